@@ -1,0 +1,40 @@
+import os
+import subprocess
+
+import pytest
+from support import PLYCOURT
+
+
+def pytest_configure(config):
+    # Compiled code is keyed by its sources, so one cache can serve every run of the tests.
+    os.environ["PLYCOURT_CACHE"] = str(config.rootpath / ".pytest_cache" / "compiled")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"a test may not be skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def plycourt(tmp_path):
+    """Run the real command in an empty folder, and check its exit status."""
+
+    def run(*args, status=0, stdin="", env=None):
+        done = subprocess.run(
+            [*PLYCOURT, *map(str, args)],
+            cwd=tmp_path,
+            input=stdin,
+            env=os.environ | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=200,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        assert status == 0 or "Traceback" not in done.stderr
+        return done
+
+    return run
