@@ -1,0 +1,41 @@
+"""What a player may spend on the move in hand. A bot's `limits` argument is one of these."""
+
+import math
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from plycourt_protocol.limits import Limits, TurnLimits
+
+MOVES_TO_GO = 15  # a game's clock is shared out as if this many moves were always left
+
+
+@dataclass(frozen=True)
+class Budget:
+    depth: int | None = None
+    """Plies to search, or None for any number."""
+    nodes: int | None = None
+    """Positions to visit, or None for any number."""
+    seconds: float | None = None
+    """Time for this move: the move time, or a fair share of the clock or the CPU budget."""
+    clock: float | None = None
+    """Time left for the rest of the game when this turn began, if there is a clock."""
+    increment: float = 0.0
+    """Time added to the clock after each move."""
+    started: float = field(default_factory=perf_counter)
+
+    def time_left(self) -> float:
+        """What is left of `seconds` now; infinity when time is not limited."""
+        return math.inf if self.seconds is None else self.started + self.seconds - perf_counter()
+
+    @classmethod
+    def for_turn(cls, limits: "Limits | TurnLimits") -> "Budget":
+        """The budget for a turn that begins now."""
+        shares = [] if limits.move_time is None else [limits.move_time]
+        if limits.clock is not None:
+            shares.append(min(limits.clock / MOVES_TO_GO + limits.increment, limits.clock / 2))
+        if limits.cpu_time is not None:
+            shares.append(limits.cpu_time / MOVES_TO_GO)
+        seconds = min(shares, default=None)
+        return cls(limits.depth, limits.nodes, seconds, limits.clock, limits.increment)

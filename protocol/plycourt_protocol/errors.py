@@ -1,0 +1,27 @@
+"""The errors that reach a user as a message instead of a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class PlycourtError(Exception):
+    """Something failed for a reason that the message explains. Exit status 1."""
+
+
+class InputError(PlycourtError, ValueError):
+    """The user's input is wrong. The message names the cause and the way out. Exit status 2."""
+
+
+class ProtocolError(PlycourtError):
+    """The peer sent something that the protocol does not allow."""
+
+
+def unknown(what: str, given: str, choices: Iterable[str]) -> InputError:
+    """The error for a name that is none of `choices`, with the nearest one suggested."""
+    names = list(choices)
+    message = f'unknown {what} "{given}"'
+    if not names:
+        return InputError(f"{message}; there are none")
+    nearest = get_close_matches(given.lower(), names, n=1, cutoff=0.5)
+    hint = f'; did you mean "{nearest[0]}"?' if nearest else "."
+    return InputError(f"{message}{hint} The choices are {', '.join(names)}")

@@ -1,0 +1,96 @@
+"""The one interface through which algorithms, evaluators, bots and the referee see a game."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, Protocol, TypeAlias
+
+from plycourt_protocol.errors import InputError
+
+# What a square holds. X and O are also the players, so a player's opponent is `X + O - player`.
+EMPTY = 0
+X = 1
+O = 2
+BLOCKED = 3
+NOBODY = 0
+
+MARKS = ".XO#"
+"""How each of EMPTY, X, O and BLOCKED is written."""
+
+State: TypeAlias = Any
+"""A position: an immutable, hashable NamedTuple of ints, whose fields are its game's business."""
+
+Square: TypeAlias = tuple[int, int]
+"""(column, row), from 0, with row 0 at the bottom."""
+
+
+class MalformedMove(InputError):
+    """The text is no move of this game."""
+
+
+class IllegalMove(InputError):
+    """The move exists, but cannot be played in this position."""
+
+
+class Game(Protocol):
+    """The rules of a two-player game. X moves first, and the players alternate."""
+
+    # This half can be compiled, so searches and evaluators may use it.
+
+    @property
+    def cols(self) -> int: ...
+
+    @property
+    def rows(self) -> int: ...
+
+    def initial(self) -> State:
+        """The position before the first move."""
+
+    def ply(self, state: State) -> int:
+        """How many moves have been played."""
+
+    def to_move(self, state: State) -> int:
+        """X or O."""
+
+    def legal_moves(self, state: State) -> Sequence[int]:
+        """The moves in the order that searches try them; none once the game is over."""
+
+    def result(self, state: State, move: int) -> State:
+        """The position after `move`, which must be legal."""
+
+    def is_over(self, state: State) -> bool: ...
+
+    def winner(self, state: State) -> int:
+        """X or O, or NOBODY in a drawn or unfinished game."""
+
+    def cell(self, state: State, col: int, row: int) -> int:
+        """EMPTY, X, O or BLOCKED. Column 0 is on the left and row 0 at the bottom."""
+
+    # This half is for people and files, and runs only in the interpreter.
+
+    @property
+    def name(self) -> str:
+        """The registered name, like `isolation`."""
+
+    @property
+    def spec(self) -> str:
+        """The name with every option that is not at its default, like `isolation,size=7`."""
+
+    def move_name(self, move: int) -> str:
+        """The move in the game's notation."""
+
+    def parse_move(self, text: str) -> int:
+        """The move that `text` names, in either case. Raises `MalformedMove`."""
+
+    def why_illegal(self, state: State, move: int) -> str:
+        """Why a move that is not legal here is not: `column 4 is full`."""
+
+    def square(self, state: State, move: int) -> Square:
+        """Where a legal move would land."""
+
+    def grid(self, state: State) -> list[str]:
+        """The board as a string of `MARKS` for each row, the top row first."""
+
+    def winning_line(self, state: State) -> list[Square]:
+        """The squares to mark in a won game: the line, or none in a game without lines."""
+
+    def canonical(self, state: State) -> Hashable:
+        """A key that positions share exactly when they are equal up to the board's symmetry."""

@@ -1,0 +1,74 @@
+"""The `NAME,key=value,...` form in which games and agents take their options."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from plycourt_protocol.errors import InputError, unknown
+
+
+class Option(NamedTuple):
+    """One `key=value` setting. `parse` raises `InputError` for a value that it refuses."""
+
+    name: str
+    parse: Callable[[str], Any]
+    default: Any
+    help: str
+
+
+def split_options(spec: str) -> tuple[str, dict[str, str]]:
+    """Split `isolation,size=7` into `isolation` and `{"size": "7"}`."""
+    head, *settings = (part.strip() for part in spec.split(","))
+    given: dict[str, str] = {}
+    for setting in filter(None, settings):
+        key, equals, value = setting.partition("=")
+        key = key.strip().lower().replace("_", "-")
+        if not equals:
+            raise InputError(f'"{spec}": write the option "{setting}" as {key}=VALUE')
+        if key in given:
+            raise InputError(f'"{spec}": the option {key} is given twice')
+        given[key] = value.strip()
+    return head, given
+
+
+def read_options(owner: str, given: Mapping[str, str], known: Iterable[Option]) -> dict[str, Any]:
+    """The value of every known option: parsed where it is given, and its default elsewhere."""
+    options = {option.name: option for option in known}
+    values = {name: option.default for name, option in options.items()}
+    for key, text in given.items():
+        if key not in options:
+            raise unknown(f"{owner} option", key, options)
+        try:
+            values[key] = options[key].parse(text)
+        except InputError as error:
+            raise InputError(f"{owner} option {key}: {error}") from None
+    return values
+
+
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        try:
+            number = int(text)
+        except ValueError:
+            number = least - 1
+        if not least <= number <= most:
+            raise InputError(f'"{text}" is not a whole number from {least:,} to {most:,}')
+        return number
+
+    return parse
+
+
+def one_of(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if text.lower() not in choices:
+            raise unknown("value", text, choices)
+        return text.lower()
+
+    return parse
+
+
+def true_or_false(text: str) -> bool:
+    if text.lower() in ("true", "yes", "on", "1"):
+        return True
+    if text.lower() in ("false", "no", "off", "0"):
+        return False
+    raise unknown("value", text, ("true", "false"))

@@ -1,0 +1,38 @@
+"""What an agent may say about the search behind a move. Every figure is its own claim."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+LARGEST = 10**15  # beyond any real search, yet exact in JavaScript and summable in SQLite
+
+Count = Annotated[int, Meta(ge=0, le=LARGEST)]
+Plies = Annotated[int, Meta(ge=0, le=1000)]
+Word = Annotated[str, Meta(max_length=32)]
+Counters = Annotated[dict[Word, Count], Meta(max_length=16)]
+Value = (
+    Annotated[int, Meta(ge=-LARGEST, le=LARGEST)] | Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
+)
+
+
+class SearchReport(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """`value` and `proven` are for the player to move. None means not reported."""
+
+    value: Value | None = None
+    path: Annotated[list[Word], Meta(max_length=144)] | None = None
+    """The principal path in the game's notation, starting with the move played."""
+    depth: Plies | None = None
+    proven: Literal["win", "draw", "loss"] | None = None
+    plies_to_end: Plies | None = None
+    nodes_visited: Count | None = None
+    nodes_generated: Count | None = None
+    nodes_expanded: Count | None = None
+    seconds: Annotated[float, Meta(ge=0, le=10**6)] | None = None
+    """The search alone."""
+    compiled: bool | None = None
+    stopped: Word | None = None
+    """Why the search ended: `depth`, `nodes`, `time`, `solved`, `book`, or the agent's own word."""
+    stops: Counters | None = None
+    """How often each of DEEP-ENOUGH's factors ended a line."""
+    counters: Counters | None = None
+    """Anything else that the agent counts."""

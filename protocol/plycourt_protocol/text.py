@@ -1,0 +1,31 @@
+"""Text from users and agents: decoding it as people save it, and making it safe to print."""
+
+import codecs
+
+
+def decode_text(data: bytes) -> str:
+    """Decode UTF-8, UTF-16 or Windows-1252, dropping any BOM and making every line end in LF."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", errors="replace")
+    else:
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: str, *, keep: str = "") -> str:
+    r"""`text` with control characters spelt out (`\x1b`), except those in `keep`."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in keep else ascii(c)[1:-1] for c in text)
+
+
+def shorten(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """`1 game`, `1,200 games`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
