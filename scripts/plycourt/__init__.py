@@ -1,0 +1,1 @@
+"""Plycourt: a tournament server for game-playing agents."""

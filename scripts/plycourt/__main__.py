@@ -1,0 +1,3 @@
+from plycourt.cli import main
+
+main()

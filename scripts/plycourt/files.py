@@ -1,0 +1,39 @@
+"""Reading the text files that users name, and writing new files without replacing any."""
+
+import sys
+from itertools import count
+from pathlib import Path
+
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.text import decode_text
+from plycourt_protocol.units import format_size
+
+LARGEST_INPUT = 10**7
+
+
+def read_text(path: Path) -> str:
+    """The text of a file, or of standard input for `-`, however it was saved."""
+    try:
+        with open(sys.stdin.fileno() if str(path) == "-" else path, "rb") as file:  # noqa: PTH123
+            data = file.read(LARGEST_INPUT + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > LARGEST_INPUT:
+        raise InputError(f"{path} is larger than the limit of {format_size(LARGEST_INPUT)}")
+    return decode_text(data)
+
+
+def write_new(path: Path, content: str | bytes) -> None:
+    """Create a file. One that exists is never overwritten."""
+    try:
+        with path.open("xb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+    except FileExistsError:
+        raise InputError(f"{path} already exists; remove it or choose another name") from None
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def unused_path(stem: str, suffix: str = "") -> Path:
+    """`stem-1.db`, or the first such name in the current folder that is free."""
+    return next(path for n in count(1) if not (path := Path(f"{stem}-{n}{suffix}")).exists())

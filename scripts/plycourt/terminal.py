@@ -1,0 +1,31 @@
+"""The two consoles: results go to standard output, and progress to standard error.
+
+Neither reads markup, so a name like `[red]x` stays text. Style with `rich.text.Text`.
+"""
+
+from rich.console import Console
+from rich.text import Text
+
+from plycourt_protocol.text import printable
+
+PIPE_WIDTH = 160  # a pipe has no width, and rich's 80 columns would fold the tables
+
+
+def _console(*, stderr: bool) -> Console:
+    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = PIPE_WIDTH
+    return console
+
+
+out = _console(stderr=False)
+err = _console(stderr=True)
+
+
+def say(message: str) -> None:
+    """A line of progress."""
+    err.print(printable(message, keep="\n"), soft_wrap=True)
+
+
+def warn(message: str) -> None:
+    err.print(Text.assemble(("note: ", "yellow"), printable(message, keep="\n")), soft_wrap=True)

@@ -1,0 +1,1 @@
+"""The jobs that need both the server and the agents."""
