@@ -64,6 +64,12 @@ class Game(Protocol):
     def cell(self, state: State, col: int, row: int) -> int:
         """EMPTY, X, O or BLOCKED. Column 0 is on the left and row 0 at the bottom."""
 
+    def pass_turn(self, state: State) -> State:
+        """The same board with the other player to move, to ask what that player could do."""
+
+    def can_win_now(self, state: State) -> bool:
+        """Whether the player to move has a move that wins at once."""
+
     # This half is for people and files, and runs only in the interpreter.
 
     @property
@@ -73,6 +79,14 @@ class Game(Protocol):
     @property
     def spec(self) -> str:
         """The name with every option that is not at its default, like `isolation,size=7`."""
+
+    @property
+    def bits(self) -> int:
+        """How wide its bitboards are. Up to 63 bits, the game can be compiled."""
+
+    @property
+    def all_moves(self) -> range:
+        """Every move of the game, legal now or not."""
 
     def move_name(self, move: int) -> str:
         """The move in the game's notation."""

@@ -1,0 +1,203 @@
+"""Isolation: move your piece, leaving blocked squares behind, until someone cannot move.
+
+A bitboard runs along each row in turn, from a1, so a shift by 1 steps right and by `size` up.
+"""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games.bitboards import marks_by_bit, moves_in
+from plycourt_protocol.games.interface import BLOCKED, EMPTY, MARKS, NOBODY, O, Square, X
+from plycourt_protocol.games.squares import (
+    LONGEST_SIDE,
+    least_rotation,
+    parse_square,
+    square_grid,
+    square_name,
+    square_of,
+)
+from plycourt_protocol.options import Option, one_of, true_or_false, whole_number
+
+ISOLATION_OPTIONS = (
+    Option("size", whole_number(2, LONGEST_SIDE), 3, "squares along a side"),
+    Option("piece", one_of("queen", "knight"), "queen", "how the pieces move: queen or knight"),
+    Option("trail", true_or_false, False, "whether squares that a queen slides over block too"),
+)
+
+
+class IsolationState(NamedTuple):
+    mine: int
+    """The square of the player to move, as a bitboard; 0 until the piece is placed."""
+    theirs: int
+    free: int
+    """The squares that are neither stood on nor blocked."""
+    ply: int
+
+
+def slide(pieces: int, forward: int, backward: int, step: int) -> int:
+    """Where `pieces` can slide along a line: through `forward` one way, `backward` the other."""
+    reached = 0
+    ahead = behind = pieces
+    while ahead | behind:
+        ahead = ahead << step & forward
+        behind = behind >> step & backward
+        reached |= ahead | behind
+    return reached
+
+
+class Isolation(NamedTuple):
+    """Each player first places a piece on any free square, and then moves it like a chess queen.
+
+    A square that was ever stood on can be neither landed on nor crossed. Who cannot move loses.
+    """
+
+    cols: int
+    rows: int
+    knight: int
+    trail: int
+    board: int
+    """Every square."""
+    not_left: int
+    """Every square but the left column, where a step to the right would wrap round to."""
+    not_right: int
+
+    def initial(self) -> IsolationState:
+        return IsolationState(0, 0, self.board, 0)
+
+    def ply(self, state: IsolationState) -> int:
+        return state.ply
+
+    def to_move(self, state: IsolationState) -> int:
+        return O if state.ply & 1 else X
+
+    def legal_moves(self, state: IsolationState) -> Sequence[int]:
+        return moves_in(self.reach(state.mine, state.free))
+
+    def result(self, state: IsolationState, move: int) -> IsolationState:
+        used = 1 << move
+        if self.trail and state.mine:
+            used |= self.between((state.mine - 1).bit_count(), move)
+        return IsolationState(state.theirs, 1 << move, state.free & ~used, state.ply + 1)
+
+    def is_over(self, state: IsolationState) -> bool:
+        return state.mine != 0 and self.neighbours(state.mine) & state.free == 0
+
+    def winner(self, state: IsolationState) -> int:
+        return X + O - self.to_move(state) if self.is_over(state) else NOBODY
+
+    def cell(self, state: IsolationState, col: int, row: int) -> int:
+        square = 1 << row * self.cols + col
+        if square == state.mine:
+            return self.to_move(state)
+        if square == state.theirs:
+            return X + O - self.to_move(state)
+        return EMPTY if square & state.free else BLOCKED
+
+    def pass_turn(self, state: IsolationState) -> IsolationState:
+        return IsolationState(state.theirs, state.mine, state.free, state.ply + 1)
+
+    def can_win_now(self, state: IsolationState) -> bool:
+        for move in self.legal_moves(state):  # noqa: SIM110 - a generator cannot be compiled
+            if self.is_over(self.result(state, move)):
+                return True
+        return False
+
+    def reach(self, pieces: int, free: int) -> int:
+        """The `free` squares that one move from any of `pieces` reaches; all of them from none."""
+        if pieces == 0:
+            return free
+        if self.knight:
+            return self.neighbours(pieces) & free
+        rightward, leftward = free & self.not_left, free & self.not_right
+        return (
+            slide(pieces, rightward, leftward, 1)
+            | slide(pieces, free, free, self.cols)
+            | slide(pieces, rightward, leftward, self.cols + 1)
+            | slide(pieces, leftward, rightward, self.cols - 1)
+        )
+
+    def neighbours(self, pieces: int) -> int:
+        """The squares that the shortest moves from `pieces` reach on an empty board."""
+        size = self.cols
+        right, left = pieces << 1 & self.not_left, pieces >> 1 & self.not_right
+        beside = right | left
+        if self.knight:
+            far = right << 1 & self.not_left | left >> 1 & self.not_right
+            return (
+                far << size | far >> size | beside << 2 * size | beside >> 2 * size
+            ) & self.board
+        return (beside | (beside | pieces) << size | (beside | pieces) >> size) & self.board
+
+    def between(self, start: int, end: int) -> int:
+        """The squares that a queen slides over from one square to another in line with it."""
+        size = self.cols
+        length = max(abs(end % size - start % size), abs(end // size - start // size))
+        squares = 0
+        for n in range(1, length):
+            squares |= 1 << start + (end - start) // length * n
+        return squares
+
+    @property
+    def name(self) -> str:
+        return "isolation"
+
+    @property
+    def spec(self) -> str:
+        size = "" if self.cols == 3 else f",size={self.cols}"
+        return self.name + size + ",piece=knight" * self.knight + ",trail=true" * self.trail
+
+    @property
+    def bits(self) -> int:
+        return self.cols * self.rows
+
+    @property
+    def all_moves(self) -> range:
+        return range(self.bits)
+
+    def move_name(self, move: int) -> str:
+        return square_name(square_of(move, self.cols))
+
+    def parse_move(self, text: str) -> int:
+        return parse_square(text, self.cols)
+
+    def why_illegal(self, state: IsolationState, move: int) -> str:
+        if self.is_over(state):
+            return "the game is over"
+        name = self.move_name(move)
+        mark = self.cell(state, *self.square(state, move))
+        if mark != EMPTY:
+            return f"{name} is blocked" if mark == BLOCKED else f"{MARKS[mark]} stands on {name}"
+        start = state.mine.bit_length() - 1
+        if not self.reach(state.mine, self.board) >> move & 1:
+            piece = "knight" if self.knight else "queen"
+            return f"{name} is not a {piece}'s move from {self.move_name(start)}"
+        obstacles = moves_in(self.between(start, move) & ~state.free)
+        nearest = obstacles[0 if start < move else -1]
+        what = "the other piece on" if 1 << nearest == state.theirs else "the blocked square"
+        return f"{name} is behind {what} {self.move_name(nearest)}"
+
+    def square(self, state: IsolationState, move: int) -> Square:
+        return square_of(move, self.cols)
+
+    def grid(self, state: IsolationState) -> list[str]:
+        x, o = (state.theirs, state.mine) if state.ply & 1 else (state.mine, state.theirs)
+        blocked = self.board & ~(state.free | x | o)
+        return square_grid(marks_by_bit(self.bits, x, o, blocked), self.cols)
+
+    def winning_line(self, state: IsolationState) -> list[Square]:
+        return []
+
+    def canonical(self, state: IsolationState) -> Hashable:
+        return least_rotation(self.grid(state)), self.to_move(state)
+
+
+def isolation(size: int = 3, piece: str = "queen", trail: bool = False) -> Isolation:
+    if trail and piece == "knight":
+        raise InputError("a knight jumps, so it leaves no trail; drop trail=true or piece=knight")
+    board = (1 << size * size) - 1
+    left = sum(1 << row * size for row in range(size))
+    right = left << size - 1
+    return Isolation(
+        size, size, int(piece == "knight"), int(trail), board, board ^ left, board ^ right
+    )

@@ -1,0 +1,108 @@
+"""Moves and move lists as people type them, and as Plycourt writes them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from plycourt_protocol.games.interface import Game, IllegalMove, MalformedMove, O, State, X
+from plycourt_protocol.text import printable, shorten
+
+Status = Literal["ongoing", "first_won", "second_won", "draw"]
+
+_SOLVER_LINK = re.compile(r"[?&#]pos=([^&#\s]*)", re.IGNORECASE)
+_SEPARATORS = re.compile(r"""[\s,;\[\]()"']+|(?<=\d)-(?=\w)""")
+_AFTER_A_SQUARE = re.compile(r"(?<=\d)(?=[a-z])", re.IGNORECASE)
+_MOST_MOVES_LISTED = 30
+
+
+def status(game: Game, state: State) -> Status:
+    if not game.is_over(state):
+        return "ongoing"
+    winner = game.winner(state)
+    return "first_won" if winner == X else "second_won" if winner == O else "draw"
+
+
+def play_moves(game: Game, moves: Iterable[int]) -> State:
+    """The position after these moves from the start. They must be legal."""
+    state = game.initial()
+    for move in moves:
+        state = game.result(state, move)
+    return state
+
+
+def legal_move(game: Game, state: State, text: str) -> int:
+    """The move that `text` names. Raises `MalformedMove`, or `IllegalMove` with the reason."""
+    move = game.parse_move(text)
+    legal = game.legal_moves(state)
+    if move in legal:
+        return move
+    if not legal:
+        raise IllegalMove(f"the game is over: {outcome_in_words(game, state)}")
+    reason = game.why_illegal(state, move)
+    if len(legal) > _MOST_MOVES_LISTED:
+        raise IllegalMove(reason)
+    names = " ".join(game.move_name(move) for move in sorted(legal))
+    raise IllegalMove(f"{reason}; legal moves are {names}")
+
+
+def outcome_in_words(game: Game, state: State) -> str:
+    """`X to move`, `O has won`, `it is a draw`."""
+    return {
+        "ongoing": f"{'X' if game.to_move(state) == X else 'O'} to move",
+        "first_won": "X has won",
+        "second_won": "O has won",
+        "draw": "it is a draw",
+    }[status(game, state)]
+
+
+def read_moves(game: Game, text: str) -> list[int]:
+    """The legal game in `4453`, `4 4 5 3`, `[4, 4, 5, 3]`, a link with `?pos=4453`, or `b2 A1`."""
+    state, moves = game.initial(), []
+    for number, name in enumerate(_split_moves(game, text), start=1):
+        try:
+            moves.append(legal_move(game, state, name))
+        except (MalformedMove, IllegalMove) as error:
+            shown = printable(shorten(text.strip(), 100))
+            message = f'move {number} of "{shown}": {error}{_notation_hint(game, name)}'
+            raise type(error)(message) from None
+        state = game.result(state, moves[-1])
+    return moves
+
+
+def format_moves(game: Game, names: Sequence[str]) -> str:
+    """Moves as one line that `read_moves` reads: `4453`, or `b2 a1`."""
+    return ("" if _moves_are_digits(game) else " ").join(names)
+
+
+def moves_are_columns(game: Game) -> bool:
+    """Whether a move is written as a column's number, not as a square."""
+    return game.move_name(0).isdigit()
+
+
+def _moves_are_digits(game: Game) -> bool:
+    return len(game.move_name(game.all_moves[-1])) == 1
+
+
+def _split_moves(game: Game, text: str) -> list[str]:
+    if link := _SOLVER_LINK.search(text):
+        text = link[1]
+    words = [word for word in _SEPARATORS.split(text) if word]
+    if not moves_are_columns(game):
+        return [name for word in words for name in _AFTER_A_SQUARE.split(word)]
+    # "4 12 3" stays three moves: reading the 12 as two would be a guess.
+    if len(words) == 1 and _moves_are_digits(game) and words[0][0].isdigit():
+        return list(words[0])
+    return words
+
+
+def _notation_hint(game: Game, name: str) -> str:
+    if not moves_are_columns(game):
+        return ""
+    if name == "0":
+        return ". If this list counts from 0, add 1 to every move"
+    if len(name) > 1 and name.isdigit():
+        if _moves_are_digits(game):
+            return ". Separate all the moves or none: 4 4 5 3, or 4453"
+        if name not in map(game.move_name, game.all_moves):
+            return ". Past nine columns, moves need separators: 4 4 10 3"
+    return ""

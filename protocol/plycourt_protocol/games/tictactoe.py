@@ -1,0 +1,125 @@
+"""Tic-Tac-Toe: mark a square; the first to get three in a line wins.
+
+A bitboard runs along each row in turn, from a1, so each octal digit is one row.
+"""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from plycourt_protocol.games.bitboards import marks_by_bit, moves_in
+from plycourt_protocol.games.interface import EMPTY, MARKS, NOBODY, O, Square, X
+from plycourt_protocol.games.squares import (
+    least_rotation,
+    parse_square,
+    square_grid,
+    square_name,
+    square_of,
+)
+
+NINE_SQUARES = 0o777
+THREE_IN_A_ROW = (0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124)
+
+
+class TicTacToeState(NamedTuple):
+    mine: int
+    """The marks of the player to move."""
+    theirs: int
+    ply: int
+    lines: int
+    """The squares of the lines that the last move completed; 0 while nobody has won."""
+
+
+class TicTacToe(NamedTuple):
+    """Players take turns to mark an empty square of a 3x3 board.
+
+    The first with three marks in a row, a column or a diagonal wins. A full board is a draw.
+    """
+
+    cols: int
+    rows: int
+
+    def initial(self) -> TicTacToeState:
+        return TicTacToeState(0, 0, 0, 0)
+
+    def ply(self, state: TicTacToeState) -> int:
+        return state.ply
+
+    def to_move(self, state: TicTacToeState) -> int:
+        return O if state.ply & 1 else X
+
+    def legal_moves(self, state: TicTacToeState) -> Sequence[int]:
+        return moves_in(0 if state.lines else NINE_SQUARES ^ (state.mine | state.theirs))
+
+    def result(self, state: TicTacToeState, move: int) -> TicTacToeState:
+        marks = state.mine | 1 << move
+        lines = 0
+        for line in THREE_IN_A_ROW:
+            if marks & line == line:
+                lines |= line
+        return TicTacToeState(state.theirs, marks, state.ply + 1, lines)
+
+    def is_over(self, state: TicTacToeState) -> bool:
+        return state.lines != 0 or state.mine | state.theirs == NINE_SQUARES
+
+    def winner(self, state: TicTacToeState) -> int:
+        return X + O - self.to_move(state) if state.lines else NOBODY
+
+    def cell(self, state: TicTacToeState, col: int, row: int) -> int:
+        square = 1 << 3 * row + col
+        if state.mine & square:
+            return self.to_move(state)
+        return X + O - self.to_move(state) if state.theirs & square else EMPTY
+
+    def pass_turn(self, state: TicTacToeState) -> TicTacToeState:
+        return TicTacToeState(state.theirs, state.mine, state.ply + 1, state.lines)
+
+    def can_win_now(self, state: TicTacToeState) -> bool:
+        for line in THREE_IN_A_ROW:
+            if (state.mine & line).bit_count() == 2 and not state.theirs & line:
+                return state.lines == 0
+        return False
+
+    @property
+    def name(self) -> str:
+        return "tictactoe"
+
+    @property
+    def spec(self) -> str:
+        return self.name
+
+    @property
+    def bits(self) -> int:
+        return 9
+
+    @property
+    def all_moves(self) -> range:
+        return range(9)
+
+    def move_name(self, move: int) -> str:
+        return square_name(square_of(move, 3))
+
+    def parse_move(self, text: str) -> int:
+        return parse_square(text, 3)
+
+    def why_illegal(self, state: TicTacToeState, move: int) -> str:
+        if self.is_over(state):
+            return "the game is over"
+        owner = MARKS[self.cell(state, *square_of(move, 3))]
+        return f"{self.move_name(move)} is taken by {owner}"
+
+    def square(self, state: TicTacToeState, move: int) -> Square:
+        return square_of(move, 3)
+
+    def grid(self, state: TicTacToeState) -> list[str]:
+        x, o = (state.theirs, state.mine) if state.ply & 1 else (state.mine, state.theirs)
+        return square_grid(marks_by_bit(9, x, o), 3)
+
+    def winning_line(self, state: TicTacToeState) -> list[Square]:
+        return [square_of(move, 3) for move in moves_in(state.lines)]
+
+    def canonical(self, state: TicTacToeState) -> Hashable:
+        return least_rotation(self.grid(state))
+
+
+def tictactoe() -> TicTacToe:
+    return TicTacToe(3, 3)
