@@ -1,0 +1,1 @@
+"""Ratings, match figures and the sequential test: arithmetic on results, with no I/O."""

@@ -1,0 +1,106 @@
+"""The Bradley-Terry fit of one connected group, with errors that respect paired openings.
+
+Strengths are in logits. Arrays hold a value for each agent or for each pairing.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plycourt_server.stats.evidence import Tally
+
+Floats = NDArray[np.float64]
+
+# The prior: each agent brings this many virtual draws, shared evenly among the opponents it met.
+PRIOR_DRAWS = 0.5
+
+# Variances in squared points; an even game without draws has 0.25. A pairing's scatter is blended
+# with this much of the group's, and the group's with this much of independent decisive games'.
+GROUP_WEIGHT = 4.0
+INDEPENDENT_WEIGHT = 0.5
+# The least variance for each virtual draw: results that never varied may yet do so.
+VARIANCE_FLOOR = 1.0
+
+MAX_STEPS = 200
+TOLERANCE = 1e-9
+
+
+def fit(agents: int, tallies: Mapping[tuple[int, int], Tally]) -> list[tuple[float, float]]:
+    """The strength and standard error of agents 0, 1, ..., whom the tallies must connect."""
+    model = _Model(agents, tallies)
+    strengths = model.most_likely_strengths()
+    return list(zip(strengths.tolist(), model.errors(strengths).tolist(), strict=True))
+
+
+class _Model:
+    def __init__(self, agents: int, tallies: Mapping[tuple[int, int], Tally]) -> None:
+        self.agents = agents
+        self.tallies = list(tallies.values())
+        self.a, self.b = np.array(list(tallies)).T
+        share = PRIOR_DRAWS / np.bincount(np.concatenate([self.a, self.b]))
+        self.virtual_draws: Floats = share[self.a] + share[self.b]
+        self.real_games = np.array([tally.distinct_games for tally in self.tallies], dtype=float)
+        mean_scores = np.array([tally.points / tally.games for tally in self.tallies])
+        self.games: Floats = self.real_games + self.virtual_draws
+        self.points: Floats = self.real_games * mean_scores + self.virtual_draws / 2
+
+    def most_likely_strengths(self) -> Floats:
+        """Newton's method. The likelihood is concave, and the prior keeps its peak finite."""
+        strengths = np.zeros(self.agents)
+        for _ in range(MAX_STEPS):
+            expected = self._expected(strengths)
+            surplus = self.points - self.games * expected
+            gradient = self._by_agent(self.a, surplus) - self._by_agent(self.b, surplus)
+            step = self._inverse(self.games * expected * (1 - expected)) @ gradient
+            # A long step can overshoot to where the likelihood is flat and the next one is wild.
+            longest = float(np.abs(step[self.a] - step[self.b]).max())
+            strengths += step / max(1.0, longest)
+            if longest < TOLERANCE:
+                break
+        return strengths
+
+    def errors(self, strengths: Floats) -> Floats:
+        """The sandwich estimate: how far the scatter seen in the results moves each strength."""
+        expected = self._expected(strengths)
+        information = self.games * expected * (1 - expected)
+        inverse = self._inverse(information)
+        independent = self.real_games * expected * (1 - expected)
+        a, b = self.a, self.b
+        leverage = independent * (inverse[a, a] + inverse[b, b] - 2 * inverse[a, b])
+        variance = np.maximum(
+            information * self._dispersion(expected, independent, leverage),
+            np.minimum(information, VARIANCE_FLOOR * self.virtual_draws),
+        )
+        return np.sqrt(np.diag(inverse @ self._laplacian(variance) @ inverse))
+
+    def _dispersion(self, expected: Floats, independent: Floats, leverage: Floats) -> Floats:
+        """Each pairing's variance, as a multiple of that of independent games without draws.
+
+        Draws and openings that favour a colour lower it; openings that suit an agent raise it.
+        """
+        scatter = np.array(list(map(Tally.scatter, self.tallies, expected.tolist())))
+        samples = np.array([tally.distinct_samples for tally in self.tallies])
+        # The fit leans towards the results, and so hides a part of their scatter.
+        baseline = independent * np.maximum(1 - leverage / samples, 0)
+        of_group = (scatter.sum() + INDEPENDENT_WEIGHT) / (baseline.sum() + INDEPENDENT_WEIGHT)
+        blended: Floats = (scatter + GROUP_WEIGHT * of_group) / (baseline + GROUP_WEIGHT)
+        return blended
+
+    def _expected(self, strengths: Floats) -> Floats:
+        expected: Floats = (1 + np.tanh((strengths[self.a] - strengths[self.b]) / 2)) / 2
+        return expected
+
+    def _by_agent(self, side: NDArray[np.int64], values: Floats) -> Floats:
+        return np.bincount(side, values, self.agents).astype(float)
+
+    def _laplacian(self, weights: Floats) -> Floats:
+        links = np.zeros((self.agents, self.agents))
+        links[self.a, self.b] = links[self.b, self.a] = weights
+        np.fill_diagonal(links, -links.sum(axis=1))
+        return -links
+
+    def _inverse(self, weights: Floats) -> Floats:
+        """The Laplacian's pseudo-inverse, which is its inverse among strengths of mean 0."""
+        centre = 1 / self.agents
+        return np.linalg.inv(self._laplacian(weights) + centre) - centre

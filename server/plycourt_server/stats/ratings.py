@@ -1,0 +1,53 @@
+"""Elo ratings for a field of agents, from one joint fit to all their games."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from plycourt_server.stats.evidence import Evidence
+from plycourt_server.stats.match import ELO_PER_LOGIT, Z_95
+
+
+@dataclass(frozen=True, slots=True)
+class Rating:
+    """An Elo rating and its 95% interval. Every field is None for an agent without games.
+
+    Agents linked by a chain of games share a `group`, numbered from 1, the largest first. Each
+    group has mean 0, so ratings of different groups cannot be compared.
+    """
+
+    elo: float | None = None
+    low: float | None = None
+    high: float | None = None
+    group: int | None = None
+
+
+def fit_ratings(names: Sequence[str], evidence: Evidence) -> dict[str, Rating]:
+    """A rating for each name, in the order given, from the games among those agents."""
+    ratings = dict.fromkeys(names, Rating())
+    pairings = sorted(
+        pairing for pairing in evidence.tallies if pairing[0] in ratings and pairing[1] in ratings
+    )
+    for number, group in enumerate(_groups(pairings), start=1):
+        # Imported here so that a referee which rates nobody never loads numpy.
+        from plycourt_server.stats.bradley_terry import fit
+
+        seats = {name: seat for seat, name in enumerate(group)}
+        tallies = {(seats[a], seats[b]): evidence.tallies[a, b] for a, b in pairings if a in seats}
+        for name, (strength, error) in zip(group, fit(len(group), tallies), strict=True):
+            # Rounded, so that equal results tie exactly and nothing prints as -0.
+            elo = round(ELO_PER_LOGIT * strength, 6) + 0.0
+            margin = round(Z_95 * ELO_PER_LOGIT * error, 6)
+            ratings[name] = Rating(elo, elo - margin, elo + margin, number)
+    return ratings
+
+
+def _groups(pairings: Iterable[tuple[str, str]]) -> list[list[str]]:
+    """The sets of agents that games connect, the largest first."""
+    group_of: dict[str, list[str]] = {}
+    for a, b in pairings:
+        kept, merged = group_of.setdefault(a, [a]), group_of.setdefault(b, [b])
+        if kept is not merged:
+            kept.extend(merged)
+            group_of.update(dict.fromkeys(merged, kept))
+    groups = [sorted(group) for name, group in group_of.items() if name == group[0]]
+    return sorted(groups, key=lambda group: (-len(group), group))
