@@ -22,8 +22,10 @@ INDEPENDENT_WEIGHT = 0.5
 # The least variance for each virtual draw: results that never varied may yet do so.
 VARIANCE_FLOOR = 1.0
 
+MIN_INFORMATION = 1e-6
 MAX_STEPS = 200
-TOLERANCE = 1e-9
+MAX_STRIDE = 10.0  # logits that one step may move a pairing
+TOLERANCE = 1e-8  # twice the log-likelihood that is left to gain
 
 
 def fit(agents: int, tallies: Mapping[tuple[int, int], Tally]) -> list[tuple[float, float]]:
@@ -52,18 +54,28 @@ class _Model:
             expected = self._expected(strengths)
             surplus = self.points - self.games * expected
             gradient = self._by_agent(self.a, surplus) - self._by_agent(self.b, surplus)
-            step = self._inverse(self.games * expected * (1 - expected)) @ gradient
-            # A long step can overshoot to where the likelihood is flat and the next one is wild.
-            longest = float(np.abs(step[self.a] - step[self.b]).max())
-            strengths += step / max(1.0, longest)
-            if longest < TOLERANCE:
-                break
+            step = self._inverse(self._information(expected)) @ gradient
+            if gradient @ step < TOLERANCE:
+                return strengths + step
+            strengths += self._shortened(strengths, step)
         return strengths
+
+    def _shortened(self, strengths: Floats, step: Floats) -> Floats:
+        """A full step can overshoot to where the likelihood is flat and the next one is wild."""
+        step = step / max(1.0, np.abs(self._gaps(step)).max() / MAX_STRIDE)
+        to_beat = self._log_likelihood(strengths)
+        while self._log_likelihood(strengths + step) < to_beat:
+            step = step / 2
+        return step
+
+    def _log_likelihood(self, strengths: Floats) -> float:
+        gaps = self._gaps(strengths)
+        return float(self.points @ gaps - self.games @ np.logaddexp(0, gaps))
 
     def errors(self, strengths: Floats) -> Floats:
         """The sandwich estimate: how far the scatter seen in the results moves each strength."""
         expected = self._expected(strengths)
-        information = self.games * expected * (1 - expected)
+        information = self._information(expected)
         inverse = self._inverse(information)
         independent = self.real_games * expected * (1 - expected)
         a, b = self.a, self.b
@@ -88,8 +100,15 @@ class _Model:
         return blended
 
     def _expected(self, strengths: Floats) -> Floats:
-        expected: Floats = (1 + np.tanh((strengths[self.a] - strengths[self.b]) / 2)) / 2
+        expected: Floats = (1 + np.tanh(self._gaps(strengths) / 2)) / 2
         return expected
+
+    def _information(self, expected: Floats) -> Floats:
+        """Never 0, which would cut the group in two where a result is certain to the last bit."""
+        return np.maximum(self.games * expected * (1 - expected), MIN_INFORMATION)
+
+    def _gaps(self, strengths: Floats) -> Floats:
+        return strengths[self.a] - strengths[self.b]
 
     def _by_agent(self, side: NDArray[np.int64], values: Floats) -> Floats:
         return np.bincount(side, values, self.agents).astype(float)

@@ -139,10 +139,8 @@ def _tilt(terms: Sequence[tuple[float, float]], low: float, high: float) -> floa
 def describe_verdict(test: SequentialTest, candidate: str, baseline: str) -> str:
     """The verdict as a plain sentence. The names are inserted as they are, unescaped."""
     if test.verdict is Verdict.IDENTICAL:
-        return (
-            f"{candidate} and {baseline}: they play identically, with the same moves in both games "
-            f"of all {_count_pairs(test)}."
-        )
+        evidence = f"in {_count_pairs(test)}, swapping colours never changed a move"
+        return f"{candidate} and {baseline}: they play identically; {evidence}."
     if not test.pairs:
         return f"{candidate} against {baseline} is undecided: no pair of games has finished."
     advantage = test.advantage
