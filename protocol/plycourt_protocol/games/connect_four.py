@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.bitboards import marks_by_bit, moves_in
-from plycourt_protocol.games.interface import EMPTY, NOBODY, MalformedMove, O, Square, X
+from plycourt_protocol.games.interface import EMPTY, NOBODY, MalformedMove, O, Square, X, opposite
 from plycourt_protocol.games.squares import LONGEST_SIDE
 from plycourt_protocol.options import Option, whole_number
 from plycourt_protocol.text import printable, shorten
@@ -125,13 +125,13 @@ class ConnectFour(NamedTuple):
         return state.lines != 0 or state.mine | state.theirs == self.board
 
     def winner(self, state: ConnectFourState) -> int:
-        return X + O - self.to_move(state) if state.lines else NOBODY
+        return opposite(self.to_move(state)) if state.lines else NOBODY
 
     def cell(self, state: ConnectFourState, col: int, row: int) -> int:
         place = col * self.stride + row
         if state.mine >> place & 1:
             return self.to_move(state)
-        return X + O - self.to_move(state) if state.theirs >> place & 1 else EMPTY
+        return opposite(self.to_move(state)) if state.theirs >> place & 1 else EMPTY
 
     def pass_turn(self, state: ConnectFourState) -> ConnectFourState:
         return ConnectFourState(state.theirs, state.mine, state.ply + 1, state.lines)

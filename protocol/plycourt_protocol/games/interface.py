@@ -5,7 +5,7 @@ from typing import Any, Protocol, TypeAlias
 
 from plycourt_protocol.errors import InputError
 
-# What a square holds. X and O are also the players, so a player's opponent is `X + O - player`.
+# What a square holds. X and O are also the players.
 EMPTY = 0
 X = 1
 O = 2
@@ -20,6 +20,10 @@ State: TypeAlias = Any
 
 Square: TypeAlias = tuple[int, int]
 """(column, row), from 0, with row 0 at the bottom."""
+
+
+def opposite(player: int) -> int:
+    return X + O - player
 
 
 class MalformedMove(InputError):

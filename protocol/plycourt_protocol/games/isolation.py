@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.bitboards import marks_by_bit, moves_in
-from plycourt_protocol.games.interface import BLOCKED, EMPTY, MARKS, NOBODY, O, Square, X
+from plycourt_protocol.games.interface import BLOCKED, EMPTY, MARKS, NOBODY, O, Square, X, opposite
 from plycourt_protocol.games.squares import (
     LONGEST_SIDE,
     least_rotation,
@@ -84,14 +84,14 @@ class Isolation(NamedTuple):
         return state.mine != 0 and self.neighbours(state.mine) & state.free == 0
 
     def winner(self, state: IsolationState) -> int:
-        return X + O - self.to_move(state) if self.is_over(state) else NOBODY
+        return opposite(self.to_move(state)) if self.is_over(state) else NOBODY
 
     def cell(self, state: IsolationState, col: int, row: int) -> int:
         square = 1 << row * self.cols + col
         if square == state.mine:
             return self.to_move(state)
         if square == state.theirs:
-            return X + O - self.to_move(state)
+            return opposite(self.to_move(state))
         return EMPTY if square & state.free else BLOCKED
 
     def pass_turn(self, state: IsolationState) -> IsolationState:

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from plycourt_protocol.games.bitboards import marks_by_bit, moves_in
-from plycourt_protocol.games.interface import EMPTY, MARKS, NOBODY, O, Square, X
+from plycourt_protocol.games.interface import EMPTY, MARKS, NOBODY, O, Square, X, opposite
 from plycourt_protocol.games.squares import (
     least_rotation,
     parse_square,
@@ -62,13 +62,13 @@ class TicTacToe(NamedTuple):
         return state.lines != 0 or state.mine | state.theirs == NINE_SQUARES
 
     def winner(self, state: TicTacToeState) -> int:
-        return X + O - self.to_move(state) if state.lines else NOBODY
+        return opposite(self.to_move(state)) if state.lines else NOBODY
 
     def cell(self, state: TicTacToeState, col: int, row: int) -> int:
         square = 1 << 3 * row + col
         if state.mine & square:
             return self.to_move(state)
-        return X + O - self.to_move(state) if state.theirs & square else EMPTY
+        return opposite(self.to_move(state)) if state.theirs & square else EMPTY
 
     def pass_turn(self, state: TicTacToeState) -> TicTacToeState:
         return TicTacToeState(state.theirs, state.mine, state.ply + 1, state.lines)

@@ -1,0 +1,26 @@
+"""The agent that plays any legal move."""
+
+from collections.abc import Sequence
+from random import Random
+
+from plycourt_agents.budget import Budget
+from plycourt_agents.kinds import Kind
+from plycourt_agents.player import Choice
+from plycourt_protocol.games.interface import Game, State
+
+
+class RandomPlayer:
+    notes: Sequence[str] = ()
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._random = Random(0)
+
+    def new_game(self, seed: int) -> None:
+        self._random.seed(seed)
+
+    def choose(self, state: State, budget: Budget) -> Choice:
+        return Choice(self._random.choice(self._game.legal_moves(state)))
+
+
+KINDS = (Kind("random", "any legal move, by the game's seed", lambda _, game: RandomPlayer(game)),)

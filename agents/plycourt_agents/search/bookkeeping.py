@@ -1,0 +1,74 @@
+"""The one parameter that every search carries: its game, evaluator, limits and counters."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any, TypeAlias
+
+from plycourt_agents.search.paths import MovePath
+from plycourt_agents.search.scores import INFINITY, WIN
+from plycourt_protocol.games.interface import NOBODY, Game, State
+
+Evaluate: TypeAlias = Callable[[Any, Any], float]
+"""`evaluate(game, state)`: how good an unfinished position is for the player to move."""
+
+NO_NODE_LIMIT = 1 << 62
+
+
+class OutOfBudget(Exception):
+    """The time or the nodes are used up, so the search in progress is abandoned."""
+
+
+@dataclass(slots=True)
+class Search:
+    game: Game
+    evaluate: Evaluate
+
+    depth_limit: int = 1
+    node_limit: int = NO_NODE_LIMIT
+    deadline: float = INFINITY
+    """When to stop, by `perf_counter`."""
+    margin: float = INFINITY
+    """A line is given up when it looks this much worse than `root_value`."""
+    root_value: float = 0
+    extend: int = 0
+    """Plies that may be added while a win is threatened."""
+
+    visited: int = 0
+    """Positions entered, the root included."""
+    expanded: int = 0
+    """Positions whose moves were listed."""
+    generated: int = 0
+    """The sum of those lists' lengths."""
+
+    # How often each of DEEP-ENOUGH's factors stopped a line.
+    stopped_by_game_over: int = 0
+    stopped_by_depth: int = 0
+    stopped_by_time: int = 0
+    stopped_by_promise: int = 0
+    stopped_by_stability: int = 0
+
+    check_every: int = 1
+    """Positions between two looks at the clock."""
+    next_check: int = 0
+
+    def enter(self, position: State, lower: float, upper: float) -> None:
+        """Called on reaching a position, with the thresholds. A trace overrides it and `leave`."""
+        self.visited += 1
+
+    def leave(self, value: float, path: MovePath) -> tuple[float, MovePath]:
+        """Called with what a position returns, which it passes on."""
+        return value, path
+
+    def utility(self, position: State, depth: int) -> float:
+        """The exact value of a finished game, `depth` plies on, for the player to move."""
+        winner = self.game.winner(position)
+        if winner == NOBODY:
+            return 0
+        return WIN - depth if winner == self.game.to_move(position) else depth - WIN
+
+    def out_of_budget(self) -> bool:
+        if self.visited < self.next_check:
+            return False
+        self.next_check = min(self.visited + self.check_every, self.node_limit)
+        return self.visited >= self.node_limit or perf_counter() >= self.deadline

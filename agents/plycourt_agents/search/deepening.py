@@ -1,0 +1,55 @@
+"""Running a search within its limits, and reading what it proved."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple, TypeAlias
+
+from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, OutOfBudget, Search
+from plycourt_agents.search.paths import MovePath
+from plycourt_agents.search.scores import INFINITY, plies_to_win_or_loss
+from plycourt_protocol.games.interface import State
+
+Algorithm: TypeAlias = Callable[[Search, State], tuple[float, MovePath]]
+
+
+class Answer(NamedTuple):
+    """The result of the deepest search that finished. Values are for the player to move."""
+
+    value: float | None
+    """None if the budget ran out before depth 1 was finished."""
+    path: MovePath
+    depth: int
+    proven: Literal["win", "draw", "loss"] | None
+    stopped: Literal["depth", "nodes", "time", "solved"]
+
+
+def search_to_depth(algorithm: Algorithm, search: Search, state: State, depth: int) -> Answer:
+    """One search, adding to the counters. Raises `OutOfBudget`."""
+    search.depth_limit = depth
+    if search.margin < INFINITY:
+        search.root_value = search.evaluate(search.game, state)
+    estimates = _estimates(search)
+    value, path = algorithm(search, state)
+    value = int(value) if value == int(value) else value
+    if plies_to_win_or_loss(value) is not None:
+        return Answer(value, path, depth, "win" if value > 0 else "loss", "solved")
+    if _estimates(search) == estimates:
+        return Answer(value, path, depth, "draw", "solved")
+    return Answer(value, path, depth, None, "depth")
+
+
+def search_within_limits(algorithm: Algorithm, search: Search, state: State, depth: int) -> Answer:
+    """Search to `depth`; under a time or node limit, a ply deeper at a time until it runs out."""
+    if search.deadline == INFINITY and search.node_limit == NO_NODE_LIMIT:
+        return search_to_depth(algorithm, search, state, depth)
+    answer = Answer(None, (search.game.legal_moves(state)[0],), 0, None, "depth")
+    try:
+        while answer.depth < depth and not answer.proven:
+            answer = search_to_depth(algorithm, search, state, answer.depth + 1)
+    except OutOfBudget:
+        return answer._replace(stopped="nodes" if search.visited >= search.node_limit else "time")
+    return answer
+
+
+def _estimates(search: Search) -> int:
+    """How many lines have ended in an estimate, not in the game's end."""
+    return search.stopped_by_depth + search.stopped_by_promise + search.stopped_by_stability

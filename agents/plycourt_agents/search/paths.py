@@ -1,0 +1,16 @@
+"""A path is the moves that a search expects from a position on, both sides playing their best.
+
+Compiled code replaces these two functions with ones that pack a path into a few ints.
+"""
+
+from typing import TypeAlias
+
+MovePath: TypeAlias = tuple[int, ...]
+
+
+def empty_path() -> MovePath:
+    return ()
+
+
+def prepend(move: int, path: MovePath) -> MovePath:
+    return (move, *path)

@@ -1,0 +1,74 @@
+"""A textbook search as a player."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from time import perf_counter
+
+from plycourt_agents.budget import Budget
+from plycourt_agents.player import Choice
+from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, Search
+from plycourt_agents.search.deepening import Algorithm, Answer, search_within_limits
+from plycourt_agents.search.scores import INFINITY
+from plycourt_protocol.games import default_depth
+from plycourt_protocol.games.interface import State
+from plycourt_protocol.limits import MAX_DEPTH
+from plycourt_protocol.search_report import SearchReport
+
+# Time kept back for the reply's way to the referee.
+RESERVED_SECONDS = 0.001
+RESERVED_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class TextbookPlayer:
+    algorithm: Algorithm
+    settings: Search
+    """Never searched with: each move gets a copy, with its own limits and counters."""
+    compiled: bool = False
+    notes: Sequence[str] = ()
+
+    def new_game(self, seed: int) -> None:
+        """A textbook search remembers nothing."""
+
+    def choose(self, state: State, budget: Budget) -> Choice:
+        return self.choose_with(replace(self.settings), state, budget)
+
+    def choose_with(self, search: Search, state: State, budget: Budget) -> Choice:
+        """Like `choose`, but counting or tracing in `search`."""
+        search.node_limit = budget.nodes or NO_NODE_LIMIT
+        search.deadline = safe_deadline(budget)
+        limited = budget.nodes is not None or budget.seconds is not None
+        depth = budget.depth or (MAX_DEPTH if limited else default_depth(search.game))
+        started = perf_counter()
+        answer = search_within_limits(self.algorithm, search, state, depth)
+        return Choice(answer.path[0], self._report(search, answer, perf_counter() - started))
+
+    def _report(self, search: Search, answer: Answer, seconds: float) -> SearchReport:
+        return SearchReport(
+            value=answer.value,
+            path=[search.game.move_name(move) for move in answer.path],
+            depth=answer.depth,
+            proven=answer.proven,
+            plies_to_end=len(answer.path) if answer.proven else None,
+            nodes_visited=search.visited,
+            nodes_generated=search.generated,
+            nodes_expanded=search.expanded,
+            seconds=seconds,
+            compiled=self.compiled,
+            stopped=answer.stopped,
+            stops={
+                "game_over": search.stopped_by_game_over,
+                "depth": search.stopped_by_depth,
+                "time": search.stopped_by_time,
+                "promise": search.stopped_by_promise,
+                "stability": search.stopped_by_stability,
+            },
+        )
+
+
+def safe_deadline(budget: Budget) -> float:
+    """When, by `perf_counter`, a search must stop for its move to arrive in time."""
+    if budget.seconds is None:
+        return INFINITY
+    reserve = min(RESERVED_SECONDS + RESERVED_SHARE * budget.seconds, budget.seconds / 2)
+    return budget.started + budget.seconds - reserve

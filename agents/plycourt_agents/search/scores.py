@@ -1,0 +1,25 @@
+"""The scale on which searches score positions."""
+
+from math import inf
+
+WIN = 10**12
+"""A win now. A win in n plies scores WIN - n, so the winner hurries and the loser holds out."""
+
+STRONGEST_ESTIMATE = WIN - 1000
+"""The most that an evaluator can say, so that no estimate passes for a finished game."""
+
+INFINITY = inf
+"""Beyond every score, so that even the worst move improves on it."""
+
+
+def plies_to_win_or_loss(value: float) -> int | None:
+    """How far away the end is, if `value` is a win or a loss."""
+    return int(WIN - abs(value)) if STRONGEST_ESTIMATE < abs(value) <= WIN else None
+
+
+def score_in_words(value: float) -> str:
+    """`+7`, `0`, `win in 3`, `loss in 4`."""
+    plies = plies_to_win_or_loss(value)
+    if plies is not None:
+        return f"{'win' if value > 0 else 'loss'} in {plies}"
+    return f"{value:+.6g}" if value else "0"
