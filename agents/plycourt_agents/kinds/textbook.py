@@ -1,10 +1,13 @@
 """The three textbook searches as agents."""
 
+from dataclasses import replace
 from math import nan
 from typing import TYPE_CHECKING
 
 from plycourt_agents.evaluators import default_evaluator, load_evaluator
+from plycourt_agents.evaluators.user import require_compilable
 from plycourt_agents.kinds import COMPILED, Kind
+from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.bookkeeping import Search
 from plycourt_agents.search.player import TextbookPlayer
@@ -16,6 +19,8 @@ from plycourt_protocol.options import Option, one_of, whole_number
 
 if TYPE_CHECKING:
     from plycourt_agents.specs import AgentSpec
+
+COMPILED_NODES_PER_CLOCK_READING = 256
 
 
 def _parse_margin(text: str) -> float:
@@ -59,7 +64,17 @@ def load_interpreted(spec: "AgentSpec", game: Game) -> TextbookPlayer:
 
 
 def load(spec: "AgentSpec", game: Game) -> TextbookPlayer:
-    return load_interpreted(spec, game)
+    player = load_interpreted(spec, game)
+    if not spec.options["compiled"]:
+        return player
+    try:
+        if spec.files:
+            require_compilable(player.settings.evaluate, player.settings.game)
+        algorithm = compile_function(player.algorithm, player.settings, game.initial())
+    except CannotCompile as reason:
+        return replace(player, notes=[interpreted_note(spec.name, reason)])
+    settings = replace(player.settings, check_every=COMPILED_NODES_PER_CLOCK_READING)
+    return TextbookPlayer(algorithm, settings, compiled=True)
 
 
 KINDS = tuple(

@@ -1,5 +1,6 @@
 """A textbook search as a player."""
 
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from time import perf_counter
@@ -28,7 +29,7 @@ class TextbookPlayer:
     notes: Sequence[str] = ()
 
     def new_game(self, seed: int) -> None:
-        """A textbook search remembers nothing."""
+        random.seed(seed)  # for a user's evaluator; the search itself remembers nothing
 
     def choose(self, state: State, budget: Budget) -> Choice:
         return self.choose_with(replace(self.settings), state, budget)

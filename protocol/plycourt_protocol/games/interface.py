@@ -112,3 +112,7 @@ class Game(Protocol):
 
     def canonical(self, state: State) -> Hashable:
         """A key that positions share exactly when they are equal up to the board's symmetry."""
+
+
+def is_game(value: object) -> bool:
+    return isinstance(value, tuple) and hasattr(value, "legal_moves")

@@ -1,0 +1,52 @@
+"""Compiling plain Python to machine code. Only this package imports numba, and only on first use.
+
+    fast = compile_function(search_root, search, state)    # the arguments are examples
+    value, path = fast(search, state)                      # as search_root(search, state) would
+
+The function and all that it calls are ordinary Python in numba's subset: 64-bit ints, floats,
+tuples, NamedTuples and their methods, numpy arrays, loops, and raising exceptions. They need no
+decorator, and stay as they were for the interpreter. Compiled code runs without the GIL.
+
+What an argument is decides how it is passed:
+
+- A game or a function is built in, so that its fields are constants and its calls are inlined.
+  Later calls must pass the same one.
+- A dataclass instance is mutable state, with methods. Fields annotated `int`, `float` or `bool`
+  are copied in, and copied out again even after an exception. Numpy arrays (C order) are shared
+  at no cost per call inside, so keep tables here. Any other field is built in.
+- Anything else is passed by value: ints, floats, states, and arrays (which are slower so).
+
+Module-level numbers, tuples, lists and arrays are constants. Functions, but not methods, may be
+recursive, also mutually, if each can return without recursing; give a parameter one type in
+every call (`0.0`, not `0`, for a float). `time.perf_counter` works, at about 20 ns a call.
+To give a Python function another body in compiled code, add a module to `stand_ins`.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class CannotCompile(Exception):
+    """The message says why in one line, to follow "runs interpreted, because"."""
+
+
+def compile_function(function: Function, *examples: object) -> Function:
+    """`function` as machine code for arguments like `examples`. Raises `CannotCompile`.
+
+    It comes from the cache if nothing that it reaches has changed, and is ready at its first call.
+    """
+    from plycourt_agents.native.calls import CompiledFunction, describe
+
+    parameters = [describe(example) for example in examples]
+    try:
+        from plycourt_agents.native.build import machine_code
+    except Exception as error:  # a broken install raises OSError or AttributeError too
+        raise CannotCompile(f"numba cannot be loaded ({error})") from error
+    return cast(Function, CompiledFunction(machine_code(function, parameters), parameters))
+
+
+def interpreted_note(name: str, reason: CannotCompile) -> str:
+    """The line that tells a user that the agent `name` is not compiled."""
+    return f"{name} runs interpreted, which is far slower, because {reason}"

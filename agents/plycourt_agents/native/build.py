@@ -1,0 +1,118 @@
+"""Getting a function's machine code: from the cache, or by compiling it."""
+
+import pickle
+import re
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from functools import cache as remembered
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import serialize
+from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
+from numba.extending import intrinsic
+
+from plycourt_agents.native import CannotCompile, cache
+from plycourt_agents.native.calls import ArrayOf, BuiltIn, Parameter, Shared
+from plycourt_agents.native.copies import compilable
+from plycourt_agents.native.objects import SharedType, array_type, built_in_type
+from plycourt_agents.native.reach import fingerprint
+from plycourt_agents.native.stand_ins import load_stand_ins
+from plycourt_protocol.text import shorten
+
+_HERE = Path(__file__).parent
+_TERMINAL_STYLE = re.compile(r"\x1b\[[\d;]*m")
+_PLACE = re.compile(r'File "([^"]+)", line (\d+)')
+_PREAMBLES = ("Failed in ", "Internal error at ", "During: ")
+
+# Machine code is freed with its CompileResult, and numba breaks if one is loaded twice.
+_loaded: dict[str, Any] = {}
+
+
+def machine_code(function: Callable[..., Any], parameters: Sequence[Parameter]) -> Any:
+    """A callable that takes an address for a shared parameter, and 0 for a built-in one."""
+    with global_compiler_lock, warnings.catch_warnings(action="ignore"):
+        try:
+            load_stand_ins()
+            key = fingerprint(_toolchain(), function, list(parameters))
+            if key not in _loaded:
+                _loaded[key] = _from_cache(key) or _compile(key, function, parameters)
+        except Exception as error:  # numba reports code that it cannot compile in many ways
+            raise CannotCompile(_in_one_line(error)) from error
+    return _loaded[key].entry_point
+
+
+@remembered
+def _toolchain() -> str:
+    sources = [path.read_bytes() for path in sorted(_HERE.rglob("*.py"))]
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    return fingerprint(sources, sys.version, numba.__version__, processor)
+
+
+def _from_cache(key: str) -> Any:
+    content = cache.read(key)
+    if content is None:
+        return None
+    rtsys.initialize(cpu_target.target_context)
+    return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(content))
+
+
+def _compile(key: str, function: Callable[..., Any], parameters: Sequence[Parameter]) -> Any:
+    names = [f"a{n}" for n in range(len(parameters))]
+    namespace: dict[str, Any] = {"__name__": __name__.replace("build", "entry"), "target": function}
+    arguments, signature = [], []
+    for name, parameter in zip(names, parameters, strict=True):
+        if isinstance(parameter, Shared | BuiltIn):
+            namespace[f"as_{name}"] = _reinterpret_as(parameter)
+        arguments.append(f"as_{name}({name})" if f"as_{name}" in namespace else name)
+        signature.append(_passed_as(parameter))
+    exec(f"def entry({', '.join(names)}): return target({', '.join(arguments)})", namespace)
+
+    entry = compilable(namespace["entry"], nogil=True, no_cpython_wrapper=False, forceinline=False)
+    entry.compile(tuple(signature))
+    result = entry.overloads[tuple(signature)]
+    if _can_be_cached(result):
+        cache.write(key, serialize.dumps(result._reduce()))
+    return result
+
+
+def _passed_as(parameter: Parameter) -> Any:
+    if isinstance(parameter, Shared | BuiltIn):
+        return numba.types.int64
+    return (
+        array_type(parameter) if isinstance(parameter, ArrayOf) else numba.typeof(parameter.example)
+    )
+
+
+def _reinterpret_as(parameter: Shared | BuiltIn) -> Any:
+    kind = (
+        SharedType(parameter) if isinstance(parameter, Shared) else built_in_type(parameter.value)
+    )
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.inttoptr(args[0], context.get_value_type(kind))
+
+    return intrinsic(lambda context, address: (kind(address), lower))
+
+
+def _can_be_cached(result: Any) -> bool:
+    """Not if the code holds addresses that are only good in this process."""
+    library = result.library
+    return not library.has_dynamic_globals and ".numba.unresolved" not in library.get_llvm_str()
+
+
+def _in_one_line(error: Exception) -> str:
+    """The first complaint in numba's long report, and where in a user's file it arose."""
+    report = _TERMINAL_STYLE.sub("", str(error))
+    lines = (line.strip() for line in report.splitlines())
+    complaint = next((line for line in lines if line and not line.startswith(_PREAMBLES)), "")
+    complaint = shorten(complaint.rstrip(":.") or type(error).__name__, 160)
+    for file, number in _PLACE.findall(report):
+        if not {"numba", "plycourt_agents", "plycourt_protocol"} & set(Path(file).parts):
+            return f"numba cannot compile {Path(file).name}, line {number}: {complaint}"
+    return f"numba cannot compile it: {complaint}"

@@ -1,0 +1,146 @@
+"""Passing Python values to machine code and back."""
+
+import ctypes
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from plycourt_agents.native import CannotCompile
+from plycourt_protocol.games.interface import is_game
+
+WIDEST_BOARD = 63  # bits: numba's ints are signed, and it compares unsigned ones as floats
+MOVE_BITS = 6
+
+_SCALARS = {key: kind for kind in (int, float, bool) for key in (kind, kind.__name__)}
+_SLOT_TYPES = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_int64}
+
+
+class PackedPath(NamedTuple):
+    """A path in compiled code: each move plus 1 in `MOVE_BITS` bits, over words of 63 bits."""
+
+    w0: int
+    w1: int
+    w2: int
+    w3: int
+    w4: int
+    w5: int
+
+    def moves(self) -> tuple[int, ...]:
+        packed = sum(word << WIDEST_BOARD * n for n, word in enumerate(self))
+        places = range(0, packed.bit_length(), MOVE_BITS)
+        return tuple((packed >> place & (1 << MOVE_BITS) - 1) - 1 for place in places)
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    """A value that is part of the machine code."""
+
+    value: Any
+
+    def check(self, given: object) -> None:
+        if given is not self.value and given != self.value:
+            raise TypeError(f"compiled for {self.value!r}, but called with {given!r}")
+
+
+@dataclass(frozen=True)
+class ArrayOf:
+    dtype: np.dtype[Any]
+    ndim: int
+
+    def check(self, given: np.ndarray[Any, Any]) -> None:
+        if (given.dtype, given.ndim) != (self.dtype, self.ndim) or not given.flags.c_contiguous:
+            raise TypeError(f"compiled for a C-order {self.ndim}-d array of {self.dtype}")
+
+
+@dataclass(frozen=True)
+class ByValue:
+    example: Any
+
+
+class Shared:
+    """A dataclass as a row of 8-byte slots: one for a number, an address and sizes for an array."""
+
+    def __init__(self, example: Any) -> None:
+        self.cls = type(example)
+        self.scalars: dict[str, type] = {}
+        self.arrays: dict[str, ArrayOf] = {}
+        self.built_in: dict[str, BuiltIn] = {}
+        for field in fields(example):
+            value = getattr(example, field.name)
+            if field.type in _SCALARS:
+                self.scalars[field.name] = _SCALARS[field.type]
+            elif isinstance(value, np.ndarray):
+                self.arrays[field.name] = ArrayOf(value.dtype, value.ndim)
+            else:
+                self.built_in[field.name] = _built_in(value)
+        slots: list[Any] = [(name, _SLOT_TYPES[kind]) for name, kind in self.scalars.items()]
+        slots += [(name, ctypes.c_int64 * (1 + array.ndim)) for name, array in self.arrays.items()]
+        self.row: Any = type("Row", (ctypes.Structure,), {"_fields_": slots})
+
+    def copy_in(self, instance: object) -> ctypes.Structure:
+        for name, constant in self.built_in.items():
+            constant.check(getattr(instance, name))
+        values = [getattr(instance, name) for name in self.scalars]
+        for name, kind in self.arrays.items():
+            array = getattr(instance, name)
+            kind.check(array)
+            values.append((array.ctypes.data, *array.shape))
+        row: ctypes.Structure = self.row(*values)
+        return row
+
+    def copy_out(self, row: ctypes.Structure, instance: object) -> None:
+        for name, kind in self.scalars.items():
+            object.__setattr__(instance, name, kind(getattr(row, name)))
+
+
+Parameter: TypeAlias = BuiltIn | Shared | ArrayOf | ByValue
+
+
+def describe(example: Any) -> Parameter:
+    if is_game(example) or callable(example):
+        return _built_in(example)
+    if isinstance(example, np.ndarray):
+        return ArrayOf(example.dtype, example.ndim)
+    return Shared(example) if is_dataclass(example) else ByValue(example)
+
+
+def _built_in(value: Any) -> BuiltIn:
+    if is_game(value) and value.bits > WIDEST_BOARD:
+        raise CannotCompile(
+            f"the board of {value.spec} takes {value.bits} bits, "
+            f"and compiled code has {WIDEST_BOARD}"
+        )
+    return BuiltIn(value)
+
+
+class CompiledFunction:
+    """Machine code that is called as its Python function is. Several threads may call it."""
+
+    def __init__(self, code: Callable[..., Any], parameters: Sequence[Parameter]) -> None:
+        self._code = code
+        self._parameters = parameters
+
+    def __call__(self, *arguments: Any) -> Any:
+        passed, borrowed = [], []
+        for parameter, argument in zip(self._parameters, arguments, strict=True):
+            if isinstance(parameter, Shared):
+                row = parameter.copy_in(argument)
+                borrowed.append((parameter, row, argument))
+                passed.append(ctypes.addressof(row))
+                continue
+            if not isinstance(parameter, ByValue):
+                parameter.check(argument)
+            passed.append(0 if isinstance(parameter, BuiltIn) else argument)
+        try:
+            return _unpack_paths(self._code(*passed))
+        finally:
+            for shared, row, argument in borrowed:
+                shared.copy_out(row, argument)
+
+
+def _unpack_paths(result: Any) -> Any:
+    if isinstance(result, PackedPath):
+        return result.moves()
+    return tuple(map(_unpack_paths, result)) if type(result) is tuple else result

@@ -1,0 +1,128 @@
+"""What a function reaches, and a fingerprint that changes whenever any of that does.
+
+The fingerprint is taken from the loaded code and values, not from files. So it also covers
+imported helpers, and weights that a user's file read from disk.
+"""
+
+import dis
+import hashlib
+import sys
+from collections.abc import Iterator
+from functools import cache
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from plycourt_agents.native.calls import ArrayOf, BuiltIn, ByValue, Shared
+
+_LIBRARIES = sys.stdlib_module_names | {"llvmlite", "numba", "numpy"}
+
+
+def is_library(value: object) -> bool:
+    """Whether numba either knows this module, class or function already or never will."""
+    name = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
+    return (name or "").partition(".")[0] in _LIBRARIES
+
+
+def globals_read(function: FunctionType) -> dict[str, Any]:
+    names = _names(function.__code__, ("LOAD_GLOBAL",))
+    return {name: function.__globals__[name] for name in names if name in function.__globals__}
+
+
+def attributes_read(function: FunctionType, module: ModuleType) -> dict[str, Any]:
+    """What `function` may read from a module that it imported whole."""
+    names = _names(function.__code__, ("LOAD_ATTR", "LOAD_METHOD"))
+    found = {name: vars(module)[name] for name in names if name in vars(module)}
+    return {name: value for name, value in found.items() if value is not module}
+
+
+def plain_function(value: Any) -> Any:
+    """The Python function behind one that its author gave to numba; anything else as it is."""
+    return value.py_func if type(value).__name__ == "CPUDispatcher" else value
+
+
+def fingerprint(*values: object) -> str:
+    digest = hashlib.sha256()
+    for word in _Walk().words(values):
+        digest.update(word.encode(errors="backslashreplace") + b"\0")
+    return digest.hexdigest()
+
+
+@cache
+def _names(code: CodeType, operations: tuple[str, ...]) -> tuple[str, ...]:
+    names = [step.argval for step in dis.get_instructions(code) if step.opname in operations]
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            names += _names(inner, operations)
+    return tuple(dict.fromkeys(names))
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self._seen: dict[int, tuple[int, object]] = {}
+
+    def words(self, value: Any) -> Iterator[str]:
+        value = plain_function(value)
+        yield type(value).__name__
+        if value is None or isinstance(value, int | float | complex | str | bytes | range):
+            yield hex(value) if isinstance(value, int) else repr(value)
+        elif isinstance(value, np.ndarray | np.generic):
+            yield f"{value.dtype} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"
+        elif isinstance(value, set | frozenset):
+            yield from sorted(map(repr, value))
+        elif not isinstance(value, tuple) and id(value) in self._seen:
+            yield str(self._seen[id(value)][0])
+        else:
+            if not isinstance(value, tuple):
+                self._seen[id(value)] = len(self._seen), value
+            for part in _parts(value):
+                yield from self.words(part)
+            yield "end"
+
+
+def _parts(value: Any) -> list[Any]:
+    match value:
+        case tuple() | list():
+            return [type(value), *value]
+        case dict():
+            return list(value.items())
+        case CodeType():
+            return [value.co_code, value.co_consts, value.co_names, value.co_exceptiontable]
+        case BuiltIn():
+            return [value.value]
+        case ArrayOf():
+            return [str(value.dtype), value.ndim]
+        case Shared():
+            return [value.cls, value.scalars, value.arrays, value.built_in]
+        case ByValue():
+            return [_shape(value.example)]
+    return _definition(value)
+
+
+def _definition(value: Any) -> list[Any]:
+    if is_library(value) or not isinstance(value, FunctionType | type):
+        return [getattr(value, "__module__", None), getattr(value, "__name__", None)]
+    if isinstance(value, type):
+        members = {
+            name: member for cls in value.__mro__[::-1] for name, member in vars(cls).items()
+        }
+        methods = {
+            name: member.fget if isinstance(member, property) else member
+            for name, member in members.items()
+            if not name.startswith("__")
+        }
+        return [value.__name__, methods]
+    reached = [*globals_read(value).values(), *(c.cell_contents for c in value.__closure__ or ())]
+    modules = [item for item in reached if isinstance(item, ModuleType) and not is_library(item)]
+    attributes = [attributes_read(value, module) for module in modules]
+    return [value.__code__, value.__defaults__, value.__kwdefaults__, reached, attributes]
+
+
+def _shape(example: Any) -> Any:
+    """What decides the type of an argument passed by value."""
+    if isinstance(example, tuple):
+        return type(example), [_shape(item) for item in example]
+    if isinstance(example, np.ndarray):
+        return ArrayOf(example.dtype, example.ndim)
+    return type(example)
