@@ -2,14 +2,15 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, convert
 
 LARGEST = 10**15  # beyond any real search, yet exact in JavaScript and summable in SQLite
+MOST_COUNTERS = 16
 
 Count = Annotated[int, Meta(ge=0, le=LARGEST)]
 Plies = Annotated[int, Meta(ge=0, le=1000)]
 Word = Annotated[str, Meta(max_length=32)]
-Counters = Annotated[dict[Word, Count], Meta(max_length=16)]
+Counters = Annotated[dict[Word, Count], Meta(max_length=MOST_COUNTERS)]
 Value = (
     Annotated[int, Meta(ge=-LARGEST, le=LARGEST)] | Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 )
@@ -36,3 +37,29 @@ class SearchReport(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """How often each of DEEP-ENOUGH's factors ended a line."""
     counters: Counters | None = None
     """Anything else that the agent counts."""
+
+
+def read_search(raw: object) -> SearchReport | None:
+    """The sound part of what an agent reported. NaN, negative and absurd figures are dropped."""
+    if not isinstance(raw, dict):
+        return None
+    if (report := _convert(raw)) is not None:
+        return report
+    sound = {}
+    for key in SearchReport.__struct_fields__:
+        value = raw.get(key)
+        if isinstance(value, dict):
+            kept = [
+                (name, count) for name, count in value.items() if _convert({key: {name: count}})
+            ]
+            value = dict(kept[:MOST_COUNTERS])
+        if _convert({key: value}):
+            sound[key] = value
+    return _convert(sound)
+
+
+def _convert(raw: object) -> SearchReport | None:
+    try:
+        return convert(raw, SearchReport)
+    except ValueError:
+        return None

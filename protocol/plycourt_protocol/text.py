@@ -26,6 +26,11 @@ def shorten(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
 
 
+def last_line(text: str) -> str:
+    """Where a traceback names its error."""
+    return shorten(text.strip().rpartition("\n")[2].strip(), 300)
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     """`1 game`, `1,200 games`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,112 @@
+"""Messages to bytes and back: msgpack in binary frames, or the same as JSON in text frames."""
+
+import json
+import reprlib
+from typing import Any, cast
+
+import msgpack
+import msgspec
+
+from plycourt_protocol.errors import ProtocolError
+from plycourt_protocol.messages.base import Message
+from plycourt_protocol.messages.lobby import LobbyRequest, Waiting
+from plycourt_protocol.messages.playing import (
+    Advice,
+    Board,
+    End,
+    Error,
+    Hello,
+    Hint,
+    Move,
+    Ready,
+    Resign,
+    Start,
+    Turn,
+    Undo,
+    Welcome,
+)
+from plycourt_protocol.messages.watching import ToSpectator
+from plycourt_protocol.text import shorten
+
+MAX_MESSAGE_BYTES = 2**16  # from a client
+MAX_NESTING = 16
+MAX_ITEMS = 1024  # in one msgpack array or map
+
+FromClient = Hello | Ready | Move | Resign | Undo | Hint | LobbyRequest
+FromReferee = Welcome | Start | Turn | Advice | Board | End | Error | Waiting | ToSpectator
+
+
+def _by_type(union: Any) -> dict[str, type[Message]]:
+    return {kind.__struct_config__.tag: kind for kind in union.__args__}
+
+
+_FROM_CLIENT = _by_type(FromClient)
+_FROM_REFEREE = _by_type(FromReferee)
+
+
+def encode(message: Message, *, as_json: bool = False) -> bytes:
+    if as_json:
+        return msgspec.json.encode(message)
+    return cast(bytes, msgpack.packb(msgspec.to_builtins(message)))
+
+
+def decode_from_client(data: bytes, *, as_json: bool = False) -> FromClient:
+    """Whatever the bytes are, this returns a valid message or raises `ProtocolError`."""
+    fields = _unpack(data, as_json)
+    _check_nesting(fields)
+    if (kind := _FROM_CLIENT.get(fields["type"])) is None:
+        raise ProtocolError(f"unknown message type {glimpse(fields['type'])}")
+    return cast(FromClient, _validate(fields, kind))
+
+
+def decode_from_referee(data: bytes) -> FromReferee | None:
+    """None for a type that a later release added, which a client ignores."""
+    fields = _unpack(data, as_json=False)
+    kind = _FROM_REFEREE.get(fields["type"])
+    return None if kind is None else cast(FromReferee, _validate(fields, kind))
+
+
+def glimpse(value: object) -> str:
+    """A short, printable rendering of anything that a peer sent."""
+    brief = reprlib.Repr()
+    brief.maxstring = brief.maxother = 200
+    return shorten(brief.repr(value), 300)
+
+
+def _unpack(data: bytes, as_json: bool) -> dict[str, Any]:
+    try:
+        # Not msgspec's JSON reader: a NaN among the counters must not cost the move.
+        fields = json.loads(data.decode()) if as_json else _unpack_msgpack(data)
+    except (ValueError, TypeError, OverflowError, RecursionError):
+        raise ProtocolError(
+            f"the message is not valid {'JSON' if as_json else 'msgpack'}"
+        ) from None
+    if not isinstance(fields, dict) or not isinstance(fields.get("type"), str):
+        raise ProtocolError('a message must be a map with a "type"')
+    return fields
+
+
+def _unpack_msgpack(data: bytes) -> Any:
+    # The caps matter: a list is allocated at its declared length, before any item is read.
+    return msgpack.unpackb(data, max_array_len=MAX_ITEMS, max_map_len=MAX_ITEMS)
+
+
+def _check_nesting(fields: dict[str, Any]) -> None:
+    level: list[Any] = [fields]
+    for _ in range(MAX_NESTING):
+        level = [
+            inner
+            for outer in level
+            for inner in (outer.values() if type(outer) is dict else outer)
+            if type(inner) in (dict, list)
+        ]
+        if not level:
+            return
+    raise ProtocolError(f"the message is nested more than {MAX_NESTING} deep")
+
+
+def _validate(fields: dict[str, Any], kind: type[Message]) -> Message:
+    try:
+        return msgspec.convert(fields, kind)
+    except ValueError as error:
+        raise ProtocolError(f"bad {fields['type']} message: {shorten(str(error), 200)}") from None

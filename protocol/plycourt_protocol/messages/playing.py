@@ -1,0 +1,119 @@
+"""The messages that join a referee and play a game."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from plycourt_protocol.limits import Limits, TurnLimits
+from plycourt_protocol.messages.base import Message, Name, Number
+from plycourt_protocol.records import Position, Reason, Side
+from plycourt_protocol.search_report import SearchReport
+
+MOST_NOTES = 8
+LONGEST_NOTE = 1000
+
+# From a client
+
+
+class Hello(Message, frozen=True, kw_only=True):
+    role: Literal["player", "spectator"] = "player"
+    token: Name | None = None
+    name: Name | None = None
+    person: bool = False
+
+
+class Ready(Message, frozen=True, kw_only=True):
+    notes: Annotated[
+        list[Annotated[str, Meta(max_length=LONGEST_NOTE)]], Meta(max_length=MOST_NOTES)
+    ] = []  # noqa: RUF012
+
+
+class Move(Message, frozen=True, kw_only=True):
+    """`move` and `search` are judged apart: a bad one is no fault of the envelope."""
+
+    turn: Number
+    move: Any = None
+    search: Any = None
+
+
+class Resign(Message, frozen=True, kw_only=True):
+    pass
+
+
+class Undo(Message, frozen=True, kw_only=True):
+    turn: Number
+
+
+class Hint(Message, frozen=True, kw_only=True):
+    turn: Number
+
+
+# From the referee
+
+
+class Welcome(Message, frozen=True, kw_only=True):
+    version: str
+    name: str | None = None
+    token: str | None = None
+    """A guest's own token, with which it can rejoin."""
+    organiser: bool = False
+    playing: bool = False
+    """Whether this seat has a game under way, whose `start` follows."""
+    menu: dict[str, list[str]] = {}  # noqa: RUF012
+    """The games on offer to a guest, each with its house agents."""
+
+
+class Start(Message, frozen=True, kw_only=True):
+    game_id: int | None
+    """None when the turns that follow are questions outside any game."""
+    game: str
+    cols: int
+    rows: int
+    side: Side
+    opponent: str | None
+    seed: int
+    limits: Limits
+    allows: list[Literal["hint", "undo"]]
+
+
+class Turn(Message, frozen=True, kw_only=True):
+    id: int
+    side: Side
+    moves: list[str]
+    board: list[str]
+    legal_moves: list[str]
+    limits: TurnLimits
+
+
+class Advice(Message, frozen=True, kw_only=True):
+    turn: int
+    move: str
+    search: SearchReport | None
+
+
+class Board(Message, frozen=True, kw_only=True):
+    """A game in play, as a person or a spectator sees it."""
+
+    game_id: int | None
+    game: str
+    first: str
+    second: str
+    position: Position
+    clocks: tuple[float | None, float | None]
+    """Each side's time for its next move, as it stood when the present turn began."""
+    thinking: float
+    """How long the present turn has lasted."""
+
+
+class End(Message, frozen=True, kw_only=True):
+    game_id: int | None
+    winner: Side | None
+    reason: Reason
+    verdict: str
+    moves: list[str]
+
+
+class Error(Message, frozen=True, kw_only=True):
+    message: str
+    fatal: bool = False
+    """Whether the referee now closes the connection."""

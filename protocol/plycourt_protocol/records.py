@@ -1,0 +1,169 @@
+"""What is known about a game: how it stands, how it ended, and what each side used.
+
+A figure that was not measured is None, never 0.
+"""
+
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from plycourt_protocol.search_report import SearchReport
+from plycourt_protocol.text import last_line
+
+Side = Literal["X", "O"]
+SIDES: tuple[Side, Side] = ("X", "O")
+
+Reason = Literal[
+    "normal",
+    "resignation",
+    "timeout",
+    "illegal_move",
+    "protocol_error",
+    "crash",
+    "disconnect",
+    "memory",
+    "failed_to_start",
+]
+
+
+def other(side: Side) -> Side:
+    return "O" if side == "X" else "X"
+
+
+class Position(Struct, frozen=True, kw_only=True):
+    """All that it takes to draw a game and pick a move, without knowing the rules."""
+
+    moves: list[str]
+    board: list[str]
+    to_move: Side | None
+    legal_moves: dict[str, tuple[int, int]]
+    """The (column, row) that each legal move would land on; row 0 is at the bottom."""
+    last: tuple[int, int] | None
+    winning_line: list[tuple[int, int]]
+
+
+class MoveRecord(Struct, frozen=True, omit_defaults=True, gc=False):
+    move: str
+    seconds: float
+    cpu_seconds: float | None = None
+    memory_bytes: int | None = None
+    """The peak since the same agent's move before."""
+    search: SearchReport | None = None
+
+
+class Usage(Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):
+    """One side's totals for a game. Nodes, depth and `compiled` are self-reported."""
+
+    moves: int = 0
+    think_seconds: float = 0.0
+    cpu_seconds: float | None = None
+    """On its own turns."""
+    cpu_off_turn_seconds: float | None = None
+    peak_memory_bytes: int | None = None
+    baseline_memory_bytes: int | None = None
+    """What the process held once it had loaded, before its first move."""
+    nodes_visited: int | None = None
+    nodes_generated: int | None = None
+    nodes_expanded: int | None = None
+    mean_depth: float | None = None
+    compiled: bool | None = None
+
+
+class Fault(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """Why a side forfeited, with the evidence."""
+
+    side: Side
+    reason: Reason
+    detail: str
+    seconds: float | None = None
+    """How long its turn had lasted."""
+    message: str | None = None
+    """The start of the offending message."""
+    output: str | None = None
+    """The end of what it printed. For the organiser only."""
+
+    @property
+    def last_words(self) -> str:
+        return last_line(self.output or "")
+
+
+class GameResult(Struct, frozen=True, kw_only=True):
+    id: int
+    pair: int
+    """Shared by the two games that play one opening with colours swapped."""
+    game: str
+    first: str
+    second: str
+    opening: list[str]
+    moves: list[str]
+    """Every move, the opening's included."""
+    winner: Side | None
+    """None for a draw, and when both sides forfeited."""
+    reason: Reason
+    faults: list[Fault]
+    usage: tuple[Usage, Usage]
+    host: str
+
+    def name(self, side: Side) -> str:
+        return self.first if side == "X" else self.second
+
+    @property
+    def void(self) -> bool:
+        """Both sides forfeited: each has lost, and the game says nothing of their strength."""
+        return len(self.faults) == len(SIDES)
+
+    @property
+    def score(self) -> float:
+        """The first player's points, in a game that is not void."""
+        return 0.5 if self.winner is None else float(self.winner == "X")
+
+    def public(self) -> "GameResult":
+        """This result without what the agents printed."""
+        return structs.replace(self, faults=[structs.replace(f, output=None) for f in self.faults])
+
+    def verdict(self) -> str:
+        """How the game ended, in a sentence without its full stop."""
+        how = [f"{self.name(f.side)} ({f.side}) forfeits: {f.detail}" for f in self.faults]
+        if self.winner is None:
+            return "; ".join(how) or "Draw"
+        if self.reason == "resignation":
+            how = [f"{self.name(other(self.winner))} resigned"]
+        return "; ".join([f"{self.name(self.winner)} ({self.winner}) wins", *how])
+
+
+class GameRecord(Struct, frozen=True):
+    result: GameResult
+    log: list[MoveRecord]
+    """One entry for each move after the opening."""
+    output: tuple[str, str] = ("", "")
+    """The end of what each side printed during the game. For the organiser only."""
+
+
+class Standing(Struct, frozen=True, kw_only=True):
+    """One agent's totals over a run."""
+
+    name: str
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    forfeits: int
+    points: float
+    mean_path_length: float | None
+    moves: int
+    nodes_visited: int | None
+    nodes_generated: int | None
+    nodes_expanded: int | None
+    mean_depth: float | None
+    compiled: bool | None
+    think_seconds: float
+    cpu_seconds: float | None
+    cpu_off_turn_seconds: float | None
+    thinks_off_turn: bool
+    peak_memory_bytes: int | None
+    memory_growth_bytes: int | None
+    elo: float | None
+    elo_low: float | None
+    elo_high: float | None
+    elo_group: int | None
+    """Ratings compare only within a group: agents linked by a chain of games."""
