@@ -1,0 +1,103 @@
+"""A blocking websocket connection to a referee, in typed messages."""
+
+import os
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidStatus, InvalidURI
+from websockets.sync.client import ClientConnection, connect
+from websockets.typing import Subprotocol
+
+from plycourt_protocol import codec
+from plycourt_protocol.errors import InputError, PlycourtError, ProtocolError
+from plycourt_protocol.messages import SUBPROTOCOL, TOKEN_VARIABLE, URL_VARIABLE
+from plycourt_protocol.messages.playing import Error, Hello, Welcome
+
+CONNECT_SECONDS = 30.0
+MAX_MESSAGE_BYTES = 2**23
+
+
+class Disconnected(PlycourtError):
+    """The connection could not be made, or is gone. Trying again may help."""
+
+
+class Refused(PlycourtError):
+    """The referee turned this client away, and said why."""
+
+
+class Connection:
+    def __init__(self, websocket: ClientConnection, hello: Hello) -> None:
+        self._websocket = websocket
+        self.send(hello)
+        try:
+            welcome = self.receive(CONNECT_SECONDS)
+        except TimeoutError:
+            raise Disconnected("the referee did not answer hello") from None
+        if not isinstance(welcome, Welcome):
+            raise ProtocolError("the referee did not answer hello with welcome")
+        self.welcome = welcome
+
+    def send(self, message: codec.FromClient) -> None:
+        try:
+            self._websocket.send(codec.encode(message))
+        except ConnectionClosed:
+            return  # the next `receive` tells why
+
+    def receive(self, timeout: float | None = None) -> codec.FromReferee | None:
+        """The next message, or None once the referee has finished and said goodbye."""
+        while True:
+            try:
+                message = codec.decode_from_referee(self._websocket.recv(timeout, decode=False))
+            except ConnectionClosed as closed:
+                if closed.rcvd is None:
+                    raise Disconnected("the connection to the referee was lost") from None
+                return None
+            if isinstance(message, Error) and message.fatal:
+                raise Refused(f"the referee says: {message.message}")
+            if message is not None:
+                return message
+
+    def __iter__(self) -> Iterator[codec.FromReferee]:
+        return iter(self.receive, None)
+
+
+@contextmanager
+def join(url: str, hello: Hello, *, tls: ssl.SSLContext | None = None) -> Iterator[Connection]:
+    """Connect and say hello. `tls` replaces the system's trusted certificates for wss://."""
+    with _open(url, tls) as websocket:
+        yield Connection(websocket, hello)
+
+
+def launch_address() -> tuple[str, str]:
+    """The URL and token that the referee launched this process with. Children don't inherit it."""
+    try:
+        return os.environ[URL_VARIABLE], os.environ.pop(TOKEN_VARIABLE)
+    except KeyError as missing:
+        raise InputError(f"{missing.args[0]} is not set; a referee starts this program") from None
+
+
+def _open(url: str, tls: ssl.SSLContext | None) -> ClientConnection:
+    try:
+        local = urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost")
+        return connect(
+            url,
+            ssl=tls,
+            subprotocols=[Subprotocol(SUBPROTOCOL)],
+            compression=None,
+            proxy=None if local else True,
+            ping_interval=None,  # a search that holds the GIL would miss its own keepalive
+            open_timeout=CONNECT_SECONDS,
+            close_timeout=1,
+            max_size=MAX_MESSAGE_BYTES,
+        )
+    except ssl.SSLCertVerificationError as error:
+        raise Refused(f"the certificate of {url} is not trusted: {error.verify_message}") from None
+    except (InvalidURI, ValueError):
+        raise InputError(f'"{url}" is not an address like ws://127.0.0.1:8765') from None
+    except InvalidStatus as error:
+        why = bytes(error.response.body[:300]).decode(errors="replace").strip()
+        raise Refused(f"{url} refused the connection: {why or error}") from None
+    except (OSError, InvalidHandshake, ConnectionClosed) as error:
+        raise Disconnected(f"cannot reach a referee at {url}: {error}") from None
