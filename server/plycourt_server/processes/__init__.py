@@ -1,0 +1,1 @@
+"""Agents as processes: launching, metering and killing them."""

@@ -1,0 +1,51 @@
+"""A tiny program that kills the agents when the referee dies, even by SIGKILL.
+
+It reads `+PID` and `-PID` lines, naming the process groups in its care, until the pipe closes.
+On Linux it then kills whatever has the run's mark in its environment too, which catches a daemon
+that left its group. It runs as a script and imports nothing of ours.
+"""
+
+import os
+import signal
+import sys
+import time
+from contextlib import suppress
+
+MARK_VARIABLE = "PLYCOURT_RUN"
+SWEEPS = 50
+
+
+def marked_processes(mark: str) -> list[int]:
+    entry = f"{MARK_VARIABLE}={mark}".encode()
+    found = []
+    for name in os.listdir("/proc") if sys.platform == "linux" else ():  # noqa: PTH208
+        with suppress(OSError, ValueError), open(f"/proc/{int(name)}/environ", "rb") as file:  # noqa: PTH123
+            if entry in file.read().split(b"\0"):
+                found.append(int(name))
+    return found
+
+
+def main(mark: str) -> None:
+    groups = set()
+    for line in sys.stdin:
+        if (pid := int(line)) > 0:
+            groups.add(pid)
+        else:
+            groups.discard(-pid)
+    for group in groups:
+        with suppress(OSError):
+            if sys.platform == "win32":
+                os.kill(group, signal.SIGTERM)
+            else:
+                os.killpg(group, signal.SIGKILL)
+    for _ in range(SWEEPS):
+        if not (strays := marked_processes(mark)):
+            break
+        for pid in strays:
+            with suppress(OSError):
+                os.kill(pid, signal.SIGKILL)
+        time.sleep(0.01)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

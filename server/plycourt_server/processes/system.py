@@ -1,0 +1,170 @@
+"""All that differs between operating systems. Linux is exact; elsewhere psutil stands in."""
+
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+GONE = (OSError, psutil.Error)
+"""What a probe raises once its process has ended."""
+
+
+class PortableProbe:
+    """Reads one process's counters. It sees memory only at the moments when it looks."""
+
+    def __init__(self, pid: int) -> None:
+        self._process = psutil.Process(pid)
+
+    def own_cpu(self) -> float:
+        times = self._process.cpu_times()
+        return times.user + times.system
+
+    def reaped_cpu(self) -> float:
+        """The CPU time of its children that have ended."""
+        times = self._process.cpu_times()
+        return times.children_user + times.children_system
+
+    def take_peak(self) -> int:
+        """The most resident memory since the last call."""
+        return self._process.memory_info().rss
+
+    def close(self) -> None:
+        pass
+
+
+class LinuxProbe:
+    """The same from the kernel's exact CPU clock and its resettable high-water mark."""
+
+    def __init__(self, pid: int) -> None:
+        self._pid = pid
+        self._clock = (~pid << 3) | 2  # as clock_getcpuclockid(3) computes it
+        self._files: dict[str, int] = {}  # kept open: opening costs more than reading
+
+    def own_cpu(self) -> float:
+        return time.clock_gettime(self._clock)
+
+    def reaped_cpu(self) -> float:
+        fields = os.pread(self._file("stat"), 1024, 0).rpartition(b")")[2].split(None, 15)
+        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+    def take_peak(self) -> int:
+        _, found, rest = os.pread(self._file("status"), 4096, 0).partition(b"VmHWM:")
+        if not found:
+            raise ProcessLookupError  # a zombie has no memory
+        with suppress(OSError):  # some sandboxes forbid the reset
+            os.write(self._file("clear_refs", os.O_WRONLY), b"5")
+        return int(rest[: rest.index(b"kB")]) * 1024
+
+    def close(self) -> None:
+        while self._files:
+            os.close(self._files.popitem()[1])
+
+    def _file(self, name: str, flags: int = os.O_RDONLY) -> int:
+        if name not in self._files:
+            self._files[name] = os.open(f"/proc/{self._pid}/{name}", flags)
+        return self._files[name]
+
+
+Probe = PortableProbe | LinuxProbe
+
+
+def open_probe(pid: int) -> Probe:
+    return LinuxProbe(pid) if sys.platform == "linux" else PortableProbe(pid)
+
+
+def shared_memory_total(pids: Collection[int]) -> int:
+    """The memory of several processes, a shared page counted once. Slow: keep it off the loop."""
+    total = 0
+    for pid in pids:
+        with suppress(*GONE):
+            process = psutil.Process(pid)
+            linux = sys.platform == "linux"
+            total += process.memory_full_info().pss if linux else process.memory_info().rss
+    return total
+
+
+def families(leaders: Collection[int]) -> dict[int, set[int]]:
+    """The live processes of each agent: its session, or on Windows its descendants."""
+    found: dict[int, set[int]] = {leader: set() for leader in leaders}
+    if sys.platform == "win32":
+        for leader, family in found.items():
+            with suppress(*GONE):
+                family.update([leader], (p.pid for p in psutil.Process(leader).children(True)))
+        return found
+    for pid in psutil.pids():
+        try:
+            found[os.getsid(pid)].add(pid)
+        except (KeyError, OSError):
+            continue
+    return found
+
+
+def kill_family(leader: int) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(leader, signal.SIGKILL)  # at one stroke, so that no fork slips through
+    for pid in families([leader])[leader]:
+        with suppress(*GONE):
+            psutil.Process(pid).kill()
+
+
+def pause_family(leader: int, *, paused: bool) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(leader, signal.SIGSTOP if paused else signal.SIGCONT)
+
+
+def describe_exit(status: int) -> str:
+    with suppress(ValueError):
+        return f"it was killed by {signal.Signals(-status).name}"
+    return f"it exited with status {status}"
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on, within any container's quota."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    with suppress(OSError, ValueError):
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        cores = min(cores, max(1, int(quota) // int(period)))
+    return cores
+
+
+def processor_name() -> str:
+    with suppress(OSError):
+        for line in Path("/proc/cpuinfo").read_text().splitlines():
+            if line.startswith("model name"):
+                return line.partition(":")[2].strip()
+    import platform
+
+    return platform.processor() or platform.machine()
+
+
+def allow_open_files(wanted: int) -> int:
+    """Raise the limit on open files towards `wanted`, and return what it now is."""
+    if sys.platform == "win32":
+        return wanted
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    reachable = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    if soft != resource.RLIM_INFINITY and soft < reachable:
+        try:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (reachable, hard))
+        except (OSError, ValueError):
+            return soft
+    return reachable
+
+
+def keep_alive(sock: socket.socket) -> None:
+    """Have the kernel notice a vanished peer: on Linux, within a minute."""
+    sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    if sys.platform == "linux":
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, 30)
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL, 10)
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPCNT, 3)
