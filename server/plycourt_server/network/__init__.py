@@ -1,0 +1,1 @@
+"""Sockets: listening, the websocket handshake, and every limit on a connection."""

@@ -1,0 +1,186 @@
+"""One client's websocket, from the handshake on: bytes in, messages out. It does no I/O.
+
+This drives the sans-I/O core of `websockets` instead of using its trio layer, because the referee
+must see every frame as it arrives (to time a move, and to count pings) and must never wait to send.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Protocol
+
+from websockets.exceptions import PayloadTooBig
+from websockets.frames import DATA_OPCODES, CloseCode, Frame, Opcode
+from websockets.http11 import Request, Response
+from websockets.protocol import State
+from websockets.server import ServerProtocol
+from websockets.typing import Subprotocol
+
+from plycourt_protocol import codec
+from plycourt_protocol.errors import PlycourtError, ProtocolError
+from plycourt_protocol.messages import SUBPROTOCOL
+from plycourt_protocol.messages.base import Message
+from plycourt_protocol.messages.playing import Error, Hello
+
+HANDSHAKE_SECONDS = 10.0  # from connecting to saying hello
+FRAMES_A_SECOND = 50  # pings included, answers to the referee's questions not
+FRAME_BURST = 200
+
+
+class Refusal(PlycourtError):
+    """A hello is turned away."""
+
+
+class Transport(Protocol):
+    @property
+    def congested(self) -> bool: ...
+    def write(self, data: bytes) -> None: ...
+    def close(self) -> None: ...
+    def allow(self, seconds: float) -> None: ...
+
+
+class Peer(Protocol):
+    """Whoever a link belongs to after its hello."""
+
+    def receive(self, message: codec.FromClient) -> None:
+        """Raises `ProtocolError` for a message that is not allowed now."""
+
+    def lost(self, link: "Link", violation: "Violation | None") -> None: ...
+
+
+class Door(Protocol):
+    def respond(self, request: Request) -> Response | None:
+        """A page or a refusal; None lets the websocket handshake go on."""
+
+    def admit(self, link: "Link", hello: Hello) -> Peer:
+        """Raises `Refusal`."""
+
+
+class Violation(ProtocolError):
+    """A protocol error, with the start of the message that caused it."""
+
+    def __init__(self, detail: str, evidence: str | None = None) -> None:
+        super().__init__(detail)
+        self.evidence = evidence
+
+
+class Link:
+    def __init__(self, transport: Transport, door: Door, now: Callable[[], float]) -> None:
+        self._transport, self._door, self._now = transport, door, now
+        self._protocol = ServerProtocol(
+            subprotocols=[Subprotocol(SUBPROTOCOL)], max_size=codec.MAX_MESSAGE_BYTES
+        )
+        self._peer: Peer | None = None
+        self._fragments: list[Frame] = []
+        self._frames_left, self._counted_at = float(FRAME_BURST), now()
+        self._ended = False
+        self.uses_json = False
+        transport.allow(HANDSHAKE_SECONDS)
+
+    @property
+    def congested(self) -> bool:
+        """Whether the client has yet to read what it was sent."""
+        return self._transport.congested
+
+    def send(self, message: Message) -> None:
+        self.send_encoded(codec.encode(message, as_json=self.uses_json))
+
+    def ask(self, question: Message) -> None:
+        """Send a message whose answer does not count against the rate limit."""
+        self._frames_left += 1
+        self.send(question)
+
+    def send_encoded(self, data: bytes) -> None:
+        if self._protocol.state is State.OPEN:
+            (self._protocol.send_text if self.uses_json else self._protocol.send_binary)(data)
+            self._flush()
+
+    def close(self, why: str | None = None) -> None:
+        """Hang up from our side, with an error if there is a `why`. The peer is not told."""
+        self._ended = True
+        if why is not None:
+            self.send(Error(message=why, fatal=True))
+        if self._protocol.state is State.OPEN:
+            self._protocol.fail(CloseCode.POLICY_VIOLATION if why else CloseCode.NORMAL_CLOSURE)
+        self._flush()
+        self._transport.close()
+
+    def feed(self, data: bytes) -> None:
+        """Take bytes from the client. Nothing that they hold makes this raise."""
+        self._protocol.receive_data(data)
+        try:
+            for event in self._protocol.events_received():
+                if self._ended:
+                    return
+                if isinstance(event, Frame):
+                    self._take_frame(event)
+                elif isinstance(event, Request):
+                    self._shake_hands(event)
+            self._check_framing()
+        except Violation as violation:
+            self.end(violation)
+        except Refusal as refusal:
+            self.close(str(refusal))
+        self._flush()
+        if self._protocol.eof_sent:
+            self.end()
+
+    def end(self, violation: Violation | None = None) -> None:
+        """The client has gone, or is thrown out."""
+        if not self._ended:
+            self.close(str(violation) if violation else None)
+            if self._peer is not None:
+                self._peer.lost(self, violation)
+
+    def _shake_hands(self, request: Request) -> None:
+        if self._protocol.eof_sent:  # junk followed the request
+            return
+        response = self._door.respond(request) or self._protocol.accept(request)
+        self._protocol.send_response(response)
+        if self._protocol.eof_sent:
+            self.close()
+
+    def _check_framing(self) -> None:
+        if isinstance(self._protocol.parser_exc, PayloadTooBig):
+            raise Violation(f"a message is larger than {codec.MAX_MESSAGE_BYTES:,} bytes")
+        if self._protocol.parser_exc is not None:
+            raise Violation(f"a websocket frame is malformed: {self._protocol.parser_exc}")
+
+    def _take_frame(self, frame: Frame) -> None:
+        self._count_frame()
+        if frame.opcode not in DATA_OPCODES:
+            return
+        self._fragments.append(frame)
+        if len(self._fragments) > FRAME_BURST:
+            raise Violation(f"a message is split into more than {FRAME_BURST} frames")
+        if frame.fin:
+            frames, self._fragments = self._fragments, []
+            self._take_message(b"".join([f.data for f in frames]), frames[0].opcode is Opcode.TEXT)
+
+    def _count_frame(self) -> None:
+        self._frames_left -= 1
+        if self._frames_left < 0:
+            now = self._now()
+            earned = (now - self._counted_at) * FRAMES_A_SECOND
+            self._frames_left, self._counted_at = min(self._frames_left + earned, FRAME_BURST), now
+            if self._frames_left < 0:
+                raise Violation(f"a flood of more than {FRAMES_A_SECOND} frames a second")
+
+    def _take_message(self, data: bytes, as_json: bool) -> None:
+        if self._peer is None:
+            self.uses_json = as_json
+        try:
+            message = codec.decode_from_client(data, as_json=as_json)
+            if self._peer is not None:
+                self._peer.receive(message)
+            elif isinstance(message, Hello):
+                self._transport.allow(math.inf)
+                self._peer = self._door.admit(self, message)
+            else:
+                raise ProtocolError(f"the first message must be hello, not {message.type}")
+        except ProtocolError as error:
+            raise Violation(str(error), repr(data[:200])) from None
+
+    def _flush(self) -> None:
+        for data in self._protocol.data_to_send():
+            if data:
+                self._transport.write(data)

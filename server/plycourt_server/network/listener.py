@@ -1,0 +1,181 @@
+"""A listening socket, and the checks on whoever connects to it."""
+
+import errno
+import ipaddress
+import os
+import socket
+import ssl
+from collections.abc import Callable
+from dataclasses import dataclass
+from http import HTTPStatus
+from urllib.parse import urlsplit
+
+import trio
+from websockets.datastructures import Headers
+from websockets.http11 import Request, Response
+
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.messages.playing import Hello
+from plycourt_server.network.link import Link, Peer
+from plycourt_server.network.wire import Wire
+from plycourt_server.processes import system
+
+MAX_CONNECTIONS = 2000
+SPARE_CONNECTIONS = 100  # past the limit, this many at a time are told so; the rest are dropped
+SPARE_FILES = 1000  # descriptors for everything else, the agents' pipes above all
+
+Pages = Callable[[str], Response | None]
+"""The response to a plain GET of a raw path, if there is such a page."""
+
+
+@dataclass(frozen=True)
+class Address:
+    """Where to listen. Port 0 is any free one."""
+
+    host: str = "127.0.0.1"
+    port: int = 0
+    tls: ssl.SSLContext | None = None
+    public_name: str | None = None
+    """The name that others reach this machine by, if it is not its own."""
+    max_connections: int = MAX_CONNECTIONS
+
+    @property
+    def is_loopback(self) -> bool:
+        address = _ip_address(self.host)
+        return address.is_loopback if address else self.host == "localhost"
+
+    @property
+    def shown_host(self) -> str:
+        address = _ip_address(self.host)
+        if self.public_name or (address and address.is_unspecified):
+            return self.public_name or socket.gethostname()
+        return f"[{self.host}]" if ":" in self.host else self.host
+
+
+class Listener:
+    """Binds at once, so that a bad address is refused before anything else starts."""
+
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self._sock = _bind(address)
+        self._connections = 0
+        files = system.allow_open_files(address.max_connections + SPARE_CONNECTIONS + SPARE_FILES)
+        self.capacity = min(address.max_connections, max(files - SPARE_FILES, files // 2))
+        secure = "s" if address.tls else ""
+        place = f"{address.shown_host}:{self._sock.getsockname()[1]}"
+        self.url, self.page_url = f"ws{secure}://{place}", f"http{secure}://{place}"
+
+    def close(self) -> None:
+        self._sock.close()
+
+    async def serve(self, admit: Callable[[Link, Hello], Peer], pages: Pages | None = None) -> None:
+        with self._sock:
+            async with trio.open_nursery() as nursery:
+                while True:
+                    sock = await self._accept()
+                    if self._connections >= self.capacity + SPARE_CONNECTIONS:
+                        sock.close()
+                        continue
+                    self._connections += 1
+                    full = self._connections > self.capacity
+                    nursery.start_soon(self._attend, sock, _Door(self, admit, pages, full))
+
+    async def _accept(self) -> socket.socket:
+        while True:
+            await trio.lowlevel.wait_readable(self._sock)
+            try:
+                return self._sock.accept()[0]
+            except OSError as error:
+                if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOBUFS):
+                    await trio.sleep(0.1)
+
+    async def _attend(self, sock: socket.socket, door: "_Door") -> None:
+        try:
+            with sock:
+                try:
+                    wire = Wire(self._prepare(sock))
+                except OSError:  # reset already
+                    return
+                link = Link(wire, door, trio.current_time)
+                await wire.run(link.feed)
+                link.end()
+        finally:
+            self._connections -= 1
+
+    def _prepare(self, sock: socket.socket) -> socket.socket:
+        sock.setblocking(False)
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        system.keep_alive(sock)
+        if self.address.tls is None:
+            return sock
+        return self.address.tls.wrap_socket(sock, server_side=True, do_handshake_on_connect=False)
+
+
+@dataclass
+class _Door:
+    listener: Listener
+    admit_hello: Callable[[Link, Hello], Peer]
+    pages: Pages | None
+    full: bool
+
+    def admit(self, link: Link, hello: Hello) -> Peer:
+        return self.admit_hello(link, hello)
+
+    def respond(self, request: Request) -> Response | None:
+        if self.full:
+            why = f"The server is full: it holds {self.listener.capacity:,} connections."
+            return plain_response(HTTPStatus.SERVICE_UNAVAILABLE, why)
+        hosts, origins = request.headers.get_all("Host"), request.headers.get_all("Origin")
+        if len(hosts) != 1 or not self._is_our_name(hosts[0]):
+            return plain_response(HTTPStatus.FORBIDDEN, "Unknown Host; see --public-name.")
+        if any(origin.partition("://")[2].lower() != hosts[0].lower() for origin in origins):
+            return plain_response(HTTPStatus.FORBIDDEN, "Pages of another site may not connect.")
+        if "Upgrade" in request.headers:
+            return None
+        if request.method != "GET":
+            return plain_response(HTTPStatus.METHOD_NOT_ALLOWED, "Only GET is served.")
+        page = self.pages(request.path) if self.pages else None
+        return page or plain_response(HTTPStatus.NOT_FOUND, "There is no such page.")
+
+    def _is_our_name(self, host: str) -> bool:
+        """A stranger's domain can be made to resolve to us; a bare address cannot."""
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+        except ValueError:
+            return False
+        ours = ("localhost", self.listener.address.shown_host.lower())
+        return name in ours or _ip_address(name) is not None
+
+
+def plain_response(status: HTTPStatus, text: str) -> Response:
+    body = f"{text}\n".encode()
+    headers = Headers(
+        {
+            "Connection": "close",
+            "Content-Type": "text/plain; charset=utf-8",
+            "Content-Length": str(len(body)),
+        }
+    )
+    return Response(status.value, status.phrase, headers, body)
+
+
+def _ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None
+
+
+def _bind(address: Address) -> socket.socket:
+    if not 0 <= address.port <= 65535:
+        raise InputError(f"--port: {address.port} is not a port from 0 to 65535")
+    family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
+    try:
+        sock = socket.create_server((address.host, address.port), family=family, backlog=1024)
+    except (OSError, TypeError) as error:
+        number = getattr(error, "errno", None) or 0
+        why = os.strerror(number) if number > 0 else "no such host"
+        where = f"{address.host} port {address.port}"
+        raise InputError(f"cannot listen on {where}: {why}; try another --host or --port") from None
+    sock.setblocking(False)
+    return sock

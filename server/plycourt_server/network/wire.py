@@ -1,0 +1,100 @@
+"""A socket whose `write` never waits, so that no peer can hold up the referee."""
+
+import socket
+import ssl
+from collections.abc import Callable
+from contextlib import suppress
+
+import trio
+
+MAX_BACKLOG_BYTES = 2**21  # unsent; a peer that lets more pile up is dropped
+LINGER_SECONDS = 2.0  # for the last words to arrive once we close
+READ_BYTES = 4096  # few enough that a burst of tiny frames is parsed in milliseconds
+
+_NOT_YET = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
+
+
+class Wire:
+    """Plain or TLS: a non-blocking `ssl.SSLSocket` shakes hands as it is first read."""
+
+    def __init__(self, sock: socket.socket) -> None:
+        self._sock = sock
+        self._backlog = bytearray()
+        self._closing = False
+        self._scope = trio.CancelScope()
+        self._nursery: trio.Nursery
+
+    @property
+    def congested(self) -> bool:
+        return bool(self._backlog)
+
+    def write(self, data: bytes) -> None:
+        if self._closing:
+            return
+        if not self._backlog:
+            data = data[self._send(data) :]
+            if not data:
+                return
+            self._nursery.start_soon(self._flush)
+        self._backlog += data
+        if len(self._backlog) > MAX_BACKLOG_BYTES:
+            self._abort()
+
+    def close(self) -> None:
+        """Send what is left, then hang up."""
+        if not self._closing:
+            self._closing = True
+            self.allow(LINGER_SECONDS)
+            if not self._backlog:
+                self._send_eof()
+
+    def allow(self, seconds: float) -> None:
+        """Drop the connection in `seconds`, unless this is called again."""
+        self._scope.deadline = trio.current_time() + seconds
+
+    async def run(self, feed: Callable[[bytes], None]) -> None:
+        """Pass on all that arrives, until the connection ends."""
+        with self._sock, self._scope:
+            async with trio.open_nursery() as self._nursery:
+                try:
+                    # Reading on after `close` stops the kernel from resetting the connection,
+                    # which would destroy our last message.
+                    while data := await self._read():
+                        if not self._closing:
+                            feed(data)
+                finally:
+                    self._abort()
+
+    async def _read(self) -> bytes:
+        while True:
+            if not (isinstance(self._sock, ssl.SSLSocket) and self._sock.pending()):
+                await trio.lowlevel.wait_readable(self._sock)
+            try:
+                return self._sock.recv(READ_BYTES)
+            except _NOT_YET:
+                continue
+            except OSError:
+                return b""
+
+    async def _flush(self) -> None:
+        while self._backlog:
+            await trio.lowlevel.wait_writable(self._sock)
+            del self._backlog[: self._send(self._backlog)]
+        if self._closing:
+            self._send_eof()
+
+    def _send(self, data: bytes | bytearray) -> int:
+        try:
+            return self._sock.send(data)
+        except _NOT_YET:
+            return 0
+        except OSError:
+            return len(data)  # the peer is gone, as the reader will find
+
+    def _send_eof(self) -> None:
+        with suppress(OSError):
+            self._sock.shutdown(socket.SHUT_WR)
+
+    def _abort(self) -> None:
+        self._closing = True
+        self._scope.cancel()
