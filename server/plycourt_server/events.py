@@ -1,0 +1,50 @@
+"""The one stream of events that displays and spectators read."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from plycourt_protocol.records import GameRecord
+from plycourt_server.referee.match import Match
+
+MOST_NOTICES = 500
+
+
+class PositionChanged(NamedTuple):
+    """A game began, or had a move played or taken back, or ended. Read `match` at once."""
+
+    match: Match
+
+
+class GameSaved(NamedTuple):
+    record: GameRecord
+
+
+class Notice(NamedTuple):
+    """Something that the organiser should be told once."""
+
+    text: str
+
+
+Event = PositionChanged | GameSaved | Notice
+
+
+class Feed:
+    """Readers are called on the referee's loop, so they must be quick."""
+
+    def __init__(self, *readers: Callable[[Event], None]) -> None:
+        self._readers = list(readers)
+        self._noticed: set[Notice] = set()
+
+    def subscribe(self, reader: Callable[[Event], None]) -> None:
+        self._readers.append(reader)
+
+    def publish(self, event: Event) -> None:
+        for reader in self._readers:
+            reader(event)
+
+    def notice(self, text: str) -> None:
+        """Publish a notice, unless it is a repeat or the agents have had their say."""
+        notice = Notice(text)
+        if notice not in self._noticed and len(self._noticed) < MOST_NOTICES:
+            self._noticed.add(notice)
+            self.publish(notice)

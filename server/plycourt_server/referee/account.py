@@ -1,0 +1,126 @@
+"""What one side has used in a game, set against its limits."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from plycourt_protocol.limits import DEFAULT_GRACE, DEFAULT_WATCHDOG, Limits, TurnLimits
+from plycourt_protocol.records import MoveRecord, Reason, Usage
+from plycourt_protocol.units import format_duration, format_size
+
+LOAD_ALLOWANCE = 4  # under a CPU budget, the watchdog allows for getting a quarter of a core
+
+
+class Offence(NamedTuple):
+    """A reason to forfeit, before it is pinned on a side of a game."""
+
+    reason: Reason
+    detail: str
+    message: str | None = None
+
+
+def memory_offence(used: int | None, limit: int | None) -> Offence | None:
+    if used is None or limit is None or used <= limit:
+        return None
+    return Offence("memory", f"it used {format_size(used)}, over its {format_size(limit)}")
+
+
+class Account:
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self._grace = DEFAULT_GRACE if limits.grace is None else limits.grace
+        # These may run below zero, so the grace is lent once and is no gift on every move.
+        self._clock = limits.clock
+        self._cpu_left = limits.cpu_time
+        self._think = 0.0
+        self._cpu: float | None = None
+        self._cpu_off_turn: float | None = None
+        self._peak: int | None = None
+        self.baseline: int | None = None
+
+    def turn_limits(self) -> TurnLimits:
+        limits = self.limits
+        return TurnLimits(
+            depth=limits.depth,
+            nodes=limits.nodes,
+            move_time=limits.move_time,
+            clock=None if self._clock is None else max(0.0, self._clock),
+            increment=limits.increment,
+            cpu_time=None if self._cpu_left is None else max(0.0, self._cpu_left),
+            memory=limits.memory,
+        )
+
+    def time_for_move(self) -> float | None:
+        """The wall time that the next move may take, without the grace."""
+        move_time, clock = self.limits.move_time, self._clock
+        if move_time is None or clock is None:
+            return move_time if clock is None else clock
+        return min(move_time, clock)
+
+    def patience(self) -> float:
+        """How long the referee waits for the next move."""
+        if (time := self.time_for_move()) is not None:
+            return time + self._grace
+        return self.limits.watchdog or DEFAULT_WATCHDOG + LOAD_ALLOWANCE * (self._cpu_left or 0)
+
+    def cpu_patience(self) -> float:
+        """How much CPU time the next move may take."""
+        return math.inf if self._cpu_left is None else self._cpu_left + self._grace
+
+    def overrun(self, seconds: float, cpu: float | None) -> Offence | None:
+        """Whether a turn has gone on too long. Unmeasured CPU time is taken to be the wall time."""
+        if (seconds if cpu is None else cpu) > self.cpu_patience():
+            budget = format_duration(self.limits.cpu_time or 0)
+            return Offence("timeout", f"it used up its {budget} of CPU time")
+        if seconds < self.patience():
+            return None
+        if (time := self.time_for_move()) is None:
+            return Offence("timeout", f"no move within the watchdog's {format_duration(seconds)}")
+        allowed = f"{format_duration(max(0, time))} and {format_duration(self._grace)} of grace"
+        return Offence("timeout", f"no move within {allowed}")
+
+    def charge_turn(self, seconds: float, cpu: float | None, memory: int | None) -> None:
+        self._think += seconds
+        if self._clock is not None:
+            self._clock += self.limits.increment - seconds
+        if self._cpu_left is not None:
+            self._cpu_left -= seconds if cpu is None else cpu
+        if cpu is not None:
+            self._cpu = (self._cpu or 0.0) + cpu
+        self.saw_memory(memory)
+
+    def charge_off_turn(self, cpu: float) -> None:
+        self._cpu_off_turn = (self._cpu_off_turn or 0.0) + cpu
+        if self._cpu_left is not None:
+            self._cpu_left -= cpu
+
+    def saw_memory(self, memory: int | None) -> None:
+        if memory is not None:
+            self._peak = max(self._peak or 0, memory)
+
+    def usage(self, moves: list[MoveRecord]) -> Usage:
+        searches = [move.search for move in moves if move.search]
+        depths = [search.depth for search in searches if search.depth is not None]
+        modes = [search.compiled for search in searches if search.compiled is not None]
+        return Usage(
+            moves=len(moves),
+            think_seconds=round(self._think, 6),
+            cpu_seconds=_rounded(self._cpu),
+            cpu_off_turn_seconds=_rounded(self._cpu_off_turn),
+            peak_memory_bytes=self._peak,
+            baseline_memory_bytes=self.baseline,
+            nodes_visited=_total(search.nodes_visited for search in searches),
+            nodes_generated=_total(search.nodes_generated for search in searches),
+            nodes_expanded=_total(search.nodes_expanded for search in searches),
+            mean_depth=sum(depths) / len(depths) if depths else None,
+            compiled=all(modes) if modes else None,
+        )
+
+
+def _total(counts: Iterable[int | None]) -> int | None:
+    reported = [count for count in counts if count is not None]
+    return sum(reported) if reported else None
+
+
+def _rounded(seconds: float | None) -> float | None:
+    return None if seconds is None else round(seconds, 6)

@@ -1,0 +1,166 @@
+"""One game as a pure state machine: replies and offences go in, a verdict comes out."""
+
+import socket
+from functools import lru_cache
+from typing import NamedTuple
+
+from plycourt_protocol.codec import glimpse
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.interface import NOBODY, X
+from plycourt_protocol.games.notation import legal_move
+from plycourt_protocol.messages.playing import Board, Move, Turn
+from plycourt_protocol.positions import describe, side_to_move, walk
+from plycourt_protocol.records import (
+    SIDES,
+    Fault,
+    GameResult,
+    MoveRecord,
+    Reason,
+    Side,
+    Usage,
+    other,
+)
+from plycourt_protocol.search_report import read_search
+from plycourt_protocol.text import printable, shorten
+from plycourt_server.entrant import Fixture
+from plycourt_server.referee.account import Account, Offence, memory_offence
+
+HOST = socket.gethostname()
+_rules = lru_cache(maxsize=32)(parse_game)
+
+
+class Cost(NamedTuple):
+    """What a turn used. CPU and memory are None where they cannot be measured."""
+
+    seconds: float
+    cpu: float | None = None
+    memory: int | None = None
+
+
+class Match:
+    def __init__(self, fixture: Fixture) -> None:
+        self.fixture = fixture
+        self.game = _rules(fixture.game)
+        self.moves = list(fixture.opening)
+        self.log: list[MoveRecord] = []
+        self.accounts = {side: Account(fixture.entrant(side).limits) for side in SIDES}
+        self.faults: list[Fault] = []
+        self.winner: Side | None = None
+        self.reason: Reason | None = None
+        """None while the game goes on."""
+        *_, (self.state, self.last) = walk(self.game, self.moves)
+        self._see_if_finished()
+
+    @property
+    def is_over(self) -> bool:
+        return self.reason is not None
+
+    @property
+    def to_move(self) -> Side:
+        return side_to_move(self.game, self.state)
+
+    def turn(self, turn_id: int) -> Turn:
+        game, side = self.game, self.to_move
+        return Turn(
+            id=turn_id,
+            side=side,
+            moves=self.moves.copy(),
+            board=game.grid(self.state),
+            legal_moves=[game.move_name(move) for move in game.legal_moves(self.state)],
+            limits=self.accounts[side].turn_limits(),
+        )
+
+    def read_move(self, reply: Move) -> int:
+        """The legal move in a reply. Raises `InputError`, with the reason, if it holds none."""
+        if not isinstance(reply.move, str):
+            raise InputError(f"a move must be a string, not {glimpse(reply.move)}")
+        return legal_move(self.game, self.state, reply.move)
+
+    def play(self, reply: Move, cost: Cost) -> None:
+        """Judge the reply of the side to move."""
+        side = self.to_move
+        account = self.accounts[side]
+        offence = account.overrun(cost.seconds, cost.cpu)
+        if offence := offence or memory_offence(cost.memory, account.limits.memory):
+            return self.forfeit(side, offence, cost)
+        try:
+            move = self.read_move(reply)
+        except InputError as error:
+            return self.forfeit(
+                side, Offence("illegal_move", str(error), glimpse(reply.move)), cost
+            )
+        account.charge_turn(*cost)
+        name = self.game.move_name(move)
+        cpu = None if cost.cpu is None else round(cost.cpu, 6)
+        search = read_search(reply.search)
+        self.log.append(MoveRecord(name, round(cost.seconds, 6), cpu, cost.memory, search))
+        self.moves.append(name)
+        self.last = self.game.square(self.state, move)
+        self.state = self.game.result(self.state, move)
+        return self._see_if_finished()
+
+    def forfeit(self, side: Side, offence: Offence, cost: Cost | None = None) -> None:
+        """`cost` is that of the turn which the offence cut short, if it was on turn."""
+        if cost is not None:
+            self.accounts[side].charge_turn(*cost)
+        fault = Fault(
+            side=side,
+            reason=offence.reason,
+            detail=shorten(printable(offence.detail), 500),
+            seconds=None if cost is None else round(cost.seconds, 6),
+            message=offence.message,
+        )
+        self.faults.append(fault)
+        self.winner = other(side) if len(self.faults) == 1 else None
+        self.reason = self.faults[0].reason
+
+    def resign(self, side: Side) -> None:
+        self.winner, self.reason = other(side), "resignation"
+
+    def take_back(self, plies: int) -> bool:
+        """False if that would reach into the opening. Time once used stays used."""
+        if plies > len(self.log):
+            return False
+        del self.log[-plies:], self.moves[-plies:]
+        *_, (self.state, self.last) = walk(self.game, self.moves)
+        return True
+
+    def board(self, thinking: float = 0.0) -> Board:
+        return Board(
+            game_id=self.fixture.id,
+            game=self.fixture.game,
+            first=self.fixture.first.name,
+            second=self.fixture.second.name,
+            position=describe(self.game, self.state, self.moves, self.last),
+            clocks=(self.accounts["X"].time_for_move(), self.accounts["O"].time_for_move()),
+            thinking=thinking,
+        )
+
+    def result(self) -> GameResult:
+        assert self.reason is not None
+        fixture = self.fixture
+        return GameResult(
+            id=fixture.id or 0,
+            pair=fixture.pair,
+            game=fixture.game,
+            first=fixture.first.name,
+            second=fixture.second.name,
+            opening=list(fixture.opening),
+            moves=self.moves,
+            winner=self.winner,
+            reason=self.reason,
+            faults=self.faults,
+            usage=(self._usage("X"), self._usage("O")),
+            host=HOST,
+        )
+
+    def _usage(self, side: Side) -> Usage:
+        own_first = (len(self.fixture.opening) + SIDES.index(side)) % 2
+        return self.accounts[side].usage(self.log[own_first::2])
+
+    def _see_if_finished(self) -> None:
+        if self.game.is_over(self.state):
+            winner = self.game.winner(self.state)
+            self.winner = None if winner == NOBODY else "X" if winner == X else "O"
+            self.reason = "normal"

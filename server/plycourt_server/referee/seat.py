@@ -1,0 +1,172 @@
+"""A player's place at the referee, and what may be said from it when. It does no I/O."""
+
+import secrets
+from collections import deque
+from collections.abc import Callable
+
+from msgspec import structs
+
+from plycourt_protocol import __version__
+from plycourt_protocol.codec import FromClient
+from plycourt_protocol.errors import ProtocolError
+from plycourt_protocol.messages.base import Message
+from plycourt_protocol.messages.lobby import LobbyRequest
+from plycourt_protocol.messages.playing import (
+    Error,
+    Hello,
+    Hint,
+    Move,
+    Ready,
+    Resign,
+    Start,
+    Turn,
+    Undo,
+    Welcome,
+)
+from plycourt_server.network.link import Link, Refusal, Violation
+from plycourt_server.processes.launcher import AgentProcess
+from plycourt_server.referee.account import Offence
+
+WITHDRAWN_TURNS = 16  # answers to this many abandoned turns are dropped instead of punished
+
+News = Ready | Move | Resign | Undo | Hint | None
+"""What a seat passes on. None means that its `offence` or its `link` has changed."""
+
+
+def new_token() -> str:
+    return secrets.token_hex(16)
+
+
+def same_token(given: str | None, token: str) -> bool:
+    return secrets.compare_digest((given or "").encode(errors="replace"), token.encode())
+
+
+class Seat:
+    """A launched agent's seat lasts as long as its process; a remote one outlasts connections."""
+
+    def __init__(self, name: str, *, remote: bool) -> None:
+        self.name = name
+        self.remote = remote
+        self.token = new_token()
+        self.link: Link | None = None
+        self.process: AgentProcess | None = None
+        self.person = False
+        self.offence: Offence | None = None
+        """The first, since which the seat is out of play."""
+        self.memory_limit: int | None = None
+        self.on_news: Callable[[News], None] | None = None
+        self.on_request: Callable[[LobbyRequest | Resign], None] | None = None
+        """The lobby's ear, for a guest between games."""
+        self.welcome = Welcome(version=__version__, name=name)
+        self._joined = False
+        self._start: Start | None = None
+        self._readies_due = 0
+        self._turn: Turn | None = None
+        self._turns_asked = 0
+        self._withdrawn: deque[int] = deque(maxlen=WITHDRAWN_TURNS)
+
+    @property
+    def is_thinking(self) -> bool:
+        return self._turn is not None
+
+    # What the referee says
+
+    def send(self, message: Message) -> None:
+        if self.link is not None:
+            self.link.send(message)
+
+    def start(self, start: Start) -> None:
+        self._start = start
+        if self.link is not None:
+            self._readies_due += 1
+            self.link.ask(start)
+
+    def next_turn_id(self) -> int:
+        self._turns_asked += 1
+        return self._turns_asked
+
+    def ask(self, turn: Turn) -> None:
+        self._turn = turn
+        if self.link is not None:
+            self.link.ask(turn)
+
+    def withdraw_turn(self) -> None:
+        if self._turn is not None:
+            self._withdrawn.append(self._turn.id)
+            self._turn = None
+
+    def finish(self) -> None:
+        self.withdraw_turn()
+        self._start = self.on_news = None
+
+    def fail(self, offence: Offence) -> None:
+        if self.offence is None:
+            self.offence = offence
+            self._tell(None)
+
+    def hang_up(self, why: str | None = None) -> None:
+        link, self.link = self.link, None
+        if link is not None:
+            link.close(why)
+
+    # What the client does
+
+    def join(self, link: Link, hello: Hello) -> None:
+        """A remote player that returns is sent what it must still answer."""
+        if self._joined and not self.remote:
+            raise Refusal("this token has been used")
+        self.hang_up("another connection has taken this seat")
+        self.link, self.person, self._joined = link, hello.person and self.remote, True
+        self._readies_due = 0
+        link.send(structs.replace(self.welcome, playing=self._start is not None))
+        if self._start is not None:
+            self.start(self._start)
+        self._tell(None)
+        if self._turn is not None:
+            self.ask(self._turn)
+
+    def lost(self, link: Link, violation: Violation | None) -> None:
+        if link is not self.link:
+            return
+        self.link = None
+        if violation is not None:
+            evidence = violation.evidence and violation.evidence.replace(self.token, "[token]")
+            self.fail(Offence("protocol_error", str(violation), evidence))
+        elif not self.remote:
+            self.fail(Offence("disconnect", "it closed its connection"))
+        else:
+            self._tell(None)
+
+    def receive(self, message: FromClient) -> None:
+        if isinstance(message, Move | Undo | Hint):
+            self._receive_on_turn(message)
+        elif isinstance(message, Ready):
+            self._receive_ready(message)
+        elif isinstance(message, Resign) and self._start is not None:
+            if not self._readies_due:  # otherwise it was meant for the game before
+                self._tell(message)
+        elif self.on_request is not None and not isinstance(message, Hello):
+            self.on_request(message)
+        elif not isinstance(message, Resign):
+            raise ProtocolError(f"{message.type} is not allowed now")
+
+    def _receive_ready(self, ready: Ready) -> None:
+        if not self._readies_due:
+            raise ProtocolError("ready answers no start")
+        self._readies_due -= 1
+        if not self._readies_due:
+            self._tell(ready)
+
+    def _receive_on_turn(self, message: Move | Undo | Hint) -> None:
+        if self._turn is not None and message.turn == self._turn.id:
+            if isinstance(message, Move):
+                self._turn = None
+            self._tell(message)
+        elif self.person:  # a double click is no offence
+            self.send(Error(message="it is not your turn"))
+        elif message.turn not in self._withdrawn:
+            raise ProtocolError(f"a {message.type} out of turn")
+
+    def _tell(self, news: News) -> None:
+        if self.on_news is not None:
+            self.on_news(news)
