@@ -1,0 +1,74 @@
+"""Everything that decides which games a run plays. The results file holds it, for `resume`."""
+
+from msgspec import Struct
+
+from plycourt_server.entrant import Entrant
+
+
+class _Plan(Struct, frozen=True, tag_field="format"):
+    pass
+
+
+class RoundRobin(_Plan, frozen=True, tag="round-robin"):
+    """Everyone meets everyone."""
+
+
+class Gauntlet(_Plan, frozen=True, tag="gauntlet"):
+    """Everyone else meets each of the staff."""
+
+    staff: tuple[str, ...]
+
+
+class Swiss(_Plan, frozen=True, tag="swiss"):
+    """In each round, everyone meets one new opponent with a like score."""
+
+
+class Sequential(_Plan, frozen=True, tag="sequential"):
+    """Two entrants play until a sequential test decides, or the openings run out."""
+
+    elo0: float
+    elo1: float
+    alpha: float
+    beta: float
+
+
+class Rung(Struct, frozen=True):
+    """One agent under one of several limits."""
+
+    entrant: str
+    agent: str
+    limit: str
+    amount: float
+
+
+class Ladder(_Plan, frozen=True, tag="ladder"):
+    """A round robin in which every agent enters once for each value of one limit."""
+
+    varied: str
+    rungs: tuple[Rung, ...]
+
+
+class Casual(_Plan, frozen=True, tag="casual"):
+    """No schedule: the file collects games as they are played, and cannot be resumed."""
+
+
+Plan = RoundRobin | Gauntlet | Swiss | Sequential | Ladder | Casual
+
+
+class RunConfig(Struct, frozen=True, kw_only=True):
+    game: str
+    """Empty for a standing server, where each game names its own."""
+    entrants: tuple[Entrant, ...]
+    plan: Plan
+    openings: tuple[tuple[str, ...], ...] = ((),)
+    rounds: int = 1
+    seed: int = 0
+
+    @property
+    def format(self) -> str:
+        return str(self.plan.__struct_config__.tag)
+
+    @property
+    def title(self) -> str:
+        kind = {"sequential": "match", "casual": "casual games"}.get(self.format, self.format)
+        return f"{self.game} {kind.replace('-', ' ')}".strip()

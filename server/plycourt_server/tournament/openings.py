@@ -1,0 +1,82 @@
+"""Seeded openings: distinct up to symmetry, and none decided by an immediate tactic."""
+
+import random
+from collections.abc import Hashable, Iterator
+from itertools import islice
+
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games.interface import NOBODY, Game, State
+from plycourt_protocol.games.notation import play_moves
+
+MOST_OPENINGS = 10_000
+USUAL_PLIES = 4
+MOST_PLIES = 12
+TACTIC_PLIES = 3  # a win in one, a loss in two or a win in three decides a position
+TRIES_EACH = 20  # positions looked at for each opening wanted, before a length is given up
+
+Opening = tuple[str, ...]
+
+
+def choose_openings(game: Game, count: int, seed: int) -> tuple[Opening, ...]:
+    """`count` openings of one length, or the empty board alone for 0."""
+    if not 0 <= count <= MOST_OPENINGS:
+        raise InputError(f"--openings: {count} is not a number from 0 to {MOST_OPENINGS:,}")
+    openings = openings_up_to(game, count, seed) if count else ((),)
+    if len(openings) < count:
+        raise InputError(
+            f"--openings {count}: {game.spec} has only {len(openings)} distinct, undecided "
+            f"openings; ask for --openings {len(openings)}, and repeat them with --rounds"
+        )
+    return openings
+
+
+def openings_up_to(game: Game, count: int, seed: int) -> tuple[Opening, ...]:
+    """`count` openings of the shortest length that has so many, or else as many as any has."""
+    cells = game.cols * game.rows
+    usual = min(USUAL_PLIES, max(1, cells // 4))
+    best: list[list[int]] = []
+    for plies in [*range(usual, min(MOST_PLIES, cells) + 1), *range(usual - 1, 0, -1)]:
+        lines = islice(_shuffled_lines(game, plies, random.Random(seed)), TRIES_EACH * count + 2000)
+        fair = (line for line in lines if not is_decided(game, play_moves(game, line)))
+        best = max(best, list(islice(fair, count)), key=len)
+        if len(best) == count:
+            break
+    return tuple(tuple(map(game.move_name, line)) for line in best)
+
+
+def is_decided(game: Game, state: State) -> bool:
+    if game.is_over(state):
+        return True
+    return _loses(game, state, TACTIC_PLIES) or _wins(game, state, TACTIC_PLIES)
+
+
+def _wins(game: Game, state: State, plies: int) -> bool:
+    """Whether the player to move can force a win within `plies`."""
+    moves = game.legal_moves(state) if plies else ()
+    return any(_loses(game, game.result(state, move), plies - 1) for move in moves)
+
+
+def _loses(game: Game, state: State, plies: int) -> bool:
+    if game.is_over(state):
+        return game.winner(state) not in (NOBODY, game.to_move(state))
+    moves = game.legal_moves(state)
+    return plies > 1 and all(_wins(game, game.result(state, move), plies - 1) for move in moves)
+
+
+def _shuffled_lines(game: Game, plies: int, rng: random.Random) -> Iterator[list[int]]:
+    """A line to each distinct position of that depth, in random order, without listing them all."""
+    spent: set[Hashable] = set()  # positions with nothing new at or below them
+
+    def descend(state: State, left: int) -> list[int] | None:
+        if (key := game.canonical(state)) in spent:
+            return None
+        moves = list(game.legal_moves(state)) if left else []
+        rng.shuffle(moves)
+        for move in moves:
+            if (rest := descend(game.result(state, move), left - 1)) is not None:
+                return [move, *rest]
+        spent.add(key)
+        return None if left else []
+
+    while (line := descend(game.initial(), plies)) is not None:
+        yield line

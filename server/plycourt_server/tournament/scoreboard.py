@@ -1,0 +1,89 @@
+"""How a run stands right now: the state that events add up to, for any display to read."""
+
+from collections.abc import Iterable
+from time import monotonic
+
+from plycourt_protocol.messages.playing import Board
+from plycourt_protocol.records import GameResult, Standing
+from plycourt_server.events import Event, GameSaved, PositionChanged
+from plycourt_server.referee.match import Match
+from plycourt_server.tournament.config import RunConfig
+from plycourt_server.tournament.formats import schedule_for
+from plycourt_server.tournament.standings import Tally
+
+REFIT_SECONDS = 1.0
+PACE_SECONDS, PACE_GAMES = 2.0, 4  # of play, before the time left is estimated
+
+
+class Scoreboard:
+    def __init__(self, config: RunConfig, results: Iterable[GameResult] = ()) -> None:
+        self.config = config
+        self.schedule = schedule_for(config)
+        self.tally = Tally(entrant.name for entrant in config.entrants)
+        self.total = self.schedule.total
+        self.finished = False
+        self.changes = 0
+        """Grows with every event, so that a reader can tell that nothing is new."""
+        self._saved = bytearray()  # a flag for each game id
+        self._in_play: dict[int, tuple[Match, float]] = {}
+        self._pace_from: tuple[float, int] | None = None
+        self._standings: tuple[int, float, list[Standing]] | None = None
+        for result in results:
+            self._add(result)
+
+    @property
+    def played(self) -> int:
+        return self.tally.games
+
+    @property
+    def complete(self) -> bool:
+        """Whether the schedule has no game left to play."""
+        return self.played >= self.total or self.schedule.decided
+
+    def has(self, game_id: int) -> bool:
+        return game_id < len(self._saved) and bool(self._saved[game_id])
+
+    def read(self, event: Event) -> None:
+        self.changes += 1
+        if isinstance(event, PositionChanged):
+            self._in_play[event.match.fixture.id or 0] = (event.match, monotonic())
+        elif isinstance(event, GameSaved):
+            self._in_play.pop(event.record.result.id, None)
+            self._add(event.record.result)
+            # From the first game's end, so that loading and compiling do not skew the pace.
+            self._pace_from = self._pace_from or (monotonic(), self.played)
+
+    def finish(self) -> None:
+        self.finished = True
+        self.changes += 1
+
+    def seconds_left(self) -> float | None:
+        if self._pace_from is None or not self.total:
+            return None
+        seconds, games = monotonic() - self._pace_from[0], self.played - self._pace_from[1]
+        return (
+            (self.total - self.played) * seconds / games
+            if games >= PACE_GAMES and seconds > PACE_SECONDS
+            else None
+        )
+
+    def boards(self, most: int) -> list[Board]:
+        """The games in play, the oldest first."""
+        now = monotonic()
+        return [match.board(now - since) for match, since in list(self._in_play.values())[:most]]
+
+    def standings(self) -> list[Standing]:
+        """Up to `REFIT_SECONDS` old while the run goes on, since rating costs the loop time."""
+        if self._standings is not None:
+            played, when, rows = self._standings
+            if played == self.played or (not self.finished and monotonic() - when < REFIT_SECONDS):
+                return rows
+        self._standings = (self.played, monotonic(), self.tally.standings())
+        return self._standings[2]
+
+    def _add(self, result: GameResult) -> None:
+        if result.id >= len(self._saved):
+            self._saved.extend(bytes(result.id + 4096 - len(self._saved)))
+        self._saved[result.id] = 1
+        self.schedule.note(result)
+        self.tally.add(result)

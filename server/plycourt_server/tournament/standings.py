@@ -1,0 +1,167 @@
+"""Standings, always derived from the games, in memory that does not grow with them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from plycourt_protocol.records import SIDES, GameResult, Reason, Standing, Usage
+from plycourt_server.stats.evidence import Evidence
+from plycourt_server.stats.ratings import Rating, fit_ratings
+
+WIN, DRAW, LOSS = range(3)
+
+# An agent is flagged when its CPU time off turn passes all of these together. Less than that is
+# the cost of reading messages, or a garbage collector.
+OFF_TURN_SECONDS = 0.1
+OFF_TURN_SECONDS_A_MOVE = 0.005
+OFF_TURN_SHARE = 0.1  # of its CPU time on turn
+
+
+def line_of(result: GameResult) -> int:
+    """Equal for games with the same moves and the same ending, whoever played them."""
+    return hash((*result.moves, result.winner, result.reason))
+
+
+@dataclass(slots=True)
+class _Totals:
+    plies: int = 0
+    forfeits: int = 0
+    moves: int = 0
+    think: float = 0.0
+    cpu: float | None = None
+    cpu_off_turn: float | None = None
+    peak: int | None = None
+    growth: int | None = None
+    visited: int | None = None
+    generated: int | None = None
+    expanded: int | None = None
+    depths: float = 0.0
+    moves_with_depth: int = 0
+    compiled: bool | None = None
+
+    def add(self, usage: Usage) -> None:
+        self.moves += usage.moves
+        self.think += usage.think_seconds
+        if usage.cpu_seconds is not None:
+            self.cpu = (self.cpu or 0.0) + usage.cpu_seconds
+        if usage.cpu_off_turn_seconds is not None:
+            self.cpu_off_turn = (self.cpu_off_turn or 0.0) + usage.cpu_off_turn_seconds
+        if (peak := usage.peak_memory_bytes) is not None:
+            self.peak = max(self.peak or 0, peak)
+            if usage.baseline_memory_bytes is not None:
+                self.growth = max(self.growth or 0, peak - usage.baseline_memory_bytes)
+        self._add_search(usage)
+
+    def _add_search(self, usage: Usage) -> None:
+        if usage.nodes_visited is not None:
+            self.visited = (self.visited or 0) + usage.nodes_visited
+        if usage.nodes_generated is not None:
+            self.generated = (self.generated or 0) + usage.nodes_generated
+        if usage.nodes_expanded is not None:
+            self.expanded = (self.expanded or 0) + usage.nodes_expanded
+        if usage.mean_depth is not None:
+            self.depths += usage.mean_depth * usage.moves
+            self.moves_with_depth += usage.moves
+        if usage.compiled is not None:
+            self.compiled = usage.compiled and self.compiled is not False
+
+    @property
+    def thinks_off_turn(self) -> bool:
+        innocent = OFF_TURN_SECONDS + OFF_TURN_SECONDS_A_MOVE * self.moves
+        return (self.cpu_off_turn or 0.0) > innocent + OFF_TURN_SHARE * (self.cpu or 0.0)
+
+
+class Tally:
+    """Add games in any order, and read the standings at any time."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self._totals = defaultdict(_Totals, {name: _Totals() for name in names})
+        self._meetings: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(
+            lambda: defaultdict(lambda: [0, 0, 0])
+        )
+        self._evidence = Evidence()
+        self.games = 0
+        self.reasons: Counter[Reason] = Counter()
+        self.hosts: Counter[str] = Counter()
+        self.forfeits: Counter[tuple[str, Reason]] = Counter()
+        self.first_forfeits: dict[tuple[str, Reason], GameResult] = {}
+        """The earliest game that an agent lost for each reason, as the example to show."""
+
+    @property
+    def repeated_games(self) -> int:
+        return self._evidence.games - self._evidence.distinct_games
+
+    def add(self, result: GameResult) -> None:
+        self.games += 1
+        self.reasons[result.reason] += 1
+        self.hosts[result.host] += 1
+        names, void = (result.first, result.second), result.void
+        for side, name, opponent, usage in zip(
+            SIDES, names, names[::-1], result.usage, strict=True
+        ):
+            totals = self._totals[name]
+            totals.add(usage)
+            totals.plies += len(result.moves)
+            drawn = result.winner is None and not void
+            self._meetings[name][opponent][
+                WIN if result.winner == side else DRAW if drawn else LOSS
+            ] += 1
+        for fault in result.faults:
+            key = (result.name(fault.side), fault.reason)
+            self._totals[key[0]].forfeits += 1
+            self.forfeits[key] += 1
+            if key not in self.first_forfeits or result.id < self.first_forfeits[key].id:
+                self.first_forfeits[key] = result
+        if not void:
+            self._evidence.add(result.pair, *names, result.score, line_of(result))
+
+    def meeting(self, name: str, opponent: str) -> tuple[int, int, int] | None:
+        """The wins, draws and losses of `name` against `opponent`, if they have met."""
+        if (counts := self._meetings[name].get(opponent)) is None:
+            return None
+        return counts[WIN], counts[DRAW], counts[LOSS]
+
+    def standings(self) -> list[Standing]:
+        """Best first: by share of points, then Sonneborn-Berger score, then wins, then name."""
+        ratings = fit_ratings(list(self._totals), self._evidence)
+        rows = [self._standing(name, rating) for name, rating in ratings.items()]
+        shares = {row.name: row.points / row.games if row.games else -1.0 for row in rows}
+
+        def sonneborn_berger(name: str) -> float:
+            meetings = self._meetings[name].items()
+            return round(sum((c[WIN] + c[DRAW] / 2) * shares[other] for other, c in meetings), 9)
+
+        return sorted(
+            rows, key=lambda r: (-shares[r.name], -sonneborn_berger(r.name), -r.wins, r.name)
+        )
+
+    def _standing(self, name: str, rating: Rating) -> Standing:
+        totals, meetings = self._totals[name], self._meetings[name].values()
+        wins, draws, losses = (sum(counts[kind] for counts in meetings) for kind in range(3))
+        games = wins + draws + losses
+        return Standing(
+            name=name,
+            games=games,
+            wins=wins,
+            draws=draws,
+            losses=losses,
+            forfeits=totals.forfeits,
+            points=wins + draws / 2,
+            mean_path_length=totals.plies / games if games else None,
+            moves=totals.moves,
+            nodes_visited=totals.visited,
+            nodes_generated=totals.generated,
+            nodes_expanded=totals.expanded,
+            mean_depth=totals.depths / totals.moves_with_depth if totals.moves_with_depth else None,
+            compiled=totals.compiled,
+            think_seconds=round(totals.think, 6),
+            cpu_seconds=totals.cpu and round(totals.cpu, 6),
+            cpu_off_turn_seconds=totals.cpu_off_turn and round(totals.cpu_off_turn, 6),
+            thinks_off_turn=totals.thinks_off_turn,
+            peak_memory_bytes=totals.peak,
+            memory_growth_bytes=totals.growth,
+            elo=rating.elo,
+            elo_low=rating.low,
+            elo_high=rating.high,
+            elo_group=rating.group,
+        )
