@@ -1,0 +1,1 @@
+"""The public side of a referee: who is let in, guests looking for a game, and spectators."""

@@ -1,0 +1,67 @@
+"""Who may enter by the public port, and as what."""
+
+import ssl
+from pathlib import Path
+
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.messages.playing import Hello
+from plycourt_server.hall.gallery import Gallery
+from plycourt_server.hall.lobby import Lobby
+from plycourt_server.network.link import Link, Peer, Refusal
+from plycourt_server.network.listener import Listener
+from plycourt_server.referee.court import Referee
+from plycourt_server.referee.seat import new_token, same_token
+
+
+class Reception:
+    """On loopback anyone may watch or be a guest. Anywhere else that takes the pass."""
+
+    def __init__(
+        self,
+        listener: Listener,
+        gallery: Gallery,
+        referee: Referee | None = None,
+        lobby: Lobby | None = None,
+    ) -> None:
+        self.listener = listener
+        self._gallery, self._referee, self._lobby = gallery, referee, lobby
+        self.guest_pass = None if listener.address.is_loopback else new_token()
+        self.organiser_pass = new_token()
+        self.takes_guests = lobby is not None
+
+    def invitation(self, token: str | None, *, page: bool = False) -> str:
+        """The token goes after `#`, which a browser sends to no server and no log."""
+        url = self.listener.page_url if page else self.listener.url
+        return f"{url}/#token={token}" if token else url
+
+    def admit(self, link: Link, hello: Hello) -> Peer:
+        seat = self._referee.seating.invited_by(hello.token) if self._referee else None
+        if seat is not None and hello.role == "player":
+            seat.join(link, hello)
+            return seat
+        organiser = same_token(hello.token, self.organiser_pass)
+        if not (seat or organiser or same_token(hello.token, self.guest_pass or "")):
+            raise Refusal(
+                "this token is not known, or has lapsed; ask for a new invitation"
+                if hello.token
+                else "a token is needed here; use the whole invitation, with its #token="
+            )
+        if hello.role == "spectator":
+            menu = self._lobby.house.menu if self._lobby else {}
+            return self._gallery.admit(link, organiser=organiser, menu=menu)
+        if self._lobby is None:
+            raise Refusal("only invited players play here; use a seat's invitation, or watch")
+        return self._lobby.admit(link, hello)
+
+
+def load_certificate(certificate: Path, key: Path | None) -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    try:
+        context.load_cert_chain(certificate, key, password="")
+    except ssl.SSLError:
+        files = f"{certificate} and {key} are" if key else f"{certificate} is"
+        raise InputError(f"{files} not a PEM certificate with its unencrypted key") from None
+    except OSError as error:
+        missing = key if key and certificate.is_file() else certificate
+        raise InputError(f"cannot read {missing}: {error.strerror}") from None
+    return context

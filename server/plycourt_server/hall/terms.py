@@ -1,0 +1,65 @@
+"""What a guest may ask for. A challenge comes from a stranger, so every part of it is bounded."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from plycourt_protocol.errors import InputError, unknown
+from plycourt_protocol.games import default_depth, parse_game
+from plycourt_protocol.games.interface import Game
+from plycourt_protocol.games.notation import play_moves, read_moves
+from plycourt_protocol.limits import Limits, parse_limits
+from plycourt_protocol.messages.lobby import Challenge
+from plycourt_server.entrant import Entrant
+
+ANYONE, FRIEND = "anyone", "friend"
+GUEST_LIMITS = ("depth", "nodes", "move-time", "clock")
+HOUSE_MOST = Limits(depth=12, nodes=10**9, move_time=10.0, clock=600.0, increment=10.0)
+HOUSE_GAMES = 4
+
+
+@dataclass(frozen=True)
+class House:
+    """The agents that guests may start. Nothing that a guest writes is ever a path or a command."""
+
+    menu: dict[str, list[str]]
+    enter: Callable[[str, Game, Limits], Entrant]
+    """Called only with a name from the menu."""
+    adviser: Callable[[Game], Entrant]
+    limits: Limits
+    """For a challenge that names none."""
+    most_games: int = HOUSE_GAMES
+
+
+class Terms(NamedTuple):
+    game: str
+    opening: tuple[str, ...]
+    limits: Limits
+
+
+def read_terms(challenge: Challenge, house: House) -> Terms:
+    """Raises `InputError`."""
+    game = parse_game(challenge.game)
+    opponents = [*house.menu.get(game.name, []), ANYONE, FRIEND]
+    if challenge.against not in opponents:
+        raise unknown("opponent", challenge.against, opponents)
+    moves = read_moves(game, challenge.moves)
+    if game.is_over(play_moves(game, moves)):
+        raise InputError(f'the game is already over after "{challenge.moves}"')
+    for name in challenge.limits:
+        if name not in GUEST_LIMITS:
+            raise unknown("limit", name, GUEST_LIMITS)
+    asked = parse_limits(challenge.limits)
+    if challenge.against not in (ANYONE, FRIEND):
+        _check_house_limits(asked)
+    operator = house.limits
+    if asked.bounds_search:
+        operator = Limits(memory=operator.memory, grace=operator.grace, watchdog=operator.watchdog)
+    limits = asked.over(operator).or_depth(default_depth(game))
+    return Terms(game.spec, tuple(map(game.move_name, moves)), limits)
+
+
+def _check_house_limits(asked: Limits) -> None:
+    for field in ("depth", "nodes", "move_time", "clock", "increment"):
+        if (getattr(asked, field) or 0) > getattr(HOUSE_MOST, field):
+            raise InputError(f"a house agent takes at most: {HOUSE_MOST}")
