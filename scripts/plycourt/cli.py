@@ -13,7 +13,20 @@ from plycourt_protocol.text import printable
 
 # Each is the function `run` of the module with its name, imported only when it is called.
 COMMANDS = {
+    "tournament": "Play a tournament, and save it.",
+    "study": "Run the algorithms x evaluators experiment, and write its report.",
+    "play": "Play against an agent, or another person, in this terminal.",
+    "compare": "Find out whether one agent is stronger than another.",
+    "resume": "Play the games that an interrupted run has left.",
+    "report": "Show a run's results, or export them.",
+    "replay": "Step through a saved game.",
     "analyze": "Search a position and show what the agent found.",
+    "serve": "Run a standing referee with a web page, or browse a finished run.",
+    "connect": "Join a referee, in person or with a bot.",
+    "watch": "Follow a referee's games as a spectator.",
+    "new": "Write a bot or an evaluator to start from.",
+    "check": "Test an agent before entering it.",
+    "standalone": "Write an assignment as one file that needs only Python.",
     "perft": "Count the move sequences of each length, to check the rules.",
     "list": "List the games, agents and evaluators, with their options.",
 }

@@ -1,0 +1,67 @@
+"""The flags that open a referee to other machines, and the invitations that it then prints."""
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from cyclopts import Parameter
+
+from plycourt.terminal import say, warn
+from plycourt_protocol.errors import InputError
+from plycourt_server.hall.hosting import JOIN_SECONDS, Hosting
+from plycourt_server.hall.reception import Reception, load_certificate
+from plycourt_server.network.listener import MAX_CONNECTIONS, Address, Listener
+
+
+@Parameter(name="*", group="Network")
+@dataclass(frozen=True, kw_only=True)
+class NetworkFlags:
+    host: str | None = None
+    """The address to listen on; 127.0.0.1 unless given. Beyond loopback, tokens are required."""
+    port: int | None = None
+    """The port to listen on; 0 is any free one."""
+    public_name: str | None = None
+    """The name that others reach this machine by, for invitations."""
+    certificate: Path | None = None
+    """A PEM certificate, which turns on TLS."""
+    key: Path | None = None
+    """Its private key, if that is a separate file."""
+    max_connections: int = MAX_CONNECTIONS
+    """Clients at once; more are refused."""
+
+    def hosting(self, usual_port: int = 0, join_seconds: float = JOIN_SECONDS) -> Hosting:
+        """Binds the port at once. Raises `InputError`."""
+        listener = Listener(self._address(usual_port))
+        return Hosting(listener, print_invitations, join_seconds=join_seconds)
+
+    def _address(self, usual_port: int) -> Address:
+        if self.key and not self.certificate:
+            raise InputError("--key needs --certificate")
+        if not 1 <= self.max_connections <= 100_000:
+            raise InputError(f"--max-connections: {self.max_connections} is not from 1 to 100,000")
+        return Address(
+            host=self.host or "127.0.0.1",
+            port=usual_port if self.port is None else self.port,
+            tls=load_certificate(self.certificate, self.key) if self.certificate else None,
+            public_name=self.public_name,
+            max_connections=self.max_connections,
+        )
+
+
+NO_NETWORK = NetworkFlags()
+
+
+def print_invitations(reception: Reception, seats: dict[str, str], *, page: bool = False) -> None:
+    address = reception.listener.address
+    if not address.is_loopback and address.tls is None:
+        warn("without --certificate, anyone on the network path can read the tokens")
+    if page:
+        say(f"In a browser: {reception.invitation(reception.guest_pass, page=True)}")
+        say(f"As the organiser: {reception.invitation(reception.organiser_pass, page=True)}")
+    say(f"To watch: plycourt watch {shlex.quote(reception.invitation(reception.guest_pass))}")
+    if reception.takes_guests:
+        say(f"To play: plycourt connect {shlex.quote(reception.invitation(reception.guest_pass))}")
+    for name, token in seats.items():
+        say(f"Invitation for {name}: plycourt connect {shlex.quote(reception.invitation(token))}")
+    if seats:
+        say("The games begin when every invited player has joined. Add an AGENT to play by bot.")

@@ -1,0 +1,108 @@
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich.text import Text
+
+from plycourt.terminal import out
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.drawing import draw
+from plycourt_protocol.games.notation import format_moves
+from plycourt_protocol.positions import walk
+from plycourt_protocol.records import SIDES, Fault, GameRecord, MoveRecord
+from plycourt_protocol.text import printable
+from plycourt_protocol.units import format_duration, format_size
+from plycourt_server.store.files import read_results
+
+
+def run(file: Path, id: int, /, *, all: bool = False) -> None:
+    """Step through a saved game.
+
+    Args:
+        file: The run's results file.
+        id: The game's number.
+        all: Print every position at once, as is done when the output is no terminal.
+    """
+    with read_results(file) as results:
+        record = results.record(id)
+    result = record.result
+    _print(
+        f"Game {result.id}: {result.first} (X) against {result.second} (O), {result.game}", "bold"
+    )
+    frames = list(_frames(record))
+    if all or not (sys.stdin.isatty() and out.is_terminal):
+        for frame in frames:
+            out.print(frame)
+    else:
+        _step_through(frames)
+    for line in _ending(record):
+        _print(line)
+
+
+def _print(text: str, style: str = "") -> None:
+    out.print(Text(printable(text, keep="\n\t"), style), soft_wrap=True)
+
+
+def _step_through(frames: list[Text]) -> None:
+    place = 0
+    while 0 <= place < len(frames) - 1:
+        out.print(frames[place])
+        try:
+            answer = input("Enter: next, b: back, e: end, q: quit > ").strip().lower()[:1]
+        except EOFError:
+            answer = "q"
+        place = {"b": max(0, place - 1), "e": len(frames) - 1, "q": -1}.get(answer, place + 1)
+    if place >= 0:
+        out.print(frames[-1])
+
+
+def _frames(record: GameRecord) -> Iterator[Text]:
+    result, game = record.result, parse_game(record.result.game)
+    opening = len(result.opening)
+    for ply, (state, last) in enumerate(walk(game, result.moves)):
+        if ply == opening:
+            heading = f"Opening: {format_moves(game, result.opening) or 'the empty board'}"
+        elif ply > opening:
+            side, move = SIDES[(ply - 1) % 2], record.log[ply - opening - 1]
+            heading = f"{ply}. {result.name(side)} ({side}) plays {move.move}\n{_figures(move)}"
+        else:
+            continue
+        board = Text.from_ansi(draw(game, state, last=last, colour=True))
+        yield Text.assemble("\n", printable(heading, keep="\n"), "\n", board)
+
+
+def _figures(move: MoveRecord) -> str:
+    parts = [format_duration(move.seconds)]
+    if move.cpu_seconds is not None:
+        parts.append(f"CPU {format_duration(move.cpu_seconds)}")
+    if move.memory_bytes is not None:
+        parts.append(format_size(move.memory_bytes))
+    if search := move.search:
+        figures = {
+            "value {:,}": search.value,
+            "proven {}": search.proven,
+            "depth {}": search.depth,
+            "{:,} generated": search.nodes_generated,
+            "{:,} expanded": search.nodes_expanded,
+            "path {}": " ".join(search.path) if search.path else None,
+        }
+        parts += [form.format(value) for form, value in figures.items() if value is not None]
+    return ", ".join(parts)
+
+
+def _ending(record: GameRecord) -> Iterator[str]:
+    result = record.result
+    path = format_moves(parse_game(result.game), result.moves)
+    yield f"\n{printable(result.verdict())}.\nPath of {len(result.moves)} plies: {path}"
+    for fault in result.faults:
+        yield from _evidence(fault)
+    for side, output in zip(SIDES, record.output, strict=True):
+        if output.strip():
+            yield f"\nThe end of what {printable(result.name(side))} printed:\n{output.rstrip()}"
+
+
+def _evidence(fault: Fault) -> Iterator[str]:
+    when = "" if fault.seconds is None else f", {format_duration(fault.seconds)} into its turn"
+    yield f"Ruling on {fault.side}: {fault.reason}{when}"
+    if fault.message is not None:
+        yield f"It sent: {fault.message}"

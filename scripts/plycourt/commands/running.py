@@ -1,0 +1,125 @@
+"""What `tournament`, `compare` and `resume` share: where to play, and how a run is shown."""
+
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from cyclopts import Parameter
+
+from plycourt.commands.network_flags import NO_NETWORK, NetworkFlags
+from plycourt.display import roughly, show_progress
+from plycourt.files import unused_path
+from plycourt.terminal import out, say, warn
+from plycourt.workflows.conduct import conduct
+from plycourt_protocol.errors import InputError, PlycourtError
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.text import counted
+from plycourt_protocol.units import parse_duration
+from plycourt_server.processes.system import usable_cores
+from plycourt_server.reports.as_json import json_report
+from plycourt_server.reports.as_terminal import print_summary
+from plycourt_server.reports.summary import Summary
+from plycourt_server.store.files import create_results, write_results
+from plycourt_server.store.results import Results
+from plycourt_server.tournament.config import RunConfig, Sequential
+from plycourt_server.tournament.local import MOST_CONCURRENCY, ThisMachine
+from plycourt_server.tournament.run import Run, Venue
+
+
+@Parameter(name="*", group="Running")
+@dataclass(frozen=True, kw_only=True)
+class RunFlags:
+    concurrency: int | None = None
+    """Games at once; one for each usable core unless given."""
+    start_time: str = "60s"
+    """How long an agent may take to load and say that it is ready."""
+    join_time: str = "10m"
+    """How long to wait for remote players before the first game."""
+    json: bool = False
+    """Print the results as JSON."""
+    network: NetworkFlags = NO_NETWORK
+
+    def venue(self, config: RunConfig) -> Venue:
+        """Raises `InputError`, before anything is written or started."""
+        if self.concurrency is not None and not 1 <= self.concurrency <= MOST_CONCURRENCY:
+            raise InputError(
+                f"--concurrency: {self.concurrency} is not from 1 to {MOST_CONCURRENCY}"
+            )
+        start_seconds = _duration("--start-time", self.start_time)
+        join_seconds = _duration("--join-time", self.join_time)
+        hosting = None
+        if self.network != NO_NETWORK or any(entrant.is_remote for entrant in config.entrants):
+            hosting = self.network.hosting(join_seconds=join_seconds)
+        return ThisMachine(self.concurrency, start_seconds, hosting)
+
+
+USUAL_RUN = RunFlags()
+
+
+def start(config: RunConfig, path: Path | None, flags: RunFlags, stem: str) -> Summary:
+    venue = flags.venue(config)
+    path = path or unused_path(stem, ".db")
+    create_results(path, config)
+    with write_results(path) as results:
+        return play_out(results, venue, flags)
+
+
+def play_out(results: Results, venue: Venue, flags: RunFlags) -> Summary:
+    run = Run(results)
+    _introduce(run, flags.concurrency or usable_cores())
+    try:
+        summary = conduct(run, venue, show_progress)
+    except (KeyboardInterrupt, PlycourtError):
+        saved = counted(run.scoreboard.played, "game is", "games are")
+        say(f"Stopped; {saved} saved. To go on: plycourt resume {shlex.quote(str(results.path))}")
+        raise
+    if flags.json:
+        sys.stdout.buffer.writelines(map(str.encode, json_report(summary, results.games())))
+    else:
+        print_summary(out, summary)
+    sys.stdout.flush()
+    say(f"Saved in {results.path}")
+    return summary
+
+
+def _introduce(run: Run, concurrency: int) -> None:
+    board, config = run.scoreboard, run.config
+    if board.complete:
+        return say("Every game of this run has been played.")
+    left = board.total - board.played
+    games = "up to " * isinstance(config.plan, Sequential) + counted(left, "game")
+    seconds = _longest_game(config)
+    estimate = f", at most about {roughly(seconds * left / concurrency)}" if seconds else ""
+    agents = counted(len(config.entrants), "agent")
+    say(f"{config.title}: {agents}, {games} to play{estimate}. Saving to {run.results.path}")
+    if concurrency > usable_cores() and any(entrant.limits.timed for entrant in config.entrants):
+        warn(
+            f"{concurrency} timed games at once on {counted(usable_cores(), 'core')}: agents will "
+            "get less than their time, and may lose by it. Lower --concurrency, or use --cpu-time"
+        )
+    return None
+
+
+def _longest_game(config: RunConfig) -> float | None:
+    """For the mean pairing, if every entrant's time is limited; otherwise only play can tell."""
+    game = parse_game(config.game)
+    moves = game.cols * game.rows / 2
+    total = 0.0
+    for limits in (entrant.limits for entrant in config.entrants):
+        bounds = [
+            limits.move_time and limits.move_time * moves,
+            limits.clock and limits.clock + limits.increment * moves,
+            limits.cpu_time,
+        ]
+        if not any(bounds):
+            return None
+        total += min(bound for bound in bounds if bound)
+    return 2 * total / len(config.entrants)
+
+
+def _duration(flag: str, text: str) -> float:
+    try:
+        return parse_duration(text)
+    except InputError as error:
+        raise InputError(f"{flag}: {error}") from None

@@ -1,0 +1,46 @@
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
+from plycourt.commands.running import USUAL_RUN, RunFlags, start
+from plycourt.workflows.tournament import USUAL_OPENINGS, USUAL_SEED, configure
+
+
+def run(
+    *agents: str,
+    game: GameFlag = "connect4",
+    openings: str = str(USUAL_OPENINGS),
+    rounds: int | None = None,
+    seed: int = USUAL_SEED,
+    format: str | None = None,
+    staff: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
+    out: Path | None = None,
+    limits: LimitFlags = NO_LIMITS,
+    running: RunFlags = USUAL_RUN,
+) -> None:
+    """Play a tournament, and save it.
+
+    Args:
+        agents: Such as alpha-beta+threats, random, my_bot.py, "cmd:node bot.js" or remote:alice.
+            With none, both textbook algorithms enter with every evaluator.
+        openings: How many each pairing plays, in both colours (0 is the empty board), or a file
+            with a move list on each line.
+        rounds: How often to repeat the schedule; in a Swiss, how many opponents each meets.
+        seed: Decides the openings, and each agent's random numbers.
+        format: round-robin, gauntlet or swiss.
+        staff: An opponent for every agent, in a gauntlet. Repeat it for several.
+        out: The results file to create; tournament-1.db, or the next free name, unless given.
+    """
+    config = configure(
+        agents,
+        game=game,
+        limits=limits.parse(),
+        openings=openings,
+        rounds=rounds,
+        seed=seed,
+        format=format,
+        staff=staff,
+    )
+    start(config, out, running, "tournament")

@@ -1,0 +1,119 @@
+"""A run's progress on standard error: live in a terminal, and a line now and then elsewhere."""
+
+from collections import deque
+from collections.abc import Sequence
+from time import monotonic
+
+import trio
+from rich.console import Group, RenderableType
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from plycourt.terminal import err, say, warn
+from plycourt_protocol.records import Standing
+from plycourt_protocol.text import counted, printable
+from plycourt_server.events import Event, GameSaved, Notice
+from plycourt_server.reports.as_terminal import render
+from plycourt_server.reports.tables import standings_table
+from plycourt_server.tournament.run import Run
+from plycourt_server.tournament.scoreboard import Scoreboard
+from plycourt_server.tournament.sequential import SequentialSchedule
+
+REFRESH_SECONDS = 0.5
+FIRST_LINE_SECONDS = 5.0
+LINE_SECONDS = 30.0
+MOST_WAITING_LINES = 1000
+OTHER_LINES = 9  # that the live display needs besides the agents' rows
+
+
+async def show_progress(run: Run) -> None:
+    """Runs until cancelled. Writing is done in a thread: a blocked terminal must stall no game."""
+    notices: list[str] = []
+
+    def collect(event: Event) -> None:
+        if isinstance(event, Notice):
+            notices.append(event.text)
+
+    def print_notices() -> None:
+        while notices:
+            warn(notices.pop(0))
+
+    run.feed.subscribe(collect)
+    board, next_line = run.scoreboard, monotonic() + FIRST_LINE_SECONDS
+    try:
+        with Live(console=err, auto_refresh=False, transient=True, redirect_stdout=False) as live:
+            while True:
+                if notices:
+                    await trio.to_thread.run_sync(print_notices)
+                if err.is_interactive:
+                    live.update(_picture(board))
+                    await trio.to_thread.run_sync(live.refresh)
+                elif monotonic() >= next_line and board.seconds_left() is not None:
+                    next_line = monotonic() + LINE_SECONDS
+                    await trio.to_thread.run_sync(say, _status(board))
+                await trio.sleep(REFRESH_SECONDS)
+    finally:
+        print_notices()
+
+
+async def show_games(run: Run) -> None:
+    """A line for each game that ends, for a run with no schedule. Runs until cancelled."""
+    lines: deque[str] = deque(maxlen=MOST_WAITING_LINES)
+
+    def collect(event: Event) -> None:
+        if isinstance(event, GameSaved):
+            result = event.record.result
+            players = f"{result.first} against {result.second}"
+            lines.append(f"Game {result.id}, {players}: {result.verdict()}.")
+        elif isinstance(event, Notice):
+            lines.append(event.text)
+
+    run.feed.subscribe(collect)
+    while True:
+        await trio.sleep(REFRESH_SECONDS)
+        if waiting := [printable(lines.popleft()) for _ in range(len(lines))]:
+            await trio.to_thread.run_sync(say, "\n".join(waiting))
+
+
+def progress_bar(played: float, total: float | None, status: str) -> RenderableType:
+    line = Table.grid(padding=(0, 2))
+    line.add_row(ProgressBar(total, played, width=max(10, min(30, err.width // 4))), Text(status))
+    return line
+
+
+def leaders(standings: Sequence[Standing], lines: int) -> RenderableType:
+    """As much of the standings as fits."""
+    return render(standings_table(standings[: max(2, lines)]), err.width)
+
+
+def describe_progress(played: int, total: int | None, seconds_left: float | None) -> str:
+    games = f"{played:,} of {total:,} games" if total else counted(played, "game")
+    return games if seconds_left is None else f"{games}, {roughly(seconds_left)} left"
+
+
+def roughly(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def _status(board: Scoreboard) -> str:
+    if not isinstance(board.schedule, SequentialSchedule):
+        return describe_progress(board.played, board.total, board.seconds_left())
+    test = board.schedule.test
+    bounds = f"stops at {test.lower_bound:+.2f} or {test.upper_bound:+.2f}"
+    return f"{counted(board.played, 'game')}; evidence {test.ratio:+.2f}, {bounds}"
+
+
+def _picture(board: Scoreboard) -> RenderableType:
+    done, total = float(board.played), float(board.total)
+    if isinstance(board.schedule, SequentialSchedule):
+        test = board.schedule.test
+        done, total = test.ratio - test.lower_bound, test.upper_bound - test.lower_bound
+    status = (
+        _status(board) if board.played else "starting the agents (the first time, they compile)"
+    )
+    bar = progress_bar(done, total or None, status)
+    return Group(bar, Text(), leaders(board.standings(), err.height - OTHER_LINES))

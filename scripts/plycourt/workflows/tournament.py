@@ -1,0 +1,91 @@
+"""Checking a tournament's settings, all of them, before any game starts."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from plycourt.files import read_text
+from plycourt.workflows.entrants import check_field, enter_all
+from plycourt_agents.specs import default_agents
+from plycourt_protocol.errors import InputError, unknown
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.interface import Game
+from plycourt_protocol.limits import Limits
+from plycourt_server.entrant import Entrant
+from plycourt_server.tournament import swiss
+from plycourt_server.tournament.config import Gauntlet, Plan, RoundRobin, RunConfig, Swiss
+from plycourt_server.tournament.opening_files import read_openings
+from plycourt_server.tournament.openings import Opening, choose_openings
+
+FORMATS = ("round-robin", "gauntlet", "swiss")
+USUAL_OPENINGS = 4
+USUAL_SEED = 1
+MOST_ROUNDS = 1_000_000
+
+
+def configure(
+    agents: Sequence[str] = (),
+    *,
+    game: str = "connect4",
+    limits: Limits = Limits(),  # noqa: B008
+    openings: int | str | Path = USUAL_OPENINGS,
+    rounds: int | None = None,
+    seed: int = USUAL_SEED,
+    format: str | None = None,
+    staff: Sequence[str] = (),
+) -> RunConfig:
+    """Raises `InputError`. `openings` is a number, or a file of them."""
+    rules = parse_game(game)
+    field = enter_all(agents or default_agents(rules), rules, limits)
+    opponents = enter_all(staff, rules, limits)
+    check_field(entrants := field + opponents)
+    if len(entrants) < 2:
+        raise InputError("a tournament needs two agents or more; add one, such as random")
+    plan = _plan(format or ("gauntlet" if staff else "round-robin"), opponents)
+    return RunConfig(
+        game=rules.spec,
+        entrants=entrants,
+        plan=plan,
+        openings=find_openings(rules, openings, check_seed(seed)),
+        rounds=_rounds(rounds, plan, len(entrants)),
+        seed=seed,
+    )
+
+
+def check_seed(seed: int) -> int:
+    if not 0 <= seed < 2**53:
+        raise InputError(f"--seed: {seed} is not a whole number from 0 to 2^53")
+    return seed
+
+
+def find_openings(game: Game, openings: int | str | Path, seed: int) -> tuple[Opening, ...]:
+    if isinstance(openings, str) and openings.strip().lstrip("+-").isdecimal():
+        openings = int(openings[:20])
+    if isinstance(openings, int):
+        return choose_openings(game, openings, seed)
+    if str(openings) != "-" and not Path(openings).exists():
+        raise InputError(f'--openings: "{openings}" is neither a whole number nor a file')
+    return read_openings(game, read_text(Path(openings)), str(openings))
+
+
+def _plan(format: str, staff: Sequence[Entrant]) -> Plan:
+    name = format.lower().replace("_", "-").replace(" ", "-")
+    if name not in FORMATS:
+        raise unknown("format", format, FORMATS)
+    if (name == "gauntlet") != bool(staff):
+        raise InputError("a gauntlet, and no other format, names its opponents with --staff AGENT")
+    if staff:
+        return Gauntlet(tuple(entrant.name for entrant in staff))
+    return Swiss() if name == "swiss" else RoundRobin()
+
+
+def _rounds(rounds: int | None, plan: Plan, entrants: int) -> int:
+    if rounds is None:
+        return swiss.usual_rounds(entrants) if isinstance(plan, Swiss) else 1
+    if not 1 <= rounds <= MOST_ROUNDS:
+        raise InputError(f"--rounds: {rounds} is not a whole number from 1 to {MOST_ROUNDS:,}")
+    if isinstance(plan, Swiss) and rounds > (most := swiss.most_rounds(entrants)):
+        raise InputError(
+            f"--rounds {rounds}: a Swiss of {entrants} agents is sure to avoid a rematch only up "
+            f"to --rounds {most}; for more, play a round robin"
+        )
+    return rounds

@@ -1,0 +1,72 @@
+"""A run as JSON. Programs depend on these fields: add to them, and never rename one."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+
+from plycourt_protocol.records import GameResult
+from plycourt_server.reports.summary import Summary
+
+
+def json_report(summary: Summary, games: Iterable[GameResult]) -> Iterator[str]:
+    """The document in pieces, a game to a line, so that no run is too long to print."""
+    yield "{"
+    for key, value in run_fields(summary).items():
+        yield f'"{key}": {_encode(value)},\n'
+    yield '"games": ['
+    for place, result in enumerate(games):
+        yield f"{',' if place else ''}\n{_encode(game_fields(result))}"
+    yield "\n]}\n"
+
+
+def run_fields(summary: Summary) -> dict[str, Any]:
+    config = summary.config
+    fields: dict[str, Any] = {
+        "game": config.game,
+        "format": config.format,
+        "seed": config.seed,
+        "complete": summary.complete,
+        "distinct_games": summary.tally.games - summary.tally.repeated_games,
+        "reasons": dict(summary.tally.reasons),
+        "notes": summary.notices + summary.remarks,
+        "machines": summary.about.machines,
+        "entrants": [{"name": e.name, "spec": e.spec, "limits": e.limits} for e in config.entrants],
+        "standings": summary.standings,
+    }
+    if summary.match is not None:
+        test = summary.match.test
+        fields["comparison"] = {
+            "verdict": test.verdict,
+            "sentence": summary.match.conclusion(),
+            "pairs": test.counts,
+            "distinct_pairs": test.distinct_pairs,
+            "log_likelihood_ratio": test.ratio,
+            "bounds": [test.lower_bound, test.upper_bound],
+            "elo": test.advantage.elo if test.pairs else None,
+            "elo_low": test.advantage.low if test.pairs else None,
+            "elo_high": test.advantage.high if test.pairs else None,
+        }
+    return fields
+
+
+def game_fields(result: GameResult) -> dict[str, Any]:
+    return {
+        "id": result.id,
+        "first": result.first,
+        "second": result.second,
+        "opening": result.opening,
+        "moves": result.moves,
+        "path_length": len(result.moves),
+        "winner": result.winner and result.name(result.winner),
+        "reason": result.reason,
+        "faults": [
+            {"agent": result.name(f.side), **msgspec.structs.asdict(f)} for f in result.faults
+        ],
+        "game": result.game,
+        "host": result.host,
+    }
+
+
+def _encode(value: object) -> str:
+    return msgspec.json.encode(value).decode()
