@@ -30,6 +30,7 @@ class Search:
     """When to stop, by `perf_counter`."""
     margin: float = INFINITY
     """A line is given up when it looks this much worse than `root_value`."""
+    root_player: int = NOBODY
     root_value: float = 0
     extend: int = 0
     """Plies that may be added while a win is threatened."""

@@ -5,10 +5,14 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, OutOfBudget, Search
 from plycourt_agents.search.paths import MovePath
+from plycourt_agents.search.procedures import is_promising
 from plycourt_agents.search.scores import INFINITY, plies_to_win_or_loss
 from plycourt_protocol.games.interface import State
 
 Algorithm: TypeAlias = Callable[[Search, State], tuple[float, MovePath]]
+Proven: TypeAlias = Literal["win", "draw", "loss"] | None
+
+OPPOSITE_OUTCOME: dict[Proven, Proven] = {"win": "loss", "draw": "draw", "loss": "win", None: None}
 
 
 class Answer(NamedTuple):
@@ -18,23 +22,28 @@ class Answer(NamedTuple):
     """None if the budget ran out before depth 1 was finished."""
     path: MovePath
     depth: int
-    proven: Literal["win", "draw", "loss"] | None
+    proven: Proven
     stopped: Literal["depth", "nodes", "time", "solved"]
 
 
 def search_to_depth(algorithm: Algorithm, search: Search, state: State, depth: int) -> Answer:
     """One search, adding to the counters. Raises `OutOfBudget`."""
-    search.depth_limit = depth
-    if search.margin < INFINITY:
-        search.root_value = search.evaluate(search.game, state)
-    estimates = _estimates(search)
-    value, path = algorithm(search, state)
-    value = int(value) if value == int(value) else value
-    if plies_to_win_or_loss(value) is not None:
-        return Answer(value, path, depth, "win" if value > 0 else "loss", "solved")
-    if _estimates(search) == estimates:
-        return Answer(value, path, depth, "draw", "solved")
-    return Answer(value, path, depth, None, "depth")
+    _set_root(search, state)
+    return _answer(algorithm, search, state, depth)
+
+
+def value_of_move(
+    algorithm: Algorithm, search: Search, state: State, move: int, depth: int
+) -> Answer:
+    """What a search to `depth` would find if `move` were the only one. No threshold clips it."""
+    _set_root(search, state)
+    after = search.game.result(state, move)
+    if search.margin < INFINITY and not is_promising(search, after, 1):
+        search.extend, depth = 0, 1
+    reply = _answer(algorithm, search, after, depth - 1)
+    value, proven = -(reply.value or 0), OPPOSITE_OUTCOME[reply.proven]
+    value += {"win": -1, "loss": 1}.get(proven or "", 0)  # the end is a ply further from here
+    return Answer(value, (move, *reply.path), depth, proven, reply.stopped)
 
 
 def search_within_limits(algorithm: Algorithm, search: Search, state: State, depth: int) -> Answer:
@@ -48,6 +57,24 @@ def search_within_limits(algorithm: Algorithm, search: Search, state: State, dep
     except OutOfBudget:
         return answer._replace(stopped="nodes" if search.visited >= search.node_limit else "time")
     return answer
+
+
+def _set_root(search: Search, state: State) -> None:
+    search.root_player = search.game.to_move(state)
+    if search.margin < INFINITY:
+        search.root_value = search.evaluate(search.game, state)
+
+
+def _answer(algorithm: Algorithm, search: Search, state: State, depth: int) -> Answer:
+    search.depth_limit = depth
+    estimates = _estimates(search)
+    value, path = algorithm(search, state)
+    value = int(value) if value == int(value) else value
+    if plies_to_win_or_loss(value) is not None:
+        return Answer(value, path, depth, "win" if value > 0 else "loss", "solved")
+    if _estimates(search) == estimates:
+        return Answer(value, path, depth, "draw", "solved")
+    return Answer(value, path, depth, None, "depth")
 
 
 def _estimates(search: Search) -> int:

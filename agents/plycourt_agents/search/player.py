@@ -8,7 +8,7 @@ from time import perf_counter
 from plycourt_agents.budget import Budget
 from plycourt_agents.player import Choice
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, Search
-from plycourt_agents.search.deepening import Algorithm, Answer, search_within_limits
+from plycourt_agents.search.deepening import Algorithm, Answer, search_within_limits, value_of_move
 from plycourt_agents.search.scores import INFINITY
 from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import State
@@ -32,10 +32,7 @@ class TextbookPlayer:
         random.seed(seed)  # for a user's evaluator; the search itself remembers nothing
 
     def choose(self, state: State, budget: Budget) -> Choice:
-        return self.choose_with(replace(self.settings), state, budget)
-
-    def choose_with(self, search: Search, state: State, budget: Budget) -> Choice:
-        """Like `choose`, but counting or tracing in `search`."""
+        search = replace(self.settings)
         search.node_limit = budget.nodes or NO_NODE_LIMIT
         search.deadline = safe_deadline(budget)
         limited = budget.nodes is not None or budget.seconds is not None
@@ -43,6 +40,12 @@ class TextbookPlayer:
         started = perf_counter()
         answer = search_within_limits(self.algorithm, search, state, depth)
         return Choice(answer.path[0], self._report(search, answer, perf_counter() - started))
+
+    def rate(self, state: State, move: int, depth: int) -> SearchReport:
+        """One move's exact value at this depth, from a search of its own."""
+        search, started = replace(self.settings), perf_counter()
+        answer = value_of_move(self.algorithm, search, state, move, depth)
+        return self._report(search, answer, perf_counter() - started)
 
     def _report(self, search: Search, answer: Answer, seconds: float) -> SearchReport:
         return SearchReport(

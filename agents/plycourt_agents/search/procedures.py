@@ -59,5 +59,4 @@ def is_stable(game: Game, position: State) -> bool:
 
 def is_promising(search: Search, position: State, depth: int) -> bool:
     """Whether the root's player stands less than `margin` worse here than at the root."""
-    value = search.evaluate(search.game, position)
-    return (-value if depth % 2 else value) > search.root_value - search.margin
+    return static(search, position, depth, search.root_player) > search.root_value - search.margin

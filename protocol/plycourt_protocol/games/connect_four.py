@@ -113,13 +113,7 @@ class ConnectFour(NamedTuple):
 
     def result(self, state: ConnectFourState, move: int) -> ConnectFourState:
         stones = state.mine | self.playable(state) & self.column(move)
-        lines = (
-            line_starts(stones, 1, self.connect)
-            | line_starts(stones, self.stride, self.connect)
-            | line_starts(stones, self.stride + 1, self.connect)
-            | line_starts(stones, self.stride - 1, self.connect)
-        )
-        return ConnectFourState(state.theirs, stones, state.ply + 1, lines)
+        return ConnectFourState(state.theirs, stones, state.ply + 1, self.lines(stones))
 
     def is_over(self, state: ConnectFourState) -> bool:
         return state.lines != 0 or state.mine | state.theirs == self.board
@@ -139,6 +133,19 @@ class ConnectFour(NamedTuple):
     def can_win_now(self, state: ConnectFourState) -> bool:
         winning = self.winning_squares(state.mine, self.empty(state))
         return state.lines == 0 and winning & self.playable(state) != 0
+
+    def bit(self, col: int, row: int) -> int:
+        """The bitboard of one square."""
+        return 1 << col * self.stride + row
+
+    def lines(self, stones: int) -> int:
+        """The first square of each winning line among `stones`."""
+        return (
+            line_starts(stones, 1, self.connect)
+            | line_starts(stones, self.stride, self.connect)
+            | line_starts(stones, self.stride + 1, self.connect)
+            | line_starts(stones, self.stride - 1, self.connect)
+        )
 
     def empty(self, state: ConnectFourState) -> int:
         """The empty squares."""

@@ -103,6 +103,10 @@ class Isolation(NamedTuple):
                 return True
         return False
 
+    def bit(self, col: int, row: int) -> int:
+        """The bitboard of one square."""
+        return 1 << row * self.cols + col
+
     def reach(self, pieces: int, free: int) -> int:
         """The `free` squares that one move from any of `pieces` reaches; all of them from none."""
         if pieces == 0:

@@ -52,11 +52,7 @@ class TicTacToe(NamedTuple):
 
     def result(self, state: TicTacToeState, move: int) -> TicTacToeState:
         marks = state.mine | 1 << move
-        lines = 0
-        for line in THREE_IN_A_ROW:
-            if marks & line == line:
-                lines |= line
-        return TicTacToeState(state.theirs, marks, state.ply + 1, lines)
+        return TicTacToeState(state.theirs, marks, state.ply + 1, self.lines(marks))
 
     def is_over(self, state: TicTacToeState) -> bool:
         return state.lines != 0 or state.mine | state.theirs == NINE_SQUARES
@@ -78,6 +74,18 @@ class TicTacToe(NamedTuple):
             if (state.mine & line).bit_count() == 2 and not state.theirs & line:
                 return state.lines == 0
         return False
+
+    def bit(self, col: int, row: int) -> int:
+        """The bitboard of one square."""
+        return 1 << 3 * row + col
+
+    def lines(self, marks: int) -> int:
+        """The squares of the winning lines among `marks`."""
+        squares = 0
+        for line in THREE_IN_A_ROW:
+            if marks & line == line:
+                squares |= line
+        return squares
 
     @property
     def name(self) -> str:

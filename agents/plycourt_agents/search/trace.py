@@ -1,0 +1,68 @@
+"""Recording the tree that an interpreted search generates."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+
+from plycourt_agents.search.bookkeeping import OutOfBudget, Search
+from plycourt_agents.search.deepening import Algorithm, search_to_depth
+from plycourt_agents.search.paths import MovePath
+from plycourt_protocol.games.interface import State
+
+
+@dataclass
+class TraceNode:
+    move: int | None
+    """What led here; None at the root."""
+    position: State
+    lower: float
+    """Alpha, or Pass-Thresh, on entering."""
+    upper: float
+    """Beta, or Use-Thresh, on entering."""
+    value: float | None = None
+    """What it returned; None if the trace ended first."""
+    path: MovePath = ()
+    children: list["TraceNode"] = field(default_factory=list)
+    skipped: list[int] = field(default_factory=list)
+    """The moves that were generated but cut off."""
+
+    def walk(self) -> Iterator["TraceNode"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+@dataclass
+class TracedSearch(Search):
+    most_nodes: int = 0
+    line: list[TraceNode] = field(default_factory=list)
+    """The positions from the root to the current one. The root stays after it returns."""
+
+    def enter(self, position: State, lower: float, upper: float) -> None:
+        if self.visited == self.most_nodes:
+            raise OutOfBudget
+        self.visited += 1
+        node = TraceNode(None, position, lower, upper)
+        if self.line:
+            parent = self.line[-1]
+            node.move = self.game.legal_moves(parent.position)[len(parent.children)]
+            parent.children.append(node)
+        self.line.append(node)
+
+    def leave(self, value: float, path: MovePath) -> tuple[float, MovePath]:
+        node = self.line.pop() if len(self.line) > 1 else self.line[0]
+        node.value, node.path = value, path
+        if node.children:
+            node.skipped = list(self.game.legal_moves(node.position))[len(node.children) :]
+        return value, path
+
+
+def trace_search(
+    algorithm: Algorithm, settings: Search, state: State, depth: int, most_nodes: int
+) -> TraceNode:
+    """The root of the tree that one search generates, up to its first `most_nodes` positions."""
+    copied = {field.name: getattr(settings, field.name) for field in fields(Search)}
+    search = TracedSearch(**copied, most_nodes=most_nodes)
+    with suppress(OutOfBudget):
+        search_to_depth(algorithm, search, state, depth)
+    return search.line[0]

@@ -1,0 +1,77 @@
+"""Positions as people give them in files: a pasted board, or a move list a line."""
+
+import re
+
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games.interface import MARKS, Game, O, State, X
+from plycourt_protocol.games.isolation import Isolation
+from plycourt_protocol.games.notation import read_moves
+from plycourt_protocol.games.pasted import read_grid
+from plycourt_protocol.games.setups import set_up, take_backs
+
+LONGEST_BOARD_TEXT = 20_000
+MOST_POSITIONS_TRIED = 200_000
+
+_MOVER = re.compile(
+    r"\b([XO])(?: is)? to (?:move|play)\b|\b(?:turn|to move|to play): ?([XO])\b", re.IGNORECASE
+)
+_HEADING = re.compile(r"\W*(moves?|positions?|pos|openings?|sequences?)\W*", re.IGNORECASE)
+_COMMENT = re.compile(r"(^|\s)#.*")
+
+
+def read_board(game: Game, text: str) -> State:
+    """The position on a pasted board, top row first. An `InputError` names what is wrong."""
+    if len(text) > LONGEST_BOARD_TEXT:
+        raise InputError(f"a board may take up to {LONGEST_BOARD_TEXT:,} characters")
+    minus_one = "#" if isinstance(game, Isolation) else "O"
+    grid = read_grid(text, game.cols, game.rows, minus_one=minus_one)
+    said = _MOVER.search(text)
+    mover = None if said is None else X if (said[1] or said[2]) in "Xx" else O
+    state = set_up(game, grid, mover)
+    if mover and mover != game.to_move(state):
+        raise InputError(
+            f"the text says that {MARKS[mover]} is to move, but X moves first, "
+            f"so on this board it is {MARKS[game.to_move(state)]}'s turn"
+        )
+    return state
+
+
+def moves_to(game: Game, state: State) -> list[int]:
+    """Legal moves from the start that reach this board with the same player to move."""
+    start = game.initial()
+    seen: set[State] = set()
+    moves: list[int] = []
+    branches = [take_backs(game, state)]
+    while state != start:
+        if not branches:
+            raise InputError("no order of legal moves leads to this board")
+        if len(seen) > MOST_POSITIONS_TRIED:
+            raise InputError(
+                f"found no order of moves that leads to this board in {MOST_POSITIONS_TRIED:,} "
+                "tries; give the moves instead"
+            )
+        step = next(branches[-1], None)
+        if step is None:
+            del branches[-1], moves[-1:]
+        elif step[1] not in seen:
+            move, state = step
+            seen.add(state)
+            moves.append(move)
+            branches.append(take_backs(game, state))
+    return moves[::-1]
+
+
+def read_positions(game: Game, text: str) -> list[list[int]]:
+    """The move list on each line. `[]` is the start; blank lines and `# comments` are skipped."""
+    positions: list[list[int]] = []
+    for number, written in enumerate(text.split("\n"), start=1):
+        line = _COMMENT.sub("", written).strip(' \t,;"\xa0')
+        if not line or (not positions and _HEADING.fullmatch(line)):
+            continue
+        try:
+            positions.append(read_moves(game, line))
+        except InputError as error:
+            raise InputError(f"line {number}: {error}") from None
+    if not positions:
+        raise InputError("there are no positions; write a move list a line, or [] for the start")
+    return positions

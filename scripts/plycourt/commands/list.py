@@ -1,0 +1,71 @@
+"""`plycourt list`: the games, agents and evaluators, with their options."""
+
+import inspect
+from collections.abc import Iterable, Iterator
+
+from rich.table import Table
+from rich.text import Text
+
+from plycourt.terminal import out
+from plycourt_agents.evaluators import EVALUATORS, default_evaluator
+from plycourt_agents.kinds import all_kinds
+from plycourt_agents.specs import SHARED_OPTIONS
+from plycourt_protocol.games import GAMES, parse_game
+from plycourt_protocol.options import Option
+
+Row = tuple[Text, str]
+
+YOUR_OWN = {
+    "FILE.py": "your own bot, with choose_move(game, state, limits)",
+    "cmd:COMMAND": "any program that speaks the protocol",
+}
+
+
+def run() -> None:
+    """List the games, agents and evaluators, with their options."""
+    sections = {
+        "Games: --game NAME[,option=value...]": _games(),
+        "Agents: KIND[+EVALUATOR][,option=value...]": _agents(),
+        "Options of every agent": _options(SHARED_OPTIONS),
+        **{f"Evaluators for {game}": _evaluators(game) for game in EVALUATORS},
+    }
+    for title, rows in sections.items():
+        table = Table.grid(padding=(0, 2))
+        table.add_column(width=24, no_wrap=True)
+        for row in rows:
+            table.add_row(*row)
+        out.print(Text(title, "bold underline"), table, "", sep="\n")
+    out.print("A file with evaluate(game, state) is an evaluator too: alpha-beta+my_eval.py")
+
+
+def _name(name: str) -> Text:
+    return Text(f"  {name}", "bold")
+
+
+def _games() -> Iterator[Row]:
+    for name, entry in GAMES.items():
+        yield _name(name), entry.summary
+        yield from _options(entry.options)
+
+
+def _agents() -> Iterator[Row]:
+    kinds = list(all_kinds().values())
+    for kind, following in zip(kinds, [*kinds[1:], None], strict=True):
+        yield _name(kind.name + "[+EVALUATOR]" * bool(kind.default_evaluator)), kind.summary
+        # Neighbours with the same options share one list of them.
+        if following is None or following.options != kind.options:
+            yield from _options(kind.options)
+    yield from ((_name(name), summary) for name, summary in YOUR_OWN.items())
+
+
+def _options(options: Iterable[Option]) -> Iterator[Row]:
+    for option in options:
+        default = "" if option.default is None else str(option.default).lower()
+        yield Text(f"    {option.name}={default}"), option.help
+
+
+def _evaluators(game: str) -> Iterator[Row]:
+    default = default_evaluator(parse_game(game))
+    for name, evaluate in EVALUATORS[game].items():
+        summary = (inspect.getdoc(evaluate) or "").partition("\n")[0]
+        yield _name(name + " (default)" * (name == default)), summary

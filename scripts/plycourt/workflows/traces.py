@@ -1,0 +1,114 @@
+"""A traced search in its own book's words, ready to be printed, drawn or saved as JSON."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from plycourt_agents.search.exercise import Subtree
+from plycourt_agents.search.scores import score_in_words
+from plycourt_agents.search.trace import TraceNode
+from plycourt_protocol.games.interface import Game
+
+VALUES_ARE_FOR = {
+    "minimax-ab": "Values and thresholds are for the player to move, so they change sign each ply.",
+    "alpha-beta": "MAX is the player at the root, and every value is for MAX.",
+    "minimax": "MAX is the player at the root, and every value is for MAX.",
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    """A position that was generated. Its numbers are already words: `+3`, `-inf`, `win in 3`."""
+
+    move: str
+    player: str
+    """MAX or MIN."""
+    visited: bool
+    thresholds: dict[str, str]
+    """By the book's names, on entering."""
+    value: str | None
+    """None if the trace ended first. A position that was cut off has one only in an exercise."""
+    on_path: bool
+    cut_off: str | None
+    """The test that cut the remaining moves off, like `+2 <= alpha +3`."""
+    children: tuple["Step", ...]
+
+    def walk(self) -> Iterator["Step"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+@dataclass(frozen=True)
+class _Narrator:
+    game: Game
+    algorithm: str
+
+    def step(self, node: TraceNode, depth: int, path: tuple[int, ...] | None) -> Step:
+        """`path` is what is left of the principal path, if the node is on it."""
+        children = [
+            self.step(child, depth + 1, path[1:] if path and path[0] == child.move else None)
+            for child in node.children
+        ]
+        children += [self._skipped(node, move, depth + 1) for move in node.skipped]
+        return Step(
+            move="root" if node.move is None else self.game.move_name(node.move),
+            player=_player(depth),
+            visited=True,
+            thresholds=self._thresholds(node),
+            value=None if node.value is None else score_in_words(node.value),
+            on_path=path is not None,
+            cut_off=self._cut_off(node, depth),
+            children=tuple(children),
+        )
+
+    def _skipped(self, parent: TraceNode, move: int, depth: int) -> Step:
+        position, value = self.game.result(parent.position, move), None
+        if isinstance(position, Subtree) and self.game.is_over(position):
+            sign = -1 if self.algorithm == "minimax-ab" and depth % 2 else 1
+            value = score_in_words(sign * position.branches)
+        return Step(self.game.move_name(move), _player(depth), False, {}, value, False, None, ())
+
+    def _thresholds(self, node: TraceNode) -> dict[str, str]:
+        lower, upper = score_in_words(node.lower), score_in_words(node.upper)
+        if self.algorithm == "minimax-ab":
+            return {"Use-Thresh": upper, "Pass-Thresh": lower}
+        return {"alpha": lower, "beta": upper} if self.algorithm == "alpha-beta" else {}
+
+    def _cut_off(self, node: TraceNode, depth: int) -> str | None:
+        if not node.skipped or node.value is None:
+            return None
+        value, lower, upper = map(score_in_words, (node.value, node.lower, node.upper))
+        if self.algorithm == "minimax-ab":
+            return f"Pass-Thresh {value} >= Use-Thresh {upper}"
+        return f"v {value} <= alpha {lower}" if depth % 2 else f"v {value} >= beta {upper}"
+
+
+def narrate(game: Game, algorithm: str, root: TraceNode) -> Step:
+    return _Narrator(game, algorithm).step(root, 0, root.path)
+
+
+def trace_lines(step: Step, first: str = "", indent: str = "") -> Iterator[tuple[str, str, str]]:
+    """The tree in the order of its search, as lines of (branches, text, role).
+
+    The role is `path` on the principal path, `cut` for a cut-off, and otherwise empty.
+    """
+    role = "path" if step.on_path else ""
+    thresholds = "".join(f"  {name}={value}" for name, value in step.thresholds.items())
+    heading = f"{step.move}  {step.player}{thresholds}"
+    if not step.children:
+        yield first, heading + (f"  value {step.value}" if step.value else ""), role
+        return
+    yield first, heading, role
+    for child in step.children:
+        if child.visited:
+            yield from trace_lines(child, indent + "├─ ", indent + "│  ")
+    if step.cut_off:
+        skipped = (child for child in step.children if not child.visited)
+        names = ", ".join(s.move + (f" ({s.value})" if s.value else "") for s in skipped)
+        yield indent + "├─ ", f"cut-off: {step.cut_off}, skipping {names}", "cut"
+    if step.value:
+        yield indent + "└─ ", f"returns {step.value}", role
+
+
+def _player(depth: int) -> str:
+    return "MIN" if depth % 2 else "MAX"
