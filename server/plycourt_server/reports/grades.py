@@ -1,0 +1,185 @@
+"""Moves held against perfect play, from the solved positions that a results file keeps."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.interface import NOBODY, Game, State
+from plycourt_protocol.games.notation import format_moves, play_moves
+from plycourt_protocol.records import SIDES, GameResult, Side
+from plycourt_server.store.results import Results
+
+Value = Literal["win", "draw", "loss"]
+OPPOSITE: dict[Value, Value] = {"win": "loss", "draw": "draw", "loss": "win"}
+
+
+class SolvedPosition(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A row of the `grades` table. Old files hold these: add fields only with a default."""
+
+    value: Value
+    """What perfect play gives the player to move."""
+    best: str | None = None
+    """A move that keeps the value. None in a lost position, where every move does."""
+
+
+def position_key(game: Game, moves: Sequence[str]) -> str:
+    """How the `grades` table names a position: the moves that lead to it, like `4453`."""
+    return format_moves(game, moves)
+
+
+class MoveGrade(Struct, frozen=True, kw_only=True, gc=False):
+    """One move against perfect play. Both values are for the player who made it."""
+
+    ply: int
+    """From 1, the opening included."""
+    side: Side
+    move: str
+    kept: bool
+    before: Value
+    after: Value
+    better: str | None = None
+    """For a mistake, a move that would have kept the value."""
+    decisive: bool = False
+    """The mistake that settled the result: the last one, with every later move graded."""
+
+    def remark(self) -> str:
+        """`Mistake: turns a win into a draw; 4 keeps the win`, or nothing for a sound move."""
+        if self.kept:
+            return ""
+        kind = "Decisive mistake" if self.decisive else "Mistake"
+        change = f"turns a {self.before} into a {self.after}"
+        return f"{kind}: {change}; {self.better} keeps the {self.before}"
+
+
+class Accuracy(Struct, frozen=True, kw_only=True):
+    """One agent's moves after the openings. A share of no moves is None."""
+
+    name: str
+    graded: int
+    ungraded: int
+    kept_share: float | None
+    """Of the graded moves, those that kept the value."""
+    at_stake: int
+    """Graded moves from won or drawn positions. In a lost one, no move can be a mistake."""
+    at_stake_kept_share: float | None
+    mistakes: int
+    decisive_mistakes: int
+
+
+class Grades:
+    """A run's solved positions, by game spec and `position_key`. It is false if there are none."""
+
+    def __init__(self, solved: Mapping[str, Mapping[str, SolvedPosition]]) -> None:
+        self._solved = solved
+
+    @classmethod
+    def load(cls, results: Results, game: str = "") -> "Grades":
+        """Those of every game in the file, or of the one with this spec."""
+        only = game or results.config.game
+        specs = {only} if only else {result.game for result in results.games()}
+        return cls({spec: results.grades(spec, SolvedPosition) for spec in specs})
+
+    def __bool__(self) -> bool:
+        return any(self._solved.values())
+
+    def of_game(self, result: GameResult) -> list[MoveGrade | None]:
+        """One item for each move after the opening. None is ungraded."""
+        plies = range(len(result.opening) + 1, len(result.moves) + 1)
+        game, solved = parse_game(result.game), self._solved.get(result.game, {})
+        grades = [_grade(game, solved, result.moves, ply) for ply in plies]
+        for place, grade in reversed(list(enumerate(grades))):
+            if grade is None:
+                break
+            if not grade.kept:
+                grades[place] = structs.replace(grade, decisive=_led_to(result, grade))
+                break
+        return grades
+
+    def decisive_mistake(self, result: GameResult) -> MoveGrade | None:
+        return next((grade for grade in self.of_game(result) if grade and grade.decisive), None)
+
+    def accuracies(self, games: Iterable[GameResult]) -> list[Accuracy]:
+        """Each agent's figures, best first by the share kept of what was at stake."""
+        counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for result in games:
+            for played, grade in enumerate(self.of_game(result), start=len(result.opening)):
+                counts[result.name(SIDES[played % 2])].update(_headings(grade))
+        rows = [_accuracy(name, count) for name, count in sorted(counts.items())]
+        return sorted(rows, key=lambda row: (not row.at_stake, -(row.at_stake_kept_share or 0)))
+
+
+def final_value(game: Game, state: State) -> Value:
+    """The value of a finished game for the player whose turn it would be."""
+    winner = game.winner(state)
+    return "draw" if winner == NOBODY else "win" if winner == game.to_move(state) else "loss"
+
+
+def _grade(
+    game: Game, solved: Mapping[str, SolvedPosition], moves: Sequence[str], ply: int
+) -> MoveGrade | None:
+    before = solved.get(position_key(game, moves[: ply - 1]))
+    if before is None:
+        return None
+    after = "loss" if before.value == "loss" else _value_after(game, solved, moves, ply)
+    if after is None:
+        return None
+    kept = after == before.value
+    return MoveGrade(
+        ply=ply,
+        side=SIDES[(ply - 1) % 2],
+        move=moves[ply - 1],
+        kept=kept,
+        before=before.value,
+        after=after,
+        better=None if kept else before.best,
+    )
+
+
+def _value_after(
+    game: Game, solved: Mapping[str, SolvedPosition], moves: Sequence[str], ply: int
+) -> Value | None:
+    if reply := solved.get(position_key(game, moves[:ply])):
+        return OPPOSITE[reply.value]
+    if ply < len(moves):
+        return None
+    state = play_moves(game, map(game.parse_move, moves))
+    return OPPOSITE[final_value(game, state)] if game.is_over(state) else None
+
+
+def _led_to(result: GameResult, mistake: MoveGrade) -> bool:
+    """Whether the game ended as its last mistake made it end, not by a forfeit."""
+    if result.faults:
+        return False
+    return result.winner != mistake.side and (result.winner is None) == (mistake.after == "draw")
+
+
+def _headings(grade: MoveGrade | None) -> list[str]:
+    """What a move counts towards."""
+    if grade is None:
+        return ["ungraded"]
+    applies = {
+        "graded": True,
+        "at stake": grade.before != "loss",
+        "mistakes": not grade.kept,
+        "decisive": grade.decisive,
+    }
+    return [heading for heading, true in applies.items() if true]
+
+
+def _accuracy(name: str, count: Counter[str]) -> Accuracy:
+    def share_kept(moves: int) -> float | None:
+        return (moves - count["mistakes"]) / moves if moves else None
+
+    return Accuracy(
+        name=name,
+        graded=count["graded"],
+        ungraded=count["ungraded"],
+        kept_share=share_kept(count["graded"]),
+        at_stake=count["at stake"],
+        at_stake_kept_share=share_kept(count["at stake"]),
+        mistakes=count["mistakes"],
+        decisive_mistakes=count["decisive"],
+    )
