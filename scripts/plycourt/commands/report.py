@@ -1,28 +1,47 @@
-import sys
 from pathlib import Path
-from typing import Literal
 
-from plycourt.files import write_new
 from plycourt.terminal import out as console
-from plycourt_server.reports.as_json import json_report
-from plycourt_server.reports.as_terminal import print_summary
+from plycourt.terminal import say
+from plycourt.workflows.export import export, plan_outputs
+from plycourt_server.reports.as_terminal import print_blocks, print_summary
+from plycourt_server.reports.grade_tables import grading_tables
 from plycourt_server.reports.summary import summarise
 from plycourt_server.store.files import read_results
+from plycourt_server.store.results import Results
+
+MOST_MISTAKES_SHOWN = 20
 
 
-def run(file: Path, /, *, format: Literal["json"] | None = None, out: Path | None = None) -> None:
-    """Show a run's results, even while it is being played.
+def run(
+    file: Path,
+    /,
+    *,
+    format: str | None = None,
+    rows: str | None = None,
+    out: str | None = None,
+) -> None:
+    """Show a run's results, even while it is being played, or export them.
 
     Args:
         file: The run's results file.
-        format: Tables for the terminal unless given.
-        out: A file to create, instead of printing.
+        format: html, md, csv, latex, json or text. Unless given, it follows the suffix of --out.
+        rows: What a row of CSV stands for: agents (unless given), games or moves.
+        out: A file to create, instead of printing. A folder gets all three CSV files.
     """
+    outputs = plan_outputs(format, rows, out)
     with read_results(file) as results:
+        if not outputs:
+            return _show(results)
         summary = summarise(results)
-        if format is None and out is None:
-            print_summary(console, summary)
-        elif out is None:
-            sys.stdout.buffer.writelines(map(str.encode, json_report(summary, results.games())))
-        else:
-            write_new(out, "".join(json_report(summary, results.games())))
+        for output in outputs:
+            for path in export(results, summary, output):
+                say(f"Wrote {path}")
+    return None
+
+
+def _show(results: Results) -> None:
+    """The standings come first, since grades take far longer to add up."""
+    print_summary(console, summarise(results, graded=False))
+    for table in grading_tables(results, MOST_MISTAKES_SHOWN):
+        console.print()
+        print_blocks(console, [table])

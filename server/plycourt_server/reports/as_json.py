@@ -1,12 +1,16 @@
 """A run as JSON. Programs depend on these fields: add to them, and never rename one."""
 
+import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
 
 from plycourt_protocol.records import GameResult
+from plycourt_server.reports.grade_tables import game_grade_fields
+from plycourt_server.reports.ladder import ladder_steps
 from plycourt_server.reports.summary import Summary
+from plycourt_server.tournament.config import Ladder
 
 
 def json_report(summary: Summary, games: Iterable[GameResult]) -> Iterator[str]:
@@ -16,7 +20,8 @@ def json_report(summary: Summary, games: Iterable[GameResult]) -> Iterator[str]:
         yield f'"{key}": {_encode(value)},\n'
     yield '"games": ['
     for place, result in enumerate(games):
-        yield f"{',' if place else ''}\n{_encode(game_fields(result))}"
+        fields = game_fields(result) | game_grade_fields(summary.grades, result)
+        yield f"{',' if place else ''}\n{_encode(fields)}"
     yield "\n]}\n"
 
 
@@ -47,6 +52,13 @@ def run_fields(summary: Summary) -> dict[str, Any]:
             "elo_low": test.advantage.low if test.pairs else None,
             "elo_high": test.advantage.high if test.pairs else None,
         }
+    if isinstance(config.plan, Ladder):
+        steps = [step._asdict() for step in ladder_steps(summary)]
+        fields["ladder"] = {"varied": config.plan.varied, "steps": steps}
+    if summary.staff:
+        fields["staff"] = summary.staff
+    if summary.grades:
+        fields["accuracy"] = summary.accuracies
     return fields
 
 
@@ -69,4 +81,8 @@ def game_fields(result: GameResult) -> dict[str, Any]:
 
 
 def _encode(value: object) -> str:
-    return msgspec.json.encode(value).decode()
+    text = msgspec.json.encode(value).decode()
+    if text.isprintable():
+        return text
+    # JSON lets DEL and the C1 controls through, and a terminal would obey them.
+    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)

@@ -1,37 +1,46 @@
-"""Tables for a terminal. Every cell is a `Text`, so nothing in it is read as markup."""
+"""Documents for a terminal. All text is a `Text`, so nothing in it is read as markup."""
+
+import io
+from collections.abc import Iterable
 
 import rich.table
 from rich import box
 from rich.cells import cell_len
+from rich.columns import Columns
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from plycourt_protocol.text import printable
+from plycourt_server.reports.chart import Chart
+from plycourt_server.reports.document import (
+    Block,
+    Boards,
+    Document,
+    Heading,
+    Paragraph,
+    Points,
+    Verbatim,
+)
+from plycourt_server.reports.run_report import run_overview
 from plycourt_server.reports.summary import Summary
-from plycourt_server.reports.table import Table
-from plycourt_server.reports.tables import run_tables
+from plycourt_server.reports.table import Table, split
 
 GAP = 2
 NARROWEST_TEXT = 12
+MOST_PARTS = 3  # of a table too wide for the screen
+FILE_WIDTH = 120
 
 
 def render(table: Table, width: int) -> RenderableType:
     """Text folds to fit `width`, and headings stack; a number is never cut."""
     cells = list(table.cells())
-    needs = [
-        max(map(cell_len, [*column.heading.split(), *(row[place] for row in cells)]), default=0)
-        for place, column in enumerate(table.columns)
-    ]
-    least = [
-        min(n, NARROWEST_TEXT) if c.is_text else n
-        for c, n in zip(table.columns, needs, strict=True)
-    ]
+    needs, least = _widths(table)
     title = Text(printable(table.title), "bold")
     if sum(least) + GAP * (len(least) - 1) > width:
         return Group(
             title, Text("Too wide for this screen; see: plycourt report --format html", "dim")
         )
-    roomy = [max(need, cell_len(c.heading)) for c, need in zip(table.columns, needs, strict=True)]
+    roomy = [max(need, cell_len(h)) for h, need in zip(table.headings, needs, strict=True)]
     widths = roomy if sum(roomy) + GAP * (len(roomy) - 1) <= width else needs
     while sum(widths) + GAP * (len(widths) - 1) > width:
         widths[max(range(len(widths)), key=lambda place: widths[place] - least[place])] -= 1
@@ -51,11 +60,68 @@ def render(table: Table, width: int) -> RenderableType:
 
 
 def print_summary(console: Console, summary: Summary) -> None:
-    console.print(Text(printable(summary.headline), "bold"))
-    for table in run_tables(summary):
-        console.print()
-        console.print(render(table, console.width))
-    closing = summary.remarks + ([summary.match.conclusion()] if summary.match else [])
-    if closing:
-        console.print()
-        console.print(Text(printable("\n".join(closing), keep="\n")))
+    console.print(Text(printable(summary.headline), "bold"), soft_wrap=True)
+    console.print()
+    print_blocks(console, run_overview(summary))
+
+
+def print_blocks(console: Console, blocks: Iterable[Block]) -> None:
+    """Charts are left out: their figures are in the tables."""
+    for place, block in enumerate(b for b in blocks if not isinstance(b, Chart)):
+        if place:
+            console.print()
+        # The terminal wraps a line itself, so that it can be copied, and a pipe gets it whole.
+        whole = isinstance(block, Verbatim | Paragraph)
+        console.print(_renderable(block, console.width), soft_wrap=whole)
+
+
+def plain_text(blocks: Iterable[Block]) -> str:
+    """What a terminal would show, without colour."""
+    file = io.StringIO()
+    console = Console(file=file, width=FILE_WIDTH, color_system=None, force_jupyter=False)
+    print_blocks(console, blocks)
+    return "".join(f"{line.rstrip()}\n" for line in file.getvalue().splitlines())
+
+
+def text_document(document: Document) -> str:
+    return plain_text([Heading(document.title), Paragraph(document.subtitle), *document.blocks])
+
+
+def _renderable(
+    block: Heading | Paragraph | Points | Verbatim | Boards | Table, width: int
+) -> RenderableType:
+    match block:
+        case Heading(text, minor):
+            line = printable(text)
+            return Text(line if minor else f"{line}\n{'═' * min(cell_len(line), width)}", "bold")
+        case Paragraph(text):
+            return Text(printable(text))
+        case Verbatim(text):
+            return Text(printable(text, keep="\n"))
+        case Points(items):
+            grid = rich.table.Table.grid("", rich.table.Column(overflow="fold"), padding=(0, 1))
+            for lead, text in items:
+                grid.add_row("-", Text.assemble((printable(lead), "bold"), " ", printable(text)))
+            return grid
+        case Boards(snapshots):
+            pictures = [f"{printable(s.caption)}\n{s.drawn(colour=True)}" for s in snapshots]
+            return Columns(map(Text.from_ansi, pictures), padding=(0, 3))
+        case Table():
+            parts = split(block, [least + GAP for least in _widths(block)[1]], width + GAP)
+            return Group(
+                *(render(p, width) for p in (parts if len(parts) <= MOST_PARTS else [block]))
+            )
+
+
+def _widths(table: Table) -> tuple[list[int], list[int]]:
+    """What each column needs to fold nothing but its heading, and the least that it can do with."""
+    cells = list(table.cells())
+    needs = [
+        max(map(cell_len, [*heading.split(), *(row[place] for row in cells)]), default=0)
+        for place, heading in enumerate(table.headings)
+    ]
+    least = [
+        min(n, NARROWEST_TEXT) if c.is_text else n
+        for c, n in zip(table.columns, needs, strict=True)
+    ]
+    return needs, least

@@ -4,11 +4,17 @@ from dataclasses import dataclass
 
 from plycourt_protocol.records import Standing
 from plycourt_protocol.text import counted
+from plycourt_server.reports.grade_tables import grading_tables
+from plycourt_server.reports.grades import Accuracy, Grades
+from plycourt_server.reports.table import Table
+from plycourt_server.reports.wording import listed
 from plycourt_server.store.results import About, Results
-from plycourt_server.tournament.config import RunConfig
+from plycourt_server.tournament.config import Casual, Gauntlet, Ladder, RunConfig, Sequential, Swiss
 from plycourt_server.tournament.scoreboard import Scoreboard
 from plycourt_server.tournament.sequential import SequentialSchedule
-from plycourt_server.tournament.standings import Tally
+from plycourt_server.tournament.standings import DRAW, WIN, Tally
+
+MOST_NAMED = 3  # staff in a headline
 
 
 @dataclass(frozen=True)
@@ -23,16 +29,61 @@ class Summary:
     """What the agents and the referee said during the run."""
     match: SequentialSchedule | None
     """The sequential test, if the run is one."""
+    grades: Grades
+    accuracies: list[Accuracy]
+    grade_tables: list[Table]
+
+    @property
+    def staff(self) -> tuple[str, ...]:
+        """The fixed opponents, if the run is a gauntlet."""
+        return self.config.plan.staff if isinstance(self.config.plan, Gauntlet) else ()
+
+    @property
+    def ranking(self) -> list[tuple[int | None, Standing]]:
+        """The standings with their places. A gauntlet's staff have none, and come last."""
+        field = [row for row in self.standings if row.name not in self.staff]
+        staff = [(None, row) for row in self.standings if row.name in self.staff]
+        return [*enumerate(field, start=1), *staff]
+
+    def score(self, name: str, opponent: str) -> float | None:
+        """The share of the points that `name` took from `opponent`, if they have met."""
+        counts = self.tally.meeting(name, opponent)
+        return None if counts is None else (counts[WIN] + counts[DRAW] / 2) / sum(counts)
 
     @property
     def headline(self) -> str:
-        config, played = self.config, self.tally.games
-        games = (
-            counted(played, "game") if self.complete else f"{played:,} of {self.scheduled:,} games"
-        )
+        config = self.config
+        if isinstance(config.plan, Casual):
+            return ": ".join(filter(None, [config.game, counted(self.tally.games, "saved game")]))
         limits = {str(entrant.limits) for entrant in config.entrants}
         common = [limits.pop()] if len(limits) == 1 else []
-        return f"{config.title}: " + ", ".join([games, *common, f"seed {config.seed}"])
+        parts = [self._games_played() + self._field(), *common, f"seed {config.seed}"]
+        return f"{config.title}: {', '.join(parts)}"
+
+    def _games_played(self) -> str:
+        if self.complete:
+            return counted(self.tally.games, "game")
+        most = "at most " if self.match else ""
+        return f"{self.tally.games:,} of {most}{self.scheduled:,} games"
+
+    def _field(self) -> str:
+        match self.config.plan:
+            case Gauntlet(staff):
+                few = len(staff) <= MOST_NAMED
+                return f" against {listed(staff) if few else counted(len(staff), 'staff bot')}"
+            case Swiss():
+                return f" in {counted(self.config.rounds, 'round')}"
+            case Sequential():
+                return f" between {listed(entrant.name for entrant in self.config.entrants)}"
+            case Ladder(_, rungs) as plan:
+                values = dict.fromkeys(r.limit for r in sorted(rungs, key=lambda r: r.amount))
+                return f" at {varied_limit(plan)} {listed(values)}"
+            case _:
+                return ""
+
+    @property
+    def conclusions(self) -> list[str]:
+        return [self.match.conclusion()] if self.match else []
 
     @property
     def remarks(self) -> list[str]:
@@ -42,6 +93,8 @@ class Summary:
             for row in self.standings
             if row.thinks_off_turn
         ]
+        if not self.tally.games:
+            remarks.append("No game has been played yet.")
         if repeats := self.tally.repeated_games:
             distinct = counted(self.tally.games - repeats, "game is", "games are")
             remarks.append(f"Only {distinct} distinct; repeats do not narrow the intervals.")
@@ -55,8 +108,19 @@ class Summary:
         return remarks
 
 
-def summarise(results: Results, scoreboard: Scoreboard | None = None) -> Summary:
-    """`scoreboard` saves reading every game again at the end of a run."""
+def varied_limit(plan: Ladder) -> str:
+    """`move time`, `depth`."""
+    return plan.varied.replace("-", " ").replace("_", " ").replace("cpu", "CPU").strip()
+
+
+def summarise(
+    results: Results, scoreboard: Scoreboard | None = None, *, graded: bool = True
+) -> Summary:
+    """`scoreboard` saves reading every game again at the end of a run.
+
+    Without `graded`, the file's grades are left out: adding them up means a look at every move.
+    """
+    grades = Grades.load(results) if graded else Grades({})
     board = scoreboard or Scoreboard(results.config, results.games())
     return Summary(
         config=results.config,
@@ -67,4 +131,7 @@ def summarise(results: Results, scoreboard: Scoreboard | None = None) -> Summary
         complete=board.complete,
         notices=results.notices(),
         match=board.schedule if isinstance(board.schedule, SequentialSchedule) else None,
+        grades=grades,
+        accuracies=grades.accuracies(results.games()) if grades else [],
+        grade_tables=grading_tables(results) if grades else [],
     )

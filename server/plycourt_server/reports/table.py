@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from plycourt_protocol.text import printable
+from plycourt_protocol.units import format_duration, format_size
 
 MISSING = "-"
 
@@ -21,6 +22,10 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[Any]]
     caption: str = ""
 
+    @property
+    def headings(self) -> list[str]:
+        return [printable(column.heading) for column in self.columns]
+
     def cells(self) -> Iterable[list[str]]:
         """Each row as plain, printable text, which a format must still escape in its own way."""
         for row in self.rows:
@@ -36,3 +41,39 @@ def text(heading: str) -> Column:
 
 def number(heading: str, decimals: int = 0) -> Column:
     return Column(heading, lambda value: f"{value:,.{decimals}f}")
+
+
+def percent(heading: str) -> Column:
+    return Column(heading, "{:.1%}".format)
+
+
+def duration(heading: str) -> Column:
+    return Column(heading, format_duration)
+
+
+def size(heading: str) -> Column:
+    return Column(heading, format_size)
+
+
+def ratio(amount: float | None, per: float | None) -> float | None:
+    return None if amount is None or not per else amount / per
+
+
+def split(table: Table, widths: Sequence[float], room: float) -> list[Table]:
+    """The table in parts no wider than `room`, each repeating the columns that name a row."""
+    columns = table.columns
+    keys = next((place + 1 for place, column in enumerate(columns) if column.is_text), 1)
+    parts: list[list[int]] = [[]]
+    for place in range(keys, len(columns)):
+        if parts[-1] and sum(widths[p] for p in [*range(keys), *parts[-1], place]) > room:
+            parts.append([])
+        parts[-1].append(place)
+    return [
+        Table(
+            f"{table.title}, continued" if part is not parts[0] else table.title,
+            [*columns[:keys], *(columns[place] for place in part)],
+            [[*row[:keys], *(row[place] for place in part)] for row in table.rows],
+            table.caption if part is parts[-1] else "",
+        )
+        for part in parts
+    ]

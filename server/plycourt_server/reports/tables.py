@@ -4,31 +4,54 @@ from collections.abc import Sequence
 
 from plycourt_protocol.records import Standing
 from plycourt_protocol.text import shorten
-from plycourt_protocol.units import format_duration, format_size
-from plycourt_server.reports.summary import Summary
-from plycourt_server.reports.table import Column, Table, number, text
+from plycourt_server.reports.ladder import ladder_steps
+from plycourt_server.reports.summary import Summary, varied_limit
+from plycourt_server.reports.table import (
+    Column,
+    Table,
+    duration,
+    number,
+    percent,
+    ratio,
+    size,
+    text,
+)
+from plycourt_server.tournament.config import Ladder
+
+LARGEST_CROSSTABLE = 100  # agents
+TIE_BREAKS = (
+    "Ranked by score; ties by Sonneborn-Berger (each point weighed by the opponent's score), "
+    "then wins, then name."
+)
 
 
 def run_tables(summary: Summary) -> list[Table]:
+    if not summary.tally.games:
+        return []
+    rows = [row for _, row in summary.ranking]
     tables = [
-        standings_table(summary.standings),
-        crosstable(summary),
-        search_table(summary.standings),
-        resources_table(summary.standings),
+        standings_table(rows, summary.staff)._replace(caption=TIE_BREAKS),
+        gauntlet_table(summary) if summary.staff else crosstable(summary),
+        search_table(rows),
+        resources_table(rows),
         endings_table(summary),
         forfeits_table(summary),
+        *summary.grade_tables,
     ]
+    if isinstance(summary.config.plan, Ladder):
+        tables.append(ladder_table(summary, varied_limit(summary.config.plan)))
     return [table for table in tables if table.rows]
 
 
-def standings_table(standings: Sequence[Standing]) -> Table:
+def standings_table(standings: Sequence[Standing], staff: Sequence[str] = ()) -> Table:
     columns = [number("#"), text("Agent"), *map(number, ("Games", "Wins", "Draws", "Losses"))]
-    columns += [Column("Score", "{:.1%}".format), Column("Elo", _signed), Column("95%", _interval)]
+    columns += [percent("Score"), Column("Elo", _signed), Column("95%", _interval)]
     grouped = len({row.elo_group for row in standings} - {None}) > 1
     rows = [
         [
-            *(place, row.name, row.games, row.wins, row.draws, row.losses),
-            _ratio(row.points, row.games),
+            *((None, f"{row.name} (staff)") if row.name in staff else (place, row.name)),
+            *(row.games, row.wins, row.draws, row.losses),
+            ratio(row.points, row.games),
             row.elo,
             None if row.elo is None else (row.elo_low, row.elo_high),
             *[row.elo_group] * grouped,
@@ -39,15 +62,43 @@ def standings_table(standings: Sequence[Standing]) -> Table:
 
 
 def crosstable(summary: Summary) -> Table:
-    names = [row.name for row in summary.standings]
+    names = [row.name for row in summary.standings[:LARGEST_CROSSTABLE]]
     places = range(1, len(names) + 1)
-    columns = [Column(str(place), "{0[0]}-{0[1]}-{0[2]}".format) for place in places]
+    columns = [Column(str(place), _record) for place in places]
     rows = [
         [place, name, *(summary.tally.meeting(name, opponent) for opponent in names)]
         for place, name in zip(places, names, strict=True)
     ]
+    title = "Crosstable" + f" of the first {len(names)}" * (len(names) < len(summary.standings))
     caption = "The row's wins, draws and losses against the column."
-    return Table("Crosstable", [number("#"), text("Agent"), *columns], rows, caption)
+    return Table(title, [number("#"), text("Agent"), *columns], rows, caption)
+
+
+def gauntlet_table(summary: Summary) -> Table:
+    columns = [number("#"), text("Agent"), *(Column(name, _record) for name in summary.staff)]
+    rows = [
+        [place, row.name, *(summary.tally.meeting(row.name, name) for name in summary.staff)]
+        for place, row in summary.ranking
+        if place is not None
+    ]
+    return Table("Against the staff", columns, rows, "The row's wins, draws and losses.")
+
+
+def ladder_table(summary: Summary, varied: str) -> Table:
+    columns = [text("Agent"), Column("Limit"), percent("Score"), Column("Elo", _signed)]
+    columns += [Column("95%", _interval), number("Mean depth", 1), duration("Time a move")]
+    columns += [duration("CPU a move"), size("Peak memory")]
+    rows = [
+        [
+            *(step.agent, step.limit, step.score, step.elo),
+            None if step.elo is None else (step.elo_low, step.elo_high),
+            *(step.mean_depth, step.seconds_per_move, step.cpu_seconds_per_move),
+            step.peak_memory_bytes,
+        ]
+        for step in ladder_steps(summary)
+    ]
+    caption = "Every row played every other, so all the ratings are on one scale."
+    return Table(f"Strength against {varied}", columns, rows, caption)
 
 
 def search_table(standings: Sequence[Standing]) -> Table:
@@ -57,7 +108,7 @@ def search_table(standings: Sequence[Standing]) -> Table:
         [
             row.name + " (interpreted)" * (row.compiled is False),
             *(row.mean_path_length, row.mean_depth, row.nodes_generated, row.nodes_expanded),
-            _ratio(row.nodes_visited, row.think_seconds),
+            ratio(row.nodes_visited, row.think_seconds),
         ]
         for row in standings
     ]
@@ -67,11 +118,11 @@ def search_table(standings: Sequence[Standing]) -> Table:
 
 def resources_table(standings: Sequence[Standing]) -> Table:
     times = ("Think time", "Time a move", "CPU time", "CPU off turn")
-    columns = [text("Agent"), *(Column(heading, format_duration) for heading in times)]
-    columns += [Column("Peak memory", format_size), Column("Memory growth", format_size)]
+    columns = [text("Agent"), *map(duration, times)]
+    columns += [size("Peak memory"), size("Memory growth")]
     rows = [
         [
-            *(row.name, row.think_seconds, _ratio(row.think_seconds, row.moves)),
+            *(row.name, row.think_seconds, ratio(row.think_seconds, row.moves)),
             *(row.cpu_seconds, row.cpu_off_turn_seconds),
             *(row.peak_memory_bytes, row.memory_growth_bytes),
         ]
@@ -105,8 +156,18 @@ def forfeits_table(summary: Summary) -> Table:
     return Table("Forfeits", columns, rows, "First is the id of the earliest such game.")
 
 
-def _ratio(amount: float | None, per: float) -> float | None:
-    return None if amount is None or not per else amount / per
+def entrants_table(summary: Summary) -> Table:
+    rows = [[e.name, e.spec or None, e.limits] for e in summary.config.entrants]
+    return Table("Entrants", [text("Agent"), text("Entered as"), text("Limits")], rows)
+
+
+def machines_table(summary: Summary) -> Table:
+    rows = [[m.host, m, summary.tally.hosts[m.host]] for m in summary.about.machines]
+    return Table("Machines", [text("Host"), text("Machine"), number("Games")], rows)
+
+
+def _record(counts: tuple[int, int, int]) -> str:
+    return "-".join(map(str, counts))
 
 
 def _signed(elo: float) -> str:

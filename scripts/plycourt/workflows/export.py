@@ -1,0 +1,145 @@
+"""Writing a run's report: which format the flags mean, and to which files."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from plycourt.files import write_new
+from plycourt_protocol.errors import InputError, unknown
+from plycourt_server.reports.as_csv import agent_rows, csv_text, game_rows, move_rows
+from plycourt_server.reports.as_html import html
+from plycourt_server.reports.as_json import json_report
+from plycourt_server.reports.as_latex import latex
+from plycourt_server.reports.as_markdown import markdown
+from plycourt_server.reports.as_terminal import text_document
+from plycourt_server.reports.run_report import run_document
+from plycourt_server.reports.summary import Summary
+from plycourt_server.store.results import Results
+
+SUFFIXES = {"html": "html", "md": "md", "csv": "csv", "latex": "tex", "json": "json", "text": "txt"}
+ROWS = ("agents", "games", "moves")
+
+_FORMATS = {suffix: name for name, suffix in SUFFIXES.items()} | {name: name for name in SUFFIXES}
+_FORMATS |= {"markdown": "md", "htm": "html"}
+
+
+class Output(NamedTuple):
+    format: str
+    rows: str
+    """What a row of CSV stands for."""
+    path: Path | None
+    """None for standard output."""
+
+
+def plan_outputs(format: str | None, rows: str | None, out: str | None) -> list[Output]:
+    """What the flags ask for; nothing, if they ask for the terminal's view. Raises `InputError`."""
+    if rows is not None and (rows := rows.lower()) not in ROWS:
+        raise unknown("--rows", rows, ROWS)
+    if out is None or out == "-":
+        name = _format(format or ("csv" if rows else "text"), rows)
+        return [] if name == "text" else [Output(name, rows or ROWS[0], None)]
+    path = Path(out).expanduser()
+    is_folder = out.endswith(("/", os.sep)) or path.is_dir()
+    name = _format(format or _implied_format(path, is_folder or bool(rows)), rows)
+    if not (is_folder or (name == "csv" and not path.suffix and not rows)):
+        outputs = [Output(name, rows or ROWS[0], path)]
+    elif name == "csv":
+        outputs = [Output(name, kind, path / f"{kind}.csv") for kind in ([rows] if rows else ROWS)]
+    else:
+        outputs = [Output(name, ROWS[0], path / f"report.{SUFFIXES[name]}")]
+    _refuse_existing(output.path for output in outputs)
+    return outputs
+
+
+def export(results: Results, summary: Summary, output: Output) -> list[Path]:
+    """Write one output, and return the files that it took."""
+    images = _images_beside(summary, output)
+    _refuse_existing(images)
+    pieces = _pieces(results, summary, output, {name: p.name for p, (name, _) in images.items()})
+    if output.path is None:
+        sys.stdout.buffer.writelines(map(str.encode, pieces))
+        return []
+    make_folder(output.path.parent)
+    _write_pieces(output.path, pieces)
+    for path, (_, image) in images.items():
+        write_new(path, image)
+    return [output.path, *images]
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {path}: {error.strerror}") from None
+
+
+def _format(given: str, rows: str | None) -> str:
+    if (name := _FORMATS.get(given.lower())) is None:
+        raise unknown("format", given, SUFFIXES)
+    if rows and name != "csv":
+        raise InputError(f"--rows is for CSV, not {name}; drop it, or use --format csv")
+    return name
+
+
+def _implied_format(path: Path, is_csv: bool) -> str:
+    if (suffix := path.suffix[1:].lower()) in _FORMATS and not path.is_dir():
+        return suffix
+    if is_csv:
+        return "csv"
+    suffixes = ", ".join(f".{suffix}" for suffix in SUFFIXES.values())
+    raise InputError(
+        f'--out "{path}" tells no format; add --format, or end it in one of {suffixes}'
+    )
+
+
+def _refuse_existing(paths: Iterable[Path | None]) -> None:
+    for path in paths:
+        if path is not None and os.path.lexists(path):
+            raise InputError(f"{path} already exists; remove it or choose another --out")
+
+
+def _images_beside(summary: Summary, output: Output) -> dict[Path, tuple[str, bytes]]:
+    """Markdown and LaTeX link to their charts, by names that neither needs to escape."""
+    if output.path is None or output.format not in ("md", "latex"):
+        return {}
+    stem = re.sub(r"[^A-Za-z0-9]+", "-", output.path.name)
+    return {
+        output.path.with_name(f"{stem}-{chart.name}.png"): (chart.name, chart.image())
+        for chart in run_document(summary).charts
+    }
+
+
+def _pieces(
+    results: Results, summary: Summary, output: Output, images: Mapping[str, str]
+) -> Iterator[str]:
+    match output.format, output.rows:
+        case "json", _:
+            yield from json_report(summary, results.games())
+        case "csv", "agents":
+            yield from csv_text(agent_rows(summary))
+        case "csv", "games":
+            yield from csv_text(game_rows(results.games(), summary.grades))
+        case "csv", "moves":
+            yield from csv_text(move_rows(results.records(), summary.grades))
+        case "html", _:
+            yield html(run_document(summary), results)
+        case "md", _:
+            yield markdown(run_document(summary), images)
+        case "latex", _:
+            yield latex(run_document(summary), images)
+        case _:
+            yield text_document(run_document(summary))
+
+
+def _write_pieces(path: Path, pieces: Iterable[str]) -> None:
+    """Half a file would pass for a whole one, so a failure leaves none."""
+    write_new(path, b"")
+    try:
+        with path.open("ab") as file:
+            file.writelines(map(str.encode, pieces))
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise

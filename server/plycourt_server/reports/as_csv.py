@@ -1,0 +1,113 @@
+"""Raw figures as CSV: a row for each agent, game or move of a run, or any table's rows.
+
+Programs depend on these columns: add to them, and never rename one.
+"""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from typing import Any
+
+from msgspec import structs
+
+from plycourt_protocol.records import SIDES, GameRecord, GameResult, Standing, Usage
+from plycourt_protocol.search_report import SearchReport
+from plycourt_protocol.text import printable
+from plycourt_server.reports.grades import Accuracy, Grades
+from plycourt_server.reports.summary import Summary
+from plycourt_server.reports.table import Table, ratio
+
+PIECE = 1 << 16  # characters yielded at a time
+
+_SEARCH_FIELDS = (
+    *("value", "depth", "proven", "plies_to_end"),
+    *("nodes_visited", "nodes_generated", "nodes_expanded", "compiled", "stopped"),
+)
+_NO_SEARCH = SearchReport()
+
+Rows = Iterable[Sequence[Any]]
+
+
+def csv_text(rows: Rows) -> Iterator[str]:
+    """The file in pieces, so that no run is too long to write."""
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, lineterminator="\n")
+    for row in rows:
+        writer.writerow([_as_text(cell) if isinstance(cell, str) else cell for cell in row])
+        if buffer.tell() > PIECE:
+            yield buffer.getvalue()
+            buffer.seek(0)
+            buffer.truncate()
+    yield buffer.getvalue()
+
+
+def table_rows(table: Table) -> Rows:
+    """Numbers are raw, in seconds and bytes; the rest is as the table shows it."""
+    yield table.headings
+    for row, cells in zip(table.rows, table.cells(), strict=True):
+        yield [
+            value if value is None or isinstance(value, int | float) else cell
+            for value, cell in zip(row, cells, strict=True)
+        ]
+
+
+def agent_rows(summary: Summary) -> Rows:
+    """For a gauntlet this is the grading sheet: it has the score against each of the staff."""
+    staff = summary.staff
+    against = ["staff", *(f"score_against_{name}" for name in staff)] if staff else []
+    graded = Accuracy.__struct_fields__[1:] if summary.grades else ()
+    accuracies = {row.name: row for row in summary.accuracies}
+    yield ["rank", "name", "score", *against, *Standing.__struct_fields__[1:], *graded]
+    for rank, row in summary.ranking:
+        scores = [row.name in staff, *(summary.score(row.name, name) for name in staff)]
+        yield [
+            *(rank, row.name, ratio(row.points, row.games)),
+            *(scores if staff else []),
+            *structs.astuple(row)[1:],
+            *(getattr(accuracies.get(row.name), field, None) for field in graded),
+        ]
+
+
+def game_rows(games: Iterable[GameResult], grades: Grades) -> Rows:
+    graded = ("ply", "side", "move", "better") if grades else ()
+    yield [
+        *("id", "pair", "game", "first", "second", "winner", "first_score", "reason", "detail"),
+        *("path_length", "opening", "moves", "host"),
+        *(f"{seat}_{field}" for seat in ("first", "second") for field in Usage.__struct_fields__),
+        *(f"decisive_{field}" for field in graded),
+    ]
+    for r in games:
+        mistake = grades.decisive_mistake(r) if grades else None
+        yield [
+            *(r.id, r.pair, r.game, r.first, r.second, r.winner and r.name(r.winner)),
+            *(None if r.void else r.score, r.reason, "; ".join(f.detail for f in r.faults)),
+            # With spaces, or a spreadsheet would round a Connect Four game to 15 digits.
+            *(len(r.moves), " ".join(r.opening), " ".join(r.moves), r.host),
+            *structs.astuple(r.usage[0]),
+            *structs.astuple(r.usage[1]),
+            *(getattr(mistake, field, None) for field in graded),
+        ]
+
+
+def move_rows(records: Iterable[GameRecord], grades: Grades) -> Rows:
+    graded = ("kept", "before", "after", "better", "decisive") if grades else ()
+    measured = ("move", "seconds", "cpu_seconds", "memory_bytes")
+    yield ["game_id", "ply", "agent", "side", *measured, *_SEARCH_FIELDS, "path", *graded]
+    for record in records:
+        result = record.result
+        marks = zip_longest(record.log, grades.of_game(result) if grades else ())
+        for before, (move, grade) in enumerate(marks, start=len(result.opening)):
+            side, search = SIDES[before % 2], move.search or _NO_SEARCH
+            yield [
+                *(result.id, before + 1, result.name(side), side),
+                *(getattr(move, field) for field in measured),
+                *(getattr(search, field) for field in _SEARCH_FIELDS),
+                " ".join(search.path or ()),
+                *(getattr(grade, field, None) for field in graded),
+            ]
+
+
+def _as_text(cell: str) -> str:
+    """An apostrophe keeps a spreadsheet from running the cell as a formula."""
+    return "'" * cell.lstrip().startswith(("=", "+", "-", "@")) + printable(cell)

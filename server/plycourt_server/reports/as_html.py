@@ -1,0 +1,73 @@
+"""A document as one HTML file that needs no other, and may run no script but its own."""
+
+import hashlib
+from base64 import b64encode
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import NamedTuple
+
+from plycourt_protocol.games.drawing import column_labels
+from plycourt_protocol.games.notation import moves_are_columns
+from plycourt_protocol.text import printable
+from plycourt_server.reports.chart import Chart
+from plycourt_server.reports.document import Document, Heading, Snapshot
+from plycourt_server.store.results import Results
+
+POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:"
+
+
+class _Cell(NamedTuple):
+    x: int
+    y: int
+    mark: str
+    last: bool
+    winning: bool
+
+
+def html(document: Document, results: Results | None = None) -> str:
+    """With `results`, their games can be replayed in the page."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters |= {
+        "printable": printable,
+        "kind": lambda block: type(block).__name__,
+        "source": _source,
+        "cells": _cells,
+        "column_labels": column_labels,
+        "has_columns": moves_are_columns,
+    }
+    viewer = None
+    style = _resource("report.css")
+    policy = f"{POLICY}; style-src {_hash(style)}"
+    sections = [
+        (place, block.text)
+        for place, block in enumerate(document.blocks)
+        if isinstance(block, Heading) and not block.minor
+    ]
+    return environment.from_string(_resource("report.html")).render(
+        document=document, sections=sections, style=style, policy=policy, viewer=viewer
+    )
+
+
+def _cells(snapshot: Snapshot) -> Iterator[_Cell]:
+    game = snapshot.game
+    line = game.winning_line(snapshot.state)
+    for y, marks in enumerate(game.grid(snapshot.state)):
+        for x, mark in enumerate(marks):
+            square = (x, game.rows - 1 - y)
+            yield _Cell(x, y, mark, square == snapshot.last, square in line)
+
+
+def _source(chart: Chart) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(chart.image('svg')).decode()}"
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+def _resource(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")

@@ -1,0 +1,38 @@
+"""A chart as data, and as an image. matplotlib is loaded only to draw one."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+
+class Series(NamedTuple):
+    name: str
+    values: Sequence[float | None]
+    """One for each of the panel's ticks."""
+    errors: Sequence[float | None] | None = None
+    """Half the width of each value's interval."""
+
+
+class Panel(NamedTuple):
+    kind: Literal["bars", "lines"]
+    title: str
+    ticks: Sequence[str]
+    series: Sequence[Series]
+    show: Callable[[float], str] = "{:,.10g}".format
+    x_label: str = ""
+    log: bool = False
+    positions: Sequence[float] | None = None
+    """Where the ticks of a line chart stand; evenly spaced unless given."""
+
+
+class Chart(NamedTuple):
+    """Panels side by side, with one legend: they hold series of the same names."""
+
+    name: str
+    """The stem of its image file."""
+    caption: str
+    panels: Sequence[Panel]
+
+    def image(self, format: Literal["png", "svg"] = "png") -> bytes:
+        from plycourt_server.reports.plotting import plot
+
+        return plot(self, format)

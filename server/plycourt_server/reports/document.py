@@ -1,0 +1,62 @@
+"""A document as data. Its text is plain, with no markup: each format escapes it in its own way."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from plycourt_protocol.games.drawing import draw
+from plycourt_protocol.games.interface import Game, Square, State
+from plycourt_server.reports.chart import Chart
+from plycourt_server.reports.table import Table
+
+
+class Heading(NamedTuple):
+    text: str
+    minor: bool = False
+
+
+class Paragraph(NamedTuple):
+    text: str
+
+
+class Point(NamedTuple):
+    """An item of a list, led by a few words in bold."""
+
+    lead: str
+    text: str
+
+
+class Points(NamedTuple):
+    items: Sequence[Point]
+
+
+class Verbatim(NamedTuple):
+    text: str
+
+
+class Snapshot(NamedTuple):
+    caption: str
+    game: Game
+    state: State
+    last: Square | None = None
+
+    def drawn(self, *, colour: bool = False) -> str:
+        return draw(self.game, self.state, last=self.last, colour=colour)
+
+
+class Boards(NamedTuple):
+    """Positions side by side."""
+
+    snapshots: Sequence[Snapshot]
+
+
+Block = Heading | Paragraph | Points | Verbatim | Boards | Table | Chart
+
+
+class Document(NamedTuple):
+    title: str
+    subtitle: str
+    blocks: Sequence[Block]
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [block for block in self.blocks if isinstance(block, Chart)]

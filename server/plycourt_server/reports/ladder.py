@@ -1,0 +1,90 @@
+"""Strength against time: what each agent of a ladder scores and uses at each value of a limit."""
+
+from math import log
+from typing import NamedTuple
+
+from plycourt_protocol.units import format_duration, format_size
+from plycourt_server.reports.chart import Chart, Panel, Series
+from plycourt_server.reports.summary import Summary, varied_limit
+from plycourt_server.reports.table import ratio
+from plycourt_server.tournament.config import Ladder
+
+
+class Step(NamedTuple):
+    """One agent under one value of the limit. JSON has these fields."""
+
+    agent: str
+    limit: str
+    amount: float
+    entrant: str
+    games: int
+    score: float | None
+    elo: float | None
+    elo_low: float | None
+    elo_high: float | None
+    mean_depth: float | None
+    seconds_per_move: float | None
+    cpu_seconds_per_move: float | None
+    peak_memory_bytes: int | None
+
+    @property
+    def elo_error(self) -> float | None:
+        return None if self.elo is None or self.elo_low is None else self.elo - self.elo_low
+
+
+def ladder_steps(summary: Summary) -> list[Step]:
+    """By agent as entered, then by rising limit. Empty unless the run is a ladder."""
+    if not isinstance(plan := summary.config.plan, Ladder):
+        return []
+    standings = {row.name: row for row in summary.standings}
+    agents = list(dict.fromkeys(rung.agent for rung in plan.rungs))
+    steps = []
+    for rung in sorted(plan.rungs, key=lambda rung: (agents.index(rung.agent), rung.amount)):
+        row = standings[rung.entrant]
+        steps.append(
+            Step(
+                *(rung.agent, rung.limit, rung.amount, rung.entrant),
+                games=row.games,
+                score=ratio(row.points, row.games),
+                elo=row.elo,
+                elo_low=row.elo_low,
+                elo_high=row.elo_high,
+                mean_depth=row.mean_depth,
+                seconds_per_move=ratio(row.think_seconds, row.moves),
+                cpu_seconds_per_move=ratio(row.cpu_seconds, row.moves),
+                peak_memory_bytes=row.peak_memory_bytes,
+            )
+        )
+    return steps
+
+
+def strength_chart(summary: Summary) -> Chart:
+    assert isinstance(summary.config.plan, Ladder)
+    steps, varied = ladder_steps(summary), varied_limit(summary.config.plan)
+    amounts = {step.limit: step.amount for step in sorted(steps, key=lambda step: step.amount)}
+    found = {(step.agent, step.limit): step for step in steps}
+
+    def values(agent: str, field: str) -> list[float | None]:
+        return [getattr(found.get((agent, limit)), field, None) for limit in amounts]
+
+    def panel(title: str, field: str, error: str = "") -> Panel:
+        series = [
+            Series(agent, values(agent, field), values(agent, error) if error else None)
+            for agent in dict.fromkeys(step.agent for step in steps)
+        ]
+        # Each ply, like each doubling of time, multiplies the work.
+        positions = [amount if varied == "depth" else log(amount) for amount in amounts.values()]
+        return Panel("lines", title, list(amounts), series, x_label=varied, positions=positions)
+
+    panels = [
+        panel("Elo", "elo", "elo_error"),
+        panel("CPU time a move", "cpu_seconds_per_move")._replace(show=format_duration),
+        panel("Peak memory", "peak_memory_bytes")._replace(show=format_size),
+    ]
+    caption = f"Strength against {varied}, with 95% intervals, beside the CPU and memory used."
+    return Chart("strength", caption, panels)
+
+
+def ladder_chart(summary: Summary) -> bytes:
+    """The chart of a ladder, as a PNG file's content."""
+    return strength_chart(summary).image()

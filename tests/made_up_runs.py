@@ -1,0 +1,65 @@
+"""Results files filled with invented games, for testing reports without playing any."""
+
+from itertools import islice
+
+from plycourt_protocol.limits import Limits
+from plycourt_protocol.records import GameRecord, GameResult, MoveRecord, Usage
+from plycourt_protocol.search_report import SearchReport
+from plycourt_server.entrant import Entrant
+from plycourt_server.reports.summary import summarise
+from plycourt_server.store.files import create_results, read_results, write_results
+from plycourt_server.tournament.config import Ladder, RoundRobin, RunConfig, Rung
+from plycourt_server.tournament.formats import schedule_for
+
+AWKWARD = ["[red]x", "<b>", "=1+1", "a_b%", "a|b", "\x1b[31m\x9bZoë 中 $x^$ \\"]
+MOVES = {"X": ["a1", "a2", "b1", "b2", "c1"], "O": ["a1", "a2", "b1", "b2", "c3", "c2"]}
+
+
+def make_run(path, names, plan=RoundRobin(), most=None, limits=None, rounds=1):  # noqa: B008
+    """Tic-Tac-Toe, in which whoever comes earlier in `names` always wins."""
+    limits = limits or [Limits(depth=3)] * len(names)
+    entrants = [Entrant(name=n, spec=n, limits=own) for n, own in zip(names, limits, strict=True)]
+    config = RunConfig(
+        game="tictactoe", entrants=(*entrants,), plan=plan, openings=(("a1",),), rounds=rounds
+    )
+    create_results(path, config)
+    schedule = schedule_for(config)
+    with write_results(path) as results:
+        for fixture in islice(schedule.fixtures(), most):
+            first_wins = names.index(fixture.first.name) < names.index(fixture.second.name)
+            record = _record(fixture, "X" if first_wins else "O")
+            schedule.note(record.result)
+            results.add(record)
+    return path
+
+
+def make_ladder(path, agents=("new", "old")):
+    rungs = [Rung(f"{a}@{t}ms", a, f"{t}ms", t / 1000) for t in (20, 5) for a in agents]
+    limits = [Limits(move_time=rung.amount) for rung in rungs]
+    plan = Ladder("move-time", tuple(rungs))
+    return make_run(path, [rung.entrant for rung in rungs], plan, limits=limits)
+
+
+def summary_of(path):
+    with read_results(path) as results:
+        return summarise(results)
+
+
+def _record(fixture, winner):
+    usage = Usage(moves=2, think_seconds=0.5, cpu_seconds=0.25, peak_memory_bytes=30_000_000)
+    result = GameResult(
+        id=fixture.id,
+        pair=fixture.pair,
+        game=fixture.game,
+        first=fixture.first.name,
+        second=fixture.second.name,
+        opening=["a1"],
+        moves=MOVES[winner],
+        winner=winner,
+        reason="normal",
+        faults=[],
+        usage=(usage, usage),
+        host="here",
+    )
+    search = SearchReport(value=-3, depth=3, nodes_generated=1234, path=["=a1", "b2"])
+    return GameRecord(result, [MoveRecord(m, 0.25, search=search) for m in MOVES[winner][1:]])
