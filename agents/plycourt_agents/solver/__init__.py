@@ -1,0 +1,1 @@
+"""Exact values: the `solver` agent, and the `Solver` with which moves are graded."""

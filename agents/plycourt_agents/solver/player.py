@@ -1,0 +1,94 @@
+"""The solver as a player."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from time import perf_counter
+
+from msgspec import structs
+
+from plycourt_agents.budget import Budget
+from plycourt_agents.player import Choice, Player
+from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT
+from plycourt_agents.search.player import safe_deadline
+from plycourt_agents.search.scores import WIN
+from plycourt_agents.solver.proof import Proof
+from plycourt_agents.solver.prover import Allowance
+from plycourt_agents.solver.scores import plies_to_end
+from plycourt_agents.solver.solver import Solver
+from plycourt_protocol.games.interface import State
+from plycourt_protocol.search_report import SearchReport
+
+# A proof has no depth, so a depth limit alone stands for a number of nodes: enough for nearly any
+# Connect Four position past the opening, and several times quicker than the referee's watchdog.
+NODES_FOR_A_DEPTH = 100_000_000
+INTERPRETED_NODES_FOR_A_DEPTH = 200_000
+
+GUESS_SHARE = 8  # one part in so many is kept back, to choose a move with if the proof fails
+MOST_GUESS_NODES = 5_000_000
+PATH_NODES = 100_000  # the path may cost this much, or as much again as the proof did
+
+
+@dataclass(frozen=True)
+class SolverPlayer:
+    solver: Solver
+    guesser: Player
+    """Suggests a move where none is proven."""
+    notes: Sequence[str] = ()
+
+    def new_game(self, seed: int) -> None:
+        self.solver.forget()
+
+    def choose(self, state: State, budget: Budget) -> Choice:
+        started = perf_counter()
+        nodes, deadline = self._most_nodes(budget), safe_deadline(budget)
+        seconds = (deadline - started) * (1 - 1 / GUESS_SHARE)
+        allowance = Allowance(nodes - nodes // GUESS_SHARE, started + seconds)
+        proof = self.solver.prove(state, allowance)
+        stopped = "nodes" if allowance.nodes >= allowance.most_nodes else "time"
+        move, report = proof.best_move(), SearchReport()
+        path = [move]
+        allowance.most_nodes, allowance.deadline = nodes, deadline
+        if proof.score is not None:
+            stopped = "book" if state in self.solver.book else "solved"
+            report = self._exact_report(state, proof.score)
+            allowance.most_nodes = min(nodes, 2 * allowance.nodes + PATH_NODES)
+            path = self.solver.path(state, move, proof.score, allowance)
+        elif proof.lower < 0 <= proof.upper:
+            move, report = self._guess(state, proof, budget, allowance)
+            path = [move]
+        report = structs.replace(
+            report,
+            path=[self.solver.game.move_name(step) for step in path],
+            proven=proof.outcome,
+            nodes_visited=allowance.nodes,
+            seconds=perf_counter() - started,
+            compiled=self.solver.compiled,
+            stopped=stopped,
+        )
+        return Choice(move, report)
+
+    def _most_nodes(self, budget: Budget) -> int:
+        if budget.nodes is not None:
+            return budget.nodes
+        if budget.seconds is not None or budget.depth is None:
+            return NO_NODE_LIMIT
+        return NODES_FOR_A_DEPTH if self.solver.compiled else INTERPRETED_NODES_FOR_A_DEPTH
+
+    def _exact_report(self, state: State, score: int) -> SearchReport:
+        plies = plies_to_end(self.solver.game, state, score)
+        value = WIN - plies if score > 0 else plies - WIN if score < 0 else 0
+        return SearchReport(value=value, depth=plies, plies_to_end=plies)
+
+    def _guess(
+        self, state: State, proof: Proof, budget: Budget, allowance: Allowance
+    ) -> tuple[int, SearchReport]:
+        """The guesser's move with its estimate, unless that move is known to lose."""
+        nodes = min(allowance.most_nodes - allowance.nodes, MOST_GUESS_NODES)
+        if nodes > 0:
+            move, guess = self.guesser.choose(state, replace(budget, depth=None, nodes=nodes))
+            assert guess is not None
+            allowance.nodes += guess.nodes_visited or 0
+            if guess.depth and proof.most[move] >= 0:
+                value = None if guess.proven else guess.value
+                return move, SearchReport(value=value, depth=guess.depth)
+        return proof.best_move(), SearchReport()

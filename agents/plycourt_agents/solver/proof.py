@@ -1,0 +1,108 @@
+"""Narrowing the score of one position, a null-window search at a time."""
+
+from collections.abc import Callable
+
+from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT
+from plycourt_agents.solver.prover import Allowance, Prover
+from plycourt_agents.solver.scores import Outcome, final_score, outcome_of, plies_left
+from plycourt_protocol.games.interface import Game, State
+
+GLANCE = 200  # nodes: enough to find an answer that the table all but holds
+LONGEST_LOOK_AHEAD = 300_000
+
+
+class Proof:
+    """The least and the most that each move of an unfinished position can score, so far.
+
+    Each step stops when the allowance runs out, and what it has proved by then stands.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        state: State,
+        prover: Prover,
+        allowance: Allowance,
+        known_score: Callable[[State], int | None],
+    ) -> None:
+        self._prover, self._allowance = prover, allowance
+        self._left = left = plies_left(game, state)
+        self._after = {move: game.result(state, move) for move in game.legal_moves(state)}
+        self.least = dict.fromkeys(self._after, 1 - left)
+        self.most = dict.fromkeys(self._after, max(left - 2, 0))
+        for move, after in self._after.items():
+            score = final_score(game, after) if game.is_over(after) else known_score(after)
+            if score is not None:
+                self.least[move] = self.most[move] = -score
+
+    @property
+    def lower(self) -> int:
+        return max(self.least.values())
+
+    @property
+    def upper(self) -> int:
+        return max(self.most.values())
+
+    @property
+    def score(self) -> int | None:
+        return self.lower if self.lower == self.upper else None
+
+    @property
+    def outcome(self) -> Outcome | None:
+        lower, upper = self.lower, self.upper
+        return outcome_of(lower) if lower > 0 or upper < 0 or lower == upper else None
+
+    def best_move(self) -> int:
+        """The move that secures most; failing a draw, the safest of those not known to lose."""
+        least, most = self.least, self.most
+        return max(least, key=lambda move: (max(least[move], -1), most[move] >= 0, least[move]))
+
+    def settle(self, move: int, score: int) -> None:
+        """Take it as known that `move` is best, and scores `score`."""
+        self.most = {other: min(most, score) for other, most in self.most.items()}
+        self.least = {move: score} | {m: n for m, n in self.least.items() if m != move}
+
+    def look_ahead(self) -> None:
+        """Find the quick wins and losses, a few plies further at a time.
+
+        A search for the outcome alone can lose itself in a slow win beside a quick one.
+        """
+        # About a tenth of what the outcome usually costs, which grows by half with each ply left.
+        last = self._allowance.nodes + min(int(1.5**self._left / 15), LONGEST_LOOK_AHEAD)
+        for score in range(self._left - 4, 0, -4):
+            for move in self._after:
+                for alpha in (-score, score - 1):
+                    if self.outcome or not self._test(move, alpha, last - self._allowance.nodes):
+                        return
+
+    def find_outcome(self) -> None:
+        """Secure a draw first, then a win."""
+        if self.beats(-1):
+            self.beats(0)
+
+    def find_score(self) -> None:
+        """Find the distance, from the quickest end down, as short lines are cheap to rule out."""
+        while self.outcome and self.score is None:
+            step = (self.upper - self.lower) // 4
+            alpha = self.upper - 1 - step if self.lower > 0 else self.lower + step
+            if self.beats(alpha) is None:
+                return
+
+    def beats(self, alpha: int) -> bool | None:
+        """Whether some move scores more than `alpha`; None if the allowance ran out."""
+        moves = sorted(self._after, key=lambda move: -max(self.least[move], -1))
+        for nodes in (GLANCE, NO_NODE_LIMIT):
+            for move in moves:
+                if self.lower > alpha:
+                    return True
+                self._test(move, alpha, nodes)
+        return True if self.lower > alpha else False if self.upper <= alpha else None
+
+    def _test(self, move: int, alpha: int, nodes: int) -> bool:
+        """Put a move's score on one side of `alpha`, unless that takes more than `nodes`."""
+        if not self.least[move] <= alpha < self.most[move]:
+            return True
+        reply = self._prover.bound(self._after[move], -alpha - 1, self._allowance, nodes)
+        if reply is not None:
+            (self.least if -reply > alpha else self.most)[move] = -reply
+        return reply is not None

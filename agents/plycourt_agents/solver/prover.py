@@ -1,0 +1,130 @@
+"""Running one null-window search within an allowance, on one thread or several."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from math import inf
+from threading import Thread
+from time import perf_counter
+
+import numpy as np
+
+from plycourt_agents.native import CannotCompile, compile_function
+from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, OutOfBudget
+from plycourt_agents.solver import any_game, connect_four
+from plycourt_agents.solver.support import has_own_search, key_bits
+from plycourt_agents.solver.table import BUCKETS, CHECK_BITS, HALT, HEADER, KEY_BITS
+from plycourt_agents.solver.worker import ALL_LISTS_WORDS, Worker
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games.interface import Game, State
+from plycourt_protocol.units import format_size
+
+# A search moves to other threads after so many nodes: a team once it is worth waking, and a single
+# thread so that the caller's can still take Ctrl-C, which machine code does not notice.
+TEAM_AFTER = 20_000
+HAND_OVER_AFTER = 2_000_000
+
+
+@dataclass
+class Allowance:
+    """What one question may cost, and what it has cost so far."""
+
+    most_nodes: int = NO_NODE_LIMIT
+    deadline: float = inf
+    """When to stop, by `perf_counter`."""
+    nodes: int = 0
+
+    def used_up(self) -> bool:
+        return self.nodes >= self.most_nodes or perf_counter() >= self.deadline
+
+
+class Prover:
+    def __init__(self, game: Game, size: int, threads: int, compiled: bool) -> None:
+        self._table = _new_table(game, size)
+        self._workers = [
+            Worker(game, self._table, np.zeros(ALL_LISTS_WORDS, np.int64), check_every=2048)
+            for _ in range(threads)
+        ]
+        self._bound: Callable[[Worker, State, int], int]
+        self._bound = connect_four.bound if has_own_search(game) else any_game.bound
+        self.compiled = False
+        self.why_interpreted: CannotCompile | None = None
+        if compiled:
+            try:
+                self._bound = compile_function(self._bound, self._workers[0], game.initial(), 0)
+                self.compiled = True
+            except CannotCompile as reason:
+                self.why_interpreted = reason
+        if not self.compiled:
+            for worker in self._workers:  # a memoryview's items are Python's own ints
+                worker.table, worker.lists = worker.table.data, worker.lists.data
+                worker.check_every = 1
+        self.forget()  # touches every page now, so that no search waits for one
+
+    def forget(self) -> None:
+        self._table[HALT:] = 0
+
+    def bound(self, state: State, alpha: int, allowance: Allowance, nodes: int) -> int | None:
+        """A lower bound on the score above `alpha`, or else an upper bound at or below it.
+
+        None if the allowance runs out first, or `nodes` do.
+        """
+        if allowance.used_up():
+            return None
+        nodes = min(nodes, allowance.most_nodes - allowance.nodes)
+        first, threads = self._workers[0], len(self._workers)
+        here = min(nodes, TEAM_AFTER if threads > 1 else HAND_OVER_AFTER)
+        _set_limits(first, here, allowance.deadline, in_team=False)
+        try:
+            return self._bound(first, state, alpha)
+        except OutOfBudget:
+            pass
+        finally:
+            allowance.nodes += first.nodes
+        if nodes == here or allowance.used_up():
+            return None
+        for number, worker in enumerate(self._workers):
+            share = (nodes - here + number) // threads
+            _set_limits(worker, share, allowance.deadline, in_team=threads > 1)
+        found = self._search_on_threads(state, alpha)
+        allowance.nodes += sum(worker.nodes for worker in self._workers)
+        return found
+
+    def _search_on_threads(self, state: State, alpha: int) -> int | None:
+        """Every thread searches the same tree, and the first with an answer halts the others."""
+        answers = []
+
+        def search(worker: Worker) -> None:
+            with suppress(OutOfBudget):
+                answers.append(self._bound(worker, state, alpha))
+                self._table[HALT] = 1
+
+        threads = [Thread(target=search, args=[worker], daemon=True) for worker in self._workers]
+        try:
+            for thread in threads:
+                thread.start()
+            for thread in threads:
+                thread.join()
+        finally:
+            self._table[HALT] = 1
+            for thread in filter(Thread.is_alive, threads):
+                thread.join()
+            self._table[HALT:HEADER] = 0
+        return answers[0] if answers else None
+
+
+def _new_table(game: Game, size: int) -> np.ndarray:
+    try:
+        table = np.zeros(size // 8, np.int64)
+    except MemoryError:
+        raise InputError(
+            f"there is no room for a table of {format_size(size)}; choose a smaller one"
+        ) from None
+    table[BUCKETS] = (len(table) - HEADER) // 2
+    table[KEY_BITS] = max(key_bits(game), CHECK_BITS)
+    return table
+
+
+def _set_limits(worker: Worker, nodes: int, deadline: float, in_team: bool) -> None:
+    worker.nodes = worker.next_check = 0
+    worker.most_nodes, worker.deadline, worker.in_team = nodes, deadline, in_team

@@ -1,0 +1,52 @@
+"""Which games the solver takes, and what it needs for each. Nothing heavy is imported here."""
+
+from plycourt_agents.solver.table import fewest_words
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games.connect_four import ConnectFour
+from plycourt_protocol.games.interface import Game
+from plycourt_protocol.units import format_size
+
+DEFAULT_TABLE = 64 * 10**6
+SMALLEST_TABLE = 10**6
+LARGEST_TABLE = 64 * 10**9  # beyond it, choosing a bucket would overflow
+MOST_THREADS = 64
+
+WORD_BITS = 63
+MOST_SQUARES = 25  # for the search that knows nothing of the game
+
+
+def has_own_search(game: Game) -> bool:
+    """Whether this is a Connect Four whose bitboard fits a machine word."""
+    return isinstance(game, ConnectFour) and game.connect == 4 and game.bits <= WORD_BITS
+
+
+def can_solve(game: Game) -> bool:
+    return has_own_search(game) or game.cols * game.rows <= MOST_SQUARES
+
+
+def key_bits(game: Game) -> int:
+    if has_own_search(game):
+        return game.cols * (game.rows + 1)
+    return 2 * game.cols * game.rows + MOST_SQUARES.bit_length()
+
+
+def check_game(game: Game) -> None:
+    if not can_solve(game):
+        raise InputError(
+            f"the solver cannot solve {game.spec}: it takes four in a row where columns x "
+            f"(rows + 1) is at most {WORD_BITS}, and any game of up to {MOST_SQUARES} squares. "
+            "Use a smaller board, or the agent engine"
+        )
+
+
+def check_table(game: Game, size: int) -> None:
+    import psutil
+
+    megabytes = -(-8 * fewest_words(key_bits(game)) // SMALLEST_TABLE)
+    least = megabytes * SMALLEST_TABLE
+    most = min(LARGEST_TABLE, psutil.virtual_memory().total)
+    if not least <= size <= most:
+        raise InputError(
+            f"the solver cannot have a table of {format_size(size)}: for {game.spec} on this "
+            f"machine it must be from {format_size(least)} to {format_size(most)}"
+        )

@@ -1,0 +1,84 @@
+"""The transposition table: one array of 64-bit words, shared by every thread without a lock.
+
+An entry is a single word, so it is read and written whole:
+
+    | check (44 bits) | effort (5) | lower bound (7) | upper bound (7) |
+
+Bounds are stored as distances from the ends of the scale, so an empty entry claims nothing.
+Keys are scrambled one to one. The top bits choose a bucket and the rest are the check, so two
+positions are never confused. A bucket has two entries: the one that cost most, and the latest.
+"""
+
+from typing import Any, TypeAlias
+
+from plycourt_agents.solver.scores import BEYOND
+
+Words: TypeAlias = Any
+"""64-bit integers: a numpy array in compiled code, and a memoryview of one in the interpreter."""
+
+# The words before the buckets.
+BUCKETS = 0
+KEY_BITS = 1
+HALT = 2  # set when one thread has the answer, so that the others stop
+BUSY = 8  # marks on the positions that some thread is searching now
+BUSY_MARKS = 4096
+HEADER = BUSY + BUSY_MARKS
+
+CHECK_BITS = 44
+CHECK = (1 << CHECK_BITS) - 1
+SCRAMBLER = 0x1E3779B97F4A7C15  # odd, so that multiplying by it loses nothing
+
+
+def fewest_words(key_bits: int) -> int:
+    """The smallest table in which the bucket and the check identify a key of this length."""
+    return HEADER + 2 * (2 << max(key_bits - CHECK_BITS, 0))
+
+
+def scramble(table: Words, key: int) -> int:
+    bits: int = table[KEY_BITS]
+    return key * SCRAMBLER & ~(-1 << bits)
+
+
+def bucket_of(table: Words, code: int) -> int:
+    """Where a scrambled key belongs. Scaling, unlike masking, suits a table of any size."""
+    bucket: int = (code >> table[KEY_BITS] - 31) * table[BUCKETS] >> 31
+    return HEADER + 2 * bucket
+
+
+def prefetch(table: Words, index: int) -> None:
+    """Start fetching a word from memory, because it will be read soon. Compiled code only."""
+
+
+def look_up(table: Words, code: int) -> int:
+    bucket = bucket_of(table, code)
+    costliest: int = table[bucket]
+    latest: int = table[bucket + 1]
+    if costliest >> 19 == code & CHECK:
+        return costliest
+    return latest if latest >> 19 == code & CHECK else 0
+
+
+def lower_bound(entry: int) -> int:
+    return (entry >> 7 & 127) - BEYOND
+
+
+def upper_bound(entry: int) -> int:
+    return BEYOND - (entry & 127)
+
+
+def store(table: Words, code: int, known: int, score: int, alpha: int, nodes: int) -> None:
+    """Add to the entry `known` the bound `score`, which a search of `nodes` positions found."""
+    if score > alpha:
+        bounds = score + BEYOND << 7 | known & 127
+    else:
+        bounds = known & 127 << 7 | BEYOND - score
+    effort = min(nodes.bit_length(), 31)
+    bucket = bucket_of(table, code)
+    costliest = table[bucket]
+    if costliest >> 19 != code & CHECK and costliest >> 14 & 31 > effort:
+        bucket += 1
+    table[bucket] = (code & CHECK) << 19 | effort << 14 | bounds
+
+
+def busy_mark(code: int) -> int:
+    return BUSY + (code >> 30 & BUSY_MARKS - 1)

@@ -1,0 +1,84 @@
+"""What a Connect Four bitboard shows without any search.
+
+A *threat* is an empty square that would complete a player's four, playable yet or not. These
+functions know that a line is four long, which makes them quicker than the game's own.
+"""
+
+from plycourt_agents.solver.scores import BEYOND
+from plycourt_protocol.games.connect_four import ConnectFour, line_starts
+
+
+def threats_along(stones: int, step: int) -> int:
+    before, after = stones << step, stones >> step
+    two_before, two_after = before & stones << 2 * step, after & stones >> 2 * step
+    return two_before & (stones << 3 * step | after) | two_after & (stones >> 3 * step | before)
+
+
+def threats_of(game: ConnectFour, stones: int, filled: int) -> int:
+    return (game.board ^ filled) & (
+        stones << 1 & stones << 2 & stones << 3
+        | threats_along(stones, game.stride)
+        | threats_along(stones, game.stride + 1)
+        | threats_along(stones, game.stride - 1)
+    )
+
+
+def has_four(game: ConnectFour, stones: int) -> bool:
+    return (
+        line_starts(stones, 1, 4)
+        | line_starts(stones, game.stride, 4)
+        | line_starts(stones, game.stride + 1, 4)
+        | line_starts(stones, game.stride - 1, 4)
+    ) != 0
+
+
+def playable(game: ConnectFour, filled: int) -> int:
+    return filled + game.bottom & game.board
+
+
+def safe_moves(game: ConnectFour, filled: int, their_threats: int) -> int:
+    """The moves after which the opponent cannot win at once."""
+    moves = playable(game, filled)
+    blocks = moves & their_threats
+    if blocks & blocks - 1:
+        return 0
+    return (blocks if blocks else moves) & ~(their_threats >> 1)
+
+
+def below(game: ConnectFour, marked: int) -> int:
+    """In each column, the squares under the lowest marked one; all of them if none is marked."""
+    marked |= game.bottom << game.rows
+    return marked - game.bottom & ~marked
+
+
+def column_of(game: ConnectFour, square: int) -> int:
+    roofs = game.bottom << game.rows & -square  # the spare bit above each column from here on
+    roof = roofs & -roofs
+    return roof - (roof >> game.rows)
+
+
+def upper_squares(game: ConnectFour) -> int:
+    """The top row, and every second row below it."""
+    return game.bottom * (0b101010101010 >> 12 - game.rows)
+
+
+def follow_up_bound(game: ConnectFour, mine: int, filled: int, threats: int, left: int) -> int:
+    """The most that the mover can score if the opponent, who has `threats`, only ever follows up.
+
+    To follow up is to answer each move on top of it, which takes every upper square. Columns with
+    an odd number of empty squares are paired off: a first move in one is answered in another.
+    With an odd number `left` in all, one would stay unpaired. So the opponent then needs a threat
+    on a lower square: in that column it takes the lower squares, and the game ends before the top.
+    """
+    lower = game.board ^ upper_squares(game)
+    next_squares = playable(game, filled)
+    if left & 1:
+        waiting = threats & lower & ~next_squares
+        if not waiting:
+            return BEYOND
+        lower ^= column_of(game, waiting & -waiting)
+    left_to_me = (lower | next_squares) & ~filled
+    if has_four(game, mine | left_to_me & below(game, threats & ~left_to_me)):
+        return BEYOND
+    slowest_loss = -2 if left & 1 else -1
+    return slowest_loss if has_four(game, game.board ^ mine ^ left_to_me) else 0

@@ -1,0 +1,148 @@
+"""The `solver` agent: its reports, its limits, its book and its options."""
+
+import json
+import subprocess
+import sys
+from random import Random
+
+import pytest
+from support import ROOT
+
+from plycourt_agents.budget import Budget
+from plycourt_agents.search.scores import WIN
+from plycourt_agents.solver import player as solver_player
+from plycourt_agents.solver.book import BOOK_GAME as GAME
+from plycourt_agents.solver.book import book_for, parse_book
+from plycourt_agents.specs import load_player, parse_agent
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.interface import X
+from plycourt_protocol.games.notation import play_moves, read_moves
+
+
+def load(options=""):
+    return load_player(parse_agent(f"solver,table=8MB{options}", GAME), GAME)
+
+
+def position(moves):
+    return play_moves(GAME, read_moves(GAME, moves))
+
+
+@pytest.mark.parametrize(
+    ("moves", "proven"),
+    [
+        ("2733616566164227245446355353221", "win"),
+        ("44556", "loss"),
+        ("7241653254531776555411", "draw"),
+    ],
+)
+def test_the_path_plays_out_the_value(moves, proven):
+    move, report = load().choose(position(moves), Budget(depth=1))
+    assert (report.proven, report.stopped, report.compiled) == (proven, "solved", True)
+    assert report.path[0] == GAME.move_name(move)
+    assert len(report.path) == report.plies_to_end
+    sign = {"win": 1, "draw": 0, "loss": -1}[proven]
+    assert report.value == sign * (WIN - report.plies_to_end)
+    end = position(moves + "".join(report.path))
+    assert GAME.is_over(end)
+    assert (GAME.winner(end) == GAME.to_move(position(moves))) == (proven == "win")
+
+
+@pytest.mark.parametrize(
+    ("budget", "stopped"),
+    [({"nodes": 1}, "nodes"), ({"nodes": 50_000}, "nodes"), ({"seconds": 0.01}, "time")],
+)
+def test_out_of_budget_it_moves_and_claims_nothing(budget, stopped):
+    move, report = load(",book=false").choose(GAME.initial(), Budget(**budget))
+    assert move in GAME.legal_moves(GAME.initial())
+    assert (report.proven, report.plies_to_end, report.stopped) == (None, None, stopped)
+    assert report.nodes_visited <= budget.get("nodes", report.nodes_visited)
+
+
+def test_an_unproven_move_still_sees_a_trap():
+    move, report = load().choose(position("445"), Budget(nodes=5000))
+    assert (GAME.move_name(move) in "36", report.proven) == (True, None)
+
+
+def test_the_outcome_comes_before_the_distance():
+    player, state = load(",book=false"), position("4436755342")
+    exact = player.choose(state, Budget()).search
+    player.new_game(0)
+    move, hurried = player.choose(state, Budget(nodes=exact.nodes_visited // 2))
+    assert (hurried.proven, hurried.plies_to_end, hurried.stopped) == ("win", None, "nodes")
+    assert player.solver.solve(GAME.result(state, move)).outcome == "loss"
+
+
+def test_a_depth_alone_is_a_fixed_number_of_nodes(monkeypatch):
+    monkeypatch.setattr(solver_player, "NODES_FOR_A_DEPTH", 100_000)
+    player, answers = load(), set()
+    for depth in (1, 7, 42):
+        player.new_game(depth)
+        move, report = player.choose(position("1"), Budget(depth=depth))
+        answers.add((move, report.nodes_visited, report.stopped))
+    assert [answer[1:] for answer in answers] == [(100_000, "nodes")]
+
+
+def test_the_book_knows_the_empty_board():
+    move, report = load().choose(GAME.initial(), Budget(nodes=10))
+    assert (GAME.move_name(move), report.stopped) == ("4", "book")
+    assert (report.proven, report.plies_to_end) == ("win", 41)
+
+
+def test_the_book_never_promises_a_win_sooner_than_its_own_next_lines():
+    book = book_for(GAME)
+    for state, entry in book.items():
+        after = GAME.result(state, entry.move)
+        for reply in GAME.legal_moves(after):
+            later = book.get(GAME.result(after, reply))
+            assert later is None or later.plies_to_win <= entry.plies_to_win - 2
+
+
+def test_moving_first_it_wins_with_every_move_proven():
+    player, random = load(), Random(0)
+    for _ in range(4):
+        player.new_game(0)
+        state = GAME.initial()
+        while not GAME.is_over(state):
+            if GAME.to_move(state) == X:
+                move, report = player.choose(state, Budget(nodes=1_000_000))
+                assert report.proven == "win"
+            else:
+                move = random.choice([*GAME.legal_moves(state), *GAME.legal_moves(state)[:1] * 4])
+            state = GAME.result(state, move)
+        assert GAME.winner(state) == X
+
+
+def test_the_script_resumes_and_writes_lines_of_the_shipped_book(tmp_path):
+    out, start = tmp_path / "book.txt", "444442245736"
+    script = [sys.executable, ROOT / "scripts" / "make_book.py", "--out", out, "--table", "16MB"]
+    journal = tmp_path / "book.250000.journal"
+    journal.write_text(f"{start}:easy\n")
+    subprocess.run([*script, "--moves", start], check=True, capture_output=True)
+    assert not parse_book(out.read_text())
+    assert not journal.exists()
+    subprocess.run([*script, "--moves", start], check=True, capture_output=True)
+    made = parse_book(out.read_text())[position(start)]
+    assert made.plies_to_win == book_for(GAME)[position(start)].plies_to_win
+
+
+@pytest.mark.parametrize(
+    ("agent", "game", "message"),
+    [
+        ("solver,table=10kB", "connect4", "cannot have a table of 10kB.*from 1MB to"),
+        ("solver,table=9000GB", "connect4", "cannot have a table of"),
+        ("solver,table=8MB", "connect4,cols=9", "from 17MB to"),
+        ("solver,table=64", "connect4", "needs a unit"),
+        ("solver,threads=0", "connect4", "from 1 to 64"),
+        ("solver", "isolation,size=7", "cannot solve isolation,size=7"),
+    ],
+)
+def test_refusals_come_before_anything_is_loaded(agent, game, message):
+    with pytest.raises(InputError, match=message):
+        parse_agent(agent, parse_game(game))
+
+
+def test_analyze_prints_the_proof(plycourt):
+    done = plycourt("analyze", "--agent", "solver", "--moves", "445566", "--json")
+    found = json.loads(done.stdout)
+    assert (found["proven"], found["plies_to_end"], found["compiled"]) == ("win", 1, True)
