@@ -13,7 +13,8 @@ What an argument is decides how it is passed:
   Later calls must pass the same one.
 - A dataclass instance is mutable state, with methods. Fields annotated `int`, `float` or `bool`
   are copied in, and copied out again even after an exception. Numpy arrays (C order) are shared
-  at no cost per call inside, so keep tables here. Any other field is built in.
+  at no cost per call inside, so keep tables here. Any other field, such as a `Final[int]`, is
+  built in, so that a feature which it switches off costs nothing.
 - Anything else is passed by value: ints, floats, states, and arrays (which are slower so).
 
 Module-level numbers, tuples, lists and arrays are constants. Functions, but not methods, may be

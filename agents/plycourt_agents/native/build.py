@@ -19,9 +19,9 @@ from numba.extending import intrinsic
 
 from plycourt_agents.native import CannotCompile, cache
 from plycourt_agents.native.calls import ArrayOf, BuiltIn, Parameter, Shared
-from plycourt_agents.native.copies import compilable
+from plycourt_agents.native.copies import compilable, private_function
 from plycourt_agents.native.objects import SharedType, array_type, built_in_type
-from plycourt_agents.native.reach import fingerprint
+from plycourt_agents.native.reach import fingerprint, plain_function
 from plycourt_agents.native.stand_ins import load_stand_ins
 from plycourt_protocol.text import shorten
 
@@ -63,22 +63,26 @@ def _from_cache(key: str) -> Any:
 
 
 def _compile(key: str, function: Callable[..., Any], parameters: Sequence[Parameter]) -> Any:
-    names = [f"a{n}" for n in range(len(parameters))]
-    namespace: dict[str, Any] = {"__name__": __name__.replace("build", "entry"), "target": function}
-    arguments, signature = [], []
+    signature = tuple(map(_passed_as, parameters))
+    entry = numba.njit(signature, nogil=True, no_cfunc_wrapper=True)(_entry(function, parameters))
+    result = entry.overloads[signature]
+    for environment in result._find_referenced_environments():  # the callees', for `print`
+        result.codegen.set_env(environment.env_name, environment)
+    if _can_be_cached(result):
+        cache.write(key, serialize.dumps(result._reduce()))
+    return result
+
+
+def _entry(function: Callable[..., Any], parameters: Sequence[Parameter]) -> Callable[..., Any]:
+    """Calls `function`, turning the ints that stand for shared and built-in values into those."""
+    namespace: dict[str, Any] = {"target": compilable(plain_function(function))}
+    names, arguments = [f"a{n}" for n in range(len(parameters))], []
     for name, parameter in zip(names, parameters, strict=True):
         if isinstance(parameter, Shared | BuiltIn):
             namespace[f"as_{name}"] = _reinterpret_as(parameter)
         arguments.append(f"as_{name}({name})" if f"as_{name}" in namespace else name)
-        signature.append(_passed_as(parameter))
-    exec(f"def entry({', '.join(names)}): return target({', '.join(arguments)})", namespace)
-
-    entry = compilable(namespace["entry"], nogil=True, no_cpython_wrapper=False, forceinline=False)
-    entry.compile(tuple(signature))
-    result = entry.overloads[tuple(signature)]
-    if _can_be_cached(result):
-        cache.write(key, serialize.dumps(result._reduce()))
-    return result
+    entry = eval(f"lambda {', '.join(names)}: target({', '.join(arguments)})")
+    return private_function(entry.__code__, namespace)
 
 
 def _passed_as(parameter: Parameter) -> Any:

@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, is_dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -11,26 +11,9 @@ from plycourt_agents.native import CannotCompile
 from plycourt_protocol.games.interface import is_game
 
 WIDEST_BOARD = 63  # bits: numba's ints are signed, and it compares unsigned ones as floats
-MOVE_BITS = 6
 
 _SCALARS = {key: kind for kind in (int, float, bool) for key in (kind, kind.__name__)}
 _SLOT_TYPES = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_int64}
-
-
-class PackedPath(NamedTuple):
-    """A path in compiled code: each move plus 1 in `MOVE_BITS` bits, over words of 63 bits."""
-
-    w0: int
-    w1: int
-    w2: int
-    w3: int
-    w4: int
-    w5: int
-
-    def moves(self) -> tuple[int, ...]:
-        packed = sum(word << WIDEST_BOARD * n for n, word in enumerate(self))
-        places = range(0, packed.bit_length(), MOVE_BITS)
-        return tuple((packed >> place & (1 << MOVE_BITS) - 1) - 1 for place in places)
 
 
 @dataclass(frozen=True)
@@ -141,6 +124,6 @@ class CompiledFunction:
 
 
 def _unpack_paths(result: Any) -> Any:
-    if isinstance(result, PackedPath):
-        return result.moves()
+    if isinstance(result, bytes):  # see stand_ins/paths.py
+        return tuple(byte - 1 for byte in result.rstrip(b"\0"))
     return tuple(map(_unpack_paths, result)) if type(result) is tuple else result

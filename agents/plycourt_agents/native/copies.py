@@ -1,14 +1,14 @@
 """Compilable copies of Python functions. Each copy's globals hold the copies of what it calls."""
 
 from collections.abc import Callable
-from types import CellType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
-from numba import types
-from numba.core.registry import CPUDispatcher
 
+from plycourt_agents.native.base_case import split_base_case
+from plycourt_agents.native.dispatchers import Callee
 from plycourt_agents.native.reach import attributes_read, globals_read, is_library, plain_function
 from plycourt_agents.native.stand_ins import STAND_INS
 
@@ -16,35 +16,20 @@ from plycourt_agents.native.stand_ins import STAND_INS
 # this, cached code from two processes could define one symbol in two ways.
 _PROCESS = uuid4().hex[:12]
 
-_copies: dict[Callable[..., Any], Any] = {}
+_copies: dict[Callable[..., Any], Callee] = {}
 
 
-class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
-    def get_call_template(self, args: Any, kws: Any) -> Any:
-        # A literal argument would get a specialisation of its own. That is slow to compile, and in
-        # a recursive function it leaves a call that cached code cannot resolve.
-        plain = {name: types.unliteral(kind) for name, kind in kws.items()}
-        return super().get_call_template(tuple(map(types.unliteral, args)), plain)
-
-
-def compilable(function: Any, callers: tuple[Any, ...] = (), **options: bool) -> Any:
+def compilable(function: Any, callers: tuple[Any, ...] = ()) -> Callee:
     """The numba dispatcher for a private copy of `function`."""
     if function in _copies:
         if function in callers:
             _make_self_recursive(callers[callers.index(function) :])
         return _copies[function]
-    namespace: dict[str, Any] = {"__name__": __name__}
     cells = tuple(CellType() for _ in function.__closure__ or ())
-    copy = FunctionType(function.__code__, namespace, None, function.__defaults__, cells)
-    copy.__qualname__ = f"{function.__name__}_{_PROCESS}"
-    options = {
-        "nopython": True,
-        "forceinline": True,
-        "no_cpython_wrapper": True,
-        "no_cfunc_wrapper": True,
-        "boundscheck": not (function.__module__ or "").startswith("plycourt_agents."),
-    } | options
-    _copies[function] = _Dispatcher(copy, targetoptions=options)
+    namespace: dict[str, Any] = {}
+    copy = private_function(function.__code__, namespace, function.__defaults__, cells)
+    is_ours = (function.__module__ or "").startswith("plycourt_agents.")
+    _copies[function] = Callee(copy, forceinline=True, boundscheck=not is_ours)
 
     callers = (*callers, function)
     for name, value in globals_read(function).items():
@@ -54,11 +39,28 @@ def compilable(function: Any, callers: tuple[Any, ...] = (), **options: bool) ->
     return _copies[function]
 
 
+def private_function(code: CodeType, namespace: dict[str, Any], *rest: Any) -> FunctionType:
+    """A function of this module by name, since loading cached code imports its module."""
+    namespace["__name__"] = __name__
+    function = FunctionType(code, namespace, None, *rest)
+    function.__qualname__ = f"{code.co_name}_{_PROCESS}"
+    return function
+
+
 def _make_self_recursive(cycle: tuple[Any, ...]) -> None:
-    """Fold a cycle of calls into its first function: cached mutual recursion crashes numba."""
-    _copies[cycle[0]].targetoptions["forceinline"] = False
+    """Fold a cycle of calls into one function: cached mutual recursion crashes numba."""
     for function in cycle[1:]:
         _copies[function].targetoptions["inline"] = "always"
+    first = _copies[cycle[0]]
+    if not first.targetoptions["forceinline"]:
+        return  # this cycle has been met before
+    first.targetoptions["forceinline"] = False
+    if halves := split_base_case(cycle[0]):
+        base_case, rest = halves
+        namespace = first.py_func.__globals__
+        namespace[rest.co_name] = Callee(private_function(rest, namespace), **first.targetoptions)
+        first.py_func.__code__ = base_case
+        first.targetoptions["inline"] = "always"
 
 
 def _for_compiler(value: Any, callers: tuple[Any, ...]) -> Any:

@@ -180,7 +180,9 @@ def _borrow_array(context: Any, builder: Any, this: SharedType, row: Any, name: 
     for size in shape[:0:-1]:
         strides.insert(0, builder.mul(strides[0], size))
     array = context.make_array(kind)(context, builder)
-    context.populate_array(array, data, shape, strides, strides[-1], meminfo=None)
+    context.populate_array(
+        array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None
+    )
     return array._getvalue()
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any, TypeAlias
+from typing import Any, Final, TypeAlias
 
 from plycourt_agents.search.paths import MovePath
 from plycourt_agents.search.scores import INFINITY, WIN
@@ -28,11 +28,11 @@ class Search:
     node_limit: int = NO_NODE_LIMIT
     deadline: float = INFINITY
     """When to stop, by `perf_counter`."""
-    margin: float = INFINITY
+    margin: Final[float] = INFINITY
     """A line is given up when it looks this much worse than `root_value`."""
     root_player: int = NOBODY
     root_value: float = 0
-    extend: int = 0
+    extend: Final[int] = 0
     """Plies that may be added while a win is threatened."""
 
     visited: int = 0

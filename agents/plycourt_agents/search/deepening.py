@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, OutOfBudget, Search
 from plycourt_agents.search.paths import MovePath
-from plycourt_agents.search.procedures import is_promising
+from plycourt_agents.search.procedures import is_promising, static
 from plycourt_agents.search.scores import INFINITY, plies_to_win_or_loss
 from plycourt_protocol.games.interface import State
 
@@ -38,8 +38,10 @@ def value_of_move(
     """What a search to `depth` would find if `move` were the only one. No threshold clips it."""
     _set_root(search, state)
     after = search.game.result(state, move)
-    if search.margin < INFINITY and not is_promising(search, after, 1):
-        search.extend, depth = 0, 1
+    if search.margin < INFINITY and not (
+        search.game.is_over(after) or is_promising(search, after, 1)
+    ):
+        return Answer(static(search, after, 1, search.root_player), (move,), depth, None, "depth")
     reply = _answer(algorithm, search, after, depth - 1)
     value, proven = -(reply.value or 0), OPPOSITE_OUTCOME[reply.proven]
     value += {"win": -1, "loss": 1}.get(proven or "", 0)  # the end is a ply further from here

@@ -1,6 +1,6 @@
 """A path is the moves that a search expects from a position on, both sides playing their best.
 
-Compiled code replaces these two functions with ones that pack a path into a few ints.
+Compiled code replaces these two functions with ones that hold a path in vector registers.
 """
 
 from typing import TypeAlias

@@ -40,7 +40,7 @@ def deep_enough(search: Search, position: State, depth: int) -> bool:
     if depth >= search.depth_limit + search.extend:
         search.stopped_by_depth += 1
         return True
-    if depth >= search.depth_limit and is_stable(search.game, position):
+    if search.extend and depth >= search.depth_limit and is_stable(search.game, position):
         if depth == search.depth_limit:
             search.stopped_by_depth += 1
         else:

@@ -44,12 +44,18 @@ class ConnectFourState(NamedTuple):
 
 def line_starts(stones: int, step: int, length: int) -> int:
     """The squares from which `length` stones run, `step` bits apart."""
-    if length == 4:  # two pairs make a four, which saves a step in the usual game
-        pairs = stones & stones >> step
-        return pairs & pairs >> 2 * step
     for _ in range(length - 1):
         stones &= stones >> step
     return stones
+
+
+def fours(stones: int, steps: tuple[int, int, int, int]) -> int:
+    """`line_starts` for the usual game, in all four directions: two pairs make a four."""
+    starts = 0
+    for step in steps:
+        pairs = stones & stones >> step
+        starts |= pairs & pairs >> 2 * step
+    return starts
 
 
 def open_windows(stones: int, empty: int, step: int, length: int) -> tuple[int, int]:
@@ -140,12 +146,12 @@ class ConnectFour(NamedTuple):
 
     def lines(self, stones: int) -> int:
         """The first square of each winning line among `stones`."""
-        return (
-            line_starts(stones, 1, self.connect)
-            | line_starts(stones, self.stride, self.connect)
-            | line_starts(stones, self.stride + 1, self.connect)
-            | line_starts(stones, self.stride - 1, self.connect)
-        )
+        if self.connect == 4:
+            return fours(stones, self.steps())
+        starts = 0
+        for step in self.steps():
+            starts |= line_starts(stones, step, self.connect)
+        return starts
 
     def empty(self, state: ConnectFourState) -> int:
         """The empty squares."""

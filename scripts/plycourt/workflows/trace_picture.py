@@ -23,7 +23,8 @@ SYMBOLS = {
 }
 KEY = (
     "\N{WHITE UP-POINTING TRIANGLE} MAX   \N{WHITE DOWN-POINTING TRIANGLE} MIN   "
-    "blue: the principal path   dashed: cut off   under a node: its value, and its thresholds on entering"
+    "blue: the principal path   dashed: cut off   "
+    "under a node: its value, and its thresholds on entering"
 )
 
 
