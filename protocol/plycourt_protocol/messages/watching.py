@@ -1,8 +1,61 @@
-"""The messages of spectators. Each is a whole snapshot, so a latecomer has missed nothing."""
+"""The messages of spectators. docs/spectators.md is the reference."""
 
-from plycourt_protocol.messages.base import Message
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from plycourt_protocol.messages.base import Message, Name, Number
 from plycourt_protocol.messages.playing import Board
-from plycourt_protocol.records import Standing
+from plycourt_protocol.records import GameResult, MoveRecord, Reason, Side, Standing
+
+MOST_LISTED = 100
+
+
+class GameBrief(Struct, frozen=True, kw_only=True):
+    """A game as one line of a list."""
+
+    id: int
+    game: str
+    first: str
+    second: str
+    winner: Side | None
+    reason: Reason
+    plies: int
+
+
+class Frame(Struct, frozen=True, kw_only=True):
+    """As much of a `Position` as it takes to draw it."""
+
+    board: list[str]
+    last: tuple[int, int] | None
+    winning_line: list[tuple[int, int]]
+
+
+class Mistake(Struct, frozen=True, kw_only=True):
+    """A move that made its player's outcome under perfect play worse."""
+
+    ply: int
+    """Counted from 1, the opening included."""
+    remark: str
+
+
+# From a spectator. Each request replaces the one before, and its answers repeat its number.
+
+
+class ListGames(Message, frozen=True, kw_only=True):
+    request: Number = 0
+    a: Name | None = None
+    b: Name | None = None
+    skip: Number = 0
+    most: Annotated[int, Meta(ge=1, le=MOST_LISTED)] = MOST_LISTED
+
+
+class ShowGame(Message, frozen=True, kw_only=True):
+    request: Number = 0
+    game_id: Number
+
+
+# From the referee, unasked. Each is a whole snapshot, so a latecomer has missed nothing.
 
 
 class Live(Message, frozen=True, kw_only=True):
@@ -18,6 +71,55 @@ class Standings(Message, frozen=True, kw_only=True):
     standings: list[Standing]
     crosstable: list[list[tuple[int, int, int] | None]]
     """The row's wins, draws and losses against the column, both in the order of `standings`."""
+    game: str = ""
+    terms: str = ""
+    """The limits, if everyone has the same."""
+    conclusion: str | None = None
+    """What a sequential test has found so far."""
+    agents: int = 0
+    """How many there are, of whom `standings` may hold only the first."""
+    latest: list[GameBrief] = []  # noqa: RUF012
 
 
-ToSpectator = Live | Standings
+class Notices(Message, frozen=True, kw_only=True):
+    """For the organiser only."""
+
+    notices: list[str]
+
+
+# From the referee, in answer
+
+
+class GameList(Message, frozen=True, kw_only=True):
+    request: int = 0
+    total: int
+    games: list[GameBrief]
+
+
+class InPlay(Message, frozen=True, kw_only=True):
+    """Sent again as the game goes on, until its `Replay` can be."""
+
+    request: int = 0
+    board: Board
+
+
+class Replay(Message, frozen=True, kw_only=True):
+    request: int = 0
+    result: GameResult
+    verdict: str
+    frames: list[Frame]
+    """The empty board, and then the board after each move."""
+    log: list[MoveRecord]
+    mistakes: list[Mistake] | None
+    """None if no move of the game has been graded."""
+    output: tuple[str, str]
+    """Empty, except for the organiser."""
+
+
+class Unavailable(Message, frozen=True, kw_only=True):
+    request: int = 0
+    message: str
+
+
+SpectatorRequest = ListGames | ShowGame
+ToSpectator = Live | Standings | Notices | GameList | InPlay | Replay | Unavailable

@@ -1,0 +1,51 @@
+"""Saved games as an audience sees them."""
+
+from msgspec import structs
+
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.messages.watching import Frame, GameBrief, Mistake, Replay
+from plycourt_protocol.positions import walk
+from plycourt_protocol.records import GameRecord, GameResult, MoveRecord
+from plycourt_server.reports.grades import Grades
+
+LONGEST_PATH = 16  # moves of a principal path; with the counters left out, this bounds a replay
+
+
+def brief_of(result: GameResult) -> GameBrief:
+    return GameBrief(
+        id=result.id,
+        game=result.game,
+        first=result.first,
+        second=result.second,
+        winner=result.winner,
+        reason=result.reason,
+        plies=len(result.moves),
+    )
+
+
+def replay_of(record: GameRecord, grades: Grades, *, organiser: bool = False) -> Replay:
+    """What the agents printed is left out, except for the organiser."""
+    result = record.result if organiser else record.result.public()
+    game = parse_game(result.game)
+    frames = [
+        Frame(board=game.grid(state), last=last, winning_line=game.winning_line(state))
+        for state, last in walk(game, result.moves)
+    ]
+    graded = [grade for grade in grades.of_game(result) if grade] if grades else []
+    mistakes = [Mistake(ply=grade.ply, remark=grade.remark()) for grade in graded if not grade.kept]
+    return Replay(
+        result=result,
+        verdict=result.verdict(),
+        frames=frames,
+        log=[_abridged(move) for move in record.log],
+        mistakes=mistakes if graded else None,
+        output=record.output if organiser else ("", ""),
+    )
+
+
+def _abridged(move: MoveRecord) -> MoveRecord:
+    if move.search is None:
+        return move
+    path = move.search.path and move.search.path[:LONGEST_PATH]
+    search = structs.replace(move.search, path=path, stops=None, counters=None)
+    return structs.replace(move, search=search)

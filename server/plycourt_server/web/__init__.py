@@ -1,0 +1,1 @@
+"""The browser's page: served from the referee's port, or embedded in a report."""

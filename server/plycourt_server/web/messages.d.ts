@@ -1,0 +1,202 @@
+// The messages that the page reads, for the type checker. docs/protocol.md is the reference.
+
+type Side = "X" | "O";
+type Square = [column: number, row: number];
+type Outcome = "win" | "draw" | "loss";
+type Reason = string;
+
+interface Frame {
+  board: string[];
+  last: Square | null;
+  winning_line: Square[];
+}
+
+interface Position extends Frame {
+  moves: string[];
+  to_move: Side | null;
+  legal_moves: Record<string, Square>;
+}
+
+interface SearchReport {
+  value?: number;
+  path?: string[];
+  depth?: number;
+  proven?: Outcome;
+  plies_to_end?: number;
+  nodes_visited?: number;
+  nodes_generated?: number;
+  nodes_expanded?: number;
+}
+
+interface MoveRecord {
+  move: string;
+  seconds: number;
+  cpu_seconds?: number;
+  memory_bytes?: number;
+  search?: SearchReport;
+}
+
+interface Fault {
+  side: Side;
+  reason: Reason;
+  detail: string;
+  seconds?: number;
+  message?: string;
+  output?: string;
+}
+
+interface Pairing {
+  game: string;
+  first: string;
+  second: string;
+}
+
+interface GameBrief extends Pairing {
+  id: number;
+  winner: Side | null;
+  reason: Reason;
+  plies: number;
+}
+
+interface GameResult extends Pairing {
+  id: number;
+  opening: string[];
+  moves: string[];
+  faults: Fault[];
+}
+
+interface Mistake {
+  ply: number;
+  remark: string;
+}
+
+interface Standing {
+  name: string;
+  games: number;
+  wins: number;
+  draws: number;
+  losses: number;
+  forfeits: number;
+  points: number;
+  elo: number | null;
+  elo_low: number | null;
+  elo_high: number | null;
+  elo_group: number | null;
+}
+
+interface Welcome {
+  type: "welcome";
+  name: string | null;
+  token: string | null;
+  organiser: boolean;
+  playing: boolean;
+  menu: Record<string, string[]>;
+}
+
+interface Start {
+  type: "start";
+  game_id: number;
+  game: string;
+  side: Side;
+  opponent: string;
+  allows: ("hint" | "undo")[];
+}
+
+interface Turn {
+  type: "turn";
+  id: number;
+  legal_moves: string[];
+}
+
+interface Advice {
+  type: "advice";
+  turn: number;
+  move: string;
+  search: SearchReport | null;
+}
+
+interface Board extends Pairing {
+  type: "board";
+  game_id: number;
+  position: Position;
+  clocks: [number | null, number | null];
+  thinking: number;
+}
+
+interface End {
+  type: "end";
+  game_id: number;
+  winner: Side | null;
+  verdict: string;
+}
+
+interface Refusal {
+  type: "error";
+  message: string;
+  fatal: boolean;
+}
+
+interface Waiting {
+  type: "waiting";
+  code: string | null;
+}
+
+interface Live {
+  type: "live";
+  played: number;
+  total: number | null;
+  seconds_left: number | null;
+  finished: boolean;
+  boards: Board[];
+}
+
+interface Standings {
+  type: "standings";
+  title: string;
+  game: string;
+  terms: string;
+  conclusion: string | null;
+  agents: number;
+  standings: Standing[];
+  crosstable: ([wins: number, draws: number, losses: number] | null)[][];
+  latest: GameBrief[];
+}
+
+interface Notices {
+  type: "notices";
+  notices: string[];
+}
+
+interface GameList {
+  type: "game_list";
+  request: number;
+  total: number;
+  games: GameBrief[];
+}
+
+interface Replay {
+  type: "replay";
+  request: number;
+  result: GameResult;
+  verdict: string;
+  frames: Frame[];
+  log: MoveRecord[];
+  mistakes: Mistake[] | null;
+  output: string[];
+}
+
+interface InPlay {
+  type: "in_play";
+  request: number;
+  board: Board;
+}
+
+interface Unavailable {
+  type: "unavailable";
+  request: number;
+  message: string;
+}
+
+type Answer = GameList | Replay | InPlay | Unavailable;
+type ToPlayer = Start | Turn | Advice | Board | End | Waiting;
+type Message = Welcome | Refusal | ToPlayer | Live | Standings | Notices | Answer;

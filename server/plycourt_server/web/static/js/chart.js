@@ -1,0 +1,96 @@
+// One measure of a game, by move. X's line is solid with full dots; O's is dashed with hollow ones.
+
+import { classes, h, svg } from "./dom.js";
+import { moverOf } from "./format.js";
+
+const UNPROVEN_REACH = 0.8; // of a centred chart's half; its very edge is for proven results
+
+/** @typedef {{ply: number, side: Side, value: number}} Point */
+/** @typedef {import("./measures.js").Measure} Measure */
+
+/**
+ * Null if no move has this measure.
+ * @param {Replay} replay
+ * @param {Measure} measure
+ * @param {number} shown The move to mark.
+ */
+export function drawChart(replay, measure, shown) {
+  const points = pointsOf(replay, measure);
+  if (!points.length) {
+    return null;
+  }
+  const plies = replay.result.moves.length;
+  const x = (/** @type {number} */ ply) => `${(100 * ply) / (plies + 0.5)}%`;
+  const most = Math.max(...points.map((point) => point.value));
+  const ends = measure.centred ? ["X wins", "even", "O wins"] : [measure.write(most), "0"];
+  const base = measure.centred ? "50%" : "100%";
+  const current = points.find((point) => point.ply === shown);
+  const plot = svg(
+    "svg",
+    { role: "img", "aria-label": `${measure.title}, by move` },
+    svg("line", { class: "rule", x2: "100%", y1: base, y2: base }),
+    svg("line", { class: "cursor", x1: x(shown), x2: x(shown), y2: "100%" }),
+    SIDES.map((side) => {
+      const own = points.filter((point) => point.side === side);
+      return drawSeries(own, side, x, measure.centred ? centredScale(own) : scaleUpTo(most));
+    }),
+    points.map(({ ply }) => {
+      return svg("rect", { "data-ply": ply, x: x(ply - 0.5), width: x(1), height: "100%" });
+    }),
+  );
+  const axis = ends.map((end) => h("span", {}, end));
+  return h(
+    "figure",
+    { class: classes("chart", measure.centred && "tall") },
+    h("figcaption", {}, measure.title, h("b", {}, current && measure.write(current.value))),
+    h("div", { class: "plot" }, h("div", { class: "axis" }, axis), plot),
+  );
+}
+
+/** @type {Side[]} */
+const SIDES = ["X", "O"];
+
+/**
+ * @param {Replay} replay
+ * @param {Measure} measure
+ * @returns {Point[]}
+ */
+function pointsOf({ result, log }, measure) {
+  return log.flatMap((move, place) => {
+    const ply = result.opening.length + place + 1;
+    const value = measure.read(move, moverOf(ply));
+    return value == null ? [] : [{ ply, side: moverOf(ply), value }];
+  });
+}
+
+/** @param {number} most */
+function scaleUpTo(most) {
+  return (/** @type {number} */ value) => `${100 - (100 * value) / (most || 1)}%`;
+}
+
+/**
+ * Two agents' evaluations are in different units, so each is scaled to its own largest.
+ * @param {Point[]} points
+ */
+function centredScale(points) {
+  const sizes = points.map((point) => Math.abs(point.value)).filter(Number.isFinite);
+  const reach = (Math.max(0, ...sizes) || 1) / UNPROVEN_REACH;
+  return (/** @type {number} */ value) => `${50 - 50 * Math.max(-1, Math.min(1, value / reach))}%`;
+}
+
+/**
+ * @param {Point[]} points
+ * @param {Side} side
+ * @param {(ply: number) => string} x
+ * @param {(value: number) => string} y
+ */
+function drawSeries(points, side, x, y) {
+  const lines = points.map((to, place) => {
+    const from = points[place - 1];
+    return (
+      from && svg("line", { x1: x(from.ply), y1: y(from.value), x2: x(to.ply), y2: y(to.value) })
+    );
+  });
+  const dots = points.map(({ ply, value }) => svg("circle", { cx: x(ply), cy: y(value), r: 2.5 }));
+  return svg("g", { class: `series side-${side}` }, lines, dots);
+}

@@ -1,0 +1,98 @@
+// Figures and names as people read them.
+
+const GAME_NAMES = new Map([
+  ["connect4", "Connect Four"],
+  ["isolation", "Isolation"],
+  ["tictactoe", "Tic-Tac-Toe"],
+]);
+
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+
+/** @param {number} value */
+export function compact(value) {
+  return COMPACT.format(value);
+}
+
+/** @param {number} value */
+export function whole(value) {
+  return Math.round(value).toLocaleString("en");
+}
+
+/**
+ * @param {number} value
+ * @param {(value: number) => string} write
+ */
+export function signed(value, write = whole) {
+  const digits = write(Math.abs(value));
+  return digits === "0" ? digits : `${value < 0 ? "−" : "+"}${digits}`;
+}
+
+/**
+ * @param {number} number
+ * @param {string} noun
+ */
+export function counted(number, noun) {
+  return `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  return seconds < 0.9995 ? `${compact(seconds * 1000)} ms` : `${compact(seconds)} s`;
+}
+
+/** @param {number} seconds */
+export function roughly(seconds) {
+  if (seconds < 90) {
+    return `${whole(seconds)} s`;
+  }
+  return seconds < 5400 ? `${whole(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+/** @param {number} seconds */
+export function clockFace(seconds) {
+  if (seconds < 20) {
+    return Math.max(0, seconds).toFixed(1);
+  }
+  return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+}
+
+/** @param {number} bytes */
+export function size(bytes) {
+  return bytes < 999.5e6 ? `${compact(bytes / 1e6)} MB` : `${compact(bytes / 1e9)} GB`;
+}
+
+/**
+ * `isolation,size=7` as `Isolation (size=7)`.
+ * @param {string} spec
+ */
+export function gameName(spec) {
+  const [name = "", ...options] = spec.split(",");
+  return (GAME_NAMES.get(name) ?? name) + (options.length ? ` (${options.join(", ")})` : "");
+}
+
+/** @param {string} text */
+export function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** @param {Reason} reason */
+export function reasonName(reason) {
+  return reason.replaceAll("_", " ");
+}
+
+/**
+ * Who made a move, counted from 1.
+ * @param {number} ply
+ * @returns {Side}
+ */
+export function moverOf(ply) {
+  return ply % 2 ? "X" : "O";
+}
+
+/**
+ * @param {{first: string, second: string}} game
+ * @param {Side} side
+ */
+export function nameOf(game, side) {
+  return side === "X" ? game.first : game.second;
+}

@@ -1,0 +1,49 @@
+// Where in the page a reader is. It all stands after the `#`, so links also work in a mailed file.
+
+/** @param {Record<string, string | number | null | undefined>} fields */
+export function link(fields) {
+  const given = Object.entries(fields).filter(([, value]) => value != null);
+  const parts = given.map(([key, value]) => {
+    return value === "" ? key : `${key}=${encodeURIComponent(String(value))}`;
+  });
+  return `#${parts.join("&")}`;
+}
+
+/**
+ * @param {number} game
+ * @param {number} [move]
+ */
+export function gameLink(game, move) {
+  return link({ game, move });
+}
+
+/**
+ * @param {string | null} [a]
+ * @param {string | null} [b]
+ * @param {number} [page]
+ */
+export function gamesLink(a, b, page = 1) {
+  return link({ games: "", a: a || null, b: b || null, page: page > 1 ? page : null });
+}
+
+export function currentRoute() {
+  return new URLSearchParams(location.hash.slice(1));
+}
+
+/**
+ * Null unless the field holds a whole number.
+ * @param {URLSearchParams} route
+ * @param {string} field
+ */
+export function numberIn(route, field) {
+  const text = route.get(field) ?? "";
+  return /^\d{1,12}$/.test(text) ? Number(text) : null;
+}
+
+/**
+ * Change the address without going anywhere or adding to the history.
+ * @param {string} hash
+ */
+export function rewrite(hash) {
+  history.replaceState(null, "", hash);
+}
