@@ -1,9 +1,12 @@
 """A blocking websocket connection to a referee, in typed messages."""
 
 import os
+import socket
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from time import perf_counter
+from typing import Protocol
 from urllib.parse import urlsplit
 
 from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidStatus, InvalidURI
@@ -14,9 +17,13 @@ from plycourt_protocol import codec
 from plycourt_protocol.errors import InputError, PlycourtError, ProtocolError
 from plycourt_protocol.messages import SUBPROTOCOL, TOKEN_VARIABLE, URL_VARIABLE
 from plycourt_protocol.messages.playing import Error, Hello, Welcome
+from plycourt_protocol.text import printable
 
 CONNECT_SECONDS = 30.0
 MAX_MESSAGE_BYTES = 2**23
+
+# The system probes a silent peer, so a pulled cable is noticed in about 20 s even mid-search.
+TCP_PROBES = {"TCP_KEEPIDLE": 10, "TCP_KEEPINTVL": 3, "TCP_KEEPCNT": 3, "TCP_USER_TIMEOUT": 20_000}
 
 
 class Disconnected(PlycourtError):
@@ -27,17 +34,34 @@ class Refused(PlycourtError):
     """The referee turned this client away, and said why."""
 
 
+class Channel(Protocol):
+    """A client's way to its referee."""
+
+    @property
+    def name(self) -> str | None:
+        """What the referee calls this player."""
+
+    def send(self, message: codec.FromClient) -> None: ...
+
+    def receive(self, timeout: float | None = None) -> codec.FromReferee | None:
+        """The next message, or None once the referee has said goodbye. Raises `TimeoutError`."""
+
+
 class Connection:
     def __init__(self, websocket: ClientConnection, hello: Hello) -> None:
         self._websocket = websocket
+        started = perf_counter()
         self.send(hello)
         try:
             welcome = self.receive(CONNECT_SECONDS)
         except TimeoutError:
             raise Disconnected("the referee did not answer hello") from None
+        if welcome is None:
+            raise Disconnected("the referee closed the connection")
         if not isinstance(welcome, Welcome):
             raise ProtocolError("the referee did not answer hello with welcome")
-        self.welcome = welcome
+        self.welcome, self.name = welcome, welcome.name
+        self.round_trip = perf_counter() - started
 
     def send(self, message: codec.FromClient) -> None:
         try:
@@ -46,7 +70,6 @@ class Connection:
             return  # the next `receive` tells why
 
     def receive(self, timeout: float | None = None) -> codec.FromReferee | None:
-        """The next message, or None once the referee has finished and said goodbye."""
         while True:
             try:
                 message = codec.decode_from_referee(self._websocket.recv(timeout, decode=False))
@@ -55,7 +78,7 @@ class Connection:
                     raise Disconnected("the connection to the referee was lost") from None
                 return None
             if isinstance(message, Error) and message.fatal:
-                raise Refused(f"the referee says: {message.message}")
+                raise Refused(f"the referee says: {printable(message.message)}")
             if message is not None:
                 return message
 
@@ -64,9 +87,11 @@ class Connection:
 
 
 @contextmanager
-def join(url: str, hello: Hello, *, tls: ssl.SSLContext | None = None) -> Iterator[Connection]:
+def join(
+    url: str, hello: Hello, *, tls: ssl.SSLContext | None = None, seconds: float = CONNECT_SECONDS
+) -> Iterator[Connection]:
     """Connect and say hello. `tls` replaces the system's trusted certificates for wss://."""
-    with _open(url, tls) as websocket:
+    with _open(url, tls, seconds) as websocket:
         yield Connection(websocket, hello)
 
 
@@ -78,26 +103,42 @@ def launch_address() -> tuple[str, str]:
         raise InputError(f"{missing.args[0]} is not set; a referee starts this program") from None
 
 
-def _open(url: str, tls: ssl.SSLContext | None) -> ClientConnection:
+def _open(url: str, tls: ssl.SSLContext | None, seconds: float) -> ClientConnection:
     try:
         local = urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost")
-        return connect(
+        websocket = connect(
             url,
             ssl=tls,
             subprotocols=[Subprotocol(SUBPROTOCOL)],
             compression=None,
             proxy=None if local else True,
             ping_interval=None,  # a search that holds the GIL would miss its own keepalive
-            open_timeout=CONNECT_SECONDS,
+            open_timeout=seconds,
             close_timeout=1,
             max_size=MAX_MESSAGE_BYTES,
         )
     except ssl.SSLCertVerificationError as error:
-        raise Refused(f"the certificate of {url} is not trusted: {error.verify_message}") from None
+        raise Refused(
+            f"the certificate of {url} is not trusted: {error.verify_message}. "
+            "To trust a private one, give its file with --ca"
+        ) from None
     except (InvalidURI, ValueError):
         raise InputError(f'"{url}" is not an address like ws://127.0.0.1:8765') from None
     except InvalidStatus as error:
         why = bytes(error.response.body[:300]).decode(errors="replace").strip()
-        raise Refused(f"{url} refused the connection: {why or error}") from None
+        # A full server, or a proxy that has lost its own way there, may be well again soon.
+        kind = Disconnected if error.response.status_code >= 500 else Refused
+        raise kind(f"{url} refused the connection: {printable(why) or error}") from None
     except (OSError, InvalidHandshake, ConnectionClosed) as error:
         raise Disconnected(f"cannot reach a referee at {url}: {error}") from None
+    if not local:
+        _probe_when_silent(websocket.socket)
+    return websocket
+
+
+def _probe_when_silent(sock: socket.socket) -> None:
+    with suppress(OSError):
+        sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        for option, value in TCP_PROBES.items():
+            if hasattr(socket, option):
+                sock.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), value)

@@ -1,0 +1,62 @@
+"""Where a referee is, as people are told it: a link that may hold a token after its `#`."""
+
+import os
+import ssl
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import parse_qsl, urlsplit
+
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.messages import TOKEN_VARIABLE
+from plycourt_protocol.text import shorten
+
+SCHEMES = {"ws": "ws", "http": "ws", "wss": "wss", "https": "wss"}
+USUAL_PORT = 8765
+LONGEST_TOKEN = 200
+
+
+class Invitation(NamedTuple):
+    url: str
+    """Of the websocket. It holds no secret, so it may be shown."""
+    token: str | None = None
+    code: str | None = None
+    """Of a friend's challenge."""
+    tls: ssl.SSLContext | None = None
+
+
+def read_invitation(text: str, ca: Path | None = None) -> Invitation:
+    """A ws, wss, http or https link, or `host:port`. `ca` is a private certificate to trust."""
+    address, _, fragment = text.strip().strip("'\"<>").partition("#")
+    url = _websocket_url(address, secure=ca is not None)
+    secrets = dict(parse_qsl(fragment))
+    token = secrets.get("token") or os.environ.get(TOKEN_VARIABLE, "").strip() or None
+    if token and (len(token) > LONGEST_TOKEN or not token.isprintable()):
+        raise InputError("that is no token; copy the invitation again")
+    if ca is not None and not url.startswith("wss:"):
+        raise InputError(f"--ca is for wss:// and https:// addresses, and {url} has no TLS")
+    return Invitation(url, token, secrets.get("code"), None if ca is None else _trusting(ca))
+
+
+def _websocket_url(address: str, *, secure: bool) -> str:
+    bare = "://" not in address
+    try:
+        parts = urlsplit(f"{'wss' if secure else 'ws'}://{address}" if bare else address)
+        port = f":{USUAL_PORT}" if parts.port is None and bare else ""
+        if parts.scheme in SCHEMES and parts.hostname and not set(parts.netloc) & set(" @"):
+            return f"{SCHEMES[parts.scheme]}://{parts.netloc}{port}{parts.path.rstrip('/')}"
+    except ValueError:
+        pass
+    shown = shorten(address.partition("?")[0], 100)
+    raise InputError(
+        f'"{shown}" is no address; give the invitation that the server printed, '
+        f"or HOST:PORT like 127.0.0.1:{USUAL_PORT}"
+    )
+
+
+def _trusting(ca: Path) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=ca)
+    except ssl.SSLError:
+        raise InputError(f"--ca: {ca} holds no PEM certificate") from None
+    except OSError as error:
+        raise InputError(f"--ca: cannot read {ca}: {error.strerror}") from None

@@ -1,0 +1,100 @@
+"""A line to a distant referee, which mends itself when the connection drops."""
+
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from time import monotonic, sleep
+from typing import Self
+
+from msgspec import structs
+
+from plycourt_agents.connection import CONNECT_SECONDS, Connection, Disconnected, join
+from plycourt_agents.invitation import Invitation
+from plycourt_protocol.codec import FromClient, FromReferee
+from plycourt_protocol.messages.playing import Hello, Move, Turn, Welcome
+from plycourt_protocol.units import format_duration
+
+FIRST_PAUSE, LONGEST_PAUSE = 0.1, 2.0  # between attempts to rejoin; each is twice the last
+
+
+class Line:
+    """A `Channel`. After a drop, `receive` rejoins and returns the new `Welcome`.
+
+    A move that the drop swallowed is sent again. `send` may be called from any thread.
+    """
+
+    def __init__(
+        self, invitation: Invitation, hello: Hello, patience: float, notify: Callable[[str], None]
+    ) -> None:
+        self._invitation, self._patience = invitation, patience
+        self._hello = structs.replace(hello, token=invitation.token)
+        self.notify = notify
+        self._open = ExitStack()
+        self._lock = threading.Lock()
+        self._asked: int | None = None
+        """The turn that the present connection waits to have answered."""
+        self._answer: Move | None = None
+        self._answer_may_be_lost = False
+
+    def __enter__(self) -> Self:
+        self._connection = self._connect(CONNECT_SECONDS)
+        self.welcome, self.name = self._connection.welcome, self._connection.name
+        self.round_trip = self._connection.round_trip
+        self._hello = structs.replace(self._hello, token=self.welcome.token or self._hello.token)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._open.close()
+
+    def send(self, message: FromClient) -> None:
+        with self._lock:
+            if isinstance(message, Move):
+                # Sent before its turn is asked again, it would then be sent twice: an offence.
+                self._answer, self._answer_may_be_lost = message, message.turn != self._asked
+                if self._answer_may_be_lost:
+                    return
+            self._connection.send(message)
+
+    def has_answered(self, turn: Turn) -> bool:
+        return self._answer is not None and self._answer.turn == turn.id
+
+    def receive(self, timeout: float | None = None) -> FromReferee | None:
+        while True:
+            try:
+                message = self._connection.receive(timeout)
+            except Disconnected:
+                return self._rejoin()
+            if not (isinstance(message, Turn) and self._answer_again(message)):
+                return message
+
+    def _answer_again(self, turn: Turn) -> bool:
+        with self._lock:
+            lost, self._answer_may_be_lost = self._answer_may_be_lost, False
+            self._asked = turn.id
+            if self._answer is None or not (lost and self.has_answered(turn)):
+                return False
+            self._connection.send(self._answer)
+            return True
+
+    def _connect(self, seconds: float) -> Connection:
+        url, tls = self._invitation.url, self._invitation.tls
+        return self._open.enter_context(join(url, self._hello, tls=tls, seconds=seconds))
+
+    def _rejoin(self) -> Welcome:
+        with self._lock:
+            self._asked, self._answer_may_be_lost = None, True
+        self._open.close()
+        self.notify(f"the connection dropped; trying for {format_duration(self._patience)}")
+        deadline, pause = monotonic() + self._patience, FIRST_PAUSE
+        while True:
+            try:
+                seconds = min(max(deadline - monotonic(), LONGEST_PAUSE), CONNECT_SECONDS)
+                self._connection = self._connect(seconds)
+            except Disconnected as error:
+                if monotonic() >= deadline:
+                    raise Disconnected(f"gave up rejoining: {error}") from None
+                sleep(pause)
+                pause = min(2 * pause, LONGEST_PAUSE)
+            else:
+                self.notify("rejoined")
+                return self._connection.welcome

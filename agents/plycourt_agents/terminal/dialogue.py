@@ -1,0 +1,146 @@
+"""What is said to a person who plays a game, and what their answers mean."""
+
+import os
+import sys
+from collections.abc import Collection, Sequence
+
+from plycourt_protocol.games.drawing import BOARD_LEGEND, draw
+from plycourt_protocol.games.interface import (
+    MARKS,
+    NOBODY,
+    Game,
+    IllegalMove,
+    MalformedMove,
+    O,
+    X,
+    opposite,
+)
+from plycourt_protocol.games.notation import format_moves, legal_move, play_moves
+from plycourt_protocol.text import printable
+
+COMMANDS = {
+    "hint": "suggest a move, which Enter then plays",
+    "undo": "take back your last move",
+    "resign": "give up this game",
+    "quit": "stop playing",
+    "help": "show this again",
+}
+SHORT_FORMS = {"h": "hint", "u": "undo", "q": "quit", "exit": "quit", "?": "help"}
+
+
+def colour_is_wanted() -> bool:
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return False
+    return sys.stdout.isatty() or bool(os.environ.get("FORCE_COLOR"))
+
+
+def say(text: str = "") -> None:
+    print(printable(text, keep="\n"), flush=True)
+
+
+def outlook(proven: str | None, plies: int | None, value: float | None, depth: int | None) -> str:
+    """What a search found out about its move: `wins in 9`, `draws`, `looks best (+3 at depth 7)`."""
+    if proven == "draw":
+        return "draws"
+    if proven:
+        return ("wins" if proven == "win" else "loses") + (f" in {plies}" if plies else "")
+    if value is None or depth is None:
+        return "looks best"
+    return f"looks best ({value:+.6g} at depth {depth})"
+
+
+class Dialogue:
+    """One game, as the people at the keyboard see it. The caller reads what they type."""
+
+    def __init__(
+        self,
+        game: Game,
+        names: Sequence[str],
+        people: Collection[int],
+        commands: Collection[str] = tuple(COMMANDS),
+    ) -> None:
+        """`names` are X's and O's, and `people` are the sides that are played at this keyboard."""
+        self.game, self.people, self.commands = game, people, commands
+        self.titles = {X: f"{names[0]} (X)", O: f"{names[1]} (O)"}
+        self.moves: list[int] = []
+        self.state = game.initial()
+        self.suggestion: int | None = None
+
+    def begin(self, moves: Sequence[int]) -> None:
+        example = self.game.move_name(len(self.game.all_moves) // 2)
+        say(f"{self.titles[X]} against {self.titles[O]}")
+        say(f"Type a move, like {example}, or one of: {', '.join(self.commands)}.")
+        say(BOARD_LEGEND + "\n")
+        if moves:
+            say(f"Starting from {self.written(moves)}.")
+        self._show(moves)
+
+    def follow(self, moves: Sequence[int]) -> None:
+        """Say what was played or taken back since the last board, and draw the new one."""
+        if list(moves) == self.moves:
+            return
+        say()
+        if taken_back := self.moves[len(moves) :]:
+            say(f"Took back {' and '.join(map(self.game.move_name, taken_back))}.")
+        for ply in range(len(self.moves), len(moves)):
+            title = self.titles[O if ply % 2 else X]
+            say(f"{ply + 1}. {title} plays {self.game.move_name(moves[ply])}")
+        self._show(moves)
+
+    def suggest(self, move: int, prospects: str) -> None:
+        self.suggestion = move
+        say(f"Suggestion: {self.game.move_name(move)} {prospects}")
+
+    def prompt(self) -> str:
+        title = printable(self.titles[self.game.to_move(self.state)])
+        if self.suggestion is None:
+            return f"{title}, your move: "
+        return f"{title}, your move [Enter plays {self.game.move_name(self.suggestion)}]: "
+
+    def understand(self, line: str) -> int | str | None:
+        """The legal move or the command in a line; or None, having said what to type instead."""
+        word = line.strip().lower()
+        word = SHORT_FORMS.get(word, word)
+        if not word and self.suggestion is not None:
+            return self.suggestion
+        if word in ("", "help"):
+            self._help()
+        elif word in self.commands:
+            return word
+        elif word in COMMANDS:
+            say(f"This game allows no {word}.")
+        else:
+            try:
+                return legal_move(self.game, self.state, line.strip())
+            except MalformedMove as error:
+                say(f"{error}. Type help for the commands.")
+            except IllegalMove as error:
+                say(f"{error}.")
+        return None
+
+    def conclude(self, verdict: str) -> None:
+        winner = self.game.winner(self.state)
+        if winner != NOBODY and not self.game.winning_line(self.state):
+            say(f"{MARKS[opposite(winner)]} cannot move.")
+        say(f"{printable(verdict)}.")
+        if self.moves:
+            say(f"Moves: {self.written(self.moves)}")
+
+    def written(self, moves: Sequence[int]) -> str:
+        return format_moves(self.game, [self.game.move_name(move) for move in moves])
+
+    def _show(self, moves: Sequence[int]) -> None:
+        game = self.game
+        self.moves, self.state, self.suggestion = list(moves), play_moves(game, moves), None
+        last = game.square(play_moves(game, moves[:-1]), moves[-1]) if moves else None
+        asking = game.to_move(self.state) in self.people
+        board = draw(game, self.state, last=last, show_legal=asking, colour=colour_is_wanted())
+        print(board, flush=True)
+
+    def _help(self) -> None:
+        legal = sorted(self.game.legal_moves(self.state))
+        say(f"Legal moves: {' '.join(map(self.game.move_name, legal))}")
+        for command in self.commands:
+            say(f"  {command:8}{COMMANDS[command]}")
+        if "hint" in self.commands:
+            say('"wins in 9" counts both players\' moves, the suggested one included.')

@@ -1,0 +1,89 @@
+"""The experiment: every algorithm plays one game with every evaluator, and is measured."""
+
+import tracemalloc
+from collections.abc import Mapping, Sequence
+from itertools import product
+from time import perf_counter
+from typing import NamedTuple
+
+from plycourt_agents.search.bookkeeping import Evaluate, Search
+from plycourt_agents.search.deepening import Algorithm, search_to_depth
+from plycourt_protocol.games.drawing import draw
+from plycourt_protocol.games.interface import NOBODY, Game, O, State, X
+from plycourt_protocol.games.notation import format_moves
+
+PLIES_BETWEEN_BOARDS = 10
+
+TABLE_KEY = """\
+Path length: the plies of the game. The other figures are for X's searches alone.
+Generated: the positions listed by MOVE-GEN. Expanded: the positions whose moves were listed.
+Memory: the most that one search had allocated at once, measured in a second pass.
+With equal move order, depth and evaluator, MINIMAX-A-B and ALPHA-BETA-SEARCH make the same
+cut-offs, so their moves and node counts are equal."""
+
+
+class Contestant(NamedTuple):
+    name: str
+    algorithm: Algorithm
+    evaluate: Evaluate
+    depth: int
+
+    def choose(self, search: Search, state: State) -> int:
+        return search_to_depth(self.algorithm, search, state, self.depth).path[0]
+
+
+def run_experiment(
+    game: Game, algorithms: Mapping[str, Algorithm], evaluators: Mapping[str, Evaluate], depth: int
+) -> None:
+    """Each pairing plays X against the same opponent, so that the rows can be compared."""
+    contestants = [
+        Contestant(f"{algorithm}+{evaluator}", algorithms[algorithm], evaluators[evaluator], depth)
+        for algorithm, evaluator in product(algorithms, evaluators)
+    ]
+    reference = contestants[-len(evaluators)]  # the last algorithm, with the first evaluator
+    print(f"The initial state:\n{draw(game, game.initial())}")
+    rows = [play_and_measure(game, contestant, reference) for contestant in contestants]
+    print(f"\nEach as X against {reference.name}, both searching to depth {depth}:\n")
+    headings = ["Run", "Path length", "Generated", "Expanded", "Time", "Memory", "Result"]
+    print_table([headings, *rows])
+    print(f"\n{TABLE_KEY}")
+
+
+def play_and_measure(game: Game, contestant: Contestant, reference: Contestant) -> list[str]:
+    """Play one game, showing it as it goes. Returns its row of the table."""
+    print(f"\n{contestant.name} (X) against {reference.name} (O)")
+    search, reference_search = Search(game, contestant.evaluate), Search(game, reference.evaluate)
+    state, path, searched, seconds = game.initial(), [], [], 0.0
+    while not game.is_over(state):
+        if game.to_move(state) == X:
+            started = perf_counter()
+            move = contestant.choose(search, state)
+            seconds += perf_counter() - started
+            searched.append(state)
+        else:
+            move = reference.choose(reference_search, state)
+        last, state = game.square(state, move), game.result(state, move)
+        path.append(game.move_name(move))
+        if game.is_over(state) or len(path) % PLIES_BETWEEN_BOARDS == 0:
+            heading = "The final state" if game.is_over(state) else f"After {len(path)} plies"
+            print(f"{heading}:\n{draw(game, state, last=last)}", flush=True)
+    print(f"Path: {format_moves(game, path)}")
+    memory = max(peak_memory(game, contestant, position) for position in searched)
+    counts = [f"{count:,}" for count in (len(path), search.generated, search.expanded)]
+    result = {X: "won", O: "lost", NOBODY: "drawn"}[game.winner(state)]
+    return [contestant.name, *counts, f"{seconds:.3f} s", f"{memory:,} B", result]
+
+
+def peak_memory(game: Game, contestant: Contestant, state: State) -> int:
+    """The most bytes that one search holds. Tracing is slow, so it is kept out of the timing."""
+    tracemalloc.start()
+    contestant.choose(Search(game, contestant.evaluate), state)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *figures in rows:
+        print(name.ljust(widths[0]), *map(str.rjust, figures, widths[1:]), sep="  ")

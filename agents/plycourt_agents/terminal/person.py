@@ -1,0 +1,158 @@
+"""A person as a referee's client: the dialogue, driven by messages."""
+
+from contextlib import suppress
+
+from plycourt_agents.connection import Channel
+from plycourt_agents.terminal.dialogue import COMMANDS, Dialogue, outlook, say
+from plycourt_agents.terminal.keyboard import Keyboard
+from plycourt_protocol.codec import FromReferee
+from plycourt_protocol.errors import InputError, ProtocolError
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.interface import O, X
+from plycourt_protocol.games.notation import legal_move, read_moves
+from plycourt_protocol.messages.playing import (
+    Advice,
+    Board,
+    End,
+    Error,
+    Hint,
+    Move,
+    Ready,
+    Resign,
+    Start,
+    Turn,
+    Undo,
+)
+from plycourt_protocol.search_report import SearchReport
+from plycourt_protocol.text import printable
+from plycourt_protocol.units import format_duration
+
+POLL_SECONDS = 0.05  # between looks at the referee, while the person thinks
+AIDS = ("hint", "undo")
+
+
+class Quit(Exception):
+    """The person typed quit, or their input ended."""
+
+
+class Person:
+    """Plays through `channel`. Call `attend` again and again."""
+
+    def __init__(
+        self, channel: Channel, *, suggest: bool = False, both_sides: bool = False
+    ) -> None:
+        self._channel, self._suggest, self._both_sides = channel, suggest, both_sides
+        self._keyboard = Keyboard()
+        self._start: Start | None = None
+        self._dialogue: Dialogue | None = None
+        self._turn: Turn | None = None
+        self._asking = False
+        """Whether the person has the word, and not the referee."""
+        self._prompted = False
+
+    @property
+    def moves(self) -> str:
+        """The moves of the latest game, as `--moves` reads them."""
+        return self._dialogue.written(self._dialogue.moves) if self._dialogue else ""
+
+    def attend(self) -> FromReferee | None:
+        """Act on the referee's next message, and return it; None at its goodbye. Raises `Quit`."""
+        try:
+            message = self._next_message()
+        finally:
+            self.leave_prompt()
+        try:
+            self._hear(message)
+        except InputError as error:
+            raise ProtocolError(f"cannot follow the referee's game: {error}") from None
+        return message
+
+    def leave_prompt(self) -> None:
+        """Make way for other output. The question is put again afterwards."""
+        if self._prompted:
+            self._prompted = False
+            say()
+
+    def _next_message(self) -> FromReferee | None:
+        while self._asking and self._dialogue and self._turn:
+            with suppress(TimeoutError):
+                return self._channel.receive(0)
+            if not self._prompted:
+                self._prompted = True
+                print(self._dialogue.prompt(), end="", flush=True)
+            try:
+                line = self._keyboard.read_line(POLL_SECONDS)
+            except EOFError:
+                raise Quit from None
+            if line is not None:
+                self._prompted = False
+                self._obey(self._dialogue, self._turn, line)
+        return self._channel.receive()
+
+    def _obey(self, dialogue: Dialogue, turn: Turn, line: str) -> None:
+        answer = dialogue.understand(line)
+        self._asking = answer is None
+        match answer:
+            case int(move):
+                self._channel.send(Move(turn=turn.id, move=dialogue.game.move_name(move)))
+            case "hint":
+                self._channel.send(Hint(turn=turn.id))
+            case "undo":
+                self._channel.send(Undo(turn=turn.id))
+            case "resign":
+                self._channel.send(Resign())
+            case "quit":
+                raise Quit
+
+    def _hear(self, message: FromReferee | None) -> None:
+        match message:
+            case Start():
+                if message != self._start:  # the same one comes again after a dropped connection
+                    self._start, self._dialogue = message, None
+                self._turn, self._asking = None, False
+                self._channel.send(Ready())
+            case Board() if self._start:
+                self._follow(self._start, message.position.moves)
+            case Turn() if self._start:
+                self._follow(self._start, message.moves)
+                self._take_turn(self._start, message)
+            case Advice() if self._dialogue and self._turn and message.turn == self._turn.id:
+                _pass_on(message, self._dialogue)
+                self._asking = True
+            case Error() if self._start and self._turn:
+                say(f"The referee says: {printable(message.message)}.")
+                self._asking = True
+            case End() if self._start:
+                self._follow(self._start, message.moves).conclude(message.verdict)
+                self._start, self._turn, self._asking = None, None, False
+
+    def _follow(self, start: Start, names: list[str]) -> Dialogue:
+        game = parse_game(start.game)
+        moves = read_moves(game, " ".join(names))
+        if self._dialogue is not None:
+            self._dialogue.follow(moves)
+            return self._dialogue
+        players = [printable(name or "guest") for name in (self._channel.name, start.opponent)]
+        self._dialogue = Dialogue(
+            game,
+            players if start.side == "X" else players[::-1],
+            people=[X, O] if self._both_sides else [X if start.side == "X" else O],
+            commands=[word for word in COMMANDS if word in start.allows or word not in AIDS],
+        )
+        self._dialogue.begin(moves)
+        return self._dialogue
+
+    def _take_turn(self, start: Start, turn: Turn) -> None:
+        self._turn = turn
+        times = [time for time in (turn.limits.move_time, turn.limits.clock) if time is not None]
+        if times:
+            say(f"You have {format_duration(min(times))}.")
+        self._asking = not (self._suggest and "hint" in start.allows)
+        if not self._asking:
+            self._channel.send(Hint(turn=turn.id))
+
+
+def _pass_on(advice: Advice, dialogue: Dialogue) -> None:
+    found = advice.search or SearchReport()
+    move = legal_move(dialogue.game, dialogue.state, advice.move)
+    dialogue.suggest(move, outlook(found.proven, found.plies_to_end, found.value, found.depth))

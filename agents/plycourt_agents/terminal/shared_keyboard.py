@@ -1,0 +1,47 @@
+"""Two people at one keyboard: a connection for each seat, joined into one channel."""
+
+from contextlib import suppress
+from math import inf
+from time import monotonic
+
+from plycourt_agents.connection import Channel
+from plycourt_protocol.codec import FromClient, FromReferee
+from plycourt_protocol.messages.playing import Board, End, Ready, Start, Turn
+
+POLL_SECONDS = 0.005
+
+
+class BothSeats:
+    """Passes on either seat's turns, and what both are told only once."""
+
+    def __init__(self, first: Channel, second: Channel) -> None:
+        self._first, self._second = first, second
+        self._on_turn = first
+
+    @property
+    def name(self) -> str | None:
+        return self._first.name
+
+    def send(self, message: FromClient) -> None:
+        self._on_turn.send(message)
+
+    def receive(self, timeout: float | None = None) -> FromReferee | None:
+        deadline = inf if timeout is None else monotonic() + timeout
+        while True:
+            for seat in (self._first, self._second):
+                with suppress(TimeoutError):
+                    message = seat.receive(POLL_SECONDS)
+                    if self._is_news(seat, message):
+                        return message
+            if monotonic() >= deadline:
+                raise TimeoutError
+
+    def _is_news(self, seat: Channel, message: FromReferee | None) -> bool:
+        if isinstance(message, Turn):
+            self._on_turn = seat
+        elif seat is self._second and isinstance(message, Start | End):
+            if isinstance(message, Start):
+                seat.send(Ready())
+            return False
+        # The two seats' boards could arrive out of order, and each turn has the moves anyway.
+        return not isinstance(message, Board)

@@ -1,0 +1,105 @@
+"""An agent on this machine, playing for a referee elsewhere.
+
+It is launched like any other, by a private referee that only passes messages on. So every kind of
+agent, a `cmd:` program too, gets the lobby, TLS and rejoining, and never sees the seat's token.
+"""
+
+from collections.abc import Callable
+
+from msgspec import structs
+
+from plycourt.workflows.backstage import Backstage
+from plycourt.workflows.entrants import enter
+from plycourt.workflows.loading import inquest, load, warm_up
+from plycourt_agents.rejoining import Line
+from plycourt_agents.specs import parse_agent
+from plycourt_protocol.codec import FromReferee
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.interface import Game
+from plycourt_protocol.limits import Limits, TurnLimits
+from plycourt_protocol.messages.playing import End, Move, Ready, Resign, Start, Turn
+from plycourt_server.entrant import Entrant
+from plycourt_server.referee.account import Offence
+from plycourt_server.referee.court import Referee
+from plycourt_server.referee.seat import News, Seat
+
+
+def turn_limits(asked: TurnLimits, own: Limits, round_trip: float) -> TurnLimits:
+    """The agent's own depth and nodes beat the referee's, and the network's delay is kept back."""
+    times = [own.move_time] if own.move_time else []
+    if asked.move_time is not None:
+        times.append(max(asked.move_time - round_trip, asked.move_time / 2))
+    return structs.replace(
+        asked,
+        depth=own.depth or asked.depth,
+        nodes=own.nodes or asked.nodes,
+        move_time=min(times, default=None),
+    )
+
+
+class LocalAgent:
+    """Plays through `line`. Call `attend` again and again."""
+
+    def __init__(
+        self, text: str, line: Line, backstage: Backstage, notify: Callable[[str], None]
+    ) -> None:
+        self._text, self._line, self._backstage, self._notify = text, line, backstage, notify
+        self._referee = backstage.referee
+        self._start: Start | None = None
+        self._playing: tuple[Seat, Entrant] | None = None
+        self._own_limits = Limits()
+
+    def warm_up(self, game: Game) -> None:
+        entrant = enter(self._text, game, Limits())
+        self._backstage.submit(warm_up, self._referee, entrant, game).result()
+
+    def attend(self) -> FromReferee | None:
+        """Act on the referee's next message, and return it; None at its goodbye."""
+        message = self._line.receive()
+        self._backstage.submit(self._hear, message).result()
+        return message
+
+    async def _hear(self, message: FromReferee | None) -> None:
+        if isinstance(message, Start):
+            if message != self._start:  # the same one comes again after a dropped connection
+                await self._begin(message)
+            self._line.send(Ready())
+        elif isinstance(message, Turn) and self._playing:
+            self._ask(self._playing[0], message)
+        elif isinstance(message, End):
+            await self._finish(message)
+
+    async def _begin(self, start: Start) -> None:
+        await self._finish(None)
+        game = parse_game(start.game)
+        self._own_limits = parse_agent(self._text, game).limits
+        entrant = enter(self._text, game, Limits())
+        seat = await load(self._referee, entrant, start)
+        seat.on_news = lambda news: self._pass_on(seat, news)
+        self._start, self._playing = start, (seat, entrant)
+
+    def _ask(self, seat: Seat, turn: Turn) -> None:
+        if seat.offence is not None:
+            self._line.send(Resign())
+        elif not (seat.is_thinking or self._line.has_answered(turn)):
+            limits = turn_limits(turn.limits, self._own_limits, self._line.round_trip)
+            seat.ask(structs.replace(turn, limits=limits))
+
+    def _pass_on(self, seat: Seat, news: News) -> None:
+        if isinstance(news, Move | Resign):
+            self._line.send(news)
+        elif seat.offence is not None:
+            self._line.send(Resign())
+
+    async def _finish(self, end: End | None) -> None:
+        if self._playing is None:
+            return
+        (seat, entrant), self._playing, self._start = self._playing, None, None
+        seat.on_news = None
+        if seat.offence is not None:
+            why = await inquest(self._referee, seat, seat.offence)
+            self._notify(f"{entrant.name} broke down, so it gave up this game: {why}")
+        elif end is not None:
+            seat.send(end)
+        self._referee.seating.release(seat, entrant)

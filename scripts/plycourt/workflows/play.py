@@ -1,0 +1,146 @@
+"""A game at this keyboard: a private referee, the opponent and an adviser, and a person's client."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from secrets import randbits
+
+from plycourt.workflows.backstage import open_backstage
+from plycourt.workflows.entrants import check_field, enter
+from plycourt.workflows.loading import warm_up
+from plycourt_agents.connection import Channel, join
+from plycourt_agents.terminal.person import Person
+from plycourt_agents.terminal.shared_keyboard import BothSeats
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.interface import Game
+from plycourt_protocol.limits import Limits
+from plycourt_protocol.messages.playing import End, Hello, Start
+from plycourt_protocol.records import SIDES, GameRecord, Side, other
+from plycourt_protocol.units import LONGEST
+from plycourt_server.entrant import Entrant, Fixture
+from plycourt_server.events import Event, Feed, Notice
+from plycourt_server.referee.court import Referee
+from plycourt_server.referee.table import Aids
+from plycourt_server.store.files import create_results, write_results
+from plycourt_server.tournament.config import Casual, RunConfig
+
+ANOTHER_PERSON = ("person", "human")
+SMALL_BOARD = 9  # squares, up to which the interpreter searches a whole game at once
+HINT_SECONDS = 0.5
+FRIENDLY = Limits(grace=5.0)  # nobody wants to win because their machine was busy
+
+
+@dataclass(frozen=True)
+class Setup:
+    fixture: Fixture
+    adviser: Entrant
+
+    @property
+    def people(self) -> list[Entrant]:
+        return [entrant for entrant in map(self.fixture.entrant, SIDES) if entrant.is_remote]
+
+
+def set_up(
+    game: Game,
+    opening: Sequence[int] = (),
+    side: Side = "X",
+    against: str | None = None,
+    adviser: str | None = None,
+    limits: Limits | None = None,
+    seed: int | None = None,
+) -> Setup:
+    """Who plays and who advises. `limits` are the opponent's. Raises `InputError`."""
+    two_people = (against or "").strip().lower() in ANOTHER_PERSON
+    players = {
+        side: _person(side),
+        other(side): _person(other(side)) if two_people else _agent(against, game, limits),
+    }
+    check_field((*players.values(),))
+    fixture = Fixture(
+        id=1,
+        pair=1,
+        game=game.spec,
+        first=players["X"],
+        second=players["O"],
+        opening=tuple(map(game.move_name, opening)),
+        run_seed=randbits(32) if seed is None else seed,
+    )
+    hint_limits = None if whole_game_depth(game) else Limits(move_time=HINT_SECONDS)
+    return Setup(fixture, _agent(adviser, game, hint_limits))
+
+
+def whole_game_depth(game: Game) -> int | None:
+    """The plies of the longest game, if searching that deep is quick."""
+    squares = game.cols * game.rows
+    return squares if squares <= SMALL_BOARD else None
+
+
+def _person(side: Side) -> Entrant:
+    return Entrant(name=f"Player {SIDES.index(side) + 1}", limits=Limits(watchdog=LONGEST))
+
+
+def _agent(text: str | None, game: Game, limits: Limits | None) -> Entrant:
+    """On a small board it searches to the end, and by default spends no time on compiling."""
+    limits = (limits or Limits()).over(FRIENDLY)
+    if depth := whole_game_depth(game):
+        text, limits = text or "alpha-beta,compiled=false,name=alpha-beta", limits.or_depth(depth)
+    entrant = enter(text or "alpha-beta", game, limits)
+    if entrant.is_remote:
+        raise InputError(f"{text} is a seat of a tournament; to play over a network, use serve")
+    return entrant
+
+
+@dataclass(frozen=True)
+class Sitting:
+    person: Person
+    _record: Future[GameRecord]
+
+    def play(self) -> GameRecord:
+        """Raises `Quit` if the person leaves."""
+        while not isinstance(self.person.attend(), End | None):
+            pass
+        return self._record.result()
+
+
+@contextmanager
+def sit_down(setup: Setup, *, suggest: bool, notify: Callable[[str], None]) -> Iterator[Sitting]:
+    """Start the game, with each person connected like any other player.
+
+    Raises `InputError` if the opponent cannot start.
+    """
+
+    def pass_on(event: Event) -> None:
+        if isinstance(event, Notice):
+            notify(event.text)
+
+    with open_backstage(Feed(pass_on)) as backstage, ExitStack() as connections:
+        referee = backstage.referee
+        seats: list[Channel] = [
+            connections.enter_context(join(referee.url, Hello(token=token, person=True)))
+            for token in backstage.submit(_invite, referee, setup).result()
+        ]
+        for entrant in (setup.fixture.first, setup.fixture.second):
+            if not entrant.is_remote:
+                backstage.submit(warm_up, referee, entrant, parse_game(setup.fixture.game)).result()
+        shared = len(seats) > 1
+        person = Person(
+            BothSeats(*seats) if shared else seats[0], suggest=suggest, both_sides=shared
+        )
+        aids = Aids(1 if shared else 2, referee.adviser(setup.adviser, setup.fixture.game))
+        yield Sitting(person, backstage.submit(referee.play, setup.fixture, aids))
+
+
+async def _invite(referee: Referee, setup: Setup) -> list[str]:
+    return [referee.invite(entrant.name).token for entrant in setup.people]
+
+
+def save(path: Path, setup: Setup, record: GameRecord) -> None:
+    fixture = setup.fixture
+    entrants = (fixture.first, fixture.second)
+    config = RunConfig(game=fixture.game, entrants=entrants, plan=Casual(), seed=fixture.run_seed)
+    create_results(path, config)
+    with write_results(path) as results:
+        results.add(record, [])
