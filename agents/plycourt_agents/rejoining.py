@@ -26,7 +26,7 @@ class Line:
     def __init__(
         self, invitation: Invitation, hello: Hello, patience: float, notify: Callable[[str], None]
     ) -> None:
-        self._invitation, self._patience = invitation, patience
+        self.invitation, self._patience = invitation, patience
         self._hello = structs.replace(hello, token=invitation.token)
         self.notify = notify
         self._open = ExitStack()
@@ -77,7 +77,7 @@ class Line:
             return True
 
     def _connect(self, seconds: float) -> Connection:
-        url, tls = self._invitation.url, self._invitation.tls
+        url, tls = self.invitation.url, self.invitation.tls
         return self._open.enter_context(join(url, self._hello, tls=tls, seconds=seconds))
 
     def _rejoin(self) -> Welcome:

@@ -39,7 +39,7 @@ def say(text: str = "") -> None:
 
 
 def outlook(proven: str | None, plies: int | None, value: float | None, depth: int | None) -> str:
-    """What a search found out about its move: `wins in 9`, `draws`, `looks best (+3 at depth 7)`."""
+    """What a search says of its move: `wins in 9`, `draws`, `looks best (+3 at depth 7)`."""
     if proven == "draw":
         return "draws"
     if proven:

@@ -10,6 +10,7 @@ from plycourt_protocol.errors import InputError, ProtocolError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import O, X
 from plycourt_protocol.games.notation import legal_move, read_moves
+from plycourt_protocol.limits import DEFAULT_WATCHDOG
 from plycourt_protocol.messages.playing import (
     Advice,
     Board,
@@ -28,6 +29,7 @@ from plycourt_protocol.text import printable
 from plycourt_protocol.units import format_duration
 
 POLL_SECONDS = 0.05  # between looks at the referee, while the person thinks
+AMPLE_SECONDS = 600.0  # a watchdog this patient is not worth mentioning
 AIDS = ("hint", "undo")
 
 
@@ -145,8 +147,9 @@ class Person:
     def _take_turn(self, start: Start, turn: Turn) -> None:
         self._turn = turn
         times = [time for time in (turn.limits.move_time, turn.limits.clock) if time is not None]
-        if times:
-            say(f"You have {format_duration(min(times))}.")
+        time = min(times, default=start.limits.watchdog or DEFAULT_WATCHDOG)
+        if times or time < AMPLE_SECONDS:
+            say(f"You have {format_duration(time)}.")
         self._asking = not (self._suggest and "hint" in start.allows)
         if not self._asking:
             self._channel.send(Hint(turn=turn.id))

@@ -126,8 +126,7 @@ def _play(setup: Setup, suggest: bool, command: list[str]) -> GameRecord | None:
 def _keep(record: GameRecord, setup: Setup, path: Path) -> None:
     for fault in record.result.faults:
         if fault.output:
-            say(
-                f"The end of what {record.result.name(fault.side)} printed:\n{fault.output.rstrip()}"
-            )
+            name = record.result.name(fault.side)
+            say(f"The end of what {name} printed:\n{fault.output.rstrip()}")
     save(path, setup, record)
     say(f"Saved. To see it again: plycourt replay {shlex.quote(str(path))} 1")

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import trio
 
-from plycourt_server.events import Feed
+from plycourt_server.events import Event, Feed, Notice
 from plycourt_server.loop import run_loop
 from plycourt_server.referee.court import Referee, open_referee
 
@@ -42,13 +42,17 @@ class Backstage:
 
 
 @contextmanager
-def open_backstage(feed: Feed) -> Iterator[Backstage]:
-    """When the block ends, however it ends, no agent's process is left."""
+def open_backstage(notify: Callable[[str], None]) -> Iterator[Backstage]:
+    """When the block ends, however it ends, no agent's process is left. Notices go to `notify`."""
     opened: Future[Backstage] = Future()
     closed: Future[None] = Future()
 
+    def pass_on(event: Event) -> None:
+        if isinstance(event, Notice):
+            notify(event.text)
+
     async def serve() -> None:
-        async with open_referee(feed) as referee, trio.open_nursery() as nursery:
+        async with open_referee(Feed(pass_on)) as referee, trio.open_nursery() as nursery:
             opened.set_result(Backstage(referee, nursery))
             await trio.sleep_forever()
 

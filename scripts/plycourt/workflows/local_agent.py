@@ -15,14 +15,27 @@ from plycourt_agents.rejoining import Line
 from plycourt_agents.specs import parse_agent
 from plycourt_protocol.codec import FromReferee
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games import parse_game
+from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits, TurnLimits
 from plycourt_protocol.messages.playing import End, Move, Ready, Resign, Start, Turn
 from plycourt_server.entrant import Entrant
-from plycourt_server.referee.account import Offence
-from plycourt_server.referee.court import Referee
 from plycourt_server.referee.seat import News, Seat
+
+
+def check_agent(text: str, game: Game | None) -> str:
+    """The agent's name. Where the game is not known yet, it must suit one at least."""
+    errors = []
+    for candidate in [game] if game else map(parse_game, GAMES):
+        try:
+            spec = parse_agent(text, candidate)
+        except InputError as error:
+            errors.append(error)
+            continue
+        if spec.limits.clock or spec.limits.cpu_time:
+            raise InputError(f'"{text}": the referee keeps the clocks; give move-time instead')
+        return spec.name
+    raise errors[0]
 
 
 def turn_limits(asked: TurnLimits, own: Limits, round_trip: float) -> TurnLimits:

@@ -1,4 +1,4 @@
-"""A game at this keyboard: a private referee, the opponent and an adviser, and a person's client."""
+"""A game at this keyboard: a private referee, the opponent, an adviser and the person."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
@@ -17,11 +17,10 @@ from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits
-from plycourt_protocol.messages.playing import End, Hello, Start
+from plycourt_protocol.messages.playing import End, Hello
 from plycourt_protocol.records import SIDES, GameRecord, Side, other
 from plycourt_protocol.units import LONGEST
 from plycourt_server.entrant import Entrant, Fixture
-from plycourt_server.events import Event, Feed, Notice
 from plycourt_server.referee.court import Referee
 from plycourt_server.referee.table import Aids
 from plycourt_server.store.files import create_results, write_results
@@ -111,12 +110,7 @@ def sit_down(setup: Setup, *, suggest: bool, notify: Callable[[str], None]) -> I
 
     Raises `InputError` if the opponent cannot start.
     """
-
-    def pass_on(event: Event) -> None:
-        if isinstance(event, Notice):
-            notify(event.text)
-
-    with open_backstage(Feed(pass_on)) as backstage, ExitStack() as connections:
+    with open_backstage(notify) as backstage, ExitStack() as connections:
         referee = backstage.referee
         seats: list[Channel] = [
             connections.enter_context(join(referee.url, Hello(token=token, person=True)))

@@ -1,0 +1,176 @@
+"""`plycourt connect`: play at a referee that somebody else runs."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass
+from functools import partial
+
+from cyclopts import Parameter
+
+from plycourt.commands.flags import NO_LIMITS, LimitFlags
+from plycourt.commands.joining_flags import USUAL_JOINING, JoiningFlags
+from plycourt.commands.play import read_side
+from plycourt.terminal import say, warn
+from plycourt.workflows.backstage import open_backstage
+from plycourt.workflows.connect import Client, Visit
+from plycourt.workflows.local_agent import LocalAgent, check_agent
+from plycourt_agents.rejoining import Line
+from plycourt_agents.terminal.person import Person, Quit
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.notation import format_moves, read_moves
+from plycourt_protocol.messages.lobby import Accept, Challenge, LobbyRequest, Waiting
+from plycourt_protocol.messages.playing import End, Hello, Start
+from plycourt_protocol.records import SIDES
+from plycourt_protocol.text import counted, printable, shorten
+from plycourt_server.hall.terms import ANYONE, FRIEND
+
+MOST_GAMES = 1_000_000
+LONGEST_WORD = 200  # that a message's names and codes may have
+
+
+@Parameter(name="*", group="As a guest of serve")
+@dataclass(frozen=True, kw_only=True)
+class GuestFlags:
+    game: str | None = None
+    """The game to ask for; connect4 unless given."""
+    against: str | None = None
+    """A house agent, "anyone" who asks for the same game (the default), or a "friend"."""
+    side: str | None = None
+    """X or O. Unless given, it alternates against the house, and is drawn against a guest."""
+    moves: str | None = None
+    """Moves to start from, like 4453 or "b2 a1"."""
+    games: int = 1
+    """How many games to play."""
+    accept: str | None = None
+    """The code of a friend's challenge, which has set the game."""
+
+
+ANY_GAME = GuestFlags()
+
+
+def run(
+    url: str,
+    agent: str | None = None,
+    /,
+    *,
+    name: str | None = None,
+    suggest: bool = False,
+    guest: GuestFlags = ANY_GAME,
+    limits: LimitFlags = NO_LIMITS,
+    joining: JoiningFlags = USUAL_JOINING,
+) -> None:
+    """Join a referee, in person or with a bot.
+
+    Args:
+        url: The invitation that the server printed, or HOST:PORT. The token may be in
+            PLYCOURT_TOKEN instead, where other users of this machine cannot see it.
+        agent: Who plays, like bot.py or "cmd:node bot.js". Without one, you do.
+        name: A guest's name; the agent's, or "guest", unless given.
+        suggest: Ask for a hint before each of your moves, where the game allows hints.
+    """
+    game = parse_game(guest.game) if guest.game else None
+    own_name = None if agent is None else check_agent(agent, game)
+    line = joining.line(url, Hello(name=_word(name or own_name or "guest"), person=agent is None))
+    code = guest.accept or line.invitation.code
+    requests = _requests(guest, code, limits)
+    with ExitStack() as stack:
+        stack.enter_context(line)
+        say(f"Joined {line.invitation.url} as {printable(line.name or 'a guest')}.")
+        invited = line.welcome.token is None
+        if invited:
+            _take_seat(line, ignoring=bool(name) or guest != ANY_GAME or limits != NO_LIMITS)
+        client: Client
+        if agent is None:
+            client = _in_person(line, suggest)
+        else:
+            client = local = LocalAgent(
+                agent, line, stack.enter_context(open_backstage(warn)), warn
+            )
+            if not (invited or code):
+                local.warm_up(game or parse_game(Challenge().game))
+        on_end = partial(_tell_of_end, in_person=agent is None)
+        on_waiting = partial(_tell_of_waiting, line, guest)
+        _stay(Visit(line, None if invited else requests, on_waiting, on_end), client, invited)
+
+
+def _word(text: str) -> str:
+    return shorten(printable(text.strip()), LONGEST_WORD)
+
+
+def _requests(flags: GuestFlags, code: str | None, limits: LimitFlags) -> Iterator[LobbyRequest]:
+    """What a guest will ask for. Wrong flags are refused now, before anything connects."""
+    if not 1 <= flags.games <= MOST_GAMES:
+        raise InputError(f"--games: {flags.games} is not from 1 to {MOST_GAMES:,}")
+    against = _word(flags.against or ANYONE)
+    if flags.games > 1 and (code or against == FRIEND):
+        raise InputError("a friend's code is good for one game; drop --games")
+    if code:
+        if flags != GuestFlags(accept=flags.accept) or limits != NO_LIMITS:
+            raise InputError(
+                "your friend's challenge sets the game and its limits; drop those flags"
+            )
+        return iter([Accept(code=_word(code))])
+    limits.parse()
+    given = {k.replace("_", "-"): _word(str(v)) for k, v in asdict(limits).items() if v is not None}
+    game = parse_game(flags.game or Challenge().game)
+    moves = format_moves(game, [*map(game.move_name, read_moves(game, flags.moves or ""))])
+    open_sides = (None, None) if against in (ANYONE, FRIEND) else SIDES
+    sides = (read_side(flags.side),) * 2 if flags.side else open_sides
+    return (
+        Challenge(game=game.spec, against=against, side=sides[n % 2], moves=moves, limits=given)
+        for n in range(flags.games)
+    )
+
+
+def _take_seat(line: Line, *, ignoring: bool) -> None:
+    if ignoring:
+        warn("this invitation is for a seat, so its organiser has set the name, games and limits")
+    if not line.welcome.playing:
+        say("Waiting for your games.")
+
+
+def _in_person(line: Line, suggest: bool) -> Person:
+    person = Person(line, suggest=suggest)
+
+    def interrupt(text: str) -> None:
+        person.leave_prompt()
+        warn(text)
+
+    line.notify = interrupt
+    return person
+
+
+def _stay(visit: Visit, client: Client, invited: bool) -> None:
+    try:
+        with suppress(Quit):
+            visit.stay(client)
+    finally:
+        if visit.game and not invited:
+            visit.resign()
+        if visit.game and isinstance(client, Person) and client.moves:
+            say(f"The moves so far: {client.moves}")
+        if (games := visit.outcomes.total()) > 1:
+            counts = (f"{visit.outcomes[word]:,} {word}" for word in ("won", "drawn", "lost"))
+            print(f"{counted(games, 'game')}: {', '.join(counts)}.")
+    if visit.game:
+        say("Your clock runs on; the same command rejoins." if invited else "You resigned.")
+
+
+def _tell_of_waiting(line: Line, flags: GuestFlags, waiting: Waiting) -> None:
+    if waiting.code is not None:
+        invitation = "INVITATION" if line.invitation.token else line.invitation.url
+        command = shlex.join(["plycourt", "connect", invitation, "--accept", waiting.code])
+        return say(f"Waiting for your friend, who joins with: {printable(command)}")
+    say("Waiting for another guest who asks for the same game and limits.")
+    if house := line.welcome.menu.get(parse_game(flags.game or Challenge().game).name):
+        say(f"To play the house instead, add --against with one of: {printable(', '.join(house))}")
+    return None
+
+
+def _tell_of_end(start: Start, end: End | None, *, in_person: bool) -> None:
+    if end is None or not in_person:
+        verdict = "it ended while the connection was down" if end is None else end.verdict
+        text = f"Game {start.game_id}, as {start.side} against {start.opponent}: {verdict}."
+        print(printable(text), flush=True)

@@ -1,0 +1,33 @@
+"""The flags with which `connect` and `watch` reach a referee."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from cyclopts import Parameter
+
+from plycourt.terminal import warn
+from plycourt_agents.invitation import read_invitation
+from plycourt_agents.rejoining import Line
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.messages.playing import Hello
+from plycourt_protocol.units import parse_duration
+
+
+@Parameter(name="*", group="Network")
+@dataclass(frozen=True, kw_only=True)
+class JoiningFlags:
+    ca: Path | None = None
+    """A PEM certificate to trust, for a server whose own is private."""
+    rejoin_time: str = "2m"
+    """How long to keep trying after a dropped connection."""
+
+    def line(self, url: str, hello: Hello) -> Line:
+        """Not yet connected. Raises `InputError`."""
+        try:
+            patience = parse_duration(self.rejoin_time, allow_zero=True)
+        except InputError as error:
+            raise InputError(f"--rejoin-time: {error}") from None
+        return Line(read_invitation(url, self.ca), hello, patience, warn)
+
+
+USUAL_JOINING = JoiningFlags()

@@ -1,0 +1,170 @@
+"""`plycourt watch`: follow a referee's games."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from time import monotonic
+
+from rich.columns import Columns
+from rich.console import Group, RenderableType
+from rich.live import Live as LiveDisplay
+from rich.text import Text
+
+from plycourt.commands.joining_flags import USUAL_JOINING, JoiningFlags
+from plycourt.display import describe_progress, leaders, progress_bar
+from plycourt.terminal import out
+from plycourt_agents.rejoining import Line
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.drawing import draw
+from plycourt_protocol.games.notation import play_moves, read_moves
+from plycourt_protocol.games.squares import LONGEST_SIDE
+from plycourt_protocol.messages.playing import Board, Hello
+from plycourt_protocol.messages.watching import Live, Standings
+from plycourt_protocol.records import SIDES, Side
+from plycourt_protocol.text import printable, shorten
+from plycourt_protocol.units import format_duration
+from plycourt_server.reports.as_terminal import render
+from plycourt_server.reports.tables import standings_table
+
+TICK_SECONDS = 0.5  # for the clocks, which run between snapshots
+NARROWEST_BOARD = 26
+GAP = 3
+OTHER_LINES = 9  # that the picture needs besides the boards and the agents' rows
+FEWEST_LEADERS = 4
+
+
+@dataclass
+class Scene:
+    """The latest snapshots."""
+
+    live: Live | None = None
+    standings: Standings | None = None
+    seen_at: float = field(default_factory=monotonic)
+
+    @property
+    def title(self) -> str:
+        return printable(self.standings.title) if self.standings else ""
+
+    @property
+    def progress(self) -> str:
+        if (live := self.live) is None:
+            return "no games yet"
+        return describe_progress(
+            live.played, live.total, None if live.finished else live.seconds_left
+        )
+
+
+def run(url: str, /, *, joining: JoiningFlags = USUAL_JOINING) -> None:
+    """Follow a referee's games as a spectator, until its run ends or you press Ctrl-C.
+
+    Args:
+        url: The invitation that the server printed, or HOST:PORT. The token may be in
+            PLYCOURT_TOKEN instead, where other users of this machine cannot see it.
+    """
+    scene = Scene()
+    with joining.line(url, Hello(role="spectator")) as line:
+        try:
+            (_show_pictures if out.is_interactive else _print_lines)(_follow(line, scene))
+        finally:
+            if scene.standings and scene.standings.standings:
+                out.print(Text(f"{scene.title}: {scene.progress}\n", "bold"))
+                out.print(render(standings_table(scene.standings.standings), out.width))
+
+
+def _follow(line: Line, scene: Scene) -> Iterator[Scene]:
+    """The scene after each change and each tick, until the referee says goodbye."""
+    while True:
+        try:
+            if (message := line.receive(TICK_SECONDS)) is None:
+                return
+        except TimeoutError:
+            message = None
+        if isinstance(message, Live):
+            scene.live, scene.seen_at = message, monotonic()
+        elif isinstance(message, Standings):
+            scene.standings = message
+        yield scene
+
+
+def _print_lines(scenes: Iterator[Scene]) -> None:
+    """A line for whatever is new: the count of games, or a game's moves."""
+    played, shown = None, set[str]()
+    for scene in scenes:
+        if scene.live is None:
+            continue
+        if scene.live.played != played:
+            played = scene.live.played
+            print(f"{scene.title}: {scene.progress}", flush=True)
+        games = [_game_line(board) for board in scene.live.boards]
+        for game in games:
+            if game not in shown:
+                print(game, flush=True)
+        shown = set(games)
+
+
+def _game_line(board: Board) -> str:
+    moves = " ".join(board.position.moves) or "no moves yet"
+    return printable(f"Game {board.game_id}, {board.first} against {board.second}: {moves}")
+
+
+def _show_pictures(scenes: Iterator[Scene]) -> None:
+    with LiveDisplay(console=out, auto_refresh=False, transient=True) as display:
+        for scene in scenes:
+            display.update(picture(scene, out.width, out.height), refresh=True)
+
+
+def picture(scene: Scene, width: int, height: int) -> RenderableType:
+    """The progress, one row of boards if the screen has room, and the leaders."""
+    if (live := scene.live) is None:
+        return Text(scene.progress)
+    parts: list[RenderableType] = [Text(scene.title, "bold")]
+    parts.append(
+        progress_bar(live.played, live.total, scene.progress)
+        if live.total
+        else Text(scene.progress)
+    )
+    rows = scene.standings.standings if scene.standings else []
+    room = height - (OTHER_LINES + min(len(rows), FEWEST_LEADERS) if rows else 3)
+    if boards := _boards_that_fit(live.boards, monotonic() - scene.seen_at, width, room):
+        parts += [Text(), Columns(boards, padding=(0, GAP))]
+    if rows:
+        used = max((len(board.split()) for board in boards), default=-1) + 1
+        parts += [Text(), leaders(rows, height - OTHER_LINES + 1 - used)]
+    return Group(*parts)
+
+
+def _boards_that_fit(boards: list[Board], since: float, width: int, height: int) -> list[Text]:
+    fitting = []
+    for board in boards:
+        drawn = _board(board, since)
+        lines = drawn.split()
+        width -= max(line.cell_len for line in lines) + GAP
+        if width + GAP < 0 or len(lines) > height:
+            break
+        fitting.append(drawn)
+    return fitting
+
+
+def _board(board: Board, since: float) -> Text:
+    position = board.position
+    try:
+        game = parse_game(board.game)
+        state = play_moves(game, read_moves(game, " ".join(position.moves)))
+        grid = Text.from_ansi(draw(game, state, last=position.last, colour=True))
+    except InputError:  # a game that only a newer referee knows
+        rows = (" ".join(printable(row[:LONGEST_SIDE])) for row in position.board[:LONGEST_SIDE])
+        grid = Text("\n".join(rows))
+    players = [_player(board, side, since) for side in SIDES]
+    return Text("\n").join([*players, grid])
+
+
+def _player(board: Board, side: Side, since: float) -> Text:
+    name, seconds = (
+        (board.first, board.clocks[0]) if side == "X" else (board.second, board.clocks[1])
+    )
+    on_turn = board.position.to_move == side
+    if seconds is not None and on_turn:
+        seconds = max(0.0, seconds - board.thinking - since)
+    clock = "" if seconds is None else f" {format_duration(seconds)}"
+    label = f"{side} {shorten(printable(name), NARROWEST_BOARD - 2 - len(clock))}{clock}"
+    return Text(label.ljust(NARROWEST_BOARD), "bold" if on_turn else "dim")

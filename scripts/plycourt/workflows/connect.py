@@ -1,0 +1,90 @@
+"""A stay at another's referee: in an invited seat until its run ends, or as a guest."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Protocol
+
+from plycourt_agents.rejoining import Line
+from plycourt_protocol.codec import FromReferee
+from plycourt_protocol.errors import InputError, PlycourtError
+from plycourt_protocol.messages.lobby import LobbyRequest, Waiting
+from plycourt_protocol.messages.playing import End, Error, Resign, Start, Welcome
+from plycourt_protocol.text import printable
+
+
+class Client(Protocol):
+    def attend(self) -> FromReferee | None:
+        """Act on the referee's next message, and return it; None at its goodbye."""
+
+
+class Visit:
+    """A guest makes each of `requests` in turn, for a game each. An invited player has none."""
+
+    def __init__(
+        self,
+        line: Line,
+        requests: Iterable[LobbyRequest] | None,
+        on_waiting: Callable[[Waiting], None],
+        on_end: Callable[[Start, End | None], None],
+    ) -> None:
+        self._line, self._on_waiting, self._on_end = line, on_waiting, on_end
+        self._requests = None if requests is None else iter(requests)
+        self._unanswered: LobbyRequest | None = None
+        self.game: Start | None = None
+        """The one under way."""
+        self.outcomes: Counter[str] = Counter()
+
+    def stay(self, client: Client) -> None:
+        going_on = self._ask_for_a_game()
+        while going_on and (message := client.attend()) is not None:
+            going_on = self._hear(message)
+        if going_on and (self.game or self._requests):
+            raise PlycourtError("the referee has stopped before the game's end")
+
+    def resign(self) -> None:
+        self._line.send(Resign())
+
+    def _hear(self, message: FromReferee) -> bool:
+        """Whether to stay."""
+        match message:
+            case Start() if message.game_id is not None:
+                if self.game not in (None, message):
+                    self._count(None)
+                self.game, self._unanswered = message, None
+            case Waiting():
+                self._unanswered = None
+                self._on_waiting(message)
+            case Error() if self._unanswered:
+                raise InputError(f"the referee says: {printable(message.message)}")
+            case End():
+                self._count(message)
+                return self._ask_for_a_game()
+            case Welcome(playing=False) if self.game:
+                self._count(None)
+                return self._ask_for_a_game()
+            case Welcome(playing=False) if self._unanswered:
+                self._line.send(self._unanswered)
+        return True
+
+    def _ask_for_a_game(self) -> bool:
+        if self._requests is None:
+            return True
+        self._unanswered = next(self._requests, None)
+        if self._unanswered is not None:
+            self._line.send(self._unanswered)
+        return self._unanswered is not None
+
+    def _count(self, end: End | None) -> None:
+        """`end` is None for a game that ended while the connection was down."""
+        start, self.game = self.game, None
+        if start is not None:
+            self.outcomes[_outcome(start, end)] += 1
+            self._on_end(start, end)
+
+
+def _outcome(start: Start, end: End | None) -> str:
+    if end is None:
+        return "unseen"
+    if end.winner is None and end.reason == "normal":
+        return "drawn"
+    return "won" if end.winner == start.side else "lost"

@@ -1,0 +1,1 @@
+"""One-file programs, cut from this project's own sources."""

@@ -1,0 +1,102 @@
+"""Everything that some functions need in order to run, and nothing else."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from plycourt.workflows.standalone.sources import Import, Piece, Source, read_source
+
+
+class Section(NamedTuple):
+    """What is needed of one module."""
+
+    about: str
+    code: str
+    is_main: bool
+    """Whether it holds a root, and so is no mere support for the others."""
+
+
+class Reach:
+    """A method is needed if its class is, and its name follows a dot anywhere in needed code."""
+
+    def __init__(self, roots: Iterable[Callable[..., Any]]) -> None:
+        self.imports: set[Import] = set()
+        """From the standard library."""
+        self._roots = [(read_source(root.__module__), root.__name__) for root in roots]
+        self._needed: dict[Piece, Source] = {}
+        self._attributes: set[str] = set()
+        self._uses: dict[Source, set[Source]] = {}
+        self._meanings: dict[str, Piece | Import] = {}
+        for source, name in self._roots:
+            self._need_name(source, name, source)
+        while methods := list(self._methods_now_needed()):
+            for method, source in methods:
+                self._need(method, source)
+
+    def sections(self) -> list[Section]:
+        """In the order of the roots, each module after those that it uses."""
+        ordered: list[Source] = []
+        entered: set[Source] = set()
+
+        def visit(source: Source) -> None:
+            if source not in entered:
+                entered.add(source)
+                for used in sorted(self._uses.get(source, ()), key=_breadth):
+                    visit(used)
+                ordered.append(source)
+
+        for source, _ in self._roots:
+            visit(source)
+        main = {source for source, _ in self._roots}
+        return [Section(source.about, self._code(source), source in main) for source in ordered]
+
+    def _need_name(self, source: Source, name: str, user: Source) -> None:
+        if piece := source.pieces.get(name):
+            self._claim(name, piece)
+            self._uses.setdefault(user, set()).add(source)
+            self._need(piece, source)
+        elif imported := source.imports.get(name):
+            if imported.module.partition(".")[0] in sys.stdlib_module_names:
+                self._claim(name, imported)
+                self.imports.add(imported)
+            elif imported.module.startswith("plycourt") and imported.name == name:
+                self._need_name(read_source(imported.module), name, user)
+            else:
+                raise ImportError(f"{source.name} needs {name}, which one file cannot hold")
+
+    def _need(self, piece: Piece, source: Source) -> None:
+        if piece not in self._needed:
+            self._needed[piece] = source
+            self._attributes |= piece.attributes
+            for name in piece.names:
+                self._need_name(source, name, source)
+
+    def _claim(self, name: str, meaning: Piece | Import) -> None:
+        if self._meanings.setdefault(name, meaning) != meaning:
+            raise NameError(f"two modules each have a {name}, which one file cannot hold")
+
+    def _methods_now_needed(self) -> Iterator[tuple[Piece, Source]]:
+        fields = {name for piece in self._needed for name in piece.fields}
+        for piece, source in self._needed.items():
+            for method in piece.methods:
+                # `state.ply` is no use of the method in `game.ply(state)`.
+                ambiguous = method.name in fields and "@property" not in method.text
+                used = method.name + "()" * ambiguous in self._attributes
+                if (used or method.name.startswith("__")) and method not in self._needed:
+                    yield method, source
+
+    def _code(self, source: Source) -> str:
+        code, after_block = "", False
+        for piece in dict.fromkeys(source.pieces.values()):
+            if piece in self._needed:
+                code += "\n" * (3 if piece.is_block or after_block else 2 if piece.spaced else 1)
+                methods = [method.text for method in piece.methods if method in self._needed]
+                code += "\n\n".join([piece.text, *methods])
+                after_block = piece.is_block
+        return code.lstrip("\n")
+
+
+def _breadth(source: Source) -> tuple[int, str]:
+    """Sorts the modules that stand on the fewest others first."""
+    ours = {each.module for each in source.imports.values() if each.module.startswith("plycourt")}
+    return len(ours), source.name
