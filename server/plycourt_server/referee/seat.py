@@ -145,7 +145,7 @@ class Seat:
         elif isinstance(message, Resign) and self._start is not None:
             if not self._readies_due:  # otherwise it was meant for the game before
                 self._tell(message)
-        elif self.on_request is not None and not isinstance(message, Hello):
+        elif self.on_request is not None and isinstance(message, LobbyRequest | Resign):
             self.on_request(message)
         elif not isinstance(message, Resign):
             raise ProtocolError(f"{message.type} is not allowed now")

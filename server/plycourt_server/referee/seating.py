@@ -41,8 +41,12 @@ class Seating:
 
     def dismiss(self, seat: Seat) -> None:
         del self.invited[seat.name], self._by_token[seat.token], self._locks[seat.name]
-        self._failures.pop(seat.name, None)
+        self.pardon(seat.name)
         seat.hang_up()
+
+    def pardon(self, name: str) -> None:
+        """Try again to start an entrant that failed to."""
+        self._failures.pop(name, None)
 
     def say_goodbye(self) -> None:
         for seat in self.invited.values():
@@ -76,7 +80,7 @@ class Seating:
             seat = await self._stable.launch(entrant)
             await self._get_ready(seat, start)
         if seat.offence is None:
-            self._failures.pop(entrant.name, None)
+            self.pardon(entrant.name)
             if not entrant.is_remote:
                 self._attempts_left[entrant.name] = START_ATTEMPTS
         return seat

@@ -1,6 +1,7 @@
 """How a run stands right now: the state that events add up to, for any display to read."""
 
 from collections.abc import Iterable
+from itertools import islice
 from time import monotonic
 
 from plycourt_protocol.messages.playing import Board
@@ -69,8 +70,14 @@ class Scoreboard:
 
     def boards(self, most: int) -> list[Board]:
         """The games in play, the oldest first."""
-        now = monotonic()
-        return [match.board(now - since) for match, since in list(self._in_play.values())[:most]]
+        return [board for game_id in islice(self._in_play, most) if (board := self.board(game_id))]
+
+    def board(self, game_id: int) -> Board | None:
+        """That game, if it is in play."""
+        if game_id not in self._in_play:
+            return None
+        match, since = self._in_play[game_id]
+        return match.board(monotonic() - since)
 
     def standings(self) -> list[Standing]:
         """Up to `REFIT_SECONDS` old while the run goes on, since rating costs the loop time."""
