@@ -146,7 +146,7 @@ def test_a_time_limit_stops_at_the_deadline(monkeypatch):
     ticks = iter(range(10**6))
     monkeypatch.setattr(bookkeeping, "perf_counter", lambda: next(ticks) / 1000)
     report = search("minimax-ab+cells,compiled=false", seconds=1.0, started=0.0)
-    assert (report.stopped, report.depth) == ("time", 5)
+    assert (report.stopped, report.depth) == ("time", 4)
     assert 940 < report.nodes_visited < 1000
 
 

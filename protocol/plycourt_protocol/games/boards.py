@@ -16,7 +16,8 @@ _MOVER = re.compile(
     r"\b([XO])(?: is)? to (?:move|play)\b|\b(?:turn|to move|to play): ?([XO])\b", re.IGNORECASE
 )
 _HEADING = re.compile(r"\W*(moves?|positions?|pos|openings?|sequences?)\W*", re.IGNORECASE)
-_COMMENT = re.compile(r"(^|\s)#.*")
+# A spreadsheet's #N/A or #REF! is a lost move, not a comment.
+_NOT_MOVES = re.compile(r"(^|\s)#(?!N/A|[A-Z/0]+[!?]).*|^```.*|^sep=.$")
 
 
 def read_board(game: Game, text: str) -> State:
@@ -65,7 +66,7 @@ def read_positions(game: Game, text: str) -> list[list[int]]:
     """The move list on each line. `[]` is the start; blank lines and `# comments` are skipped."""
     positions: list[list[int]] = []
     for number, written in enumerate(text.split("\n"), start=1):
-        line = _COMMENT.sub("", written).strip(' \t,;"\xa0')
+        line = _NOT_MOVES.sub("", written).rstrip(' \t,;"\xa0')
         if not line or (not positions and _HEADING.fullmatch(line)):
             continue
         try:

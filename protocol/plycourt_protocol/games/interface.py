@@ -45,6 +45,10 @@ class Game(Protocol):
     @property
     def rows(self) -> int: ...
 
+    @property
+    def bits(self) -> int:
+        """How wide its bitboards are. Up to 63 bits, the game can be compiled."""
+
     def initial(self) -> State:
         """The position before the first move."""
 
@@ -68,6 +72,9 @@ class Game(Protocol):
     def cell(self, state: State, col: int, row: int) -> int:
         """EMPTY, X, O or BLOCKED. Column 0 is on the left and row 0 at the bottom."""
 
+    def square(self, state: State, move: int) -> Square:
+        """Where a legal move would land."""
+
     def pass_turn(self, state: State) -> State:
         """The same board with the other player to move, to ask what that player could do."""
 
@@ -85,10 +92,6 @@ class Game(Protocol):
         """The name with every option that is not at its default, like `isolation,size=7`."""
 
     @property
-    def bits(self) -> int:
-        """How wide its bitboards are. Up to 63 bits, the game can be compiled."""
-
-    @property
     def all_moves(self) -> range:
         """Every move of the game, legal now or not."""
 
@@ -100,9 +103,6 @@ class Game(Protocol):
 
     def why_illegal(self, state: State, move: int) -> str:
         """Why a move that is not legal here is not: `column 4 is full`."""
-
-    def square(self, state: State, move: int) -> Square:
-        """Where a legal move would land."""
 
     def grid(self, state: State) -> list[str]:
         """The board as a string of `MARKS` for each row, the top row first."""

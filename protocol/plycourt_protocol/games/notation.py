@@ -1,6 +1,7 @@
 """Moves and move lists as people type them, and as Plycourt writes them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
@@ -12,6 +13,9 @@ Status = Literal["ongoing", "first_won", "second_won", "draw"]
 _SOLVER_LINK = re.compile(r"[?&#]pos=([^&#\s]*)", re.IGNORECASE)
 _SEPARATORS = re.compile(r"""[\s,;\[\]()"']+|(?<=\d)-(?=\w)""")
 _AFTER_A_SQUARE = re.compile(r"(?<=\d)(?=[a-z])", re.IGNORECASE)
+_POINT_ZERO = re.compile(r"(?<=\d)\.0+\b")
+_EMPTY_CELL = re.compile(r"(^|[,;])\s*(?=[,;][,;\s]*\w)")
+_MISSING = "<empty>"
 _MOST_MOVES_LISTED = 30
 
 
@@ -86,6 +90,8 @@ def _moves_are_digits(game: Game) -> bool:
 def _split_moves(game: Game, text: str) -> list[str]:
     if link := _SOLVER_LINK.search(text):
         text = link[1]
+    text = _POINT_ZERO.sub("", unicodedata.normalize("NFKC", text))
+    text = _EMPTY_CELL.sub(rf"\1 {_MISSING} ", text)
     words = [word for word in _SEPARATORS.split(text) if word]
     if not moves_are_columns(game):
         return [name for word in words for name in _AFTER_A_SQUARE.split(word)]

@@ -1,6 +1,7 @@
 """The grid of marks in a board as people paste it: with bars, rules, labels, or a title."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -43,6 +44,7 @@ def read_grid(text: str, cols: int, rows: int, *, minus_one: str) -> list[str]:
 
 def _lines(text: str, cols: int, rows: int) -> list[_Line]:
     text = re.sub("[│┃║]", "|", _TERMINAL_STYLE.sub("", text)).replace("[ ]", " . ")
+    text = unicodedata.normalize("NFKC", text)
     is_nested_list = re.search(r"\[\s*\[", text)
     lines = []
     for number, line in enumerate(text.split("\n"), start=1):
@@ -91,7 +93,7 @@ def _looks_like_a_row(text: str, cols: int) -> bool:
     if text.count("|") >= max(2, cols - 1):
         return True
     marks = sum(cell in _MARKS for cell in cells)
-    is_short = all(len(cell) <= 2 for cell in cells)
+    is_short = all(len(cell) <= 2 for cell in cells) or (len(cells) == cols and "," in text)
     return is_short and cols - 2 <= len(cells) <= cols + 3 and marks >= max(2, len(cells) / 2)
 
 

@@ -12,6 +12,7 @@ from plycourt_agents.kinds import all_kinds
 from plycourt_agents.specs import SHARED_OPTIONS
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.options import Option
+from plycourt_protocol.units import format_size, parse_size
 
 Row = tuple[Text, str]
 
@@ -60,8 +61,15 @@ def _agents() -> Iterator[Row]:
 
 def _options(options: Iterable[Option]) -> Iterator[Row]:
     for option in options:
-        default = "" if option.default is None else str(option.default).lower()
-        yield Text(f"    {option.name}={default}"), option.help
+        yield Text(f"    {option.name}={_default(option)}"), option.help
+
+
+def _default(option: Option) -> str:
+    if option.default is None:
+        return ""
+    return (
+        format_size(option.default) if option.parse is parse_size else str(option.default).lower()
+    )
 
 
 def _evaluators(game: str) -> Iterator[Row]:

@@ -97,6 +97,7 @@ def connect_four_board(*bottom):
         ("connect4", "O to move\n" + "\n".join(ROWS), "it is X's turn"),
         ("connect4", "", "found 0 rows"),
         ("connect4", "." * 30_000, "up to 20,000 characters"),
+        ("tictactoe", "NaN,0,0\n0,1,0\n2,0,0", 'line 1, "NaN,0,0": "NAN" is not a mark'),
         ("isolation", "X.X\n...\nO..", "X stands on a3 and c3"),
         ("isolation", "X#.\n...\n...", "O is missing"),
         ("isolation,trail=true", "X#.\n...\n..O", 'add a line "X to move"'),
@@ -121,12 +122,13 @@ def test_the_search_for_moves_is_bounded(monkeypatch):
 
 
 def test_positions_skip_headings_comments_and_blank_lines():
-    text = 'Moves\n# openings\n4453  # sharp\n\n"4,4",,\n[]\n;;\n'
+    text = 'sep=,\n```\nMoves\n# openings\n4453  # sharp\n\n"4,4",,\n[]\n;;\n'
     assert read_positions(CONNECT_FOUR, text) == [[3, 3, 4, 2], [3, 3], []]
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("44\n\n408", 'line 3: move 2 of "408"'), ("# none", "no positions")]
+    ("text", "message"),
+    [("44\n\n408", 'line 3: move 2 of "408"'), ("# none", "no positions"), ("#N/A,4", "line 1")],
 )
 def test_bad_positions_name_their_line(text, message):
     with pytest.raises(InputError, match=message):
