@@ -25,14 +25,14 @@ from plycourt_protocol.messages.playing import (
     Undo,
     Welcome,
 )
-from plycourt_protocol.messages.watching import ToSpectator
+from plycourt_protocol.messages.watching import SpectatorRequest, ToSpectator
 from plycourt_protocol.text import shorten
 
 MAX_MESSAGE_BYTES = 2**16  # from a client
 MAX_NESTING = 16
 MAX_ITEMS = 1024  # in one msgpack array or map
 
-FromClient = Hello | Ready | Move | Resign | Undo | Hint | LobbyRequest
+FromClient = Hello | Ready | Move | Resign | Undo | Hint | LobbyRequest | SpectatorRequest
 FromReferee = Welcome | Start | Turn | Advice | Board | End | Error | Waiting | ToSpectator
 
 
@@ -75,14 +75,21 @@ def glimpse(value: object) -> str:
 
 def _unpack(data: bytes, as_json: bool) -> dict[str, Any]:
     try:
-        # Not msgspec's JSON reader: a NaN among the counters must not cost the move.
-        fields = json.loads(data.decode()) if as_json else _unpack_msgpack(data)
+        fields = _unpack_json(data) if as_json else _unpack_msgpack(data)
     except (ValueError, TypeError, OverflowError, RecursionError):
         raise ProtocolError(
             f"the message is not valid {'JSON' if as_json else 'msgpack'}"
         ) from None
     if not isinstance(fields, dict) or not isinstance(fields.get("type"), str):
         raise ProtocolError('a message must be a map with a "type"')
+    return fields
+
+
+def _unpack_json(data: bytes) -> Any:
+    # Not msgspec's JSON reader: a NaN among the counters must not cost the move.
+    fields = json.loads(data.decode())
+    if b"\\ud" in data.lower():  # perhaps a lone surrogate, which nothing could encode again
+        return json.loads(json.dumps(fields, ensure_ascii=False).encode(errors="replace"))
     return fields
 
 

@@ -1,43 +1,37 @@
-"""Spectators. They are sent snapshots on a timer, so no number of them can slow a game."""
+"""Spectators. They are served on a timer and within a share of the time, so no number of them,
+and nothing that they ask for, can slow a game."""
 
-from dataclasses import dataclass, field
+from time import thread_time
 
 import trio
 
-from plycourt_protocol import __version__, codec
+from plycourt_protocol import codec
 from plycourt_protocol.errors import ProtocolError
 from plycourt_protocol.messages.base import Message
 from plycourt_protocol.messages.playing import Welcome
-from plycourt_protocol.messages.watching import Live, Standings
-from plycourt_protocol.records import Standing
+from plycourt_protocol.messages.watching import InPlay, ShowGame, SpectatorRequest, Unavailable
+from plycourt_server.hall.archive import Archive
+from plycourt_server.hall.snapshots import Snapshot, Snapshots
 from plycourt_server.network.link import Link, Violation
-from plycourt_server.tournament.scoreboard import Scoreboard
+from plycourt_server.tournament.run import Run
 
 REFRESH_SECONDS = 0.25
-MOST_BOARDS = 12
-MOST_STANDINGS = 100
-
-
-@dataclass
-class _Snapshot:
-    """A message encoded once, however many are sent it."""
-
-    message: Message
-    _encoded: dict[bool, bytes] = field(default_factory=dict)
-
-    def send_to(self, link: Link) -> None:
-        if link.uses_json not in self._encoded:
-            self._encoded[link.uses_json] = codec.encode(self.message, as_json=link.uses_json)
-        link.send_encoded(self._encoded[link.uses_json])
+REST_FACTOR = 9  # after any work for spectators, none for this many times as long
+LONGEST_REST = 2.0
+SENT_TOGETHER = 20  # spectators served before the games get the loop back
 
 
 class Spectator:
     def __init__(self, gallery: "Gallery", link: Link, organiser: bool) -> None:
         self.link, self.organiser = link, organiser
+        self.request: SpectatorRequest | None = None
+        """The latest, until it has had its last answer. So requests never pile up."""
+        self.moves_shown: list[str] | None = None
+        """Of the game that it follows."""
         self._gallery = gallery
-        self._seen: dict[str, _Snapshot] = {}
+        self._seen: dict[str, Snapshot] = {}
 
-    def catch_up(self, snapshots: list[_Snapshot]) -> None:
+    def catch_up(self, snapshots: list[Snapshot]) -> None:
         """One that has not read the last snapshot skips this one, and costs no memory."""
         for snapshot in snapshots:
             if not self.link.congested and self._seen.get(snapshot.message.type) is not snapshot:
@@ -45,61 +39,109 @@ class Spectator:
                 snapshot.send_to(self.link)
 
     def receive(self, message: codec.FromClient) -> None:
-        raise ProtocolError(f"a spectator cannot send {message.type}")
+        if not isinstance(message, SpectatorRequest):
+            raise ProtocolError(f"a spectator cannot send {message.type}")
+        self.request, self.moves_shown = message, None
+        self._gallery.attend(self)
 
     def lost(self, link: Link, violation: Violation | None) -> None:
-        self._gallery.spectators.discard(self)
+        self._gallery.dismiss(self)
 
 
 class Gallery:
-    def __init__(self, scoreboard: Scoreboard) -> None:
-        self._scoreboard = scoreboard
-        self.spectators: set[Spectator] = set()
-        self._live: tuple[int, _Snapshot] | None = None
-        self._standings: tuple[list[Standing], _Snapshot] | None = None
+    def __init__(self, run: Run, archive: Archive) -> None:
+        self._scoreboard, self._archive = run.scoreboard, archive
+        self._snapshots = Snapshots(run.scoreboard, run.results.notices())
+        run.feed.subscribe(self._snapshots.read)
+        self._spectators: set[Spectator] = set()
+        self._queue: dict[Spectator, None] = {}  # for the archive, in order of asking
+        self._queued = trio.Event()
 
-    def admit(self, link: Link, *, organiser: bool, menu: dict[str, list[str]]) -> Spectator:
-        link.send(Welcome(version=__version__, organiser=organiser, menu=menu))
-        spectator = Spectator(self, link, organiser)
-        self.spectators.add(spectator)
-        spectator.catch_up(self._snapshots())
+    def admit(self, link: Link, welcome: Welcome) -> Spectator:
+        link.send(welcome)
+        spectator = Spectator(self, link, welcome.organiser)
+        self._spectators.add(spectator)
+        spectator.catch_up(self._snapshots.current(spectator.organiser))
         return spectator
 
-    async def broadcast(self) -> None:
-        while True:
-            await trio.sleep(REFRESH_SECONDS)
-            snapshots = self._snapshots() if self.spectators else []
-            for spectator in list(self.spectators):
-                spectator.catch_up(snapshots)
-                await trio.lowlevel.checkpoint()
+    def dismiss(self, spectator: Spectator) -> None:
+        self._spectators.discard(spectator)
+        self._queue.pop(spectator, None)
+
+    def attend(self, spectator: Spectator) -> None:
+        """Queue its request, unless it has yet to read the last answer."""
+        if spectator.request is not None and not spectator.link.congested:
+            self._queue[spectator] = None
+            self._queued.set()
+
+    async def serve(self) -> None:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._broadcast)
+            nursery.start_soon(self._answer_requests)
 
     def close(self) -> None:
         """Show everyone how things ended, and say goodbye."""
-        for spectator in self.spectators:
-            spectator.catch_up(self._snapshots())
+        for spectator in self._spectators:
+            spectator.catch_up(self._snapshots.current(spectator.organiser))
             spectator.link.close()
 
-    def _snapshots(self) -> list[_Snapshot]:
-        board = self._scoreboard
-        if self._live is None or self._live[0] != board.changes:
-            self._live = (board.changes, _Snapshot(live(board)))
-        rows = board.standings()
-        if self._standings is None or self._standings[0] is not rows:
-            self._standings = (rows, _Snapshot(standings(board)))
-        return [self._standings[1], self._live[1]]
+    async def _broadcast(self) -> None:
+        spent = 0.0
+        while True:
+            await trio.sleep(max(REFRESH_SECONDS, _rest_after(spent)))
+            spent, audience = 0.0, list(self._spectators)
+            current = {kind: self._snapshots.current(kind) for kind in self._kinds_present()}
+            for first in range(0, len(audience), SENT_TOGETHER):
+                began = thread_time()
+                for spectator in audience[first : first + SENT_TOGETHER]:
+                    spectator.catch_up(current[spectator.organiser])
+                    self.attend(spectator)
+                spent += thread_time() - began
+                await trio.lowlevel.checkpoint()
+
+    def _kinds_present(self) -> set[bool]:
+        return {spectator.organiser for spectator in self._spectators}
+
+    async def _answer_requests(self) -> None:
+        while True:
+            await self._queued.wait()
+            self._queued, owed = trio.Event(), 0.0
+            while self._queue:
+                spectator = next(iter(self._queue))
+                del self._queue[spectator]
+                owed += _rest_after(await self._answer(spectator))
+                if owed > 0.01 or not self._queue:  # a shorter sleep would overshoot
+                    await trio.sleep(owed)
+                    owed = 0.0
+
+    async def _answer(self, spectator: Spectator) -> float:
+        """Returns the CPU time that it took."""
+        request, began = spectator.request, thread_time()
+        if isinstance(request, ShowGame) and not self._scoreboard.has(request.game_id):
+            self._follow(spectator, request)
+            return thread_time() - began
+        if request is None:
+            return 0.0
+        spectator.request = None
+        answer, spent = await trio.to_thread.run_sync(self._look_up, request, spectator.organiser)
+        spectator.link.send(answer)
+        return spent
+
+    def _look_up(self, request: SpectatorRequest, organiser: bool) -> tuple[Message, float]:
+        began = thread_time()
+        return self._archive.answer(request, organiser), thread_time() - began
+
+    def _follow(self, spectator: Spectator, request: ShowGame) -> None:
+        """Only the board is shown: a player could be watching for its opponent's plans."""
+        board = self._scoreboard.board(request.game_id)
+        if board is None:
+            spectator.request = None
+            why = f"game {request.game_id} has not been played"
+            spectator.link.send(Unavailable(request=request.request, message=why))
+        elif board.position.moves != spectator.moves_shown:
+            spectator.moves_shown = board.position.moves
+            spectator.link.send(InPlay(request=request.request, board=board))
 
 
-def live(board: Scoreboard, most_boards: int = MOST_BOARDS) -> Live:
-    return Live(
-        played=board.played,
-        total=board.total or None,
-        seconds_left=board.seconds_left(),
-        finished=board.finished,
-        boards=board.boards(most_boards),
-    )
-
-
-def standings(board: Scoreboard) -> Standings:
-    rows = board.standings()[:MOST_STANDINGS]
-    crosstable = [[board.tally.meeting(a.name, b.name) for b in rows] for a in rows]
-    return Standings(title=board.config.title, standings=rows, crosstable=crosstable)
+def _rest_after(seconds: float) -> float:
+    return min(REST_FACTOR * seconds, LONGEST_REST)

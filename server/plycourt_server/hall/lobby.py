@@ -15,7 +15,7 @@ from plycourt_protocol.messages.playing import Error, Hello, Resign
 from plycourt_protocol.records import SIDES, Side
 from plycourt_protocol.text import counted, printable, shorten
 from plycourt_server.entrant import Entrant, Fixture
-from plycourt_server.hall.terms import ANYONE, FRIEND, House, Terms, read_terms
+from plycourt_server.hall.terms import ADVISER, ANYONE, FRIEND, House, Terms, read_terms
 from plycourt_server.network.link import Link
 from plycourt_server.referee.court import Referee
 from plycourt_server.referee.seat import Seat, new_token, same_token
@@ -24,6 +24,7 @@ from plycourt_server.tournament.run import Run
 
 PERSON_SECONDS = 1800.0  # the watchdog of a person with no time limit
 LONGEST_NAME = 40
+INVITATION_SECONDS = 900.0  # for a host that is away: a phone drops the page to send the link
 MOST_AWAY = 2000  # guests remembered after their connection has gone
 
 
@@ -51,12 +52,17 @@ class Lobby:
         seat.join(link, hello)
         return seat
 
+    def remind(self, seat: Seat) -> None:
+        """Tell a guest that has come back of its challenge, if that still stands."""
+        if seat in self._offers:
+            seat.send(Waiting(code=self._offers[seat].code))
+
     def _free_name(self, wanted: str | None) -> str:
         name = shorten(printable((wanted or "").strip()), LONGEST_NAME) or "guest"
         guests = self._referee.seating.invited
         if name in guests and self._is_absent(guests[name]) and guests[name] not in self._offers:
             self._dismiss(guests[name])
-        house = {agent for agents in self.house.menu.values() for agent in agents}
+        house = {ADVISER, *(agent for agents in self.house.menu.values() for agent in agents)}
         names = (name if number == 1 else f"{name} {number}" for number in count(1))
         return next(name for name in names if name not in guests and name not in house)
 
@@ -64,13 +70,13 @@ class Lobby:
         try:
             if seat in self._playing:
                 raise InputError("finish or resign your game first")
+            if isinstance(request, Accept):
+                return self._accept(seat, request.code)
             self._offers.pop(seat, None)
             if isinstance(request, Challenge):
                 self._challenge(seat, request)
-            elif isinstance(request, Accept):
-                self._accept(seat, request.code)
         except InputError as error:
-            seat.send(Error(message=str(error)))
+            seat.send(Error(message=printable(str(error))))
 
     def _challenge(self, seat: Seat, challenge: Challenge) -> None:
         code = new_token() if challenge.against == FRIEND else None
@@ -86,6 +92,9 @@ class Lobby:
     def _accept(self, seat: Seat, code: str) -> None:
         for host, offer in self._offers.items():
             if offer.code and same_token(code, offer.code):
+                if host is seat:
+                    raise InputError("this invitation is your own; send it to your friend")
+                self._offers.pop(seat, None)
                 return self._play_a_guest(host, seat, None)
         raise InputError("this invitation has been used or withdrawn; ask for a new one")
 
@@ -106,8 +115,11 @@ class Lobby:
         ]
         adviser = self._referee.adviser(self.house.adviser(game), game.spec)
         aids = Aids(undo_plies=2, adviser=adviser) if seat.person else Aids()
+        for name in (agent, ADVISER):  # one slow start must not bar it from every later game
+            self._referee.seating.pardon(name)
         self._house_games += 1
-        self._begin([seat], players[:: -1 if offer.side == "O" else 1], offer.terms, aids)
+        swap = (offer.side or random.choice(SIDES)) == "O"
+        self._begin([seat], players[:: -1 if swap else 1], offer.terms, aids)
 
     def _begin(self, guests: list[Seat], players: list[Entrant], terms: Terms, aids: Aids) -> None:
         game_id = next(self._game_ids)
@@ -143,7 +155,8 @@ class Lobby:
             now, guests = trio.current_time(), self._referee.seating.invited.values()
             since = {seat: since.get(seat, now) for seat in guests if self._is_absent(seat)}
             for place, seat in enumerate(reversed(since)):
-                if now - since[seat] > REJOIN_SECONDS or place >= MOST_AWAY:
+                patience = INVITATION_SECONDS if seat in self._offers else REJOIN_SECONDS
+                if now - since[seat] > patience or place >= MOST_AWAY:
                     self._dismiss(seat)
 
 

@@ -1,10 +1,12 @@
 """Who may enter by the public port, and as what."""
 
 import ssl
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from plycourt_protocol import __version__
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.messages.playing import Hello
+from plycourt_protocol.messages.playing import Hello, Welcome
 from plycourt_server.hall.gallery import Gallery
 from plycourt_server.hall.lobby import Lobby
 from plycourt_server.network.link import Link, Peer, Refusal
@@ -13,20 +15,27 @@ from plycourt_server.referee.court import Referee
 from plycourt_server.referee.seat import new_token, same_token
 
 
+@dataclass(frozen=True)
+class Passes:
+    guest: str = field(default_factory=new_token)
+    organiser: str = field(default_factory=new_token)
+
+
 class Reception:
     """On loopback anyone may watch or be a guest. Anywhere else that takes the pass."""
 
     def __init__(
         self,
         listener: Listener,
+        passes: Passes,
         gallery: Gallery,
         referee: Referee | None = None,
         lobby: Lobby | None = None,
     ) -> None:
         self.listener = listener
         self._gallery, self._referee, self._lobby = gallery, referee, lobby
-        self.guest_pass = None if listener.address.is_loopback else new_token()
-        self.organiser_pass = new_token()
+        self.guest_pass = None if listener.address.is_loopback else passes.guest
+        self.organiser_pass = passes.organiser
         self.takes_guests = lobby is not None
 
     def invitation(self, token: str | None, *, page: bool = False) -> str:
@@ -38,6 +47,8 @@ class Reception:
         seat = self._referee.seating.invited_by(hello.token) if self._referee else None
         if seat is not None and hello.role == "player":
             seat.join(link, hello)
+            if self._lobby:
+                self._lobby.remind(seat)
             return seat
         organiser = same_token(hello.token, self.organiser_pass)
         if not (seat or organiser or same_token(hello.token, self.guest_pass or "")):
@@ -48,7 +59,11 @@ class Reception:
             )
         if hello.role == "spectator":
             menu = self._lobby.house.menu if self._lobby else {}
-            return self._gallery.admit(link, organiser=organiser, menu=menu)
+            # With the guests' pass, an organiser's page can make links that are safe to share.
+            welcome = Welcome(
+                version=__version__, token=self.guest_pass, organiser=organiser, menu=menu
+            )
+            return self._gallery.admit(link, welcome)
         if self._lobby is None:
             raise Refusal("only invited players play here; use a seat's invitation, or watch")
         return self._lobby.admit(link, hello)

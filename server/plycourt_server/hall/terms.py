@@ -13,6 +13,7 @@ from plycourt_protocol.messages.lobby import Challenge
 from plycourt_server.entrant import Entrant
 
 ANYONE, FRIEND = "anyone", "friend"
+ADVISER = "adviser"  # the name of the agent that gives hints
 GUEST_LIMITS = ("depth", "nodes", "move-time", "clock")
 HOUSE_MOST = Limits(depth=12, nodes=10**9, move_time=10.0, clock=600.0, increment=10.0)
 HOUSE_GAMES = 4

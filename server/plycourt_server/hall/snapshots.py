@@ -1,0 +1,93 @@
+"""What every spectator is shown of a run, made and encoded once however many there are."""
+
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+
+import trio
+
+from plycourt_protocol import codec
+from plycourt_protocol.messages.base import Message
+from plycourt_protocol.messages.watching import GameBrief, Live, Notices, Standings
+from plycourt_server.events import Event, GameSaved, Notice
+from plycourt_server.hall.replays import brief_of
+from plycourt_server.network.link import Link
+from plycourt_server.tournament.scoreboard import Scoreboard
+from plycourt_server.tournament.sequential import SequentialSchedule
+
+MOST_BOARDS = 12
+MOST_STANDINGS = 100
+MOST_LATEST = 5
+MOST_NOTICES = 50
+
+
+@dataclass
+class Snapshot:
+    message: Message
+    _encoded: dict[bool, bytes] = field(default_factory=dict)
+
+    def send_to(self, link: Link) -> None:
+        if link.uses_json not in self._encoded:
+            self._encoded[link.uses_json] = codec.encode(self.message, as_json=link.uses_json)
+        link.send_encoded(self._encoded[link.uses_json])
+
+
+class Snapshots:
+    def __init__(self, scoreboard: Scoreboard, notices: Iterable[str] = ()) -> None:
+        self._board = scoreboard
+        self._latest: deque[GameBrief] = deque(maxlen=MOST_LATEST)
+        self._notices = deque(notices, maxlen=MOST_NOTICES)
+        self._made: dict[Callable[[], Message], tuple[Hashable, Snapshot]] = {}
+
+    def read(self, event: Event) -> None:
+        if isinstance(event, GameSaved):
+            self._latest.appendleft(brief_of(event.record.result))
+        elif isinstance(event, Notice):
+            self._notices.append(event.text)
+
+    def current(self, organiser: bool) -> list[Snapshot]:
+        """The same objects as last time, for whatever has not changed."""
+        board = self._board
+        # A clock runs between moves too, and a latecomer must find it right.
+        second = int(trio.current_time()) if board.boards(1) else None
+        snapshots = [
+            self._make(self._standings, sum(row.games for row in board.standings())),
+            self._make(self._live, (board.changes, second)),
+        ]
+        if organiser and self._notices:
+            snapshots.append(self._make(self._all_notices, self._notices[-1]))
+        return snapshots
+
+    def _make(self, build: Callable[[], Message], version: Hashable) -> Snapshot:
+        if build not in self._made or self._made[build][0] != version:
+            self._made[build] = (version, Snapshot(build()))
+        return self._made[build][1]
+
+    def _live(self) -> Live:
+        board = self._board
+        return Live(
+            played=board.played,
+            total=board.total or None,
+            seconds_left=board.seconds_left(),
+            finished=board.finished,
+            boards=board.boards(MOST_BOARDS),
+        )
+
+    def _standings(self) -> Standings:
+        board, everyone = self._board, self._board.standings()
+        rows = everyone[:MOST_STANDINGS]
+        limits = {str(entrant.limits) for entrant in board.config.entrants}
+        match = board.schedule if isinstance(board.schedule, SequentialSchedule) else None
+        return Standings(
+            title=board.config.title,
+            standings=rows,
+            crosstable=[[board.tally.meeting(a.name, b.name) for b in rows] for a in rows],
+            game=board.config.game,
+            terms=limits.pop() if len(limits) == 1 else "",
+            conclusion=match.conclusion() if match and match.test.pairs else None,
+            agents=len(everyone),
+            latest=list(self._latest),
+        )
+
+    def _all_notices(self) -> Notices:
+        return Notices(notices=list(self._notices))
