@@ -2,6 +2,7 @@
 
 import shlex
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from cyclopts import Parameter
@@ -11,11 +12,14 @@ from plycourt_protocol.errors import InputError
 from plycourt_server.hall.hosting import JOIN_SECONDS, Hosting
 from plycourt_server.hall.reception import Reception, load_certificate
 from plycourt_server.network.listener import MAX_CONNECTIONS, Address, Listener
+from plycourt_server.web.pages import page_at
 
 
 @Parameter(name="*", group="Network")
 @dataclass(frozen=True, kw_only=True)
 class NetworkFlags:
+    web: bool = False
+    """Serve a page that shows the games live. `serve` always does."""
     host: str | None = None
     """The address to listen on; 127.0.0.1 unless given. Beyond loopback, tokens are required."""
     port: int | None = None
@@ -32,7 +36,8 @@ class NetworkFlags:
     def hosting(self, usual_port: int = 0, join_seconds: float = JOIN_SECONDS) -> Hosting:
         """Binds the port at once. Raises `InputError`."""
         listener = Listener(self._address(usual_port))
-        return Hosting(listener, print_invitations, join_seconds=join_seconds)
+        announce = partial(print_invitations, page=self.web)
+        return Hosting(listener, announce, page_at if self.web else None, join_seconds)
 
     def _address(self, usual_port: int) -> Address:
         if self.key and not self.certificate:
@@ -51,17 +56,23 @@ class NetworkFlags:
 NO_NETWORK = NetworkFlags()
 
 
+def print_page_links(reception: Reception) -> None:
+    say(f"In a browser: {reception.invitation(reception.guest_pass, page=True)}")
+    say(f"As the organiser: {reception.invitation(reception.organiser_pass, page=True)}")
+
+
 def print_invitations(reception: Reception, seats: dict[str, str], *, page: bool = False) -> None:
     address = reception.listener.address
     if not address.is_loopback and address.tls is None:
         warn("without --certificate, anyone on the network path can read the tokens")
     if page:
-        say(f"In a browser: {reception.invitation(reception.guest_pass, page=True)}")
-        say(f"As the organiser: {reception.invitation(reception.organiser_pass, page=True)}")
+        print_page_links(reception)
     say(f"To watch: plycourt watch {shlex.quote(reception.invitation(reception.guest_pass))}")
     if reception.takes_guests:
         say(f"To play: plycourt connect {shlex.quote(reception.invitation(reception.guest_pass))}")
     for name, token in seats.items():
         say(f"Invitation for {name}: plycourt connect {shlex.quote(reception.invitation(token))}")
+        if page:
+            say(f"  or in a browser: {reception.listener.page_url}/#play&seat={token}")
     if seats:
         say("The games begin when every invited player has joined. Add an AGENT to play by bot.")

@@ -2,20 +2,23 @@
 
 import shlex
 import sys
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cyclopts import Parameter
 
-from plycourt.commands.network_flags import NO_NETWORK, NetworkFlags
+from plycourt.commands.network_flags import NO_NETWORK, NetworkFlags, print_page_links
 from plycourt.display import roughly, show_progress
 from plycourt.files import unused_path
 from plycourt.terminal import out, say, warn
 from plycourt.workflows.conduct import conduct
+from plycourt.workflows.serve import browse
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.text import counted
 from plycourt_protocol.units import parse_duration
+from plycourt_server.hall.reception import Reception
 from plycourt_server.processes.system import usable_cores
 from plycourt_server.reports.as_json import json_report
 from plycourt_server.reports.as_terminal import print_summary
@@ -62,7 +65,9 @@ def start(config: RunConfig, path: Path | None, flags: RunFlags, stem: str) -> S
     path = path or unused_path(stem, ".db")
     create_results(path, config)
     with write_results(path) as results:
-        return play_out(results, venue, flags)
+        summary = play_out(results, venue, flags)
+    keep_page_up(path, venue)
+    return summary
 
 
 def play_out(results: Results, venue: Venue, flags: RunFlags) -> Summary:
@@ -81,6 +86,19 @@ def play_out(results: Results, venue: Venue, flags: RunFlags) -> Summary:
     sys.stdout.flush()
     say(f"Saved in {results.path}")
     return summary
+
+
+def keep_page_up(path: Path, venue: Venue) -> None:
+    """With `--web` in a terminal, show a finished run until Ctrl-C. A script must not wait."""
+
+    def announce(reception: Reception, _seats: dict[str, str]) -> None:
+        say("The page stays up until Ctrl-C.")
+        print_page_links(reception)
+
+    hosting = venue.hosting if isinstance(venue, ThisMachine) else None
+    if hosting and hosting.pages and sys.stderr.isatty():
+        with suppress(KeyboardInterrupt):
+            browse(path, replace(hosting.reopened(), announce=announce))
 
 
 def _introduce(run: Run, concurrency: int) -> None:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 from plycourt.commands.flags import NO_LIMITS, LimitFlags
@@ -6,10 +7,10 @@ from plycourt.display import show_games
 from plycourt.files import unused_path
 from plycourt.terminal import say
 from plycourt.workflows.conduct import alongside
-from plycourt.workflows.serve import open_house, serve
+from plycourt.workflows.serve import browse, open_house, serve
 from plycourt_protocol.errors import InputError
 from plycourt_server.hall.terms import HOUSE_GAMES
-from plycourt_server.store.files import create_results, write_results
+from plycourt_server.store.files import create_results, read_results, write_results
 from plycourt_server.tournament.config import Casual, RunConfig
 from plycourt_server.tournament.run import Run
 
@@ -17,18 +18,34 @@ USUAL_PORT = 8765
 
 
 def run(
+    file: Path | None = None,
+    /,
     *,
     out: Path | None = None,
     house_games: int = HOUSE_GAMES,
     limits: LimitFlags = NO_LIMITS,
     network: NetworkFlags = NO_NETWORK,
 ) -> None:
-    """Run a standing referee, where bots and people play one another or a house agent.
+    """Run a standing referee with a web page, where bots and people play one another or the house.
 
     Args:
+        file: A results file to browse instead. It is only read, and nobody can play.
         out: The results file to create; serve-1.db, or the next free name, unless given.
         house_games: How many games against house agents may be under way at once.
     """
+    network = replace(network, web=True)
+    if file is None:
+        _stand(out, house_games, limits, network)
+    elif (out, house_games, limits) != (None, HOUSE_GAMES, NO_LIMITS):
+        raise InputError(
+            f"serve {file} only shows saved games, so it takes no --out, --house-games or limits; "
+            "to host new games, leave out the file"
+        )
+    else:
+        _show(file, network)
+
+
+def _stand(out: Path | None, house_games: int, limits: LimitFlags, network: NetworkFlags) -> None:
     if not 0 <= house_games <= 100:
         raise InputError(f"--house-games: {house_games} is not from 0 to 100")
     house = open_house(limits.parse(), house_games)
@@ -38,3 +55,11 @@ def run(
     with write_results(path) as results:
         say(f"Saving games to {path}. Ctrl-C stops the server.")
         alongside(Run(results), lambda run: serve(run, hosting, house), show_games)
+
+
+def _show(file: Path, network: NetworkFlags) -> None:
+    with read_results(file) as results:
+        title = results.config.title
+    hosting = network.hosting(USUAL_PORT)
+    say(f"Showing {file}: {title}. Ctrl-C stops the server.")
+    browse(file, hosting)

@@ -1,4 +1,6 @@
-"""A standing referee, where guests play one another or the house."""
+"""A standing referee, where guests play one another or the house; and a saved run on show."""
+
+from pathlib import Path
 
 import trio
 
@@ -10,11 +12,13 @@ from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits
 from plycourt_server.entrant import Entrant
 from plycourt_server.hall.hosting import Hosting, open_hall
-from plycourt_server.hall.terms import House
+from plycourt_server.hall.terms import ADVISER, House
+from plycourt_server.loop import run_loop
 from plycourt_server.referee.court import open_referee
+from plycourt_server.store.files import read_results
 from plycourt_server.tournament.run import Run
 
-UNFIT_FOR_THE_HOUSE = ("minimax",)  # a baseline to count nodes against, too slow to be an opponent
+HOUSE_KINDS = ("engine", "mcts", "solver", "random")  # besides the textbook searches
 HINT_LIMITS = Limits(move_time=0.5, grace=5.0)
 
 
@@ -28,11 +32,22 @@ async def serve(run: Run, hosting: Hosting, house: House) -> None:
         await trio.sleep_forever()
 
 
+def browse(path: Path, hosting: Hosting) -> None:
+    """Show the games in a results file, which is only read, until Ctrl-C."""
+
+    async def show() -> None:
+        async with open_hall(hosting, run, None):
+            await trio.sleep_forever()
+
+    with read_results(path, snapshot=False) as results:
+        run = Run(results)
+        run.scoreboard.finish()
+        run_loop(show)
+
+
 def _house_agents(game: Game) -> list[str]:
-    textbook = default_agents(game)
-    listed = {*UNFIT_FOR_THE_HOUSE, *(agent.partition("+")[0] for agent in textbook)}
-    return [*reversed(textbook), *(kind for kind in all_kinds() if kind not in listed)]
+    return [*reversed(default_agents(game)), *(k for k in HOUSE_KINDS if k in all_kinds())]
 
 
 def _adviser(game: Game) -> Entrant:
-    return enter("alpha-beta,name=adviser", game, HINT_LIMITS)
+    return enter(f"alpha-beta,name={ADVISER}", game, HINT_LIMITS)

@@ -2,6 +2,7 @@
 
 import { classes, h, svg } from "./dom.js";
 import { moverOf } from "./format.js";
+import { SIDES } from "./players.js";
 
 const UNPROVEN_REACH = 0.8; // of a centred chart's half; its very edge is for proven results
 
@@ -46,9 +47,6 @@ export function drawChart(replay, measure, shown) {
     h("div", { class: "plot" }, h("div", { class: "axis" }, axis), plot),
   );
 }
-
-/** @type {Side[]} */
-const SIDES = ["X", "O"];
 
 /**
  * @param {Replay} replay

@@ -1,7 +1,7 @@
 // Lists of games, a page at a time.
 
 import { classes, h, update } from "./dom.js";
-import { reasonName, whole } from "./format.js";
+import { capitalised, reasonName, whole } from "./format.js";
 import { player } from "./players.js";
 import { gameLink, gamesLink, numberIn } from "./routes.js";
 
@@ -65,11 +65,14 @@ export class GamesCard {
    * @param {Query} query
    * @param {string[]} names
    * @param {{total: number, games: GameBrief[]}} page
+   * @param {string} whyNone
    */
-  show(query, names, { total, games }) {
+  show(query, names, { total, games }, whyNone = "there are no such games") {
     offer(this.#a, names, query.a);
     offer(this.#b, names, query.b);
-    const table = games.length ? gamesTable(games) : h("p", { class: "muted" }, "No games here.");
+    const table = games.length
+      ? gamesTable(games)
+      : h("p", { class: "muted" }, `${capitalised(whyNone)}.`);
     update(this.#list, table, total > 0 && pager(query, games.length, total));
   }
 }

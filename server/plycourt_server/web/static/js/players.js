@@ -2,6 +2,8 @@
 
 import { classes, h, svg } from "./dom.js";
 
+/** @type {Side[]} */
+export const SIDES = ["X", "O"];
 export const STONE_RADIUS = 39;
 
 /**

@@ -1,0 +1,85 @@
+// The server's games: a list of them, or one, which is followed into its replay if it is in play.
+
+import { drawBoard } from "./board.js";
+import { seats, stamp } from "./clocks.js";
+import { h, update } from "./dom.js";
+import { capitalised, gameName } from "./format.js";
+import { GamesCard } from "./games.js";
+import { gameHeading } from "./players.js";
+import { replayView } from "./replay.js";
+import { gamesLink } from "./routes.js";
+
+/** @typedef {import("./spectator.js").Spectator} Spectator */
+
+const games = new GamesCard();
+const list = h("div", {}, h("h1", { class: "heading title" }, "Games"), games.element);
+
+/**
+ * Always the same element, so that choosing a player or a page keeps the keyboard's place.
+ * @param {Spectator} spectator
+ * @param {import("./games.js").Query} query
+ * @param {AbortSignal} signal
+ */
+export function gamesView(spectator, query, signal) {
+  /** @type {Standings | null} */
+  let askedAt = null;
+
+  function refresh() {
+    const { standings } = spectator;
+    if (standings && standings !== askedAt) {
+      askedAt = standings;
+      spectator.ask({ type: "list_games", ...query }, (answer) => {
+        const names = standings.standings.map((row) => row.name);
+        const found = answer.type === "game_list" ? answer : { total: 0, games: [] };
+        games.show(query, names, found, answer.type === "unavailable" ? answer.message : undefined);
+      });
+    }
+  }
+
+  spectator.addEventListener("change", refresh, { signal });
+  refresh();
+  return list;
+}
+
+/**
+ * @param {Spectator} spectator
+ * @param {number} id
+ * @param {number | null} move
+ * @param {AbortSignal} signal
+ */
+export function gameView(spectator, id, move, signal) {
+  const view = h("div");
+  spectator.ask({ type: "show_game", game_id: id }, (answer) => {
+    if (signal.aborted) {
+      return;
+    }
+    if (answer.type === "in_play") {
+      update(view, inPlay(answer.board));
+    } else if (answer.type === "replay") {
+      view.replaceChildren(replayView(answer, move, signal));
+    } else if (answer.type === "unavailable") {
+      const others = h("a", { href: gamesLink() }, "See the list of games");
+      update(view, h("p", { class: "card" }, `${capitalised(answer.message)}. `, others));
+    }
+  });
+  return view;
+}
+
+/** @param {Board} board */
+function inPlay(board) {
+  stamp(board);
+  const about = `Game ${board.game_id} · ${gameName(board.game)}`;
+  const moves = board.position.moves.join(" ");
+  return h(
+    "div",
+    { class: "narrow" },
+    gameHeading(board, about, "In play. Its replay opens here when it ends."),
+    h(
+      "section",
+      { class: "card stage" },
+      seats(board),
+      drawBoard(board.game, board.position),
+      h("p", { class: "note" }, moves),
+    ),
+  );
+}

@@ -1,0 +1,164 @@
+// The form in which a visitor chooses a game, a side, an opponent and a limit.
+
+import { drawBoard } from "./board.js";
+import { h, update } from "./dom.js";
+import { gameName } from "./format.js";
+import { memory } from "./memory.js";
+import { mark } from "./players.js";
+
+/** A picture of each game, and an example of its options. */
+const SAMPLES = new Map([
+  ["connect4", ["....... ....... ....... ...X... ..OXO.. .XOOX..", "cols=8,rows=7,connect=5"]],
+  ["isolation", ["#.O .#. X..", "size=7,piece=knight"]],
+  ["tictactoe", ["O.. .X. X.O", ""]],
+]);
+
+/** Each limit's label, and the amount that it starts at. */
+const LIMITS = new Map([
+  ["", ["The server's usual", ""]],
+  ["depth", ["Search depth", "4"]],
+  ["nodes", ["Nodes a move", "10000"]],
+  ["move-time", ["Time a move", "10s"]],
+  ["clock", ["Clock, with increment", "3m+2s"]],
+]);
+
+const PEOPLE = { friend: "A friend, by invitation link", anyone: "Anyone who asks for the same" };
+
+/**
+ * @param {string} label
+ * @param {HTMLElement} control
+ */
+export function field(label, control) {
+  return h("label", { class: "field" }, h("span", {}, label), control);
+}
+
+/**
+ * @param {string} name
+ * @param {import("./dom.js").Attributes} attributes
+ */
+export function textInput(name, attributes = {}) {
+  const plain = { autocomplete: "off", autocapitalize: "none", spellcheck: "false" };
+  return h("input", { type: "text", name, maxlength: 150, ...plain, ...attributes });
+}
+
+export function nameInput() {
+  return textInput("name", { value: memory.name.value, placeholder: "guest", maxlength: 40 });
+}
+
+/**
+ * @param {string} legend
+ * @param {string} name
+ * @param {[value: string, ...content: import("./dom.js").Child[]][]} options
+ */
+function choices(legend, name, options) {
+  const labels = options.map(([value, ...content], place) => {
+    return h("label", {}, h("input", { type: "radio", name, value, checked: !place }), content);
+  });
+  return h("fieldset", {}, h("legend", {}, legend), h("div", { class: "choices" }, labels));
+}
+
+/** @param {string} game */
+function picture(game) {
+  const board = SAMPLES.get(game)?.[0]?.split(" ");
+  const drawn =
+    board && drawBoard(game, { board, last: null, winning_line: [] }, { labels: false });
+  drawn?.setAttribute("aria-hidden", "true");
+  return drawn;
+}
+
+export class ChallengeForm {
+  #menu;
+  #against = h("select", { name: "against" });
+  #limit = h(
+    "select",
+    { name: "limit" },
+    [...LIMITS].map(([value, [label]]) => h("option", { value }, label)),
+  );
+  #amount = textInput("amount", { disabled: true });
+  #options = textInput("options");
+
+  /**
+   * @param {Record<string, string[]>} menu
+   * @param {(challenge: object, name: string) => void} submit
+   */
+  constructor(menu, submit) {
+    this.#menu = menu;
+    this.element = this.#build();
+    this.element.querySelector("fieldset")?.addEventListener("change", () => this.#fitGame());
+    this.#limit.addEventListener("change", () => {
+      this.#amount.value = LIMITS.get(this.#limit.value)?.[1] ?? "";
+      this.#amount.disabled = !this.#limit.value;
+    });
+    this.element.addEventListener("submit", (event) => {
+      event.preventDefault();
+      submit(this.#challenge(), this.#read("name"));
+    });
+    this.#fitGame();
+  }
+
+  #build() {
+    const games = Object.keys(this.#menu);
+    const moves = textInput("moves", { placeholder: "None" });
+    return h(
+      "form",
+      { class: "card challenge" },
+      choices(
+        "Game",
+        "game",
+        games.map((game) => [game, picture(game), gameName(game)]),
+      ),
+      choices("Your side", "side", [
+        ["X", mark("X"), "First"],
+        ["O", mark("O"), "Second"],
+        ["", "Either"],
+      ]),
+      h(
+        "div",
+        { class: "pair" },
+        field("Opponent", this.#against),
+        field("Your name", nameInput()),
+      ),
+      h("div", { class: "pair" }, field("Limit", this.#limit), field("Amount", this.#amount)),
+      h(
+        "details",
+        {},
+        h("summary", { class: "note" }, "Other boards, rules and starting positions"),
+        h("div", { class: "pair" }, field("Options", this.#options), field("Start after", moves)),
+      ),
+      h("button", { class: "primary" }, "Start the game"),
+    );
+  }
+
+  #fitGame() {
+    const [game, before] = [this.#read("game"), this.#against.value];
+    const agents = this.#menu[game] ?? [];
+    const people = Object.entries(PEOPLE).map(([value, label]) => h("option", { value }, label));
+    const house = agents.map((value) => h("option", { value }, value));
+    update(
+      this.#against,
+      h("optgroup", { label: "House agents" }, house),
+      h("optgroup", { label: "People" }, people),
+    );
+    const offered = [...agents, ...Object.keys(PEOPLE)];
+    this.#against.selectedIndex = Math.max(0, offered.indexOf(before));
+    this.#options.value = "";
+    this.#options.placeholder = SAMPLES.get(game)?.[1] ?? "";
+  }
+
+  /** @param {string} name */
+  #read(name) {
+    return String(new FormData(this.element).get(name) ?? "").trim();
+  }
+
+  #challenge() {
+    const limit = this.#read("limit");
+    return {
+      type: "challenge",
+      game: [this.#read("game"), this.#read("options")].filter(Boolean).join(","),
+      against: this.#read("against"),
+      side: this.#read("side") || null,
+      moves: this.#read("moves"),
+      limits: limit ? { [limit]: this.#read("amount") } : {},
+    };
+  }
+}
