@@ -1,5 +1,6 @@
 """A person as a referee's client: the dialogue, driven by messages."""
 
+import sys
 from contextlib import suppress
 
 from plycourt_agents.connection import Channel
@@ -23,12 +24,14 @@ from plycourt_protocol.messages.playing import (
     Start,
     Turn,
     Undo,
+    Welcome,
 )
 from plycourt_protocol.search_report import SearchReport
 from plycourt_protocol.text import printable
 from plycourt_protocol.units import format_duration
 
 POLL_SECONDS = 0.05  # between looks at the referee, while the person thinks
+SILENT_SECONDS = 1.5  # of waiting, before saying what for
 AMPLE_SECONDS = 600.0  # a watchdog this patient is not worth mentioning
 AIDS = ("hint", "undo")
 
@@ -51,6 +54,7 @@ class Person:
         self._asking = False
         """Whether the person has the word, and not the referee."""
         self._prompted = False
+        self._awaited = ""
 
     @property
     def moves(self) -> str:
@@ -89,16 +93,21 @@ class Person:
             if line is not None:
                 self._prompted = False
                 self._obey(self._dialogue, self._turn, line)
+        if self._start and self._awaited and sys.stdout.isatty():
+            with suppress(TimeoutError):
+                return self._channel.receive(SILENT_SECONDS)
+            say(f"Waiting for {self._awaited}...")
         return self._channel.receive()
 
     def _obey(self, dialogue: Dialogue, turn: Turn, line: str) -> None:
         answer = dialogue.understand(line)
-        self._asking = answer is None
+        self._asking, self._awaited = answer is None, "the referee"
         match answer:
             case int(move):
+                self._turn = None
                 self._channel.send(Move(turn=turn.id, move=dialogue.game.move_name(move)))
             case "hint":
-                self._channel.send(Hint(turn=turn.id))
+                self._ask_for_hint(turn)
             case "undo":
                 self._channel.send(Undo(turn=turn.id))
             case "resign":
@@ -108,6 +117,8 @@ class Person:
 
     def _hear(self, message: FromReferee | None) -> None:
         match message:
+            case Welcome():  # after a dropped connection; the turn is asked again if it stands
+                self._turn, self._asking = None, False
             case Start():
                 if message != self._start:  # the same one comes again after a dropped connection
                     self._start, self._dialogue = message, None
@@ -115,15 +126,16 @@ class Person:
                 self._channel.send(Ready())
             case Board() if self._start:
                 self._follow(self._start, message.position.moves)
+                self._awaited = printable(self._start.opponent or "")
             case Turn() if self._start:
                 self._follow(self._start, message.moves)
                 self._take_turn(self._start, message)
             case Advice() if self._dialogue and self._turn and message.turn == self._turn.id:
                 _pass_on(message, self._dialogue)
                 self._asking = True
-            case Error() if self._start and self._turn:
+            case Error() if self._start:
                 say(f"The referee says: {printable(message.message)}.")
-                self._asking = True
+                self._asking = self._turn is not None
             case End() if self._start:
                 self._follow(self._start, message.moves).conclude(message.verdict)
                 self._start, self._turn, self._asking = None, None, False
@@ -150,9 +162,13 @@ class Person:
         time = min(times, default=start.limits.watchdog or DEFAULT_WATCHDOG)
         if times or time < AMPLE_SECONDS:
             say(f"You have {format_duration(time)}.")
-        self._asking = not (self._suggest and "hint" in start.allows)
-        if not self._asking:
-            self._channel.send(Hint(turn=turn.id))
+        self._asking = True
+        if self._suggest and "hint" in start.allows:
+            self._ask_for_hint(turn)
+
+    def _ask_for_hint(self, turn: Turn) -> None:
+        self._asking, self._awaited = False, "a suggestion"
+        self._channel.send(Hint(turn=turn.id))
 
 
 def _pass_on(advice: Advice, dialogue: Dialogue) -> None:

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from functools import partial
 
@@ -144,18 +144,21 @@ def _in_person(line: Line, suggest: bool) -> Person:
 
 def _stay(visit: Visit, client: Client, invited: bool) -> None:
     try:
-        with suppress(Quit):
-            visit.stay(client)
-    finally:
-        if visit.game and not invited:
+        visit.stay(client)
+    except (Quit, KeyboardInterrupt, InputError) as reason:
+        if visit.game and invited:
+            say("Your game goes on, and so does your clock; the same command rejoins it.")
+        elif visit.game:
             visit.resign()
+            say("Leaving resigns the game.")
+        if not isinstance(reason, Quit):
+            raise
+    finally:
         if visit.game and isinstance(client, Person) and client.moves:
             say(f"The moves so far: {client.moves}")
         if (games := visit.outcomes.total()) > 1:
             counts = (f"{visit.outcomes[word]:,} {word}" for word in ("won", "drawn", "lost"))
             print(f"{counted(games, 'game')}: {', '.join(counts)}.")
-    if visit.game:
-        say("Your clock runs on; the same command rejoins." if invited else "You resigned.")
 
 
 def _tell_of_waiting(line: Line, flags: GuestFlags, waiting: Waiting) -> None:

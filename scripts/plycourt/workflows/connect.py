@@ -39,7 +39,9 @@ class Visit:
         while going_on and (message := client.attend()) is not None:
             going_on = self._hear(message)
         if going_on and (self.game or self._requests):
-            raise PlycourtError("the referee has stopped before the game's end")
+            raise PlycourtError(
+                f"the referee stopped {'during' if self.game else 'before'} the game"
+            )
 
     def resign(self) -> None:
         self._line.send(Resign())

@@ -1,7 +1,7 @@
 """A game at this keyboard: a private referee, the opponent, an adviser and the person."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from plycourt.workflows.backstage import open_backstage
 from plycourt.workflows.entrants import check_field, enter
 from plycourt.workflows.loading import warm_up
 from plycourt_agents.connection import Channel, join
-from plycourt_agents.terminal.person import Person
+from plycourt_agents.terminal.person import SILENT_SECONDS, Person
 from plycourt_agents.terminal.shared_keyboard import BothSeats
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
@@ -118,7 +118,12 @@ def sit_down(setup: Setup, *, suggest: bool, notify: Callable[[str], None]) -> I
         ]
         for entrant in (setup.fixture.first, setup.fixture.second):
             if not entrant.is_remote:
-                backstage.submit(warm_up, referee, entrant, parse_game(setup.fixture.game)).result()
+                loading = backstage.submit(
+                    warm_up, referee, entrant, parse_game(setup.fixture.game)
+                )
+                if wait([loading], SILENT_SECONDS).not_done:
+                    notify(f"{entrant.name} is still loading; the first time, an agent compiles")
+                loading.result()
         shared = len(seats) > 1
         person = Person(
             BothSeats(*seats) if shared else seats[0], suggest=suggest, both_sides=shared

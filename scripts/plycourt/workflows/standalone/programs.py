@@ -17,7 +17,7 @@ from plycourt_protocol.games import GAMES, default_depth
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.options import read_options, split_options
 
-INTERPRETED_DEPTH = 5  # at which the interpreter plays six games of Connect Four in seconds
+INTERPRETED_DEPTH = 4  # at which the interpreter plays six games of Connect Four in seconds
 WIDTH = 100
 
 
@@ -56,7 +56,7 @@ def study_program(game: Game, depth: int) -> Program:
     )
     arguments = [_game_code(game), _table(algorithms), _table(evaluators), f"depth={depth}"]
     call = f"{run_experiment.__name__}(\n" + "".join(f"    {each},\n" for each in arguments) + ")"
-    roots = (*evaluators.values(), *algorithms.values(), run_experiment)
+    roots: list[Callable[..., Any]] = [*evaluators.values(), *algorithms.values(), run_experiment]
     return _program(game, "with each algorithm and evaluator", about, roots, call)
 
 

@@ -1,0 +1,68 @@
+"""The real command in the background, for tests that talk to it while it runs."""
+
+import os
+import re
+import signal
+import subprocess
+from contextlib import contextmanager
+from itertools import count
+
+from support import PLYCOURT, wait_until
+
+
+class Command:
+    def __init__(self, folder, log, args, env):
+        self._log = log
+        with log.open("wb") as output:
+            self.process = subprocess.Popen(
+                [*PLYCOURT, *map(str, args)],
+                cwd=folder,
+                env=os.environ | env,
+                stdin=subprocess.PIPE,
+                stdout=output,
+                stderr=output,
+                bufsize=0,
+                # A shell's background jobs inherit deafness to Ctrl-C.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            )
+
+    @property
+    def output(self):
+        """Standard output and standard error together."""
+        return self._log.read_text(encoding="utf-8", errors="replace")
+
+    def expect(self, pattern):
+        """Wait until the output matches, and return the match."""
+        wait_until(lambda: self.process.poll() is not None or re.search(pattern, self.output))
+        found = re.search(pattern, self.output)
+        assert found, self.output
+        return found
+
+    def type(self, text):
+        self.process.stdin.write(text.encode())
+
+    def interrupt(self):
+        self.process.send_signal(signal.SIGINT)
+        return self.finish(130)
+
+    def finish(self, status=0):
+        assert self.process.wait(120) == status, self.output
+        return self.output
+
+
+@contextmanager
+def commands_in(folder):
+    """A function that starts a `Command`. Any that still runs at the end is killed."""
+    started, numbers = [], count()
+
+    def start(*args, env=None):
+        started.append(Command(folder, folder / f"output-{next(numbers)}.log", args, env or {}))
+        return started[-1]
+
+    try:
+        yield start
+    finally:
+        for command in started:
+            command.process.kill()
+            command.process.wait()
+            command.process.stdin.close()

@@ -1,0 +1,48 @@
+"""The agents and limits that `play` uses by default, in every position of the 3x3 games."""
+
+import pytest
+from brute_force import in_words, solve
+
+from plycourt.workflows.play import set_up
+from plycourt_agents.client import AgentClient
+from plycourt_agents.specs import load_player, parse_agent
+from plycourt_agents.terminal.dialogue import outlook
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.messages.playing import Start
+from plycourt_server.entrant import Fixture
+from plycourt_server.referee.match import Match
+
+
+def launched(entrant, game):
+    """The client that the entrant's command runs."""
+    client = AgentClient(lambda game: load_player(parse_agent(entrant.command[-1], game), game))
+    client.answer(
+        Start(
+            game_id=1,
+            game=game.spec,
+            cols=3,
+            rows=3,
+            side="X",
+            opponent=None,
+            seed=0,
+            limits=entrant.limits,
+            allows=[],
+        )
+    )
+    return client
+
+
+@pytest.mark.parametrize(("name", "count"), [("isolation", 7798), ("tictactoe", 4520)])
+def test_every_suggestion_and_reply_is_the_fastest_win_or_the_slowest_loss(name, count):
+    game = parse_game(name)
+    setup, solved = set_up(game), solve(game)
+    assert len(solved) == count
+    for entrant in {setup.adviser, setup.fixture.second}:
+        client = launched(entrant, game)
+        for moves, scores in solved.values():
+            fixture = Fixture(id=1, game=name, first=entrant, second=entrant, opening=(*moves,))
+            reply = client.answer(Match(fixture).turn(1))
+            best, found = max(scores.values()), reply.search
+            assert scores[reply.move] == best, moves
+            said = outlook(found.proven, found.plies_to_end, found.value, found.depth)
+            assert said == in_words(best), moves
