@@ -5,7 +5,8 @@
 
 The function and all that it calls are ordinary Python in numba's subset: 64-bit ints, floats,
 tuples, NamedTuples and their methods, numpy arrays, loops, and raising exceptions. They need no
-decorator, and stay as they were for the interpreter. Compiled code runs without the GIL.
+decorator, and stay as they were for the interpreter. Compiled code runs without the GIL. A sum or
+product that overflows is undefined there.
 
 What an argument is decides how it is passed:
 

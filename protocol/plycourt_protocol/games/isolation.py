@@ -98,6 +98,8 @@ class Isolation(NamedTuple):
         return IsolationState(state.theirs, state.mine, state.free, state.ply + 1)
 
     def can_win_now(self, state: IsolationState) -> bool:
+        if not self.trail and (self.neighbours(state.theirs) & state.free).bit_count() > 1:
+            return False  # a move takes only one square away
         for move in self.legal_moves(state):  # noqa: SIM110 - a generator cannot be compiled
             if self.is_over(self.result(state, move)):
                 return True
