@@ -24,6 +24,8 @@ class Budget:
     increment: float = 0.0
     """Time added to the clock after each move."""
     started: float = field(default_factory=perf_counter)
+    longest: float | None = None
+    """The most that this move should take, for an agent that plans its own use of the clock."""
 
     def time_left(self) -> float:
         """What is left of `seconds` now; infinity when time is not limited."""
@@ -33,9 +35,14 @@ class Budget:
     def for_turn(cls, limits: "Limits | TurnLimits") -> "Budget":
         """The budget for a turn that begins now."""
         shares = [] if limits.move_time is None else [limits.move_time]
+        caps = shares.copy()
         if limits.clock is not None:
-            shares.append(min(limits.clock / MOVES_TO_GO + limits.increment, limits.clock / 2))
+            shares.append(limits.clock / MOVES_TO_GO + limits.increment)
+            caps.append(limits.clock / 2)
         if limits.cpu_time is not None:
             shares.append(limits.cpu_time / MOVES_TO_GO)
-        seconds = min(shares, default=None)
-        return cls(limits.depth, limits.nodes, seconds, limits.clock, limits.increment)
+            caps.append(limits.cpu_time / 4)
+        seconds, longest = min(shares + caps, default=None), min(caps, default=None)
+        return cls(
+            limits.depth, limits.nodes, seconds, limits.clock, limits.increment, longest=longest
+        )

@@ -1,0 +1,1 @@
+"""The agent `engine`: alpha-beta with the techniques of chess programs, for every game."""

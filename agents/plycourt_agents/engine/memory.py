@@ -1,0 +1,60 @@
+"""The one parameter that the engine's search carries: its switches, and all that it remembers."""
+
+from dataclasses import dataclass
+
+from plycourt_agents.arrays import Numbers
+from plycourt_agents.search.bookkeeping import OutOfBudget, Search
+from plycourt_protocol.games.interface import Game, State
+
+NO_MOVE = 255
+
+
+@dataclass(slots=True, kw_only=True)
+class Engine(Search):
+    # The switches are not built in, so that one compilation serves every combination.
+    use_table: bool
+    use_pvs: bool
+    use_killers: bool
+    use_history: bool
+    use_wins: bool
+
+    entries: Numbers
+    """The transposition table, as ints."""
+    values: Numbers
+    """The same memory as floats, so that a value shares a cache line with its entry."""
+    killers: Numbers
+    """For each ply, the last move that caused a cut-off at the horizon."""
+    history: Numbers
+    """For each player and square, how well moves to it have done."""
+    ranks: Numbers
+    """For each ply, the moves being searched."""
+
+    best_move: int = NO_MOVE
+    """The root's best so far, which the next iteration tries first."""
+    best_value: float = 0.0
+    estimates: int = 0
+    """How often a value has rested on the evaluator, not on the game's end."""
+    table_hits: int = 0
+    re_searches: int = 0
+
+    def visit(self) -> None:
+        if self.out_of_budget():
+            raise OutOfBudget
+        self.visited += 1
+
+    def note_best(self, depth: int, move: int, value: float) -> None:
+        """Keep the root's best move where it survives `OutOfBudget`."""
+        if depth == self.depth_limit:
+            self.best_move, self.best_value = move, value
+
+    def static(self, state: State) -> float:
+        """A win scores by the game's ply, so that its value in the table suits any root."""
+        if self.game.is_over(state):
+            return float(self.utility(state, self.game.ply(state)))
+        self.estimates += 1
+        return float(self.evaluate(self.game, state))
+
+
+def squares(game: Game) -> int:
+    """No position has more moves than this, and no game more plies."""
+    return game.cols * game.rows

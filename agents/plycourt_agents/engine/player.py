@@ -1,0 +1,72 @@
+"""The engine as a player."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from time import perf_counter
+
+import numpy as np
+
+from plycourt_agents.budget import Budget
+from plycourt_agents.engine.deepening import Searcher, deepen
+from plycourt_agents.engine.memory import NO_MOVE, Engine
+from plycourt_agents.engine.pace import managed, steady
+from plycourt_agents.player import Choice
+from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT
+from plycourt_agents.search.deepening import Answer
+from plycourt_agents.search.scores import plies_to_win_or_loss
+from plycourt_protocol.games import default_depth
+from plycourt_protocol.games.interface import State
+from plycourt_protocol.limits import MAX_DEPTH
+from plycourt_protocol.search_report import SearchReport
+
+
+@dataclass(frozen=True)
+class EnginePlayer:
+    search: Searcher
+    settings: Engine
+    """Each move gets a copy, with its own limits and counters but the same arrays."""
+    deepening: bool
+    pacing: bool
+    compiled: bool = False
+    notes: Sequence[str] = ()
+
+    def new_game(self, seed: int) -> None:
+        random.seed(seed)  # for a user's evaluator
+        np.asarray(self.settings.entries).fill(0)
+        np.asarray(self.settings.history).fill(0)
+        np.asarray(self.settings.killers).fill(NO_MOVE)
+
+    def choose(self, state: State, budget: Budget) -> Choice:
+        started, moves = perf_counter(), self.settings.game.legal_moves(state)
+        pace = managed(budget, len(moves)) if self.pacing else steady(budget)
+        engine = replace(
+            self.settings, node_limit=budget.nodes or NO_NODE_LIMIT, deadline=pace.deadline
+        )
+        np.asarray(engine.history)[:] //= 2  # what held two plies ago holds less now
+        answer = deepen(self.search, engine, state, self._depths(budget), pace)
+        return Choice(answer.path[0], self._report(engine, answer, perf_counter() - started))
+
+    def _depths(self, budget: Budget) -> Sequence[int]:
+        usual = default_depth(self.settings.game)
+        if not self.deepening:
+            return [budget.depth or usual]
+        limited = budget.nodes is not None or budget.seconds is not None
+        return range(1, 1 + (budget.depth or (MAX_DEPTH if limited else usual)))
+
+    def _report(self, engine: Engine, answer: Answer, seconds: float) -> SearchReport:
+        is_exact = answer.stopped == "solved"
+        return SearchReport(
+            value=answer.value,
+            path=[engine.game.move_name(move) for move in answer.path],
+            depth=answer.depth,
+            proven=answer.proven,
+            plies_to_end=plies_to_win_or_loss(answer.value or 0) if is_exact else None,
+            nodes_visited=engine.visited,
+            nodes_generated=engine.generated,
+            nodes_expanded=engine.expanded,
+            seconds=seconds,
+            compiled=self.compiled,
+            stopped=answer.stopped,
+            counters={"table_hits": engine.table_hits, "re_searches": engine.re_searches},
+        )

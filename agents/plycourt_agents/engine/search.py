@@ -1,0 +1,83 @@
+"""Principal-variation search: negamax alpha-beta that expects its first move to be the best.
+
+Nothing here changes the value that minimax would find at the same depth, only the work.
+"""
+
+from plycourt_agents.engine import ordering, table
+from plycourt_agents.engine.memory import Engine
+from plycourt_agents.search.paths import MovePath, empty_path, prepend
+from plycourt_agents.search.procedures import move_gen
+from plycourt_agents.search.scores import INFINITY, WIN
+from plycourt_protocol.games.interface import State
+
+NULL_WINDOW = 2**-12  # narrow enough for most evaluators' scales, yet not lost beside WIN
+
+
+def search(
+    engine: Engine, state: State, depth: int, alpha: float, beta: float
+) -> tuple[float, MovePath]:
+    """The value for the player to move, fail-soft, and its path. Raises `OutOfBudget`."""
+    game, is_root = engine.game, depth == engine.depth_limit
+    engine.visit()
+    if depth == 0 or game.is_over(state):
+        return engine.static(state), empty_path()
+    if engine.use_wins and not is_root and game.can_win_now(state):
+        return float(WIN - game.ply(state) - 1), empty_path()
+    if depth == 1 and not is_root:
+        return search_last_ply(engine, state, beta)
+
+    uses_table = table.is_worth_it(engine, depth)
+    key = table.hash_of(game, state) if uses_table else 0
+    entry, known = table.look_up(engine, key) if uses_table else (table.NOTHING, 0.0)
+    if table.depth_in(entry) >= depth and table.is_outside(entry, known, alpha, beta):
+        engine.table_hits += 1
+        engine.estimates += table.depth_in(entry) != table.TO_THE_END
+        return known, empty_path()
+
+    best, best_move, path = -INFINITY, table.move_in(entry), empty_path()
+    places = ordering.rank_moves(engine, state, engine.best_move if is_root else best_move)
+    rank, estimates = ordering.ABOVE_EVERY_RANK, engine.estimates
+    for _ in places:
+        rank = ordering.next_rank(engine, places, rank)
+        move, floor = ordering.move_of(rank), max(alpha, best)
+        after = game.result(state, move)
+        # A later move need only be shown to be no better, which a null window does cheaply.
+        ceiling = floor + NULL_WINDOW if engine.use_pvs and best > -INFINITY and depth > 2 else beta
+        reply, rest = search(engine, after, depth - 1, -ceiling, -floor)
+        if ceiling <= -reply < beta:
+            engine.re_searches += 1
+            reply, rest = search(engine, after, depth - 1, -beta, -floor)
+        best = max(best, -reply)
+        if best >= beta:
+            best_move = move
+            ordering.reward(engine, places, rank)
+            break
+        if best > floor:
+            best_move, path = move, prepend(move, rest)
+            engine.note_best(depth, move, best)
+
+    if uses_table:
+        searched = table.TO_THE_END if engine.estimates == estimates else depth
+        table.store(engine, key, searched, table.bound_of(best, alpha, beta), best_move, best)
+    return best, path
+
+
+def search_last_ply(engine: Engine, state: State, beta: float) -> tuple[float, MovePath]:
+    """Here the table and ranking would cost more than they save, so only the killer goes first."""
+    game, ply = engine.game, engine.game.ply(state)
+    moves, killer = move_gen(engine, state), engine.killers[ply]
+    best, best_move = -INFINITY, killer
+    if killer in moves:
+        engine.visit()
+        best = -engine.static(game.result(state, killer))
+    for move in moves:
+        if best >= beta:
+            break
+        if move != killer:
+            engine.visit()
+            value = -engine.static(game.result(state, move))
+            if value > best:
+                best, best_move = value, move
+    if engine.use_killers and best >= beta:
+        engine.killers[ply] = best_move
+    return best, prepend(best_move, empty_path())

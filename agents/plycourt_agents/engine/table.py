@@ -1,0 +1,76 @@
+"""The transposition table: what earlier searches found, by a hash of the position.
+
+An entry is two 64-bit words, of which the second is the value:
+
+    | the hash's low 45 bits | depth (8) | bound (2) | best move (8) |
+
+The hash's high bits choose the place, and the newest entry takes it.
+"""
+
+from plycourt_agents.engine.memory import NO_MOVE, Engine
+from plycourt_agents.mixing import WORD, WORD_BITS, mix
+from plycourt_protocol.games.interface import Game, State
+
+CHECK = (1 << 45) - 1
+
+AT_LEAST = 1
+AT_MOST = 2
+TO_THE_END = 255
+"""The depth of a search that used no estimate, whose value so holds at every depth."""
+
+NOTHING = NO_MOVE
+"""An entry with no depth, no bound and no move."""
+
+
+def hash_of(game: Game, state: State) -> int:
+    key, salt = 0, 1
+    for field in state:
+        for shift in range(0, game.bits, WORD_BITS):  # once, unless the board is very large
+            salt = mix(salt)
+            key ^= mix(field >> shift & WORD ^ salt)
+    return key
+
+
+def place_of(engine: Engine, key: int) -> int:
+    """Scaling the hash, unlike masking it, suits a table of any size."""
+    return 2 * ((key >> 32) * (len(engine.entries) >> 1) >> 31)
+
+
+def is_worth_it(engine: Engine, depth: int) -> bool:
+    """A shallower search takes less time than the wait for memory."""
+    return engine.use_table and depth >= 3
+
+
+def look_up(engine: Engine, key: int) -> tuple[int, float]:
+    """The position's entry and value, or `NOTHING`."""
+    place = place_of(engine, key)
+    entry: int = engine.entries[place]
+    return entry if entry >> 18 == key & CHECK else NOTHING, engine.values[place + 1]
+
+
+def store(engine: Engine, key: int, depth: int, bound: int, move: int, value: float) -> None:
+    place = place_of(engine, key)
+    engine.entries[place] = (key & CHECK) << 18 | depth << 10 | bound << 8 | move
+    engine.values[place + 1] = value
+
+
+def bound_of(value: float, alpha: float, beta: float) -> int:
+    """What a search between these thresholds has shown of the true value."""
+    return AT_LEAST * (value > alpha) | AT_MOST * (value < beta)
+
+
+def depth_in(entry: int) -> int:
+    return entry >> 10 & 255
+
+
+def move_in(entry: int) -> int:
+    return entry & 255
+
+
+def is_outside(entry: int, value: float, alpha: float, beta: float) -> bool:
+    """Whether the entry puts the true value beyond a threshold.
+
+    An exact value between them is searched again, which is cheap and keeps the path whole.
+    """
+    bound = entry >> 8
+    return (bound & AT_LEAST != 0 and value >= beta) or (bound & AT_MOST != 0 and value <= alpha)

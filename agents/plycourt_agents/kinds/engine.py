@@ -1,0 +1,87 @@
+"""The agent that adds the techniques of chess programs to alpha-beta."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from plycourt_agents.arrays import check_size, for_interpreter, zeros
+from plycourt_agents.engine.memory import Engine, squares
+from plycourt_agents.engine.search import search
+from plycourt_agents.evaluators import default_evaluator, load_evaluator
+from plycourt_agents.evaluators.user import require_compilable
+from plycourt_agents.kinds import COMPILED, Kind
+from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
+from plycourt_agents.player import Player
+from plycourt_protocol.games.interface import Game
+from plycourt_protocol.options import Option, true_or_false
+from plycourt_protocol.units import parse_size
+
+if TYPE_CHECKING:
+    from plycourt_agents.specs import AgentSpec
+
+NODES_PER_CLOCK_READING = 256
+
+SWITCHES = {
+    "deepening": "iterative deepening; false goes straight to the depth limit",
+    "pvs": "principal-variation search, with null windows",
+    "history": "order moves by the cut-offs that they have caused",
+    "killers": "at the last ply, try first the move that last cut off",
+    "wins": "look for a win in one before trying any move",
+    "pacing": "on a clock, give hard moves more time than easy ones",
+}
+
+
+def _parse_table(text: str) -> int:
+    return 0 if text.lower() in ("false", "no", "off", "0") else parse_size(text)
+
+
+OPTIONS = (
+    Option("table", _parse_table, 32 * 10**6, "memory for the transposition table, or false"),
+    *(Option(name, true_or_false, True, about) for name, about in SWITCHES.items()),
+    COMPILED,
+)
+
+
+def check(spec: "AgentSpec", game: Game) -> None:
+    if spec.options["table"]:
+        check_size(spec, "table")
+
+
+def load(spec: "AgentSpec", game: Game) -> Player:
+    from plycourt_agents.engine.player import EnginePlayer
+
+    engine, options = _new_engine(spec, game), spec.options
+    player = EnginePlayer(search, for_interpreter(engine), options["deepening"], options["pacing"])
+    player.new_game(0)
+    if not options["compiled"]:
+        return player
+    try:
+        if spec.files:
+            require_compilable(engine.evaluate, game)
+        fast = compile_function(search, engine, game.initial(), 1, 0.0, 0.0)
+    except CannotCompile as reason:
+        return replace(player, notes=[interpreted_note(spec.name, reason)])
+    engine.check_every = NODES_PER_CLOCK_READING
+    return replace(player, search=fast, settings=engine, compiled=True)
+
+
+def _new_engine(spec: "AgentSpec", game: Game) -> Engine:
+    options = spec.options
+    table = zeros(options["table"] // 8)
+    return Engine(
+        game,
+        load_evaluator(spec.evaluator, game),
+        use_table=options["table"] > 0,
+        use_pvs=options["pvs"],
+        use_killers=options["killers"],
+        use_history=options["history"],
+        use_wins=options["wins"],
+        entries=table,
+        values=table.view("float64"),
+        killers=zeros(squares(game)),
+        history=zeros(2 * squares(game)),
+        ranks=zeros(squares(game) ** 2),
+    )
+
+
+SUMMARY = "alpha-beta with a table, move ordering and more"
+KINDS = (Kind("engine", SUMMARY, load, OPTIONS, default_evaluator, check),)

@@ -1,0 +1,59 @@
+"""The agent that samples random games, and needs no evaluator."""
+
+from dataclasses import replace
+from math import nan
+from typing import TYPE_CHECKING
+
+from plycourt_agents.arrays import check_size, for_interpreter
+from plycourt_agents.kinds import COMPILED, Kind
+from plycourt_agents.mcts.player import MOST_SIMULATIONS, MctsPlayer
+from plycourt_agents.mcts.search import grow
+from plycourt_agents.mcts.tree import new_tree
+from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games.interface import Game
+from plycourt_protocol.options import Option, whole_number
+from plycourt_protocol.units import parse_size
+
+if TYPE_CHECKING:
+    from plycourt_agents.specs import AgentSpec
+
+NODES_PER_CLOCK_READING = 1024
+
+
+def _parse_exploration(text: str) -> float:
+    try:
+        constant = float(text)
+    except ValueError:
+        constant = nan
+    if not 0 <= constant <= 100:
+        raise InputError(f'"{text}" is not a number from 0 to 100')
+    return constant
+
+
+OPTIONS = (
+    Option("simulations", whole_number(1, MOST_SIMULATIONS), None, "simulations a move, at most"),
+    Option("exploration", _parse_exploration, 1.4, "UCT's constant, for results from -1 to 1"),
+    Option("tree", parse_size, 64 * 10**6, "the most memory for the tree, like 64MB"),
+    COMPILED,
+)
+
+
+def check(spec: "AgentSpec", game: Game) -> None:
+    check_size(spec, "tree")
+
+
+def load(spec: "AgentSpec", game: Game) -> MctsPlayer:
+    tree = new_tree(game, spec.options["exploration"], spec.options["tree"])
+    player = MctsPlayer(grow, for_interpreter(tree), spec.options["simulations"])
+    if not spec.options["compiled"]:
+        return player
+    try:
+        fast = compile_function(grow, tree, game.initial(), 0)
+    except CannotCompile as reason:
+        return replace(player, notes=[interpreted_note(spec.name, reason)])
+    tree.check_every = NODES_PER_CLOCK_READING
+    return replace(player, grow=fast, empty_tree=tree, compiled=True)
+
+
+KINDS = (Kind("mcts", "Monte Carlo tree search, with proofs", load, OPTIONS, check=check),)

@@ -1,0 +1,1 @@
+"""The agent `mcts`: Monte Carlo tree search, which needs no evaluator."""

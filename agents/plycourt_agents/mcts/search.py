@@ -1,0 +1,102 @@
+"""UCT (Kocsis and Szepesvari), with proofs backed up as in MCTS-Solver (Winands and others)."""
+
+from collections.abc import Sequence
+from math import inf, log, sqrt
+
+from plycourt_agents.mcts.tree import DRAWN, LOST, ROOT, UNPROVEN, WON, Tree
+from plycourt_protocol.games.interface import NOBODY, State, opposite
+
+
+def grow(tree: Tree, state: State, simulations: int) -> None:
+    """Simulate until the root has had so many, or is proven. Raises `OutOfBudget`."""
+    while tree.visits[ROOT] < simulations and tree.proof[ROOT] == UNPROVEN:
+        simulate(tree, ROOT, state)
+
+
+def simulate(tree: Tree, node: int, state: State) -> int:
+    """Select, expand, play out and back up. The result is for the player who moved into `node`."""
+    tree.visit()
+    game = tree.game
+    player = opposite(game.to_move(state))
+    if game.is_over(state):
+        tree.proof[node] = outcome(tree, state, player)
+    elif tree.child_count[node] == 0 and (tree.visits[node] > 0 or node == ROOT):
+        expand(tree, node, state)
+
+    if tree.proof[node] != UNPROVEN:
+        result: int = tree.proof[node]
+    elif tree.child_count[node] == 0:
+        result = outcome(tree, play_out(tree, state), player)
+    else:
+        child = select(tree, node)
+        result = -simulate(tree, child, game.result(state, tree.move[child]))
+        if tree.proof[child] != UNPROVEN:
+            tree.proof[node] = proof_from_children(tree, node)
+    back_up(tree, node, result)
+    return result
+
+
+def select(tree: Tree, node: int) -> int:
+    """The first child not yet tried, or else the one with the highest upper confidence bound."""
+    best, highest = ROOT, -inf
+    urge = tree.exploration * sqrt(log(tree.visits[node] + 1))
+    for child in tree.children(node):
+        bound = tree.mean[child] + urge * tree.doubt[child]
+        if bound > highest:
+            best, highest = child, bound
+    return best
+
+
+def back_up(tree: Tree, node: int, result: int) -> None:
+    tree.visits[node] += 1
+    tree.score[node] += result
+    if tree.proof[node] == UNPROVEN:
+        share = 1 / tree.visits[node]
+        tree.mean[node], tree.doubt[node] = tree.score[node] * share, sqrt(share)
+    else:  # a lost move is never selected again, and a won one has proved its parent
+        tree.mean[node], tree.doubt[node] = -inf if tree.proof[node] == LOST else 0.0, 0.0
+
+
+def expand(tree: Tree, node: int, state: State) -> None:
+    """Give a leaf its children. In a full tree it stays a leaf, and playouts go on from it."""
+    if tree.size + tree.game.cols * tree.game.rows <= len(tree.move):
+        moves = tree.list_moves(state)
+        tree.first_child[node], tree.child_count[node] = tree.size, len(moves)
+        for move in moves:
+            tree.add(move)
+
+
+def play_out(tree: Tree, state: State) -> State:
+    """Where uniformly random moves end."""
+    while not tree.game.is_over(state):
+        moves = tree.list_moves(state)
+        state = tree.game.result(state, nth(moves, tree.random_below(len(moves))))
+        tree.visit()
+    return state
+
+
+def nth(moves: Sequence[int], index: int) -> int:
+    """`moves[index]`, without a jump that the processor cannot predict."""
+    found = 0
+    for move in moves:
+        found = move if index == 0 else found
+        index -= 1
+    return found
+
+
+def outcome(tree: Tree, state: State, player: int) -> int:
+    winner = tree.game.winner(state)
+    return DRAWN if winner == NOBODY else WON if winner == player else LOST
+
+
+def proof_from_children(tree: Tree, node: int) -> int:
+    """One winning reply proves a loss. Anything else takes a proof of every reply."""
+    proof = WON
+    for child in tree.children(node):
+        if tree.proof[child] == WON:
+            return LOST
+        if tree.proof[child] == UNPROVEN:
+            proof = UNPROVEN
+        elif tree.proof[child] == DRAWN and proof == WON:
+            proof = DRAWN
+    return proof
