@@ -1,17 +1,28 @@
 """`python -m plycourt_agents SPEC`: the process that a referee starts for an agent."""
 
+import os
 import sys
+from pathlib import Path
 
+from plycourt_agents.adapters.user_files import report_failure
 from plycourt_agents.client import AgentClient
 from plycourt_agents.connection import join, launch_address
-from plycourt_agents.specs import load_player, parse_agent
-from plycourt_protocol.errors import PlycourtError
+from plycourt_agents.player import Player
+from plycourt_agents.specs import BOT, load_player, parse_agent
+from plycourt_protocol.games.interface import Game
 from plycourt_protocol.messages.playing import Hello
 
 
-def main(spec: str) -> None:
+def main(text: str, folder: Path) -> None:
+    def load(game: Game) -> Player:
+        os.chdir(folder)
+        spec = parse_agent(text, game)
+        if spec.kind == BOT:  # it may lie deeper in its submission, and open files beside it
+            os.chdir(spec.files[0].parent)
+        return load_player(spec, game)
+
     url, token = launch_address()
-    client = AgentClient(lambda game: load_player(parse_agent(spec, game), game))
+    client = AgentClient(load)
     with join(url, Hello(token=token)) as connection:
         for message in connection:
             if reply := client.answer(message):
@@ -21,7 +32,9 @@ def main(spec: str) -> None:
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
+    home = Path.cwd()
     try:
-        main(sys.argv[1])
-    except PlycourtError as error:
-        sys.exit(str(error))
+        main(sys.argv.pop(), home)  # taken away, or a bot that reads its arguments would find it
+    except (Exception, SystemExit) as error:
+        # The referee shows the last line as the cause.
+        sys.exit(report_failure(error, home))

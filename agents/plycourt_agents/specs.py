@@ -4,12 +4,19 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterable, Mapping
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from plycourt_agents.adapters.bot import BotPlayer
+from plycourt_agents.adapters.belongings import (
+    files_of,
+    files_of_submission,
+    is_storable,
+)
+from plycourt_agents.adapters.bot import BOT_OPTIONS, BotPlayer, check_bot
+from plycourt_agents.adapters.submissions import find_submissions, main_file, python_files
 from plycourt_agents.evaluators import EVALUATORS
 from plycourt_agents.kinds import Kind, all_kinds
 from plycourt_agents.player import Player
@@ -49,23 +56,55 @@ class AgentSpec:
     folder: Path | None = None
     """Where its process starts, if that matters."""
     files: tuple[Path, ...] = ()
+    """All the user's files that make it up, the main one first."""
     command: tuple[str, ...] | None = None
+
+
+class Field(NamedTuple):
+    """The agents that one spec stands for."""
+
+    agents: list[AgentSpec]
+    folder: Path | None = None
+    """The folder of submissions that they were found in, if any."""
+    left_out: Sequence[str] = ()
 
 
 def parse_agent(text: str, game: Game) -> AgentSpec:
     """Check a spec without running any of its code. Raises `InputError`."""
     text = text.strip()
+    if not is_storable(text):
+        raise InputError(f"{text!a} is not UTF-8; rename the file")
     if text.lower().startswith(f"{COMMAND}:"):
         return _parse_command(text)
     head = _head(text)
     kind, evaluator = _split_kind(head)
     if kind:
         return _parse_built_in(text, head, kind, evaluator, game)
+    if _is_folder(head):
+        folder = _absolute(head)
+        return _with_files(_parse_bot(text, head, folder), folder, game)
     if head.lower().endswith(".py"):
         path = _user_file(head, "bot")
-        spec = _with_options(BOT, text, head, f"./{path.name}", (), path.stem)
-        return replace(spec, folder=path.parent, files=(path,))
+        return _with_files(_parse_bot(text, head, path), path, game)
     raise _not_an_agent(head)
+
+
+def parse_field(text: str, game: Game) -> Field:
+    """As `parse_agent`, but a folder stands for every submission in it, each with its options."""
+    text = text.strip()
+    head = _head(text)
+    if _split_kind(head)[0] or not _is_folder(head) or not is_storable(text):
+        return Field([parse_agent(text, game)])
+    folder = _absolute(head)
+    entries, left_out = find_submissions(folder)
+    if entries == [folder]:
+        return Field([parse_agent(text, game)])
+    if not entries:
+        raise InputError("\n".join([f'there is no bot in the folder "{head}"', *left_out]))
+    agents = [_parse_submission(text, head, entry, game) for entry in entries]
+    if len(agents) > 1 and "name" in split_options(text[len(head) :])[1]:
+        raise InputError(f'"{text}": the bots in a folder are named after their files; drop name=')
+    return Field(agents, folder, left_out)
 
 
 def load_player(spec: AgentSpec, game: Game) -> Player:
@@ -73,7 +112,7 @@ def load_player(spec: AgentSpec, game: Game) -> Player:
     if spec.kind == COMMAND:
         raise InputError(f"{spec.name} is a program of its own, so it plays only through a referee")
     if spec.kind == BOT:
-        return BotPlayer(spec.files[0], game)
+        return BotPlayer(spec.files[0], game, spec.options)
     return all_kinds()[spec.kind].load(spec, game)
 
 
@@ -90,7 +129,8 @@ def _head(text: str) -> str:
         return first
     paths = [text[: found.end()] for found in re.finditer(r"(?i)\.py(?=\s*(,|$))", text)]
     existing = [path for path in paths if _is_file(_split_kind(path)[1] or path)]
-    if existing:
+    starts = [text[: found.start()].rstrip() for found in re.finditer(",|$", text)]
+    if existing := existing or list(filter(_is_folder, starts)):
         return existing[-1]
     return paths[0] if paths and "=" not in paths[0][len(first) :] else first
 
@@ -111,6 +151,8 @@ def _with_options(
         label if kind in (BOT, COMMAND) else kind, given, [*known, *SHARED_OPTIONS]
     )
     own = {option.name: values[option.name] for option in known}
+    if own.get("python"):
+        given["python"] = own["python"]  # in full, as the agent starts in another folder
     return AgentSpec(
         name=values["name"] or name,
         kind=kind,
@@ -120,6 +162,31 @@ def _with_options(
     )
 
 
+def _parse_bot(text: str, head: str, path: Path) -> AgentSpec:
+    """For a file, or a submission's folder, whose files are not yet looked at."""
+    is_folder = path.is_dir()
+    # macOS writes an accent as a character of its own, where a keyboard types a single one.
+    name = unicodedata.normalize("NFC", path.name if is_folder else path.stem)
+    spec = _with_options(BOT, text, head, "." if is_folder else f"./{path.name}", BOT_OPTIONS, name)
+    return replace(spec, folder=path if is_folder else path.parent)
+
+
+def _with_files(spec: AgentSpec, path: Path, game: Game) -> AgentSpec:
+    files = files_of_submission(path, main_file(path)) if path.is_dir() else files_of(path)
+    check_bot(files[0], game, spec.options)
+    return replace(spec, files=files)
+
+
+def _parse_submission(text: str, head: str, path: Path, game: Game) -> AgentSpec:
+    """A faulty one enters all the same: its process meets the same error, and forfeits with it."""
+    spec = _parse_bot(text, head, path)
+    try:
+        return _with_files(spec, path, game)
+    except InputError:
+        files = python_files(path) if path.is_dir() else [path]
+        return replace(spec, files=tuple(file for file in files if is_storable(str(file))))
+
+
 def _parse_built_in(text: str, head: str, kind: Kind, typed: str | None, game: Game) -> AgentSpec:
     evaluator = _parse_evaluator(kind, typed, game)
     file = evaluator if isinstance(evaluator, Path) else None
@@ -127,7 +194,7 @@ def _parse_built_in(text: str, head: str, kind: Kind, typed: str | None, game: G
     spec = _with_options(kind.name, text, head, kind.name + suffix, kind.options, text)
     spec = replace(spec, evaluator=evaluator)
     if file:
-        spec = replace(spec, folder=file.parent, files=(file,))
+        spec = replace(spec, folder=file.parent, files=files_of(file))
     if kind.check:
         kind.check(spec, game)
     return spec
@@ -163,8 +230,11 @@ def _parse_command(text: str) -> AgentSpec:
     if not shutil.which(words[0]):
         raise InputError(f'"{text}": {words[0]} is not on the PATH, nor an executable file')
     spec = _with_options(COMMAND, text, head, head, (), text)
-    files = tuple(dict.fromkeys(_absolute(word) for word in words if _is_file(word)))
-    return replace(spec, folder=Path.cwd(), files=files, command=tuple(words))
+    named = [_absolute(word) for word in words if _is_file(word)]
+    # A program given by its full path, such as an interpreter, is no part of the user's bot.
+    if os.path.isabs(words[0]) and len(named) > 1:  # noqa: PTH117
+        del named[0]
+    return replace(spec, folder=Path.cwd(), files=files_of(*named), command=tuple(words))
 
 
 def _absolute(text: str) -> Path:
@@ -174,6 +244,10 @@ def _absolute(text: str) -> Path:
 
 def _is_file(text: str) -> bool:
     return os.path.isfile(_absolute(text))  # noqa: PTH113 - Path.is_file raises on a long name
+
+
+def _is_folder(text: str) -> bool:
+    return bool(text) and os.path.isdir(_absolute(text))  # noqa: PTH112
 
 
 def _user_file(text: str, role: str) -> Path:
@@ -196,5 +270,7 @@ def _not_an_agent(head: str) -> InputError:
         )
     if _is_file(head):
         return InputError(f'"{head}" is not a Python file; run other programs as "cmd:..."')
+    if "/" in head:
+        return InputError(f'there is no file or folder "{head}" (looked for {_absolute(head)})')
     error = unknown("agent", head.partition("+")[0], all_kinds())
-    return InputError(f'{error}, a Python file, or "cmd:COMMAND"')
+    return InputError(f'{error}, a Python file, a folder of them, or "cmd:COMMAND"')

@@ -4,38 +4,45 @@ import importlib
 import inspect
 import sys
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from importlib.machinery import PathFinder
 from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from plycourt_protocol.errors import InputError
+from plycourt_agents.adapters.sources import read_source
+from plycourt_protocol.errors import InputError, PlycourtError
+
+_OUR_FOLDER = Path(__file__).parent.parent
 
 _serial = count(1)
-_folders: list[str] = []
-_neighbours: set[str] = set()
+_earlier: list[tuple[Path, set[str]]] = []  # the last file, and the modules that there were before
 
 
-def import_file(path: Path) -> ModuleType:
-    """Run the file as it is now, however lately it or its neighbours were imported before."""
-    _forget_earlier_files()
+def import_file(path: Path, stand_ins: Mapping[str, ModuleType] | None = None) -> ModuleType:
+    """Run the file as it is now, however lately it or its neighbours were imported before.
+
+    `stand_ins` are modules for it to import, by name, where the real ones cannot be found.
+    """
+    _forget_earlier_file()
+    _earlier.append((path, set(sys.modules)))
     # Last on the path, so that a neighbour called random.py does not replace the real one.
-    _folders.append(str(path.parent))
     sys.path.append(str(path.parent))
     # Cached bytecode is trusted by size and whole seconds, so it can hide a quick edit.
     sys.dont_write_bytecode = True
+    for name, stand_in in (stand_ins or {}).items():
+        if not _can_be_found(name.partition(".")[0]):
+            sys.modules[name] = stand_in
 
     module = ModuleType(f"plycourt_user_file_{next(_serial)}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
-    before = set(sys.modules)
     try:
-        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+        exec(compile(read_source(path), path, "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(f"cannot load {path.name}: {describe_failure(error, path)}") from error
-    finally:
-        _neighbours.update(name for name in set(sys.modules) - before if _is_beside(name, path))
     return module
 
 
@@ -55,27 +62,59 @@ def required_function(
 
 
 def describe_failure(error: BaseException, path: Path) -> str:
-    """`ZeroDivisionError: division by zero (bot.py, line 3)`, for an error in a user's code."""
+    """`ZeroDivisionError: division by zero (bot.py, line 3)`; `path` is its file or folder."""
     if isinstance(error, SyntaxError) and error.filename:
         return f"SyntaxError: {error.msg} ({Path(error.filename).name}, line {error.lineno})"
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if Path(frame.filename).parent == path.parent]
+    own = [frame for frame in frames if _is_users(Path(frame.filename), path)]
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
     return f"{type(error).__name__}: {error}".removesuffix(": ") + place
 
 
-def _is_beside(module_name: str, path: Path) -> bool:
-    top = module_name.partition(".")[0]
-    origin = getattr(sys.modules[module_name], "__file__", None)
-    place = path.parent / top
-    return origin is not None and (origin == f"{place}.py" or place in Path(origin).parents)
+def report_failure(error: BaseException, path: Path) -> str:
+    """Print the traceback from where it enters the user's code, and return the error in a line."""
+    cause = error.__cause__ if isinstance(error, PlycourtError) else error
+    if cause is not None:
+        frames = cause.__traceback__
+        while frames and not _is_users(Path(frames.tb_frame.f_code.co_filename), path):
+            frames = frames.tb_next
+        if frames or isinstance(cause, SyntaxError):
+            traceback.print_exception(type(cause), cause, frames)
+        elif cause is error:
+            traceback.print_exception(error)
+    line = str(error) if isinstance(error, PlycourtError) else describe_failure(error, path)
+    return " ".join(line.splitlines())
 
 
-def _forget_earlier_files() -> None:
-    while _neighbours:
-        sys.modules.pop(_neighbours.pop(), None)
-    while _folders:
-        folder = _folders.pop()
-        if folder in sys.path:
-            sys.path.remove(folder)
+def _is_users(file: Path, path: Path) -> bool:
+    """Python and its libraries, Plycourt among them, may be installed below the user's folder."""
+    libraries = (Path(sys.prefix, "lib"), Path(sys.base_prefix, "lib"), _OUR_FOLDER)
+    folder = path if path.is_dir() else path.parent
+    below = file.is_relative_to(folder) and not any(map(file.is_relative_to, libraries))
+    return below or file.parent == folder
+
+
+def _can_be_found(name: str) -> bool:
+    """A mere folder of that name does not count."""
+    found = PathFinder.find_spec(name)
+    return found is not None and found.origin is not None
+
+
+def _came_with(path: Path, module_name: str) -> bool:
+    """Whether the module is one of the file's neighbours, or a stand-in."""
+    place = path.parent / module_name.partition(".")[0]
+    origin = getattr(sys.modules[module_name], "__dict__", {}).get("__file__")
+    if not isinstance(origin, str):
+        return place.is_dir()  # a package without an __init__.py
+    is_stand_in = Path(origin).is_relative_to(_OUR_FOLDER) and place.name != _OUR_FOLDER.name
+    return is_stand_in or origin == f"{place}.py" or Path(origin).is_relative_to(place)
+
+
+def _forget_earlier_file() -> None:
+    while _earlier:
+        path, before = _earlier.pop()
+        for name in [name for name in set(sys.modules) - before if _came_with(path, name)]:
+            del sys.modules[name]
+        with suppress(ValueError):
+            sys.path.remove(str(path.parent))
     importlib.invalidate_caches()

@@ -2,8 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import chdir, nullcontext
+from itertools import chain, count
+from pathlib import Path
+from typing import Self
 
-from plycourt_agents.specs import SHARED_OPTIONS, parse_agent
+from msgspec import structs
+
+from plycourt.terminal import warn
+from plycourt_agents.adapters.belongings import is_storable
+from plycourt_agents.specs import SHARED_OPTIONS, AgentSpec, parse_agent, parse_field
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import Game
@@ -18,12 +26,44 @@ LONGEST_NAME = 100
 MOST_ENTRANTS = 1000
 
 
+class AgentInFolder(str):
+    """A spec whose paths start from a folder other than the working one."""
+
+    folder: Path
+
+    def __new__(cls, text: str, folder: Path) -> Self:
+        self = super().__new__(cls, text)
+        self.folder = folder
+        return self
+
+
 def enter(text: str, game: Game, limits: Limits) -> Entrant:
     """One entrant, under the run's `limits` where it has none of its own."""
-    if text.lower().startswith(REMOTE):
+    if _is_remote(text):
         return _remote(text, game, limits)
-    spec = parse_agent(text, game)
+    return entrant_for(parse_agent(text, game), text, game, limits)
+
+
+def enter_all(
+    texts: Iterable[str], game: Game, limits: Limits, beside: Iterable[Entrant] = ()
+) -> tuple[Entrant, ...]:
+    """A folder gives an entrant for each submission, named unlike the others and those `beside`."""
+    groups = [_enter_field(text, game, limits) for text in texts]
+    named = [entrant for group, folder in groups if folder is None for entrant in group]
+    taken = {entrant.name for entrant in (*named, *beside)}
+    entrants = tuple(
+        entrant if folder is None else _named_apart(entrant, folder, taken)
+        for group, folder in groups
+        for entrant in group
+    )
+    check_field(entrants)
+    return entrants
+
+
+def entrant_for(spec: AgentSpec, text: str, game: Game, limits: Limits) -> Entrant:
     folder = str(spec.folder) if spec.folder else None
+    if folder and not is_storable(folder):
+        raise InputError(f"the name of the folder {folder!a} is not UTF-8; rename it")
     files = tuple(
         (file.relative_to(folder) if folder and file.is_relative_to(folder) else file).as_posix()
         for file in spec.files
@@ -40,12 +80,6 @@ def enter(text: str, game: Game, limits: Limits) -> Entrant:
     )
 
 
-def enter_all(texts: Iterable[str], game: Game, limits: Limits) -> tuple[Entrant, ...]:
-    entrants = tuple(enter(text, game, limits) for text in texts)
-    check_field(entrants)
-    return entrants
-
-
 def check_field(entrants: tuple[Entrant, ...]) -> None:
     if len(entrants) > MOST_ENTRANTS:
         raise InputError(f"{len(entrants):,} agents are more than the limit of {MOST_ENTRANTS:,}")
@@ -56,6 +90,31 @@ def check_field(entrants: tuple[Entrant, ...]) -> None:
                 f'{times} entrants are named "{name}"; give each its own name, '
                 f'as in "{last.spec.partition(",name=")[0]},name={name.partition(",")[0]}-2"'
             )
+
+
+def _enter_field(text: str, game: Game, limits: Limits) -> tuple[list[Entrant], Path | None]:
+    """With the folder of submissions that they come from, if any."""
+    if _is_remote(text):
+        return [_remote(text, game, limits)], None
+    with chdir(text.folder) if isinstance(text, AgentInFolder) else nullcontext():
+        field = parse_field(text, game)
+    for line in field.left_out:
+        warn(line)
+    return [entrant_for(spec, text, game, limits) for spec in field.agents], field.folder
+
+
+def _named_apart(entrant: Entrant, folder: Path, taken: set[str]) -> Entrant:
+    """A student's random.py must not stop a tournament that `random` plays in."""
+    longer = f"{folder.name}/{entrant.name}"
+    numbered = (f"{shorten(longer, LONGEST_NAME - 10)}-{number}" for number in count(2))
+    names = map(_tidy, chain([entrant.name, longer], numbered))
+    name = next(name for name in names if name not in taken)
+    taken.add(name)
+    return structs.replace(entrant, name=name)
+
+
+def _is_remote(text: str) -> bool:
+    return text.lower().startswith(REMOTE)
 
 
 def _remote(text: str, game: Game, limits: Limits) -> Entrant:

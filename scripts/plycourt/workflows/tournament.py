@@ -1,5 +1,6 @@
 """Checking a tournament's settings, all of them, before any game starts."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -35,8 +36,8 @@ def configure(
 ) -> RunConfig:
     """Raises `InputError`. `openings` is a number, or a file of them."""
     rules = parse_game(game)
-    field = enter_all(agents or default_agents(rules), rules, limits)
     opponents = enter_all(staff, rules, limits)
+    field = enter_all(agents or default_agents(rules), rules, limits, beside=opponents)
     check_field(entrants := field + opponents)
     if len(entrants) < 2:
         raise InputError("a tournament needs two agents or more; add one, such as random")
@@ -57,9 +58,14 @@ def check_seed(seed: int) -> int:
     return seed
 
 
+def is_a_count(openings: str) -> bool:
+    """Whether `--openings` gives a number, as opposed to a file."""
+    return re.fullmatch(r"\s*[+-]?\d+\s*", openings) is not None
+
+
 def find_openings(game: Game, openings: int | str | Path, seed: int) -> tuple[Opening, ...]:
-    if isinstance(openings, str) and openings.strip().lstrip("+-").isdecimal():
-        openings = int(openings[:20])
+    if isinstance(openings, str) and is_a_count(openings):
+        openings = int(openings.strip()[:20])
     if isinstance(openings, int):
         return choose_openings(game, openings, seed)
     if str(openings) != "-" and not Path(openings).exists():

@@ -1,0 +1,168 @@
+"""The files that make up a user's agent: what `resume` watches, and what a cluster is sent."""
+
+# Unlike Path's methods, os.path takes a name that is too long, or forbidden, for "not there".
+# ruff: noqa: PTH110, PTH112, PTH113
+
+import ast
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from importlib.machinery import PathFinder
+from itertools import chain
+from pathlib import Path
+
+from plycourt_agents.adapters.sources import imported_modules, parse
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.units import format_size
+
+MOST_FILES = 1000
+MOST_BYTES = 100_000_000
+LARGEST_SCRIPT = 1_000_000  # a larger file in another language is not searched for imports
+
+_CLUTTER = re.compile(
+    r"(?s)\..*|__pycache__|__MACOSX|node_modules|.*\.(pyc|nbi|nbc|log)|.*\.db-(wal|shm|lock|journal)"
+)
+_RESULTS_MARK = slice(68, 72), b"PlyC"  # SQLite's application id
+_RELATIVE_PATH = re.compile(r"""["'](\.\.?/[^"'\n\0]{1,200})["']""")
+
+
+def files_of(*mains: Path) -> tuple[Path, ...]:
+    """These files, then all that they import or name from beside them, directly or not."""
+    return _within_bounds(mains[0], _follow(mains)) if mains else ()
+
+
+def files_of_submission(folder: Path, main: Path) -> tuple[Path, ...]:
+    return _within_bounds(folder, chain([main], files_under(folder)))
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    """In a fixed order, the shallow first, and without caches, hidden files or results."""
+    folders = [folder]
+    for inner in folders:
+        for path in contents(inner):
+            if not os.path.isdir(path):
+                yield path
+            elif not path.is_symlink():
+                folders.append(path)
+
+
+def contents(folder: Path) -> list[Path]:
+    """What a folder holds, clutter aside. One that cannot be read holds nothing."""
+    try:
+        return sorted(filter(_is_wanted, folder.iterdir()))
+    except OSError:
+        return []
+
+
+def is_storable(name: str) -> bool:
+    """A name in a foreign encoding, as from an old zip file, cannot be stored or sent."""
+    return name == name.encode(errors="replace").decode()
+
+
+def hidden_neighbours(path: Path) -> list[Path]:
+    """The files beside `path` that it imports in vain, as an installed module has their name."""
+    beside = (path.with_name(f"{name}.py") for name in imported_modules(parse(path)))
+    return [
+        file for file in beside if os.path.isfile(file) and _is_installed(file.stem, path.parent)
+    ]
+
+
+def _follow(mains: Iterable[Path]) -> Iterator[Path]:
+    queue = [(main, main.parent) for main in mains]
+    seen = set()
+    for file, root in queue:
+        if file not in seen:
+            seen.add(file)
+            yield file
+            queue += ((needed, root) for needed in _needed_by(file, root))
+
+
+def _needed_by(file: Path, root: Path) -> Iterator[Path]:
+    if file.suffix.lower() != ".py":
+        if file.suffix.lower() in (".js", ".mjs", ".cjs", ".ts"):
+            yield from _imported_by_script(file)
+    elif tree := parse(file):
+        for name in imported_modules(tree):
+            if not _is_installed(name, root):
+                yield from _module_files(root, name)
+        yield from _named_by(tree, root)
+
+
+def _module_files(root: Path, name: str) -> Iterator[Path]:
+    package = root / name
+    modules = [path for path in root.glob(f"{name}.*") if path.suffix in (".py", ".so", ".pyd")]
+    # A plain folder gives way to a module of its name, and a package does not.
+    if os.path.isfile(package / "__init__.py") or not modules:
+        return files_under(package)
+    return filter(os.path.isfile, sorted(modules))
+
+
+def _named_by(tree: ast.Module, root: Path) -> Iterator[Path]:
+    """Data files whose names stand in the source, other than those that it opens to write."""
+    texts, written = {}, set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Constant(str(text)) if 0 < len(text) < 200 and text.isprintable():
+                texts[text] = Path(text)
+            case ast.Call(ast.Name("open"), [ast.Constant(name), ast.Constant(str(mode)), *_]):
+                written |= set() if "r" in mode else {name}
+    names = [name for text, name in texts.items() if text not in written and _stays_inside(name)]
+    folders = [root, *(root / name for name in names if os.path.isdir(root / name))]
+    paths = (folder / name for folder in folders for name in names)
+    return (path for path in paths if os.path.isfile(path) and _is_wanted(path))
+
+
+def _imported_by_script(file: Path) -> Iterator[Path]:
+    try:
+        text = file.read_text(errors="replace") if file.stat().st_size < LARGEST_SCRIPT else ""
+    except OSError:
+        return
+    for name in [*_RELATIVE_PATH.findall(text), "package.json"]:
+        paths = (Path(os.path.normpath(file.parent / f"{name}{end}")) for end in ("", file.suffix))
+        yield from filter(os.path.isfile, paths)
+
+
+def _stays_inside(name: Path) -> bool:
+    return not name.anchor and ".." not in name.parts
+
+
+def _is_installed(name: str, folder: Path) -> bool:
+    if name in sys.stdlib_module_names:
+        return True
+    # A launched agent has neither the working folder nor its own ahead of the installed modules.
+    places = [place for place in sys.path if Path(place).absolute() not in (folder, Path.cwd())]
+    found = PathFinder.find_spec(name, places)
+    return found is not None and found.origin is not None
+
+
+def _is_wanted(path: Path) -> bool:
+    if _CLUTTER.fullmatch(path.name):
+        return False
+    if os.path.isdir(path):
+        return not any(os.path.exists(path / mark) for mark in ("pyvenv.cfg", "conda-meta"))
+    return os.path.isfile(path) and not _is_results_file(path)
+
+
+def _is_results_file(path: Path) -> bool:
+    place, mark = _RESULTS_MARK
+    try:
+        with path.open("rb") as file:
+            header = file.read(place.stop)
+    except OSError:
+        return False
+    return header.startswith(b"SQLite") and header[place] == mark
+
+
+def _within_bounds(owner: Path, files: Iterable[Path]) -> tuple[Path, ...]:
+    sizes: dict[Path, int] = {}
+    for file in files:
+        if not is_storable(str(file)):
+            raise InputError(f"the name of {str(file)!a} is not UTF-8; rename it")
+        sizes[file] = file.stat().st_size
+        if len(sizes) > MOST_FILES or sum(sizes.values()) > MOST_BYTES:
+            raise InputError(
+                f"{owner.name} is over the limit of {MOST_FILES:,} files and "
+                f"{format_size(MOST_BYTES)} for one agent; remove what it does not need"
+            )
+    return tuple(sizes)

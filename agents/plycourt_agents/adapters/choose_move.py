@@ -1,0 +1,34 @@
+"""Plycourt's own interface: a file with `choose_move(game, state, limits)`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from plycourt_agents.adapters.answers import Answer, index_within, no_move, plain_report
+from plycourt_agents.adapters.interfaces import is_evaluator
+from plycourt_agents.adapters.user_files import import_file, required_function
+from plycourt_agents.budget import Budget
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games.interface import Game, State
+
+
+class ChooseMove:
+    def __init__(self, path: Path, game: Game) -> None:
+        self._game = game
+        module = import_file(path)
+        if not hasattr(module, "choose_move") and is_evaluator(path):
+            raise InputError(
+                f"{path.name} has no function choose_move; an evaluator needs an algorithm, "
+                f"as in alpha-beta+{path.name}"
+            )
+        self._choose_move = required_function(module, "choose_move", ("game", "state", "limits"))
+
+    def new_game(self) -> None:
+        """The module stays loaded, so it may keep what it has worked out."""
+
+    def answer(self, state: State, budget: Budget) -> Answer:
+        chosen, report = self._choose_move(self._game, state, budget), None
+        if isinstance(chosen, tuple) and len(chosen) == 2 and isinstance(chosen[1], Mapping):
+            chosen, report = chosen[0], plain_report(self._game, chosen[1])
+        if (move := index_within(chosen, len(self._game.all_moves))) is None:
+            return no_move("choose_move", chosen, "one of game.legal_moves(state)")
+        return Answer(move, report)

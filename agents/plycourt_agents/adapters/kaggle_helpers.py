@@ -1,0 +1,90 @@
+"""What ConnectX submissions import from `kaggle_environments`, for where that is not installed.
+
+This one module answers to the names of that package and of its submodules.
+"""
+
+import random
+import sys
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+EMPTY = 0
+
+utils = helpers = envs = connectx = sys.modules[__name__]
+
+
+class Struct(dict[str, Any]):
+    """A dict whose keys are attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+
+class Observation(Struct):
+    @property
+    def remaining_overage_time(self) -> Any:
+        return self["remainingOverageTime"]
+
+
+class Configuration(Struct):
+    @property
+    def act_timeout(self) -> Any:
+        return self["actTimeout"]
+
+
+def structify(value: Any) -> Any:
+    if isinstance(value, dict):
+        return Struct({key: structify(item) for key, item in value.items()})
+    return [structify(item) for item in value] if isinstance(value, list) else value
+
+
+def play(board: list[int], column: int, mark: int, config: Struct) -> None:
+    """Drop a stone into `board`."""
+    board[_rows_holding(board, column, EMPTY, config)[-1] * config.columns + column] = mark
+
+
+def is_win(
+    board: Sequence[int], column: int, mark: int, config: Struct, has_played: bool = True
+) -> bool:
+    """Whether the stone that `mark` has just dropped into `column`, or would drop, wins."""
+    rows = _rows_holding(board, column, mark if has_played else EMPTY, config)
+    row = rows[0] if has_played else rows[-1]
+
+    def run(down: int, right: int) -> int:
+        length, r, c = 0, row + down, column + right
+        while 0 <= r < config.rows and 0 <= c < config.columns:
+            if board[r * config.columns + c] != mark:
+                break
+            length, r, c = length + 1, r + down, c + right
+        return length
+
+    lines = ((1, 0), (0, 1), (1, 1), (1, -1))
+    return any(1 + run(down, right) + run(-down, -right) >= config.inarow for down, right in lines)
+
+
+def random_agent(obs: Struct, config: Struct) -> int:
+    return random.choice([col for col in range(config.columns) if obs.board[col] == EMPTY])
+
+
+def _needs_the_package(*args: object, **kwargs: object) -> NoReturn:
+    raise ImportError(
+        "running Kaggle's own environment needs the package kaggle-environments; install it, "
+        'or put this call under `if __name__ == "__main__":`'
+    )
+
+
+# Submissions cut from a notebook often import these and never call them.
+make = evaluate = agent = _needs_the_package
+
+
+def _rows_holding(board: Sequence[int], column: int, mark: int, config: Struct) -> list[int]:
+    """From the top down."""
+    if rows := [row for row, held in enumerate(board[column :: config.columns]) if held == mark]:
+        return rows
+    raise ValueError(f"column {column} {'is full' if mark == EMPTY else f'holds no {mark}'}")

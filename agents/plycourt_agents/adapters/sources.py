@@ -1,0 +1,75 @@
+"""Reading a user's Python file without running it."""
+
+import ast
+import warnings
+from collections.abc import Iterator
+from importlib.util import decode_source
+from pathlib import Path
+
+from plycourt_protocol.text import decode_text
+
+Function = ast.FunctionDef | ast.Lambda
+
+
+def read_source(path: Path) -> str:
+    """As Python reads it, or else as an editor on Windows may have saved it."""
+    data = path.read_bytes()
+    try:
+        return decode_source(data)
+    except (SyntaxError, UnicodeDecodeError, LookupError):
+        return decode_text(data)
+
+
+def parse(path: Path) -> ast.Module | None:
+    """None for a file that cannot be read or parsed, which running it will explain."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(read_source(path))
+    except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def imported_modules(tree: ast.Module | None) -> list[str]:
+    """The top-level modules that it imports anywhere, inside functions too."""
+    names = _imported_names(tree) if tree else ()
+    return sorted(filter(str.isidentifier, {name.partition(".")[0] for name in names}))
+
+
+def _imported_names(tree: ast.Module) -> Iterator[str]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.Import(names):
+                yield from (alias.name for alias in names)
+            case ast.ImportFrom(str(module), level=0):
+                yield module
+            case ast.Call(
+                ast.Name("import_module" | "__import__") | ast.Attribute(attr="import_module"),
+                [ast.Constant(str(name)), *_],
+            ):
+                yield name
+
+
+def definitions(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
+    """Each name that a module or a class binds, in order, with its definition or its value."""
+    for child in ast.iter_child_nodes(node):
+        match child:
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+                yield name, child
+            case ast.Assign([ast.Name(name), *_], value) | ast.AnnAssign(
+                ast.Name(name), _, ast.expr() as value
+            ):
+                yield name, value
+            case ast.ImportFrom(_, names):
+                yield from ((alias.asname or alias.name, child) for alias in names)
+            case ast.If(ast.Compare(ast.Name("__name__"))):
+                continue
+            case ast.stmt() | ast.ExceptHandler():
+                yield from definitions(child)
+
+
+def parameters(node: ast.AST | None) -> list[str]:
+    """The positional parameters of a function; none for anything else."""
+    if not isinstance(node, Function):
+        return []
+    return [argument.arg for argument in node.args.posonlyargs + node.args.args]
