@@ -1,14 +1,20 @@
+"""`plycourt tournament`: from flags, from a file, or from both."""
+
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import Parameter
+from cyclopts import App, Parameter
 
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
 from plycourt.commands.running import USUAL_RUN, RunFlags, start
+from plycourt.commands.tournament_files import fill_from_file
 from plycourt.workflows.tournament import USUAL_OPENINGS, USUAL_SEED, configure
 
+run = App(name="tournament", config=fill_from_file)
 
-def run(
+
+@run.default
+def play(
     *agents: str,
     game: GameFlag = "connect4",
     openings: str = str(USUAL_OPENINGS),
@@ -23,14 +29,15 @@ def run(
     """Play a tournament, and save it.
 
     Args:
-        agents: Such as alpha-beta+threats, random, my_bot.py, "cmd:node bot.js" or remote:alice.
-            With none, both textbook algorithms enter with every evaluator.
+        agents: Such as alpha-beta+threats, random, my_bot.py, a folder of bots, "cmd:node bot.js"
+            or remote:alice. With none, both textbook algorithms enter with every evaluator.
+            A FILE.toml here supplies agents, and any flags that are not given.
         openings: How many each pairing plays, in both colours (0 is the empty board), or a file
             with a move list on each line.
         rounds: How often to repeat the schedule; in a Swiss, how many opponents each meets.
         seed: Decides the openings, and each agent's random numbers.
         format: round-robin, gauntlet or swiss.
-        staff: An opponent for every agent, in a gauntlet. Repeat it for several.
+        staff: An opponent for every agent, or a folder of them, in a gauntlet. Can be repeated.
         out: The results file to create; tournament-1.db, or the next free name, unless given.
     """
     config = configure(

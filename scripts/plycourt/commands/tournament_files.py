@@ -1,0 +1,80 @@
+"""A tournament as a TOML file, which supplies whatever the command line leaves out."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from cyclopts import App, ArgumentCollection, Token
+
+from plycourt.commands.settings import Setting, read_settings
+from plycourt.files import read_text
+from plycourt.workflows.entrants import AgentInFolder
+from plycourt.workflows.tournament import is_a_count
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.text import shorten
+
+
+def fill_from_file(app: App, commands: tuple[str, ...], arguments: ArgumentCollection) -> None:
+    """A cyclopts `config`: if a TOML file stands among the agents, read it in their place."""
+    agents = next(argument for argument in arguments if argument.is_var_positional())
+    files = [token for token in agents.tokens if _is_tournament_file(token.value)]
+    if not files:
+        return
+    if len(files) > 1:
+        raise InputError(f"give one tournament file, not {files[0].value} and {files[1].value}")
+    path = Path(files[0].value).expanduser()
+    table = _read_table(path)
+    try:
+        settings = list(read_settings(table, arguments))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    typed = [token for token in agents.tokens if token not in files]
+    agents.tokens = []
+    for setting in settings:
+        if not setting.argument.tokens:
+            setting.argument.tokens = [_token(setting, word, path) for word in setting.words]
+    agents.tokens = [token.evolve(index=n) for n, token in enumerate(agents.tokens + typed)]
+
+
+def _is_tournament_file(word: str) -> bool:
+    """An agent may end so too: `cmd:./bot settings.toml`."""
+    return word.lower().endswith(".toml") and not word.lower().startswith(("cmd:", "remote:"))
+
+
+def _read_table(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}{_advice(text, str(error))}") from None
+    for key, value in table.items():
+        if isinstance(value, dict):
+            raise InputError(f"{path}: settings stand at the top level; remove the heading [{key}]")
+    if not table:
+        raise InputError(f'{path} holds no settings; start with: agents = ["random", "my_bot.py"]')
+    return table
+
+
+def _advice(text: str, error: str) -> str:
+    """The line that `error` names, and the usual cause."""
+    number = error.rpartition("(at line ")[2].partition(",")[0]
+    if not number.isdecimal():
+        return ""
+    line = text.split("\n")[int(number) - 1].strip()
+    advice = 'Write key = value, with text in straight quotes, as in move-time = "100ms"'
+    if "\\" in line:
+        advice = "Write paths with /, or in single quotes"
+    if "overwrite" in error:
+        advice = "This key is given twice"
+    return f":\n  {shorten(line, 200)}\n{advice}"
+
+
+def _token(setting: Setting, word: str, file: Path) -> Token:
+    """Paths, those within an agent's spec included, are relative to the file."""
+    token = Token(keyword=setting.name, value=word, source=str(file))
+    if setting.name in ("agents", "staff"):
+        return token.evolve(implicit_value=AgentInFolder(word, file.parent.absolute()))
+    if setting.is_path or (setting.name == "openings" and not is_a_count(word)):
+        return token.evolve(value=str(file.parent / os.path.expanduser(word)))  # noqa: PTH111
+    return token
