@@ -1,0 +1,89 @@
+"""`plycourt check`: the pre-flight test of an agent."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+from rich.text import Text
+
+from plycourt.commands.flags import NO_LIMITS, LimitFlags
+from plycourt.terminal import out, warn
+from plycourt.workflows.check.exam import Exam, candidates, likely_game
+from plycourt.workflows.check.findings import Finding
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.interface import Game
+from plycourt_protocol.games.notation import outcome_in_words, play_moves, read_moves
+from plycourt_protocol.text import counted, printable
+from plycourt_protocol.units import parse_duration
+
+STYLES = {"ok": "green", "note": "cyan", "warn": "yellow", "FAIL": "bold red"}
+MOST_EVIDENCE_LINES = 30
+INDENT = 6
+
+
+def run(
+    agent: str,
+    /,
+    *,
+    game: str | None = None,
+    moves: str | None = None,
+    in_process: Annotated[bool, Parameter(alias="--debug")] = False,
+    start_time: str = "60s",
+    limits: LimitFlags = NO_LIMITS,
+) -> int:
+    """Test an agent before entering it. The exit status is 1 if a check fails.
+
+    Args:
+        agent: Such as my_bot.py, my_eval.py, "cmd:node bot.js", or a folder of bots.
+        game: With any options; connect4 unless given, or the agent is for another game.
+        moves: Ask only for the position after these moves.
+        in_process: Run it in this process, with no limit enforced, so that a debugger works.
+        start_time: How long it may take to load and say that it is ready.
+    """
+    rules = parse_game(game) if game else likely_game(agent)
+    position = None if moves is None else _read_position(rules, moves)
+    exam = Exam(rules, limits.parse(), parse_duration(start_time), in_process, position)
+    field = candidates(agent, rules)
+    for line in field.left_out:
+        warn(line)
+    failed = []
+    for spec in field.agents:
+        _print(f"Checking {spec.name} at {rules.spec}", "bold")
+        failures = sum(finding.grade == "FAIL" for finding in exam.sit(spec, _show))
+        if failures:
+            failed.append(spec.name)
+            _print(f"{spec.name} failed {counted(failures, 'check')}.", STYLES["FAIL"])
+        else:
+            _print(f"{spec.name} passed.", "bold green")
+        if field.folder:
+            out.print()
+    if field.folder:
+        passed = f"{len(field.agents) - len(failed)} of {len(field.agents)} passed"
+        _print(f"{passed}; these did not: {', '.join(failed)}" if failed else passed, "bold")
+    return 1 if failed else 0
+
+
+def _read_position(game: Game, text: str) -> list[str]:
+    moves = read_moves(game, text)
+    if game.is_over(state := play_moves(game, moves)):
+        raise InputError(f"--moves: the game is over ({outcome_in_words(game, state)})")
+    return [game.move_name(move) for move in moves]
+
+
+def _print(line: str, style: str) -> None:
+    out.print(Text(printable(line), style), soft_wrap=True)
+
+
+def _show(finding: Finding) -> None:
+    words = Text(printable(finding.title))
+    if finding.detail:
+        words.append(f": {printable(finding.detail)}", "dim" if finding.grade == "ok" else "")
+    label = Text(finding.grade.ljust(INDENT), STYLES[finding.grade])
+    # A pipe gets whole lines, which can be searched.
+    lines = words.wrap(out, out.width - INDENT) if out.is_terminal else [words]
+    out.print(label + Text("\n" + " " * INDENT).join(lines), soft_wrap=True)
+    evidence = finding.evidence.splitlines()
+    if len(evidence) > MOST_EVIDENCE_LINES:
+        evidence[MOST_EVIDENCE_LINES // 2 : -MOST_EVIDENCE_LINES // 2] = ["..."]
+    for line in evidence:
+        _print(" " * (INDENT + 2) + line.expandtabs(), "")

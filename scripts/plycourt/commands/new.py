@@ -1,0 +1,38 @@
+"""`plycourt new`: a bot or an evaluator that already works."""
+
+import shlex
+from importlib.resources import files
+from pathlib import Path
+
+from plycourt.files import write_new
+from plycourt.terminal import out
+from plycourt_protocol.errors import InputError, unknown
+from plycourt_protocol.text import printable
+
+USUAL_FILES = {"bot": "my_bot.py", "evaluator": "my_eval.py"}
+
+
+def run(kind: str = "bot", file: Path | None = None, /) -> None:
+    """Write a bot or an evaluator to start from. It plays every game.
+
+    Args:
+        kind: bot or evaluator. A file name alone means a bot, unless it has "eval" in it.
+        file: The file to create; my_bot.py or my_eval.py unless given.
+    """
+    if file is None and kind.lower().endswith(".py"):
+        file = Path(kind)
+        kind = "evaluator" if "eval" in file.name.lower() else "bot"
+    if (kind := kind.lower()) not in USUAL_FILES:
+        raise InputError(f"{unknown('kind', kind, USUAL_FILES)}, or a file name that ends in .py")
+    file = file or Path(USUAL_FILES[kind])
+    if file.suffix.lower() != ".py":
+        raise InputError(f"{file} is not the name of a Python file; end it in .py")
+    write_new(file, files("plycourt").joinpath("templates", f"{kind}.py.txt").read_bytes())
+
+    agent = shlex.quote(str(file) if kind == "bot" else f"alpha-beta+{file}")
+    lines = [
+        f"Wrote the {kind} {file}. Next:",
+        f"  plycourt check {shlex.quote(str(file))}",
+        f"  plycourt tournament {agent} random alpha-beta+cells --depth 4",
+    ]
+    out.print("\n".join(map(printable, lines)), soft_wrap=True)

@@ -1,0 +1,1 @@
+"""The pre-flight test of an agent."""

@@ -1,0 +1,102 @@
+"""Which checks an agent gets, and where they run."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import chdir, redirect_stdout
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import mode
+
+from plycourt.workflows.check.evaluators import check_evaluator
+from plycourt.workflows.check.examiners import Examiner, InProcess, with_referee
+from plycourt.workflows.check.findings import Finding
+from plycourt.workflows.check.playing import check_play, check_position, check_time_keeping
+from plycourt.workflows.entrants import entrant_for
+from plycourt_agents.adapters.interfaces import HOME_GAMES, interface_of, is_evaluator
+from plycourt_agents.evaluators import load_evaluator
+from plycourt_agents.specs import BOT, AgentSpec, Field, load_player, parse_agent, parse_field
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games import GAMES, parse_game
+from plycourt_protocol.games.interface import Game
+from plycourt_protocol.limits import Limits
+
+
+def likely_game(text: str) -> Game:
+    """The first game that the agent can play, which for another platform's is that platform's."""
+    errors = []
+    for name in GAMES:
+        try:
+            agents = parse_field(text, parse_game(name)).agents
+        except InputError as error:
+            errors.append(error)
+            continue
+        mains = (spec.files[0] for spec in agents if spec.kind == BOT and spec.files)
+        homes = [HOME_GAMES.get(interface_of(main) or "", name) for main in mains]
+        return parse_game(mode(homes or [name]))
+    raise errors[0]
+
+
+def candidates(text: str, game: Game) -> Field:
+    """An evaluator's file alone is checked with alpha-beta."""
+    field = parse_field(text, game)
+    spec = field.agents[0]
+    if field.folder is None and spec.kind == BOT and is_evaluator(spec.files[0]):
+        return Field([parse_agent(f"alpha-beta+{text.strip()}", game)])
+    return field
+
+
+@dataclass(frozen=True)
+class Exam:
+    game: Game
+    limits: Limits
+    start_seconds: float
+    in_process: bool = False
+    moves: list[str] | None = None
+    """One position to ask, in place of all the checks."""
+
+    def sit(self, spec: AgentSpec, show: Callable[[Finding], None]) -> list[Finding]:
+        """Each finding is shown as soon as it is known."""
+        findings: list[Finding] = []
+
+        def record(found: Iterable[Finding]) -> None:
+            for finding in found:
+                findings.append(finding)
+                show(finding)
+
+        entrant = entrant_for(spec, spec.name, self.game, self.limits)
+
+        def examine(examiner: Examiner) -> None:
+            record(self._questions(examiner, entrant.limits, findings))
+
+        if self.in_process:
+            self._run_here(spec, examine)
+        else:
+            with_referee(entrant, self.game, self.start_seconds, examine)
+        # This runs the file here, with no limit, so only if the referee saw it come to an end.
+        is_safe = findings[0].grade == "ok" and not any("timeout:" in f.detail for f in findings)
+        if isinstance(spec.evaluator, Path) and self.moves is None and is_safe:
+            with redirect_stdout(sys.stderr), chdir(spec.evaluator.parent):
+                found = list(check_evaluator(load_evaluator(spec.evaluator, self.game), self.game))
+            record(found)
+        return findings
+
+    def _questions(
+        self, examiner: Examiner, limits: Limits, so_far: list[Finding]
+    ) -> Iterator[Finding]:
+        if self.moves is not None:
+            yield from check_position(examiner, self.game, limits, self.moves)
+            return
+        yield from check_play(examiner, self.game, limits)
+        if not (self.in_process or limits.timed or any(f.grade == "FAIL" for f in so_far)):
+            yield check_time_keeping(examiner)
+
+    def _run_here(self, spec: AgentSpec, examine: Callable[[Examiner], None]) -> None:
+        if spec.command or spec.options.get("python"):
+            raise InputError(f"{spec.name} runs in a process of its own; drop --in-process")
+        if spec.kind == BOT:  # afresh, for the error of a faulty entry in a folder
+            with chdir(spec.folder or "."):
+                spec = parse_agent(spec.text, self.game)
+        elif spec.files and "compiled" in spec.options:  # a debugger cannot enter machine code
+            spec = replace(spec, options={**spec.options, "compiled": False})
+        with chdir(spec.files[0].parent if spec.files else "."):
+            examine(InProcess(load_player(spec, self.game), self.game))

@@ -1,0 +1,21 @@
+"""What one check found."""
+
+from typing import Literal, NamedTuple
+
+from plycourt_protocol.records import Fault
+
+Grade = Literal["ok", "note", "warn", "FAIL"]
+
+
+class Finding(NamedTuple):
+    grade: Grade
+    title: str
+    detail: str = ""
+    evidence: str = ""
+    """A board, or what the agent printed."""
+
+
+def forfeit(title: str, fault: Fault) -> Finding:
+    """The failure for something that would have cost the agent a game."""
+    detail = f"{fault.reason}: {fault.detail}"
+    return Finding("FAIL", title, detail, (fault.output or "").strip())
