@@ -34,7 +34,7 @@ def read_invitation(text: str, ca: Path | None = None) -> Invitation:
         raise InputError("that is no token; copy the invitation again")
     if ca is not None and not url.startswith("wss:"):
         raise InputError(f"--ca is for wss:// and https:// addresses, and {url} has no TLS")
-    return Invitation(url, token, secrets.get("code"), None if ca is None else _trusting(ca))
+    return Invitation(url, token, secrets.get("join"), None if ca is None else _trusting(ca))
 
 
 def _websocket_url(address: str, *, secure: bool) -> str:

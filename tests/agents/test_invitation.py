@@ -25,6 +25,10 @@ def test_every_form_of_address_is_read(text, url, token):
     assert read_invitation(text)[:2] == (url, token)
 
 
+def test_a_friends_link_from_the_web_page_holds_a_code():
+    assert read_invitation("http://lab:9/#join=123&token=abc")[:3] == ("ws://lab:9", "abc", "123")
+
+
 def test_the_invitations_token_beats_the_environments(monkeypatch):
     monkeypatch.setenv("PLYCOURT_TOKEN", "mine\n")
     assert read_invitation("lab:9").token == "mine"

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from secrets import randbits
 
-from plycourt.workflows.backstage import open_backstage
+from plycourt.workflows.backstage import Backstage, open_backstage
 from plycourt.workflows.entrants import check_field, enter
 from plycourt.workflows.loading import warm_up
 from plycourt_agents.connection import Channel, join
-from plycourt_agents.terminal.person import SILENT_SECONDS, Person
+from plycourt_agents.terminal.person import Person
 from plycourt_agents.terminal.shared_keyboard import BothSeats
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
@@ -29,6 +29,7 @@ from plycourt_server.tournament.config import Casual, RunConfig
 ANOTHER_PERSON = ("person", "human")
 SMALL_BOARD = 9  # squares, up to which the interpreter searches a whole game at once
 HINT_SECONDS = 0.5
+SLOW_START_SECONDS = 3.0
 FRIENDLY = Limits(grace=5.0)  # nobody wants to win because their machine was busy
 
 
@@ -38,8 +39,8 @@ class Setup:
     adviser: Entrant
 
     @property
-    def people(self) -> list[Entrant]:
-        return [entrant for entrant in map(self.fixture.entrant, SIDES) if entrant.is_remote]
+    def players(self) -> tuple[Entrant, Entrant]:
+        return self.fixture.first, self.fixture.second
 
 
 def set_up(
@@ -108,7 +109,7 @@ class Sitting:
 def sit_down(setup: Setup, *, suggest: bool, notify: Callable[[str], None]) -> Iterator[Sitting]:
     """Start the game, with each person connected like any other player.
 
-    Raises `InputError` if the opponent cannot start.
+    Raises `InputError` if an agent cannot start.
     """
     with open_backstage(notify) as backstage, ExitStack() as connections:
         referee = backstage.referee
@@ -116,14 +117,8 @@ def sit_down(setup: Setup, *, suggest: bool, notify: Callable[[str], None]) -> I
             connections.enter_context(join(referee.url, Hello(token=token, person=True)))
             for token in backstage.submit(_invite, referee, setup).result()
         ]
-        for entrant in (setup.fixture.first, setup.fixture.second):
-            if not entrant.is_remote:
-                loading = backstage.submit(
-                    warm_up, referee, entrant, parse_game(setup.fixture.game)
-                )
-                if wait([loading], SILENT_SECONDS).not_done:
-                    notify(f"{entrant.name} is still loading; the first time, an agent compiles")
-                loading.result()
+        agents = [entrant for entrant in setup.players if not entrant.is_remote]
+        _load(backstage, agents + [setup.adviser] * suggest, setup.fixture.game, notify)
         shared = len(seats) > 1
         person = Person(
             BothSeats(*seats) if shared else seats[0], suggest=suggest, both_sides=shared
@@ -132,14 +127,24 @@ def sit_down(setup: Setup, *, suggest: bool, notify: Callable[[str], None]) -> I
         yield Sitting(person, backstage.submit(referee.play, setup.fixture, aids))
 
 
+def _load(
+    backstage: Backstage, agents: list[Entrant], game: str, notify: Callable[[str], None]
+) -> None:
+    rules = parse_game(game)
+    loads = [backstage.submit(warm_up, backstage.referee, agent, rules) for agent in agents]
+    if wait(loads, SLOW_START_SECONDS).not_done:
+        notify("still loading; the first time, an agent compiles")
+    for load in loads:
+        load.result()
+
+
 async def _invite(referee: Referee, setup: Setup) -> list[str]:
-    return [referee.invite(entrant.name).token for entrant in setup.people]
+    return [referee.invite(entrant.name).token for entrant in setup.players if entrant.is_remote]
 
 
 def save(path: Path, setup: Setup, record: GameRecord) -> None:
-    fixture = setup.fixture
-    entrants = (fixture.first, fixture.second)
-    config = RunConfig(game=fixture.game, entrants=entrants, plan=Casual(), seed=fixture.run_seed)
+    game, seed = setup.fixture.game, setup.fixture.run_seed
+    config = RunConfig(game=game, entrants=setup.players, plan=Casual(), seed=seed)
     create_results(path, config)
     with write_results(path) as results:
         results.add(record, [])
