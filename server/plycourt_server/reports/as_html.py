@@ -12,6 +12,7 @@ from plycourt_protocol.text import printable
 from plycourt_server.reports.chart import Chart
 from plycourt_server.reports.document import Document, Heading, Snapshot
 from plycourt_server.store.results import Results
+from plycourt_server.web.embed import base_css, embedded_viewer, game_link, games_link
 
 POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:"
 
@@ -35,13 +36,16 @@ def html(document: Document, results: Results | None = None) -> str:
         "printable": printable,
         "kind": lambda block: type(block).__name__,
         "source": _source,
+        "link": _link,
         "cells": _cells,
         "column_labels": column_labels,
         "has_columns": moves_are_columns,
     }
-    viewer = None
-    style = _resource("report.css")
+    viewer = embedded_viewer(results) if results is not None and results.count() else None
+    style = base_css() + _resource("report.css") + (viewer.css if viewer else "")
     policy = f"{POLICY}; style-src {_hash(style)}"
+    if viewer:
+        policy += f"; script-src {_hash(viewer.script)}"
     sections = [
         (place, block.text)
         for place, block in enumerate(document.blocks)
@@ -59,6 +63,10 @@ def _cells(snapshot: Snapshot) -> Iterator[_Cell]:
         for x, mark in enumerate(marks):
             square = (x, game.rows - 1 - y)
             yield _Cell(x, y, mark, square == snapshot.last, square in line)
+
+
+def _link(games: int | tuple[str, str]) -> str:
+    return game_link(games) if isinstance(games, int) else games_link(*games)
 
 
 def _source(chart: Chart) -> str:

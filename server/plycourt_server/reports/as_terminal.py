@@ -72,7 +72,7 @@ def print_blocks(console: Console, blocks: Iterable[Block]) -> None:
             console.print()
         # The terminal wraps a line itself, so that it can be copied, and a pipe gets it whole.
         whole = isinstance(block, Verbatim | Paragraph)
-        console.print(_renderable(block, console.width), soft_wrap=whole)
+        console.print(render_block(block, console.width), soft_wrap=whole)
 
 
 def plain_text(blocks: Iterable[Block]) -> str:
@@ -87,7 +87,7 @@ def text_document(document: Document) -> str:
     return plain_text([Heading(document.title), Paragraph(document.subtitle), *document.blocks])
 
 
-def _renderable(
+def render_block(
     block: Heading | Paragraph | Points | Verbatim | Boards | Table, width: int
 ) -> RenderableType:
     match block:
@@ -105,7 +105,7 @@ def _renderable(
             return grid
         case Boards(snapshots):
             pictures = [f"{printable(s.caption)}\n{s.drawn(colour=True)}" for s in snapshots]
-            return Columns(map(Text.from_ansi, pictures), padding=(0, 3))
+            return Columns(map(Text.from_ansi, pictures), padding=(0, GAP))
         case Table():
             parts = split(block, [least + GAP for least in _widths(block)[1]], width + GAP)
             return Group(

@@ -1,6 +1,6 @@
 """A table as data: raw values, and how to show them. Every output format renders these."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from plycourt_protocol.text import printable
@@ -21,6 +21,8 @@ class Table(NamedTuple):
     columns: Sequence[Column]
     rows: Sequence[Sequence[Any]]
     caption: str = ""
+    games: Mapping[tuple[int, int], int | tuple[str, str]] = {}
+    """By row and column, the games that a cell stands for: an id, or the two who played them."""
 
     @property
     def headings(self) -> list[str]:

@@ -1,6 +1,7 @@
 """The tables of a run."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from plycourt_protocol.records import Standing
 from plycourt_protocol.text import shorten
@@ -71,7 +72,9 @@ def crosstable(summary: Summary) -> Table:
     ]
     title = "Crosstable" + f" of the first {len(names)}" * (len(names) < len(summary.standings))
     caption = "The row's wins, draws and losses against the column."
-    return Table(title, [number("#"), text("Agent"), *columns], rows, caption)
+    return Table(
+        title, [number("#"), text("Agent"), *columns], rows, caption, _meetings(rows, names)
+    )
 
 
 def gauntlet_table(summary: Summary) -> Table:
@@ -81,7 +84,8 @@ def gauntlet_table(summary: Summary) -> Table:
         for place, row in summary.ranking
         if place is not None
     ]
-    return Table("Against the staff", columns, rows, "The row's wins, draws and losses.")
+    caption = "The row's wins, draws and losses."
+    return Table("Against the staff", columns, rows, caption, _meetings(rows, summary.staff))
 
 
 def ladder_table(summary: Summary, varied: str) -> Table:
@@ -139,7 +143,7 @@ def endings_table(summary: Summary) -> Table:
 
 
 def forfeits_table(summary: Summary) -> Table:
-    rows = []
+    rows: list[list[Any]] = []
     for (name, reason), games in sorted(summary.tally.forfeits.items()):
         example = summary.tally.first_forfeits[name, reason]
         fault = next(fault for fault in example.faults if example.name(fault.side) == name)
@@ -153,7 +157,8 @@ def forfeits_table(summary: Summary) -> Table:
         Column("First"),
         text("What happened"),
     ]
-    return Table("Forfeits", columns, rows, "First is the id of the earliest such game.")
+    links = {(place, 3): row[3] for place, row in enumerate(rows)}
+    return Table("Forfeits", columns, rows, "First is the id of the earliest such game.", links)
 
 
 def entrants_table(summary: Summary) -> Table:
@@ -164,6 +169,18 @@ def entrants_table(summary: Summary) -> Table:
 def machines_table(summary: Summary) -> Table:
     rows = [[m.host, m, summary.tally.hosts[m.host]] for m in summary.about.machines]
     return Table("Machines", [text("Host"), text("Machine"), number("Games")], rows)
+
+
+def _meetings(
+    rows: Sequence[Sequence[Any]], opponents: Sequence[str]
+) -> dict[tuple[int, int], tuple[str, str]]:
+    """For rows of a place, a name, and a record against each opponent."""
+    return {
+        (place, column): (row[1], opponent)
+        for place, row in enumerate(rows)
+        for column, opponent in enumerate(opponents, start=2)
+        if row[column] is not None
+    }
 
 
 def _record(counts: tuple[int, int, int]) -> str:

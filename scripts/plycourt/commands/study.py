@@ -1,0 +1,64 @@
+from pathlib import Path
+
+from plycourt.commands.flags import GameFlag
+from plycourt.files import unused_path
+from plycourt.terminal import out as console
+from plycourt.terminal import say
+from plycourt.workflows.study.conduct import REPORT_FILE, conduct_study
+from plycourt.workflows.study.design import Settings, design_study
+from plycourt.workflows.study.report import overview
+from plycourt_server.reports.as_terminal import print_blocks
+
+
+def run(
+    *evaluators: str,
+    game: GameFlag = Settings.game,
+    depth: str | None = None,
+    reference: str | None = None,
+    positions: str = Settings.positions,
+    repeats: int = Settings.repeats,
+    openings: int = Settings.openings,
+    margin: float | None = None,
+    extend: int = Settings.extend,
+    seed: int = Settings.seed,
+    grade_time: str = Settings.grade_time,
+    watchdog: str | None = None,
+    out: Path | None = None,
+) -> None:
+    """Run the algorithms x evaluators experiment, and write its report.
+
+    Args:
+        evaluators: Such as cells or my_eval.py; all of the game's unless given. Each runs with
+            both algorithms. The first is used for the depth sweep, move order and DEEP-ENOUGH.
+        depth: Plies to search, or several, like 2,4,8. It is 7, or less where that would be slow.
+        reference: The opponent in every run; alpha-beta at depth 4 unless given.
+        positions: How many fixed positions every pairing searches, or a file with a move list on
+            each line.
+        repeats: How often each search is timed.
+        openings: How many each match plays, in both colours.
+        margin: DEEP-ENOUGH's margin; on the first evaluator's own scale unless given.
+        extend: The plies that DEEP-ENOUGH may add while a win is threatened.
+        seed: Decides the fixed positions and the openings.
+        grade_time: How long to spend grading moves against perfect play; 0 for no grading.
+        watchdog: The longest wait for a move; 60s unless given.
+        out: The folder to create; study-1, or the next free name, unless given.
+    """
+    settings = Settings(
+        evaluators=evaluators,
+        game=game,
+        depth=depth,
+        reference=reference,
+        positions=positions,
+        repeats=repeats,
+        openings=openings,
+        margin=margin,
+        extend=extend,
+        seed=seed,
+        grade_time=grade_time,
+        watchdog=watchdog,
+    )
+    folder = out or unused_path("study")
+    study = conduct_study(design_study(settings), folder)
+    console.print()
+    print_blocks(console, overview(study))
+    say(f"The report is {folder / REPORT_FILE}; the transcript, charts and tables are beside it.")

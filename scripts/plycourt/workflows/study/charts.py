@@ -1,0 +1,94 @@
+"""The charts of a study."""
+
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any
+
+from plycourt.workflows.study.design import PRUNING
+from plycourt.workflows.study.measurements import Study, standings_of
+from plycourt_protocol.units import format_duration, format_size
+from plycourt_server.reports.chart import Chart, Panel, Series
+
+
+def runs_chart(study: Study) -> Chart:
+    runs = {(run.evaluator, run.algorithm): run for run in study.deepest_runs}
+    panels = [
+        _by_pairing(study, runs, "Nodes generated", "usage.nodes_generated", _count),
+        _by_pairing(study, runs, "Execution time", "sample.seconds", format_duration),
+    ]
+    return Chart("runs", f"The work of a whole game at depth {study.design.depth}.", panels)
+
+
+def memory_chart(study: Study) -> Chart:
+    runs = {(run.evaluator, run.algorithm): run for run in study.deepest_runs}
+    panels = [
+        _by_pairing(study, runs, "Peak of the process", "usage.peak_memory_bytes", format_size),
+        _by_pairing(study, runs, "Peak of the search", "allocation", format_size),
+    ]
+    return Chart("memory", f"Memory at depth {study.design.depth}; note the two scales.", panels)
+
+
+def fixed_chart(study: Study) -> Chart:
+    samples = {(e, a): sample for e, own in study.fixed.items() for a, sample in own.items()}
+    panels = [
+        _by_pairing(study, samples, "Nodes visited", "visited", _count),
+        _by_pairing(study, samples, "Time", "seconds", format_duration),
+    ]
+    return Chart("fixed-positions", "The work on the same positions.", panels)
+
+
+def sweep_chart(study: Study) -> Chart:
+    depths = range(1, max(map(len, study.sweep.values())) + 1)
+    nodes, branching = [], []
+    for name, samples in study.sweep.items():
+        missing = [None] * (len(depths) - len(samples))
+        nodes.append(Series(name, [*(sample.visited for sample in samples), *missing]))
+        factors = [sample.branching(depth) for depth, sample in enumerate(samples, start=1)]
+        branching.append(Series(name, [*factors, *missing]))
+    ticks = list(map(str, depths))
+    panels = [
+        Panel("lines", "Nodes visited (log scale)", ticks, nodes, _count, "depth", log=True),
+        Panel("lines", "Effective branching factor", ticks, branching, x_label="depth"),
+    ]
+    return Chart("depth-sweep", "How the tree grows with depth, with pruning and without.", panels)
+
+
+def order_chart(study: Study) -> Chart:
+    ticks = [str(place) for place, _ in enumerate(study.design.positions, start=1)]
+    series = [
+        Series(label, [search.nodes_visited for search in sample.searches])
+        for label, sample, _ in study.orders
+    ]
+    panel = Panel("bars", "Nodes visited", ticks, series, _count, "fixed position")
+    return Chart("move-order", "The effect of move order on each fixed position.", [panel])
+
+
+def evaluators_chart(study: Study) -> Chart:
+    rows = standings_of(study.contest_games)
+    names = [row.name for row in rows]
+    scores = Series("", [row.points / row.games for row in rows])
+    panels = [Panel("bars", "Score against the others", names, [scores], "{:.0%}".format)]
+    if shares := {row.name: row.at_stake_kept_share for row in study.accuracies if row.at_stake}:
+        mistakes = [None if (kept := shares.get(name)) is None else 1 - kept for name in names]
+        title = "Mistakes among the moves at stake"
+        panels.append(Panel("bars", title, names, [Series("", mistakes)], "{:.1%}".format))
+    return Chart("evaluators", "The evaluators in their games against each other.", panels)
+
+
+def _by_pairing(
+    study: Study,
+    measured: dict[tuple[str, str], Any],
+    title: str,
+    figure: str,
+    show: Callable[[float], str],
+) -> Panel:
+    evaluators, read = list(study.fixed), attrgetter(figure)
+    series = [Series(a, [read(measured[e, a]) for e in evaluators]) for a in PRUNING]
+    return Panel("bars", title, evaluators, series, show)
+
+
+def _count(value: float) -> str:
+    for suffix, scale in (("G", 1e9), ("M", 1e6), ("k", 1e3)):
+        if value >= scale * 0.9995:
+            return f"{value / scale:.3g}{suffix}"
+    return f"{value:.3g}"

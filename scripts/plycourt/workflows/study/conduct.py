@@ -1,0 +1,125 @@
+"""A study from start to finish, and the folder that it leaves."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import structs
+
+from plycourt.files import write_new
+from plycourt.terminal import out, say, warn
+from plycourt.workflows.export import make_folder
+from plycourt.workflows.study import experiments
+from plycourt.workflows.study.design import PRUNING, Design, at_depth
+from plycourt.workflows.study.lab import Lab, ask
+from plycourt.workflows.study.measurements import Study
+from plycourt.workflows.study.report import opposition, study_document, transcript_document
+from plycourt.workflows.study.tables import study_tables
+from plycourt.workflows.study.transcript import Narrator
+from plycourt_protocol.errors import InputError
+from plycourt_server.entrant import Entrant
+from plycourt_server.events import Event, Feed, Notice
+from plycourt_server.loop import run_loop
+from plycourt_server.referee.court import open_referee
+from plycourt_server.reports.as_csv import csv_text, table_rows
+from plycourt_server.reports.as_html import html
+from plycourt_server.reports.as_latex import latex
+from plycourt_server.reports.as_markdown import markdown
+from plycourt_server.reports.as_terminal import print_blocks, text_document
+from plycourt_server.reports.document import Paragraph
+from plycourt_server.reports.grades import Grades
+from plycourt_server.store.files import create_results, read_results, write_results
+from plycourt_server.store.results import Results
+from plycourt_server.tournament.config import Casual, RunConfig
+
+GAMES_FILE, REPORT_FILE = "games.db", "report.html"
+
+# Those that use the pairings' processes come first, while the processes are warm.
+_LATER_STAGES = {
+    "Timing the fixed positions": experiments.search_fixed_positions,
+    "Playing the evaluators against each other": experiments.match_evaluators,
+    "Sweeping the depths": experiments.sweep_depths,
+    "Changing the move order": experiments.reorder_moves,
+    "Trying DEEP-ENOUGH's heuristics": experiments.try_heuristics,
+    "Tracing each search's memory": experiments.trace_allocations,
+}
+
+
+def conduct_study(design: Design, folder: Path) -> Study:
+    """Show the runs as they are played, and fill `folder`, which must be new or empty."""
+    if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
+        raise InputError(f"{folder} already exists; remove it or choose another --out")
+    study = Study(design)
+    run_loop(lambda: _measure(study, folder / GAMES_FILE))
+    say("Drawing the charts")
+    with read_results(folder / GAMES_FILE) as results:
+        _rank_by_grades(study, Grades.load(results))
+        _write_folder(study, results, folder)
+    return study
+
+
+async def _measure(study: Study, path: Path) -> None:
+    def keep_notice(event: Event) -> None:
+        if isinstance(event, Notice) and "failed to start" not in event.text:
+            study.notes.append(event.text)
+            warn(event.text)
+
+    design, narrator = study.design, Narrator()
+    feed = Feed(narrator.read, keep_notice)
+    pairings = [design.agent(algorithm, e) for e in design.evaluators for algorithm in PRUNING]
+    entrants = (*pairings, design.reference)
+    say("Starting the agents (the first time, they compile)")
+    await _rehearse(design, entrants, feed)
+    make_folder(path.parent)
+    seed = design.settings.seed
+    create_results(
+        path, RunConfig(game=design.game.spec, entrants=entrants, plan=Casual(), seed=seed)
+    )
+    async with open_referee(feed) as referee:
+        with write_results(path) as results:
+            lab = Lab(design, referee, results)
+            print_blocks(out, [Paragraph(opposition(study))])
+            with narrator.narrating():
+                await experiments.play_runs(lab, study)
+            out.print()
+            for doing, experiment in _LATER_STAGES.items():
+                say(doing)
+                await experiment(lab, study)
+
+
+async def _rehearse(design: Design, entrants: Iterable[Entrant], feed: Feed) -> None:
+    """Find a broken agent before anything is written, and compile the others.
+
+    These processes are not kept: one that has compiled holds far more memory than one that has not.
+    """
+    async with open_referee(feed) as referee:
+
+        async def start(entrant: Entrant) -> None:
+            await ask(referee, design, at_depth(entrant, 1), ())
+
+        await experiments.on_every_core(start, entrants)
+
+
+def _rank_by_grades(study: Study, grades: Grades) -> None:
+    """By the games in which all meet the same opposition; a lone evaluator, by its runs."""
+    games = study.contest_games or [
+        structs.replace(run.record.result, first=run.evaluator) for run in study.deepest_runs
+    ]
+    rows = grades.accuracies(games) if grades else []
+    study.accuracies = [row for row in rows if row.name in study.fixed]
+
+
+def _write_folder(study: Study, results: Results, folder: Path) -> None:
+    write_new(folder / "transcript.txt", text_document(transcript_document(study, results.about)))
+    make_folder(folder / "tables")
+    for name, table in study_tables(study).items():
+        if table.rows:
+            write_new(folder / "tables" / f"{name}.csv", "".join(csv_text(table_rows(table))))
+    document = study_document(study, results.about)
+    images = {chart.name: f"charts/{chart.name}.png" for chart in document.charts}
+    make_folder(folder / "charts")
+    for chart in document.charts:
+        write_new(folder / images[chart.name], chart.image())
+    write_new(folder / "report.md", markdown(document, images))
+    write_new(folder / "report.tex", latex(document, images))
+    write_new(folder / REPORT_FILE, html(document, results))

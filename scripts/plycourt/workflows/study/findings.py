@@ -1,0 +1,266 @@
+"""What the measurements show, in words. Each claim is made only if the numbers bear it out."""
+
+from collections.abc import Callable, Iterable, Sequence
+from math import sqrt
+
+from plycourt.workflows.study.design import BASELINE, PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
+from plycourt.workflows.study.measurements import Contest, Sample, Study, Variant, standings_of
+from plycourt_protocol.text import counted
+from plycourt_protocol.units import format_duration, format_size
+from plycourt_server.reports.document import Point
+from plycourt_server.reports.wording import listed
+from plycourt_server.stats.match import Z_95
+
+FEWEST_REPEATS = 3  # to tell a difference in time from noise
+
+WHY_EQUAL = (
+    "They are one algorithm in two notations. MINIMAX-A-B negates values and swaps its thresholds "
+    "at each ply, where ALPHA-BETA-SEARCH alternates MAX-VALUE and MIN-VALUE: Pass-Thresh and "
+    "Use-Thresh are alpha and beta, seen from the player to move. With the same move order, depth "
+    "and evaluator they cut off the same branches."
+)
+
+
+def findings(study: Study) -> list[Point]:
+    found = [
+        *(equal_counts(study), speed(study), results(study), pruning(study), move_order(study)),
+        stopping(study),
+        *(heuristic(variant, study.heuristics[0].sample) for variant in study.heuristics[1:3]),
+        *(evaluator_cost(study), strength(study), accuracy(study), memory(study)),
+    ]
+    return [point for point in found if point]
+
+
+def equal_counts(study: Study) -> Point:
+    unequal = [name for name, own in study.fixed.items() if len(set(map(_work, own.values()))) > 1]
+    if unequal:
+        return Point(
+            f"The two algorithms searched differently with {listed(unequal)}.",
+            f"They would not, if a position always had the same value. {WHY_EQUAL} "
+            "Look for randomness in the evaluator, or something that it remembers between calls.",
+        )
+    visited = [f"{own[RICH_KNIGHT].visited:,} with {name}" for name, own in study.fixed.items()]
+    return Point(
+        "The two algorithms do exactly the same work.",
+        "On every fixed position they chose the same move, with the same value and the same "
+        f"counts. Nodes visited by each: {listed(visited)}. This is no bug. {WHY_EQUAL}",
+    )
+
+
+def speed(study: Study) -> Point:
+    def total(algorithm: str) -> Sample:
+        repeats = zip(*(own[algorithm].timings for own in study.fixed.values()), strict=True)
+        return Sample([], [], [sum(seconds) for seconds in repeats])
+
+    totals = {algorithm: total(algorithm) for algorithm in PRUNING}
+    took = listed(f"{name} took {format_duration(s.seconds)}" for name, s in totals.items())
+    figures = f"Over all the fixed positions, {took}."
+    (name, fast), (_, slow) = sorted(totals.items(), key=lambda item: item[1].seconds)
+    if len(fast.timings) < FEWEST_REPEATS:
+        why = "There were too few repeats to tell a difference from noise."
+    elif max(fast.timings) >= min(slow.timings):
+        why = "Their repeats overlap, so the difference may be noise."
+    else:
+        return Point(
+            f"{name} took {_change(fast.seconds, slow.seconds, 'less', 'more')} time.",
+            f"{figures} Its slowest repeat beat the other's fastest. This measures two pieces of "
+            "code on one machine, not the two books' methods.",
+        )
+    return Point("Neither algorithm was clearly faster.", f"{figures} {why}")
+
+
+def results(study: Study) -> Point:
+    runs = study.deepest_runs
+    games: dict[str, dict[str, list[str]]] = {}
+    for run in runs:
+        how = f"{run.outcome} in {counted(len(run.record.result.moves), 'ply', 'plies')}"
+        how += " by forfeit" * bool(run.record.result.faults)
+        games.setdefault(run.evaluator, {}).setdefault(how, []).append(run.algorithm)
+    parts = [
+        f"With {evaluator}, "
+        + listed(f"{'both' if len(who) > 1 else who[0]} {how}" for how, who in endings.items())
+        + "."
+        for evaluator, endings in games.items()
+    ]
+    won = sum(run.outcome == "won" for run in runs)
+    return Point(
+        f"At depth {study.design.depth}, {won} of the {len(runs)} runs beat the reference.",
+        f"{' '.join(parts)} A single game says little about strength.",
+    )
+
+
+def pruning(study: Study) -> Point:
+    depth = len(study.sweep[BASELINE])
+    plain, pruned = study.sweep[BASELINE][-1], study.sweep[RUSSELL_NORVIG][depth - 1]
+    saved = 1 - pruned.visited / plain.visited
+    lead = f"Pruning saved {_share(saved)} of the nodes" if saved > 0 else "Pruning saved nothing"
+    b = plain.branching(depth)
+    text = (
+        f"Plain minimax visited {plain.visited:,} nodes and {RUSSELL_NORVIG} {pruned.visited:,}, "
+        f"with the same value in {_of_positions(pruned.same_values(plain), plain)}. The effective "
+        f"branching factor was {b:.2f} without pruning and {pruned.branching(depth):.2f} with it."
+    )
+    if saved > 0 and b > 1:
+        text += (
+            " In a deep, uniform tree, perfect move order would bring it near the square root of "
+            f"the first, {sqrt(b):.2f}."
+        )
+    return Point(f"{lead} at depth {depth}.", text)
+
+
+def move_order(study: Study) -> Point | None:
+    if not study.orders:
+        return None
+    best, worst = sorted(study.orders, key=lambda variant: variant.sample.visited)
+    few, many = best.sample.visited, worst.sample.visited
+    same = _of_positions(best.sample.same_values(worst.sample), best.sample)
+    values = f"The value was the same in {same}."
+    why = "The sooner a good move is tried, the more of the others are cut off."
+    if few == many:
+        return Point("Move order made no difference.", f"Both visited {few:,} nodes. {values}")
+    return Point(
+        f"The order “{best.label}” visited {_change(few, many, 'fewer', 'more')} nodes.",
+        f"It took {few:,}, against {many:,} for “{worst.label}”. {values} {why}",
+    )
+
+
+def stopping(study: Study) -> Point:
+    stops = study.heuristics[0].sample.stops
+    depth, over = stops["depth"], stops["game_over"]
+    return Point(
+        f"The depth limit stopped {_share(depth / (depth + over))} of the lines.",
+        f"With both heuristics off, DEEP-ENOUGH stopped {counted(depth, 'line')} at the limit, "
+        f"where the evaluator has to estimate, and {over:,} at the end of the game.",
+    )
+
+
+def heuristic(variant: Variant, plain: Sample) -> Point:
+    sample, label = variant.sample, variant.label
+    assert variant.contest is not None
+    same = _of_positions(sample.same_moves(plain), plain)
+    return Point(
+        f"{label} visited {_change(sample.visited, plain.visited, 'fewer', 'more')} nodes.",
+        f"It chose the same move as the search without it in {same}. Against that search it "
+        f"{_contest(variant.contest)}.",
+    )
+
+
+def evaluator_cost(study: Study) -> Point | None:
+    samples = {name: own[RUSSELL_NORVIG] for name, own in study.fixed.items()}
+    if len(samples) < 2:
+        return None
+    costs = [
+        f"{name} {format_duration(s.seconds)} for {counted(s.visited, 'node')}"
+        + " (interpreted)" * (not s.compiled)
+        for name, s in sorted(samples.items(), key=lambda item: item[1].seconds)
+    ]
+    fewest = _leaders(samples, lambda name: -samples[name].visited)
+    lead = "Every evaluator" if len(fewest) == len(samples) else listed(fewest)
+    return Point(
+        f"{lead} led to the {'same number of' if len(fewest) == len(samples) else 'fewest'} nodes.",
+        f"With {RUSSELL_NORVIG} on the fixed positions: {'; '.join(costs)}. An evaluator sets "
+        "both the cost of a leaf and, through its values, where the cut-offs fall.",
+    )
+
+
+def strength(study: Study) -> Point | None:
+    rows = {row.name: row for row in standings_of(study.contest_games)}
+    if not rows:
+        return None
+    top = _leaders(rows, lambda name: rows[name].points)
+    scores = listed(f"{name} {row.points / row.games:.1%}" for name, row in rows.items())
+    if len(top) > 1:
+        return Point(f"{listed(top)} tied head to head.", f"The scores were {scores}.")
+    details = []
+    for contest in study.contests:
+        if top[0] in (contest.name, contest.opponent):
+            other = contest.opponent if contest.name == top[0] else contest.name
+            seen = Contest(top[0], other, contest.games)
+            details.append(f"Against {other} it {_contest(seen)}.")
+    return Point(
+        f"{top[0]} scored best head to head.", f"The scores were {scores}. {' '.join(details)}"
+    )
+
+
+def accuracy(study: Study) -> Point | None:
+    rows = [row for row in study.accuracies if row.at_stake]
+    if not rows:
+        return None
+    rates = {row.name: row.mistakes / row.at_stake for row in rows}
+    counts = listed(
+        f"{row.name} in {row.mistakes:,} of {row.at_stake:,} ({rates[row.name]:.1%})"
+        for row in rows
+    )
+    text = f"Graded moves that gave away a won or drawn position: {counts}."
+    if ungraded := sum(row.ungraded for row in study.accuracies):
+        text += f" The solver's time left {counted(ungraded, 'move')} ungraded."
+    if len(rows) == 1:
+        return Point(f"{rows[0].name} was graded against perfect play.", text)
+    best = _leaders(rates, lambda name: -rates[name])
+    if len(best) > 1:
+        return Point(f"{listed(best)} came equally near to perfect play.", text)
+    error = sqrt(sum(rates[r.name] * (1 - rates[r.name]) / r.at_stake for r in rows[:2]))
+    if rates[rows[1].name] - rates[rows[0].name] <= Z_95 * error:
+        text += f" Its lead over {rows[1].name} is small enough to be chance."
+    return Point(f"{best[0]} came nearest to perfect play.", text)
+
+
+def memory(study: Study) -> Point | None:
+    runs = study.deepest_runs
+    own = [run.allocation for run in runs if run.allocation is not None]
+    peaks = [peak for run in runs if (peak := run.usage.peak_memory_bytes) is not None]
+    growths = [run.growth for run in runs if run.growth is not None]
+    if not (own and peaks and growths):
+        return None
+    return Point(
+        f"A search held at most {format_size(max(own))} at a time.",
+        f"The searches' own peaks were {_sizes(own)}. The processes peaked at {_sizes(peaks)}, of "
+        f"which {_sizes(growths)} came after loading. A depth-first search keeps only its current "
+        "path, so its own memory follows the depth, not the number of nodes.",
+    )
+
+
+def _work(sample: Sample) -> tuple[object, ...]:
+    searches = [
+        (s.value, s.nodes_visited, s.nodes_generated, s.nodes_expanded) for s in sample.searches
+    ]
+    return (*sample.moves, *searches)
+
+
+def _contest(contest: Contest) -> str:
+    row = contest.standing
+    if (row.elo_low or 0) > 0:
+        verdict = "so it is the stronger, with 95% confidence"
+    elif (row.elo_high or 0) < 0:
+        verdict = "so it is the weaker, with 95% confidence"
+    else:
+        verdict = "which does not show either to be stronger"
+    return f"won {row.wins}, drew {row.draws} and lost {row.losses}, {verdict}"
+
+
+def _leaders(names: Iterable[str], merit: Callable[[str], float]) -> list[str]:
+    best = max(map(merit, names))
+    return [name for name in names if merit(name) == best]
+
+
+def _change(new: float, old: float, less: str, more: str) -> str:
+    if new == old:
+        return "the same number of"
+    if new >= 2 * old:
+        return f"{new / old:.1f} times as many"
+    return f"{_share(abs(new - old) / old)} {less if new < old else more}"
+
+
+def _share(share: float) -> str:
+    """Never rounded to none or all."""
+    if 0 < share < 0.001 or 0.999 < share < 1:
+        return "under 0.1%" if share < 0.5 else "over 99.9%"
+    return f"{share:.0%}" if 0.1 <= share <= 0.9 or share in (0, 1) else f"{share:.1%}"
+
+
+def _of_positions(count: int, sample: Sample) -> str:
+    return f"{count} of {counted(len(sample.searches), 'position')}"
+
+
+def _sizes(sizes: Sequence[int]) -> str:
+    return " to ".join(dict.fromkeys(map(format_size, (min(sizes), max(sizes)))))

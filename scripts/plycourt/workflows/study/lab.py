@@ -1,0 +1,80 @@
+"""The referee as an instrument: games that are saved, and searches that are timed."""
+
+from collections.abc import Sequence
+from itertools import count
+
+import trio
+
+from plycourt.workflows.study.design import Design
+from plycourt.workflows.study.measurements import Sample
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.records import Fault, GameRecord, GameResult, MoveRecord
+from plycourt_protocol.search_report import SearchReport
+from plycourt_server.entrant import Entrant, Fixture
+from plycourt_server.referee.court import Referee
+from plycourt_server.store.results import Results
+from plycourt_server.tournament.openings import Opening
+
+
+async def ask(referee: Referee, design: Design, agent: Entrant, moves: Opening) -> MoveRecord:
+    answer = await referee.ask(agent, design.game.spec, moves, design.settings.seed)
+    if isinstance(answer, Fault):
+        raise _failure(agent.name, answer)
+    return answer
+
+
+class Lab:
+    """Only one agent thinks at a time, so that none disturbs another's timing."""
+
+    def __init__(self, design: Design, referee: Referee, results: Results) -> None:
+        self.design, self._referee, self._results = design, referee, results
+        self._ids, self._pairs = count(1), count(1)
+
+    async def sample(
+        self, agents: Sequence[Entrant], positions: Sequence[Opening], *, timed: bool = True
+    ) -> list[Sample]:
+        """The agents take turns at each repeat, so that a busy moment slows them alike."""
+        passes: list[list[list[MoveRecord]]] = [[] for _ in agents]
+        for _ in range(self.design.settings.repeats if timed else 1):
+            for agent, own in zip(agents, passes, strict=True):
+                own.append([await ask(self._referee, self.design, agent, p) for p in positions])
+        return [_sample(own) for own in passes]
+
+    async def play(
+        self, first: Entrant, second: Entrant, opening: Opening = (), pair: int | None = None
+    ) -> GameRecord:
+        """A forfeit ends the study, whose figures it would spoil, unless it is the reference's."""
+        fixture = Fixture(
+            id=next(self._ids),
+            pair=pair or next(self._pairs),
+            game=self.design.game.spec,
+            first=first,
+            second=second,
+            opening=opening,
+            run_seed=self.design.settings.seed,
+        )
+        record = await self._referee.play(fixture)
+        await trio.to_thread.run_sync(self._results.add, record)
+        for fault in record.result.faults:
+            if fixture.entrant(fault.side) is not self.design.reference:
+                raise _failure(record.result.name(fault.side), fault)
+        return record
+
+    async def match(self, a: Entrant, b: Entrant) -> list[GameResult]:
+        """Every opening in both colours."""
+        games = []
+        for opening, pair in zip(self.design.openings, self._pairs, strict=False):
+            games += [(await self.play(*seats, opening, pair)).result for seats in ((a, b), (b, a))]
+        return games
+
+
+def _sample(passes: Sequence[Sequence[MoveRecord]]) -> Sample:
+    searches = [[answer.search or SearchReport() for answer in answers] for answers in passes]
+    timings = [sum(search.seconds or 0 for search in repeat) for repeat in searches]
+    return Sample([answer.move for answer in passes[0]], searches[0], timings)
+
+
+def _failure(name: str, fault: Fault) -> InputError:
+    if fault.reason == "timeout":
+        return InputError(f"{name} made {fault.detail}; lower --depth, or raise --watchdog")
+    return InputError(f"{name} cannot play: {fault.last_words or fault.detail}")

@@ -1,0 +1,245 @@
+"""A study's report and transcript, as documents."""
+
+from collections.abc import Mapping
+
+from msgspec import structs
+
+from plycourt.workflows.study import charts, descriptions
+from plycourt.workflows.study.allocation import MOST_NODES
+from plycourt.workflows.study.design import RICH_KNIGHT, RUSSELL_NORVIG
+from plycourt.workflows.study.findings import findings
+from plycourt.workflows.study.measurements import Study
+from plycourt.workflows.study.tables import study_tables, timing
+from plycourt.workflows.study.transcript import LEGEND, ending, run_transcript, snapshots
+from plycourt_protocol.text import counted
+from plycourt_server.reports.document import (
+    Block,
+    Boards,
+    Document,
+    Heading,
+    Paragraph,
+    Point,
+    Points,
+    Verbatim,
+)
+from plycourt_server.reports.table import Table
+from plycourt_server.reports.wording import listed
+from plycourt_server.store.results import About
+
+Tables = Mapping[str, Table]
+
+COUNTERS = [
+    Point("Path length:", "the plies of the game; a ply is one player's move."),
+    Point("Nodes visited:", "the positions that a search entered, the root included."),
+    Point(
+        "Nodes expanded:",
+        "the positions whose moves were listed. A finished game is visited but never expanded.",
+    ),
+    Point(
+        "Nodes generated:",
+        "the total length of those lists. A move that is cut off is generated but never visited.",
+    ),
+]
+
+
+def study_document(study: Study, about: About) -> Document:
+    tables = study_tables(study)
+    blocks = [
+        *_problem(study),
+        *_method(study, about),
+        Heading("The runs"),
+        *(tables["runs"], charts.runs_chart(study)),
+        Heading("Findings"),
+        Points(findings(study)),
+        *_memory(study, tables),
+        *_fixed_positions(study, tables),
+        *_depth_and_order(study, tables),
+        *_deep_enough(study, tables),
+        *_evaluators(study, tables),
+        *_games(study),
+        *_reproduction(study),
+    ]
+    blocks = [block for block in blocks if not isinstance(block, Table) or block.rows]
+    return Document(*_titles(study, about), blocks)
+
+
+def transcript_document(study: Study, about: About) -> Document:
+    blocks: list[Block] = [Paragraph(opposition(study)), Paragraph(LEGEND)]
+    for run in study.runs:
+        blocks += run_transcript(run)
+    blocks += [Heading("Results"), *(t for t in study_tables(study).values() if t.rows)]
+    blocks += [Points(COUNTERS), Paragraph(f"Machine: {about.machines[0]}.")]
+    blocks += [Heading("Findings"), Points(findings(study)), *_reproduction(study)]
+    return Document(*_titles(study, about), blocks)
+
+
+def overview(study: Study) -> list[Block]:
+    """What the terminal ends with."""
+    return [Heading("Findings"), Points(findings(study)), study_tables(study)["runs"]]
+
+
+def opposition(study: Study) -> str:
+    reference = study.design.reference
+    return (
+        "Each pairing of an algorithm and an evaluator plays X, moving first from the empty "
+        f"board, against the same reference opponent: {reference.spec} ({reference.limits})."
+    )
+
+
+def _titles(study: Study, about: About) -> tuple[str, str]:
+    design = study.design
+    scope = f"Two algorithms and {counted(len(design.evaluators), 'evaluator')}"
+    return (
+        f"Alpha-beta search in {descriptions.game_title(design.game)}",
+        f"{scope} at depth {listed(design.depths)}. {about.created[:10]}",
+    )
+
+
+def _problem(study: Study) -> list[Block]:
+    design = study.design
+    return [
+        Heading("The problem"),
+        Paragraph(descriptions.describe_game(design.game)),
+        Paragraph(
+            "A program chooses its move by searching the game tree to a fixed depth, and "
+            "estimating the unfinished positions there with a static evaluation function. This "
+            "study asks how the search algorithm and that evaluator affect the work done, the time "
+            "and memory used, and the result."
+        ),
+        Heading("The algorithms", minor=True),
+        Points(descriptions.describe_algorithms()),
+        Paragraph(
+            "Both use the same three procedures. " + " ".join(descriptions.describe_procedures())
+        ),
+        Heading("The evaluators", minor=True),
+        Points(descriptions.describe_evaluators(design)),
+    ]
+
+
+def _method(study: Study, about: About) -> list[Block]:
+    design = study.design
+    depths = f"The pairings search to depth {listed(design.depths)}"
+    depths += f"; the other experiments, to depth {design.depth}." if design.depths[1:] else "."
+    measures = [
+        Point(
+            "Time:",
+            f"the searches alone, without loading, compiling or messages; {timing(study)}.",
+        ),
+        Point("Peak memory:", "the most resident memory of the player's process during its game."),
+        Point("Search memory:", "the most that its largest search had allocated at one time."),
+    ]
+    return [
+        Heading("Method"),
+        Paragraph(f"{opposition(study)} {depths}"),
+        Paragraph(
+            "Every player is a process of its own, and a referee holds the board and checks each "
+            "move. Only one player thinks at a time. The searches count their own nodes and time; "
+            "the referee measures each process's memory from outside. Searches run compiled to "
+            "machine code, except where marked as interpreted."
+        ),
+        Points(COUNTERS + measures),
+        Paragraph(f"Machine: {about.machines[0]}; Plycourt {about.version}."),
+        *map(Paragraph, study.notes),
+    ]
+
+
+def _memory(study: Study, tables: Tables) -> list[Block]:
+    text = (
+        "A process holds Python and the compiler before it searches anything, so its peak says "
+        "little about the search. Growth is that peak less what it held once loaded. Search memory "
+        "comes from tracemalloc: after all the timing, each run's largest search was repeated in "
+        f"the interpreter, for up to {MOST_NODES:,} nodes. It counts the objects that the search "
+        "creates, such as positions and paths, and not the call stack."
+    )
+    return [Heading("Memory"), Paragraph(text), tables["memory"], charts.memory_chart(study)]
+
+
+def _fixed_positions(study: Study, tables: Tables) -> list[Block]:
+    text = (
+        "A game's totals depend on its length and on where it leads. So every pairing also "
+        "searched the same positions, where the work can be compared directly."
+    )
+    return [
+        *(Heading("Fixed positions"), Paragraph(text), tables["fixed-positions"]),
+        *(charts.fixed_chart(study), tables["positions"]),
+    ]
+
+
+def _depth_and_order(study: Study, tables: Tables) -> list[Block]:
+    depth = (
+        "Plain minimax cuts nothing off, and so shows the size of the whole tree. The effective "
+        "branching factor is the b for which a uniform tree of depth d, with 1 + b + ... + b^d "
+        "nodes, is as large as the mean search."
+    )
+    order = (
+        "Pruning depends on the order in which MOVE-GEN lists the moves, so the fixed positions "
+        "were searched in two orders."
+    )
+    if any(variant.label == "reversed" for variant in study.orders):
+        order += " The order was reversed by turning the board half round."
+    blocks: list[Block] = [Heading("Depth and pruning"), Paragraph(depth), tables["depth-sweep"]]
+    blocks.append(charts.sweep_chart(study))
+    if study.orders:
+        blocks += [Heading("Move order"), Paragraph(order), tables["move-order"]]
+        blocks.append(charts.order_chart(study))
+    return blocks
+
+
+def _deep_enough(study: Study, tables: Tables) -> list[Block]:
+    margin, extend = (variant.label for variant in study.heuristics[1:3])
+    text = (
+        f"Two of DEEP-ENOUGH's factors are heuristics. Promise ({margin}) gives up a line once "
+        f"its static value is that much worse than the root's. Stability ({extend}) searches up to "
+        "that many plies past the limit while a player threatens to win. With each setting, "
+        f"{RICH_KNIGHT} searched the fixed positions, and played {_openings(study)}."
+    )
+    if study.design.settings.margin is None:
+        text += " The margin is about as much as one reply changes a fixed position's value."
+    return [Heading("DEEP-ENOUGH"), Paragraph(text), tables["deep-enough"], tables["heuristics"]]
+
+
+def _evaluators(study: Study, tables: Tables) -> list[Block]:
+    blocks: list[Block] = []
+    if study.contests:
+        text = (
+            f"Each evaluator played each other over {_openings(study)}, using {RUSSELL_NORVIG} at "
+            f"depth {study.design.depth}."
+        )
+        blocks += [Paragraph(text), tables["evaluators"], tables["head-to-head"]]
+    if study.accuracies:
+        games = "these games" if study.contests else "the runs"
+        text = (
+            f"A solver then worked out the true value (win, draw or loss) of positions in {games}, "
+            "so that each move could be held against perfect play."
+        )
+        blocks += [Paragraph(text), tables["grades"]]
+    if study.contests:
+        blocks.append(charts.evaluators_chart(study))
+    return [Heading("Evaluators compared"), *blocks] if blocks else []
+
+
+def _games(study: Study) -> list[Block]:
+    """Runs that played the very same game are shown once."""
+    alike: dict[tuple[object, ...], list[str]] = {}
+    shown = []
+    for result in (run.record.result for run in study.runs):
+        names = alike.setdefault((*result.moves, result.winner, result.reason), [])
+        shown += [] if names else [(names, result)]
+        names.append(result.first)
+    blocks: list[Block] = [Heading("The games")]
+    for names, result in shown:
+        blocks += [Heading(listed(names), minor=True), Boards(snapshots(result))]
+        blocks.append(ending(structs.replace(result, first="The pairing", second="The reference")))
+    return blocks
+
+
+def _reproduction(study: Study) -> list[Block]:
+    text = (
+        "Unless an agent is limited by time or has randomness of its own, this command gives the "
+        "same games and node counts again. Times, memory and the number of moves graded will vary."
+    )
+    return [Heading("To reproduce it"), Paragraph(text), Verbatim(study.design.command())]
+
+
+def _openings(study: Study) -> str:
+    return f"{counted(len(study.design.openings), 'opening')} in both colours"

@@ -1,0 +1,240 @@
+"""The tables of a study."""
+
+from collections.abc import Sequence
+
+from plycourt.workflows.study.design import BASELINE, PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
+from plycourt.workflows.study.measurements import Run, Sample, Study, standings_of
+from plycourt_agents.search.scores import score_in_words
+from plycourt_protocol.games.notation import format_moves
+from plycourt_protocol.records import SIDES, GameRecord
+from plycourt_protocol.search_report import SearchReport
+from plycourt_protocol.text import counted
+from plycourt_server.reports.grade_tables import accuracy_table
+from plycourt_server.reports.table import (
+    Column,
+    Table,
+    duration,
+    number,
+    percent,
+    ratio,
+    size,
+    text,
+)
+from plycourt_server.reports.tables import standings_table
+
+STOPS = ("game_over", "depth", "time", "promise", "stability")
+_NODES = [number("Nodes visited"), number("Nodes generated"), number("Nodes expanded")]
+
+
+def study_tables(study: Study) -> dict[str, Table]:
+    """By the name of its CSV file. A table of what was not measured has no rows."""
+    return {
+        "runs": runs_table(study),
+        "memory": memory_table(study),
+        "positions": positions_table(study),
+        "fixed-positions": fixed_table(study),
+        "depth-sweep": sweep_table(study),
+        "move-order": order_table(study),
+        "deep-enough": stops_table(study),
+        "heuristics": heuristics_table(study),
+        "evaluators": evaluators_table(study),
+        "head-to-head": contests_table(study),
+        "grades": grades_table(study),
+    }
+
+
+def runs_table(study: Study) -> Table:
+    columns = [number("Path length"), *_NODES[1:], duration("Time")]
+    columns += [size("Peak memory"), size("Search memory"), text("Result")]
+    rows = [
+        [
+            *(len(run.record.result.moves), run.usage.nodes_generated, run.usage.nodes_expanded),
+            *(run.sample.seconds, run.usage.peak_memory_bytes, run.allocation),
+            run.outcome + " by forfeit" * bool(run.record.result.faults),
+        ]
+        for run in study.runs
+    ]
+    caption = (
+        "Totals over the pairing's own moves. Time is the execution time of its searches, "
+        f"{timing(study)}. Peak memory is the whole process's; search memory is the search's own."
+    )
+    table = _by_run(study, Table(f"The {len(rows)} runs", columns, rows, caption))
+    last = len(table.columns) - 1
+    return table._replace(
+        games={(place, last): run.record.result.id for place, run in enumerate(study.runs)}
+    )
+
+
+def memory_table(study: Study) -> Table:
+    columns = list(map(size, ("Once loaded", "Peak memory", "Growth", "Search memory")))
+    rows = [
+        [run.usage.baseline_memory_bytes, run.usage.peak_memory_bytes, run.growth, run.allocation]
+        for run in study.runs
+    ]
+    caption = "The first three are the process's resident memory, which grows in whole pages."
+    return _by_run(study, Table("Memory", columns, rows, caption))
+
+
+def positions_table(study: Study) -> Table:
+    columns = [number("#"), text("Moves so far"), *map(text, study.fixed)]
+    samples = [by_algorithm[RUSSELL_NORVIG] for by_algorithm in study.fixed.values()]
+    rows = [
+        [
+            *(place + 1, format_moves(study.design.game, moves) or "none"),
+            *(f"{s.moves[place]} ({score_in_words(s.values[place] or 0)})" for s in samples),
+        ]
+        for place, moves in enumerate(study.design.positions)
+    ]
+    caption = "The move chosen with each evaluator, and its value for the player to move."
+    return Table("The fixed positions", columns, rows, caption)
+
+
+def fixed_table(study: Study) -> Table:
+    columns = [text("Pairing"), *_NODES, *map(duration, ("Time", "Fastest", "Slowest"))]
+    rows = [
+        [
+            _marked(f"{algorithm}+{evaluator}", sample),
+            *_nodes(sample),
+            *(sample.seconds, min(sample.timings), max(sample.timings)),
+        ]
+        for evaluator, samples in study.fixed.items()
+        for algorithm, sample in samples.items()
+    ]
+    caption = f"Totals over {_positions(study)}. Time is {timing(study)}."
+    return Table("Work on the fixed positions", columns, rows, caption)
+
+
+def sweep_table(study: Study) -> Table:
+    columns = [number("Depth"), *map(number, (BASELINE, *PRUNING)), percent("Share of minimax")]
+    columns += [number("Branching, minimax", 2), number("Branching, pruned", 2)]
+    rows = []
+    for depth, pruned in enumerate(study.sweep[RUSSELL_NORVIG], start=1):
+        plain, other = (_at(study.sweep[name], depth) for name in (BASELINE, RICH_KNIGHT))
+        rows.append(
+            [
+                *(depth, plain and plain.visited, other and other.visited, pruned.visited),
+                plain and pruned.visited / plain.visited,
+                *(plain and plain.branching(depth), pruned.branching(depth)),
+            ]
+        )
+    caption = f"Nodes visited over the fixed positions, with {_first(study)}."
+    if len(study.sweep[BASELINE]) < len(rows):
+        caption += " Plain minimax was not run where it would take too long."
+    if len(rows) < study.design.depth:
+        caption += " At the last depth shown, every line searched reaches the end of the game."
+    return Table("Nodes by depth", columns, rows, caption)
+
+
+def order_table(study: Study) -> Table:
+    columns = [text("Order"), *_NODES, number("Branching", 2), duration("Time")]
+    depth = len(study.sweep[RUSSELL_NORVIG])
+    rows = [
+        [label, *_nodes(sample), sample.branching(depth), sample.seconds]
+        for label, sample, _ in study.orders
+    ]
+    caption = f"{RUSSELL_NORVIG}+{_first(study)} over {_positions(study)}."
+    return Table("Work by move order", columns, rows, caption)
+
+
+def stops_table(study: Study) -> Table:
+    columns = [text("Setting"), *(number(stop.replace("_", " ").capitalize()) for stop in STOPS)]
+    rows = [[v.label, *(v.sample.stops[stop] for stop in STOPS)] for v in study.heuristics]
+    caption = (
+        f"Lines stopped by each factor, for {RICH_KNIGHT}+{_first(study)} over "
+        f"{_positions(study)}. No time limit was set."
+    )
+    return Table("Why DEEP-ENOUGH stopped", columns, rows, caption)
+
+
+def heuristics_table(study: Study) -> Table:
+    columns = [text("Setting"), _NODES[0], duration("Time"), number("Same move")]
+    columns += [*map(number, ("Wins", "Draws", "Losses")), percent("Score")]
+    rows = []
+    for label, sample, contest in study.heuristics:
+        row = contest.standing if contest else None
+        record = [row.wins, row.draws, row.losses, ratio(row.points, row.games)] if row else []
+        same = sample.same_moves(study.heuristics[0].sample)
+        rows.append([label, sample.visited, sample.seconds, same, *(record or [None] * 4)])
+    caption = (
+        "Same move counts the fixed positions in which it chose as with both off. "
+        "The games are against the search with both off."
+    )
+    return Table("The heuristics on and off", columns, rows, caption)
+
+
+def evaluators_table(study: Study) -> Table:
+    table = standings_table(standings_of(study.contest_games))
+    caption = "Elo has mean 0, and its 95% interval respects the paired openings."
+    return _of_evaluators(table)._replace(title="Evaluators by score", caption=caption)
+
+
+def contests_table(study: Study) -> Table:
+    columns = [text("Evaluator"), text("Against"), *map(number, ("Wins", "Draws", "Losses"))]
+    rows = [
+        [row.name, contest.opponent, row.wins, row.draws, row.losses, ratio(row.points, row.games)]
+        for contest in study.contests
+        for row in [contest.standing]
+    ]
+    return Table("Head to head", [*columns, percent("Score")], rows)
+
+
+def grades_table(study: Study) -> Table:
+    return _of_evaluators(accuracy_table(study.accuracies))
+
+
+def moves_table(record: GameRecord) -> Table:
+    columns = [number("Ply"), text("Side"), text("Move"), Column("Value", score_in_words)]
+    columns += [*_NODES[1:], duration("Time"), text("Expected path")]
+    rows = [
+        [
+            *(before + 1, SIDES[before % 2], move.move, search.value),
+            *(search.nodes_generated, search.nodes_expanded, search.seconds),
+            " ".join(search.path or ()),
+        ]
+        for before, move in enumerate(record.log)
+        for search in [move.search or SearchReport()]
+    ]
+    return Table("Move by move", columns, rows, "A value is for the player who made the move.")
+
+
+def timing(study: Study) -> str:
+    repeats = study.design.settings.repeats
+    return f"the median of {repeats} repeats" if repeats > 1 else "measured once"
+
+
+def _by_run(study: Study, table: Table) -> Table:
+    """The table, which has a row for each run, with the columns that name the runs."""
+    several = len(study.design.depths) > 1
+
+    def names(run: Run) -> list[object]:
+        return [*[run.depth] * several, _marked(run.name, run.sample)]
+
+    return table._replace(
+        columns=[*[number("Depth")] * several, text("Pairing"), *table.columns],
+        rows=[[*names(run), *row] for run, row in zip(study.runs, table.rows, strict=True)],
+    )
+
+
+def _of_evaluators(table: Table) -> Table:
+    columns = [text("Evaluator") if c.heading == "Agent" else c for c in table.columns]
+    return table._replace(columns=columns)
+
+
+def _marked(name: str, sample: Sample) -> str:
+    return name if sample.compiled else f"{name} (interpreted)"
+
+
+def _nodes(sample: Sample) -> list[int]:
+    return [sample.visited, sample.generated, sample.expanded]
+
+
+def _at(samples: Sequence[Sample], depth: int) -> Sample | None:
+    return samples[depth - 1] if depth <= len(samples) else None
+
+
+def _first(study: Study) -> str:
+    return study.design.evaluators[0].name
+
+
+def _positions(study: Study) -> str:
+    return f"{counted(len(study.design.positions), 'position')} at depth {study.design.depth}"

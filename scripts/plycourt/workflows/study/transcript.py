@@ -1,0 +1,98 @@
+"""The runs as they are played, in the terminal, and afterwards as a text file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.live import Live
+
+from plycourt.terminal import out
+from plycourt.workflows.study.measurements import Run
+from plycourt.workflows.study.tables import moves_table
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.interface import Game, Square, State
+from plycourt_protocol.positions import walk
+from plycourt_protocol.records import GameResult
+from plycourt_protocol.text import counted
+from plycourt_server.events import Event, PositionChanged
+from plycourt_server.referee.match import Match
+from plycourt_server.reports.as_terminal import print_blocks, render_block
+from plycourt_server.reports.document import Block, Boards, Heading, Paragraph, Snapshot
+
+LEGEND = "(X) is the last move, [X] a stone of the winning line, and # a blocked square."
+
+
+class Narrator:
+    """Reads the referee's events, and shows the games that are played while it is `narrating`."""
+
+    def __init__(self) -> None:
+        self._listening = False
+        self._live: Live | None = None
+        self._shown: list[Snapshot] = []
+
+    @contextmanager
+    def narrating(self) -> Iterator[None]:
+        print_blocks(out, [Paragraph(LEGEND)])
+        self._listening = True
+        try:
+            yield
+        finally:
+            self._listening = False
+            if self._live is not None:
+                self._live.stop()
+
+    def read(self, event: Event) -> None:
+        if self._listening and isinstance(event, PositionChanged) and event.match.fixture.id:
+            self._follow(event.match)
+
+    def _follow(self, match: Match) -> None:
+        if self._live is None:
+            out.print()
+            print_blocks(out, [_heading(match.fixture.id or 0, match.fixture.first.name)])
+            self._live, self._shown = Live(console=out, auto_refresh=False), []
+            self._live.start()
+        ply = len(match.moves)
+        if snapshot := _snapshot(match.game, match.state, match.last, ply, match.is_over):
+            self._shown.append(snapshot)
+            self._live.update(render_block(Boards(self._shown), out.width), refresh=True)
+        if match.is_over:
+            self._live.stop()
+            self._live = None
+            out.line(not out.is_interactive)  # Live ends its last line only in a terminal
+            print_blocks(out, [ending(match.result())])
+
+
+def snapshots(result: GameResult) -> list[Snapshot]:
+    """The initial state, a few on the way, and the final one."""
+    game = parse_game(result.game)
+    found = (
+        _snapshot(game, state, last, ply, ply == len(result.moves))
+        for ply, (state, last) in enumerate(walk(game, result.moves))
+    )
+    return [snapshot for snapshot in found if snapshot]
+
+
+def ending(result: GameResult) -> Paragraph:
+    plies = counted(len(result.moves), "ply", "plies")
+    return Paragraph(f"{result.verdict()}. Path of {plies}: {' '.join(result.moves)}")
+
+
+def run_transcript(run: Run) -> list[Block]:
+    result = run.record.result
+    heading = _heading(result.id, result.first)
+    return [heading, Boards(snapshots(result)), ending(result), moves_table(run.record)]
+
+
+def _heading(number: int, name: str) -> Heading:
+    return Heading(f"Run {number}: {name} (X) against the reference (O)")
+
+
+def _snapshot(
+    game: Game, state: State, last: Square | None, ply: int, is_final: bool
+) -> Snapshot | None:
+    """The plies shown depend on the board alone, since nobody knows yet how long the game is."""
+    cells = game.cols * game.rows
+    if is_final:
+        return Snapshot(f"Final state, ply {ply}", game, state, last)
+    if ply in (0, cells // 7, cells // 3, cells * 3 // 5):
+        return Snapshot(f"After ply {ply}" if ply else "Initial state", game, state, last)
+    return None
