@@ -7,6 +7,7 @@ import pytest
 
 from plycourt_agents.solver.solver import Solution, Solver
 from plycourt_agents.solver.support import can_solve
+from plycourt_agents.solver.threats import follow_up_bound, threats_of
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.interface import NOBODY
@@ -103,6 +104,22 @@ def test_known_results(spec, moves, solution):
     solver = fresh(game, compiled=False)
     assert solver.solve(position(moves, game), distance=True) == solution
     assert solver.solve(position(moves, game)) == (solution[0], None)
+
+
+@pytest.mark.parametrize("spec", ["connect4", "connect4,cols=6,rows=5"])
+@pytest.mark.parametrize("left", [8, 9])
+def test_following_up_never_promises_too_much(spec, left):
+    game, claims = parse_game(spec), 0
+    truth = whole_tree(game)
+    for state in quiet_positions(game, left, 60):
+        filled = state.mine | state.theirs
+        threats = threats_of(game, state.theirs, filled)
+        assert threats == game.winning_squares(state.theirs, game.empty(state))
+        most = follow_up_bound(game, state.mine, filled, threats, left)
+        if most <= 0:
+            claims += 1
+            assert truth(state).outcome in (["loss"] if most else ["loss", "draw"])
+    assert claims >= 3
 
 
 def test_four_by_four_isolation_is_searched_to_the_end():

@@ -132,6 +132,7 @@ def test_the_script_resumes_and_writes_lines_of_the_shipped_book(tmp_path):
         ("solver,table=10kB", "connect4", "cannot have a table of 10kB.*from 1MB to"),
         ("solver,table=9000GB", "connect4", "cannot have a table of"),
         ("solver,table=8MB", "connect4,cols=9", "from 17MB to"),
+        ("solver,memory-limit=50MB", "connect4", "table of 64MB within memory-limit=50MB"),
         ("solver,table=64", "connect4", "needs a unit"),
         ("solver,threads=0", "connect4", "from 1 to 64"),
         ("solver", "isolation,size=7", "cannot solve isolation,size=7"),

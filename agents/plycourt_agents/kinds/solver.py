@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from plycourt_agents.arrays import check_size
 from plycourt_agents.kinds import COMPILED, Kind
 from plycourt_agents.player import Player
 from plycourt_agents.solver.support import DEFAULT_TABLE, MOST_THREADS, check_game, check_table
@@ -23,6 +24,7 @@ OPTIONS = (
 def check(spec: "AgentSpec", game: Game) -> None:
     check_game(game)
     check_table(game, spec.options["table"])
+    check_size(spec, "table")
 
 
 def load(spec: "AgentSpec", game: Game) -> Player:

@@ -2,22 +2,19 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from threading import Thread
 from time import perf_counter
 
-import numpy as np
-
+from plycourt_agents.arrays import Numbers, for_interpreter, zeros
 from plycourt_agents.native import CannotCompile, compile_function
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, OutOfBudget
 from plycourt_agents.solver import any_game, connect_four
 from plycourt_agents.solver.support import has_own_search, key_bits
 from plycourt_agents.solver.table import BUCKETS, CHECK_BITS, HALT, HEADER, KEY_BITS
 from plycourt_agents.solver.worker import ALL_LISTS_WORDS, Worker
-from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game, State
-from plycourt_protocol.units import format_size
 
 # A search moves to other threads after so many nodes: a team once it is worth waking, and a single
 # thread so that the caller's can still take Ctrl-C, which machine code does not notice.
@@ -42,7 +39,7 @@ class Prover:
     def __init__(self, game: Game, size: int, threads: int, compiled: bool) -> None:
         self._table = _new_table(game, size)
         self._workers = [
-            Worker(game, self._table, np.zeros(ALL_LISTS_WORDS, np.int64), check_every=2048)
+            Worker(game, self._table, zeros(ALL_LISTS_WORDS), check_every=2048)
             for _ in range(threads)
         ]
         self._bound: Callable[[Worker, State, int], int]
@@ -56,9 +53,7 @@ class Prover:
             except CannotCompile as reason:
                 self.why_interpreted = reason
         if not self.compiled:
-            for worker in self._workers:  # a memoryview's items are Python's own ints
-                worker.table, worker.lists = worker.table.data, worker.lists.data
-                worker.check_every = 1
+            self._workers = [replace(for_interpreter(w), check_every=1) for w in self._workers]
         self.forget()  # touches every page now, so that no search waits for one
 
     def forget(self) -> None:
@@ -113,13 +108,8 @@ class Prover:
         return answers[0] if answers else None
 
 
-def _new_table(game: Game, size: int) -> np.ndarray:
-    try:
-        table = np.zeros(size // 8, np.int64)
-    except MemoryError:
-        raise InputError(
-            f"there is no room for a table of {format_size(size)}; choose a smaller one"
-        ) from None
+def _new_table(game: Game, size: int) -> Numbers:
+    table = zeros(size // 8)
     table[BUCKETS] = (len(table) - HEADER) // 2
     table[KEY_BITS] = max(key_bits(game), CHECK_BITS)
     return table

@@ -1,17 +1,18 @@
 """Which games the solver takes, and what it needs for each. Nothing heavy is imported here."""
 
+from math import ceil
+
+from plycourt_agents.arrays import LARGEST
+from plycourt_agents.mixing import WORD_BITS
 from plycourt_agents.solver.table import fewest_words
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.connect_four import ConnectFour
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.units import format_size
 
-DEFAULT_TABLE = 64 * 10**6
-SMALLEST_TABLE = 10**6
-LARGEST_TABLE = 64 * 10**9  # beyond it, choosing a bucket would overflow
+MEGABYTE = 10**6
+DEFAULT_TABLE = 64 * MEGABYTE
 MOST_THREADS = 64
-
-WORD_BITS = 63
 MOST_SQUARES = 25  # for the search that knows nothing of the game
 
 
@@ -40,13 +41,9 @@ def check_game(game: Game) -> None:
 
 
 def check_table(game: Game, size: int) -> None:
-    import psutil
-
-    megabytes = -(-8 * fewest_words(key_bits(game)) // SMALLEST_TABLE)
-    least = megabytes * SMALLEST_TABLE
-    most = min(LARGEST_TABLE, psutil.virtual_memory().total)
-    if not least <= size <= most:
+    least = MEGABYTE * ceil(8 * fewest_words(key_bits(game)) / MEGABYTE)
+    if not least <= size <= LARGEST:
         raise InputError(
-            f"the solver cannot have a table of {format_size(size)}: for {game.spec} on this "
-            f"machine it must be from {format_size(least)} to {format_size(most)}"
+            f"solver cannot have a table of {format_size(size)}: for {game.spec} "
+            f"it must be from {format_size(least)} to {format_size(LARGEST)}"
         )

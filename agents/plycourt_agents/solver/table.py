@@ -9,12 +9,9 @@ Keys are scrambled one to one. The top bits choose a bucket and the rest are the
 positions are never confused. A bucket has two entries: the one that cost most, and the latest.
 """
 
-from typing import Any, TypeAlias
-
+from plycourt_agents.arrays import Numbers
+from plycourt_agents.mixing import wrapping_product
 from plycourt_agents.solver.scores import BEYOND
-
-Words: TypeAlias = Any
-"""64-bit integers: a numpy array in compiled code, and a memoryview of one in the interpreter."""
 
 # The words before the buckets.
 BUCKETS = 0
@@ -34,22 +31,22 @@ def fewest_words(key_bits: int) -> int:
     return HEADER + 2 * (2 << max(key_bits - CHECK_BITS, 0))
 
 
-def scramble(table: Words, key: int) -> int:
+def scramble(table: Numbers, key: int) -> int:
     bits: int = table[KEY_BITS]
-    return key * SCRAMBLER & ~(-1 << bits)
+    return wrapping_product(key, SCRAMBLER) & ~(-1 << bits)
 
 
-def bucket_of(table: Words, code: int) -> int:
+def bucket_of(table: Numbers, code: int) -> int:
     """Where a scrambled key belongs. Scaling, unlike masking, suits a table of any size."""
     bucket: int = (code >> table[KEY_BITS] - 31) * table[BUCKETS] >> 31
     return HEADER + 2 * bucket
 
 
-def prefetch(table: Words, index: int) -> None:
+def prefetch(table: Numbers, index: int) -> None:
     """Start fetching a word from memory, because it will be read soon. Compiled code only."""
 
 
-def look_up(table: Words, code: int) -> int:
+def look_up(table: Numbers, code: int) -> int:
     bucket = bucket_of(table, code)
     costliest: int = table[bucket]
     latest: int = table[bucket + 1]
@@ -66,7 +63,7 @@ def upper_bound(entry: int) -> int:
     return BEYOND - (entry & 127)
 
 
-def store(table: Words, code: int, known: int, score: int, alpha: int, nodes: int) -> None:
+def store(table: Numbers, code: int, known: int, score: int, alpha: int, nodes: int) -> None:
     """Add to the entry `known` the bound `score`, which a search of `nodes` positions found."""
     if score > alpha:
         bounds = score + BEYOND << 7 | known & 127

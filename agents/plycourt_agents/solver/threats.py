@@ -1,11 +1,11 @@
 """What a Connect Four bitboard shows without any search.
 
-A *threat* is an empty square that would complete a player's four, playable yet or not. These
-functions know that a line is four long, which makes them quicker than the game's own.
+A *threat* is an empty square that would complete a player's four, playable yet or not. Knowing
+that a line is four long makes finding threats here quicker than the game's own way.
 """
 
 from plycourt_agents.solver.scores import BEYOND
-from plycourt_protocol.games.connect_four import ConnectFour, line_starts
+from plycourt_protocol.games.connect_four import ConnectFour
 
 
 def threats_along(stones: int, step: int) -> int:
@@ -21,15 +21,6 @@ def threats_of(game: ConnectFour, stones: int, filled: int) -> int:
         | threats_along(stones, game.stride + 1)
         | threats_along(stones, game.stride - 1)
     )
-
-
-def has_four(game: ConnectFour, stones: int) -> bool:
-    return (
-        line_starts(stones, 1, 4)
-        | line_starts(stones, game.stride, 4)
-        | line_starts(stones, game.stride + 1, 4)
-        | line_starts(stones, game.stride - 1, 4)
-    ) != 0
 
 
 def playable(game: ConnectFour, filled: int) -> int:
@@ -78,7 +69,7 @@ def follow_up_bound(game: ConnectFour, mine: int, filled: int, threats: int, lef
             return BEYOND
         lower ^= column_of(game, waiting & -waiting)
     left_to_me = (lower | next_squares) & ~filled
-    if has_four(game, mine | left_to_me & below(game, threats & ~left_to_me)):
+    if game.lines(mine | left_to_me & below(game, threats & ~left_to_me)):
         return BEYOND
     slowest_loss = -2 if left & 1 else -1
-    return slowest_loss if has_four(game, game.board ^ mine ^ left_to_me) else 0
+    return slowest_loss if game.lines(game.board ^ mine ^ left_to_me) else 0

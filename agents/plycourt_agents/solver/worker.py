@@ -5,9 +5,10 @@ from math import inf
 from time import perf_counter
 from typing import Any
 
+from plycourt_agents.arrays import Numbers
 from plycourt_agents.search.bookkeeping import OutOfBudget
 from plycourt_agents.solver.scores import BEYOND
-from plycourt_agents.solver.table import HALT, Words
+from plycourt_agents.solver.table import HALT
 
 LIST_WORDS = 64
 ALL_LISTS_WORDS = BEYOND * LIST_WORDS
@@ -16,8 +17,8 @@ ALL_LISTS_WORDS = BEYOND * LIST_WORDS
 @dataclass(slots=True)
 class Worker:
     game: Any
-    table: Words
-    lists: Words
+    table: Numbers
+    lists: Numbers
     """A list of moves for each number of plies left. An item is two words: a rank and a detail."""
     check_every: int
     """Positions between two looks at the limits."""
