@@ -4,7 +4,6 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache
 
 from plycourt_protocol.records import GameResult
 from plycourt_server.entrant import Entrant
@@ -16,7 +15,7 @@ BYE = ""  # no entrant's name
 
 
 def most_rounds(entrants: int) -> int:
-    """Up to here a round without a rematch always exists, by Dirac's theorem on cycles."""
+    """Up to here a round without a rematch always exists, since each has yet to meet half the field."""
     return (entrants + 1) // 2
 
 
@@ -65,18 +64,24 @@ class SwissSchedule(Schedule):
 def pair_off(ranking: list[str], met: set[frozenset[str]]) -> list[tuple[str, str]]:
     """Each meets the nearest below it that it has not met. The lowest without a bye gets one."""
 
-    @cache
-    def pair(left: tuple[str, ...]) -> tuple[tuple[str, str], ...] | None:
-        if not left:
-            return ()
-        top, *others = left
-        for other in reversed(others) if top == BYE else others:
-            if frozenset((top, other)) not in met:
-                rest = pair(tuple(name for name in others if name != other))
-                if rest is not None:
-                    return (top, other), *rest
-        return None
+    def may_meet(a: str, b: str) -> bool:
+        return frozenset((a, b)) not in met
 
-    pairs = pair((BYE, *ranking) if len(ranking) % 2 else tuple(ranking))
-    assert pairs is not None  # see most_rounds
-    return list(pairs)
+    pairs: list[tuple[str, str]] = []
+    left = [BYE, *ranking] if len(ranking) % 2 else ranking.copy()
+    stranded = []
+    while left:
+        top = left.pop(0)
+        candidates = (name for name in (left[::-1] if top == BYE else left) if may_meet(top, name))
+        if (other := next(candidates, None)) is None:
+            stranded.append(top)
+        else:
+            left.remove(other)
+            pairs.append((top, other))
+    # Two who are left over split the lowest pair that they can. Within most_rounds there is one.
+    for a, b in zip(stranded[::2], stranded[1::2], strict=True):
+        ways = ((pair, c, d) for pair in reversed(pairs) for c, d in (pair, pair[::-1]))
+        pair, c, d = next(way for way in ways if may_meet(way[1], a) and may_meet(way[2], b))
+        pairs.remove(pair)
+        pairs += [(c, a), (d, b)]
+    return pairs
