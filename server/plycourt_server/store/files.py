@@ -57,13 +57,8 @@ def write_results(path: Path) -> Iterator[Results]:
     with _writers_lock(path), closing(_connect(path, "mode=rw")) as db:
         _check_soundness(path, db)
         results = Results(path, db)
-        try:
-            # With a write-ahead log, a commit survives the process without waiting for the disk.
-            db.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
-            )
-        except sqlite3.Error as error:
-            raise InputError(f"cannot write to {path}: {error}") from None
+        if not os.access(path, os.W_OK):
+            raise InputError(f"cannot write to {path}: it is read-only")
         try:
             yield results
         finally:

@@ -20,6 +20,8 @@ _RECORDS = (
     f"SELECT {_COLUMNS}, log, first_output, second_output FROM games JOIN logs ON game_id = id"
 )
 _BETWEEN = "(:a IS NULL OR :a IN (first, second)) AND (:b IS NULL OR :b IN (first, second))"
+# With a write-ahead log, a commit survives the process without waiting for the disk.
+_WRITING = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
 
 _read_moves = msgspec.json.Decoder(list[str]).decode
 _read_faults = msgspec.json.Decoder(list[Fault]).decode
@@ -48,6 +50,7 @@ class Results:
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path = path
         self._db = connection
+        self._has_written = False
         self.config = self._setting("config", RunConfig)
         self.about = self._setting("about", About)
 
@@ -148,6 +151,9 @@ class Results:
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
+            if not self._has_written:  # not sooner: a file that is refused must stay as it was
+                self._db.executescript(_WRITING)
+                self._has_written = True
             with self._db:
                 yield
         except sqlite3.Error as error:
