@@ -5,7 +5,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from plycourt_protocol.errors import InputError
 from plycourt_protocol.limits import Limits, parse_limits
+from plycourt_protocol.units import parse_duration
 
 GameFlag = Annotated[
     str, Parameter(help="connect4, isolation or tictactoe, with any options: isolation,size=7.")
@@ -15,9 +17,9 @@ GameFlag = Annotated[
 @Parameter(name="*", group="Limits")
 @dataclass(frozen=True, kw_only=True)
 class LimitFlags:
-    depth: int | None = None
+    depth: str | None = None
     """Plies to search. With no limit given it is 7, or less where that would be slow."""
-    nodes: int | None = None
+    nodes: str | None = None
     """Positions to visit a move."""
     move_time: str | None = None
     """Time a move, like 100ms."""
@@ -37,3 +39,10 @@ class LimitFlags:
 
 
 NO_LIMITS = LimitFlags()
+
+
+def read_duration(flag: str, text: str) -> float:
+    try:
+        return parse_duration(text)
+    except InputError as error:
+        raise InputError(f"{flag}: {error}") from None

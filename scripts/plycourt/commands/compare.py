@@ -1,0 +1,66 @@
+from dataclasses import asdict
+from pathlib import Path
+
+from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
+from plycourt.commands.running import USUAL_RUN, RunFlags, start
+from plycourt.files import unused_path, write_new
+from plycourt.terminal import say
+from plycourt.workflows.compare import (
+    USUAL_MAX_GAMES,
+    USUAL_TEST,
+    configure_ladder,
+    configure_match,
+    varied_limit,
+)
+from plycourt.workflows.tournament import USUAL_SEED
+from plycourt_protocol.games import parse_game
+from plycourt_server.tournament.config import Sequential
+
+
+def run(
+    *agents: str,
+    game: GameFlag = "connect4",
+    elo0: float = USUAL_TEST.elo0,
+    elo1: float = USUAL_TEST.elo1,
+    alpha: float = USUAL_TEST.alpha,
+    beta: float = USUAL_TEST.beta,
+    max_games: int = USUAL_MAX_GAMES,
+    openings: str | None = None,
+    seed: int = USUAL_SEED,
+    out: Path | None = None,
+    limits: LimitFlags = NO_LIMITS,
+    running: RunFlags = USUAL_RUN,
+) -> None:
+    """Find out whether the first agent is stronger than the second, and stop once it is clear.
+
+    Give a limit several values, as in --move-time 5ms,20ms,80ms, to chart strength against it
+    instead, for any number of agents.
+
+    Args:
+        agents: The new one, then the old one.
+        elo0: The gain in Elo that counts as none.
+        elo1: The gain in Elo that the test should not miss.
+        alpha: The chance of calling it stronger when the gain is elo0.
+        beta: The chance of failing to when the gain is elo1.
+        max_games: When to give up undecided.
+        openings: A number of them, or a file. Unless given, every pair of games has its own, or
+            with several limits each pairing plays 10.
+        seed: Decides the openings, and each agent's random numbers.
+        out: The results file to create; compare-1.db, or the next free name, unless given.
+    """
+    rules, path = parse_game(game), out or unused_path("compare", ".db")
+    if varied := varied_limit(flags := asdict(limits)):
+        config = configure_ladder(agents, rules, flags, varied, openings=openings, seed=seed)
+        summary = start(config, path, running, "compare")
+        from plycourt_server.reports.ladder import ladder_chart
+
+        chart = path.with_suffix(".png")
+        chart = unused_path(str(path.with_suffix("")), ".png") if chart.exists() else chart
+        write_new(chart, ladder_chart(summary))
+        return say(f"The chart is in {chart}")
+    test = Sequential(elo0, elo1, alpha, beta)
+    config = configure_match(
+        agents, rules, limits.parse(), test, max_games=max_games, openings=openings, seed=seed
+    )
+    start(config, path, running, "compare")
+    return None

@@ -1,0 +1,103 @@
+"""The two kinds of comparison: a sequential test, and strength against time."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from msgspec import structs
+
+from plycourt.workflows.entrants import check_field, enter_all
+from plycourt.workflows.tournament import check_seed, find_openings
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games.interface import Game
+from plycourt_protocol.limits import Limits, parse_limits
+from plycourt_server.entrant import Entrant
+from plycourt_server.stats.sequential import SequentialTest
+from plycourt_server.tournament.config import Ladder, RunConfig, Rung, Sequential
+from plycourt_server.tournament.openings import MOST_OPENINGS, Opening, openings_up_to
+
+USUAL_TEST = Sequential(elo0=0.0, elo1=20.0, alpha=0.05, beta=0.05)
+USUAL_MAX_GAMES = 4000
+LADDER_OPENINGS = 10
+VARIABLE_LIMITS = ("move_time", "clock", "cpu_time", "depth", "nodes")
+MOST_RUNGS = 8
+
+
+def configure_match(
+    agents: Sequence[str],
+    game: Game,
+    limits: Limits,
+    test: Sequential,
+    *,
+    max_games: int,
+    openings: int | str | Path | None,
+    seed: int,
+) -> RunConfig:
+    """Every pair gets a fresh opening, and only a game with too few repeats them."""
+    if len(agents) != 2:
+        raise InputError(
+            f"compare takes two agents, not {len(agents)}. For more, play a tournament, or give "
+            "several limits, as in --move-time 5ms,20ms,80ms"
+        )
+    if not 2 <= max_games <= 2 * MOST_OPENINGS:
+        raise InputError(f"--max-games: {max_games} is not from 2 to {2 * MOST_OPENINGS:,}")
+    SequentialTest(test.elo0, test.elo1, test.alpha, test.beta)  # refuses what cannot be tested
+    entrants, pairs = enter_all(agents, game, limits), max_games // 2
+    lines = _openings(game, openings, pairs, seed)[:pairs]
+    return RunConfig(
+        game=game.spec,
+        entrants=entrants,
+        plan=test,
+        openings=lines,
+        rounds=pairs // len(lines),
+        seed=seed,
+    )
+
+
+def varied_limit(flags: Mapping[str, object]) -> str | None:
+    """The limit that was given as a list, if any was."""
+    listed = [key for key in VARIABLE_LIMITS if "," in str(flags.get(key) or "")]
+    if len(listed) > 1:
+        raise InputError("only one limit can take several values at a time")
+    return listed[0] if listed else None
+
+
+def configure_ladder(
+    agents: Sequence[str],
+    game: Game,
+    flags: Mapping[str, object],
+    varied: str,
+    *,
+    openings: int | str | Path | None,
+    seed: int,
+) -> RunConfig:
+    """One round robin of every agent at every limit, so that all ratings share one scale."""
+    flag = varied.replace("_", "-")
+    values = [value.strip() for value in str(flags[varied]).split(",")]
+    if len(values) > MOST_RUNGS:
+        raise InputError(f"--{flag} has {len(values)} values, and the limit is {MOST_RUNGS}")
+    if not agents:
+        raise InputError("name the agents to compare")
+    entrants: list[Entrant] = []
+    rungs: list[Rung] = []
+    for value in values:
+        limits = parse_limits({**flags, varied: value})
+        amount = getattr(limits, varied)
+        if any(rung.amount == amount for rung in rungs):
+            raise InputError(f"--{flag} gives {value} twice")
+        for entrant in enter_all(agents, game, limits):
+            if getattr(entrant.limits, varied) != amount:
+                raise InputError(f"{entrant.name} has its own {flag}, so --{flag} cannot vary it")
+            entrants.append(structs.replace(entrant, name=f"{entrant.name}@{value}"))
+            rungs.append(Rung(entrants[-1].name, entrant.name, value, amount))
+    check_field(tuple(entrants))
+    lines = _openings(game, openings, LADDER_OPENINGS, seed)
+    plan = Ladder(flag, tuple(rungs))
+    return RunConfig(game=game.spec, entrants=(*entrants,), plan=plan, openings=lines, seed=seed)
+
+
+def _openings(
+    game: Game, given: int | str | Path | None, usual: int, seed: int
+) -> tuple[Opening, ...]:
+    if given is None:
+        return openings_up_to(game, usual, check_seed(seed)) or ((),)
+    return find_openings(game, given, check_seed(seed))
