@@ -3,9 +3,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from plycourt.commands.running import USUAL_RUN, RunFlags, play_out
+from plycourt.commands.running import USUAL_RUN, RunFlags, keep_page_up, play_out
 from plycourt.workflows.resume import prepare_to_resume
-from plycourt_server.machine import this_machine
 from plycourt_server.store.files import write_results
 
 
@@ -28,5 +27,5 @@ def run(
     with write_results(file) as results:
         venue = running.venue(results.config)
         prepare_to_resume(results, replay, keep_changed)
-        results.add_machine(this_machine())
         play_out(results, venue, running)
+    keep_page_up(file, venue)

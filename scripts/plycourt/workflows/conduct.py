@@ -18,12 +18,12 @@ def conduct(run: Run, venue: Venue, watcher: Watcher | None = None) -> Summary:
     return summarise(run.results, run.scoreboard)
 
 
-def alongside(run: Run, venue: Venue, watcher: Watcher | None) -> None:
+def alongside(run: Run, work: Callable[[Run], Awaitable[None]], watcher: Watcher | None) -> None:
     async def main() -> None:
         async with trio.open_nursery() as nursery:
             if watcher is not None:
                 nursery.start_soon(watcher, run)
-            await venue(run)
+            await work(run)
             nursery.cancel_scope.cancel()
 
     run_loop(main)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import trio
 
 from plycourt_server.hall.hosting import Hosting, open_hall
+from plycourt_server.machine import this_machine
 from plycourt_server.processes.system import usable_cores
 from plycourt_server.referee.court import Referee, open_referee
 from plycourt_server.referee.seating import START_SECONDS
@@ -22,6 +23,7 @@ class ThisMachine:
     hosting: Hosting | None = None
 
     async def __call__(self, run: Run) -> None:
+        await run.note_machine(this_machine())
         async with AsyncExitStack() as stack:
             referee = await stack.enter_async_context(open_referee(run.feed, self.start_seconds))
             if self.hosting is not None:

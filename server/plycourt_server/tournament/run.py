@@ -1,14 +1,20 @@
 """A run under way: it hands out the games still to play, and saves what comes back."""
 
-from collections.abc import Awaitable, Callable
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Protocol
 
 import trio
 
 from plycourt_protocol.records import GameRecord
 from plycourt_server.entrant import Fixture
 from plycourt_server.events import Event, Feed, GameSaved, Notice
+from plycourt_server.machine import Machine
 from plycourt_server.store.results import Results
 from plycourt_server.tournament.scoreboard import Scoreboard
+
+if TYPE_CHECKING:
+    from plycourt_server.hall.hosting import Hosting
 
 
 class Run:
@@ -17,24 +23,35 @@ class Run:
         self.config = results.config
         self.scoreboard = Scoreboard(self.config, results.games())
         self.feed = Feed(self.scoreboard.read, self._keep_notice)
-        self._fixtures = self.scoreboard.schedule.fixtures()
+        self._fixtures = self._unplayed()
+        self._given_back: deque[Fixture] = deque()
+        self._out: set[int | None] = set()
         self._notices: list[str] = []
         self._saving = trio.CapacityLimiter(1)
         self._progress = trio.Event()
 
+    @property
+    def is_over(self) -> bool:
+        return self.scoreboard.complete and not self._out
+
     async def take(self, most: int = 1) -> list[Fixture]:
-        """Up to `most` games that nobody else was given; none once the schedule is used up."""
-        batch: list[Fixture] = []
-        while len(batch) < most:
-            fixture = next(self._fixtures, False)
-            if isinstance(fixture, Fixture):
-                if not self.scoreboard.has(fixture.id or 0):
-                    batch.append(fixture)
-            elif fixture is None and not batch:
-                await self._progress.wait()
-            else:
-                break
-        return batch
+        """Up to `most` games that nobody else holds. It waits for some, unless the run is over."""
+        while not self.is_over:
+            batch: list[Fixture] = []
+            while len(batch) < most and (fixture := self._next()):
+                batch.append(fixture)
+                self._out.add(fixture.id)
+            if batch:
+                return batch
+            await self._progress.wait()
+        return []
+
+    def give_back(self, fixtures: Iterable[Fixture]) -> None:
+        """Return games that were taken and will not be delivered."""
+        for fixture in fixtures:
+            self._out.discard(fixture.id)
+            self._given_back.append(fixture)
+        self._wake()
 
     async def deliver(self, record: GameRecord) -> None:
         """Save a game, off the loop. It counts as finished only once it is in the file."""
@@ -42,6 +59,26 @@ class Run:
         with trio.CancelScope(shield=True):
             await trio.to_thread.run_sync(self.results.add, record, notices, limiter=self._saving)
             self.feed.publish(GameSaved(record))
+        self._out.discard(record.result.id)
+        self._wake()
+
+    async def note_machine(self, machine: Machine) -> None:
+        if machine not in self.results.about.machines:
+            await trio.to_thread.run_sync(self.results.add_machine, machine, limiter=self._saving)
+
+    async def all_played(self) -> None:
+        while not self.is_over:
+            await self._progress.wait()
+
+    def _unplayed(self) -> Iterator[Fixture | None]:
+        for fixture in self.scoreboard.schedule.fixtures():
+            if fixture is None or not self.scoreboard.has(fixture.id or 0):
+                yield fixture
+
+    def _next(self) -> Fixture | None:
+        return self._given_back.popleft() if self._given_back else next(self._fixtures, None)
+
+    def _wake(self) -> None:
         self._progress.set()
         self._progress = trio.Event()
 
@@ -50,5 +87,14 @@ class Run:
             self._notices.append(event.text)
 
 
-Venue = Callable[[Run], Awaitable[None]]
-"""Where games are played: it `take`s them from a run until none is left, and `deliver`s each."""
+class Venue(Protocol):
+    """Where games are played: it `take`s them from a run until none is left, and `deliver`s each."""
+
+    @property
+    def concurrency(self) -> int | None:
+        """Games at once, if that is settled."""
+
+    @property
+    def hosting(self) -> "Hosting | None": ...
+
+    async def __call__(self, run: Run) -> None: ...

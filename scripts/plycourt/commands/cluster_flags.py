@@ -1,0 +1,53 @@
+"""The flags that move a run's games to a Dask cluster."""
+
+from dataclasses import dataclass
+from importlib.util import find_spec
+
+from cyclopts import Parameter
+
+from plycourt.commands.flags import read_duration
+from plycourt_protocol.errors import InputError
+from plycourt_server.hall.hosting import Hosting
+from plycourt_server.processes.system import usable_cores
+from plycourt_server.tournament.config import RunConfig
+from plycourt_server.tournament.run import Venue
+
+
+@Parameter(name="*", group="Cluster")
+@dataclass(frozen=True, kw_only=True)
+class ClusterFlags:
+    cluster: str | None = None
+    """Play on a Dask scheduler's workers, as in tcp://host:8786; "local" starts one here."""
+    worker_wait: str = "10s"
+    """How long to wait whenever the cluster has no worker."""
+
+    def venue(
+        self,
+        config: RunConfig,
+        concurrency: int | None,
+        start_seconds: float,
+        hosting: Hosting | None,
+    ) -> Venue | None:
+        """None without --cluster."""
+        if self.cluster is None:
+            return None
+        if concurrency and self.cluster != "local":
+            raise InputError("on a cluster, each worker's --nthreads takes --concurrency's place")
+        if find_spec("distributed") is None:
+            raise InputError(
+                '--cluster needs the extra "cluster". In a clone, run: scripts/setup cluster, '
+                'or: pip install ".[cluster]"'
+            )
+        from plycourt_server.cluster.venue import Cluster
+
+        return Cluster(
+            self.cluster,
+            config,
+            local_workers=concurrency or usable_cores(),
+            worker_wait=read_duration("--worker-wait", self.worker_wait),
+            start_seconds=start_seconds,
+            hosting=hosting,
+        )
+
+
+NO_CLUSTER = ClusterFlags()

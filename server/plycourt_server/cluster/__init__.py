@@ -1,0 +1,1 @@
+"""The venue that is a Dask cluster. Only this package imports `distributed`."""

@@ -1,0 +1,95 @@
+"""The Dask scheduler, behind the few blocking calls that a run needs."""
+
+import logging
+import time
+import warnings
+from contextlib import ExitStack, suppress
+from importlib.metadata import version
+from typing import Any
+
+import dask.config
+from distributed import Client, LocalCluster
+
+from plycourt_protocol.errors import InputError, PlycourtError
+from plycourt_protocol.units import format_duration
+from plycourt_server.cluster.branch import play_batch
+
+CONNECT_SECONDS = 5
+LOCAL = "local"
+
+
+class Scheduler:
+    def __init__(self, address: str, local_workers: int) -> None:
+        self.address = address
+        self.refusals: dict[str, str] = {}
+        """Why each unfit worker is given no games, by its address."""
+        self._fit: set[str] = set()
+        self._stack = ExitStack()
+        # Dask logs tracebacks for what we report in a line, and warns of any unequal library.
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        warnings.filterwarnings("ignore", module=r"distributed\.")
+        target = self._start_local(local_workers) if address == LOCAL else address
+        try:
+            self._client: Any = Client(target, timeout=CONNECT_SECONDS, set_as_default=False)
+        except OSError:
+            raise PlycourtError(
+                f"no Dask scheduler answered at {address} within {CONNECT_SECONDS}s; "
+                "start one with: dask scheduler"
+            ) from None
+        except (ValueError, TypeError, RuntimeError) as error:
+            raise InputError(
+                f"--cluster {address}: {error}; give one like tcp://host:8786"
+            ) from None
+        self._stack.callback(self._client.close, timeout=CONNECT_SECONDS)
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._stack.close()
+
+    def workers(self) -> dict[str, int]:
+        """How many games at once each fit worker takes, by its address."""
+        present: dict[str, int] = self._client.nthreads()
+        for address in present.keys() - self._fit - self.refusals.keys():
+            self._examine(address)
+        return {address: threads for address, threads in present.items() if address in self._fit}
+
+    def wait_for_workers(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while not self.workers():
+            if time.monotonic() > deadline:
+                raise self.no_workers(seconds)
+            time.sleep(0.2)
+
+    def no_workers(self, seconds: float) -> PlycourtError:
+        waited = f"{self.address} had no usable worker for {format_duration(seconds)}"
+        advice = f"start one with: dask worker {self.address}, or allow a longer --worker-wait"
+        return PlycourtError("; ".join([waited, *self.refusals.values(), advice]))
+
+    def submit(self, order: bytes, worker: str) -> Any:
+        """A future. It is pinned to the worker, so that only we decide what is played again."""
+        return self._client.submit(play_batch, order, workers=[worker], pure=False)
+
+    def _examine(self, address: str) -> None:
+        """`version` is the standard library's, so it runs whatever the worker has installed."""
+        answers = self._client.run(version, "plycourt", workers=[address], on_error="return")
+        theirs, ours = answers.get(address), version("plycourt")
+        if theirs == ours:
+            self._fit.add(address)
+        elif isinstance(theirs, str | ImportError):
+            workers = self._client.scheduler_info(n_workers=-1)["workers"]
+            name = workers.get(address, {}).get("name", address)
+            who = address if name == address else f"{name} ({address})"
+            has = f"Plycourt {theirs}" if isinstance(theirs, str) else "no Plycourt"
+            self.refusals[address] = f"worker {who} is refused: it has {has}, and this is {ours}"
+
+    def _start_local(self, workers: int) -> Any:
+        self._stack.enter_context(dask.config.set({"distributed.scheduler.http.routes": []}))
+        cluster = LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            silence_logs=logging.CRITICAL,
+        )
+        return self._stack.enter_context(cluster)

@@ -1,0 +1,165 @@
+"""The coordinator: it deals batches to the workers, and alone writes what they send back."""
+
+import math
+import secrets
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import AsyncExitStack
+from typing import Any, TypeVar
+
+import msgspec
+import trio
+
+from plycourt_protocol.errors import InputError, PlycourtError
+from plycourt_server.cluster.batches import Delivery, Order
+from plycourt_server.cluster.branch import WorkerClosing
+from plycourt_server.cluster.bundles import pack
+from plycourt_server.cluster.scheduler import Scheduler
+from plycourt_server.entrant import Fixture
+from plycourt_server.hall.hosting import Hosting, open_hall
+from plycourt_server.tournament.config import RunConfig
+from plycourt_server.tournament.run import Run
+
+T = TypeVar("T")
+
+BATCH_SECONDS = 3.0  # long enough to hide Dask's overhead, short enough to lose little
+LARGEST_BATCH = 200
+CENSUS_SECONDS = 0.5
+SILENCE_SECONDS = 30.0  # from the scheduler, before it counts as lost
+MOST_ATTEMPTS = 5  # workers that one game may be lost with
+
+
+class Cluster:
+    """A venue. Making one connects and waits for a worker, so a run fails before it begins."""
+
+    def __init__(
+        self,
+        address: str,
+        config: RunConfig,
+        *,
+        local_workers: int,
+        worker_wait: float,
+        start_seconds: float,
+        hosting: Hosting | None,
+    ) -> None:
+        if remote := [entrant.name for entrant in config.entrants if entrant.is_remote]:
+            raise InputError(f"remote:{remote[0]} cannot play on a cluster; drop --cluster")
+        self.hosting = hosting
+        self._worker_wait, self._start_seconds = worker_wait, start_seconds
+        self._bundles = {entrant.name: pack(entrant) for entrant in config.entrants}
+        self._run_id = secrets.token_hex(8)
+        self._attempts: Counter[int | None] = Counter()
+        self._threads = trio.CapacityLimiter(math.inf)
+        self._scheduler = Scheduler(address, local_workers)
+        try:
+            self._scheduler.wait_for_workers(worker_wait)
+            self.concurrency = sum(self._scheduler.workers().values())
+        except BaseException:
+            self._scheduler.close()
+            raise
+
+    async def __call__(self, run: Run) -> None:
+        async with AsyncExitStack() as stack:
+            stack.callback(self._scheduler.close)
+            if self.hosting is not None:
+                await stack.enter_async_context(open_hall(self.hosting, run, None))
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._follow_workers, run, nursery)
+                await run.all_played()
+                nursery.cancel_scope.cancel()
+            run.scoreboard.finish()
+
+    async def _follow_workers(self, run: Run, nursery: trio.Nursery) -> None:
+        """Keep each worker busy from when it joins until it leaves."""
+        employed: dict[str, trio.CancelScope] = {}
+        last_seen = trio.current_time()
+        while True:
+            workers = await self._census()
+            for refusal in self._scheduler.refusals.values():
+                run.feed.notice(refusal)
+            for address in employed.keys() - workers.keys():
+                employed.pop(address).cancel()
+                run.feed.notice(f"worker {address} was lost; its unfinished games are played again")
+            for address in workers.keys() - employed.keys():
+                employed[address] = trio.CancelScope()
+                nursery.start_soon(self._employ, run, address, workers[address], employed[address])
+            if workers:
+                last_seen, self.concurrency = trio.current_time(), sum(workers.values())
+            elif trio.current_time() - last_seen > self._worker_wait:
+                raise self._scheduler.no_workers(self._worker_wait)
+            await trio.sleep(CENSUS_SECONDS)
+
+    async def _census(self) -> dict[str, int]:
+        try:
+            with trio.fail_after(SILENCE_SECONDS):
+                return await self._in_thread(self._scheduler.workers)
+        except Exception:  # Dask has a dozen ways to say that the connection is gone
+            raise PlycourtError(f"the scheduler at {self._scheduler.address} was lost") from None
+
+    async def _employ(self, run: Run, worker: str, threads: int, scope: trio.CancelScope) -> None:
+        with scope:
+            async with trio.open_nursery() as nursery:
+                for _ in range(threads):
+                    nursery.start_soon(self._deal, run, worker)
+
+    async def _deal(self, run: Run, worker: str) -> None:
+        size = 1
+        while batch := await run.take(size):
+            began = trio.current_time()
+            try:
+                delivery = await self._play(batch, worker)
+            except BaseException:
+                run.give_back(batch)
+                raise
+            if delivery is None:
+                run.give_back(batch)
+                await trio.sleep(2 * CENSUS_SECONDS)
+                continue
+            with trio.CancelScope(shield=True):
+                await self._keep(run, delivery)
+            pace = BATCH_SECONDS * len(batch) / (trio.current_time() - began)
+            fair_share = (run.scoreboard.total - run.scoreboard.played) / (2 * self.concurrency)
+            size = max(1, int(min(pace, 4 * size, fair_share, LARGEST_BATCH)))
+
+    async def _keep(self, run: Run, delivery: Delivery) -> None:
+        await run.note_machine(delivery.machine)
+        for notice in delivery.notices:
+            run.feed.notice(notice)
+        for record in delivery.records:
+            self._attempts.pop(record.result.id, None)
+            await run.deliver(record)
+
+    async def _play(self, batch: list[Fixture], worker: str) -> Delivery | None:
+        """None if the worker or the scheduler went away meanwhile."""
+        self._attempts[batch[0].id] += 1
+        if self._attempts[batch[0].id] > MOST_ATTEMPTS:
+            players = f"{batch[0].first.name} against {batch[0].second.name}"
+            raise PlycourtError(f"{MOST_ATTEMPTS} workers were lost while playing {players}")
+        needed: list[str] = []
+        while (delivery := await self._send(batch, needed, worker)) and delivery.missing:
+            needed = [*needed, *delivery.missing]
+        return delivery
+
+    async def _send(self, batch: list[Fixture], needed: list[str], worker: str) -> Delivery | None:
+        bundles = {name: self._bundles[name] for name in needed}
+        order = Order(
+            run_id=self._run_id, start_seconds=self._start_seconds, fixtures=batch, bundles=bundles
+        )
+        future: Any = None
+        try:
+            future = self._scheduler.submit(msgspec.msgpack.encode(order), worker)
+            return msgspec.msgpack.decode(await self._in_thread(future.result), type=Delivery)
+        except (WorkerClosing, CancelledError):
+            return None
+        except Exception as error:
+            await trio.sleep(2 * CENSUS_SECONDS)  # a lost worker or scheduler is the census's news
+            if worker not in await self._census():
+                return None
+            raise PlycourtError(f"worker {worker} could not play: {error!r}") from None
+        finally:
+            if future is not None:
+                future.release()
+
+    async def _in_thread(self, call: Callable[[], T]) -> T:
+        return await trio.to_thread.run_sync(call, abandon_on_cancel=True, limiter=self._threads)
