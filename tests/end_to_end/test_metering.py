@@ -1,0 +1,71 @@
+"""CPU time and memory are measured from outside. How exactly is scripts/bench/metering.py's job."""
+
+import os
+
+import pytest
+from refereeing import fixture, rogue
+
+from plycourt_server.processes import system
+from plycourt_server.processes.meter import Meter
+from plycourt_server.referee.court import open_referee
+from plycourt_server.tournament.standings import Tally
+
+MB = 10**6
+ON_FIRST_MOVE = "if not turn['moves']: "
+BURNER = "import time\nwhile time.process_time() < 0.3: pass"
+
+
+@pytest.mark.parametrize(
+    "code", ["burn(0.3)", f"python({BURNER!r}).wait()"], ids=["itself", "in a child"]
+)
+async def test_cpu_time_is_charged_to_the_move_that_used_it(code):
+    async with open_referee() as referee:
+        record = await referee.play(fixture(rogue(ON_FIRST_MOVE + code)))
+    assert 0.25 < record.log[0].cpu_seconds < 0.5
+    assert sum(move.cpu_seconds for move in record.log[1:]) < 0.1
+
+
+async def test_sleeping_uses_no_cpu_budget():
+    async with open_referee() as referee:
+        record = await referee.play(fixture(rogue(ON_FIRST_MOVE + "time.sleep(0.5)", cpu_time=0.1)))
+    assert record.result.reason == "normal"
+    assert record.log[0].cpu_seconds < 0.1 < record.log[0].seconds
+
+
+async def test_a_spike_counts_for_its_own_move_and_game_alone():
+    spiker = rogue(ON_FIRST_MOVE + "b'x' * move.count('') * 40_000_000")
+    async with open_referee() as referee:
+        record = await referee.play(fixture(spiker))
+        after = await referee.play(fixture(spiker, id=2))
+    usage = record.result.usage[0]
+    assert usage.peak_memory_bytes - usage.baseline_memory_bytes == pytest.approx(80 * MB, rel=0.1)
+    assert record.log[0].memory_bytes == usage.peak_memory_bytes
+    assert record.log[2].memory_bytes < 30 * MB
+    assert after.result.usage[0].peak_memory_bytes < 30 * MB
+
+
+async def test_thinking_off_turn_is_flagged(tmp_path):
+    done = str(tmp_path / "done")
+    work = f"lambda: (burn(0.5), os.mkdir({done!r}))"
+    ponder = f"import threading; threading.Thread(target={work}).start()"
+    wait = f"while not os.path.exists({done!r}): time.sleep(0.01)"
+    async with open_referee() as referee:
+        record = await referee.play(
+            fixture(rogue(ON_FIRST_MOVE + ponder), rogue(wait, name="fair"))
+        )
+    tally = Tally()
+    tally.add(record.result)
+    assert {row.name: row.thinks_off_turn for row in tally.standings()} == {
+        "rogue": True,
+        "fair": False,
+    }
+
+
+def test_the_portable_probe_agrees_with_the_exact_one(monkeypatch):
+    exact = Meter(os.getpid())
+    monkeypatch.setattr(system, "open_probe", system.PortableProbe)
+    portable = Meter(os.getpid())
+    exact.take_peak()
+    assert portable.cpu() == pytest.approx(exact.cpu(), abs=0.1)
+    assert portable.take_peak() == pytest.approx(exact.take_peak(), rel=0.05)
+    exact.follow([])

@@ -1,0 +1,139 @@
+import random
+from collections import Counter
+from itertools import combinations, islice
+
+import pytest
+
+from plycourt_protocol.limits import Limits
+from plycourt_protocol.records import GameResult, Usage
+from plycourt_server.entrant import Entrant
+from plycourt_server.stats.sequential import Verdict
+from plycourt_server.tournament import swiss
+from plycourt_server.tournament.config import Gauntlet, RoundRobin, RunConfig, Sequential, Swiss
+from plycourt_server.tournament.formats import schedule_for
+from plycourt_server.tournament.standings import Tally
+
+
+def config(size, plan, openings=2, rounds=1):
+    entrants = tuple(Entrant(name=f"{n:02}", limits=Limits()) for n in range(size))
+    lines = tuple((str(n),) for n in range(openings))
+    return RunConfig(game="connect4", entrants=entrants, plan=plan, openings=lines, rounds=rounds)
+
+
+def result(first, second, winner, id=1, moves=()):
+    return GameResult(
+        id=id,
+        pair=(id + 1) // 2,
+        game="connect4",
+        first=first,
+        second=second,
+        opening=[],
+        moves=list(moves),
+        winner=winner,
+        reason="normal",
+        faults=[],
+        usage=(Usage(), Usage()),
+        host="here",
+    )
+
+
+def lower_name_wins(fixture):
+    first, second = fixture.first.name, fixture.second.name
+    winner = "X" if first < second else "O"
+    return result(first, second, winner, fixture.id, (*fixture.opening, first))
+
+
+def play(schedule, outcome=lower_name_wins):
+    """Results are held back until the schedule waits for them, and then come shuffled."""
+    played, held = [], []
+    for fixture in schedule.fixtures():
+        if fixture is None:
+            schedule.note(held.pop(random.randrange(len(held))))
+        else:
+            played.append(fixture)
+            held.append(outcome(fixture))
+    return played
+
+
+def names(fixture):
+    return fixture.first.name, fixture.second.name
+
+
+@pytest.mark.parametrize("size", [2, 6, 19])
+def test_a_round_robin_plays_every_opening_in_both_colours(size):
+    schedule = schedule_for(config(size, RoundRobin(), rounds=3))
+    games = play(schedule)
+    assert [game.id for game in games] == list(range(1, schedule.total + 1))
+    counts = Counter((*names(game), game.opening) for game in games)
+    assert (len(counts), set(counts.values())) == (size * (size - 1) * 2, {3})
+    for a, b in zip(games[::2], games[1::2], strict=True):
+        assert (a.pair, a.opening, names(a)) == (b.pair, b.opening, names(b)[::-1])
+
+
+def test_a_large_field_needs_few_agents_at_a_time():
+    games = play(schedule_for(config(60, RoundRobin(), openings=1)))
+    warm, launches = [], 0
+    for name in (name for game in games for name in names(game)):
+        launches += name not in warm
+        warm = [*(other for other in warm if other != name), name][-24:]
+    assert (len(games), launches < 300) == (3540, True)
+
+
+def test_a_schedule_is_never_held_whole():
+    schedule = schedule_for(config(6, RoundRobin(), rounds=10**12))
+    assert schedule.total == 60 * 10**12
+    assert next(islice(schedule.fixtures(), 99, None)).id == 100
+
+
+def test_a_gauntlet_plays_only_the_staff():
+    schedule = schedule_for(config(5, Gauntlet(("03", "04"))))
+    meetings = Counter(frozenset(names(game)) for game in play(schedule))
+    assert meetings == {frozenset((a, b)): 4 for a in ("00", "01", "02") for b in ("03", "04")}
+    assert schedule.total == 24
+
+
+@pytest.mark.parametrize("size", [2, 3, 7, 8, 21, 60])
+def test_a_swiss_has_no_rematch_no_second_bye_and_even_colours(size):
+    rounds = swiss.most_rounds(size)
+    schedule = schedule_for(config(size, Swiss(), openings=1, rounds=rounds))
+    games = play(schedule)
+    assert len(games) == schedule.total
+    assert set(Counter(map(names, games)).values()) == {1}
+    firsts, seconds = (Counter(side) for side in zip(*map(names, games), strict=True))
+    assert firsts == seconds
+    assert len(firsts) == size
+    assert set(firsts.values()) <= {rounds, rounds - size % 2}
+
+
+def test_a_swiss_brings_the_leaders_together_whatever_order_results_come_in():
+    runs = [play(schedule_for(config(16, Swiss(), openings=1, rounds=4))) for _ in range(2)]
+    tally = Tally()
+    for game in runs[0]:
+        tally.add(lower_name_wins(game))
+    assert runs[0] == runs[1]
+    assert [row.name for row in tally.standings() if row.losses == 0] == ["00"]
+
+
+def test_the_sequential_test_counts_pairs_in_schedule_order():
+    plan = Sequential(0, 20, 0.05, 0.05)
+    schedule = schedule_for(config(2, plan, openings=200))
+    results = [lower_name_wins(fixture) for fixture in schedule.fixtures()]
+    for late in reversed(results[1:]):
+        schedule.note(late)
+    assert schedule.test.pairs == 0
+    schedule.note(results[0])
+    assert (schedule.test.verdict, schedule.test.pairs) == (Verdict.STRONGER, 53)
+    assert list(schedule.fixtures()) == []
+
+
+def test_a_tie_goes_to_who_beat_the_better_opponents():
+    tally = Tally()
+    beats = {"ab", "ac", "bd", "da", "cb", "dc"}
+    for id, (a, b) in enumerate(combinations("abcd", 2), start=1):
+        tally.add(result(a, b, "X" if a + b in beats else "O", 2 * id))
+    assert [(row.name, row.points) for row in tally.standings()] == [
+        ("d", 2),
+        ("a", 2),
+        ("b", 1),
+        ("c", 1),
+    ]

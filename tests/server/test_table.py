@@ -1,0 +1,164 @@
+"""Clocks, rejoining and a casual game's aids, on a virtual clock."""
+
+import pytest
+import trio
+import trio.testing
+from refereeing import fixture
+
+from plycourt_protocol.limits import Limits
+from plycourt_protocol.messages.playing import Hello, Hint, Move, Ready, Resign, Start, Undo
+from plycourt_protocol.records import MoveRecord
+from plycourt_server.entrant import Entrant
+from plycourt_server.events import Feed
+from plycourt_server.referee.clock import FairClock
+from plycourt_server.referee.match import Match
+from plycourt_server.referee.seat import Seat
+from plycourt_server.referee.table import REJOIN_SECONDS, Aids, Table
+
+
+class Player:
+    """Stands where a link would, and keeps what the referee says."""
+
+    def __init__(self, seat, person=False):
+        self.seat, self.heard = seat, []
+        seat.join(self, Hello(person=person))
+
+    def send(self, message):
+        self.heard.append(message)
+
+    ask = send
+
+    def close(self, why):
+        self.heard.append(why)
+
+    def last(self, kind):
+        return [message for message in self.heard if message.type == kind][-1]
+
+    async def says(self, message):
+        self.seat.receive(message)
+        await trio.testing.wait_all_tasks_blocked()
+
+    async def moves(self, move, after=0.0):
+        await trio.sleep(after)
+        await self.says(Move(turn=self.last("turn").id, move=move))
+
+
+@pytest.fixture
+def sit_down(nursery):
+    async def sit(aids=None, person=False, clock=None, **limits):
+        x = Entrant(name="x", limits=Limits(**limits, clock=clock))
+        match = Match(fixture(x, Entrant(name="o", limits=Limits(watchdog=10**6))))
+        players = [Player(Seat(name, remote=True), person and name == "x") for name in "xo"]
+        for player in players:
+            player.seat.start(Start(**dict.fromkeys(Start.__struct_fields__)))
+            player.seat.receive(Ready())
+        seats = {"X": players[0].seat, "O": players[1].seat}
+        nursery.start_soon(Table(match, seats, sit.clock, Feed(), aids).play)
+        await trio.testing.wait_all_tasks_blocked()
+        return match, *players
+
+    sit.clock = FairClock()
+    return sit
+
+
+@pytest.mark.parametrize(
+    ("limits", "allowed"),
+    [
+        ({"move_time": 1}, 1.05),
+        ({"move_time": 1, "grace": 0}, 1),
+        ({"move_time": 1, "grace": 0.5}, 1.5),
+        ({"clock": 2, "increment": 5}, 2.05),
+        ({"clock": 2, "move_time": 1}, 1.05),
+        ({"cpu_time": 3}, 3.05),  # a remote player's CPU time is taken to be its wall time
+        ({"depth": 3}, 60),
+        ({"nodes": 3, "watchdog": 5}, 5),
+    ],
+)
+@pytest.mark.parametrize("late", [False, True])
+async def test_the_deadline_is_where_it_is_said_to_be(
+    sit_down, autojump_clock, limits, allowed, late
+):
+    match, x, _ = await sit_down(**limits)
+    await x.moves("4", after=allowed + (0.001 if late else -0.001))
+    assert (match.reason, match.moves) == (("timeout", []) if late else (None, ["4"]))
+
+
+async def test_a_clock_gains_its_increment_and_ignores_the_opponents_time(sit_down, autojump_clock):
+    _, x, o = await sit_down(clock=10, increment=1)
+    await x.moves("4", after=3)
+    await o.moves("4", after=100)
+    assert x.last("turn").limits.clock == pytest.approx(8)
+
+
+async def test_the_grace_is_lent_once_on_a_clock(sit_down, autojump_clock):
+    match, x, o = await sit_down(clock=1)
+    await x.moves("4", after=1.03)
+    await o.moves("4")
+    assert (match.reason, x.last("turn").limits.clock) == (None, 0)
+    await x.moves("4", after=0.03)
+    assert match.reason == "timeout"
+
+
+async def test_the_referees_own_stall_is_not_charged(sit_down, nursery, autojump_clock):
+    nursery.start_soon(sit_down.clock.beat)
+    match, x, _ = await sit_down(move_time=0.1)
+    await trio.sleep(0.08)
+    autojump_clock.jump(5)
+    await x.moves("4", after=0.001)
+    assert match.reason is None
+    assert match.log[0].seconds == pytest.approx(0.09, abs=0.01)
+
+
+async def test_a_dropped_player_may_rejoin_while_its_clock_runs(sit_down, autojump_clock):
+    match, x, _ = await sit_down(clock=1000)
+    x.seat.lost(x, None)
+    await trio.sleep(REJOIN_SECONDS * 2)
+    back = Player(x.seat)
+    await back.moves("3")
+    assert match.moves == ["3"]
+    assert match.log[0].seconds == pytest.approx(REJOIN_SECONDS * 2)
+
+
+@pytest.mark.parametrize(
+    ("limits", "wait"), [({"move_time": 5}, 5.05), ({"watchdog": 9999}, REJOIN_SECONDS)]
+)
+async def test_one_that_stays_away_loses_by_disconnect(sit_down, autojump_clock, limits, wait):
+    match, x, _ = await sit_down(**limits)
+    x.seat.lost(x, None)
+    await trio.sleep(wait - 0.01)
+    assert not match.is_over
+    await trio.sleep(0.02)
+    assert (match.winner, match.reason) == ("O", "disconnect")
+
+
+async def test_a_player_may_resign_off_turn(sit_down, autojump_clock):
+    match, _, o = await sit_down()
+    await o.says(Resign())
+    assert (match.winner, match.reason, match.faults) == ("X", "resignation", [])
+
+
+async def test_a_casual_game_forgives_hints_and_undoes(sit_down, autojump_clock):
+    async def adviser(moves):
+        return MoveRecord(str(len(moves) + 1), 0)
+
+    match, x, o = await sit_down(Aids(undo_plies=2, adviser=adviser), person=True)
+    await x.says(Undo(turn=1))
+    assert "no move of yours" in x.last("error").message
+    await x.moves("9")
+    assert not match.is_over
+    await x.moves("4")
+    await x.moves("4")
+    assert x.last("error").message == "it is not your turn"
+    await o.moves("5")
+    await x.says(Hint(turn=x.last("turn").id))
+    assert x.last("advice").move == "3"
+    await x.says(Undo(turn=x.last("turn").id))
+    assert match.moves == x.last("turn").moves == x.last("board").position.moves == []
+
+
+async def test_a_rated_game_allows_no_aid_even_to_a_person(sit_down, autojump_clock):
+    match, x, _ = await sit_down(person=True)
+    await x.says(Hint(turn=1))
+    assert x.last("error").message == "this game allows no hint"
+    await x.moves("9")
+    assert match.reason == "illegal_move"
