@@ -1,5 +1,5 @@
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rich.text import Text
@@ -9,14 +9,15 @@ from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.drawing import draw
 from plycourt_protocol.games.notation import format_moves
 from plycourt_protocol.positions import walk
-from plycourt_protocol.records import SIDES, Fault, GameRecord, MoveRecord
-from plycourt_protocol.text import printable
+from plycourt_protocol.records import SIDES, Fault, GameRecord, GameResult, MoveRecord
+from plycourt_protocol.text import counted, printable
 from plycourt_protocol.units import format_duration, format_size
+from plycourt_server.reports.grades import Grades, MoveGrade
 from plycourt_server.store.files import read_results
 
 
 def run(file: Path, id: int, /, *, all: bool = False) -> None:
-    """Step through a saved game.
+    """Step through a saved game, with its mistakes marked if the run has been graded.
 
     Args:
         file: The run's results file.
@@ -25,17 +26,19 @@ def run(file: Path, id: int, /, *, all: bool = False) -> None:
     """
     with read_results(file) as results:
         record = results.record(id)
-    result = record.result
+        result = record.result
+        graded = Grades.load(results, result.game)
+    grades = graded.of_game(result) if graded else []
     _print(
         f"Game {result.id}: {result.first} (X) against {result.second} (O), {result.game}", "bold"
     )
-    frames = list(_frames(record))
+    frames = list(_frames(record, grades))
     if all or not (sys.stdin.isatty() and out.is_terminal):
         for frame in frames:
             out.print(frame)
     else:
-        _step_through(frames)
-    for line in _ending(record):
+        _step_through(frames, [g.ply - len(result.opening) for g in grades if g and not g.kept])
+    for line in _ending(record, grades):
         _print(line)
 
 
@@ -43,20 +46,22 @@ def _print(text: str, style: str = "") -> None:
     out.print(Text(printable(text, keep="\n\t"), style), soft_wrap=True)
 
 
-def _step_through(frames: list[Text]) -> None:
-    place = 0
-    while 0 <= place < len(frames) - 1:
+def _step_through(frames: list[Text], mistakes: Sequence[int]) -> None:
+    place, end = 0, len(frames) - 1
+    prompt = f"Enter: next, b: back, {'m: next mistake, ' * bool(mistakes)}e: end, q: quit > "
+    while 0 <= place < end:
         out.print(frames[place])
         try:
-            answer = input("Enter: next, b: back, e: end, q: quit > ").strip().lower()[:1]
+            answer = input(prompt).strip().lower()[:1]
         except EOFError:
             answer = "q"
-        place = {"b": max(0, place - 1), "e": len(frames) - 1, "q": -1}.get(answer, place + 1)
+        mistake = next((frame for frame in mistakes if frame > place), end)
+        place = {"b": max(0, place - 1), "m": mistake, "e": end, "q": -1}.get(answer, place + 1)
     if place >= 0:
         out.print(frames[-1])
 
 
-def _frames(record: GameRecord) -> Iterator[Text]:
+def _frames(record: GameRecord, grades: Sequence[MoveGrade | None]) -> Iterator[Text]:
     result, game = record.result, parse_game(record.result.game)
     opening = len(result.opening)
     for ply, (state, last) in enumerate(walk(game, result.moves)):
@@ -68,7 +73,16 @@ def _frames(record: GameRecord) -> Iterator[Text]:
         else:
             continue
         board = Text.from_ansi(draw(game, state, last=last, colour=True))
-        yield Text.assemble("\n", printable(heading, keep="\n"), "\n", board)
+        mark = _mark(grades[ply - opening - 1]) if grades and ply > opening else Text()
+        yield Text.assemble("\n", printable(heading, keep="\n"), "\n", mark, board)
+
+
+def _mark(grade: MoveGrade | None) -> Text:
+    if grade is None:
+        return Text("Ungraded\n", "dim")
+    if grade.kept:
+        return Text("Already lost\n" if grade.before == "loss" else f"Keeps the {grade.before}\n")
+    return Text(f"{printable(grade.remark())}\n", "bold red" if grade.decisive else "yellow")
 
 
 def _figures(move: MoveRecord) -> str:
@@ -90,15 +104,26 @@ def _figures(move: MoveRecord) -> str:
     return ", ".join(parts)
 
 
-def _ending(record: GameRecord) -> Iterator[str]:
+def _ending(record: GameRecord, grades: Sequence[MoveGrade | None]) -> Iterator[str]:
     result = record.result
     path = format_moves(parse_game(result.game), result.moves)
     yield f"\n{printable(result.verdict())}.\nPath of {len(result.moves)} plies: {path}"
+    if grades:
+        yield from _mistakes(result, grades)
     for fault in result.faults:
         yield from _evidence(fault)
     for side, output in zip(SIDES, record.output, strict=True):
         if output.strip():
             yield f"\nThe end of what {printable(result.name(side))} printed:\n{output.rstrip()}"
+
+
+def _mistakes(result: GameResult, grades: Sequence[MoveGrade | None]) -> Iterator[str]:
+    mistakes = [grade for grade in grades if grade and not grade.kept]
+    graded = f"{len(grades) - grades.count(None)} of {counted(len(grades), 'move')} graded"
+    yield f"\nAgainst perfect play: {graded}, {counted(len(mistakes), 'mistake')}."
+    for grade in mistakes:
+        who = f"{printable(result.name(grade.side))} ({grade.side})"
+        yield f"{grade.ply}. {who} plays {grade.move}. {grade.remark()}."
 
 
 def _evidence(fault: Fault) -> Iterator[str]:
