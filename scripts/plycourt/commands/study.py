@@ -18,8 +18,10 @@ def run(
     positions: str = Settings.positions,
     repeats: int = Settings.repeats,
     openings: int = Settings.openings,
+    match_depth: int | None = None,
     margin: float | None = None,
     extend: int = Settings.extend,
+    interpreted: bool = False,
     seed: int = Settings.seed,
     grade_time: str = Settings.grade_time,
     watchdog: str | None = None,
@@ -34,10 +36,12 @@ def run(
         reference: The opponent in every run; alpha-beta at depth 4 unless given.
         positions: How many fixed positions every pairing searches, or a file with a move list on
             each line.
-        repeats: How often each search is timed.
+        repeats: How often each search is timed; slow ones, less often.
         openings: How many each match plays, in both colours.
+        match_depth: The depth in matches; --depth unless given, or less where that would be slow.
         margin: DEEP-ENOUGH's margin; on the first evaluator's own scale unless given.
         extend: The plies that DEEP-ENOUGH may add while a win is threatened.
+        interpreted: Run the searches as plain Python, not compiled.
         seed: Decides the fixed positions and the openings.
         grade_time: How long to spend grading moves against perfect play; 0 for no grading.
         watchdog: The longest wait for a move; 60s unless given.
@@ -51,8 +55,10 @@ def run(
         positions=positions,
         repeats=repeats,
         openings=openings,
+        match_depth=match_depth,
         margin=margin,
         extend=extend,
+        interpreted=interpreted,
         seed=seed,
         grade_time=grade_time,
         watchdog=watchdog,

@@ -22,10 +22,12 @@ def runs_chart(study: Study) -> Chart:
 def memory_chart(study: Study) -> Chart:
     runs = {(run.evaluator, run.algorithm): run for run in study.deepest_runs}
     panels = [
-        _by_pairing(study, runs, "Peak of the process", "usage.peak_memory_bytes", format_size),
-        _by_pairing(study, runs, "Peak of the search", "allocation", format_size),
+        _by_pairing(study, runs, "Growth of the process", "growth", format_size),
+        _by_pairing(study, runs, "Search memory", "allocation", format_size),
     ]
-    return Chart("memory", f"Memory at depth {study.design.depth}; note the two scales.", panels)
+    return Chart(
+        "memory", f"Memory at depth {study.design.depth}, apart from what was loaded.", panels
+    )
 
 
 def fixed_chart(study: Study) -> Chart:
@@ -45,6 +47,9 @@ def sweep_chart(study: Study) -> Chart:
         nodes.append(Series(name, [*(sample.visited for sample in samples), *missing]))
         factors = [sample.branching(depth) for depth, sample in enumerate(samples, start=1)]
         branching.append(Series(name, [*factors, *missing]))
+    if nodes[0].values == nodes[1].values:  # one line would hide the other
+        for series in (nodes, branching):
+            series[:2] = [series[0]._replace(name=" and ".join(PRUNING))]
     ticks = list(map(str, depths))
     panels = [
         Panel("lines", "Nodes visited (log scale)", ticks, nodes, _count, "depth", log=True),
@@ -67,11 +72,11 @@ def evaluators_chart(study: Study) -> Chart:
     rows = standings_of(study.contest_games)
     names = [row.name for row in rows]
     scores = Series("", [row.points / row.games for row in rows])
-    panels = [Panel("bars", "Score against the others", names, [scores], "{:.0%}".format)]
+    panels = [Panel("bars", "Score against the others", names, [scores], _percent)]
     if shares := {row.name: row.at_stake_kept_share for row in study.accuracies if row.at_stake}:
         mistakes = [None if (kept := shares.get(name)) is None else 1 - kept for name in names]
         title = "Mistakes among the moves at stake"
-        panels.append(Panel("bars", title, names, [Series("", mistakes)], "{:.1%}".format))
+        panels.append(Panel("bars", title, names, [Series("", mistakes)], _percent))
     return Chart("evaluators", "The evaluators in their games against each other.", panels)
 
 
@@ -85,6 +90,10 @@ def _by_pairing(
     evaluators, read = list(study.fixed), attrgetter(figure)
     series = [Series(a, [read(measured[e, a]) for e in evaluators]) for a in PRUNING]
     return Panel("bars", title, evaluators, series, show)
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
 
 
 def _count(value: float) -> str:

@@ -16,7 +16,7 @@ from plycourt.workflows.study.measurements import Study
 from plycourt.workflows.study.report import opposition, study_document, transcript_document
 from plycourt.workflows.study.tables import study_tables
 from plycourt.workflows.study.transcript import Narrator
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_server.entrant import Entrant
 from plycourt_server.events import Event, Feed, Notice
 from plycourt_server.loop import run_loop
@@ -37,8 +37,8 @@ GAMES_FILE, REPORT_FILE = "games.db", "report.html"
 # Those that use the pairings' processes come first, while the processes are warm.
 _LATER_STAGES = {
     "Timing the fixed positions": experiments.search_fixed_positions,
-    "Playing the evaluators against each other": experiments.match_evaluators,
     "Sweeping the depths": experiments.sweep_depths,
+    "Playing the evaluators against each other": experiments.match_evaluators,
     "Changing the move order": experiments.reorder_moves,
     "Trying DEEP-ENOUGH's heuristics": experiments.try_heuristics,
     "Tracing each search's memory": experiments.trace_allocations,
@@ -48,9 +48,14 @@ _LATER_STAGES = {
 def conduct_study(design: Design, folder: Path) -> Study:
     """Show the runs as they are played, and fill `folder`, which must be new or empty."""
     if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
-        raise InputError(f"{folder} already exists; remove it or choose another --out")
+        raise InputError(f"{folder} already exists; give --out a new or empty folder")
     study = Study(design)
-    run_loop(lambda: _measure(study, folder / GAMES_FILE))
+    try:
+        run_loop(lambda: _measure(study, folder / GAMES_FILE))
+    except (KeyboardInterrupt, PlycourtError):
+        if (folder / GAMES_FILE).exists():
+            say(f"Stopped, with no report. The games so far are in {folder / GAMES_FILE}")
+        raise
     say("Drawing the charts")
     with read_results(folder / GAMES_FILE) as results:
         _rank_by_grades(study, Grades.load(results))

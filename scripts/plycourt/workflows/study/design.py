@@ -1,5 +1,6 @@
 """A study's settings, all checked before any game starts, and the agents that they call for."""
 
+import os
 import re
 import shlex
 from collections.abc import Sequence
@@ -18,7 +19,8 @@ from plycourt_agents.specs import parse_agent
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import default_depth, parse_game
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.limits import Limits, parse_limits
+from plycourt_protocol.limits import MAX_DEPTH, Limits, parse_limits
+from plycourt_protocol.units import parse_duration
 from plycourt_server.entrant import Entrant
 from plycourt_server.tournament.openings import Opening, openings_up_to
 
@@ -46,8 +48,10 @@ class Settings:
     positions: str = "8"
     repeats: int = 5
     openings: int = 16
+    match_depth: int | None = None
     margin: float | None = None
     extend: int = 2
+    interpreted: bool = False
     seed: int = 1
     grade_time: str = "10s"
     watchdog: str | None = None
@@ -59,11 +63,12 @@ class Design:
     game: Game
     evaluators: Sequence[Evaluator]
     depths: Sequence[int]
-    """Rising. The runs are played at each, and everything else is measured at the last."""
+    """Rising. The runs are played at each, and the fixed positions searched at the last."""
     limits: Limits
     reference: Entrant
     positions: Sequence[Opening]
     openings: Sequence[Opening]
+    grade_seconds: float
 
     @property
     def depth(self) -> int:
@@ -73,7 +78,8 @@ class Design:
         self, algorithm: str, evaluator: Evaluator, *options: str, depth: int | None = None
     ) -> Entrant:
         limits = structs.replace(self.limits, depth=depth or self.depth)
-        entrant = enter(",".join([f"{algorithm}+{evaluator.typed}", *options]), self.game, limits)
+        spec = ",".join([f"{algorithm}+{evaluator.typed}", *options]) + _mode(self.settings)
+        entrant = enter(spec, self.game, limits)
         own_depth = [f"depth={limits.depth}"] * (limits.depth != self.depth)
         name = ",".join([f"{algorithm}+{evaluator.name}", *options, *own_depth])
         return structs.replace(entrant, name=name)
@@ -88,7 +94,8 @@ class Design:
         del flags["evaluators"]
         words = ["plycourt", "study", *(evaluator.typed for evaluator in self.evaluators)]
         for name, value in flags.items():
-            words += [] if value is None else [f"--{name.replace('_', '-')}", str(value)]
+            if value is not None and value is not False:
+                words += [f"--{name.replace('_', '-')}", *[str(value)] * (value is not True)]
         return shlex.join(words)
 
 
@@ -105,6 +112,8 @@ def design_study(settings: Settings) -> Design:
     _check_range("--repeats", settings.repeats, 1, 100)
     _check_range("--openings", settings.openings, 1, 1000)
     _check_range("--extend", settings.extend, 1, 32)
+    if settings.match_depth is not None:
+        _check_range("--match-depth", settings.match_depth, 1, MAX_DEPTH)
     if settings.margin is not None:
         _check_range("--margin", settings.margin, 0, 10**12)
     reference = enter(_reference(settings, game), game, limits)
@@ -119,12 +128,25 @@ def design_study(settings: Settings) -> Design:
         reference=structs.replace(reference, name="reference"),
         positions=find_positions(game, settings.positions, seed),
         openings=openings_up_to(game, settings.openings, seed) or [()],
+        grade_seconds=_grade_seconds(settings.grade_time),
     )
 
 
 def _reference(settings: Settings, game: Game) -> str:
     depth = min(REFERENCE_DEPTH, default_depth(game))
-    return settings.reference or f"{RUSSELL_NORVIG}+{default_evaluator(game)},depth={depth}"
+    usual = f"{RUSSELL_NORVIG}+{default_evaluator(game)},depth={depth}{_mode(settings)}"
+    return settings.reference or usual
+
+
+def _mode(settings: Settings) -> str:
+    return ",compiled=false" * settings.interpreted
+
+
+def _grade_seconds(text: str) -> float:
+    try:
+        return parse_duration(text, allow_zero=True)
+    except InputError as error:
+        raise InputError(f"--grade-time: {error}") from None
 
 
 def _depths(text: str | None, game: Game) -> list[int]:
@@ -140,7 +162,7 @@ def _depths(text: str | None, game: Game) -> list[int]:
 def _evaluators(texts: Sequence[str], game: Game) -> list[Evaluator]:
     found: dict[str | Path | None, str] = {}
     for text in texts:
-        for word in [text] if Path(text).exists() else text.split(","):
+        for word in [text] if os.path.lexists(text) else text.split(","):
             # Both algorithms run with every evaluator, so alpha-beta+mine.py means mine.py.
             kind, _, rest = word.strip().partition("+")
             typed = rest if kind.lower() in ALGORITHMS and rest else word.strip()

@@ -51,7 +51,7 @@ async def match_evaluators(lab: Lab, study: Study) -> None:
         names = {agents[0].name: a.name, agents[1].name: b.name}
         games = [
             structs.replace(game, first=names[game.first], second=names[game.second])
-            for game in await lab.match(*agents)
+            for game in await lab.match(agents[0], agents[1], study.match_depth)
         ]
         study.contests.append(Contest(a.name, b.name, games))
 
@@ -97,7 +97,7 @@ async def try_heuristics(lab: Lab, study: Study) -> None:
     for options in ([margin], [extend], [margin, extend]):
         agent = design.agent(RICH_KNIGHT, evaluator, *options)
         (sample,) = await lab.sample([agent], design.positions)
-        contest = Contest(agent.name, plain.name, await lab.match(agent, plain))
+        contest = Contest(agent.name, plain.name, await lab.match(agent, plain, study.match_depth))
         study.heuristics.append(Variant(",".join(options), sample, contest))
 
 

@@ -43,7 +43,7 @@ def equal_counts(study: Study) -> Point:
     return Point(
         "The two algorithms do exactly the same work.",
         "On every fixed position they chose the same move, with the same value and the same "
-        f"counts. Nodes visited by each: {listed(visited)}. This is no bug. {WHY_EQUAL}",
+        f"counts. Nodes visited by each: {listed(visited)}. This is as it should be. {WHY_EQUAL}",
     )
 
 
@@ -62,7 +62,7 @@ def speed(study: Study) -> Point:
         why = "Their repeats overlap, so the difference may be noise."
     else:
         return Point(
-            f"{name} took {_change(fast.seconds, slow.seconds, 'less', 'more')} time.",
+            f"Of the two, {name} took {_share(1 - fast.seconds / slow.seconds)} less time.",
             f"{figures} Its slowest repeat beat the other's fastest. This measures two pieces of "
             "code on one machine, not the two books' methods.",
         )
@@ -119,7 +119,7 @@ def move_order(study: Study) -> Point | None:
     if few == many:
         return Point("Move order made no difference.", f"Both visited {few:,} nodes. {values}")
     return Point(
-        f"The order “{best.label}” visited {_change(few, many, 'fewer', 'more')} nodes.",
+        f"The order “{best.label}” visited {_change(few, many)} nodes.",
         f"It took {few:,}, against {many:,} for “{worst.label}”. {values} {why}",
     )
 
@@ -139,7 +139,7 @@ def heuristic(variant: Variant, plain: Sample) -> Point:
     assert variant.contest is not None
     same = _of_positions(sample.same_moves(plain), plain)
     return Point(
-        f"{label} visited {_change(sample.visited, plain.visited, 'fewer', 'more')} nodes.",
+        f"With {label}, the search visited {_change(sample.visited, plain.visited)} nodes.",
         f"It chose the same move as the search without it in {same}. Against that search it "
         f"{_contest(variant.contest)}.",
     )
@@ -155,9 +155,9 @@ def evaluator_cost(study: Study) -> Point | None:
         for name, s in sorted(samples.items(), key=lambda item: item[1].seconds)
     ]
     fewest = _leaders(samples, lambda name: -samples[name].visited)
-    lead = "Every evaluator" if len(fewest) == len(samples) else listed(fewest)
+    lead = f"The fewest nodes were visited with {listed(fewest)}."
     return Point(
-        f"{lead} led to the {'same number of' if len(fewest) == len(samples) else 'fewest'} nodes.",
+        lead if len(fewest) < len(samples) else "Every evaluator led to the same number of nodes.",
         f"With {RUSSELL_NORVIG} on the fixed positions: {'; '.join(costs)}. An evaluator sets "
         "both the cost of a leaf and, through its values, where the cut-offs fall.",
     )
@@ -170,7 +170,7 @@ def strength(study: Study) -> Point | None:
     top = _leaders(rows, lambda name: rows[name].points)
     scores = listed(f"{name} {row.points / row.games:.1%}" for name, row in rows.items())
     if len(top) > 1:
-        return Point(f"{listed(top)} tied head to head.", f"The scores were {scores}.")
+        return Point(f"Head to head, {listed(top)} tied.", f"The scores were {scores}.")
     details = []
     for contest in study.contests:
         if top[0] in (contest.name, contest.opponent):
@@ -178,7 +178,7 @@ def strength(study: Study) -> Point | None:
             seen = Contest(top[0], other, contest.games)
             details.append(f"Against {other} it {_contest(seen)}.")
     return Point(
-        f"{top[0]} scored best head to head.", f"The scores were {scores}. {' '.join(details)}"
+        f"Head to head, {top[0]} scored best.", f"The scores were {scores}. {' '.join(details)}"
     )
 
 
@@ -195,14 +195,15 @@ def accuracy(study: Study) -> Point | None:
     if ungraded := sum(row.ungraded for row in study.accuracies):
         text += f" The solver's time left {counted(ungraded, 'move')} ungraded."
     if len(rows) == 1:
-        return Point(f"{rows[0].name} was graded against perfect play.", text)
+        kept = _share(1 - rates[rows[0].name])
+        return Point(f"Against perfect play, {rows[0].name} got {kept} of its moves right.", text)
     best = _leaders(rates, lambda name: -rates[name])
     if len(best) > 1:
-        return Point(f"{listed(best)} came equally near to perfect play.", text)
+        return Point(f"Against perfect play, {listed(best)} tied.", text)
     error = sqrt(sum(rates[r.name] * (1 - rates[r.name]) / r.at_stake for r in rows[:2]))
     if rates[rows[1].name] - rates[rows[0].name] <= Z_95 * error:
         text += f" Its lead over {rows[1].name} is small enough to be chance."
-    return Point(f"{best[0]} came nearest to perfect play.", text)
+    return Point(f"Against perfect play, {best[0]} erred least often.", text)
 
 
 def memory(study: Study) -> Point | None:
@@ -213,8 +214,8 @@ def memory(study: Study) -> Point | None:
     if not (own and peaks and growths):
         return None
     return Point(
-        f"A search held at most {format_size(max(own))} at a time.",
-        f"The searches' own peaks were {_sizes(own)}. The processes peaked at {_sizes(peaks)}, of "
+        f"The searches' own memory peaked at {_sizes(own)}.",
+        f"The processes peaked at {_sizes(peaks)}, of "
         f"which {_sizes(growths)} came after loading. A depth-first search keeps only its current "
         "path, so its own memory follows the depth, not the number of nodes.",
     )
@@ -243,12 +244,12 @@ def _leaders(names: Iterable[str], merit: Callable[[str], float]) -> list[str]:
     return [name for name in names if merit(name) == best]
 
 
-def _change(new: float, old: float, less: str, more: str) -> str:
+def _change(new: int, old: int) -> str:
     if new == old:
         return "the same number of"
     if new >= 2 * old:
         return f"{new / old:.1f} times as many"
-    return f"{_share(abs(new - old) / old)} {less if new < old else more}"
+    return f"{_share(abs(new - old) / old)} {'fewer' if new < old else 'more'}"
 
 
 def _share(share: float) -> str:

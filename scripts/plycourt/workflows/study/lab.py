@@ -5,7 +5,7 @@ from itertools import count
 
 import trio
 
-from plycourt.workflows.study.design import Design
+from plycourt.workflows.study.design import Design, at_depth
 from plycourt.workflows.study.measurements import Sample
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.records import Fault, GameRecord, GameResult, MoveRecord
@@ -14,6 +14,8 @@ from plycourt_server.entrant import Entrant, Fixture
 from plycourt_server.referee.court import Referee
 from plycourt_server.store.results import Results
 from plycourt_server.tournament.openings import Opening
+
+ENOUGH_SECONDS = 3.0  # of searching, after which a sample is repeated no more
 
 
 async def ask(referee: Referee, design: Design, agent: Entrant, moves: Opening) -> MoveRecord:
@@ -38,6 +40,8 @@ class Lab:
         for _ in range(self.design.settings.repeats if timed else 1):
             for agent, own in zip(agents, passes, strict=True):
                 own.append([await ask(self._referee, self.design, agent, p) for p in positions])
+            if sum(_sample(passes[0]).timings) > ENOUGH_SECONDS:
+                break
         return [_sample(own) for own in passes]
 
     async def play(
@@ -60,8 +64,9 @@ class Lab:
                 raise _failure(record.result.name(fault.side), fault)
         return record
 
-    async def match(self, a: Entrant, b: Entrant) -> list[GameResult]:
+    async def match(self, a: Entrant, b: Entrant, depth: int) -> list[GameResult]:
         """Every opening in both colours."""
+        a, b = at_depth(a, depth), at_depth(b, depth)
         games = []
         for opening, pair in zip(self.design.openings, self._pairs, strict=False):
             games += [(await self.play(*seats, opening, pair)).result for seats in ((a, b), (b, a))]

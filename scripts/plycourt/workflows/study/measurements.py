@@ -6,11 +6,15 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import NamedTuple
 
-from plycourt.workflows.study.design import Design
+from plycourt.workflows.study.design import RUSSELL_NORVIG, Design
 from plycourt_protocol.records import GameRecord, GameResult, Standing, Usage
 from plycourt_protocol.search_report import SearchReport
 from plycourt_server.reports.grades import Accuracy
 from plycourt_server.tournament.standings import Tally
+
+# The largest mean search of a match.
+MATCH_NODES_COMPILED = 100_000
+MATCH_NODES_INTERPRETED = 1000
 
 
 class Sample(NamedTuple):
@@ -137,6 +141,18 @@ class Study:
     @property
     def deepest_runs(self) -> list[Run]:
         return [run for run in self.runs if run.depth == self.design.depth]
+
+    @property
+    def match_depth(self) -> int:
+        """Matches take thousands of searches, so they are shallower where the sweep was slow."""
+        if self.design.settings.match_depth:
+            return self.design.settings.match_depth
+        compiled = all(own[RUSSELL_NORVIG].compiled for own in self.fixed.values())
+        most = MATCH_NODES_COMPILED if compiled else MATCH_NODES_INTERPRETED
+        for shallower, sample in enumerate(self.sweep[RUSSELL_NORVIG]):
+            if sample.visited > most * len(sample.searches):
+                return max(1, shallower)
+        return self.design.depth
 
     @property
     def contest_games(self) -> list[GameResult]:

@@ -1,5 +1,6 @@
 """The fixed positions that every pairing searches."""
 
+import os
 from pathlib import Path
 from random import Random
 
@@ -21,7 +22,7 @@ def find_positions(game: Game, given: str, seed: int) -> list[Opening]:
         if not 1 <= count <= MOST_POSITIONS:
             raise InputError(f"--positions: {count} is not from 1 to {MOST_POSITIONS}")
         return draw_positions(game, count, seed)
-    if given != "-" and not Path(given).exists():
+    if given != "-" and not os.path.lexists(given):
         raise InputError(f'--positions: "{given}" is neither a whole number nor a file')
     positions = read_openings(game, read_text(Path(given)), given)
     if len(positions) > MOST_POSITIONS:

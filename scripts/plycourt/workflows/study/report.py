@@ -6,7 +6,7 @@ from msgspec import structs
 
 from plycourt.workflows.study import charts, descriptions
 from plycourt.workflows.study.allocation import MOST_NODES
-from plycourt.workflows.study.design import RICH_KNIGHT, RUSSELL_NORVIG
+from plycourt.workflows.study.design import PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
 from plycourt.workflows.study.findings import findings
 from plycourt.workflows.study.measurements import Study
 from plycourt.workflows.study.tables import study_tables, timing
@@ -80,18 +80,20 @@ def overview(study: Study) -> list[Block]:
 
 def opposition(study: Study) -> str:
     reference = study.design.reference
+    limits = f" ({reference.limits})" * (reference.limits == study.design.limits)
+    limits = "" if "depth=" in reference.spec else limits
     return (
         "Each pairing of an algorithm and an evaluator plays X, moving first from the empty "
-        f"board, against the same reference opponent: {reference.spec} ({reference.limits})."
+        f"board, against the same reference opponent: {reference.spec}{limits}."
     )
 
 
 def _titles(study: Study, about: About) -> tuple[str, str]:
     design = study.design
-    scope = f"Two algorithms and {counted(len(design.evaluators), 'evaluator')}"
+    scope = f"{listed(PRUNING)} with {listed(evaluator.name for evaluator in design.evaluators)}"
     return (
         f"Alpha-beta search in {descriptions.game_title(design.game)}",
-        f"{scope} at depth {listed(design.depths)}. {about.created[:10]}",
+        f"A study of {scope}, at depth {listed(design.depths)}. {about.created[:10]}.",
     )
 
 
@@ -119,14 +121,14 @@ def _problem(study: Study) -> list[Block]:
 def _method(study: Study, about: About) -> list[Block]:
     design = study.design
     depths = f"The pairings search to depth {listed(design.depths)}"
-    depths += f"; the other experiments, to depth {design.depth}." if design.depths[1:] else "."
+    depths += f"; fixed positions, to depth {design.depth}." if design.depths[1:] else "."
     measures = [
         Point(
             "Time:",
             f"the searches alone, without loading, compiling or messages; {timing(study)}.",
         ),
         Point("Peak memory:", "the most resident memory of the player's process during its game."),
-        Point("Search memory:", "the most that its largest search had allocated at one time."),
+        Point("Search memory:", "the most that the search itself had allocated at one time."),
     ]
     return [
         Heading("Method"),
@@ -202,8 +204,8 @@ def _evaluators(study: Study, tables: Tables) -> list[Block]:
     blocks: list[Block] = []
     if study.contests:
         text = (
-            f"Each evaluator played each other over {_openings(study)}, using {RUSSELL_NORVIG} at "
-            f"depth {study.design.depth}."
+            f"Every pair of evaluators played {_openings(study)}, using {RUSSELL_NORVIG} at "
+            f"depth {study.match_depth}."
         )
         blocks += [Paragraph(text), tables["evaluators"], tables["head-to-head"]]
     if study.accuracies:

@@ -45,7 +45,7 @@ def study_tables(study: Study) -> dict[str, Table]:
 
 def runs_table(study: Study) -> Table:
     columns = [number("Path length"), *_NODES[1:], duration("Time")]
-    columns += [size("Peak memory"), size("Search memory"), text("Result")]
+    columns += [_megabytes("Peak memory"), size("Search memory"), text("Result")]
     rows = [
         [
             *(len(run.record.result.moves), run.usage.nodes_generated, run.usage.nodes_expanded),
@@ -58,7 +58,7 @@ def runs_table(study: Study) -> Table:
         "Totals over the pairing's own moves. Time is the execution time of its searches, "
         f"{timing(study)}. Peak memory is the whole process's; search memory is the search's own."
     )
-    table = _by_run(study, Table(f"The {len(rows)} runs", columns, rows, caption))
+    table = _by_run(study, Table("Each pairing against the reference", columns, rows, caption))
     last = len(table.columns) - 1
     return table._replace(
         games={(place, last): run.record.result.id for place, run in enumerate(study.runs)}
@@ -66,13 +66,14 @@ def runs_table(study: Study) -> Table:
 
 
 def memory_table(study: Study) -> Table:
-    columns = list(map(size, ("Once loaded", "Peak memory", "Growth", "Search memory")))
+    columns = [_megabytes("Once loaded"), _megabytes("Peak memory")]
+    columns += [size("Growth"), size("Search memory")]
     rows = [
         [run.usage.baseline_memory_bytes, run.usage.peak_memory_bytes, run.growth, run.allocation]
         for run in study.runs
     ]
     caption = "The first three are the process's resident memory, which grows in whole pages."
-    return _by_run(study, Table("Memory", columns, rows, caption))
+    return _by_run(study, Table("Memory of each run", columns, rows, caption))
 
 
 def positions_table(study: Study) -> Table:
@@ -157,7 +158,7 @@ def heuristics_table(study: Study) -> Table:
         rows.append([label, sample.visited, sample.seconds, same, *(record or [None] * 4)])
     caption = (
         "Same move counts the fixed positions in which it chose as with both off. "
-        "The games are against the search with both off."
+        f"The games are against the search with both off, at depth {study.match_depth}."
     )
     return Table("The heuristics on and off", columns, rows, caption)
 
@@ -198,8 +199,12 @@ def moves_table(record: GameRecord) -> Table:
 
 
 def timing(study: Study) -> str:
-    repeats = study.design.settings.repeats
-    return f"the median of {repeats} repeats" if repeats > 1 else "measured once"
+    samples = [run.sample for run in study.runs] + [v.sample for v in study.heuristics]
+    samples += [sample for own in study.fixed.values() for sample in own.values()]
+    repeats = {len(sample.timings) for sample in samples}
+    if repeats == {1}:
+        return "measured once"
+    return f"the median of {max(repeats)} repeats" + " (fewer for slow ones)" * (len(repeats) > 1)
 
 
 def _by_run(study: Study, table: Table) -> Table:
@@ -218,6 +223,11 @@ def _by_run(study: Study, table: Table) -> Table:
 def _of_evaluators(table: Table) -> Table:
     columns = [text("Evaluator") if c.heading == "Agent" else c for c in table.columns]
     return table._replace(columns=columns)
+
+
+def _megabytes(heading: str) -> Column:
+    """Processes differ only past the three figures that sizes usually have."""
+    return Column(heading, lambda size: f"{size / 1e6:,.2f}MB")
 
 
 def _marked(name: str, sample: Sample) -> str:
