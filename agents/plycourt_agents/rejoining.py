@@ -37,7 +37,12 @@ class Line:
         self._answer_may_be_lost = False
 
     def __enter__(self) -> Self:
-        self._connection = self._connect(CONNECT_SECONDS)
+        try:
+            self._connection = self._connect(CONNECT_SECONDS)
+        except Disconnected as error:
+            raise Disconnected(
+                f"{error}. Is it running, and is this its whole invitation?"
+            ) from None
         self.welcome, self.name = self._connection.welcome, self._connection.name
         self.round_trip = self._connection.round_trip
         self._hello = structs.replace(self._hello, token=self.welcome.token or self._hello.token)

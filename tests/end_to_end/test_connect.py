@@ -151,7 +151,7 @@ def test_two_guests_meet_and_one_whose_bot_breaks_plays_on(server, start, tmp_pa
     broken = start("connect", server.url, "bot.py", "--game", "isolation", "--games", 2)
     connect.run(server.url, "random", name="sound", guest=GuestFlags(game="isolation", games=2))
     assert "2 games: 2 won, 0 drawn, 0 lost." in capsys.readouterr().out
-    assert broken.finish().count("ZeroDivisionError") == 2
+    assert len(re.findall(r"(?s)broke down.*?ZeroDivisionError", broken.finish())) == 2
 
 
 def test_a_person_against_the_house_rejoins_and_resigns_by_leaving(server, start):

@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import sys
 import threading
 from queue import Empty, Queue
 
@@ -33,6 +34,8 @@ class Keyboard:
 
     def _read_all(self) -> None:
         try:
+            if sys.stdin is None:  # closed, so its number may be a socket's by now
+                return
             # Not sys.stdin: Python aborts if a thread is still waiting on that when it exits.
             with open(_STANDARD_INPUT, "rb", closefd=False) as stream:
                 if not (start := stream.peek(2)):

@@ -64,8 +64,7 @@ def run(
     """Join a referee, in person or with a bot.
 
     Args:
-        url: The invitation that the server printed, or HOST:PORT. The token may be in
-            PLYCOURT_TOKEN instead, where other users of this machine cannot see it.
+        url: The server's invitation, or HOST:PORT. The token may be in PLYCOURT_TOKEN instead.
         agent: Who plays, like bot.py or "cmd:node bot.js". Without one, you do.
         name: A guest's name; the agent's, or "guest", unless given.
         suggest: Ask for a hint before each of your moves, where the game allows hints.

@@ -46,8 +46,7 @@ def run(
     In Isolation the best move is suggested before each of yours. The limits are the opponent's.
 
     Args:
-        against: An agent, or "person" for two people at this keyboard. Unless given it is
-            alpha-beta, which plays 3x3 games perfectly.
+        against: An agent, or "person" for two people at this keyboard; alpha-beta unless given.
         side: Yours: X, who moves first, or O.
         moves: Moves to start from, like 4453 or "b2 a1".
         board: A file with a pasted board to start from.

@@ -28,8 +28,7 @@ def run(
 
     Args:
         out: The .py or .ipynb file to create; unless given, one like isolation.py.
-        program: "study" plays each algorithm with each evaluator and prints the table; "play" is a
-            game against the computer. Unless given, it is study for connect4, and otherwise play.
+        program: The experiment (usual for connect4), or a game against the computer (for the rest).
         depth: Plies to search. Unless given, it is the whole game on a 3x3 board, or at most 4.
     """
     rules = parse_game(game)

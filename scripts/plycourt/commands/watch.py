@@ -58,8 +58,7 @@ def run(url: str, /, *, joining: JoiningFlags = USUAL_JOINING) -> None:
     """Follow a referee's games as a spectator, until its run ends or you press Ctrl-C.
 
     Args:
-        url: The invitation that the server printed, or HOST:PORT. The token may be in
-            PLYCOURT_TOKEN instead, where other users of this machine cannot see it.
+        url: The server's invitation, or HOST:PORT. The token may be in PLYCOURT_TOKEN instead.
     """
     scene = Scene()
     with joining.line(url, Hello(role="spectator")) as line:
