@@ -8,6 +8,8 @@ from pathlib import Path
 
 from cyclopts import Parameter
 
+from plycourt.commands.cluster_flags import NO_CLUSTER, ClusterFlags
+from plycourt.commands.flags import read_duration
 from plycourt.commands.network_flags import NO_NETWORK, NetworkFlags, print_page_links
 from plycourt.display import roughly, show_progress
 from plycourt.files import unused_path
@@ -17,7 +19,6 @@ from plycourt.workflows.serve import browse
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.text import counted
-from plycourt_protocol.units import parse_duration
 from plycourt_server.hall.reception import Reception
 from plycourt_server.processes.system import usable_cores
 from plycourt_server.reports.as_json import json_report
@@ -34,7 +35,7 @@ from plycourt_server.tournament.run import Run, Venue
 @dataclass(frozen=True, kw_only=True)
 class RunFlags:
     concurrency: int | None = None
-    """Games at once; one for each usable core unless given."""
+    """Games at once. Unless given: one for each usable core, or more if moves take no time."""
     start_time: str = "60s"
     """How long an agent may take to load and say that it is ready."""
     join_time: str = "10m"
@@ -42,6 +43,7 @@ class RunFlags:
     json: bool = False
     """Print the results as JSON."""
     network: NetworkFlags = NO_NETWORK
+    machines: ClusterFlags = NO_CLUSTER
 
     def venue(self, config: RunConfig) -> Venue:
         """Raises `InputError`, before anything is written or started."""
@@ -49,12 +51,13 @@ class RunFlags:
             raise InputError(
                 f"--concurrency: {self.concurrency} is not from 1 to {MOST_CONCURRENCY}"
             )
-        start_seconds = _duration("--start-time", self.start_time)
-        join_seconds = _duration("--join-time", self.join_time)
+        start_seconds = read_duration("--start-time", self.start_time)
+        join_seconds = read_duration("--join-time", self.join_time)
         hosting = None
         if self.network != NO_NETWORK or any(entrant.is_remote for entrant in config.entrants):
             hosting = self.network.hosting(join_seconds=join_seconds)
-        return ThisMachine(self.concurrency, start_seconds, hosting)
+        cluster = self.machines.venue(config, self.concurrency, start_seconds, hosting)
+        return cluster or ThisMachine(self.concurrency, start_seconds, hosting)
 
 
 USUAL_RUN = RunFlags()
@@ -72,7 +75,7 @@ def start(config: RunConfig, path: Path | None, flags: RunFlags, stem: str) -> S
 
 def play_out(results: Results, venue: Venue, flags: RunFlags) -> Summary:
     run = Run(results)
-    _introduce(run, flags.concurrency or usable_cores())
+    _introduce(run, venue)
     try:
         summary = conduct(run, venue, show_progress)
     except (KeyboardInterrupt, PlycourtError):
@@ -95,14 +98,14 @@ def keep_page_up(path: Path, venue: Venue) -> None:
         say("The page stays up until Ctrl-C.")
         print_page_links(reception)
 
-    hosting = venue.hosting if isinstance(venue, ThisMachine) else None
+    hosting = venue.hosting
     if hosting and hosting.pages and sys.stderr.isatty():
         with suppress(KeyboardInterrupt):
             browse(path, replace(hosting.reopened(), announce=announce))
 
 
-def _introduce(run: Run, concurrency: int) -> None:
-    board, config = run.scoreboard, run.config
+def _introduce(run: Run, venue: Venue) -> None:
+    board, config, concurrency = run.scoreboard, run.config, venue.concurrency or usable_cores()
     if board.complete:
         return say("Every game of this run has been played.")
     left = board.total - board.played
@@ -111,7 +114,8 @@ def _introduce(run: Run, concurrency: int) -> None:
     estimate = f", at most about {roughly(seconds * left / concurrency)}" if seconds else ""
     agents = counted(len(config.entrants), "agent")
     say(f"{config.title}: {agents}, {games} to play{estimate}. Saving to {run.results.path}")
-    if concurrency > usable_cores() and any(entrant.limits.timed for entrant in config.entrants):
+    crowded = isinstance(venue, ThisMachine) and concurrency > usable_cores()
+    if crowded and any(entrant.limits.timed for entrant in config.entrants):
         warn(
             f"{concurrency} timed games at once on {counted(usable_cores(), 'core')}: agents will "
             "get less than their time, and may lose by it. Lower --concurrency, or use --cpu-time"
@@ -134,10 +138,3 @@ def _longest_game(config: RunConfig) -> float | None:
             return None
         total += min(bound for bound in bounds if bound)
     return 2 * total / len(config.entrants)
-
-
-def _duration(flag: str, text: str) -> float:
-    try:
-        return parse_duration(text)
-    except InputError as error:
-        raise InputError(f"{flag}: {error}") from None

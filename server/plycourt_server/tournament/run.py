@@ -88,7 +88,7 @@ class Run:
 
 
 class Venue(Protocol):
-    """Where games are played: it `take`s them from a run until none is left, and `deliver`s each."""
+    """Where games are played: it `take`s them from a run until it is over, and `deliver`s each."""
 
     @property
     def concurrency(self) -> int | None:

@@ -15,7 +15,7 @@ BYE = ""  # no entrant's name
 
 
 def most_rounds(entrants: int) -> int:
-    """Up to here a round without a rematch always exists, since each has yet to meet half the field."""
+    """Up to here everyone has yet to meet half the field, so a rematch can always be avoided."""
     return (entrants + 1) // 2
 
 
