@@ -5,7 +5,7 @@ import socket
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Protocol
 from urllib.parse import urlsplit
 
@@ -16,11 +16,12 @@ from websockets.typing import Subprotocol
 from plycourt_protocol import codec
 from plycourt_protocol.errors import InputError, PlycourtError, ProtocolError
 from plycourt_protocol.messages import SUBPROTOCOL, TOKEN_VARIABLE, URL_VARIABLE
-from plycourt_protocol.messages.playing import Error, Hello, Welcome
+from plycourt_protocol.messages.playing import Error, Hello, Move, Ready, Welcome
 from plycourt_protocol.text import printable
 
 CONNECT_SECONDS = 30.0
 MAX_MESSAGE_BYTES = 2**23
+REQUESTS_A_SECOND, REQUEST_BURST = 40, 150  # a little under what a referee allows
 
 # The system probes a silent peer, so a pulled cable is noticed in about 20 s even mid-search.
 TCP_PROBES = {"TCP_KEEPIDLE": 10, "TCP_KEEPINTVL": 3, "TCP_KEEPCNT": 3, "TCP_USER_TIMEOUT": 20_000}
@@ -50,7 +51,7 @@ class Channel(Protocol):
 class Connection:
     def __init__(self, websocket: ClientConnection, hello: Hello) -> None:
         self._websocket = websocket
-        started = perf_counter()
+        started = self._paced_until = perf_counter()
         self.send(hello)
         try:
             welcome = self.receive(CONNECT_SECONDS)
@@ -64,6 +65,8 @@ class Connection:
         self.round_trip = perf_counter() - started
 
     def send(self, message: codec.FromClient) -> None:
+        if not isinstance(message, Move | Ready):
+            self._keep_pace()
         try:
             self._websocket.send(codec.encode(message))
         except ConnectionClosed:
@@ -81,6 +84,13 @@ class Connection:
                 raise Refused(f"the referee says: {printable(message.message)}")
             if message is not None:
                 return message
+
+    def _keep_pace(self) -> None:
+        """Piped commands and quick games could otherwise break the referee's limit on rate."""
+        now = perf_counter()
+        self._paced_until = max(self._paced_until, now) + 1 / REQUESTS_A_SECOND
+        if (ahead := self._paced_until - now - REQUEST_BURST / REQUESTS_A_SECOND) > 0:
+            sleep(ahead)
 
     def __iter__(self) -> Iterator[codec.FromReferee]:
         return iter(self.receive, None)

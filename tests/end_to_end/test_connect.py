@@ -18,11 +18,13 @@ from support import wait_until
 from plycourt.commands import connect, watch
 from plycourt.commands.connect import GuestFlags
 from plycourt.commands.joining_flags import JoiningFlags
-from plycourt_agents.connection import Disconnected, Refused
+from plycourt_agents.connection import Disconnected, Refused, join
 from plycourt_agents.invitation import read_invitation
 from plycourt_agents.rejoining import Line
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.messages.playing import Hello
+from plycourt_protocol.messages.lobby import Challenge, Waiting
+from plycourt_protocol.messages.playing import Hello, Resign
+from plycourt_server.network.link import FRAME_BURST
 
 JSON_BOT = """
 import json, os
@@ -184,6 +186,14 @@ def test_a_move_that_a_drop_swallowed_is_sent_again_and_not_searched_again(serve
     assert re.search(r"(\) wins|Draw)\.\n$", shown)
     asked = (tmp_path / "asked").read_text().split()
     assert asked == [str(ply) for ply in range(0, 2 * len(asked), 2)]
+
+
+def test_a_quick_client_keeps_within_the_referees_rate(server):
+    with join(server.url, Hello()) as connection:
+        for _ in range(FRAME_BURST + 20):
+            connection.send(Resign())
+        connection.send(Challenge(against="friend"))
+        assert isinstance(connection.receive(), Waiting)
 
 
 def test_rejoining_is_given_up_in_the_end(server):
