@@ -93,6 +93,25 @@ def test_the_standings_read_no_move_log_and_a_failed_export_leaves_no_file(capsy
     assert not Path("moves.csv").exists()
 
 
+def test_grades_are_kept_and_then_appear_in_every_format(capsys):
+    def printed(**flags):
+        report(RUN, **flags)
+        return capsys.readouterr().out
+
+    assert "Against perfect play" not in printed()
+    assert "Against perfect play" in printed(grade=True)
+    for format in ("html", "md", "latex"):
+        assert "Against perfect play" in printed(format=format)
+    # After a1, only the centre holds the draw.
+    move = sheet(printed(rows="moves"))[0]
+    assert (move["move"], move["kept"], move["better"]) == ("a2", "False", "b2")
+    assert sheet(printed(rows="games"))[0]["decisive_better"] == "c1"
+    assert {row["ungraded"] for row in sheet(printed(rows="agents"))} == {"0"}
+    document = json.loads(printed(format="json"))
+    assert len(document["accuracy"]) == len(AWKWARD)
+    assert document["games"][0]["decisive_mistake"]["better"] == "c1"
+
+
 def test_markdown_gets_its_chart_beside_it():
     report(make_ladder(Path("ladder.db")), out="my 100%.md")
     assert "(my-100-md-strength.png)" in Path("my 100%.md").read_text(encoding="utf-8")
@@ -105,6 +124,7 @@ def test_markdown_gets_its_chart_beside_it():
         ({"format": "htlm"}, 'did you mean "html"'),
         ({"rows": "game"}, 'did you mean "games"'),
         ({"rows": "games", "out": "r.html"}, "--rows is for CSV"),
+        ({"grade_time": "5"}, '--grade-time: "5" needs a unit'),
         ({"out": "r.pdf"}, "tells no format"),
         ({"out": "run.db/r.md"}, "cannot make the folder"),
     ],

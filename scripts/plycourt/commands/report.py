@@ -3,6 +3,8 @@ from pathlib import Path
 from plycourt.terminal import out as console
 from plycourt.terminal import say
 from plycourt.workflows.export import export, plan_outputs
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.units import parse_duration
 from plycourt_server.reports.as_terminal import print_blocks, print_summary
 from plycourt_server.reports.grade_tables import grading_tables
 from plycourt_server.reports.summary import summarise
@@ -19,6 +21,8 @@ def run(
     format: str | None = None,
     rows: str | None = None,
     out: str | None = None,
+    grade: bool = False,
+    grade_time: str | None = None,
 ) -> None:
     """Show a run's results, even while it is being played, or export them.
 
@@ -27,8 +31,12 @@ def run(
         format: html, md, csv, latex, json or text. Unless given, it follows the suffix of --out.
         rows: What a row of CSV stands for: agents (unless given), games or moves.
         out: A file to create, instead of printing. A folder gets all three CSV files.
+        grade: First grade the moves against perfect play, and keep the grades in the file.
+        grade_time: How long to spend on that; 60s unless given. Grading again goes on from there.
     """
     outputs = plan_outputs(format, rows, out)
+    if grade or grade_time is not None:
+        _grade(file, grade_time)
     with read_results(file) as results:
         if not outputs:
             return _show(results)
@@ -37,6 +45,16 @@ def run(
             for path in export(results, summary, output):
                 say(f"Wrote {path}")
     return None
+
+
+def _grade(file: Path, time: str | None) -> None:
+    from plycourt.workflows.grade import DEFAULT_SECONDS, grade_run  # it loads the solver
+
+    try:
+        seconds = DEFAULT_SECONDS if time is None else parse_duration(time)
+    except InputError as error:
+        raise InputError(f"--grade-time: {error}") from None
+    grade_run(file, seconds)
 
 
 def _show(results: Results) -> None:

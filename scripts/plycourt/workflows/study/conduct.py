@@ -9,6 +9,7 @@ from msgspec import structs
 from plycourt.files import write_new
 from plycourt.terminal import out, say, warn
 from plycourt.workflows.export import make_folder
+from plycourt.workflows.grade import grade_run
 from plycourt.workflows.study import experiments
 from plycourt.workflows.study.design import PRUNING, Design, at_depth
 from plycourt.workflows.study.lab import Lab, ask
@@ -16,6 +17,7 @@ from plycourt.workflows.study.measurements import Study
 from plycourt.workflows.study.report import opposition, study_document, transcript_document
 from plycourt.workflows.study.tables import study_tables
 from plycourt.workflows.study.transcript import Narrator
+from plycourt_agents.solver.support import can_solve
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_server.entrant import Entrant
 from plycourt_server.events import Event, Feed, Notice
@@ -38,7 +40,7 @@ GAMES_FILE, REPORT_FILE = "games.db", "report.html"
 _LATER_STAGES = {
     "Timing the fixed positions": experiments.search_fixed_positions,
     "Sweeping the depths": experiments.sweep_depths,
-    "Playing the evaluators against each other": experiments.match_evaluators,
+    "Comparing the evaluators": experiments.match_evaluators,
     "Changing the move order": experiments.reorder_moves,
     "Trying DEEP-ENOUGH's heuristics": experiments.try_heuristics,
     "Tracing each search's memory": experiments.trace_allocations,
@@ -50,8 +52,12 @@ def conduct_study(design: Design, folder: Path) -> Study:
     if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
         raise InputError(f"{folder} already exists; give --out a new or empty folder")
     study = Study(design)
+    if design.grade_seconds and not can_solve(design.game):
+        study.notes.append(f"No move was graded, since {design.game.spec} is beyond the solver.")
     try:
         run_loop(lambda: _measure(study, folder / GAMES_FILE))
+        if design.grade_seconds and can_solve(design.game):
+            grade_run(folder / GAMES_FILE, design.grade_seconds)
     except (KeyboardInterrupt, PlycourtError):
         if (folder / GAMES_FILE).exists():
             say(f"Stopped, with no report. The games so far are in {folder / GAMES_FILE}")

@@ -91,7 +91,7 @@ async def try_heuristics(lab: Lab, study: Study) -> None:
     design, evaluator = study.design, study.design.evaluators[0]
     plain = design.agent(RICH_KNIGHT, evaluator)
     size = design.settings.margin
-    margin = f"margin={await _usual_swing(lab, plain) if size is None else size:g}"
+    margin = f"margin={await _usual_swing(lab, plain) if size is None else size:.15g}"
     extend = f"extend={design.settings.extend}"
     study.heuristics.append(Variant("both off", study.fixed[evaluator.name][RICH_KNIGHT]))
     for options in ([margin], [extend], [margin, extend]):

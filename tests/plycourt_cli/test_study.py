@@ -1,0 +1,207 @@
+"""The study's pure parts: its design, and findings that follow whatever the numbers are."""
+
+from pathlib import Path
+
+import pytest
+from msgspec import structs
+
+from plycourt.workflows.study import findings
+from plycourt.workflows.study.allocation import peak_allocation
+from plycourt.workflows.study.conduct import conduct_study
+from plycourt.workflows.study.descriptions import describe_game
+from plycourt.workflows.study.design import Settings, design_study
+from plycourt.workflows.study.measurements import Contest, Sample, Study, Variant
+from plycourt.workflows.study.positions import draw_positions, turned_round
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.notation import play_moves
+from plycourt_protocol.records import GameResult, Usage
+from plycourt_protocol.search_report import SearchReport
+from plycourt_server.reports.grades import Accuracy
+
+DESIGN = design_study(Settings(positions="1", openings=1))
+
+
+def sample(visited=100, timings=(1.0,), move="4", compiled=True):
+    return Sample([move], [SearchReport(nodes_visited=visited, compiled=compiled)], timings)
+
+
+def study_of(first, second):
+    return Study(DESIGN, fixed={"cells": {"minimax-ab": first, "alpha-beta": second}})
+
+
+def contest(wins, losses):
+    """Distinct games of a against b."""
+    shared = {"game": "", "opening": [], "reason": "normal", "faults": [], "host": ""}
+    shared |= {"first": "a", "second": "b", "usage": (Usage(), Usage())}
+    games = [
+        GameResult(id=n, pair=n, moves=[str(n)], winner=winner, **shared)
+        for n, winner in enumerate("X" * wins + "O" * losses)
+    ]
+    return Contest("a", "b", games)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"evaluators": ["cels"]}, 'did you mean "cells"'),
+        ({"evaluators": ["mobility"]}, "an evaluator for isolation"),
+        ({"evaluators": ["gone.py"]}, "gone.py"),
+        ({"depth": "2,x"}, "--depth"),
+        ({"depth": "0"}, "--depth"),
+        ({"depth": ""}, "--depth"),
+        ({"repeats": 0}, "--repeats: 0 is not from 1"),
+        ({"margin": float("nan")}, "--margin"),
+        ({"positions": "0"}, "--positions: 0"),
+        ({"positions": "some"}, "neither a whole number nor a file"),
+        ({"reference": "remote:ann"}, "starts its own opponent"),
+        ({"grade_time": "3"}, "--grade-time"),
+    ],
+)
+def test_wrong_settings(settings, message):
+    with pytest.raises(InputError, match=message):
+        design_study(Settings(**settings))
+
+
+def test_lists_as_people_type_them():
+    design = design_study(Settings(evaluators=["Threats, cells", "alpha-beta+cells"], depth="4, 2"))
+    assert [evaluator.name for evaluator in design.evaluators] == ["threats", "cells"]
+    assert design.depths == [2, 4]
+    agents = [design.agent("alpha-beta", design.evaluators[1], depth=d) for d in design.depths]
+    assert [agent.name for agent in agents] == ["alpha-beta+cells,depth=2", "alpha-beta+cells"]
+
+
+def test_a_folder_in_use_is_left_alone(tmp_path):
+    Path(tmp_path, "report.html").write_text("mine")
+    with pytest.raises(InputError, match="already exists"):
+        conduct_study(DESIGN, tmp_path)
+    assert len(list(tmp_path.iterdir())) == 1
+
+
+@pytest.mark.parametrize(
+    ("spec", "count"),
+    [("connect4", 8), ("tictactoe", 8), ("isolation", 8), ("isolation,size=2", 1)],
+)
+def test_fixed_positions_are_distinct_unfinished_and_seeded(spec, count):
+    game = parse_game(spec)
+    positions = draw_positions(game, 8, seed=1)
+    states = [play_moves(game, map(game.parse_move, moves)) for moves in positions]
+    assert len(set(map(game.canonical, states))) == len(positions) >= count
+    assert not any(map(game.is_over, states))
+    assert positions == draw_positions(game, 8, seed=1)
+
+
+def test_turning_the_board_reverses_the_moves():
+    assert turned_round(parse_game("isolation"), ("a1", "b3")) == ("c3", "b1")
+
+
+def test_a_variant_of_a_game_is_described_as_one():
+    assert "changed by piece=knight" in describe_game(parse_game("isolation,piece=knight"))
+    assert "changed" not in describe_game(parse_game("isolation"))
+
+
+def test_search_memory_follows_depth_and_sees_an_evaluators_own(tmp_path):
+    game, greedy = parse_game("connect4"), tmp_path / "greedy.py"
+    greedy.write_text("def evaluate(game, state):\n    return len(bytes(10**6))\n")
+    shallow, deep, large = (
+        peak_allocation(game, f"alpha-beta+{evaluator}", depth, game.initial())
+        for evaluator, depth in (("cells", 1), ("cells", 4), (greedy, 1))
+    )
+    assert 0 < shallow < deep < 10**5 < 10**6 < large
+
+
+def test_the_effective_branching_factor():
+    assert sample(1 + 3 + 9 + 27).branching(3) == pytest.approx(3)
+    assert sample(53).branching(5) == pytest.approx(1.92, abs=0.005)  # Russell & Norvig's example
+
+
+@pytest.mark.parametrize(("compiled", "depth"), [(True, 7), (False, 2)])
+def test_matches_are_shallower_where_searches_are_slow(compiled, depth):
+    study = study_of(sample(), sample(compiled=compiled))
+    study.sweep = {"alpha-beta": [sample(8), sample(900), sample(5000)]}
+    assert study.match_depth == depth
+
+
+@pytest.mark.parametrize(
+    ("other", "lead"),
+    [
+        (sample(), "do exactly the same work"),
+        (sample(visited=101), "searched differently with cells"),
+        (sample(move="3"), "searched differently with cells"),
+    ],
+)
+def test_counts_are_called_equal_only_if_they_are(other, lead):
+    assert lead in findings.equal_counts(study_of(sample(), other)).lead
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "lead"),
+    [
+        ([1, 1, 1], [2, 2, 2], "minimax-ab took 50% less time"),
+        ([4, 4, 4], [3, 3, 3], "alpha-beta took 25% less time"),
+        ([1, 1, 2.5], [2, 2, 2], "Neither"),
+        ([1], [2], "Neither"),
+    ],
+)
+def test_a_difference_in_time_must_stand_clear_of_noise(first, second, lead):
+    assert lead in findings.speed(study_of(sample(timings=first), sample(timings=second))).lead
+
+
+@pytest.mark.parametrize(
+    ("left", "lead"),
+    [
+        (400, "“centre” visited 75% fewer"),
+        (50, "“left” visited 50% fewer"),
+        (100, "no difference"),
+    ],
+)
+def test_either_move_order_may_win(left, lead):
+    study = Study(DESIGN, orders=[Variant("centre", sample()), Variant("left", sample(left))])
+    assert lead in findings.move_order(study).lead
+
+
+@pytest.mark.parametrize(
+    ("visited", "games", "lead", "verdict"),
+    [
+        (80, (2, 30), "20% fewer nodes", "it is the weaker"),
+        (350, (30, 2), "3.5 times as many nodes", "it is the stronger"),
+        (105, (5, 3), "5.0% more nodes", "does not show either"),
+        (100, (1, 1), "the same number of nodes", "does not show either"),
+    ],
+)
+def test_a_heuristic_may_help_or_harm(visited, games, lead, verdict):
+    point = findings.heuristic(Variant("extend=2", sample(visited), contest(*games)), sample())
+    assert lead in point.lead
+    assert verdict in point.text
+
+
+@pytest.mark.parametrize(
+    ("games", "lead", "text"),
+    [((3, 3), "a and b tied", "50.0%"), ((1, 3), "b scored best", "Against a it won 3")],
+)
+def test_the_best_evaluator_is_the_one_that_scored_best(games, lead, text):
+    point = findings.strength(Study(DESIGN, contests=[contest(*games)]))
+    assert lead in point.lead
+    assert text in point.text
+
+
+@pytest.mark.parametrize(
+    ("mistakes", "lead", "by_chance"),
+    [(10, "a and b tied", False), (12, "a erred least", True), (40, "a erred least", False)],
+)
+def test_evaluators_are_ranked_by_their_graded_moves(mistakes, lead, by_chance):
+    a = Accuracy(
+        name="a",
+        graded=100,
+        ungraded=0,
+        kept_share=0.9,
+        at_stake=100,
+        at_stake_kept_share=0.9,
+        mistakes=10,
+        decisive_mistakes=0,
+    )
+    point = findings.accuracy(
+        Study(DESIGN, accuracies=[a, structs.replace(a, name="b", mistakes=mistakes)])
+    )
+    assert lead in point.lead
+    assert ("chance" in point.text) == by_chance
