@@ -5,6 +5,8 @@ import { STONE_RADIUS, stone } from "./players.js";
 
 const CELL = 100;
 const RIM = 8;
+const RING_RADIUS = STONE_RADIUS + 6;
+const HATCHING = "M-32-8-8-32M-32 12 12-32M-32 32 32-32M-12 32 32-12M8 32 32 8";
 const LETTERS = "abcdefghijkl";
 
 /**
@@ -88,12 +90,10 @@ function drawSquare(layout, frame, square) {
     square,
     holds === "#" ? svg("path", { class: "blocked", d: HATCHING }) : ground,
     (holds === "X" || holds === "O") && stone(holds, won),
-    won && svg("circle", { class: "winning", r: STONE_RADIUS + 1 }),
-    isHere(frame.last) && svg("circle", { class: "last", r: won ? 29 : STONE_RADIUS + 5 }),
+    won && svg("circle", { class: `winning side-${holds}`, r: RING_RADIUS }),
+    isHere(frame.last) && svg("circle", { class: "last", r: RING_RADIUS }),
   );
 }
-
-const HATCHING = "M-32-8-8-32M-32 12 12-32M-32 32 32-32M-12 32 32-12M8 32 32 8";
 
 /**
  * @param {Layout} layout

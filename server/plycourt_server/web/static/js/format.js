@@ -70,9 +70,12 @@ export function gameName(spec) {
   return (GAME_NAMES.get(name) ?? name) + (options.length ? ` (${options.join(", ")})` : "");
 }
 
-/** @param {string} text */
+/**
+ * A move like `a1` is left as it is written.
+ * @param {string} text
+ */
 export function capitalised(text) {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  return text.replace(/^[a-z](?!\d)/, (letter) => letter.toUpperCase());
 }
 
 /** @param {Reason} reason */

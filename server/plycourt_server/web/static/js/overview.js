@@ -17,6 +17,8 @@ export function overview(spectator, signal) {
   const [tables, games] = [h("div", { class: "stack" }), h("div", { class: "stack" })];
   /** @type {Standings | null} */
   let drawn = null;
+  /** @type {Board[]} */
+  let places = [];
 
   function draw() {
     const { live, standings, notices } = spectator;
@@ -28,9 +30,10 @@ export function overview(spectator, signal) {
       update(tables, standingsCard(standings), crosstableCard(standings));
     }
     drawn = standings;
+    places = live.total ? keepPlaces(places, live.boards) : live.boards;
     update(
       games,
-      !live.finished && boardsCard(live),
+      !live.finished && boardsCard(places, live),
       standings.latest.length > 0 && card("Latest results", gamesTable(standings.latest)),
       notices.length > 0 && noticesCard(notices),
     );
@@ -59,7 +62,7 @@ function progress({ played, total, seconds_left: left, finished }) {
   if (!total) {
     return h("p", { class: "muted" }, `${counted(played, "game")} played`);
   }
-  const ending = played < total ? "Stopped" : "Finished";
+  const ending = played < total ? "Ended early" : "Finished";
   const outlook = finished ? ending : left === null ? "" : `about ${roughly(left)} left`;
   return h(
     "div",
@@ -74,12 +77,34 @@ function progress({ played, total, seconds_left: left, finished }) {
   );
 }
 
-/** @param {Live} live */
-function boardsCard({ boards, total }) {
-  const links = boards.map((board) => {
-    const label = `Game ${board.game_id}: ${board.first} against ${board.second}`;
+/**
+ * Each game keeps its place, and one that is over stays until another takes the place, so that the
+ * page does not jump about between games.
+ * @param {Board[]} before
+ * @param {Board[]} boards
+ */
+function keepPlaces(before, boards) {
+  const fresh = boards.filter((board) => !before.some((old) => old.game_id === board.game_id));
+  const kept = before.map((old) => {
+    return boards.find((board) => board.game_id === old.game_id) ?? fresh.shift() ?? old;
+  });
+  return [...kept, ...fresh];
+}
+
+/**
+ * @param {Board[]} places
+ * @param {Live} live
+ */
+function boardsCard(places, { boards, total }) {
+  const links = places.map((board) => {
+    const running = boards.includes(board);
+    const attributes = {
+      href: gameLink(board.game_id),
+      class: !running && "over",
+      "aria-label": `Game ${board.game_id}: ${board.first} against ${board.second}`,
+    };
     const picture = drawBoard(board.game, board.position, { labels: false });
-    return h("a", { href: gameLink(board.game_id), "aria-label": label }, picture, seats(board));
+    return h("a", attributes, picture, seats(board, running));
   });
   const idle = total
     ? ["Waiting for the players."]

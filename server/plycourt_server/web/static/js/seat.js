@@ -149,6 +149,7 @@ export class Seat extends EventTarget {
     if (message.type === "board") {
       stamp(message);
       game.board = message;
+      delete game.turn; // withdrawn, if this is an undo; a new one follows
     } else if (message.type === "turn") {
       game.turn = message;
       delete game.advice;

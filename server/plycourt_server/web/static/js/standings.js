@@ -16,7 +16,8 @@ export function standingsCard({ standings, agents }) {
     h("th", { colspan: 2 }, "Player"),
     ["Won", "Drawn", "Lost"].map((name) => h("th", { class: "num wide-only" }, name)),
     ["Score", "Elo"].map((name) => h("th", { class: "num" }, name)),
-    h("th", { colspan: 2 }, "95% interval"),
+    h("th", { class: "num" }, "95%"),
+    h("td", { class: "wide-only" }),
   );
   const rows = standings.map((row, place) => standingRow(row, place, x, groups > 1));
   const notes = [
@@ -49,8 +50,8 @@ function standingRow(row, place, x, grouped) {
     [row.wins, row.draws, row.losses].map((n) => h("td", { class: "num wide-only" }, whole(n))),
     h("td", { class: "num" }, score),
     h("td", { class: "num" }, h("b", {}, rated ? signed(elo) : "–"), group),
-    h("td", { class: "range" }, svg("svg", { "aria-hidden": true }, range)),
     h("td", { class: "num note" }, rated && `±${whole((high - low) / 2)}`),
+    h("td", { class: "range wide-only" }, svg("svg", { "aria-hidden": true }, range)),
   );
 }
 
