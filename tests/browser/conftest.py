@@ -1,0 +1,51 @@
+"""Real Chromium. Any console error, script error or request to another host fails the test."""
+
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from serving import WAIT_SECONDS
+
+expect.set_options(timeout=WAIT_SECONDS * 1000)
+
+
+# For a module and no longer: while Playwright runs, it holds this thread's asyncio loop.
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+
+
+@pytest.fixture
+def complaints():
+    found = []
+    yield found
+    assert found == []
+
+
+@pytest.fixture
+def visit(browser, complaints):
+    """Open an address in a browser window that shares nothing with any other."""
+    contexts = []
+
+    def check_request(request):
+        if urlsplit(request.url).hostname not in (None, "127.0.0.1"):
+            complaints.append(request.url)
+
+    def open_page(url, width=1200, **options):
+        contexts.append(browser.new_context(viewport={"width": width, "height": 800}, **options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(WAIT_SECONDS * 1000)
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(str(error)))
+        page.on("request", check_request)
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()

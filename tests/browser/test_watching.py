@@ -1,0 +1,129 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+from serving import serving
+from shown_run import BEST, FORFEITED, GAMES, SECRET, WORST, make_shown_run
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    return make_shown_run(tmp_path_factory.mktemp("saved") / "run.db")
+
+
+@pytest.fixture(scope="module")
+def server(saved):
+    with serving(saved.parent, "serve", saved) as running:
+        yield running
+
+
+def assert_at(page, ply):
+    expect(page.locator(".controls output")).to_have_text(f"{ply} / 5")
+    expect(page.locator(".stage .board .stone")).to_have_count(ply)
+    expect(page.locator(".last")).to_have_count(min(ply, 1))
+    expect(page.locator(".winning")).to_have_count(3 if ply == 5 else 0)
+
+
+def step_through_game_one(page):
+    expect(page.locator(".verdict")).to_have_text(f"{BEST} (X) wins.")
+    assert_at(page, 5)
+    for key, ply in [("ArrowLeft", 4), ("Home", 0), ("ArrowLeft", 0), ("ArrowRight", 1)]:
+        page.keyboard.press(key)
+        assert_at(page, ply)
+    page.get_by_role("link", name="Move 2", exact=True).click()
+    assert_at(page, 2)
+    expect(page.locator(".move-details")).to_contain_text("turns a draw into a loss; b2 keeps")
+    # O reported -3 for itself.
+    expect(page.locator(".chart figcaption")).to_have_text(
+        ["Evaluation for X+3", "Depth3", "Nodes1.23K", "Time250 ms"]
+    )
+    page.get_by_role("slider").fill("3")
+    assert page.url.endswith("#game=1&move=3")
+    page.reload()
+    assert_at(page, 3)
+    page.get_by_role("button", name="Autoplay").click()
+    assert_at(page, 5)
+
+
+def test_a_live_tournament(tmp_path, visit):
+    """The test plays both seats, so the tournament moves only when it says so."""
+    command = ["tournament", "remote:ann", "remote:bob", "--game", "tictactoe", "--openings", 0]
+    with (
+        serving(tmp_path, *command, "--clock", "10m", "--web") as server,
+        server.client(token=server.seat("ann")) as ann,
+    ):
+        bob = visit(server.said(r"Invitation for bob.*\n  or in a browser: (\S+)\n"))
+        ann.get_ready()
+        ann.play("a1")
+        page = visit(server.url)
+        expect(page.locator(".progress")).to_contain_text("0 of 2 games")
+        expect(page.locator(".boards .board .stone")).to_have_count(1)
+        expect(page.locator(".boards .to-move")).to_have_text(re.compile(r"bob\d:\d\d"))
+
+        bob.locator(".legal").first.wait_for()
+        bob.locator("[data-move=a1]").click(force=True)
+        expect(bob.locator(".refusal")).to_contain_text("not legal here")
+        page.locator(".boards a").click()
+        for stones, (bobs, anns) in [(1, ("a2", "b1")), (3, ("b2", "c1"))]:
+            expect(page.locator(".stage .board .stone")).to_have_count(stones)
+            bob.locator(f".legal[data-move={bobs}]").click()
+            ann.play(anns)
+        expect(page.locator(".replay .verdict")).to_have_text("ann (X) wins.")
+        expect(page.locator(".chart")).to_have_count(1)
+
+        page.get_by_role("link", name="Live").click()
+        expect(page.locator(".progress")).to_contain_text("1 of 2 games")
+        leader = page.locator(".standings tbody tr").first
+        expect(leader).to_have_text(re.compile(r"1ann100100\.0%\+\d+±\d+"))
+        page.get_by_role("link", name="ann against bob: won 1").click()
+        expect(page.locator(".game-list tbody tr")).to_have_text(["1annbob1–05"])  # noqa: RUF001
+        page.close()
+        bob.close()
+
+
+def test_a_saved_run_from_the_crosstable_to_a_replay(server, visit):
+    page = visit(server.url)
+    expect(page.locator(".standings tbody th")).to_have_text([BEST, "middling", WORST])
+    page.get_by_role("link", name=f"middling against {WORST}").click()
+    expect(page.locator(".pager")).to_contain_text("1 to 20 of 23")
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator(".game-list tbody tr")).to_have_count(3)
+    page.get_by_label("Opponent").select_option(BEST)
+    page.get_by_role("link", name="Game 1", exact=True).click()
+    step_through_game_one(page)
+    page.goto(f"{server.url}/#game=999")
+    expect(page.locator("main")).to_contain_text("Game 999 has not been played")
+
+
+def test_only_the_organiser_sees_what_an_agent_printed(server, visit):
+    page = visit(f"{server.url}/#game={FORFEITED}")
+    expect(page.locator(".evidence pre")).to_have_text(["'<a1>'"])
+    page.goto(f"{server.url}/#game={FORFEITED}&token={server.organiser_pass}")
+    expect(page.locator("pre")).to_have_text(["'<a1>'", SECRET, "X's chatter"])
+    assert page.url == f"{server.url}/#game={FORFEITED}"
+    page.get_by_role("link", name="Results").click()
+    expect(page.locator(".notices")).to_contain_text(SECRET)
+
+
+def test_a_phone_in_the_dark(server, visit):
+    page = visit(server.url, width=340, color_scheme="dark")
+    for route, shown in [("live", ".crosstable"), ("games", ".pager"), ("game=1", ".chart")]:
+        page.goto(f"{server.url}/#{route}")
+        page.wait_for_selector(shown)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 340
+    expect(page.locator("body")).to_have_css("background-color", "rgb(20, 23, 26)")
+    page.get_by_role("button", name="light and dark").click()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(247, 245, 240)")
+
+
+def test_the_report_replays_offline(saved, plycourt, tmp_path, visit):
+    plycourt("report", saved, "--format", "html", "--out", "report.html")
+    page = visit((tmp_path / "report.html").as_uri(), offline=True)
+    expect(page.locator(".pager")).to_contain_text(f"1 to 20 of {GAMES}")
+    page.get_by_role("link", name="Game 1", exact=True).click()
+    step_through_game_one(page)
+    page.get_by_role("link", name="The list of games").click()
+    page.get_by_label("Player").select_option(WORST)
+    page.get_by_role("link", name="Last").click()
+    page.get_by_role("link", name=f"Game {FORFEITED}").click()
+    expect(page.locator(".evidence pre")).to_have_text(["'<a1>'"])

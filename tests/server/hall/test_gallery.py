@@ -1,0 +1,141 @@
+"""The gallery on a virtual clock, with links that only keep what they are sent."""
+
+import json
+
+import pytest
+import trio
+from shown_run import BEST, FORFEITED, GAMES, SECRET, WORST, make_shown_run
+
+from plycourt_protocol import codec
+from plycourt_protocol.errors import ProtocolError
+from plycourt_protocol.messages.playing import Move, Welcome
+from plycourt_protocol.messages.watching import ListGames, ShowGame
+from plycourt_server.entrant import Fixture
+from plycourt_server.events import PositionChanged
+from plycourt_server.hall.archive import Archive
+from plycourt_server.hall.gallery import Gallery
+from plycourt_server.referee.match import Cost, Match
+from plycourt_server.store.files import read_results
+from plycourt_server.tournament.run import Run
+
+
+class KeptLink:
+    uses_json, congested = True, False
+
+    def __init__(self):
+        self.messages = []
+
+    def send(self, message):
+        self.send_encoded(codec.encode(message, as_json=True))
+
+    def send_encoded(self, data):
+        self.messages.append(json.loads(data))
+
+    def of_type(self, kind):
+        return [message for message in self.messages if message["type"] == kind]
+
+    async def first(self, kind):
+        while not self.of_type(kind):  # noqa: ASYNC110
+            await trio.sleep(0.05)
+        return self.of_type(kind)[0]
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    return make_shown_run(tmp_path_factory.mktemp("saved") / "run.db")
+
+
+@pytest.fixture
+def run(saved):
+    with read_results(saved) as results:
+        yield Run(results)
+
+
+@pytest.fixture
+async def watch(run, nursery, autojump_clock):
+    gallery = Gallery(run, Archive(run.results))
+    nursery.start_soon(gallery.serve)
+    return lambda organiser=False: gallery.admit(
+        KeptLink(), Welcome(version="", organiser=organiser)
+    )
+
+
+def begin_game(run, game_id=500):
+    first, second, _ = run.config.entrants
+    match = Match(Fixture(id=game_id, game="tictactoe", first=first, second=second))
+    run.feed.publish(PositionChanged(match))
+    return match
+
+
+async def play(run, match, move):
+    match.play(Move(turn=0, move=move, search={"path": [move, "c3"]}), Cost(0.1))
+    run.feed.publish(PositionChanged(match))
+    await trio.sleep(3)
+
+
+async def test_a_latecomer_catches_up_and_is_not_told_twice(watch):
+    link = watch().link
+    await trio.sleep(10)
+    assert [message["type"] for message in link.messages] == ["welcome", "standings", "live"]
+    assert link.messages[1]["standings"][0]["name"] == BEST
+    assert link.messages[2]["played"] == GAMES
+
+
+async def test_a_spectator_cannot_move(watch):
+    with pytest.raises(ProtocolError, match="a spectator cannot send move"):
+        watch().receive(Move(turn=1, move="a1"))
+
+
+@pytest.mark.parametrize("organiser", [False, True])
+async def test_output_and_notices_are_for_the_organiser(watch, organiser):
+    other, spectator = watch(not organiser), watch(organiser)
+    for asker in (other, spectator):  # the second must not be given the first one's copy
+        asker.receive(ShowGame(game_id=FORFEITED))
+        await asker.link.first("replay")
+    assert json.dumps(spectator.link.messages).count(SECRET) == (3 if organiser else 0)
+
+
+async def test_a_flood_of_requests_gets_one_answer(watch):
+    spectator = watch()
+    for number in range(100):
+        spectator.receive(ListGames(request=number, a=WORST, b="middling", skip=20))
+    answer = await spectator.link.first("game_list")
+    await trio.sleep(10)
+    assert (answer["request"], answer["total"], len(answer["games"])) == (99, 23, 3)
+    assert spectator.link.of_type("game_list") == [answer]
+
+
+async def test_one_that_does_not_read_is_sent_nothing_until_it_does(run, watch):
+    deaf, reader, match = watch(), watch(), begin_game(run)
+    deaf.link.congested, deaf.link.messages = True, []
+    deaf.receive(ShowGame(game_id=1))
+    await play(run, match, "b2")
+    assert reader.link.of_type("live")[-1]["boards"][0]["position"]["moves"] == ["b2"]
+    assert deaf.link.messages == []
+    deaf.link.congested = False
+    assert (await deaf.link.first("live"))["boards"][0]["position"]["moves"] == ["b2"]
+    assert len((await deaf.link.first("replay"))["frames"]) == 6
+
+
+async def test_a_followed_game_shows_its_moves_and_not_the_plans(run, watch):
+    spectator, match = watch(), begin_game(run)
+    spectator.receive(ShowGame(game_id=500))
+    await trio.sleep(3)
+    await play(run, match, "b2")
+    boards = [message["board"] for message in spectator.link.of_type("in_play")]
+    assert [board["position"]["moves"] for board in boards] == [[], ["b2"]]
+    assert "path" not in json.dumps(boards)
+
+
+@pytest.mark.parametrize("game_id", [0, 500, 2**53 - 1])
+async def test_a_game_that_is_not_there(watch, game_id):
+    spectator = watch()
+    spectator.receive(ShowGame(request=7, game_id=game_id))
+    answer = await spectator.link.first("unavailable")
+    assert (answer["request"], answer["message"]) == (7, f"game {game_id} has not been played")
+
+
+def test_a_visitor_is_not_told_where_the_file_is(run, saved):
+    archive, request = Archive(run.results), ShowGame(game_id=500)
+    assert str(saved) in archive.answer(request, organiser=True).message
+    assert saved.name not in archive.answer(request, organiser=False).message

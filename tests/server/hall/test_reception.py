@@ -1,0 +1,34 @@
+"""Who gets in beyond loopback. No socket is opened."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from plycourt_protocol.messages.playing import Hello
+from plycourt_server.hall.reception import Passes, Reception
+from plycourt_server.network.link import Refusal
+from plycourt_server.network.listener import Address
+
+
+def welcome_for(token, role="spectator"):
+    listener = SimpleNamespace(address=Address(host="0.0.0.0"))
+    gallery = SimpleNamespace(admit=lambda link, welcome: welcome)
+    reception = Reception(listener, Passes(guest="guests", organiser="mine"), gallery)
+    return reception.admit(None, Hello(role=role, token=token))
+
+
+@pytest.mark.parametrize(("token", "why"), [(None, "is needed"), ("other", "not known")])
+def test_a_pass_is_needed(token, why):
+    with pytest.raises(Refusal, match=why):
+        welcome_for(token)
+
+
+@pytest.mark.parametrize(("token", "organiser"), [("guests", False), ("mine", True)])
+def test_the_pass_to_share_is_always_the_guests(token, organiser):
+    welcome = welcome_for(token)
+    assert (welcome.organiser, welcome.token) == (organiser, "guests")
+
+
+def test_a_pass_is_no_seat_in_a_tournament():
+    with pytest.raises(Refusal, match="only invited players"):
+        welcome_for("mine", role="player")

@@ -1,0 +1,107 @@
+"""A real server with its page, on loopback, and clients that speak JSON to it as the page does."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from support import PLYCOURT, wait_until
+from websockets.sync.client import connect
+
+WAIT_SECONDS = 90
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    log: Path
+
+    def said(self, pattern):
+        def look():
+            alive = self.process.poll() is None
+            found = re.search(pattern, self.log.read_text())
+            assert found or alive, self.log.read_text()
+            return found
+
+        return wait_until(look, WAIT_SECONDS)[1]
+
+    @property
+    def url(self):
+        return self.said(r"In a browser: (\S+)\n")
+
+    @property
+    def organiser_pass(self):
+        return self.said(r"As the organiser: \S+#token=(\w+)\n")
+
+    def seat(self, name):
+        return self.said(rf"Invitation for {name}: .*#token=(\w+)")
+
+    def client(self, **hello):
+        return client(self.url, **hello)
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        return self.process.wait(WAIT_SECONDS)
+
+
+def launch(folder, *args, **streams):
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return subprocess.Popen(
+            [*PLYCOURT, *map(str, args)], cwd=folder, stdin=subprocess.DEVNULL, **streams
+        )
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+@contextmanager
+def serving(folder, *args, port=0):
+    log = folder / f"log-{os.urandom(4).hex()}.txt"
+    with log.open("w") as file:
+        server = Server(launch(folder, *args, "--port", port, stdout=file, stderr=file), log)
+    try:
+        yield server
+    finally:
+        server.stop()
+    assert "Traceback" not in log.read_text()
+
+
+class Client:
+    def __init__(self, websocket):
+        self.websocket = websocket
+        self.welcome = None
+
+    def send(self, type, **fields):
+        self.websocket.send(json.dumps({"type": type, **fields}))
+
+    def next(self, *types):
+        """The next message of one of these types. An error that was not asked for fails."""
+        while True:
+            message = json.loads(self.websocket.recv(WAIT_SECONDS))
+            if message["type"] in types:
+                return message
+            assert message["type"] != "error", message
+
+    def get_ready(self):
+        start = self.next("start")
+        self.send("ready")
+        return start
+
+    def play(self, move):
+        self.send("move", turn=self.next("turn")["id"], move=move)
+
+
+@contextmanager
+def client(url, **hello):
+    address = url.replace("http", "ws", 1)
+    options = {"proxy": None, "max_queue": None, "close_timeout": 1}
+    with connect(address, subprotocols=["plycourt.v1"], **options) as websocket:
+        joined = Client(websocket)
+        joined.send("hello", **hello)
+        joined.welcome = joined.next("welcome", "error")
+        yield joined
