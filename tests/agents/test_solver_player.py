@@ -83,6 +83,15 @@ def test_a_depth_alone_is_a_fixed_number_of_nodes(monkeypatch):
     assert [answer[1:] for answer in answers] == [(100_000, "nodes")]
 
 
+def test_each_slower_search_gets_fewer_nodes_for_a_depth(monkeypatch):
+    monkeypatch.setattr(solver_player, "GENERAL_NODES_FOR_A_DEPTH", 2000)
+    monkeypatch.setattr(solver_player, "INTERPRETED_NODES_FOR_A_DEPTH", 1000)
+    game = parse_game("isolation,size=4")
+    for agent, nodes in (("solver,table=1MB", 2000), ("solver,table=1MB,compiled=false", 1000)):
+        player = load_player(parse_agent(agent, game), game)
+        assert player.choose(game.initial(), Budget(depth=7)).search.nodes_visited == nodes
+
+
 def test_the_book_knows_the_empty_board():
     move, report = load().choose(GAME.initial(), Budget(nodes=10))
     assert (GAME.move_name(move), report.stopped) == ("4", "book")

@@ -15,12 +15,14 @@ from plycourt_agents.solver.proof import Proof
 from plycourt_agents.solver.prover import Allowance
 from plycourt_agents.solver.scores import plies_to_end
 from plycourt_agents.solver.solver import Solver
+from plycourt_agents.solver.support import has_own_search
 from plycourt_protocol.games.interface import State
 from plycourt_protocol.search_report import SearchReport
 
 # A proof has no depth, so a depth limit alone stands for a number of nodes: enough for nearly any
 # Connect Four position past the opening, and several times quicker than the referee's watchdog.
 NODES_FOR_A_DEPTH = 100_000_000
+GENERAL_NODES_FOR_A_DEPTH = 20_000_000  # the general search's nodes are slower
 INTERPRETED_NODES_FOR_A_DEPTH = 200_000
 
 GUESS_SHARE = 8  # one part in so many is kept back, to choose a move with if the proof fails
@@ -72,7 +74,9 @@ class SolverPlayer:
             return budget.nodes
         if budget.seconds is not None or budget.depth is None:
             return NO_NODE_LIMIT
-        return NODES_FOR_A_DEPTH if self.solver.compiled else INTERPRETED_NODES_FOR_A_DEPTH
+        if not self.solver.compiled:
+            return INTERPRETED_NODES_FOR_A_DEPTH
+        return NODES_FOR_A_DEPTH if has_own_search(self.solver.game) else GENERAL_NODES_FOR_A_DEPTH
 
     def _exact_report(self, state: State, score: int) -> SearchReport:
         plies = plies_to_end(self.solver.game, state, score)
