@@ -55,13 +55,12 @@ class EnginePlayer:
         return range(1, 1 + (budget.depth or (MAX_DEPTH if limited else usual)))
 
     def _report(self, engine: Engine, answer: Answer, seconds: float) -> SearchReport:
-        is_exact = answer.stopped == "solved"
         return SearchReport(
             value=answer.value,
             path=[engine.game.move_name(move) for move in answer.path],
             depth=answer.depth,
             proven=answer.proven,
-            plies_to_end=plies_to_win_or_loss(answer.value or 0) if is_exact else None,
+            plies_to_end=_plies_to_end(answer),
             nodes_visited=engine.visited,
             nodes_generated=engine.generated,
             nodes_expanded=engine.expanded,
@@ -70,3 +69,9 @@ class EnginePlayer:
             stopped=answer.stopped,
             counters={"table_hits": engine.table_hits, "re_searches": engine.re_searches},
         )
+
+
+def _plies_to_end(answer: Answer) -> int | None:
+    if answer.stopped != "solved":
+        return None  # a win that is proven but not solved may have a quicker one
+    return plies_to_win_or_loss(answer.value or 0) or len(answer.path)
