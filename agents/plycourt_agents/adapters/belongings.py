@@ -23,6 +23,7 @@ LARGEST_SCRIPT = 1_000_000  # a larger file in another language is not searched 
 _CLUTTER = re.compile(
     r"(?s)\..*|__pycache__|__MACOSX|node_modules|.*\.(pyc|nbi|nbc|log)|.*\.db-(wal|shm|lock|journal)"
 )
+_PLACES = tuple(sys.path)  # before any user's folder joins them
 _RESULTS_MARK = slice(68, 72), b"PlyC"  # SQLite's application id
 _RELATIVE_PATH = re.compile(r"""["'](\.\.?/[^"'\n\0]{1,200})["']""")
 
@@ -131,7 +132,7 @@ def _is_installed(name: str, folder: Path) -> bool:
     if name in sys.stdlib_module_names:
         return True
     # A launched agent has neither the working folder nor its own ahead of the installed modules.
-    places = [place for place in sys.path if Path(place).absolute() not in (folder, Path.cwd())]
+    places = [place for place in _PLACES if Path(place).absolute() not in (folder, Path.cwd())]
     found = PathFinder.find_spec(name, places)
     return found is not None and found.origin is not None
 

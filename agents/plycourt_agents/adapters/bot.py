@@ -29,7 +29,7 @@ def _find_python(text: str) -> str:
     """An interpreter's path or name, or its environment's folder. Links are not followed."""
     given = os.path.expanduser(text)  # noqa: PTH111
     inside = (os.path.join(given, *inner) for inner in _PYTHON_IN_A_FOLDER)  # noqa: PTH118
-    found = next(filter(None, map(shutil.which, (given, *inside))), None) if text else None
+    found = next(filter(None, map(shutil.which, (*inside, given))), None) if text else None
     if found is None:
         raise InputError(f'"{text}" is neither a Python interpreter nor an environment with one')
     if "," in (found := str(Path(found).absolute())):

@@ -53,7 +53,8 @@ def _name(key: str) -> str:
 
 
 def _is_settable(argument: Argument) -> bool:
-    return argument.parse and not argument.children and not argument.is_positional_only()
+    is_named = argument.is_var_positional() or not argument.is_positional_only()
+    return argument.parse and is_named and not argument.children
 
 
 def _takes_a_list(argument: Argument) -> bool:

@@ -1,11 +1,17 @@
 """A user's own openings: a move list on each line."""
 
+import re
 from collections.abc import Hashable
 
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import play_moves, read_moves
 from plycourt_server.tournament.openings import MOST_OPENINGS, Opening, is_decided
+
+# A spreadsheet's error, like #N/A, is no comment: taken for one, it would cut an opening short.
+_COMMENT = re.compile(r"#(?!DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!).*")
+# What surrounds a pasted or exported list: a code fence, Excel's separator, a column's heading.
+_WRAPPING = re.compile(r"""(?i)```\w*|"?sep=.?"?|"?(moves?|openings?)"?[\s,;]*""")
 
 
 def read_openings(game: Game, text: str, source: str) -> tuple[Opening, ...]:
@@ -14,7 +20,7 @@ def read_openings(game: Game, text: str, source: str) -> tuple[Opening, ...]:
     seen: dict[Hashable, int] = {}
     for number, line in enumerate(text.split("\n"), start=1):
         try:
-            if not (moves := read_moves(game, line.partition("#")[0])):
+            if not (moves := _read_line(game, line)):
                 continue
         except InputError as error:
             raise InputError(f"{source}, line {number}: {error}") from None
@@ -32,3 +38,9 @@ def read_openings(game: Game, text: str, source: str) -> tuple[Opening, ...]:
     if not openings:
         raise InputError(f"{source} holds no opening; write a move list on each line")
     return tuple(openings)
+
+
+def _read_line(game: Game, line: str) -> list[int]:
+    text = _COMMENT.sub("", line).strip()
+    is_blank = not text.strip(",;") or _WRAPPING.fullmatch(text)
+    return [] if is_blank else read_moves(game, text)

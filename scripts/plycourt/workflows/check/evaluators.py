@@ -65,7 +65,7 @@ def _agreement(game: Game, states: list[State], values: list[float], player: int
     places = [place for place, state in enumerate(states) if game.to_move(state) == player]
     ranks = _ranks([values[place] for place in places])
     strongest = 0.0
-    for built_in in EVALUATORS[game.name].values():
+    for built_in in (*EVALUATORS[game.name].values(), _threatens):
         # Less the opponent's view, or a count that merely shrinks as games go on would agree.
         views = ((states[place], game.pass_turn(states[place])) for place in places)
         edges = [built_in(game, mine) - built_in(game, theirs) for mine, theirs in views]
@@ -74,6 +74,10 @@ def _agreement(game: Game, states: list[State], values: list[float], player: int
         except StatisticsError:  # one of the two is constant
             continue
     return strongest
+
+
+def _threatens(game: Game, state: State) -> int:
+    return int(game.can_win_now(state))
 
 
 def _ranks(values: Sequence[float]) -> list[int]:

@@ -1,0 +1,107 @@
+from pathlib import Path
+
+import pytest
+from user_files import SUBMISSIONS, bot, write
+
+from plycourt.commands import check, new
+from plycourt.workflows.check.evaluators import check_evaluator
+from plycourt.workflows.check.exam import likely_game
+from plycourt_agents.evaluators import EVALUATORS, load_evaluator
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games import GAMES, parse_game
+
+CONNECT_FOUR = parse_game("connect4")
+cells = EVALUATORS["connect4"]["cells"]
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def failures(capsys, agent, **flags):
+    status = check.run(agent, in_process=True, **flags)
+    found = [line for line in capsys.readouterr().out.splitlines() if line.startswith("FAIL")]
+    assert status == bool(found)
+    return found
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_templates_pass_in_every_game(game, capsys):
+    new.run()
+    new.run("evaluator")
+    assert failures(capsys, "my_bot.py", game=game) == []
+    rules = parse_game(game)
+    findings = check_evaluator(load_evaluator(Path("my_eval.py").absolute(), rules), rules)
+    assert [finding.grade for finding in findings] == ["ok"] * 3
+
+
+def test_new_takes_a_kind_or_a_name_and_overwrites_nothing():
+    new.run("best_eval.py")
+    new.run("bot", Path("eval.py"))
+    assert "def evaluate" in Path("best_eval.py").read_text()
+    for kind, message in [("eval.py", "already exists"), ("evalutor", 'did you mean "evaluator"')]:
+        with pytest.raises(InputError, match=message):
+            new.run(kind)
+    assert "def choose_move" in Path("eval.py").read_text()
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "bug"),
+    [
+        ("value = -search(", "value = search(", "the sign is wrong"),
+        ("if value > best_value", "if value >= best_value", "ties with the best"),
+        ("game.ply(state) - WIN", "-WIN", "all wins score alike"),
+        ("game.ply(state) - WIN", "-WIN - game.ply(state)", "gives up once a loss is forced"),
+        ("game.ply(state) - WIN", "-math.inf", "the best move starts as none"),
+    ],
+)
+def test_a_planted_bug_is_named(right, wrong, bug, capsys):
+    new.run()
+    fail_hard = "return min(best_value, beta), best_move"  # as most textbooks have it
+    source = Path("my_bot.py").read_text().replace("return best_value, best_move", fail_hard)
+    assert right in source
+    write({"my_bot.py": source.replace(right, wrong)})
+    assert bug in "".join(failures(capsys, "my_bot.py"))
+
+
+def test_a_sound_search_finds_every_answer(capsys):
+    assert check.run("alpha-beta+cells,compiled=false,depth=2", in_process=True) == 0
+    grades = {line.split()[0] for line in capsys.readouterr().out.splitlines()[1:-1]}
+    assert grades == {"ok"}
+
+
+@pytest.mark.parametrize(
+    ("evaluate", "grade", "words"),
+    [
+        (lambda g, s: -cells(g, s), "FAIL", "the sign is reversed"),
+        (lambda g, s: cells(g, s) * (3 - 2 * g.to_move(s)), "FAIL", "always scores for X"),
+        (lambda g, s: cells(g, s) + g.cell(s, 0, 0) / 8, "FAIL", "left and right swapped"),
+        (lambda g, s: 0, "warn", "every position the value 0"),
+    ],
+)
+def test_an_evaluators_bug_is_named(evaluate, grade, words):
+    (finding,) = (f for f in check_evaluator(evaluate, CONNECT_FOUR) if f.grade != "ok")
+    assert finding.grade == grade
+    assert words in finding.detail
+
+
+@pytest.mark.parametrize("value", ["None", "float('nan')", "'1'"])
+def test_an_evaluator_must_return_numbers(value, capsys):
+    write({"e.py": f"def evaluate(game, state): return 0 if game.ply(state) < 30 else {value}"})
+    evaluate = load_evaluator(Path("e.py").absolute(), CONNECT_FOUR)
+    ((grade, title, *_),) = check_evaluator(evaluate, CONNECT_FOUR)
+    assert (grade, title) == ("FAIL", "evaluate returns numbers")
+
+
+def test_in_process_a_bots_error_reaches_the_debugger():
+    write({"a.py": bot("return 1 // game.ply(state)")})
+    assert check.run("a.py", in_process=True, moves="4") == 0
+    with pytest.raises(ZeroDivisionError):
+        check.run("a.py", in_process=True)
+
+
+def test_the_game_is_the_agents_own_unless_given():
+    agents = ("random", "alpha-beta+lines", str(SUBMISSIONS / "game_agent.py"))
+    games = [likely_game(agent).spec for agent in agents]
+    assert games == ["connect4", "tictactoe", "isolation,size=7,piece=knight"]

@@ -1,0 +1,31 @@
+"""Writing users' files into the working folder, and loading them in the test's own process."""
+
+from pathlib import Path
+
+from plycourt_agents.budget import Budget
+from plycourt_agents.specs import load_player, parse_agent
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.notation import play_moves, read_moves
+
+SUBMISSIONS = Path(__file__).parent / "agents" / "submissions"
+
+
+def bot(*lines):
+    body = "\n    ".join(lines or ["return game.legal_moves(state)[0]"])
+    return f"def choose_move(game, state, limits):\n    {body}\n"
+
+
+def write(files):
+    for name, content in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def load(text, game="connect4"):
+    return load_player(parse_agent(str(text), parse_game(game)), parse_game(game))
+
+
+def choice(player, moves="", game="connect4", seed=0, **budget):
+    rules = parse_game(game)
+    player.new_game(seed)
+    return player.choose(play_moves(rules, read_moves(rules, moves)), Budget(**budget))
