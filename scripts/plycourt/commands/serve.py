@@ -8,13 +8,12 @@ from plycourt.files import unused_path
 from plycourt.terminal import say
 from plycourt.workflows.conduct import alongside
 from plycourt.workflows.serve import browse, open_house, serve
+from plycourt_agents.invitation import USUAL_PORT
 from plycourt_protocol.errors import InputError
 from plycourt_server.hall.terms import HOUSE_GAMES
 from plycourt_server.store.files import create_results, read_results, write_results
 from plycourt_server.tournament.config import Casual, RunConfig
 from plycourt_server.tournament.run import Run
-
-USUAL_PORT = 8765
 
 
 def run(
