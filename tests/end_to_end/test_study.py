@@ -25,13 +25,14 @@ def sheet(path):
 def test_a_study_with_a_users_evaluator(plycourt, tmp_path, monkeypatch):
     (tmp_path / "my_eval.py").write_text(EVALUATOR)
     (tmp_path / "positions.txt").write_text("4453\n44\n")
-    flags = ["--depth", 3, "--positions", "positions.txt", *QUICK]
+    flags = ["--depth", 3, "--positions", "positions.txt", "--reference", "random", *QUICK]
     shown = plycourt("study", "cells", "alpha-beta+my_eval.py", *flags).stdout
     folder = tmp_path / "study-1"
     transcript = (folder / "transcript.txt").read_text(encoding="utf-8")
     games = json.loads(plycourt("report", folder / "games.db", "--format", "json").stdout)["games"]
     runs = sheet(folder / "tables/runs.csv")
     assert [game["second"] for game in games[:4]] == ["reference"] * 4
+    assert games[0]["moves"] == games[1]["moves"]  # it has the same luck in every run
     assert len(games) == 4 + 2 + 3 * 2  # the runs, the evaluators' match, the heuristics' matches
 
     for run, game in zip(runs, games[:4], strict=True):
@@ -43,6 +44,7 @@ def test_a_study_with_a_users_evaluator(plycourt, tmp_path, monkeypatch):
             assert f"Path of {game['path_length']} plies: {' '.join(game['moves'])}\n" in text
     assert shown.count("Initial state") == shown.count("Final state") == 4
     assert "After ply 6" in shown
+    assert "Run 4: alpha-beta+my_eval.py (X)" in shown
     assert "[O]" in shown or "[X]" in shown
     assert "The two algorithms do exactly the same work." in shown
 

@@ -70,8 +70,8 @@ def print_blocks(console: Console, blocks: Iterable[Block]) -> None:
     for place, block in enumerate(b for b in blocks if not isinstance(b, Chart)):
         if place:
             console.print()
-        # The terminal wraps a line itself, so that it can be copied, and a pipe gets it whole.
-        whole = isinstance(block, Verbatim | Paragraph)
+        # A command must stay whole to be copied, and a sentence to be found by grep.
+        whole = isinstance(block, Verbatim if console.is_terminal else Verbatim | Paragraph)
         console.print(render_block(block, console.width), soft_wrap=whole)
 
 

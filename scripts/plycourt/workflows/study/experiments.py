@@ -30,7 +30,7 @@ async def play_runs(lab: Lab, study: Study) -> None:
     design = study.design
     for depth, evaluator, algorithm in product(design.depths, design.evaluators, PRUNING):
         agent = design.agent(algorithm, evaluator, depth=depth)
-        record = await lab.play(agent, design.reference)
+        record = await lab.run(agent)
         moves = record.result.moves
         own_turns = [tuple(moves[:ply]) for ply in range(0, len(moves), 2)]
         (sample,) = await lab.sample([agent], own_turns)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import count
 
 import trio
+from msgspec import structs
 
 from plycourt.workflows.study.design import Design, at_depth
 from plycourt.workflows.study.measurements import Sample
@@ -44,13 +45,27 @@ class Lab:
                 break
         return [_sample(own) for own in passes]
 
-    async def play(
-        self, first: Entrant, second: Entrant, opening: Opening = (), pair: int | None = None
+    async def run(self, agent: Entrant) -> GameRecord:
+        """A game against the reference. A seed follows from the id, so all runs play as game 1."""
+        return await self._play(agent, self.design.reference, (), next(self._pairs), seed_id=1)
+
+    async def match(self, a: Entrant, b: Entrant, depth: int) -> list[GameResult]:
+        """Every opening in both colours."""
+        a, b = at_depth(a, depth), at_depth(b, depth)
+        games = []
+        for opening, pair in zip(self.design.openings, self._pairs, strict=False):
+            for first, second in ((a, b), (b, a)):
+                games.append((await self._play(first, second, opening, pair)).result)
+        return games
+
+    async def _play(
+        self, first: Entrant, second: Entrant, opening: Opening, pair: int, seed_id: int = 0
     ) -> GameRecord:
         """A forfeit ends the study, whose figures it would spoil, unless it is the reference's."""
+        game_id = next(self._ids)
         fixture = Fixture(
-            id=next(self._ids),
-            pair=pair or next(self._pairs),
+            id=seed_id or game_id,
+            pair=pair,
             game=self.design.game.spec,
             first=first,
             second=second,
@@ -58,19 +73,12 @@ class Lab:
             run_seed=self.design.settings.seed,
         )
         record = await self._referee.play(fixture)
+        record = structs.replace(record, result=structs.replace(record.result, id=game_id))
         await trio.to_thread.run_sync(self._results.add, record)
         for fault in record.result.faults:
             if fixture.entrant(fault.side) is not self.design.reference:
                 raise _failure(record.result.name(fault.side), fault)
         return record
-
-    async def match(self, a: Entrant, b: Entrant, depth: int) -> list[GameResult]:
-        """Every opening in both colours."""
-        a, b = at_depth(a, depth), at_depth(b, depth)
-        games = []
-        for opening, pair in zip(self.design.openings, self._pairs, strict=False):
-            games += [(await self.play(*seats, opening, pair)).result for seats in ((a, b), (b, a))]
-        return games
 
 
 def _sample(passes: Sequence[Sequence[MoveRecord]]) -> Sample:

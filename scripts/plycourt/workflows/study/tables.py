@@ -227,7 +227,7 @@ def _of_evaluators(table: Table) -> Table:
 
 def _megabytes(heading: str) -> Column:
     """Processes differ only past the three figures that sizes usually have."""
-    return Column(heading, lambda size: f"{size / 1e6:,.2f}MB")
+    return Column(heading, lambda size: f"{size / 1e6:,.1f}MB")
 
 
 def _marked(name: str, sample: Sample) -> str:

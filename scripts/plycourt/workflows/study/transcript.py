@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 
 from rich.live import Live
 
@@ -26,6 +27,7 @@ class Narrator:
 
     def __init__(self) -> None:
         self._listening = False
+        self._numbers = count(1)
         self._live: Live | None = None
         self._shown: list[Snapshot] = []
 
@@ -47,7 +49,7 @@ class Narrator:
     def _follow(self, match: Match) -> None:
         if self._live is None:
             out.print()
-            print_blocks(out, [_heading(match.fixture.id or 0, match.fixture.first.name)])
+            print_blocks(out, [_heading(next(self._numbers), match.fixture.first.name)])
             self._live, self._shown = Live(console=out, auto_refresh=False), []
             self._live.start()
         ply = len(match.moves)
