@@ -4,6 +4,8 @@ Its arguments are the `__init__.py` files of the two packages that it borrows. T
 path, since putting their folder on `sys.path` would bring in every library installed beside them.
 """
 
+from __future__ import annotations
+
 import json
 import os
 import sys

@@ -73,17 +73,18 @@ def describe_failure(error: BaseException, path: Path) -> str:
 
 def report_failure(error: BaseException, path: Path) -> str:
     """Print the traceback from where it enters the user's code, and return the error in a line."""
-    cause = error.__cause__ if isinstance(error, PlycourtError) else error
-    if cause is not None:
-        frames = cause.__traceback__
-        while frames and not _is_users(Path(frames.tb_frame.f_code.co_filename), path):
-            frames = frames.tb_next
-        if frames or isinstance(cause, SyntaxError):
-            traceback.print_exception(type(cause), cause, frames)
-        elif cause is error:
-            traceback.print_exception(error)
-    line = str(error) if isinstance(error, PlycourtError) else describe_failure(error, path)
-    return " ".join(line.splitlines())
+    is_explained = isinstance(error, PlycourtError)
+    line = " ".join((str(error) if is_explained else describe_failure(error, path)).splitlines())
+    cause = error.__cause__ if is_explained else error
+    frames = cause.__traceback__ if cause else None
+    while frames and not _is_users(Path(frames.tb_frame.f_code.co_filename), path):
+        frames = frames.tb_next
+    if frames or isinstance(cause, SyntaxError):
+        *stack, last = traceback.format_exception(None, cause, frames)
+        print(*stack, "" if last.strip() in line else last, sep="", end="", file=sys.stderr)
+    elif not is_explained:  # no line of the user's is involved
+        traceback.print_exception(error)
+    return line
 
 
 def _is_users(file: Path, path: Path) -> bool:

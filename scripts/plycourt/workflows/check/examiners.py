@@ -70,11 +70,16 @@ class ThroughReferee:
 def with_referee(
     entrant: Entrant, game: Game, start_seconds: float, exam: Callable[[Examiner], None]
 ) -> None:
-    async def main() -> None:
+    async def main() -> SystemExit | None:
         async with open_referee(Feed(), start_seconds) as referee:
-            await trio.to_thread.run_sync(exam, ThroughReferee(referee, entrant, game))
+            try:
+                await trio.to_thread.run_sync(exam, ThroughReferee(referee, entrant, game))
+            except SystemExit as leaving:  # rich's answer to a closed pipe; trio would wrap it
+                return leaving
+        return None
 
-    run_loop(main)
+    if leaving := run_loop(main):
+        raise leaving
 
 
 class InProcess:

@@ -35,7 +35,7 @@ def check_play(examiner: Examiner, game: Game, limits: Limits) -> Iterator[Findi
             yield Finding("ok", title)
             continue
         yield _at(game, outing.moves, forfeit(title, outing.fault))
-        if outing.fault.reason in ("timeout", "memory"):
+        if outing.fault.reason != "illegal_move":  # the positions may tell the cause of that
             return
     yield _use_of_limits(log, limits)
     yield from (_spring(examiner, game, trap, limits) for trap in traps(game))
