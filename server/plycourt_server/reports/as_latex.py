@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from textwrap import wrap
 
 from plycourt_protocol.text import printable
 from plycourt_server.reports.chart import Chart
@@ -22,6 +23,7 @@ from plycourt_server.reports.table import Table, split
 PAGE_WIDTH = 104
 GAP = 2
 WIDEST_TEXT = 34
+MOST_UNBROKEN_ROWS = 20
 
 PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[margin=2cm]{geometry}
@@ -87,7 +89,11 @@ def _block(block: Block, images: Mapping[str, str]) -> str:
         case Verbatim(text):
             return _typewritten(text, space=r"\ ")
         case Boards(snapshots):
-            return "{\\raggedright\n" + "\\quad\n".join(map(_board, snapshots)) + "\\par}"
+            return (
+                "{\\raggedright\\lineskip=1em\n"
+                + "\\quad\n".join(map(_board, snapshots))
+                + "\\par}"
+            )
         case Table():
             widths = [width + GAP for width in _widths(block)]
             return "\n\n".join(map(_table, split(block, widths, PAGE_WIDTH)))
@@ -126,14 +132,17 @@ def _table(table: Table) -> str:
         side = "l" if column.is_text else "r"
         wrapped = rf">{{\raggedright\arraybackslash}}p{{{width / 2}em}}"
         shapes.append(wrapped if width == WIDEST_TEXT else side)
-        stack = r"\\".join(map(_escape, column.heading.split()))
+        stack = r"\\".join(
+            map(_escape, wrap(printable(column.heading), width, break_long_words=False))
+        )
         headings.append(rf"\bfseries\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{stack}\end{{tabular}}")
     title = rf"\normalsize\bfseries\rlap{{{_escape(table.title)}}}"
+    row_end = r" \\*" if len(table.rows) <= MOST_UNBROKEN_ROWS else r" \\"
     lines = [
         rf"{{\small\begin{{longtable}}[l]{{@{{}}{''.join(shapes)}@{{}}}}",
         rf"\multicolumn{{{len(shapes)}}}{{@{{}}l}}{{{title}}} \\* \hline",
         " & ".join(headings) + r" \\ \hline\endhead",
-        *(" & ".join(map(_escape, row)) + r" \\" for row in table.cells()),
+        *(" & ".join(map(_escape, row)) + row_end for row in table.cells()),
         r"\hline\end{longtable}",
         rf"\vspace{{-1em}}{_escape(table.caption)}\par}}",
     ]

@@ -39,6 +39,7 @@ STYLE: Any = {
     "axes.axisbelow": True,
     "grid.color": "#e4e4e4",
     "ytick.major.size": 0,
+    "figure.constrained_layout.wspace": 0.07,
     "hatch.linewidth": 0.5,
     "svg.hashsalt": "plycourt",  # so that the same chart is the same file
 }

@@ -39,8 +39,6 @@ def run_tables(summary: Summary) -> list[Table]:
         forfeits_table(summary),
         *summary.grade_tables,
     ]
-    if isinstance(summary.config.plan, Ladder):
-        tables.append(ladder_table(summary, varied_limit(summary.config.plan)))
     return [table for table in tables if table.rows]
 
 
@@ -88,7 +86,9 @@ def gauntlet_table(summary: Summary) -> Table:
     return Table("Against the staff", columns, rows, caption, _meetings(rows, summary.staff))
 
 
-def ladder_table(summary: Summary, varied: str) -> Table:
+def ladder_table(summary: Summary) -> Table | None:
+    if not (isinstance(plan := summary.config.plan, Ladder) and summary.tally.games):
+        return None
     columns = [text("Agent"), Column("Limit"), percent("Score"), Column("Elo", _signed)]
     columns += [Column("95%", _interval), number("Mean depth", 1), duration("Time a move")]
     columns += [duration("CPU a move"), size("Peak memory")]
@@ -102,7 +102,7 @@ def ladder_table(summary: Summary, varied: str) -> Table:
         for step in ladder_steps(summary)
     ]
     caption = "Every row played every other, so all the ratings are on one scale."
-    return Table(f"Strength against {varied}", columns, rows, caption)
+    return Table(f"Strength against {varied_limit(plan)}", columns, rows, caption)
 
 
 def search_table(standings: Sequence[Standing]) -> Table:

@@ -12,6 +12,7 @@ from plycourt_protocol.errors import InputError
 from plycourt_protocol.records import Fault, GameRecord, GameResult, MoveRecord
 from plycourt_protocol.search_report import SearchReport
 from plycourt_server.entrant import Entrant, Fixture
+from plycourt_server.events import GameSaved
 from plycourt_server.referee.court import Referee
 from plycourt_server.store.results import Results
 from plycourt_server.tournament.openings import Opening
@@ -75,6 +76,7 @@ class Lab:
         record = await self._referee.play(fixture)
         record = structs.replace(record, result=structs.replace(record.result, id=game_id))
         await trio.to_thread.run_sync(self._results.add, record)
+        self._referee.feed.publish(GameSaved(record))
         for fault in record.result.faults:
             if fixture.entrant(fault.side) is not self.design.reference:
                 raise _failure(record.result.name(fault.side), fault)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 
 from rich.live import Live
 
@@ -14,7 +13,7 @@ from plycourt_protocol.games.interface import Game, Square, State
 from plycourt_protocol.positions import walk
 from plycourt_protocol.records import GameResult
 from plycourt_protocol.text import counted
-from plycourt_server.events import Event, PositionChanged
+from plycourt_server.events import Event, GameSaved, PositionChanged
 from plycourt_server.referee.match import Match
 from plycourt_server.reports.as_terminal import print_blocks, render_block
 from plycourt_server.reports.document import Block, Boards, Heading, Paragraph, Snapshot
@@ -27,7 +26,7 @@ class Narrator:
 
     def __init__(self) -> None:
         self._listening = False
-        self._numbers = count(1)
+        self._number = 1
         self._live: Live | None = None
         self._shown: list[Snapshot] = []
 
@@ -39,28 +38,32 @@ class Narrator:
             yield
         finally:
             self._listening = False
-            if self._live is not None:
-                self._live.stop()
+            self._leave_boards()
 
     def read(self, event: Event) -> None:
         if self._listening and isinstance(event, PositionChanged) and event.match.fixture.id:
             self._follow(event.match)
+        elif self._listening and isinstance(event, GameSaved):
+            self._leave_boards()
+            print_blocks(out, [ending(event.record.result)])
+            self._number += 1
 
     def _follow(self, match: Match) -> None:
         if self._live is None:
             out.print()
-            print_blocks(out, [_heading(next(self._numbers), match.fixture.first.name)])
+            print_blocks(out, [_heading(self._number, match.fixture.first.name)])
             self._live, self._shown = Live(console=out, auto_refresh=False), []
             self._live.start()
         ply = len(match.moves)
         if snapshot := _snapshot(match.game, match.state, match.last, ply, match.is_over):
             self._shown.append(snapshot)
             self._live.update(render_block(Boards(self._shown), out.width), refresh=True)
-        if match.is_over:
+
+    def _leave_boards(self) -> None:
+        if self._live is not None:
             self._live.stop()
             self._live = None
             out.line(not out.is_interactive)  # Live ends its last line only in a terminal
-            print_blocks(out, [ending(match.result())])
 
 
 def snapshots(result: GameResult) -> list[Snapshot]:
