@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -94,11 +95,16 @@ def test_an_evaluator_must_return_numbers(value, capsys):
     assert (grade, title) == ("FAIL", "evaluate returns numbers")
 
 
-def test_in_process_a_bots_error_reaches_the_debugger():
+def test_in_process_a_bots_error_reaches_the_debugger(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "excepthook", None)
     write({"a.py": bot("return 1 // game.ply(state)")})
     assert check.run("a.py", in_process=True, moves="4") == 0
-    with pytest.raises(ZeroDivisionError):
+    with pytest.raises(ZeroDivisionError) as caught:
         check.run("a.py", in_process=True)
+    sys.excepthook(caught.type, caught.value, caught.tb)
+    assert capsys.readouterr().err.count("File ") == 1
+    write({"a.py": "import nowhere"})
+    assert "(a.py, line 1)" in failures(capsys, "a.py")[0]
 
 
 def test_the_game_is_the_agents_own_unless_given():

@@ -1,9 +1,11 @@
 """Which checks an agent gets, and where they run."""
 
 import sys
+from bdb import BdbQuit
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import chdir, redirect_stdout
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from statistics import mode
 
@@ -13,9 +15,10 @@ from plycourt.workflows.check.findings import Finding
 from plycourt.workflows.check.playing import check_play, check_position, check_time_keeping
 from plycourt.workflows.entrants import entrant_for
 from plycourt_agents.adapters.interfaces import HOME_GAMES, interface_of, is_evaluator
+from plycourt_agents.adapters.user_files import report_failure
 from plycourt_agents.evaluators import load_evaluator
 from plycourt_agents.specs import BOT, AgentSpec, Field, load_player, parse_agent, parse_field
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits
@@ -69,7 +72,7 @@ class Exam:
             record(self._questions(examiner, entrant.limits, findings))
 
         if self.in_process:
-            self._run_here(spec, examine)
+            record(self._run_here(spec, examine))
         else:
             with_referee(entrant, self.game, self.start_seconds, examine)
         # This runs the file here, with no limit, so only if the referee saw it come to an end.
@@ -90,13 +93,28 @@ class Exam:
         if not (self.in_process or limits.timed or any(f.grade == "FAIL" for f in so_far)):
             yield check_time_keeping(examiner)
 
-    def _run_here(self, spec: AgentSpec, examine: Callable[[Examiner], None]) -> None:
+    def _run_here(self, spec: AgentSpec, examine: Callable[[Examiner], None]) -> list[Finding]:
+        """The failure that cut it short, if any. An error on a turn is left for a debugger."""
         if spec.command or spec.options.get("python"):
             raise InputError(f"{spec.name} runs in a process of its own; drop --in-process")
-        if spec.kind == BOT:  # afresh, for the error of a faulty entry in a folder
-            with chdir(spec.folder or "."):
-                spec = parse_agent(spec.text, self.game)
-        elif spec.files and "compiled" in spec.options:  # a debugger cannot enter machine code
+        if spec.files and "compiled" in spec.options:  # a debugger cannot enter machine code
             spec = replace(spec, options={**spec.options, "compiled": False})
-        with chdir(spec.files[0].parent if spec.files else "."):
-            examine(InProcess(load_player(spec, self.game), self.game))
+        folder = spec.folder or Path.cwd()
+        try:
+            if spec.kind == BOT:  # afresh, for the error of a faulty entry in a folder
+                with chdir(folder):
+                    spec = parse_agent(spec.text, self.game)
+            with chdir(spec.files[0].parent if spec.files else folder):
+                examine(InProcess(load_player(spec, self.game), self.game))
+        except PlycourtError as error:
+            return [Finding("FAIL", "runs", report_failure(error, folder))]
+        except Exception:
+            sys.excepthook = partial(_show_uncaught, folder)
+            raise
+        return []
+
+
+def _show_uncaught(folder: Path, kind: type, error: BaseException, frames: object) -> None:
+    """Where no debugger takes it: the user's lines alone, and nothing for leaving pdb."""
+    if not isinstance(error, BdbQuit):
+        print(report_failure(error, folder), file=sys.stderr)
