@@ -66,7 +66,7 @@ class Cluster:
                 await stack.enter_async_context(open_hall(self.hosting, run, None))
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._follow_workers, run, nursery)
-                await run.all_played()
+                await run.played()
                 nursery.cancel_scope.cancel()
             run.scoreboard.finish()
 

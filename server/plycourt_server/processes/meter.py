@@ -9,10 +9,12 @@ from plycourt_server.processes import system
 class Meter:
     def __init__(self, pid: int) -> None:
         self._probes: dict[int, system.Probe] = {}
-        self._reaped = 0.0
-        self._vanished = 0.0
-        self._cpu = 0.0
-        self._peak = 0
+        self._unclocked = 0.0  # CPU time on no live process's clock
+        self._vanished = self._missing = 0.0
+        self.cpu = 0.0
+        """Seconds in all, as of the last reading."""
+        self.peak = 0
+        """The most memory since `take_peak`: one process's high-water mark, or the tree's total."""
         self.baseline: int | None = None
         """Memory once loaded."""
         self.follow([pid])
@@ -30,37 +32,36 @@ class Meter:
                 with suppress(*system.GONE):
                     self._probes[pid] = system.open_probe(pid)
 
-    def cpu(self, *, quick: bool = False) -> float:
-        """Seconds so far. A `quick` reading may lack children that ended since the last one."""
-        quick = quick and len(self._probes) == 1
+    def read(self) -> None:
         own = reaped = 0.0
         for probe in self._probes.values():
             try:
-                own += probe.own_cpu()
-                reaped += self._reaped if quick else probe.reaped_cpu()
+                cpu, (of_children, peak) = probe.own_cpu(), probe.sample()
             except system.GONE:
                 continue
-        self._reaped = reaped
-        if not quick:
-            # An orphan's time passes to no parent of ours when it ends, so carry it here.
-            self._vanished = max(self._vanished, self._cpu - own - reaped)
-        self._cpu = max(self._cpu, own + reaped + self._vanished)
-        return self._cpu
+            own, reaped, self.peak = own + cpu, reaped + of_children, max(self.peak, peak)
+        # An orphan's time passes to no parent of ours when it ends, so carry it here. Time must
+        # be missing twice running: a child reaped during a reading is missing from that one alone.
+        missing = max(0.0, self.cpu - own - reaped - self._vanished)
+        self._unclocked = reaped + self._vanished + missing
+        self._vanished += min(missing, self._missing)
+        self._missing = missing
+        self.cpu = own + self._unclocked
 
-    def peak(self) -> int:
-        """The most memory since `take_peak`: one process's high-water mark, or the tree's total."""
-        for probe in self._probes.values():
-            try:
-                self._peak = max(self._peak, probe.take_peak())
-            except system.GONE:
-                continue
-        return self._peak
+    def glance(self) -> None:
+        """A cheaper `read`, of CPU time alone. It may lack children that came and went since."""
+        if len(self._probes) != 1:
+            return self.read()
+        (probe,) = self._probes.values()
+        with suppress(*system.GONE):
+            self.cpu = max(self.cpu, probe.own_cpu() + self._unclocked)
+        return None
 
     def take_peak(self) -> int | None:
         """`peak`, which then starts afresh. None if no process was there to measure."""
-        peak, self._peak = self.peak(), 0
+        peak, self.peak = self.peak, 0
         return peak or None
 
     def saw_total(self, memory: int) -> None:
         """Count a measurement of the whole tree, which is too slow to make here."""
-        self._peak = max(self._peak, memory)
+        self.peak = max(self.peak, memory)

@@ -25,14 +25,10 @@ class PortableProbe:
         times = self._process.cpu_times()
         return times.user + times.system
 
-    def reaped_cpu(self) -> float:
-        """The CPU time of its children that have ended."""
+    def sample(self) -> tuple[float, int]:
+        """The CPU time of its children that have ended, and its peak memory since the last call."""
         times = self._process.cpu_times()
-        return times.children_user + times.children_system
-
-    def take_peak(self) -> int:
-        """The most resident memory since the last call."""
-        return self._process.memory_info().rss
+        return times.children_user + times.children_system, self._process.memory_info().rss
 
     def close(self) -> None:
         pass
@@ -45,21 +41,26 @@ class LinuxProbe:
         self._pid = pid
         self._clock = (~pid << 3) | 2  # as clock_getcpuclockid(3) computes it
         self._files: dict[str, int] = {}  # kept open: opening costs more than reading
+        self._ticks = os.sysconf("SC_CLK_TCK")
+        self._activity: tuple[bytes, ...] = ()
+        self._resident = 0
 
     def own_cpu(self) -> float:
         return time.clock_gettime(self._clock)
 
-    def reaped_cpu(self) -> float:
-        fields = os.pread(self._file("stat"), 1024, 0).rpartition(b")")[2].split(None, 15)
-        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
-
-    def take_peak(self) -> int:
-        _, found, rest = os.pread(self._file("status"), 4096, 0).partition(b"VmHWM:")
-        if not found:
-            raise ProcessLookupError  # a zombie has no memory
-        with suppress(OSError):  # some sandboxes forbid the reset
+    def sample(self) -> tuple[float, int]:
+        stat = os.pread(self._file("stat"), 1024, 0).rpartition(b")")[2].split(None, 22)
+        reaped = (int(stat[13]) + int(stat[14])) / self._ticks
+        # Without a page fault nothing can have spiked, which saves the two dearest calls.
+        activity = (stat[7], stat[9], stat[21])  # minor faults, major faults, resident pages
+        if activity == self._activity:
+            return reaped, self._resident
+        self._activity = activity
+        status = os.pread(self._file("status"), 4096, 0)
+        with suppress(OSError):  # some sandboxes forbid resetting the mark
             os.write(self._file("clear_refs", os.O_WRONLY), b"5")
-        return int(rest[: rest.index(b"kB")]) * 1024
+        self._resident = _status_bytes(status, b"VmRSS:")
+        return reaped, _status_bytes(status, b"VmHWM:")
 
     def close(self) -> None:
         while self._files:
@@ -69,6 +70,11 @@ class LinuxProbe:
         if name not in self._files:
             self._files[name] = os.open(f"/proc/{self._pid}/{name}", flags)
         return self._files[name]
+
+
+def _status_bytes(status: bytes, label: bytes) -> int:
+    """0 for a zombie, which has no such line."""
+    return int(status.partition(label)[2].partition(b"kB")[0] or 0) * 1024
 
 
 Probe = PortableProbe | LinuxProbe

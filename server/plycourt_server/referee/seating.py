@@ -162,8 +162,10 @@ def _begin_metering(seat: Seat) -> None:
     meter = seat.process.meter
     if meter.baseline is None:
         meter.follow(system.families([seat.process.pid])[seat.process.pid])
+    meter.read()
     meter.take_peak()
     if meter.baseline is None:
+        meter.read()
         if len(meter.pids) > 1:
             meter.saw_total(system.shared_memory_total(meter.pids))
         meter.baseline = meter.take_peak()

@@ -106,7 +106,8 @@ class Stable:
         process = _process(seat)
         if len(pids := process.meter.pids) > 1:
             process.meter.saw_total(await trio.to_thread.run_sync(system.shared_memory_total, pids))
-        if offence := memory_offence(process.meter.peak(), seat.memory_limit):
+        process.meter.read()
+        if offence := memory_offence(process.meter.peak, seat.memory_limit):
             seat.fail(offence)
             process.kill()
 

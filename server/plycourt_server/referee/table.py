@@ -61,8 +61,9 @@ class Table:
         for side, seat in self._seats.items():
             seat.on_news = partial(self._hear, side)
         for side, meter in self._meters.items():
+            meter.glance()
             match.accounts[side].baseline = meter.baseline
-            self._cpu_seen[side] = meter.cpu()
+            self._cpu_seen[side] = meter.cpu
         self._rule_on_offences()
         self._show()
         take_turn = self._take_turn if self._aids is None else self._take_aided_turn
@@ -70,7 +71,8 @@ class Table:
             await take_turn()
             self._show()
         for side, meter in self._meters.items():
-            match.accounts[side].charge_off_turn(self._cpu_since_seen(side))
+            meter.read()
+            match.accounts[side].charge_off_turn(self._take_cpu(side))
             match.accounts[side].saw_memory(meter.take_peak())
 
     def _hear(self, side: Side, news: News) -> None:
@@ -98,7 +100,8 @@ class Table:
         seat = self._seats[side]
         turn = match.turn(seat.next_turn_id())
         if side in self._meters:
-            match.accounts[side].charge_off_turn(self._cpu_since_seen(side, quick=True))
+            self._meters[side].glance()
+            match.accounts[side].charge_off_turn(self._take_cpu(side))
         self._began, self._away_since = self._clock.now(), math.inf
         seat.ask(turn)
         ply = len(match.moves)
@@ -141,7 +144,10 @@ class Table:
 
     def _rule_on_silence(self, side: Side) -> None:
         now = self._clock.now()
-        cpu = self._meters[side].cpu() - self._cpu_seen[side] if side in self._meters else None
+        cpu = None
+        if meter := self._meters.get(side):
+            meter.read()
+            cpu = meter.cpu - self._cpu_seen[side]
         offence = self._match.accounts[side].overrun(now - self._began, cpu)
         if self._seats[side].link is None and (offence or now - self._away_since >= REJOIN_SECONDS):
             offence = Offence("disconnect", "it lost its connection and did not return in time")
@@ -152,10 +158,11 @@ class Table:
         seconds = max(0.0, until - self._began)
         if side not in self._meters:
             return Cost(seconds)
-        return Cost(seconds, self._cpu_since_seen(side), self._meters[side].take_peak())
+        self._meters[side].read()
+        return Cost(seconds, self._take_cpu(side), self._meters[side].take_peak())
 
-    def _cpu_since_seen(self, side: Side, *, quick: bool = False) -> float:
-        before, self._cpu_seen[side] = self._cpu_seen[side], self._meters[side].cpu(quick=quick)
+    def _take_cpu(self, side: Side) -> float:
+        before, self._cpu_seen[side] = self._cpu_seen[side], self._meters[side].cpu
         return self._cpu_seen[side] - before
 
     def _forgive(self, turn: Turn, reply: Move) -> bool:

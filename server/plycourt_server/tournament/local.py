@@ -14,11 +14,17 @@ from plycourt_server.tournament.run import Run
 
 MOST_CONCURRENCY = 256
 
+# When agents answer at once, the cores wait on messages, and more games fill the gaps.
+QUICK_CONCURRENCY = 8
+QUICK_MOVE_SECONDS = 0.001  # of CPU time
+TRIAL_GAMES = 20
+WORTH_MORE_PROCESSES = 200  # games left for each entrant
+
 
 @dataclass(frozen=True)
 class ThisMachine:
     concurrency: int | None = None
-    """Games at once. By default, one for each usable core."""
+    """Games at once. By default one for each usable core, or more if moves take no time."""
     start_seconds: float = START_SECONDS
     hosting: Hosting | None = None
 
@@ -29,11 +35,28 @@ class ThisMachine:
             if self.hosting is not None:
                 await stack.enter_async_context(open_hall(self.hosting, run, referee))
             async with trio.open_nursery() as nursery:
-                for _ in range(self.concurrency or usable_cores()):
+                tables = self.concurrency or usable_cores()
+                for _ in range(tables):
                     nursery.start_soon(_play_on, run, referee)
+                if self.concurrency is None and await _moves_take_no_time(run):
+                    for _ in range(tables, QUICK_CONCURRENCY):
+                        nursery.start_soon(_play_on, run, referee)
             run.scoreboard.finish()
 
 
 async def _play_on(run: Run, referee: Referee) -> None:
     while batch := await run.take():
         await run.deliver(await referee.play(batch[0]))
+
+
+async def _moves_take_no_time(run: Run) -> bool:
+    """Judged on the first games, and only for a long run in which no clock could suffer."""
+    board, entrants = run.scoreboard, run.config.entrants
+    long = board.total - board.played >= WORTH_MORE_PROCESSES * len(entrants)
+    if not long or any(entrant.limits.timed or entrant.is_remote for entrant in entrants):
+        return False
+    await run.played(board.played + TRIAL_GAMES)
+    rows = board.tally.standings()
+    return all(
+        row.moves and (row.cpu_seconds or 0) < QUICK_MOVE_SECONDS * row.moves for row in rows
+    )

@@ -1,5 +1,6 @@
 """A run under way: it hands out the games still to play, and saves what comes back."""
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Protocol
@@ -66,8 +67,9 @@ class Run:
         if machine not in self.results.about.machines:
             await trio.to_thread.run_sync(self.results.add_machine, machine, limiter=self._saving)
 
-    async def all_played(self) -> None:
-        while not self.is_over:
+    async def played(self, games: float = math.inf) -> None:
+        """Wait until so many games are saved, or the run is over."""
+        while self.scoreboard.played < games and not self.is_over:
             await self._progress.wait()
 
     def _unplayed(self) -> Iterator[Fixture | None]:
