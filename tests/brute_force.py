@@ -1,6 +1,7 @@
 """3x3 games solved on the naive rules, which share no code with the real ones or the searches."""
 
 from copy import copy
+from functools import cache
 from typing import NamedTuple
 
 from naive_games import naive
@@ -15,6 +16,7 @@ class Solved(NamedTuple):
     """Of each move, for the mover: WIN - n wins in n plies, n - WIN loses in n, and 0 draws."""
 
 
+@cache
 def solve(game):
     """Every unfinished position, by its board and the player to move."""
     solved = {}

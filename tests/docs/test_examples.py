@@ -43,7 +43,7 @@ def run_console(block, folder):
         fails = bool(shown) and shown[0].startswith("plycourt: ")
         assert (done.returncode != 0) == fails, f"{command}\n{done.stdout}"
         rest = " ".join(done.stdout.split())
-        for piece in "...".join(shown).split("..."):
+        for piece in (piece for line in shown for piece in line.split("...")):
             _, found, rest = f" {rest}".partition(" ".join(piece.split()) or " ")
             assert found, f"{command} did not show {piece!r}:\n{done.stdout}"
 

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 
 import psutil
 import pytest
+import trustme
 from refereeing import is_running
 from support import PLYCOURT, wait_until
 
@@ -30,10 +31,10 @@ FIELD = ["bot.py", "alpha-beta+cells,compiled=false", "random", "--depth", "2", 
 
 
 class Lab:
-    def __init__(self, folder, stack):
+    def __init__(self, folder, stack, protocol):
         self.folder, self.stack = folder, stack
         file = folder / "scheduler.json"
-        quiet = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+        quiet = ("--protocol", protocol, "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
         self.scheduler = self.dask(
             "scheduler", "scheduler", "--port", "0", "--scheduler-file", file, *quiet
         )
@@ -78,11 +79,21 @@ class Lab:
 
 
 @pytest.fixture
-def lab(tmp_path):
+def lab(tmp_path, request, monkeypatch):
+    protocol = getattr(request, "param", "tcp")
+    if protocol == "tls":  # as docs/cluster.md has it
+        authority, prefix = trustme.CA(), "DASK_DISTRIBUTED__COMM__"
+        authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+        certificate = authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem
+        certificate.write_to_path(tmp_path / "own.pem")
+        monkeypatch.setenv(f"{prefix}REQUIRE_ENCRYPTION", "True")
+        monkeypatch.setenv(f"{prefix}TLS__CA_FILE", str(tmp_path / "ca.pem"))
+        for role in ("SCHEDULER", "WORKER", "CLIENT"):
+            monkeypatch.setenv(f"{prefix}TLS__{role}__CERT", str(tmp_path / "own.pem"))
     (tmp_path / "bot.py").write_text(BOT)
     (tmp_path / "helper.py").write_text("turns = 0")
     with ExitStack() as stack:
-        yield Lab(tmp_path, stack)
+        yield Lab(tmp_path, stack, protocol)
 
 
 def games(path):
@@ -90,6 +101,7 @@ def games(path):
         return [(g.id, g.first, g.second, g.moves, g.reason) for g in results.games()]
 
 
+@pytest.mark.parametrize("lab", ["tls"], indirect=True)
 def test_workers_may_die_join_or_be_refused_and_the_games_are_the_same(plycourt, tmp_path, lab):
     other = tmp_path / "site" / "plycourt-0.0.1.dist-info"
     other.mkdir(parents=True)
@@ -105,7 +117,7 @@ def test_workers_may_die_join_or_be_refused_and_the_games_are_the_same(plycourt,
     said = run.communicate()[1]
     assert run.returncode == 0, said
     assert "was lost; its unfinished games are played again" in said
-    assert "worker stale (tcp" in said
+    assert "worker stale (tls" in said
     assert "it has Plycourt 0.0.1" in said
     wait_until(lambda: not any(map(is_running, agents)))
 

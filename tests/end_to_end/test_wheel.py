@@ -1,0 +1,39 @@
+import json
+import subprocess
+import sys
+import zipfile
+
+from support import ROOT
+
+PACKAGES = [
+    "protocol/plycourt_protocol",
+    "agents/plycourt_agents",
+    "server/plycourt_server",
+    "scripts/plycourt",
+]
+
+
+def test_the_wheel_holds_every_file_and_plays_from_any_folder(plycourt, tmp_path):
+    build = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", ROOT]
+    subprocess.run(build, cwd=tmp_path, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+        shipped = {name for name in wheel.namelist() if ".dist-info" not in name}
+    sources = [
+        path.relative_to((ROOT / package).parent).as_posix()
+        for package in PACKAGES
+        for path in (ROOT / package).rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts
+    ]
+    assert shipped == set(sources)
+
+    (tmp_path / "random.py").write_text("raise SystemExit('a user file must not shadow a module')")
+    (tmp_path / "where.py").write_text(
+        "import plycourt_agents\n"
+        "def choose_move(game, state, limits):\n"
+        f"    assert plycourt_agents.__file__.startswith({str(tmp_path)!r})\n"
+        "    return game.legal_moves(state)[0]\n"
+    )
+    env = {"PYTHONPATH": str(tmp_path / "site")}
+    done = plycourt("tournament", "where.py", "random", "--openings", 1, "--json", env=env)
+    assert json.loads(done.stdout)["reasons"] == {"normal": 2}
