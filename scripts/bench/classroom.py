@@ -18,7 +18,7 @@ from bench.common import PLYCOURT, Targets
 MOST_SECONDS = 300
 MOST_BYTES = 2 * 10**9
 SAMPLE_SECONDS = 1.0
-LIMITS = ("--move-time", "1s", "--memory-limit", "100MB")
+LIMITS = ("--move-time", "500ms", "--memory-limit", "100MB")
 
 HEAD = "import random, time\n\ndef choose_move(game, state, limits):\n    "
 WORKING = HEAD + "return random.choice(game.legal_moves(state))\n"
@@ -28,7 +28,7 @@ BROKEN = {
     "does not parse": (HEAD + "return (\n", "failed_to_start", "SyntaxError"),
     "raises": (HEAD + "return 1 / 0\n", "crash", "ZeroDivisionError: division by zero (raises.py"),
     "returns nothing": (HEAD + "pass\n", "illegal_move", "returned None"),
-    "never answers": (HEAD + "while True: pass\n", "timeout", "no move within 1s"),
+    "never answers": (HEAD + "while True: pass\n", "timeout", "no move within 500ms"),
     "hoards": (HEAD + "keep = b'x' * 100_000_000; time.sleep(9)\n", "memory", "over its 100MB"),
 }
 

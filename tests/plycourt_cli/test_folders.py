@@ -121,6 +121,11 @@ def test_names_in_folders_give_way_and_options_reach_every_entry():
     assert config.plan.staff == ("random", "al")
 
 
+def test_one_students_bot_py_does_not_swallow_the_class():
+    write({"c/bot.py": bot(), "c/al/solution.py": bot()})
+    assert list(entered("c")) == ["al", "bot"]
+
+
 def test_a_udacity_project_is_one_entry():
     player = "class RandomPlayer:\n def get_move(self, game, time_left): pass"
     write({"p/game_agent.py": player, "p/sample_players.py": player, "p/tournament.py": ""})

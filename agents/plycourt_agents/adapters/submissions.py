@@ -112,9 +112,13 @@ def _is_a_bot_by_itself(path: Path) -> bool:
     return interface_of(path) is not None
 
 
+def _holds_a_bot(path: Path) -> bool:
+    return any(map(interface_of, python_files(path) if path.is_dir() else [path]))
+
+
 def _is_one_bot(entries: list[Path], helpers: set[Path]) -> bool:
     """game_agent.py comes with the course's sample players, which are nobody's entries."""
-    bots = [path for path in entries if path not in helpers and _is_a_bot_by_itself(path)]
+    bots = [path for path in entries if path not in helpers and _holds_a_bot(path)]
     if any(path.name == "game_agent.py" for path in entries):
         return all(path.name in COURSE_FILES for path in bots)
     return len(bots) == 1 and bots[0].name.lower() in MAIN_FILES and bots[0].is_file()
