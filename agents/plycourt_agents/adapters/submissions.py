@@ -57,7 +57,7 @@ def main_file(folder: Path) -> Path:
         return min(top, key=lambda file: (*MAIN_FILES, file.name.lower()).index(file.name.lower()))
     names = ", ".join(file.relative_to(folder).as_posix() for file in top[:5])
     raise InputError(
-        f"cannot tell which file in {folder.name} is the bot ({names}); name one, or call it bot.py"
+        f"cannot tell which file in the folder is the bot ({names}); name one, or call it bot.py"
     )
 
 
