@@ -106,12 +106,13 @@ function boardsCard(places, { boards, total }) {
     const picture = drawBoard(board.game, board.position, { labels: false });
     return h("a", attributes, picture, seats(board, running));
   });
-  const idle = total
-    ? ["Waiting for the players."]
-    : ["Nobody is playing. ", h("a", { href: "#play" }, "Start a game")];
-  const body = links.length
-    ? h("div", { class: "boards" }, links)
-    : h("p", { class: "muted" }, idle);
+  const idle = h(
+    "div",
+    { class: "invite" },
+    h("p", { class: "muted" }, total ? "Waiting for the players." : "Nobody is playing just now."),
+    !total && h("a", { class: "button primary", href: "#play" }, "Start a game"),
+  );
+  const body = links.length ? h("div", { class: "boards" }, links) : idle;
   return card("In play", body);
 }
 

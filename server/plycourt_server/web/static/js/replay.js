@@ -43,17 +43,13 @@ export function replayView(replay, firstShown, signal) {
   const stage = h("section", { class: "card stage" }, board, controls.element, moves);
   const note = replay.log.length > 0 && h("p", { class: "note" }, CHART_NOTE);
   const figures = h("section", { class: "card" }, details, charts, note);
+  const cards = [evidenceCards(replay), figures, mistakesCard(replay), outputCards(replay)];
   const about = [`Game ${result.id}`, gameName(result.game), counted(result.moves.length, "move")];
   const view = h(
     "div",
     { class: "replay" },
     gameHeading(result, about.join(" · "), `${replay.verdict}.`),
-    h(
-      "div",
-      { class: "columns" },
-      h("div", { class: "stack" }, stage, mistakesCard(replay)),
-      h("div", { class: "stack" }, evidenceCards(replay), figures, outputCards(replay)),
-    ),
+    h("div", { class: "columns" }, stage, h("div", { class: "stack" }, ...cards)),
   );
   view.addEventListener("click", (event) => {
     const ply = dataAt(event, "ply");

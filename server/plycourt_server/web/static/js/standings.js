@@ -1,8 +1,10 @@
 // The standings, with each rating's interval, and the crosstable.
 
-import { h, svg } from "./dom.js";
+import { classes, h, svg } from "./dom.js";
 import { signed, whole } from "./format.js";
 import { gamesLink } from "./routes.js";
+
+const ROOMY = 10; // players; with more, rows are tighter and a meeting is one figure
 
 /** @param {Standings} message */
 export function standingsCard({ standings, agents }) {
@@ -57,6 +59,7 @@ function standingRow(row, place, x, grouped) {
 
 /** @param {Standings} message */
 export function crosstableCard({ standings, crosstable }) {
+  const crowded = standings.length > ROOMY;
   const head = h(
     "tr",
     {},
@@ -66,11 +69,12 @@ export function crosstableCard({ standings, crosstable }) {
   const rows = standings.map((row, place) => {
     const cells = standings.map((column, other) => {
       const meeting = crosstable[place]?.[other];
-      return h("td", {}, meeting ? meetingLink(row.name, column.name, meeting) : "");
+      return h("td", {}, meeting ? meetingLink(row.name, column.name, meeting, crowded) : "");
     });
     return h("tr", {}, rowHeading(row, place), cells);
   });
-  const note = "The row's wins, draws and losses against the column. A cell leads to its games.";
+  const figures = crowded ? "score in percent" : "wins, draws and losses";
+  const note = `The row's ${figures} against the column. A cell leads to its games.`;
   return tableCard("Crosstable", head, rows, note);
 }
 
@@ -78,13 +82,15 @@ export function crosstableCard({ standings, crosstable }) {
  * @param {string} name
  * @param {string} opponent
  * @param {[number, number, number]} meeting
+ * @param {boolean} crowded
  */
-function meetingLink(name, opponent, [wins, draws, losses]) {
-  const lead =
-    Math.sign(wins - losses) * Math.ceil((2 * Math.abs(wins - losses)) / (wins + draws + losses));
+function meetingLink(name, opponent, [wins, draws, losses], crowded) {
+  const games = wins + draws + losses;
+  const lead = Math.sign(wins - losses) * Math.ceil((2 * Math.abs(wins - losses)) / games);
   const label = `${name} against ${opponent}: won ${wins}, drew ${draws}, lost ${losses}`;
   const attributes = { href: gamesLink(name, opponent), class: `lead-${lead}`, title: label };
-  return h("a", { ...attributes, "aria-label": label }, `${wins}–${draws}–${losses}`);
+  const text = crowded ? whole((100 * wins + 50 * draws) / games) : `${wins}–${draws}–${losses}`;
+  return h("a", { ...attributes, "aria-label": label }, text);
 }
 
 /**
@@ -107,7 +113,7 @@ function rowHeading({ name }, place) {
 function tableCard(title, head, rows, note) {
   const table = h(
     "table",
-    { class: title.toLowerCase() },
+    { class: classes(title.toLowerCase(), rows.length > ROOMY && "crowded") },
     h("thead", {}, head),
     h("tbody", {}, rows),
   );
