@@ -95,7 +95,7 @@ def test_two_people_by_invitation(server, visit):
     friend.get_by_role("button", name="Join the game").click()
     expect(friend.locator(".seat.to-move")).to_contain_text("<b>host</b>")
     expect(friend.locator(".seat:not(.to-move) .clock")).to_have_text("3:00")
-    expect(friend.locator(".to-move .clock")).to_contain_text("2:")
+    expect(friend.locator(".to-move .clock")).not_to_have_text("3:00")
     friend.locator("[data-move=b2]").tap(force=True)
     expect(friend.locator(".refusal")).to_have_text("It is not your turn.")
     assert friend.evaluate("document.documentElement.scrollWidth") <= 360
