@@ -83,6 +83,14 @@ async def test_the_deadline_is_where_it_is_said_to_be(
     assert (match.reason, match.moves) == (("timeout", []) if late else (None, ["4"]))
 
 
+async def test_a_person_with_no_time_limit_gets_half_an_hour(sit_down, autojump_clock):
+    match, x, o = await sit_down(person=True, depth=7)
+    await x.moves("4", after=1799)
+    await o.moves("4")
+    await x.moves("4", after=1801)
+    assert (match.moves, match.reason) == (["4", "4"], "timeout")
+
+
 async def test_a_clock_gains_its_increment_and_ignores_the_opponents_time(sit_down, autojump_clock):
     _, x, o = await sit_down(clock=10, increment=1)
     await x.moves("4", after=3)

@@ -2,6 +2,7 @@
 
 import errno
 import ipaddress
+import logging
 import os
 import socket
 import ssl
@@ -97,7 +98,11 @@ class Listener:
                 except OSError:  # reset already
                     return
                 link = Link(wire, door, trio.current_time)
-                await wire.run(link.feed)
+                try:
+                    await wire.run(link.feed)
+                except* Exception:
+                    # A bug of ours that one client has found must not end everybody's games.
+                    logging.getLogger(__name__).exception("a connection was dropped")
                 link.end()
         finally:
             self._connections -= 1

@@ -8,6 +8,7 @@ from plycourt_protocol.limits import DEFAULT_GRACE, DEFAULT_WATCHDOG, Limits, Tu
 from plycourt_protocol.records import MoveRecord, Reason, Usage
 from plycourt_protocol.units import format_duration, format_size
 
+PERSON_WATCHDOG = 1800.0
 LOAD_ALLOWANCE = 4  # under a CPU budget, the watchdog allows for getting a quarter of a core
 
 
@@ -37,6 +38,7 @@ class Account:
         self._cpu_off_turn: float | None = None
         self._peak: int | None = None
         self.baseline: int | None = None
+        self.is_person = False
 
     def turn_limits(self) -> TurnLimits:
         limits = self.limits
@@ -61,7 +63,8 @@ class Account:
         """How long the referee waits for the next move."""
         if (time := self.time_for_move()) is not None:
             return time + self._grace
-        return self.limits.watchdog or DEFAULT_WATCHDOG + LOAD_ALLOWANCE * (self._cpu_left or 0)
+        usual = PERSON_WATCHDOG if self.is_person else DEFAULT_WATCHDOG
+        return self.limits.watchdog or usual + LOAD_ALLOWANCE * (self._cpu_left or 0)
 
     def cpu_patience(self) -> float:
         """How much CPU time the next move may take."""

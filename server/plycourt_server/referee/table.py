@@ -60,6 +60,7 @@ class Table:
         match = self._match
         for side, seat in self._seats.items():
             seat.on_news = partial(self._hear, side)
+            match.accounts[side].is_person = seat.person
         for side, meter in self._meters.items():
             meter.glance()
             match.accounts[side].baseline = meter.baseline
