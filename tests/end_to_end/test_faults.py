@@ -29,6 +29,7 @@ FAULTS = {
     "True": ("move = True", {}, "illegal_move", "not True"),
     "float": ("move = 4.0", {}, "illegal_move", "not 4.0"),
     "text": ("move = 'left\\x1b[2J\\ud800'", {}, "illegal_move", "left"),
+    "words": ("move = 'it returned None'", {}, "illegal_move", "no move: it returned None"),
     "junk": (RAW.format("frame(b'\\xc1junk', BINARY)"), {}, "protocol_error", "not valid msgpack"),
     "bad frame": (RAW.format("b'\\xff' * 20"), {}, "protocol_error", "frame is malformed"),
     "huge": (RAW.format("frame(b'1' * 5_000_000)"), {}, "protocol_error", "larger than 65,536"),

@@ -75,7 +75,8 @@ def test_a_changed_bot_is_noticed_and_can_be_replayed_alone(plycourt, tmp_path):
     plycourt("tournament", *FIELD, "--out", "run.db")
     with read_results(tmp_path / "run.db") as results:
         untouched = list(results.games("a", "b"))
-    (tmp_path / "bot.py").write_text(BOT)
+    (tmp_path / "bot.py").write_text("from mended import choose_move")
+    (tmp_path / "mended.py").write_text(BOT)
     assert "--replay bot" in plycourt("resume", "run.db", status=2).stderr
 
     report = json.loads(plycourt("resume", "run.db", "--replay", "bot", "--json").stdout)
@@ -83,7 +84,7 @@ def test_a_changed_bot_is_noticed_and_can_be_replayed_alone(plycourt, tmp_path):
     with read_results(tmp_path / "run.db") as results:
         assert list(results.games("a", "b")) == untouched
 
-    (tmp_path / "bot.py").write_text(BOT + "# edited")
+    (tmp_path / "mended.py").write_text(BOT + "# edited")
     report = json.loads(plycourt("resume", "run.db", "--keep-changed", "--json").stdout)
     assert report["notes"] == ["bot: its files changed during the run"]
 

@@ -36,11 +36,16 @@ def test_the_main_job_gives_the_same_games_at_any_concurrency(plycourt, tmp_path
     ]
 
 
-def test_random_agents_follow_the_seed(plycourt):
+def test_random_agents_follow_the_seed(plycourt, tmp_path):
+    (tmp_path / "hashing.py").write_text(
+        "def choose_move(game, state, limits):\n"
+        "    return min(game.legal_moves(state), key=lambda move: hash(f'move {move}'))\n"
+    )
+
     def games(*args):
-        return json.loads(plycourt("tournament", *QUICK, "--rounds", 5, "--json", *args).stdout)[
-            "games"
-        ]
+        return json.loads(
+            plycourt("tournament", "hashing.py", *QUICK[1:], "--rounds", 5, "--json", *args).stdout
+        )["games"]
 
     assert games("--concurrency", 1) == games("--concurrency", 3) != games("--seed", 2)
 

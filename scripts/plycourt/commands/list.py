@@ -7,6 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from plycourt.terminal import out
+from plycourt_agents.adapters.bot import BOT_OPTIONS
 from plycourt_agents.evaluators import EVALUATORS, default_evaluator
 from plycourt_agents.kinds import all_kinds
 from plycourt_agents.specs import SHARED_OPTIONS
@@ -18,7 +19,9 @@ Row = tuple[Text, str]
 
 YOUR_OWN = {
     "FILE.py": "your own bot, with choose_move(game, state, limits)",
+    "FOLDER": "every bot in it",
     "cmd:COMMAND": "any program that speaks the protocol",
+    "remote:NAME": "a tournament's seat for a player who connects by invitation",
 }
 
 
@@ -28,6 +31,7 @@ def run() -> None:
         "Games: --game NAME[,option=value...]": _games(),
         "Agents: KIND[+EVALUATOR][,option=value...]": _agents(),
         "Options of every agent": _options(SHARED_OPTIONS),
+        "Options of your own bots": _options(BOT_OPTIONS),
         **{f"Evaluators for {game}": _evaluators(game) for game in EVALUATORS},
     }
     for title, rows in sections.items():

@@ -64,20 +64,24 @@ def entrant_for(spec: AgentSpec, text: str, game: Game, limits: Limits) -> Entra
     folder = str(spec.folder) if spec.folder else None
     if folder and not is_storable(folder):
         raise InputError(f"the name of the folder {folder!a} is not UTF-8; rename it")
-    files = tuple(
-        (file.relative_to(folder) if folder and file.is_relative_to(folder) else file).as_posix()
-        for file in spec.files
-    )
-    return Entrant(
+    entrant = Entrant(
         name=_tidy(spec.name),
         spec=_tidy(text),
         limits=spec.limits.over(limits).or_depth(default_depth(game)),
         # Without -P, a user's random.py in the working folder would replace the standard one.
         command=spec.command or (PYTHON, "-P", "-m", "plycourt_agents", spec.text),
         folder=folder,
-        files=files,
-        digest=digest_of(folder, files),
     )
+    return with_files(entrant, spec.files)
+
+
+def with_files(entrant: Entrant, paths: Iterable[Path]) -> Entrant:
+    folder = entrant.folder
+    files = tuple(
+        (path.relative_to(folder) if folder and path.is_relative_to(folder) else path).as_posix()
+        for path in paths
+    )
+    return structs.replace(entrant, files=files, digest=digest_of(folder, files))
 
 
 def check_field(entrants: tuple[Entrant, ...]) -> None:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from msgspec import structs
 
+from plycourt.workflows.entrants import with_files
+from plycourt_agents.adapters.belongings import files_of
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_server.entrant import Entrant
 from plycourt_server.store.results import Results
@@ -26,10 +28,8 @@ def prepare_to_resume(results: Results, replay: Sequence[str], keep_changed: boo
             "a Swiss pairs by results, so one agent's games cannot be replayed alone; "
             "start a new tournament, or go on with --keep-changed"
         )
-    present = tuple(structs.replace(e, digest=e.present_digest()) for e in config.entrants)
+    present = tuple(map(_as_it_is_now, config.entrants))
     changed = [now for now, then in zip(present, config.entrants, strict=True) if now != then]
-    for entrant in changed:
-        _check_still_there(entrant)
     unsettled = [entrant.name for entrant in changed if entrant.name not in replay]
     if unsettled and not keep_changed:
         raise InputError(
@@ -42,7 +42,11 @@ def prepare_to_resume(results: Results, replay: Sequence[str], keep_changed: boo
         results.reconfigure(structs.replace(config, entrants=present), replay, mixed)
 
 
-def _check_still_there(entrant: Entrant) -> None:
-    paths = [Path(entrant.folder or "", file) for file in entrant.files]
-    if not paths[0].exists():
-        raise InputError(f"{entrant.name} needs {paths[0]}, which is gone; put it back to resume")
+def _as_it_is_now(entrant: Entrant) -> Entrant:
+    """A mended bot may have dropped some files, and import new ones."""
+    if entrant.present_digest() == entrant.digest:
+        return entrant
+    main, *others = (Path(entrant.folder or "", file) for file in entrant.files)
+    if not main.is_file():
+        raise InputError(f"{entrant.name} needs {main}, which is gone; put it back to resume")
+    return with_files(entrant, dict.fromkeys([*files_of(main), *filter(Path.is_file, others)]))

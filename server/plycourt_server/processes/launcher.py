@@ -16,8 +16,12 @@ OUTPUT_BYTES = 4096  # of what an agent prints in a game, this much of the end i
 PYTHON = "{python}"
 """In a command, the interpreter that runs the referee, wherever that is."""
 
-# Idle threads of a maths library spin, which would be billed to the agent as CPU off its turn.
-DEFAULT_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1"}
+DEFAULT_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin, which would count as CPU off turn
+    "PYTHONHASHSEED": "0",  # or a bot that loops over a set of strings would not repeat its games
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONUTF8": "1",
+}
 
 
 class AgentProcess:

@@ -75,6 +75,8 @@ class Match:
         """The legal move in a reply. Raises `InputError`, with the reason, if it holds none."""
         if not isinstance(reply.move, str):
             raise InputError(f"a move must be a string, not {glimpse(reply.move)}")
+        if " " in reply.move.strip():  # a client's words for what its bot did instead
+            raise InputError(f"it gave no move: {reply.move}")
         return legal_move(self.game, self.state, reply.move)
 
     def play(self, reply: Move, cost: Cost) -> None:
