@@ -182,6 +182,7 @@ def bench_opening(targets: Targets, folder: Path, options: argparse.Namespace) -
         times = []
         for _ in range(options.repeats):
             page = browser.new_page()
+            page.wait_for_timeout(1000)  # for the browser's own window to load
             began = time.perf_counter()
             with served(folder, "serve", "long.db") as (_, url):
                 page.goto(url)

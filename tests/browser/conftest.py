@@ -7,6 +7,13 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from serving import WAIT_SECONDS
 
+# Chromium's own toolbars are pages too, which cost most of a second for each window.
+UNNEEDED = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess"
+)
+THRIFT = ["--disable-gpu", f"--disable-features={UNNEEDED}"]
+
 expect.set_options(timeout=WAIT_SECONDS * 1000)
 
 
@@ -17,7 +24,7 @@ def browser():
     if program is None:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        yield playwright.chromium.launch(executable_path=program, args=THRIFT)
 
 
 @pytest.fixture
