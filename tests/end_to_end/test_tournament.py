@@ -12,6 +12,7 @@ def test_the_main_job_gives_the_same_games_at_any_concurrency(plycourt, tmp_path
     assert "Saved in tournament-1.db" in done.stderr
     for shown in ("Crosstable", "Path length", "Nodes generated", "CPU time", "Peak memory"):
         assert shown in done.stdout
+    assert "visit exactly the same nodes" in done.stdout
     two = json.loads(plycourt("report", "tournament-1.db", "--format", "json").stdout)
     one = json.loads(plycourt("tournament", "--concurrency", 1, "--json").stdout)
     assert one["games"] == two["games"]

@@ -3,6 +3,7 @@ from collections import Counter
 from itertools import combinations, islice
 
 import pytest
+from msgspec import structs
 
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.records import GameResult, Usage
@@ -137,3 +138,22 @@ def test_a_tie_goes_to_who_beat_the_better_opponents():
         ("b", 1),
         ("c", 1),
     ]
+
+
+def test_meeting_a_twin_too_narrows_no_interval():
+    def margin_of_the_third(field):
+        tally = Tally()
+        for fixture in play(schedule_for(config(field, RoundRobin(), openings=30))):
+            kinds = [min(name, "01") for name in names(fixture)]  # all but 00 play alike
+            moves = (*fixture.opening, *kinds)
+            game = result(
+                *names(fixture), random.Random(str(moves)).choice("XO"), fixture.id, moves
+            )
+            tally.add(structs.replace(game, usage=(Usage(moves=1), Usage(moves=1))))
+        (row,) = (row for row in tally.standings() if row.name == "00")
+        return tally.twins(), row.elo_high - row.elo
+
+    assert margin_of_the_third(2)[0] == []
+    twins, margin = margin_of_the_third(6)
+    assert twins == [["01", "02", "03", "04", "05"]]
+    assert margin >= margin_of_the_third(2)[1] - 1e-6

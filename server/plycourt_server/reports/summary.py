@@ -1,5 +1,6 @@
 """A run, added up: what every report starts from."""
 
+import re
 from dataclasses import dataclass
 
 from plycourt_protocol.records import Standing
@@ -98,6 +99,8 @@ class Summary:
         if repeats := self.tally.repeated_games:
             distinct = counted(self.tally.games - repeats, "game is", "games are")
             remarks.append(f"Only {distinct} distinct; repeats do not narrow the intervals.")
+        if not self.match:
+            remarks += self._twin_remarks()
         if len({row.elo_group for row in self.standings} - {None}) > 1:
             remarks.append("Some groups never met, so Elo compares only within a group.")
         used = [machine for machine in self.about.machines if machine.host in self.tally.hosts]
@@ -105,6 +108,22 @@ class Summary:
         timed = any(e.limits.timed or e.limits.cpu_time for e in self.config.entrants)
         if timed and len(processors) > 1:
             remarks.append(f"Timed games ran on unlike machines: {'; '.join(processors)}.")
+        return remarks
+
+    def _twin_remarks(self) -> list[str]:
+        if not (twins := self.tally.twins()):
+            return []
+        sets = "; ".join(map(listed, twins))
+        remarks = [
+            f"These played the very same games, so the intervals count each set once: {sets}."
+        ]
+        specs = {entrant.name: entrant.spec for entrant in self.config.entrants}
+        kinds = ({re.split("[+,]", specs.get(name, ""))[0] for name in names} for names in twins)
+        if any({"minimax-ab", "alpha-beta"} <= together for together in kinds):
+            remarks.append(
+                "That is no bug: with the same evaluator, depth and move order, MINIMAX-A-B and "
+                "ALPHA-BETA-SEARCH visit exactly the same nodes."
+            )
         return remarks
 
 

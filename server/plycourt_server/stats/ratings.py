@@ -1,6 +1,6 @@
 """Elo ratings for a field of agents, from one joint fit to all their games."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from plycourt_server.stats.evidence import Evidence
@@ -39,6 +39,27 @@ def fit_ratings(names: Sequence[str], evidence: Evidence) -> dict[str, Rating]:
             margin = round(Z_95 * ELO_PER_LOGIT * error, 6)
             ratings[name] = Rating(elo, elo - margin, elo + margin, number)
     return ratings
+
+
+def allow_for_twins(
+    ratings: Mapping[str, Rating], twins: Iterable[Sequence[str]], evidence: Evidence
+) -> dict[str, Rating]:
+    """Widen each interval to what it is when only one of every set of twins has played.
+
+    Twins play the very same games, so meeting both teaches no more than meeting one.
+    """
+    stand_in = {name: names[0] for names in twins for name in names[1:]}
+    if not stand_in:
+        return dict(ratings)
+    alone = fit_ratings([name for name in ratings if name not in stand_in], evidence)
+    return {name: _as_wide(ratings[name], alone[stand_in.get(name, name)]) for name in ratings}
+
+
+def _as_wide(rating: Rating, other: Rating) -> Rating:
+    if rating.elo is None or rating.high is None or other.elo is None or other.high is None:
+        return rating
+    margin = round(max(rating.high - rating.elo, other.high - other.elo), 6)
+    return Rating(rating.elo, rating.elo - margin, rating.elo + margin, rating.group)
 
 
 def _groups(pairings: Iterable[tuple[str, str]]) -> list[list[str]]:

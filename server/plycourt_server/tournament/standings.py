@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from plycourt_protocol.records import SIDES, GameResult, Reason, Standing, Usage
 from plycourt_server.stats.evidence import Evidence
-from plycourt_server.stats.ratings import Rating, fit_ratings
+from plycourt_server.stats.ratings import Rating, allow_for_twins, fit_ratings
 
 WIN, DRAW, LOSS = range(3)
 
@@ -25,6 +25,7 @@ def line_of(result: GameResult) -> int:
 @dataclass(slots=True)
 class _Totals:
     plies: int = 0
+    signature: int = 0  # of all its games and its side in each, in any order
     forfeits: int = 0
     moves: int = 0
     think: float = 0.0
@@ -95,13 +96,14 @@ class Tally:
         self.games += 1
         self.reasons[result.reason] += 1
         self.hosts[result.host] += 1
-        names, void = (result.first, result.second), result.void
+        names, void, line = (result.first, result.second), result.void, line_of(result)
         for side, name, opponent, usage in zip(
             SIDES, names, names[::-1], result.usage, strict=True
         ):
             totals = self._totals[name]
             totals.add(usage)
             totals.plies += len(result.moves)
+            totals.signature += hash((side, line))
             drawn = result.winner is None and not void
             self._meetings[name][opponent][
                 WIN if result.winner == side else DRAW if drawn else LOSS
@@ -113,7 +115,15 @@ class Tally:
             if key not in self.first_forfeits or result.id < self.first_forfeits[key].id:
                 self.first_forfeits[key] = result
         if not void:
-            self._evidence.add(result.pair, *names, result.score, line_of(result))
+            self._evidence.add(result.pair, *names, result.score, line)
+
+    def twins(self) -> list[list[str]]:
+        """The sets of agents that have played the very same games, on the same sides."""
+        alike = defaultdict(list)
+        for name, totals in self._totals.items():
+            if totals.moves:
+                alike[totals.signature].append(name)
+        return [names for names in alike.values() if len(names) > 1]
 
     def meeting(self, name: str, opponent: str) -> tuple[int, int, int] | None:
         """The wins, draws and losses of `name` against `opponent`, if they have met."""
@@ -124,6 +134,7 @@ class Tally:
     def standings(self) -> list[Standing]:
         """Best first: by share of points, then Sonneborn-Berger score, then wins, then name."""
         ratings = fit_ratings(list(self._totals), self._evidence)
+        ratings = allow_for_twins(ratings, self.twins(), self._evidence)
         rows = [self._standing(name, rating) for name, rating in ratings.items()]
         shares = {row.name: row.points / row.games if row.games else -1.0 for row in rows}
 
