@@ -55,12 +55,14 @@ def follow(spec, state, path):
     return state
 
 
-@pytest.mark.parametrize(("game", "depth"), [("connect4", 7), (ISOLATION, 5)])
-def test_every_switch_keeps_the_minimax_value_and_a_path_that_leads_to_it(game, depth):
+@pytest.mark.parametrize(
+    ("game", "depth", "plain"), [("connect4", 7, "alpha-beta"), (ISOLATION, 5, f"engine,{ALL_OFF}")]
+)
+def test_every_switch_keeps_the_minimax_value_and_a_path_that_leads_to_it(game, depth, plain):
     rules = parse_game(game)
-    evaluate = player("alpha-beta", game).settings.evaluate
+    evaluate = player(plain, game).settings.evaluate
     for state in random_positions(game, 2):
-        expected = search("alpha-beta", state, game, depth=depth)
+        expected = search(plain, state, game, depth=depth)
         for variant in VARIANTS:
             found = search(f"engine,{variant}", state, game, depth=depth)
             assert (found.value, found.compiled) == (expected.value, True), variant
@@ -119,15 +121,14 @@ def test_node_count_signatures(variant, game, moves, depth, signature):
     assert report.nodes_visited == signature
 
 
-def test_with_everything_off_it_is_alpha_beta():
+@pytest.mark.parametrize(("game", "moves"), [("connect4", "44"), (ISOLATION, "d4 c2")])
+def test_with_everything_off_it_is_alpha_beta(game, moves):
     ours, textbook = (
-        search(a, position("44"), depth=7) for a in (f"engine,{ALL_OFF}", "alpha-beta")
+        search(agent, position(moves, game), game, depth=4)
+        for agent in (f"engine,{ALL_OFF}", "alpha-beta,compiled=false")
     )
-    assert (ours.path, ours.nodes_visited, ours.nodes_generated, ours.nodes_expanded) == (
-        textbook.path,
-        textbook.nodes_visited,
-        textbook.nodes_generated,
-        textbook.nodes_expanded,
+    assert structs.replace(ours, seconds=0, counters=None, compiled=False) == structs.replace(
+        textbook, seconds=0, stops=None
     )
 
 
@@ -174,13 +175,13 @@ def test_a_better_move_from_an_unfinished_iteration_is_played():
 
 
 def test_it_stops_at_the_deadline(monkeypatch):
+    late = search("engine", position(""), seconds=0.01, started=-1)
+    assert (late.path, late.depth, late.value) == (["4"], 0, None)
     ticks = count()  # a millisecond for each look at the clock
     monkeypatch.setattr(bookkeeping, "perf_counter", lambda: next(ticks) / 1000)
     report = search("engine,compiled=false", position(""), seconds=0.1, started=0)
     assert report.stopped == "time"
     assert 90 <= next(ticks) < 100
-    late = search("engine", position(""), seconds=0.01, started=-1)
-    assert (late.path, late.depth, late.value) == (["4"], 0, None)
 
 
 def test_pacing_saves_time_only_where_it_can_be_used_later():

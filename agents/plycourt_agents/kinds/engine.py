@@ -18,7 +18,9 @@ from plycourt_protocol.units import parse_size
 if TYPE_CHECKING:
     from plycourt_agents.specs import AgentSpec
 
+DEFAULT_TABLE = 32 * 10**6
 NODES_PER_CLOCK_READING = 256
+NODES_PER_CLOCK_READING_FOR_A_FILE = 8  # a user's evaluator may be slow even when compiled
 
 SWITCHES = {
     "deepening": "iterative deepening; false goes straight to the depth limit",
@@ -35,7 +37,9 @@ def _parse_table(text: str) -> int:
 
 
 OPTIONS = (
-    Option("table", _parse_table, 32 * 10**6, "memory for the transposition table, or false"),
+    Option(
+        "table", _parse_table, None, "the transposition table: a size (32MB unless given) or false"
+    ),
     *(Option(name, true_or_false, True, about) for name, about in SWITCHES.items()),
     COMPILED,
 )
@@ -60,17 +64,20 @@ def load(spec: "AgentSpec", game: Game) -> Player:
         fast = compile_function(search, engine, game.initial(), 1, 0.0, 0.0)
     except CannotCompile as reason:
         return replace(player, notes=[interpreted_note(spec.name, reason)])
-    engine.check_every = NODES_PER_CLOCK_READING
+    engine.check_every = (
+        NODES_PER_CLOCK_READING_FOR_A_FILE if spec.files else NODES_PER_CLOCK_READING
+    )
     return replace(player, search=fast, settings=engine, compiled=True)
 
 
 def _new_engine(spec: "AgentSpec", game: Game) -> Engine:
     options = spec.options
-    table = zeros(options["table"] // 8)
+    size = DEFAULT_TABLE if options["table"] is None else options["table"]
+    table = zeros(size // 8)
     return Engine(
         game,
         load_evaluator(spec.evaluator, game),
-        use_table=options["table"] > 0,
+        use_table=size > 0,
         use_pvs=options["pvs"],
         use_killers=options["killers"],
         use_history=options["history"],

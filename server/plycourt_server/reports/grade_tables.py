@@ -6,7 +6,7 @@ from typing import Any
 
 from plycourt_protocol.records import GameResult
 from plycourt_server.reports.grades import Accuracy, Grades
-from plycourt_server.reports.table import Column, Table, number, text
+from plycourt_server.reports.table import Column, Table, number, percent, text
 from plycourt_server.store.results import Results
 
 MOST_MISTAKES_LISTED = 200
@@ -26,9 +26,8 @@ def grading_tables(results: Results, most_games: int = MOST_MISTAKES_LISTED) -> 
 
 
 def accuracy_table(accuracies: Sequence[Accuracy]) -> Table:
-    share = "{:.1%}".format
-    columns = [text("Agent"), number("Graded"), number("Ungraded"), Column("Kept", share)]
-    columns += [number("At stake"), Column("Kept at stake", share), number("Decisive")]
+    columns = [text("Agent"), number("Graded"), number("Ungraded"), percent("Kept")]
+    columns += [number("At stake"), percent("Kept at stake"), number("Decisive")]
     rows = [
         [
             *(row.name, row.graded, row.ungraded, row.kept_share),
@@ -56,12 +55,9 @@ def _mistakes_table(grades: Grades, games: Iterable[GameResult], shown: int, tot
     caption = "The last mistake of each game, after which both sides kept the value to the end."
     if shown < total:
         caption += f" These are the first {shown:,} of {total:,}; the JSON report has them all."
-    return Table("Decisive mistakes", columns, list(islice(rows, shown)), caption)
-
-
-def run_grade_fields(grades: Grades, games: Iterable[GameResult]) -> dict[str, Any]:
-    """What the JSON of a run gains."""
-    return {"accuracy": grades.accuracies(games)} if grades else {}
+    listed: list[list[Any]] = list(islice(rows, shown))
+    links = {(place, 0): row[0] for place, row in enumerate(listed)}
+    return Table("Decisive mistakes", columns, listed, caption, games=links)
 
 
 def game_grade_fields(grades: Grades, result: GameResult) -> dict[str, Any]:

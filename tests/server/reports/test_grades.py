@@ -8,7 +8,7 @@ from made_up_runs import make_run
 from msgspec import structs
 
 from plycourt_protocol.records import Fault
-from plycourt_server.reports.grade_tables import game_grade_fields, grading_tables, run_grade_fields
+from plycourt_server.reports.grade_tables import game_grade_fields, grading_tables
 from plycourt_server.reports.grades import Grades, SolvedPosition
 from plycourt_server.store.files import read_results, write_results
 
@@ -86,7 +86,7 @@ def test_an_ungraded_file_gains_no_table_and_no_field(path, result):
     with read_results(path) as results:
         grades = Grades.load(results)
         assert grading_tables(results) == []
-    assert run_grade_fields(grades, [result]) == game_grade_fields(grades, result) == {}
+    assert game_grade_fields(grades, result) == {}
 
 
 def test_tables_and_fields_come_from_the_stored_rows(path, result):
@@ -97,6 +97,7 @@ def test_tables_and_fields_come_from_the_stored_rows(path, result):
         assert [table.title for table in grading_tables(results, 0)] == [accuracy.title]
     assert next(iter(accuracy.cells()))[:3] == ["ann", "4", "1"]
     assert list(mistakes.cells()) == [["1", "bob", "2", "a2", "b2", "draw to loss"]]
+    assert mistakes.games == {(0, 0): 1}
     fields = json.loads(msgspec.json.encode(game_grade_fields(grades, result)))
     assert fields["decisive_mistake"] == fields["grades"][0]
     assert fields["decisive_mistake"]["better"] == "b2"
