@@ -30,7 +30,7 @@ from plycourt_protocol.games.connect_four import ConnectFour, ConnectFourState
 
 # With fewer squares left than these, the subtrees are too small to repay the trouble.
 LOOK_UP_MOVES_FROM = 22
-SHARE_FROM = 20
+SHARE_FROM = 25
 
 
 class Node(NamedTuple):
