@@ -16,7 +16,7 @@ from plycourt_server.network.link import Link, Violation
 from plycourt_server.tournament.run import Run
 
 REFRESH_SECONDS = 0.25
-REST_FACTOR = 9  # after any work for spectators, none for this many times as long
+REST_FACTOR = 30  # after any work for spectators, none for this many times as long
 LONGEST_REST = 2.0
 SENT_TOGETHER = 20  # spectators served before the games get the loop back
 
