@@ -86,9 +86,9 @@ def test_two_people_by_invitation(server, visit):
     host = visit(f"{server.url}/#play")
     host.get_by_label("Limit").select_option("clock")
     start(host, "Tic-Tac-Toe", "friend", name="<b>host</b>")
-    link = host.get_by_label("Invitation link").input_value()
+    link = host.get_by_label("Invitation link", exact=True).input_value()
     host.reload()
-    expect(host.get_by_label("Invitation link")).to_have_value(link)
+    expect(host.get_by_label("Invitation link", exact=True)).to_have_value(link)
 
     friend = visit(link, width=360, has_touch=True)
     friend.get_by_label("Your name").fill("friend")
@@ -127,6 +127,6 @@ def test_a_lost_connection_is_explained_and_mended(tmp_path, visit, complaints):
         expect(page.locator(".refusal")).to_contain_text("You have lost your seat")
         expect(page.locator("#trouble")).to_be_empty()
         start(page, "Tic-Tac-Toe", "friend")
-        expect(page.get_by_label("Invitation link")).to_be_visible()
+        expect(page.get_by_label("Invitation link", exact=True)).to_be_visible()
         page.close()
     complaints[:] = [text for text in complaints if "WebSocket connection to" not in text]

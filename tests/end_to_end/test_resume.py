@@ -13,7 +13,7 @@ from support import PLYCOURT, ROOT, wait_until
 
 from plycourt_server.store.files import read_results
 
-# It stalls while a file named "hold" exists, once it has played a few games.
+# It stalls while a file beside it exists, once it has played a few games.
 BOT = """
 import os, random, time
 turns = 0
@@ -21,7 +21,7 @@ turns = 0
 def choose_move(game, state, limits):
     global turns
     turns += 1
-    while turns > 60 and os.path.exists("hold"):
+    while turns > 60 and os.path.exists(__file__ + ".hold"):
         time.sleep(0.01)
     return random.choice(game.legal_moves(state))
 """
@@ -37,7 +37,7 @@ def games(path):
 @contextmanager
 def held_run(folder, args=FIELD):
     (folder / "bot.py").write_text(BOT)
-    (folder / "hold").touch()
+    (folder / "bot.py.hold").touch()
     command = [*PLYCOURT, "tournament", *args, "--out", "run.db"]
     with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
         try:
@@ -45,7 +45,7 @@ def held_run(folder, args=FIELD):
             yield process
         finally:
             process.kill()
-    (folder / "hold").unlink()
+    (folder / "bot.py.hold").unlink()
 
 
 @pytest.mark.parametrize(

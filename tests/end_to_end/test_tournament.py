@@ -14,9 +14,9 @@ def test_the_main_job_gives_the_same_games_at_any_concurrency(plycourt, tmp_path
         assert shown in done.stdout
     assert "visit exactly the same nodes" in done.stdout
     two = json.loads(plycourt("report", "tournament-1.db", "--format", "json").stdout)
+    assert (len(two["games"]), two["reasons"]) == (120, {"normal": 120})
     one = json.loads(plycourt("tournament", "--concurrency", 1, "--json").stdout)
     assert one["games"] == two["games"]
-    assert (len(one["games"]), one["reasons"]) == (120, {"normal": 120})
 
     rows = {row["name"]: row for row in one["standings"]}
     for evaluator in ("cells", "windows", "threats"):

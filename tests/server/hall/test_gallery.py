@@ -52,7 +52,7 @@ def run(saved):
 
 
 @pytest.fixture
-async def watch(run, nursery, autojump_clock):
+async def watch(run, nursery):
     gallery = Gallery(run, Archive(run.results))
     nursery.start_soon(gallery.serve)
     return lambda organiser=False: gallery.admit(
@@ -73,7 +73,7 @@ async def play(run, match, move):
     await trio.sleep(3)
 
 
-async def test_a_latecomer_catches_up_and_is_not_told_twice(watch):
+async def test_a_latecomer_catches_up_and_is_not_told_twice(watch, autojump_clock):
     link = watch().link
     await trio.sleep(10)
     assert [message["type"] for message in link.messages] == ["welcome", "standings", "live"]
@@ -81,13 +81,13 @@ async def test_a_latecomer_catches_up_and_is_not_told_twice(watch):
     assert link.messages[2]["played"] == GAMES
 
 
-async def test_a_spectator_cannot_move(watch):
+async def test_a_spectator_cannot_move(watch, autojump_clock):
     with pytest.raises(ProtocolError, match="a spectator cannot send move"):
         watch().receive(Move(turn=1, move="a1"))
 
 
 @pytest.mark.parametrize("organiser", [False, True])
-async def test_output_and_notices_are_for_the_organiser(watch, organiser):
+async def test_output_and_notices_are_for_the_organiser(watch, autojump_clock, organiser):
     other, spectator = watch(not organiser), watch(organiser)
     for asker in (other, spectator):  # the second must not be given the first one's copy
         asker.receive(ShowGame(game_id=FORFEITED))
@@ -95,7 +95,7 @@ async def test_output_and_notices_are_for_the_organiser(watch, organiser):
     assert json.dumps(spectator.link.messages).count(SECRET) == (3 if organiser else 0)
 
 
-async def test_a_flood_of_requests_gets_one_answer(watch):
+async def test_a_flood_of_requests_gets_one_answer(watch, autojump_clock):
     spectator = watch()
     for number in range(100):
         spectator.receive(ListGames(request=number, a=WORST, b="middling", skip=20))
@@ -105,7 +105,7 @@ async def test_a_flood_of_requests_gets_one_answer(watch):
     assert spectator.link.of_type("game_list") == [answer]
 
 
-async def test_one_that_does_not_read_is_sent_nothing_until_it_does(run, watch):
+async def test_one_that_does_not_read_is_sent_nothing_until_it_does(run, watch, autojump_clock):
     deaf, reader, match = watch(), watch(), begin_game(run)
     deaf.link.congested, deaf.link.messages = True, []
     deaf.receive(ShowGame(game_id=1))
@@ -117,7 +117,7 @@ async def test_one_that_does_not_read_is_sent_nothing_until_it_does(run, watch):
     assert len((await deaf.link.first("replay"))["frames"]) == 6
 
 
-async def test_a_followed_game_shows_its_moves_and_not_the_plans(run, watch):
+async def test_a_followed_game_shows_its_moves_and_not_the_plans(run, watch, autojump_clock):
     spectator, match = watch(), begin_game(run)
     spectator.receive(ShowGame(game_id=500))
     await trio.sleep(3)
@@ -128,7 +128,7 @@ async def test_a_followed_game_shows_its_moves_and_not_the_plans(run, watch):
 
 
 @pytest.mark.parametrize("game_id", [0, 500, 2**53 - 1])
-async def test_a_game_that_is_not_there(watch, game_id):
+async def test_a_game_that_is_not_there(watch, autojump_clock, game_id):
     spectator = watch()
     spectator.receive(ShowGame(request=7, game_id=game_id))
     answer = await spectator.link.first("unavailable")
