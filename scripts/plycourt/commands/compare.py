@@ -1,4 +1,5 @@
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
@@ -14,6 +15,8 @@ from plycourt.workflows.compare import (
 )
 from plycourt.workflows.tournament import USUAL_SEED
 from plycourt_protocol.games import parse_game
+from plycourt_server.reports.ladder import ladder_chart
+from plycourt_server.reports.summary import Summary
 from plycourt_server.tournament.config import Sequential
 
 
@@ -51,16 +54,18 @@ def run(
     rules, path = parse_game(game), out or unused_path("compare", ".db")
     if varied := varied_limit(flags := asdict(limits)):
         config = configure_ladder(agents, rules, flags, varied, openings=openings, seed=seed)
-        summary = start(config, path, running, "compare")
-        from plycourt_server.reports.ladder import ladder_chart
+        start(config, path, running, "compare", partial(_save_chart, path))
+    else:
+        test = Sequential(elo0, elo1, alpha, beta)
+        config = configure_match(
+            agents, rules, limits.parse(), test, max_games=max_games, openings=openings, seed=seed
+        )
+        start(config, path, running, "compare")
 
-        chart = path.with_suffix(".png")
-        chart = unused_path(str(path.with_suffix("")), ".png") if chart.exists() else chart
-        write_new(chart, ladder_chart(summary))
-        return say(f"The chart is in {chart}")
-    test = Sequential(elo0, elo1, alpha, beta)
-    config = configure_match(
-        agents, rules, limits.parse(), test, max_games=max_games, openings=openings, seed=seed
-    )
-    start(config, path, running, "compare")
-    return None
+
+def _save_chart(results: Path, summary: Summary) -> None:
+    chart = results.with_suffix(".png")
+    if chart.exists():
+        chart = unused_path(str(results.with_suffix("")), ".png")
+    write_new(chart, ladder_chart(summary))
+    say(f"The chart is in {chart}")

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -63,12 +64,20 @@ class RunFlags:
 USUAL_RUN = RunFlags()
 
 
-def start(config: RunConfig, path: Path | None, flags: RunFlags, stem: str) -> Summary:
+def start(
+    config: RunConfig,
+    path: Path | None,
+    flags: RunFlags,
+    stem: str,
+    afterwards: Callable[[Summary], None] | None = None,
+) -> Summary:
     venue = flags.venue(config)
     path = path or unused_path(stem, ".db")
     create_results(path, config)
     with write_results(path) as results:
         summary = play_out(results, venue, flags)
+    if afterwards is not None:
+        afterwards(summary)
     keep_page_up(path, venue)
     return summary
 

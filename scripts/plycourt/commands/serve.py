@@ -1,3 +1,4 @@
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -51,9 +52,13 @@ def _stand(out: Path | None, house_games: int, limits: LimitFlags, network: Netw
     hosting = network.hosting(USUAL_PORT)
     path = out or unused_path("serve", ".db")
     create_results(path, RunConfig(game="", entrants=(), plan=Casual()))
-    with write_results(path) as results:
+    with ExitStack() as stack, write_results(path) as results:
         say(f"Saving games to {path}. Ctrl-C stops the server.")
-        alongside(Run(results), lambda run: serve(run, hosting, house), show_games)
+        try:
+            alongside(Run(results), lambda run: serve(run, hosting, house), show_games)
+        finally:
+            if out is None and not results.count():
+                stack.callback(path.unlink)
 
 
 def _show(file: Path, network: NetworkFlags) -> None:

@@ -22,7 +22,6 @@ from plycourt_server.referee.seat import Seat, new_token, same_token
 from plycourt_server.referee.table import REJOIN_SECONDS, Aids
 from plycourt_server.tournament.run import Run
 
-PERSON_SECONDS = 1800.0  # the watchdog of a person with no time limit
 LONGEST_NAME = 40
 INVITATION_SECONDS = 900.0  # for a host that is away: a phone drops the page to send the link
 MOST_AWAY = 2000  # guests remembered after their connection has gone
@@ -166,6 +165,6 @@ def _fit(waiting: _Offer, new: _Offer) -> bool:
 
 
 def _as_entrant(seat: Seat, limits: Limits) -> Entrant:
-    if seat.person:
-        limits = Limits(watchdog=PERSON_SECONDS).over(limits)
+    if seat.person:  # --watchdog is for programs
+        limits = structs.replace(limits, watchdog=None)
     return Entrant(name=seat.name, limits=limits)

@@ -140,7 +140,7 @@ class Table:
     def _rule_on_offences(self) -> None:
         for side, seat in self._seats.items():
             if seat.offence is not None and not self._match.is_over:
-                cost = self._cost(side, self._clock.now()) if seat.is_thinking else None
+                cost = self._cost(side, self._clock.now()) if side == self._match.to_move else None
                 self._match.forfeit(side, seat.offence, cost)
 
     def _rule_on_silence(self, side: Side) -> None:

@@ -1,5 +1,6 @@
 """How a run stands right now: the state that events add up to, for any display to read."""
 
+import math
 from collections.abc import Iterable
 from itertools import islice
 from time import monotonic
@@ -13,6 +14,7 @@ from plycourt_server.tournament.formats import schedule_for
 from plycourt_server.tournament.standings import Tally
 
 REFIT_SECONDS = 1.0
+MOST_RATED_LIVE = 200  # agents; rating more would hold up the games
 PACE_SECONDS, PACE_GAMES = 2.0, 4  # of play, before the time left is estimated
 
 
@@ -55,7 +57,7 @@ class Scoreboard:
             self._pace_from = self._pace_from or (monotonic(), self.played)
 
     def finish(self) -> None:
-        self.finished = True
+        self.finished, self._standings = True, None
         self.changes += 1
 
     def seconds_left(self) -> float | None:
@@ -85,8 +87,9 @@ class Scoreboard:
             played, when, rows = self._standings
             if played == self.played or (not self.finished and monotonic() - when < REFIT_SECONDS):
                 return rows
-        self._standings = (self.played, monotonic(), self.tally.standings())
-        return self._standings[2]
+        rows = self.tally.standings(math.inf if self.finished else MOST_RATED_LIVE)
+        self._standings = (self.played, monotonic(), rows)
+        return rows
 
     def _add(self, result: GameResult) -> None:
         if result.id >= len(self._saved):

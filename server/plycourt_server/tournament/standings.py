@@ -1,5 +1,6 @@
 """Standings, always derived from the games, in memory that does not grow with them."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -131,10 +132,15 @@ class Tally:
             return None
         return counts[WIN], counts[DRAW], counts[LOSS]
 
-    def standings(self) -> list[Standing]:
-        """Best first: by share of points, then Sonneborn-Berger score, then wins, then name."""
-        ratings = fit_ratings(list(self._totals), self._evidence)
-        ratings = allow_for_twins(ratings, self.twins(), self._evidence)
+    def standings(self, most_rated: float = math.inf) -> list[Standing]:
+        """Best first: by share of points, then Sonneborn-Berger score, then wins, then name.
+
+        A field larger than `most_rated` goes without ratings.
+        """
+        ratings = dict.fromkeys(self._totals, Rating())
+        if len(ratings) <= most_rated:
+            ratings = fit_ratings(list(self._totals), self._evidence)
+            ratings = allow_for_twins(ratings, self.twins(), self._evidence)
         rows = [self._standing(name, rating) for name, rating in ratings.items()]
         shares = {row.name: row.points / row.games if row.games else -1.0 for row in rows}
 
