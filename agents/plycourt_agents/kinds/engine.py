@@ -11,6 +11,7 @@ from plycourt_agents.evaluators.user import require_compilable
 from plycourt_agents.kinds import COMPILED, Kind
 from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
 from plycourt_agents.player import Player
+from plycourt_agents.search.player import nodes_per_clock_reading
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.options import Option, true_or_false
 from plycourt_protocol.units import parse_size
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
     from plycourt_agents.specs import AgentSpec
 
 DEFAULT_TABLE = 32 * 10**6
-NODES_PER_CLOCK_READING = 256
-NODES_PER_CLOCK_READING_FOR_A_FILE = 8  # a user's evaluator may be slow even when compiled
 
 SWITCHES = {
     "deepening": "iterative deepening; false goes straight to the depth limit",
@@ -64,9 +63,7 @@ def load(spec: "AgentSpec", game: Game) -> Player:
         fast = compile_function(search, engine, game.initial(), 1, 0.0, 0.0)
     except CannotCompile as reason:
         return replace(player, notes=[interpreted_note(spec.name, reason)])
-    engine.check_every = (
-        NODES_PER_CLOCK_READING_FOR_A_FILE if spec.files else NODES_PER_CLOCK_READING
-    )
+    engine.check_every = nodes_per_clock_reading(bool(spec.files))
     return replace(player, search=fast, settings=engine, compiled=True)
 
 

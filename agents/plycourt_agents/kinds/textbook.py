@@ -10,7 +10,7 @@ from plycourt_agents.kinds import COMPILED, Kind
 from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.bookkeeping import Search
-from plycourt_agents.search.player import TextbookPlayer
+from plycourt_agents.search.player import TextbookPlayer, nodes_per_clock_reading
 from plycourt_agents.search.scores import INFINITY
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.connect_four import ConnectFour
@@ -19,8 +19,6 @@ from plycourt_protocol.options import Option, one_of, whole_number
 
 if TYPE_CHECKING:
     from plycourt_agents.specs import AgentSpec
-
-COMPILED_NODES_PER_CLOCK_READING = 256
 
 
 def _parse_margin(text: str) -> float:
@@ -73,7 +71,7 @@ def load(spec: "AgentSpec", game: Game) -> TextbookPlayer:
         algorithm = compile_function(player.algorithm, player.settings, game.initial())
     except CannotCompile as reason:
         return replace(player, notes=[interpreted_note(spec.name, reason)])
-    settings = replace(player.settings, check_every=COMPILED_NODES_PER_CLOCK_READING)
+    settings = replace(player.settings, check_every=nodes_per_clock_reading(bool(spec.files)))
     return TextbookPlayer(algorithm, settings, compiled=True)
 
 

@@ -70,6 +70,11 @@ class TextbookPlayer:
         )
 
 
+def nodes_per_clock_reading(users_evaluator: bool) -> int:
+    """For a compiled search. A user's evaluator may be slow even when it is compiled."""
+    return 8 if users_evaluator else 256
+
+
 def safe_deadline(budget: Budget) -> float:
     """When, by `perf_counter`, a search must stop for its move to arrive in time."""
     if budget.seconds is None:

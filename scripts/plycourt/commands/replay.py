@@ -5,6 +5,7 @@ from pathlib import Path
 from rich.text import Text
 
 from plycourt.terminal import out
+from plycourt_agents.search.scores import score_in_words
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.drawing import draw
 from plycourt_protocol.games.notation import format_moves
@@ -93,7 +94,7 @@ def _figures(move: MoveRecord) -> str:
         parts.append(format_size(move.memory_bytes))
     if search := move.search:
         figures = {
-            "value {:,}": search.value,
+            "value {}": None if search.value is None else score_in_words(search.value),
             "proven {}": search.proven,
             "depth {}": search.depth,
             "{:,} generated": search.nodes_generated,
