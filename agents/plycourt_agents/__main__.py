@@ -6,11 +6,10 @@ from pathlib import Path
 
 from plycourt_agents.adapters.user_files import report_failure
 from plycourt_agents.client import AgentClient
-from plycourt_agents.connection import join, launch_address
+from plycourt_agents.connection import join_launcher
 from plycourt_agents.player import Player
 from plycourt_agents.specs import BOT, load_player, parse_agent
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.messages.playing import Hello
 
 
 def main(text: str, folder: Path) -> None:
@@ -21,9 +20,8 @@ def main(text: str, folder: Path) -> None:
             os.chdir(spec.files[0].parent)
         return load_player(spec, game)
 
-    url, token = launch_address()
     client = AgentClient(load)
-    with join(url, Hello(token=token)) as connection:
+    with join_launcher() as connection:
         for message in connection:
             if reply := client.answer(message):
                 connection.send(reply)

@@ -13,6 +13,7 @@ from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidSta
 from websockets.sync.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
+from plycourt_agents.direct_socket import DirectSocket
 from plycourt_protocol import codec
 from plycourt_protocol.errors import InputError, PlycourtError, ProtocolError
 from plycourt_protocol.messages import SUBPROTOCOL, TOKEN_VARIABLE, URL_VARIABLE
@@ -49,7 +50,7 @@ class Channel(Protocol):
 
 
 class Connection:
-    def __init__(self, websocket: ClientConnection, hello: Hello) -> None:
+    def __init__(self, websocket: ClientConnection | DirectSocket, hello: Hello) -> None:
         self._websocket = websocket
         started = self._paced_until = perf_counter()
         self.send(hello)
@@ -105,12 +106,19 @@ def join(
         yield Connection(websocket, hello)
 
 
-def launch_address() -> tuple[str, str]:
-    """The URL and token that the referee launched this process with. Children don't inherit it."""
+@contextmanager
+def join_launcher() -> Iterator[Connection]:
+    """Connect to the referee that launched this process. Children do not inherit the token."""
     try:
-        return os.environ[URL_VARIABLE], os.environ.pop(TOKEN_VARIABLE)
+        url, token = os.environ[URL_VARIABLE], os.environ.pop(TOKEN_VARIABLE)
     except KeyError as missing:
         raise InputError(f"{missing.args[0]} is not set; a referee starts this program") from None
+    try:
+        websocket = DirectSocket(url, CONNECT_SECONDS)
+    except (OSError, InvalidURI, InvalidHandshake) as error:
+        raise Disconnected(f"cannot reach a referee at {url}: {error}") from None
+    with websocket:
+        yield Connection(websocket, Hello(token=token))
 
 
 def _open(url: str, tls: ssl.SSLContext | None, seconds: float) -> ClientConnection:

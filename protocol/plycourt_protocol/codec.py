@@ -45,9 +45,7 @@ _FROM_REFEREE = _by_type(FromReferee)
 
 
 def encode(message: Message, *, as_json: bool = False) -> bytes:
-    if as_json:
-        return msgspec.json.encode(message)
-    return cast(bytes, msgpack.packb(msgspec.to_builtins(message)))
+    return msgspec.json.encode(message) if as_json else msgspec.msgpack.encode(message)
 
 
 def decode_from_client(data: bytes, *, as_json: bool = False) -> FromClient:

@@ -9,9 +9,9 @@ import sys
 import time
 from collections.abc import Callable
 
-from plycourt_agents.connection import join, launch_address
+from plycourt_agents.connection import join_launcher
 from plycourt_protocol.limits import TurnLimits
-from plycourt_protocol.messages.playing import Hello, Move, Ready, Start, Turn
+from plycourt_protocol.messages.playing import Move, Ready, Start, Turn
 
 
 def spin(seconds: float, clock: Callable[[], float]) -> None:
@@ -42,9 +42,8 @@ def act(habit: str, amount: float, limits: TurnLimits) -> None:
 
 
 def main(habit: str, amount: float) -> None:
-    url, token = launch_address()
     rng = random.Random()
-    with join(url, Hello(token=token)) as connection:
+    with join_launcher() as connection:
         for message in connection:
             asked = time.monotonic_ns() // 1000
             if isinstance(message, Start):

@@ -16,6 +16,7 @@ from websockets.trio.server import ServerConnection, serve
 from bench.common import Targets, measured, plycourt, use_peers
 from bench.known_agent import spec
 from plycourt_server.store.files import read_results
+from plycourt_server.tournament.local import QUICK_CONCURRENCY
 
 ECHO_CLIENT = """
 import sys, msgpack
@@ -92,7 +93,7 @@ def main() -> None:
         f"Plycourt {ours:,.0f} moves/s; Kaggle {kaggle:,.0f}; bare echo {echo:,.0f} round trips/s"
     )
     print(f"Ratio to the echo: {ours / echo:.2f}")
-    for concurrency in (1, 8):
+    for concurrency in (1, QUICK_CONCURRENCY):
         print(f"Added delay a move, {concurrency} at once: {delays(concurrency)}")
     targets.check("ratio to Kaggle", f"{ours / kaggle:.1f}", "8 or more", ours >= 8 * kaggle)
     targets.finish()

@@ -19,6 +19,7 @@ class Wire:
 
     def __init__(self, sock: socket.socket) -> None:
         self._sock = sock
+        self._tls = sock if isinstance(sock, ssl.SSLSocket) else None
         self._backlog = bytearray()
         self._closing = False
         self._scope = trio.CancelScope()
@@ -67,7 +68,7 @@ class Wire:
 
     async def _read(self) -> bytes:
         while True:
-            if not (isinstance(self._sock, ssl.SSLSocket) and self._sock.pending()):
+            if self._tls is None or not self._tls.pending():
                 await trio.lowlevel.wait_readable(self._sock)
             try:
                 return self._sock.recv(READ_BYTES)

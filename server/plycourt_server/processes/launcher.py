@@ -90,6 +90,7 @@ class Launcher:
             start_new_session=True,
         )
         self._tell_guardian(process.pid)
+        system.defer_to_the_referee(process.pid)
         return AgentProcess(process)
 
     async def bury(self, process: AgentProcess) -> None:

@@ -126,6 +126,13 @@ def pause_family(leader: int, *, paused: bool) -> None:
             os.killpg(leader, signal.SIGSTOP if paused else signal.SIGCONT)
 
 
+def defer_to_the_referee(pid: int) -> None:
+    """Stop an agent that wakes from pushing the referee off its core. Its share stays the same."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))
+
+
 def describe_exit(status: int) -> str:
     with suppress(ValueError):
         return f"it was killed by {signal.Signals(-status).name}"

@@ -10,7 +10,7 @@ from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import NOBODY, X
 from plycourt_protocol.games.notation import legal_move
 from plycourt_protocol.messages.playing import Board, Move, Turn
-from plycourt_protocol.positions import describe, side_to_move, walk
+from plycourt_protocol.positions import describe, walk
 from plycourt_protocol.records import (
     SIDES,
     Fault,
@@ -27,7 +27,12 @@ from plycourt_server.entrant import Fixture
 from plycourt_server.referee.account import Account, Offence, memory_offence
 
 HOST = socket.gethostname()
-_rules = lru_cache(maxsize=32)(parse_game)
+
+
+@lru_cache(maxsize=64)
+def _move_names(spec: str) -> dict[int, str]:
+    game = parse_game(spec)
+    return {move: game.move_name(move) for move in game.all_moves}
 
 
 class Cost(NamedTuple):
@@ -41,11 +46,13 @@ class Cost(NamedTuple):
 class Match:
     def __init__(self, fixture: Fixture) -> None:
         self.fixture = fixture
-        self.game = _rules(fixture.game)
+        self.game = parse_game(fixture.game)
+        self._names = _move_names(fixture.game)
         self.moves = list(fixture.opening)
         self.log: list[MoveRecord] = []
         self.accounts = {side: Account(fixture.entrant(side).limits) for side in SIDES}
         self.faults: list[Fault] = []
+        self._offered: dict[str, int] = {}  # the legal moves, if they were listed for a turn
         self.winner: Side | None = None
         self.reason: Reason | None = None
         """None while the game goes on."""
@@ -58,16 +65,17 @@ class Match:
 
     @property
     def to_move(self) -> Side:
-        return side_to_move(self.game, self.state)
+        return SIDES[len(self.moves) % 2]
 
     def turn(self, turn_id: int) -> Turn:
         game, side = self.game, self.to_move
+        self._offered = {self._names[move]: move for move in game.legal_moves(self.state)}
         return Turn(
             id=turn_id,
             side=side,
             moves=self.moves.copy(),
             board=game.grid(self.state),
-            legal_moves=[game.move_name(move) for move in game.legal_moves(self.state)],
+            legal_moves=list(self._offered),
             limits=self.accounts[side].turn_limits(),
         )
 
@@ -75,6 +83,8 @@ class Match:
         """The legal move in a reply. Raises `InputError`, with the reason, if it holds none."""
         if not isinstance(reply.move, str):
             raise InputError(f"a move must be a string, not {glimpse(reply.move)}")
+        if reply.move in self._offered:
+            return self._offered[reply.move]
         if " " in reply.move.strip():  # a client's words for what its bot did instead
             raise InputError(f"it gave no move: {reply.move}")
         return legal_move(self.game, self.state, reply.move)
@@ -93,11 +103,12 @@ class Match:
                 side, Offence("illegal_move", str(error), glimpse(reply.move)), cost
             )
         account.charge_turn(*cost)
-        name = self.game.move_name(move)
+        name = self._names[move]
         cpu = None if cost.cpu is None else round(cost.cpu, 6)
         search = read_search(reply.search)
         self.log.append(MoveRecord(name, round(cost.seconds, 6), cpu, cost.memory, search))
         self.moves.append(name)
+        self._offered = {}
         self.last = self.game.square(self.state, move)
         self.state = self.game.result(self.state, move)
         return self._see_if_finished()
@@ -125,6 +136,7 @@ class Match:
         if plies > len(self.log):
             return False
         del self.log[-plies:], self.moves[-plies:]
+        self._offered = {}
         *_, (self.state, self.last) = walk(self.game, self.moves)
         return True
 

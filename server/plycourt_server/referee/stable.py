@@ -106,6 +106,8 @@ class Stable:
         process = _process(seat)
         if len(pids := process.meter.pids) > 1:
             process.meter.saw_total(await trio.to_thread.run_sync(system.shared_memory_total, pids))
+        elif seat.memory_limit is None:
+            return  # the reading at each move sees all there is to see
         process.meter.read()
         if offence := memory_offence(process.meter.peak, seat.memory_limit):
             seat.fail(offence)

@@ -42,6 +42,11 @@ class Aids:
 
 
 class Table:
+    """A reply is judged, and the next turn asked, in the very call that brings it from the socket.
+
+    So no task has to be woken for a move. `play` itself only sleeps until something is overdue.
+    """
+
     def __init__(
         self, match: Match, seats: dict[Side, Seat], clock: FairClock, feed: Feed, aids: Aids | None
     ) -> None:
@@ -49,15 +54,18 @@ class Table:
         self._feed, self._aids = feed, aids
         self._meters = {side: seat.process.meter for side, seat in seats.items() if seat.process}
         self._cpu_seen: dict[Side, float] = {}
+        self._plies = math.inf
+        self._turn: Turn
         self._began = clock.now()
         self._away_since = math.inf
-        self._news, self._inbox = trio.open_memory_channel[tuple[Side, News, float]](math.inf)
-        self._advising = False
-        self._turn_tasks: trio.Nursery | None = None
+        self._alarm = trio.CancelScope()
+        self._hint: trio.CancelScope | None = None
+        self._tasks: trio.Nursery
+        self._bug: Exception | None = None
 
     async def play(self, plies: float = math.inf) -> None:
         """Play until the game is over, or `plies` more moves are made."""
-        match = self._match
+        match, self._plies = self._match, plies
         for side, seat in self._seats.items():
             seat.on_news = partial(self._hear, side)
             match.accounts[side].is_person = seat.person
@@ -66,54 +74,62 @@ class Table:
             match.accounts[side].baseline = meter.baseline
             self._cpu_seen[side] = meter.cpu
         self._rule_on_offences()
-        self._show()
-        take_turn = self._take_turn if self._aids is None else self._take_aided_turn
-        while not match.is_over and len(match.log) < plies:
-            await take_turn()
-            self._show()
+        self._go_on()
+        async with trio.open_nursery() as self._tasks:
+            while not self._is_done:
+                with trio.move_on_after(self._time_to_wait()) as self._alarm:
+                    await trio.sleep_forever()
+                if not self._is_done:
+                    self._rule_on_silence()
+            if self._bug is not None:
+                raise self._bug
         for side, meter in self._meters.items():
             meter.read()
             match.accounts[side].charge_off_turn(self._take_cpu(side))
             match.accounts[side].saw_memory(meter.take_peak())
 
-    def _hear(self, side: Side, news: News) -> None:
-        self._news.send_nowait((side, news, self._clock.now()))
-        if news is None and self._seats[side].person:
-            self._seats[side].send(self._match.board(self._clock.now() - self._began))
+    @property
+    def _is_done(self) -> bool:
+        return self._match.is_over or len(self._match.log) >= self._plies or self._bug is not None
 
-    def _show(self) -> None:
-        self._began = self._clock.now()
-        if self._match.fixture.id is not None:
-            self._feed.publish(PositionChanged(self._match))
+    def _hear(self, side: Side, news: News) -> None:
+        if self._is_done:
+            return
+        try:
+            ply = len(self._match.moves)
+            self._judge(side, news)
+            if self._match.is_over or len(self._match.moves) != ply:
+                self._go_on()
+        except Exception as error:  # ours, so it must not count against the seat that called
+            self._bug = error
+        if self._is_done:
+            self._alarm.cancel()
+        elif (due := trio.current_time() + self._time_to_wait()) < self._alarm.deadline:
+            self._alarm.deadline = due
+
+    def _go_on(self) -> None:
+        """Show the new position, and ask for the next move if there is one."""
+        match = self._match
+        if self._hint is not None:
+            self._hint.cancel()
+            self._hint = None
+        if match.fixture.id is not None:
+            self._feed.publish(PositionChanged(match))
         for seat in self._seats.values():
             if seat.person:
-                seat.send(self._match.board())
-
-    async def _take_aided_turn(self) -> None:
-        """A turn during which a hint may be worked out. The hint ends with the turn."""
-        self._advising = False
-        async with trio.open_nursery() as self._turn_tasks:
-            await self._take_turn()
-            self._turn_tasks.cancel_scope.cancel()
-
-    async def _take_turn(self) -> None:
-        match, side = self._match, self._match.to_move
-        seat = self._seats[side]
-        turn = match.turn(seat.next_turn_id())
+                seat.send(match.board())
+        if self._is_done:
+            return
+        side = match.to_move
         if side in self._meters:
             self._meters[side].glance()
             match.accounts[side].charge_off_turn(self._take_cpu(side))
+        self._turn = match.turn(self._seats[side].next_turn_id())
         self._began, self._away_since = self._clock.now(), math.inf
-        seat.ask(turn)
-        ply = len(match.moves)
-        while not match.is_over and len(match.moves) == ply:
-            with trio.move_on_after(self._time_to_wait(side)):
-                self._judge(turn, *await self._inbox.receive())
-                continue
-            if not self._inbox.statistics().current_buffer_used:
-                self._rule_on_silence(side)
+        self._seats[side].ask(self._turn)
 
-    def _time_to_wait(self, side: Side) -> float:
+    def _time_to_wait(self) -> float:
+        side = self._turn.side
         account, now = self._match.accounts[side], self._clock.now()
         deadline = self._began + account.patience()
         if self._seats[side].link is not None or account.limits.timed:
@@ -125,27 +141,27 @@ class Table:
             wait = min(wait, CPU_POLL_SECONDS)
         return max(wait, SHORTEST_WAIT)
 
-    def _judge(self, turn: Turn, side: Side, news: News, heard_at: float) -> None:
+    def _judge(self, side: Side, news: News) -> None:
         if isinstance(news, Move):
-            if not self._forgive(turn, news):
-                self._match.play(news, self._cost(side, heard_at))
+            if not self._forgive(news):
+                self._match.play(news, self._cost(side))
         elif isinstance(news, Resign):
             self._match.resign(side)
         elif isinstance(news, Undo | Hint):
-            if side == turn.side and news.turn == turn.id:
-                self._aid(turn, news)
-        else:
+            self._aid(self._seats[side], news)
+        elif news is None:
+            if self._seats[side].person:  # it may just have rejoined
+                self._seats[side].send(self._match.board(self._clock.now() - self._began))
             self._rule_on_offences()
 
     def _rule_on_offences(self) -> None:
         for side, seat in self._seats.items():
             if seat.offence is not None and not self._match.is_over:
-                cost = self._cost(side, self._clock.now()) if side == self._match.to_move else None
+                cost = self._cost(side) if side == self._match.to_move else None
                 self._match.forfeit(side, seat.offence, cost)
 
-    def _rule_on_silence(self, side: Side) -> None:
-        now = self._clock.now()
-        cpu = None
+    def _rule_on_silence(self) -> None:
+        side, now, cpu = self._turn.side, self._clock.now(), None
         if meter := self._meters.get(side):
             meter.read()
             cpu = meter.cpu - self._cpu_seen[side]
@@ -153,10 +169,11 @@ class Table:
         if self._seats[side].link is None and (offence or now - self._away_since >= REJOIN_SECONDS):
             offence = Offence("disconnect", "it lost its connection and did not return in time")
         if offence is not None:
-            self._match.forfeit(side, offence, self._cost(side, now))
+            self._match.forfeit(side, offence, self._cost(side))
+            self._go_on()
 
-    def _cost(self, side: Side, until: float) -> Cost:
-        seconds = max(0.0, until - self._began)
+    def _cost(self, side: Side) -> Cost:
+        seconds = self._clock.now() - self._began
         if side not in self._meters:
             return Cost(seconds)
         self._meters[side].read()
@@ -166,38 +183,41 @@ class Table:
         before, self._cpu_seen[side] = self._cpu_seen[side], self._meters[side].cpu
         return self._cpu_seen[side] - before
 
-    def _forgive(self, turn: Turn, reply: Move) -> bool:
+    def _forgive(self, reply: Move) -> bool:
         """Refuse a person's illegal move in a casual game, and ask again on the same clock."""
-        seat = self._seats[turn.side]
+        seat = self._seats[self._turn.side]
         if self._aids is None or not seat.person:
             return False
         try:
             self._match.read_move(reply)
         except InputError as error:
             seat.send(Error(message=str(error)))
-            seat.ask(turn)
+            seat.ask(self._turn)
             return True
         return False
 
-    def _aid(self, turn: Turn, request: Undo | Hint) -> None:
-        seat, aids = self._seats[turn.side], self._aids or Aids()
+    def _aid(self, seat: Seat, request: Undo | Hint) -> None:
+        aids = self._aids or Aids()
         if request.type not in aids.allows:
             seat.send(Error(message=f"this game allows no {request.type}"))
         elif isinstance(request, Hint):
-            if self._turn_tasks is not None and not self._advising:
-                self._advising = True
-                self._turn_tasks.start_soon(self._advise, seat, turn)
-        elif seat.is_thinking and self._match.take_back(aids.undo_plies):
+            if self._hint is None:
+                self._hint = trio.CancelScope()
+                self._tasks.start_soon(self._advise, seat, self._turn, aids.adviser, self._hint)
+        elif self._match.take_back(aids.undo_plies):
             seat.withdraw_turn()
         else:
             seat.send(Error(message="there is no move of yours to take back"))
 
-    async def _advise(self, seat: Seat, turn: Turn) -> None:
-        assert self._aids is not None
-        assert self._aids.adviser is not None
-        advice = await self._aids.adviser(turn.moves)
-        self._advising = False
-        if advice is None:
-            seat.send(Error(message="the adviser found no hint"))
-        else:
-            seat.send(Advice(turn=turn.id, move=advice.move, search=advice.search))
+    async def _advise(
+        self, seat: Seat, turn: Turn, adviser: Adviser | None, until_turn_ends: trio.CancelScope
+    ) -> None:
+        with until_turn_ends:
+            advice = await adviser(turn.moves) if adviser else None
+            if self._hint is not until_turn_ends:
+                return
+            self._hint = None
+            if advice is None:
+                seat.send(Error(message="the adviser found no hint"))
+            else:
+                seat.send(Advice(turn=turn.id, move=advice.move, search=advice.search))

@@ -15,7 +15,7 @@ from plycourt_server.tournament.run import Run
 MOST_CONCURRENCY = 256
 
 # When agents answer at once, the cores wait on messages, and more games fill the gaps.
-QUICK_CONCURRENCY = 8
+QUICK_CONCURRENCY = 4
 QUICK_MOVE_SECONDS = 0.001  # of CPU time
 TRIAL_GAMES = 20
 WORTH_MORE_PROCESSES = 200  # games left for each entrant
