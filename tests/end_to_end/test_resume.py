@@ -106,6 +106,11 @@ def test_a_full_disk_loses_no_finished_game(plycourt, tmp_path):
     assert (len(finished), all(game in finished for game in saved)) == (20, True)
 
 
+FORGET_THE_BOTS_FILE = (
+    "UPDATE run SET value = json_remove(value, '$.entrants[2].files', '$.entrants[2].digest')"
+)
+
+
 def spoil(path, how):
     if how == "text":
         path.write_text("a,b\n" * 100)
@@ -126,7 +131,7 @@ def spoil(path, how):
         ("PRAGMA application_id = 0", "is not a Plycourt results file"),
         ("PRAGMA user_version = 99", "written by a newer Plycourt"),
         ("cut short", "is damaged"),
-        ("UPDATE games SET usage = 'junk'", "is damaged"),
+        (f"UPDATE games SET usage = 'junk'; {FORGET_THE_BOTS_FILE}", "is damaged"),
         ("DELETE FROM run", "is damaged"),
     ],
 )

@@ -115,6 +115,8 @@ class Results:
 
     def reconfigure(self, config: RunConfig, forget: Sequence[str], notices: Iterable[str]) -> None:
         """Replace the configuration, and delete the games of the entrants in `forget`."""
+        for _ in self.games():  # a damaged file is refused before it is changed
+            pass
         with self._writing():
             self._set("config", config)
             for name in forget:
