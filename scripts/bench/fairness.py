@@ -69,13 +69,13 @@ def meters(targets: Targets) -> None:
 
 def games_in(path: Path) -> list[tuple[object, ...]]:
     with read_results(path) as results:
-        return [(g.id, g.first, g.second, g.moves, g.winner, g.reason) for g in results.games()]
+        return [(g.id, g.first, g.second, *g.moves, g.winner, g.reason) for g in results.games()]
 
 
 def kills(targets: Targets, count: int) -> None:
     """Most kills fall among the games, and one in five while the run is starting."""
     field = ["random,name=a", "random,name=b", "alpha-beta+cells,depth=1,compiled=false"]
-    args = ["tournament", *field, "--openings", "100", "--rounds", str(count // 10 + 1)]
+    args = ["tournament", *field, "--openings", "100", "--rounds", str(count // 3 + 1)]
     rng = random.Random(1)
     counts: list[int] = []
     with tempfile.TemporaryDirectory() as folder:
@@ -88,14 +88,14 @@ def kills(targets: Targets, count: int) -> None:
                 early = rng.random() < 0.2
                 while not early and run.poll() is None and saved(path) <= max(counts, default=0):
                     time.sleep(0.05)
-                time.sleep(rng.uniform(0, 0.8 if early else 0.2))
+                time.sleep(rng.uniform(0, 0.8))
                 run.kill()
             counts.append(saved(path))
         plycourt("resume", path.name, cwd=folder)
         plycourt(*args, "--out", "whole.db", cwd=folder)
         killed, whole = games_in(path), games_in(Path(folder, "whole.db"))
     sound = killed == whole and counts == sorted(counts) and counts[-1] < len(whole)
-    figure = f"{sum(game in whole for game in killed):,} of {len(whole):,} games equal"
+    figure = f"{len(set(killed) & set(whole)):,} of {len(whole):,} games equal"
     targets.check(f"{count} SIGKILLs, the last at game {counts[-1]:,}", figure, "all", sound)
 
 

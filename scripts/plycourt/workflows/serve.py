@@ -5,7 +5,6 @@ from pathlib import Path
 import trio
 
 from plycourt.workflows.entrants import enter
-from plycourt_agents.kinds import all_kinds
 from plycourt_agents.specs import default_agents
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.interface import Game
@@ -46,7 +45,7 @@ def browse(path: Path, hosting: Hosting) -> None:
 
 
 def _house_agents(game: Game) -> list[str]:
-    return [*reversed(default_agents(game)), *(k for k in HOUSE_KINDS if k in all_kinds())]
+    return [*reversed(default_agents(game)), *HOUSE_KINDS]
 
 
 def _adviser(game: Game) -> Entrant:
