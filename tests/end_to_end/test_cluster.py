@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -148,6 +149,24 @@ def test_a_lost_scheduler_is_mended_by_resume(plycourt, tmp_path, lab):
     done = plycourt("resume", "run.db", "--cluster", "local", "--concurrency", 1, "--json")
     assert json.loads(done.stdout)["reasons"] == {"normal": 60}
     assert "Traceback" not in done.stderr
+
+
+def test_ctrl_c_stops_a_local_cluster_quietly(tmp_path):
+    args = ["random", "random,name=b", "--rounds", "9999", "--concurrency", "1", "--out", "run.db"]
+    command = [*PLYCOURT, "tournament", *args, "--cluster", "local"]
+    with subprocess.Popen(
+        command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, process_group=0
+    ) as run:
+        try:
+            wait_until(lambda: (tmp_path / "run.db").exists() and games(tmp_path / "run.db"))
+        finally:
+            os.killpg(run.pid, signal.SIGINT)
+        said = run.communicate()[1]
+    assert (run.returncode, "Traceback" in said, "plycourt resume run.db" in said) == (
+        130,
+        False,
+        True,
+    )
 
 
 def test_an_unreachable_scheduler_is_named_and_nothing_is_written(plycourt, tmp_path):

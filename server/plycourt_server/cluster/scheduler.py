@@ -1,6 +1,7 @@
 """The Dask scheduler, behind the few blocking calls that a run needs."""
 
 import logging
+import signal
 import time
 import warnings
 from contextlib import ExitStack, suppress
@@ -30,7 +31,7 @@ class Scheduler:
         warnings.filterwarnings("ignore", module=r"distributed\.")
         target = self._start_local(local_workers) if address == LOCAL else address
         try:
-            self._client: Any = Client(target, timeout=CONNECT_SECONDS, set_as_default=False)
+            self._client = _connect(target)
         except OSError:
             raise PlycourtError(
                 f"no Dask scheduler answered at {address} within {CONNECT_SECONDS}s; "
@@ -84,12 +85,27 @@ class Scheduler:
 
     def _start_local(self, workers: int) -> Any:
         self._stack.enter_context(dask.config.set({"distributed.scheduler.http.routes": []}))
-        cluster = LocalCluster(
-            n_workers=workers,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-            silence_logs=logging.CRITICAL,
-        )
+        # The workers inherit this. Ctrl-C is ours to handle; they would each print a traceback.
+        on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            cluster = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+                silence_logs=logging.CRITICAL,
+            )
+        finally:
+            signal.signal(signal.SIGINT, on_interrupt)
         return self._stack.enter_context(cluster)
+
+
+def _connect(target: Any) -> Any:
+    client = Client.__new__(Client)
+    try:
+        Client.__init__(client, target, timeout=CONNECT_SECONDS, set_as_default=False)
+    except BaseException:
+        client.status = "closed"  # or Dask waits at exit to close it, then prints a traceback
+        raise
+    return client

@@ -22,6 +22,8 @@ CACHE_PAGES = 100  # appending needs few, and the default would let the referee 
 
 def create_results(path: Path, config: RunConfig) -> None:
     """Make a file for a run. It appears whole or not at all, and never in another's place."""
+    if path.is_dir():
+        raise InputError(f"--out: {path} is a folder; name a new file, such as {path / 'run.db'}")
     if os.path.lexists(path):
         raise _exists(path)
     draft = path.with_name(f".{path.name}.{os.getpid()}")
