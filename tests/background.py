@@ -22,8 +22,6 @@ class Command:
                 stdout=output,
                 stderr=output,
                 bufsize=0,
-                # A shell's background jobs inherit deafness to Ctrl-C.
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
 
     @property

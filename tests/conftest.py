@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 
 import pytest
@@ -6,6 +7,8 @@ from support import PLYCOURT
 
 
 def pytest_configure(config):
+    # A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # Compiled code is keyed by its sources, so one cache can serve every run of the tests.
     os.environ["PLYCOURT_CACHE"] = str(config.rootpath / ".pytest_cache" / "compiled")
 

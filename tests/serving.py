@@ -49,14 +49,9 @@ class Server:
 
 
 def launch(folder, *args, **streams):
-    # A shell's background job ignores Ctrl-C, and its children would inherit that.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        return subprocess.Popen(
-            [*PLYCOURT, *map(str, args)], cwd=folder, stdin=subprocess.DEVNULL, **streams
-        )
-    finally:
-        signal.signal(signal.SIGINT, before)
+    return subprocess.Popen(
+        [*PLYCOURT, *map(str, args)], cwd=folder, stdin=subprocess.DEVNULL, **streams
+    )
 
 
 @contextmanager

@@ -37,3 +37,9 @@ def test_the_wheel_holds_every_file_and_plays_from_any_folder(plycourt, tmp_path
     env = {"PYTHONPATH": str(tmp_path / "site")}
     done = plycourt("tournament", "where.py", "random", "--openings", 1, "--json", env=env)
     assert json.loads(done.stdout)["reasons"] == {"normal": 2}
+
+
+def test_the_clones_script_runs_in_the_callers_folder(tmp_path):
+    command = [ROOT / "scripts" / "run", "new", "bot", "mine.py"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    assert "def choose_move" in (tmp_path / "mine.py").read_text()
