@@ -11,6 +11,7 @@ from plycourt_server.events import Event, GameSaved, PositionChanged
 from plycourt_server.referee.match import Match
 from plycourt_server.tournament.config import RunConfig
 from plycourt_server.tournament.formats import schedule_for
+from plycourt_server.tournament.schedule import BLOCK
 from plycourt_server.tournament.standings import Tally
 
 REFIT_SECONDS = 1.0
@@ -29,6 +30,7 @@ class Scoreboard:
         """Grows with every event, so that a reader can tell that nothing is new."""
         self._saved = bytearray()  # a flag for each game id
         self._in_play: dict[int, tuple[Match, float]] = {}
+        self._loaded: set[str] = set()
         self._pace_from: tuple[float, int] | None = None
         self._standings: tuple[int, float, list[Standing]] | None = None
         for result in results:
@@ -53,8 +55,7 @@ class Scoreboard:
         elif isinstance(event, GameSaved):
             self._in_play.pop(event.record.result.id, None)
             self._add(event.record.result)
-            # From the first game's end, so that loading and compiling do not skew the pace.
-            self._pace_from = self._pace_from or (monotonic(), self.played)
+            self._note_pace(event.record.result)
 
     def finish(self) -> None:
         self.finished, self._standings = True, None
@@ -90,6 +91,12 @@ class Scoreboard:
         rows = self.tally.standings(math.inf if self.finished else MOST_RATED_LIVE)
         self._standings = (self.played, monotonic(), rows)
         return rows
+
+    def _note_pace(self, result: GameResult) -> None:
+        """Time the games from when the first few agents have all loaded, and perhaps compiled."""
+        if len(self._loaded) < BLOCK and not self._loaded >= {result.first, result.second}:
+            self._loaded |= {result.first, result.second}
+            self._pace_from = (monotonic(), self.played)
 
     def _add(self, result: GameResult) -> None:
         if result.id >= len(self._saved):
