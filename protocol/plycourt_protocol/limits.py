@@ -13,6 +13,7 @@ MAX_DEPTH = 144  # the plies of the longest game, on a 12x12 board
 MAX_NODES = 10**15
 DEFAULT_GRACE = 0.05
 DEFAULT_WATCHDOG = 60.0
+PERSON_WATCHDOG = 1800.0
 
 
 class Limits(Struct, frozen=True, omit_defaults=True, kw_only=True):

@@ -167,6 +167,7 @@ def test_a_person_against_the_house_rejoins_and_resigns_by_leaving(server, start
         shown = cat.finish()
         server.expect(r"cat against random: random \(O\) wins; cat resigned")
     assert shown.count("cat (X) against random (O)") == 1
+    assert "You have" not in shown  # a person has half an hour, which is not worth a warning
     assert re.search(r"(?s)Took back 4 and.*The moves so far: 5\d\n", shown)
 
 

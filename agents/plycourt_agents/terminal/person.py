@@ -11,7 +11,7 @@ from plycourt_protocol.errors import InputError, ProtocolError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import O, X
 from plycourt_protocol.games.notation import legal_move, read_moves
-from plycourt_protocol.limits import DEFAULT_WATCHDOG
+from plycourt_protocol.limits import PERSON_WATCHDOG
 from plycourt_protocol.messages.playing import (
     Advice,
     Board,
@@ -159,7 +159,7 @@ class Person:
     def _take_turn(self, start: Start, turn: Turn) -> None:
         self._turn = turn
         times = [time for time in (turn.limits.move_time, turn.limits.clock) if time is not None]
-        time = min(times, default=start.limits.watchdog or DEFAULT_WATCHDOG)
+        time = min(times, default=start.limits.watchdog or PERSON_WATCHDOG)
         if times or time < AMPLE_SECONDS:
             say(f"You have {format_duration(time)}.")
         self._asking = True

@@ -4,11 +4,16 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from plycourt_protocol.limits import DEFAULT_GRACE, DEFAULT_WATCHDOG, Limits, TurnLimits
+from plycourt_protocol.limits import (
+    DEFAULT_GRACE,
+    DEFAULT_WATCHDOG,
+    PERSON_WATCHDOG,
+    Limits,
+    TurnLimits,
+)
 from plycourt_protocol.records import MoveRecord, Reason, Usage
 from plycourt_protocol.units import format_duration, format_size
 
-PERSON_WATCHDOG = 1800.0
 LOAD_ALLOWANCE = 4  # under a CPU budget, the watchdog allows for getting a quarter of a core
 
 
