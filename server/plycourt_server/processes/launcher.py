@@ -30,7 +30,6 @@ class AgentProcess:
     def __init__(self, process: trio.Process) -> None:
         self._process = process
         self._output = bytearray()
-        self._paused = False
         self._killed = False
         self.pid = process.pid
         self.meter = Meter(process.pid)
@@ -61,8 +60,7 @@ class AgentProcess:
         return status
 
     def set_paused(self, paused: bool) -> None:
-        if paused != self._paused and not self._killed:
-            self._paused = paused
+        if not self._killed:
             system.pause_family(self.pid, paused=paused)
 
     def kill(self) -> None:
