@@ -5,11 +5,11 @@ from itertools import islice
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.records import GameRecord, GameResult, MoveRecord, Usage
 from plycourt_protocol.search_report import SearchReport
-from plycourt_server.entrant import Entrant
+from plycourt_server.model.config import RoundRobin, RunConfig, Sweep, SweepEntry
+from plycourt_server.model.entrant import Entrant
 from plycourt_server.reports.summary import summarise
 from plycourt_server.store.files import create_results, read_results, write_results
-from plycourt_server.tournament.config import Ladder, RoundRobin, RunConfig, Rung
-from plycourt_server.tournament.formats import schedule_for
+from plycourt_server.tournament.schedule import schedule_for
 
 AWKWARD = ["[red]x", "<b>", "=1+1", "a_b%", "a|b", "\x1b[31m\x9bZoë 中 $x^$ \\"]
 MOVES = {"X": ["a1", "a2", "b1", "b2", "c1"], "O": ["a1", "a2", "b1", "b2", "c3", "c2"]}
@@ -33,11 +33,11 @@ def make_run(path, names, plan=RoundRobin(), most=None, limits=None, rounds=1): 
     return path
 
 
-def make_ladder(path, agents=("new", "old")):
-    rungs = [Rung(f"{a}@{t}ms", a, f"{t}ms", t / 1000) for t in (20, 5) for a in agents]
-    limits = [Limits(move_time=rung.amount) for rung in rungs]
-    plan = Ladder("move-time", tuple(rungs))
-    return make_run(path, [rung.entrant for rung in rungs], plan, limits=limits)
+def make_sweep(path, agents=("new", "old")):
+    entries = [SweepEntry(f"{a}@{t}ms", a, f"{t}ms", t / 1000) for t in (20, 5) for a in agents]
+    limits = [Limits(move_time=entry.amount) for entry in entries]
+    plan = Sweep("move-time", tuple(entries))
+    return make_run(path, [entry.entrant for entry in entries], plan, limits=limits)
 
 
 def summary_of(path):

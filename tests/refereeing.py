@@ -6,7 +6,7 @@ import psutil
 from support import ROOT
 
 from plycourt_protocol.limits import Limits
-from plycourt_server.entrant import Entrant, Fixture
+from plycourt_server.model.entrant import Entrant, Fixture
 
 ROGUE = (sys.executable, "-S", str(ROOT / "tests" / "rogue.py"))
 

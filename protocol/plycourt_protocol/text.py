@@ -1,6 +1,7 @@
 """Text from users and agents: decoding it as people save it, and making it safe to print."""
 
 import codecs
+from collections.abc import Iterable
 
 
 def decode_text(data: bytes) -> str:
@@ -34,3 +35,9 @@ def last_line(text: str) -> str:
 def counted(number: int, noun: str, plural: str = "") -> str:
     """`1 game`, `1,200 games`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(words: Iterable[object]) -> str:
+    """`a`, `a and b`, `a, b and c`."""
+    *others, last = [str(word) for word in words] or [""]
+    return f"{', '.join(others)} and {last}" if others else last

@@ -19,7 +19,7 @@ from websockets.typing import Subprotocol
 
 from bench.common import PLYCOURT, Targets, peak_memory
 from plycourt_protocol.messages import SUBPROTOCOL
-from plycourt_server.processes.system import allow_open_files
+from plycourt_server.system import allow_open_files
 
 THINK_SECONDS = 1.0
 CHALLENGE = {"type": "challenge", "against": "anyone", "limits": {"move-time": "1.25s"}}

@@ -16,9 +16,9 @@ from plycourt_protocol import codec
 from plycourt_protocol.errors import ProtocolError
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.messages.playing import Hello, Move, Start
-from plycourt_server.entrant import Entrant, Fixture
+from plycourt_server.model.entrant import Entrant, Fixture
 from plycourt_server.network.link import Link
-from plycourt_server.referee.match import Cost, Match
+from plycourt_server.referee.game import Cost, GameInPlay
 from plycourt_server.referee.seat import News, Seat
 from plycourt_server.store.results import to_json
 
@@ -82,7 +82,7 @@ class Bench:
 
     def __init__(self) -> None:
         entrant = Entrant(name="fuzz", limits=Limits())
-        self.match = Match(Fixture(id=1, game="connect4", first=entrant, second=entrant))
+        self.match = GameInPlay(Fixture(id=1, game="connect4", first=entrant, second=entrant))
         self.seat = Seat("fuzz", remote=True)
         self.seat.on_news = self.hear
         self.turn = 0

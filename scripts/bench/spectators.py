@@ -32,11 +32,11 @@ from plycourt_protocol.limits import Limits
 from plycourt_protocol.messages import SUBPROTOCOL
 from plycourt_protocol.messages.playing import Move
 from plycourt_protocol.records import GameRecord
-from plycourt_server.entrant import Entrant
-from plycourt_server.referee.match import Cost, Match
+from plycourt_server.model.config import RoundRobin, RunConfig
+from plycourt_server.model.entrant import Entrant
+from plycourt_server.referee.game import Cost, GameInPlay
 from plycourt_server.store.files import create_results, write_results
-from plycourt_server.tournament.config import RoundRobin, RunConfig
-from plycourt_server.tournament.formats import schedule_for
+from plycourt_server.tournament.schedule import schedule_for
 
 BOT = """
 import random, time
@@ -168,7 +168,7 @@ def write_long_run(path: Path, games: int) -> None:
     create_results(path, config)
     with write_results(path) as results:
         for fixture in islice(filter(None, schedule_for(config).fixtures()), games):
-            match = Match(fixture)
+            match = GameInPlay(fixture)
             while not match.is_over:
                 move = match.game.move_name(random.choice(match.game.legal_moves(match.state)))
                 match.play(Move(turn=0, move=move, search=search), Cost(0.01, 0.01, 10**8))

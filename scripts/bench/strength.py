@@ -32,9 +32,9 @@ from plycourt_protocol.games.notation import play_moves
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.records import GameResult, MoveRecord
 from plycourt_protocol.units import format_duration, format_size
-from plycourt_server.entrant import Fixture
 from plycourt_server.loop import run_loop
-from plycourt_server.referee.court import open_referee
+from plycourt_server.model.entrant import Fixture
+from plycourt_server.referee.referee import open_referee
 from plycourt_server.store.files import read_results
 from plycourt_server.tournament.openings import choose_openings
 

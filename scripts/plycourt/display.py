@@ -14,12 +14,12 @@ from rich.text import Text
 from plycourt.terminal import err, say, warn
 from plycourt_protocol.records import Standing
 from plycourt_protocol.text import counted, printable
-from plycourt_server.events import Event, GameSaved, Notice
+from plycourt_server.model.events import Event, GameSaved, Notice
 from plycourt_server.reports.as_terminal import render
 from plycourt_server.reports.tables import standings_table
-from plycourt_server.tournament.run import Run
+from plycourt_server.tournament.run import ActiveRun
+from plycourt_server.tournament.schedule import SequentialSchedule
 from plycourt_server.tournament.scoreboard import Scoreboard
-from plycourt_server.tournament.sequential import SequentialSchedule
 
 REFRESH_SECONDS = 0.5
 FIRST_LINE_SECONDS = 5.0
@@ -28,7 +28,7 @@ MOST_WAITING_LINES = 1000
 OTHER_LINES = 9  # that the live display needs besides the agents' rows
 
 
-async def show_progress(run: Run) -> None:
+async def show_progress(run: ActiveRun) -> None:
     """Runs until cancelled. Writing is done in a thread: a blocked terminal must stall no game."""
     notices: list[str] = []
 
@@ -58,7 +58,7 @@ async def show_progress(run: Run) -> None:
         print_notices()
 
 
-async def show_games(run: Run) -> None:
+async def show_games(run: ActiveRun) -> None:
     """A line for each game that ends, for a run with no schedule. Runs until cancelled."""
     lines: deque[str] = deque(maxlen=MOST_WAITING_LINES)
 

@@ -9,10 +9,10 @@ from refereeing import ROGUE, fixture, is_running, rogue
 
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.records import Fault
-from plycourt_server.entrant import Entrant
-from plycourt_server.events import Feed, Notice
+from plycourt_server.model.entrant import Entrant
+from plycourt_server.model.events import Feed, Notice
 from plycourt_server.processes.launcher import OUTPUT_BYTES
-from plycourt_server.referee.court import open_referee
+from plycourt_server.referee.referee import open_referee
 from plycourt_server.tournament.standings import Tally
 
 MB = 10**6

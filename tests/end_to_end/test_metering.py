@@ -5,9 +5,9 @@ import os
 import pytest
 from refereeing import fixture, rogue
 
-from plycourt_server.processes import system
+from plycourt_server import system
 from plycourt_server.processes.meter import Meter
-from plycourt_server.referee.court import open_referee
+from plycourt_server.referee.referee import open_referee
 from plycourt_server.tournament.standings import Tally
 
 MB = 10**6

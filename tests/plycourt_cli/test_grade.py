@@ -18,9 +18,9 @@ from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves
 from plycourt_protocol.records import Fault, GameRecord, MoveRecord
+from plycourt_server.model.config import Casual, RunConfig
 from plycourt_server.reports.grades import Grades, SolvedPosition
 from plycourt_server.store.files import create_results, read_results, write_results
-from plycourt_server.tournament.config import Casual, RunConfig
 
 
 def random_run(folder, specs, opening=0, most_plies=99):

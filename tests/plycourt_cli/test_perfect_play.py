@@ -9,8 +9,8 @@ from plycourt_agents.specs import load_player, parse_agent
 from plycourt_agents.terminal.dialogue import outlook
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.messages.playing import Start
-from plycourt_server.entrant import Fixture
-from plycourt_server.referee.match import Match
+from plycourt_server.model.entrant import Fixture
+from plycourt_server.referee.game import GameInPlay
 
 
 def launched(entrant, game):
@@ -41,7 +41,7 @@ def test_every_suggestion_and_reply_is_the_fastest_win_or_the_slowest_loss(name,
         client = launched(entrant, game)
         for moves, scores in solved.values():
             fixture = Fixture(id=1, game=name, first=entrant, second=entrant, opening=(*moves,))
-            reply = client.answer(Match(fixture).turn(1))
+            reply = client.answer(GameInPlay(fixture).turn(1))
             best, found = max(scores.values()), reply.search
             assert scores[reply.move] == best, moves
             said = outlook(found.proven, found.plies_to_end, found.value, found.depth)

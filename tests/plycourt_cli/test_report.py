@@ -6,11 +6,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from made_up_runs import AWKWARD, make_ladder, make_run
+from made_up_runs import AWKWARD, make_run, make_sweep
 
 from plycourt.commands.report import run as report
 from plycourt_protocol.errors import InputError
-from plycourt_server.tournament.config import Gauntlet
+from plycourt_server.model.config import Gauntlet
 
 RUN = Path("run.db")
 
@@ -113,7 +113,7 @@ def test_grades_are_kept_and_then_appear_in_every_format(capsys):
 
 
 def test_markdown_gets_its_chart_beside_it():
-    report(make_ladder(Path("ladder.db")), out="my 100%.md")
+    report(make_sweep(Path("ladder.db")), out="my 100%.md")
     assert "(my-100-md-strength.png)" in Path("my 100%.md").read_text(encoding="utf-8")
     assert Path("my-100-md-strength.png").read_bytes().startswith(b"\x89PNG")
 

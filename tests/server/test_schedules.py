@@ -7,11 +7,11 @@ from msgspec import structs
 
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.records import GameResult, Usage
-from plycourt_server.entrant import Entrant
+from plycourt_server.model.config import Gauntlet, RoundRobin, RunConfig, Sequential, Swiss
+from plycourt_server.model.entrant import Entrant
 from plycourt_server.stats.sequential import Verdict
 from plycourt_server.tournament import swiss
-from plycourt_server.tournament.config import Gauntlet, RoundRobin, RunConfig, Sequential, Swiss
-from plycourt_server.tournament.formats import schedule_for
+from plycourt_server.tournament.schedule import schedule_for
 from plycourt_server.tournament.standings import Tally
 
 

@@ -7,10 +7,10 @@ from cyclopts import Parameter
 
 from plycourt.commands.flags import read_duration
 from plycourt_protocol.errors import InputError
-from plycourt_server.hall.hosting import Hosting
-from plycourt_server.processes.system import usable_cores
-from plycourt_server.tournament.config import RunConfig
-from plycourt_server.tournament.run import Venue
+from plycourt_server.hosting.server import Hosting
+from plycourt_server.model.config import RunConfig
+from plycourt_server.system import usable_cores
+from plycourt_server.tournament.run import Executor
 
 
 @Parameter(name="*", group="Cluster")
@@ -21,13 +21,13 @@ class ClusterFlags:
     worker_wait: str = "10s"
     """How long to wait whenever the cluster has no worker."""
 
-    def venue(
+    def executor(
         self,
         config: RunConfig,
         concurrency: int | None,
         start_seconds: float,
         hosting: Hosting | None,
-    ) -> Venue | None:
+    ) -> Executor | None:
         """None without --cluster."""
         if self.cluster is None:
             return None
@@ -38,9 +38,9 @@ class ClusterFlags:
                 '--cluster needs the extra "cluster". In a clone, run: scripts/setup cluster, '
                 'or: pip install ".[cluster]"'
             )
-        from plycourt_server.cluster.venue import Cluster
+        from plycourt_server.cluster.executor import ClusterExecutor
 
-        return Cluster(
+        return ClusterExecutor(
             self.cluster,
             config,
             local_workers=concurrency or usable_cores(),

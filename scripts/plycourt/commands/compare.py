@@ -9,15 +9,15 @@ from plycourt.terminal import say
 from plycourt.workflows.compare import (
     USUAL_MAX_GAMES,
     USUAL_TEST,
-    configure_ladder,
     configure_match,
+    configure_sweep,
     varied_limit,
 )
 from plycourt.workflows.tournament import USUAL_SEED
 from plycourt_protocol.games import parse_game
-from plycourt_server.reports.ladder import ladder_chart
+from plycourt_server.model.config import Sequential
 from plycourt_server.reports.summary import Summary
-from plycourt_server.tournament.config import Sequential
+from plycourt_server.reports.sweep import sweep_chart
 
 
 def run(
@@ -53,7 +53,7 @@ def run(
     """
     rules, path = parse_game(game), out or unused_path("compare", ".db")
     if varied := varied_limit(flags := asdict(limits)):
-        config = configure_ladder(agents, rules, flags, varied, openings=openings, seed=seed)
+        config = configure_sweep(agents, rules, flags, varied, openings=openings, seed=seed)
         start(config, path, running, "compare", partial(_save_chart, path))
     else:
         test = Sequential(elo0, elo1, alpha, beta)
@@ -67,5 +67,5 @@ def _save_chart(results: Path, summary: Summary) -> None:
     chart = results.with_suffix(".png")
     if chart.exists():
         chart = unused_path(str(results.with_suffix("")), ".png")
-    write_new(chart, ladder_chart(summary))
+    write_new(chart, sweep_chart(summary))
     say(f"The chart is in {chart}")

@@ -24,7 +24,7 @@ from plycourt_protocol.messages.lobby import Accept, Challenge, LobbyRequest, Wa
 from plycourt_protocol.messages.playing import End, Hello, Start
 from plycourt_protocol.records import SIDES
 from plycourt_protocol.text import counted, printable, shorten
-from plycourt_server.hall.terms import ANYONE, FRIEND
+from plycourt_server.hosting.terms import ANYONE, FRIEND
 
 MOST_GAMES = 1_000_000
 LONGEST_WORD = 200  # that a message's names and codes may have

@@ -9,10 +9,10 @@ from cyclopts import Parameter
 
 from plycourt.terminal import say, warn
 from plycourt_protocol.errors import InputError
-from plycourt_server.hall.hosting import JOIN_SECONDS, Hosting
-from plycourt_server.hall.reception import Reception, load_certificate
+from plycourt_server.hosting.admission import Admission, load_certificate
+from plycourt_server.hosting.page import page_at
+from plycourt_server.hosting.server import JOIN_SECONDS, Hosting
 from plycourt_server.network.listener import MAX_CONNECTIONS, Address, Listener
-from plycourt_server.web.pages import page_at
 
 
 @Parameter(name="*", group="Network")
@@ -56,23 +56,23 @@ class NetworkFlags:
 NO_NETWORK = NetworkFlags()
 
 
-def print_page_links(reception: Reception) -> None:
-    say(f"In a browser: {reception.invitation(reception.guest_pass, page=True)}")
-    say(f"As the organiser: {reception.invitation(reception.organiser_pass, page=True)}")
+def print_page_links(admission: Admission) -> None:
+    say(f"In a browser: {admission.invitation(admission.guest_token, page=True)}")
+    say(f"As the organiser: {admission.invitation(admission.organiser_token, page=True)}")
 
 
-def print_invitations(reception: Reception, seats: dict[str, str], *, page: bool = False) -> None:
-    address = reception.listener.address
+def print_invitations(admission: Admission, seats: dict[str, str], *, page: bool = False) -> None:
+    address = admission.listener.address
     if not address.is_loopback and address.tls is None:
         warn("without --certificate, anyone on the network path can read the tokens")
     if page:
-        print_page_links(reception)
-    say(f"To watch: plycourt watch {shlex.quote(reception.invitation(reception.guest_pass))}")
-    if reception.takes_guests:
-        say(f"To play: plycourt connect {shlex.quote(reception.invitation(reception.guest_pass))}")
+        print_page_links(admission)
+    say(f"To watch: plycourt watch {shlex.quote(admission.invitation(admission.guest_token))}")
+    if admission.takes_guests:
+        say(f"To play: plycourt connect {shlex.quote(admission.invitation(admission.guest_token))}")
     for name, token in seats.items():
-        say(f"Invitation for {name}: plycourt connect {shlex.quote(reception.invitation(token))}")
+        say(f"Invitation for {name}: plycourt connect {shlex.quote(admission.invitation(token))}")
         if page:
-            say(f"  or in a browser: {reception.listener.page_url}/#play&seat={token}")
+            say(f"  or in a browser: {admission.listener.page_url}/#play&seat={token}")
     if seats:
         say("The games begin when every invited player has joined. Add an AGENT to play by bot.")

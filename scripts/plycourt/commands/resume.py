@@ -25,7 +25,7 @@ def run(
         keep_changed: Go on although a bot's file has changed, keeping the games it has played.
     """
     with write_results(file) as results:
-        venue = running.venue(results.config)
+        executor, hosting = running.executor(results.config)
         prepare_to_resume(results, replay, keep_changed)
-        play_out(results, venue, running)
-    keep_page_up(file, venue)
+        play_out(results, executor, running)
+    keep_page_up(file, hosting)

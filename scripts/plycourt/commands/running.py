@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from cyclopts import Parameter
@@ -20,16 +21,17 @@ from plycourt.workflows.serve import browse
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.text import counted
-from plycourt_server.hall.reception import Reception
-from plycourt_server.processes.system import usable_cores
+from plycourt_server.hosting.admission import Admission
+from plycourt_server.hosting.server import Hosting, open_server
+from plycourt_server.model.config import RunConfig, Sequential
 from plycourt_server.reports.as_json import json_report
 from plycourt_server.reports.as_terminal import print_summary
 from plycourt_server.reports.summary import Summary
 from plycourt_server.store.files import create_results, write_results
 from plycourt_server.store.results import Results
-from plycourt_server.tournament.config import RunConfig, Sequential
-from plycourt_server.tournament.local import MOST_CONCURRENCY, ThisMachine
-from plycourt_server.tournament.run import Run, Venue
+from plycourt_server.system import usable_cores
+from plycourt_server.tournament.local import MOST_CONCURRENCY, LocalExecutor
+from plycourt_server.tournament.run import ActiveRun, Executor
 
 
 @Parameter(name="*", group="Running")
@@ -46,7 +48,7 @@ class RunFlags:
     network: NetworkFlags = NO_NETWORK
     machines: ClusterFlags = NO_CLUSTER
 
-    def venue(self, config: RunConfig) -> Venue:
+    def executor(self, config: RunConfig) -> tuple[Executor, Hosting | None]:
         """Raises `InputError`, before anything is written or started."""
         if self.concurrency is not None and not 1 <= self.concurrency <= MOST_CONCURRENCY:
             raise InputError(
@@ -57,8 +59,9 @@ class RunFlags:
         hosting = None
         if self.network != NO_NETWORK or any(entrant.is_remote for entrant in config.entrants):
             hosting = self.network.hosting(join_seconds=join_seconds)
-        cluster = self.machines.venue(config, self.concurrency, start_seconds, hosting)
-        return cluster or ThisMachine(self.concurrency, start_seconds, hosting)
+        cluster = self.machines.executor(config, self.concurrency, start_seconds, hosting)
+        server = partial(open_server, hosting) if hosting else None
+        return cluster or LocalExecutor(self.concurrency, start_seconds, server), hosting
 
 
 USUAL_RUN = RunFlags()
@@ -71,22 +74,22 @@ def start(
     stem: str,
     afterwards: Callable[[Summary], None] | None = None,
 ) -> Summary:
-    venue = flags.venue(config)
+    executor, hosting = flags.executor(config)
     path = path or unused_path(stem, ".db")
     create_results(path, config)
     with write_results(path) as results:
-        summary = play_out(results, venue, flags)
+        summary = play_out(results, executor, flags)
     if afterwards is not None:
         afterwards(summary)
-    keep_page_up(path, venue)
+    keep_page_up(path, hosting)
     return summary
 
 
-def play_out(results: Results, venue: Venue, flags: RunFlags) -> Summary:
-    run = Run(results)
-    _introduce(run, venue)
+def play_out(results: Results, executor: Executor, flags: RunFlags) -> Summary:
+    run = ActiveRun(results)
+    _introduce(run, executor)
     try:
-        summary = conduct(run, venue, show_progress)
+        summary = conduct(run, executor, show_progress)
     except (KeyboardInterrupt, PlycourtError):
         saved = counted(run.scoreboard.played, "game is", "games are")
         say(f"Stopped; {saved} saved. To go on: plycourt resume {shlex.quote(str(results.path))}")
@@ -100,21 +103,20 @@ def play_out(results: Results, venue: Venue, flags: RunFlags) -> Summary:
     return summary
 
 
-def keep_page_up(path: Path, venue: Venue) -> None:
+def keep_page_up(path: Path, hosting: Hosting | None) -> None:
     """With `--web` in a terminal, show a finished run until Ctrl-C. A script must not wait."""
 
-    def announce(reception: Reception, _seats: dict[str, str]) -> None:
+    def announce(admission: Admission, _seats: dict[str, str]) -> None:
         say("The page stays up until Ctrl-C.")
-        print_page_links(reception)
+        print_page_links(admission)
 
-    hosting = venue.hosting
     if hosting and hosting.pages and sys.stderr.isatty():
         with suppress(KeyboardInterrupt):
             browse(path, replace(hosting.reopened(), announce=announce))
 
 
-def _introduce(run: Run, venue: Venue) -> None:
-    board, config, concurrency = run.scoreboard, run.config, venue.concurrency or usable_cores()
+def _introduce(run: ActiveRun, executor: Executor) -> None:
+    board, config, concurrency = run.scoreboard, run.config, executor.concurrency or usable_cores()
     if board.complete:
         return say("Every game of this run has been played.")
     left = board.total - board.played
@@ -123,7 +125,7 @@ def _introduce(run: Run, venue: Venue) -> None:
     estimate = f", at most about {roughly(seconds * left / concurrency)}" if seconds else ""
     agents = counted(len(config.entrants), "agent")
     say(f"{config.title}: {agents}, {games} to play{estimate}. Saving to {run.results.path}")
-    crowded = isinstance(venue, ThisMachine) and concurrency > usable_cores()
+    crowded = isinstance(executor, LocalExecutor) and concurrency > usable_cores()
     if crowded and any(entrant.limits.timed for entrant in config.entrants):
         warn(
             f"{concurrency} timed games at once on {counted(usable_cores(), 'core')}: agents will "

@@ -11,10 +11,10 @@ from plycourt.workflows.conduct import alongside
 from plycourt.workflows.serve import browse, open_house, serve
 from plycourt_agents.invitation import USUAL_PORT
 from plycourt_protocol.errors import InputError
-from plycourt_server.hall.terms import HOUSE_GAMES
+from plycourt_server.hosting.terms import HOUSE_GAMES
+from plycourt_server.model.config import Casual, RunConfig
 from plycourt_server.store.files import create_results, read_results, write_results
-from plycourt_server.tournament.config import Casual, RunConfig
-from plycourt_server.tournament.run import Run
+from plycourt_server.tournament.run import ActiveRun
 
 
 def run(
@@ -55,7 +55,7 @@ def _stand(out: Path | None, house_games: int, limits: LimitFlags, network: Netw
     with ExitStack() as stack, write_results(path) as results:
         say(f"Saving games to {path}. Ctrl-C stops the server.")
         try:
-            alongside(Run(results), lambda run: serve(run, hosting, house), show_games)
+            alongside(ActiveRun(results), lambda run: serve(run, hosting, house), show_games)
         finally:
             if out is None and not results.count():
                 stack.callback(path.unlink)

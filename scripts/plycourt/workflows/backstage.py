@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 import trio
 
-from plycourt_server.events import Event, Feed, Notice
 from plycourt_server.loop import run_loop
-from plycourt_server.referee.court import Referee, open_referee
+from plycourt_server.model.events import Event, Feed, Notice
+from plycourt_server.referee.referee import Referee, open_referee
 
 T = TypeVar("T")
 

@@ -10,16 +10,16 @@ from plycourt.workflows.tournament import check_seed, find_openings
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits, parse_limits
-from plycourt_server.entrant import Entrant
+from plycourt_server.model.config import RunConfig, Sequential, Sweep, SweepEntry
+from plycourt_server.model.entrant import Entrant
 from plycourt_server.stats.sequential import SequentialTest
-from plycourt_server.tournament.config import Ladder, RunConfig, Rung, Sequential
 from plycourt_server.tournament.openings import MOST_OPENINGS, Opening, openings_up_to
 
 USUAL_TEST = Sequential(elo0=0.0, elo1=20.0, alpha=0.05, beta=0.05)
 USUAL_MAX_GAMES = 4000
-LADDER_OPENINGS = 10
+SWEEP_OPENINGS = 10
 VARIABLE_LIMITS = ("move_time", "clock", "cpu_time", "depth", "nodes")
-MOST_RUNGS = 8
+MOST_VALUES = 8
 
 
 def configure_match(
@@ -61,7 +61,7 @@ def varied_limit(flags: Mapping[str, object]) -> str | None:
     return listed[0] if listed else None
 
 
-def configure_ladder(
+def configure_sweep(
     agents: Sequence[str],
     game: Game,
     flags: Mapping[str, object],
@@ -73,25 +73,25 @@ def configure_ladder(
     """One round robin of every agent at every limit, so that all ratings share one scale."""
     flag = varied.replace("_", "-")
     values = [value.strip() for value in str(flags[varied]).split(",")]
-    if len(values) > MOST_RUNGS:
-        raise InputError(f"--{flag} has {len(values)} values, and the limit is {MOST_RUNGS}")
+    if len(values) > MOST_VALUES:
+        raise InputError(f"--{flag} has {len(values)} values, and the limit is {MOST_VALUES}")
     if not agents:
         raise InputError("name the agents to compare")
     entrants: list[Entrant] = []
-    rungs: list[Rung] = []
+    entries: list[SweepEntry] = []
     for value in values:
         limits = parse_limits({**flags, varied: value})
         amount = getattr(limits, varied)
-        if any(rung.amount == amount for rung in rungs):
+        if any(entry.amount == amount for entry in entries):
             raise InputError(f"--{flag} gives {value} twice")
         for entrant in enter_all(agents, game, limits):
             if getattr(entrant.limits, varied) != amount:
                 raise InputError(f"{entrant.name} has its own {flag}, so --{flag} cannot vary it")
             entrants.append(structs.replace(entrant, name=f"{entrant.name}@{value}"))
-            rungs.append(Rung(entrants[-1].name, entrant.name, value, amount))
+            entries.append(SweepEntry(entrants[-1].name, entrant.name, value, amount))
     check_field(tuple(entrants))
-    lines = _openings(game, openings, LADDER_OPENINGS, seed)
-    plan = Ladder(flag, tuple(rungs))
+    lines = _openings(game, openings, SWEEP_OPENINGS, seed)
+    plan = Sweep(flag, tuple(entries))
     return RunConfig(game=game.spec, entrants=(*entrants,), plan=plan, openings=lines, seed=seed)
 
 

@@ -6,19 +6,21 @@ import trio
 
 from plycourt_server.loop import run_loop
 from plycourt_server.reports.summary import Summary, summarise
-from plycourt_server.tournament.run import Run, Venue
+from plycourt_server.tournament.run import ActiveRun, Executor
 
-Watcher = Callable[[Run], Awaitable[None]]
+Watcher = Callable[[ActiveRun], Awaitable[None]]
 """Runs beside the games, until it is cancelled at their end."""
 
 
-def conduct(run: Run, venue: Venue, watcher: Watcher | None = None) -> Summary:
+def conduct(run: ActiveRun, executor: Executor, watcher: Watcher | None = None) -> Summary:
     if not run.scoreboard.complete:
-        alongside(run, venue, watcher)
+        alongside(run, executor, watcher)
     return summarise(run.results, run.scoreboard)
 
 
-def alongside(run: Run, work: Callable[[Run], Awaitable[None]], watcher: Watcher | None) -> None:
+def alongside(
+    run: ActiveRun, work: Callable[[ActiveRun], Awaitable[None]], watcher: Watcher | None
+) -> None:
     async def main() -> None:
         async with trio.open_nursery() as nursery:
             if watcher is not None:

@@ -18,7 +18,7 @@ from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits, limits_from
 from plycourt_protocol.options import read_options, split_options
 from plycourt_protocol.text import shorten
-from plycourt_server.entrant import Entrant, digest_of
+from plycourt_server.model.entrant import Entrant, digest_of
 from plycourt_server.processes.launcher import PYTHON
 
 REMOTE = "remote:"

@@ -24,10 +24,10 @@ from plycourt_protocol.games.interface import State
 from plycourt_protocol.games.notation import play_moves
 from plycourt_protocol.text import counted
 from plycourt_protocol.units import format_duration
-from plycourt_server.processes.system import usable_cores
 from plycourt_server.reports.grades import SolvedPosition, position_key
 from plycourt_server.store.files import read_results, write_results
 from plycourt_server.store.results import Results
+from plycourt_server.system import usable_cores
 
 DEFAULT_SECONDS = 60.0
 MOST_THREADS = 4

@@ -3,9 +3,9 @@
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.messages.playing import Start
-from plycourt_server.entrant import Entrant
+from plycourt_server.model.entrant import Entrant
 from plycourt_server.referee.account import Offence
-from plycourt_server.referee.court import Referee
+from plycourt_server.referee.referee import Referee
 from plycourt_server.referee.seat import Seat
 
 

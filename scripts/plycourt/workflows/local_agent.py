@@ -19,7 +19,7 @@ from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits, TurnLimits
 from plycourt_protocol.messages.playing import End, Move, Ready, Resign, Start, Turn
-from plycourt_server.entrant import Entrant
+from plycourt_server.model.entrant import Entrant
 from plycourt_server.referee.seat import News, Seat
 
 

@@ -20,11 +20,11 @@ from plycourt_protocol.limits import Limits
 from plycourt_protocol.messages.playing import End, Hello
 from plycourt_protocol.records import SIDES, GameRecord, Side, other
 from plycourt_protocol.units import LONGEST
-from plycourt_server.entrant import Entrant, Fixture
-from plycourt_server.referee.court import Referee
-from plycourt_server.referee.table import Aids
+from plycourt_server.model.config import Casual, RunConfig
+from plycourt_server.model.entrant import Entrant, Fixture
+from plycourt_server.referee.referee import Referee
+from plycourt_server.referee.runner import Aids
 from plycourt_server.store.files import create_results, write_results
-from plycourt_server.tournament.config import Casual, RunConfig
 
 ANOTHER_PERSON = ("person", "human")
 SMALL_BOARD = 9  # squares, up to which the interpreter searches a whole game at once

@@ -9,9 +9,9 @@ from msgspec import structs
 from plycourt.workflows.entrants import with_files
 from plycourt_agents.adapters.belongings import files_of
 from plycourt_protocol.errors import InputError, unknown
-from plycourt_server.entrant import Entrant
+from plycourt_server.model.config import Casual, Swiss
+from plycourt_server.model.entrant import Entrant
 from plycourt_server.store.results import Results
-from plycourt_server.tournament.config import Casual, Swiss
 
 
 def prepare_to_resume(results: Results, replay: Sequence[str], keep_changed: bool) -> None:

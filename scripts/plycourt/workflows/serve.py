@@ -9,13 +9,13 @@ from plycourt_agents.specs import default_agents
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits
-from plycourt_server.entrant import Entrant
-from plycourt_server.hall.hosting import Hosting, open_hall
-from plycourt_server.hall.terms import ADVISER, House
+from plycourt_server.hosting.server import Hosting, open_server
+from plycourt_server.hosting.terms import ADVISER, House
 from plycourt_server.loop import run_loop
-from plycourt_server.referee.court import open_referee
+from plycourt_server.model.entrant import Entrant
+from plycourt_server.referee.referee import open_referee
 from plycourt_server.store.files import read_results
-from plycourt_server.tournament.run import Run
+from plycourt_server.tournament.run import ActiveRun
 
 HOUSE_KINDS = ("engine", "mcts", "solver", "random")  # besides the textbook searches
 HINT_LIMITS = Limits(move_time=0.5, grace=5.0)
@@ -26,8 +26,8 @@ def open_house(limits: Limits, most_games: int) -> House:
     return House(menu, enter, _adviser, limits, most_games)
 
 
-async def serve(run: Run, hosting: Hosting, house: House) -> None:
-    async with open_referee(run.feed) as referee, open_hall(hosting, run, referee, house):
+async def serve(run: ActiveRun, hosting: Hosting, house: House) -> None:
+    async with open_referee(run.feed) as referee, open_server(hosting, run, referee, house):
         await trio.sleep_forever()
 
 
@@ -35,11 +35,11 @@ def browse(path: Path, hosting: Hosting) -> None:
     """Show the games in a results file, which is only read, until Ctrl-C."""
 
     async def show() -> None:
-        async with open_hall(hosting, run, None):
+        async with open_server(hosting, run, None):
             await trio.sleep_forever()
 
     with read_results(path, snapshot=False) as results:
-        run = Run(results)
+        run = ActiveRun(results)
         run.scoreboard.finish()
         run_loop(show)
 

@@ -11,11 +11,10 @@ from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits
-from plycourt_server.entrant import Entrant
+from plycourt_server.model.config import Gauntlet, Plan, RoundRobin, RunConfig, Swiss
+from plycourt_server.model.entrant import Entrant
 from plycourt_server.tournament import swiss
-from plycourt_server.tournament.config import Gauntlet, Plan, RoundRobin, RunConfig, Swiss
-from plycourt_server.tournament.opening_files import read_openings
-from plycourt_server.tournament.openings import Opening, choose_openings
+from plycourt_server.tournament.openings import Opening, choose_openings, read_openings
 
 FORMATS = ("round-robin", "gauntlet", "swiss")
 USUAL_OPENINGS = 4

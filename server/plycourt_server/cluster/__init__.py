@@ -1,1 +1,1 @@
-"""The venue that is a Dask cluster. Only this package imports `distributed`."""
+"""The executor that is a Dask cluster. Only this package imports `distributed`."""

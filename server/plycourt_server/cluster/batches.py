@@ -4,8 +4,8 @@ from msgspec import Struct
 
 from plycourt_protocol.records import GameRecord
 from plycourt_server.cluster.bundles import Bundle
-from plycourt_server.entrant import Fixture
-from plycourt_server.machine import Machine
+from plycourt_server.model.entrant import Fixture
+from plycourt_server.model.machine import Machine
 
 
 class Order(Struct, frozen=True, kw_only=True):

@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.units import format_size
-from plycourt_server.entrant import Entrant
+from plycourt_server.model.entrant import Entrant
 
 LARGEST_BUNDLE = 10**8
 

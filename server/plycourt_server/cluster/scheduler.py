@@ -13,7 +13,7 @@ from distributed import Client, LocalCluster
 
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_protocol.units import format_duration
-from plycourt_server.cluster.branch import play_batch
+from plycourt_server.cluster.worker import play_batch
 
 CONNECT_SECONDS = 5
 LOCAL = "local"

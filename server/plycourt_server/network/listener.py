@@ -17,9 +17,9 @@ from websockets.http11 import Request, Response
 
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.messages.playing import Hello
+from plycourt_server import system
 from plycourt_server.network.link import Link, Peer
 from plycourt_server.network.wire import Wire
-from plycourt_server.processes import system
 
 MAX_CONNECTIONS = 2000
 SPARE_CONNECTIONS = 100  # past the limit, this many at a time are told so; the rest are dropped

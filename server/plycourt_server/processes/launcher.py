@@ -9,7 +9,8 @@ from contextlib import contextmanager, suppress
 
 import trio
 
-from plycourt_server.processes import guardian, system
+from plycourt_server import system
+from plycourt_server.processes import guardian
 from plycourt_server.processes.meter import Meter
 
 OUTPUT_BYTES = 4096  # of what an agent prints in a game, this much of the end is kept

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from contextlib import suppress
 
-from plycourt_server.processes import system
+from plycourt_server import system
 
 
 class Meter:

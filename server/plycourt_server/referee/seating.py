@@ -9,9 +9,9 @@ import trio
 from plycourt_protocol.messages.playing import Ready, Start
 from plycourt_protocol.text import last_line
 from plycourt_protocol.units import format_duration
-from plycourt_server.entrant import Entrant
-from plycourt_server.events import Feed
-from plycourt_server.processes import system
+from plycourt_server import system
+from plycourt_server.model.entrant import Entrant
+from plycourt_server.model.events import Feed
 from plycourt_server.referee.account import Offence
 from plycourt_server.referee.seat import News, Seat
 from plycourt_server.referee.stable import Stable

@@ -3,8 +3,8 @@
 import trio
 
 from plycourt_protocol.messages import TOKEN_VARIABLE, URL_VARIABLE
-from plycourt_server.entrant import Entrant
-from plycourt_server.processes import system
+from plycourt_server import system
+from plycourt_server.model.entrant import Entrant
 from plycourt_server.processes.launcher import AgentProcess, Launcher
 from plycourt_server.referee.account import Offence, memory_offence
 from plycourt_server.referee.seat import Seat

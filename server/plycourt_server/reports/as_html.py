@@ -10,9 +10,9 @@ from plycourt_protocol.games.drawing import column_labels
 from plycourt_protocol.games.notation import moves_are_columns
 from plycourt_protocol.text import printable
 from plycourt_server.reports.chart import Chart
-from plycourt_server.reports.document import Document, Heading, Snapshot
+from plycourt_server.reports.document import Diagram, Document, Heading
+from plycourt_server.reports.viewer import base_css, embedded_viewer, game_link, games_link
 from plycourt_server.store.results import Results
-from plycourt_server.web.embed import base_css, embedded_viewer, game_link, games_link
 
 POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:"
 
@@ -56,13 +56,13 @@ def html(document: Document, results: Results | None = None) -> str:
     )
 
 
-def _cells(snapshot: Snapshot) -> Iterator[_Cell]:
-    game = snapshot.game
-    line = game.winning_line(snapshot.state)
-    for y, marks in enumerate(game.grid(snapshot.state)):
+def _cells(diagram: Diagram) -> Iterator[_Cell]:
+    game = diagram.game
+    line = game.winning_line(diagram.state)
+    for y, marks in enumerate(game.grid(diagram.state)):
         for x, mark in enumerate(marks):
             square = (x, game.rows - 1 - y)
-            yield _Cell(x, y, mark, square == snapshot.last, square in line)
+            yield _Cell(x, y, mark, square == diagram.last, square in line)
 
 
 def _link(games: int | tuple[str, str]) -> str:

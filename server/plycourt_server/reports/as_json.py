@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 
 from plycourt_protocol.records import GameResult
+from plycourt_server.model.config import Sweep
 from plycourt_server.reports.grade_tables import game_grade_fields
-from plycourt_server.reports.ladder import ladder_steps
 from plycourt_server.reports.summary import Summary
-from plycourt_server.tournament.config import Ladder
+from plycourt_server.reports.sweep import sweep_rows
 
 
 def json_report(summary: Summary, games: Iterable[GameResult]) -> Iterator[str]:
@@ -52,8 +52,8 @@ def run_fields(summary: Summary) -> dict[str, Any]:
             "elo_low": test.advantage.low if test.pairs else None,
             "elo_high": test.advantage.high if test.pairs else None,
         }
-    if isinstance(config.plan, Ladder):
-        steps = [step._asdict() for step in ladder_steps(summary)]
+    if isinstance(config.plan, Sweep):
+        steps = [step._asdict() for step in sweep_rows(summary)]
         fields["ladder"] = {"varied": config.plan.varied, "steps": steps}
     if summary.staff:
         fields["staff"] = summary.staff

@@ -10,11 +10,11 @@ from plycourt_server.reports.chart import Chart
 from plycourt_server.reports.document import (
     Block,
     Boards,
+    Diagram,
     Document,
     Heading,
     Paragraph,
     Points,
-    Snapshot,
     Verbatim,
 )
 from plycourt_server.reports.table import Table, split
@@ -88,11 +88,9 @@ def _block(block: Block, images: Mapping[str, str]) -> str:
             return "\n".join([r"\begin{itemize}", *lines, r"\end{itemize}"]) if items else ""
         case Verbatim(text):
             return _typewritten(text, space=r"\ ")
-        case Boards(snapshots):
+        case Boards(diagrams):
             return (
-                "{\\raggedright\\lineskip=1em\n"
-                + "\\quad\n".join(map(_board, snapshots))
-                + "\\par}"
+                "{\\raggedright\\lineskip=1em\n" + "\\quad\n".join(map(_board, diagrams)) + "\\par}"
             )
         case Table():
             widths = [width + GAP for width in _widths(block)]
@@ -106,10 +104,10 @@ def _figure(file: str, caption: str) -> str:
     return rf"\parbox{{\linewidth}}{{\centering{image}\par\small {_escape(caption)}}}"
 
 
-def _board(snapshot: Snapshot) -> str:
-    picture = _typewritten(snapshot.drawn(), space="~")
-    width = f"{0.53 * (3 * snapshot.game.cols + 6):.1f}em"
-    return rf"{{\footnotesize\parbox[t]{{{width}}}{{{_escape(snapshot.caption)}\par{picture}}}}}"
+def _board(diagram: Diagram) -> str:
+    picture = _typewritten(diagram.drawn(), space="~")
+    width = f"{0.53 * (3 * diagram.game.cols + 6):.1f}em"
+    return rf"{{\footnotesize\parbox[t]{{{width}}}{{{_escape(diagram.caption)}\par{picture}}}}}"
 
 
 def _typewritten(text: str, space: str) -> str:

@@ -103,8 +103,8 @@ def render_block(
             for lead, text in items:
                 grid.add_row("-", Text.assemble((printable(lead), "bold"), " ", printable(text)))
             return grid
-        case Boards(snapshots):
-            pictures = [f"{printable(s.caption)}\n{s.drawn(colour=True)}" for s in snapshots]
+        case Boards(diagrams):
+            pictures = [f"{printable(s.caption)}\n{s.drawn(colour=True)}" for s in diagrams]
             return Columns(map(Text.from_ansi, pictures), padding=(0, GAP))
         case Table():
             parts = split(block, [least + GAP for least in _widths(block)[1]], width + GAP)

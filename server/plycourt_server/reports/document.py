@@ -33,7 +33,7 @@ class Verbatim(NamedTuple):
     text: str
 
 
-class Snapshot(NamedTuple):
+class Diagram(NamedTuple):
     caption: str
     game: Game
     state: State
@@ -46,7 +46,7 @@ class Snapshot(NamedTuple):
 class Boards(NamedTuple):
     """Positions side by side."""
 
-    snapshots: Sequence[Snapshot]
+    diagrams: Sequence[Diagram]
 
 
 Block = Heading | Paragraph | Points | Verbatim | Boards | Table | Chart

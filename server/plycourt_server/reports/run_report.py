@@ -1,21 +1,21 @@
 """The report on a run, as a document for any format."""
 
 from plycourt_server.reports.document import Block, Document, Heading, Paragraph
-from plycourt_server.reports.ladder import strength_chart
 from plycourt_server.reports.summary import Summary
-from plycourt_server.reports.tables import entrants_table, ladder_table, machines_table, run_tables
+from plycourt_server.reports.sweep import strength_chart
+from plycourt_server.reports.tables import entrants_table, machines_table, run_tables, sweep_table
 
 
 def run_overview(summary: Summary) -> list[Block]:
     """What the terminal shows. It ends with the conclusion, where the eye comes to rest."""
-    tables = filter(None, [*run_tables(summary), ladder_table(summary)])
+    tables = filter(None, [*run_tables(summary), sweep_table(summary)])
     return [*tables, *map(Paragraph, summary.remarks + summary.conclusions)]
 
 
 def run_document(summary: Summary) -> Document:
     blocks: list[Block] = [Heading("Results"), *map(Paragraph, summary.conclusions)]
-    if ladder := ladder_table(summary):
-        blocks += [strength_chart(summary), ladder]
+    if sweep := sweep_table(summary):
+        blocks += [strength_chart(summary), sweep]
     blocks += run_tables(summary)
     if notes := summary.remarks + summary.notices:
         blocks += [Heading("Notes"), *map(Paragraph, notes)]

@@ -4,15 +4,14 @@ import re
 from dataclasses import dataclass
 
 from plycourt_protocol.records import Standing
-from plycourt_protocol.text import counted
+from plycourt_protocol.text import counted, listed
+from plycourt_server.model.config import Casual, Gauntlet, RunConfig, Sequential, Sweep, Swiss
 from plycourt_server.reports.grade_tables import grading_tables
 from plycourt_server.reports.grades import Accuracy, Grades
 from plycourt_server.reports.table import Table
-from plycourt_server.reports.wording import listed
 from plycourt_server.store.results import About, Results
-from plycourt_server.tournament.config import Casual, Gauntlet, Ladder, RunConfig, Sequential, Swiss
+from plycourt_server.tournament.schedule import SequentialSchedule
 from plycourt_server.tournament.scoreboard import Scoreboard
-from plycourt_server.tournament.sequential import SequentialSchedule
 from plycourt_server.tournament.standings import DRAW, WIN, Tally
 
 MOST_NAMED = 3  # staff in a headline
@@ -76,8 +75,8 @@ class Summary:
                 return f" in {counted(self.config.rounds, 'round')}"
             case Sequential():
                 return f" between {listed(entrant.name for entrant in self.config.entrants)}"
-            case Ladder(_, rungs) as plan:
-                values = dict.fromkeys(r.limit for r in sorted(rungs, key=lambda r: r.amount))
+            case Sweep(_, entries) as plan:
+                values = dict.fromkeys(r.limit for r in sorted(entries, key=lambda r: r.amount))
                 return f" at {varied_limit(plan)} {listed(values)}"
             case _:
                 return ""
@@ -127,7 +126,7 @@ class Summary:
         return remarks
 
 
-def varied_limit(plan: Ladder) -> str:
+def varied_limit(plan: Sweep) -> str:
     """`move time`, `depth`."""
     return plan.varied.replace("-", " ").replace("_", " ").replace("cpu", "CPU").strip()
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from plycourt_protocol.records import Standing
 from plycourt_protocol.text import shorten
-from plycourt_server.reports.ladder import ladder_steps
+from plycourt_server.model.config import Sweep
 from plycourt_server.reports.summary import Summary, varied_limit
+from plycourt_server.reports.sweep import sweep_rows
 from plycourt_server.reports.table import (
     Column,
     Table,
@@ -17,7 +18,6 @@ from plycourt_server.reports.table import (
     size,
     text,
 )
-from plycourt_server.tournament.config import Ladder
 
 LARGEST_CROSSTABLE = 100  # agents
 TIE_BREAKS = (
@@ -86,8 +86,8 @@ def gauntlet_table(summary: Summary) -> Table:
     return Table("Against the staff", columns, rows, caption, _meetings(rows, summary.staff))
 
 
-def ladder_table(summary: Summary) -> Table | None:
-    if not (isinstance(plan := summary.config.plan, Ladder) and summary.tally.games):
+def sweep_table(summary: Summary) -> Table | None:
+    if not (isinstance(plan := summary.config.plan, Sweep) and summary.tally.games):
         return None
     columns = [text("Agent"), Column("Limit"), percent("Score"), Column("Elo", _signed)]
     columns += [Column("95%", _interval), number("Mean depth", 1), duration("Time a move")]
@@ -99,7 +99,7 @@ def ladder_table(summary: Summary) -> Table | None:
             *(step.mean_depth, step.seconds_per_move, step.cpu_seconds_per_move),
             step.peak_memory_bytes,
         ]
-        for step in ladder_steps(summary)
+        for step in sweep_rows(summary)
     ]
     caption = "Every row played every other, so all the ratings are on one scale."
     return Table(f"Strength against {varied_limit(plan)}", columns, rows, caption)

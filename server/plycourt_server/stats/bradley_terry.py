@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from plycourt_server.stats.evidence import Tally
+from plycourt_server.stats.evidence import HeadToHead
 
 Floats = NDArray[np.float64]
 
@@ -28,7 +28,7 @@ MAX_STRIDE = 10.0  # logits that one step may move a pairing
 TOLERANCE = 1e-8  # twice the log-likelihood that is left to gain
 
 
-def fit(agents: int, tallies: Mapping[tuple[int, int], Tally]) -> list[tuple[float, float]]:
+def fit(agents: int, tallies: Mapping[tuple[int, int], HeadToHead]) -> list[tuple[float, float]]:
     """The strength and standard error of agents 0, 1, ..., whom the tallies must connect."""
     model = _Model(agents, tallies)
     strengths = model.most_likely_strengths()
@@ -36,7 +36,7 @@ def fit(agents: int, tallies: Mapping[tuple[int, int], Tally]) -> list[tuple[flo
 
 
 class _Model:
-    def __init__(self, agents: int, tallies: Mapping[tuple[int, int], Tally]) -> None:
+    def __init__(self, agents: int, tallies: Mapping[tuple[int, int], HeadToHead]) -> None:
         self.agents = agents
         self.tallies = list(tallies.values())
         self.a, self.b = np.array(list(tallies)).T
@@ -91,7 +91,7 @@ class _Model:
 
         Draws and openings that favour a colour lower it; openings that suit an agent raise it.
         """
-        scatter = np.array(list(map(Tally.scatter, self.tallies, expected.tolist())))
+        scatter = np.array(list(map(HeadToHead.scatter, self.tallies, expected.tolist())))
         samples = np.array([tally.distinct_samples for tally in self.tallies])
         # The fit leans towards the results, and so hides a part of their scatter.
         baseline = independent * np.maximum(1 - leverage / samples, 0)

@@ -19,7 +19,7 @@ def check_score(score: float) -> None:
 
 
 @dataclass(slots=True)
-class Tally:
+class HeadToHead:
     """The games between two agents, scored for the one whose name sorts first.
 
     A sample is a whole pair, or a game whose partner has not arrived.
@@ -63,7 +63,7 @@ class Evidence:
     def __init__(self) -> None:
         self.games = 0
         self.distinct_games = 0
-        self.tallies: dict[tuple[str, str], Tally] = {}
+        self.tallies: dict[tuple[str, str], HeadToHead] = {}
         self._seen = Fingerprints()
         self._awaiting_partner = Fingerprints()
 
@@ -84,7 +84,7 @@ class Evidence:
             names, score = (second, first), 1 - score
         tally = self.tallies.get(names)
         if tally is None:
-            tally = self.tallies[names] = Tally()
+            tally = self.tallies[names] = HeadToHead()
         tally.add(score, self._meet_partner(hash((pair, names)), score), new)
 
     def _meet_partner(self, pair: int, score: float) -> float | None:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from plycourt_protocol import __version__
 from plycourt_protocol.errors import InputError
-from plycourt_server.machine import this_machine
+from plycourt_server.model.config import RunConfig
 from plycourt_server.store.results import About, Results, damaged, to_json
-from plycourt_server.tournament.config import RunConfig
+from plycourt_server.system import this_machine
 
 APPLICATION_ID = int.from_bytes(b"PlyC")
 FORMAT_VERSION = 1

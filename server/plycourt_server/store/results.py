@@ -10,8 +10,8 @@ import msgspec
 
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_protocol.records import Fault, GameRecord, GameResult, MoveRecord, Usage
-from plycourt_server.machine import Machine
-from plycourt_server.tournament.config import RunConfig
+from plycourt_server.model.config import RunConfig
+from plycourt_server.model.machine import Machine
 
 T = TypeVar("T")
 

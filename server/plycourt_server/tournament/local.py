@@ -1,16 +1,15 @@
-"""The venue that is this machine."""
+"""The executor that is this machine."""
 
-from contextlib import AsyncExitStack
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import dataclass
 
 import trio
 
-from plycourt_server.hall.hosting import Hosting, open_hall
-from plycourt_server.machine import this_machine
-from plycourt_server.processes.system import usable_cores
-from plycourt_server.referee.court import Referee, open_referee
+from plycourt_server.referee.referee import Referee, open_referee
 from plycourt_server.referee.seating import START_SECONDS
-from plycourt_server.tournament.run import Run
+from plycourt_server.system import this_machine, usable_cores
+from plycourt_server.tournament.run import ActiveRun
 
 MOST_CONCURRENCY = 256
 
@@ -22,18 +21,19 @@ WORTH_MORE_PROCESSES = 200  # games left for each entrant
 
 
 @dataclass(frozen=True)
-class ThisMachine:
+class LocalExecutor:
     concurrency: int | None = None
     """Games at once. By default one for each usable core, or more if moves take no time."""
     start_seconds: float = START_SECONDS
-    hosting: Hosting | None = None
+    open_server: Callable[[ActiveRun, Referee], AbstractAsyncContextManager[None]] | None = None
+    """Lets remote players and spectators in, for as long as the games last."""
 
-    async def __call__(self, run: Run) -> None:
+    async def __call__(self, run: ActiveRun) -> None:
         await run.note_machine(this_machine())
         async with AsyncExitStack() as stack:
             referee = await stack.enter_async_context(open_referee(run.feed, self.start_seconds))
-            if self.hosting is not None:
-                await stack.enter_async_context(open_hall(self.hosting, run, referee))
+            if self.open_server is not None:
+                await stack.enter_async_context(self.open_server(run, referee))
             async with trio.open_nursery() as nursery:
                 tables = self.concurrency or usable_cores()
                 for _ in range(tables):
@@ -44,12 +44,12 @@ class ThisMachine:
             run.scoreboard.finish()
 
 
-async def _play_on(run: Run, referee: Referee) -> None:
+async def _play_on(run: ActiveRun, referee: Referee) -> None:
     while batch := await run.take():
         await run.deliver(await referee.play(batch[0]))
 
 
-async def _moves_take_no_time(run: Run) -> bool:
+async def _moves_take_no_time(run: ActiveRun) -> bool:
     """Judged on the first games, and only for a long run in which no clock could suffer."""
     board, entrants = run.scoreboard, run.config.entrants
     long = board.total - board.played >= WORTH_MORE_PROCESSES * len(entrants)

@@ -3,22 +3,19 @@
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 import trio
 
 from plycourt_protocol.records import GameRecord
-from plycourt_server.entrant import Fixture
-from plycourt_server.events import Event, Feed, GameSaved, Notice
-from plycourt_server.machine import Machine
+from plycourt_server.model.entrant import Fixture
+from plycourt_server.model.events import Event, Feed, GameSaved, Notice
+from plycourt_server.model.machine import Machine
 from plycourt_server.store.results import Results
 from plycourt_server.tournament.scoreboard import Scoreboard
 
-if TYPE_CHECKING:
-    from plycourt_server.hall.hosting import Hosting
 
-
-class Run:
+class ActiveRun:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.config = results.config
@@ -89,14 +86,11 @@ class Run:
             self._notices.append(event.text)
 
 
-class Venue(Protocol):
+class Executor(Protocol):
     """Where games are played: it `take`s them from a run until it is over, and `deliver`s each."""
 
     @property
     def concurrency(self) -> int | None:
         """Games at once, if that is settled."""
 
-    @property
-    def hosting(self) -> "Hosting | None": ...
-
-    async def __call__(self, run: Run) -> None: ...
+    async def __call__(self, run: ActiveRun) -> None: ...

@@ -7,11 +7,9 @@ from time import monotonic
 
 from plycourt_protocol.messages.playing import Board
 from plycourt_protocol.records import GameResult, Standing
-from plycourt_server.events import Event, GameSaved, PositionChanged
-from plycourt_server.referee.match import Match
-from plycourt_server.tournament.config import RunConfig
-from plycourt_server.tournament.formats import schedule_for
-from plycourt_server.tournament.schedule import BLOCK
+from plycourt_server.model.config import RunConfig
+from plycourt_server.model.events import Event, GameSaved, LiveGame, PositionChanged
+from plycourt_server.tournament.schedule import BLOCK, schedule_for
 from plycourt_server.tournament.standings import Tally
 
 REFIT_SECONDS = 1.0
@@ -29,7 +27,7 @@ class Scoreboard:
         self.changes = 0
         """Grows with every event, so that a reader can tell that nothing is new."""
         self._saved = bytearray()  # a flag for each game id
-        self._in_play: dict[int, tuple[Match, float]] = {}
+        self._in_play: dict[int, tuple[LiveGame, float]] = {}
         self._loaded: set[str] = set()
         self._pace_from: tuple[float, int] | None = None
         self._standings: tuple[int, float, list[Standing]] | None = None
@@ -51,7 +49,7 @@ class Scoreboard:
     def read(self, event: Event) -> None:
         self.changes += 1
         if isinstance(event, PositionChanged):
-            self._in_play[event.match.fixture.id or 0] = (event.match, monotonic())
+            self._in_play[event.game_id] = (event.game, monotonic())
         elif isinstance(event, GameSaved):
             self._in_play.pop(event.record.result.id, None)
             self._add(event.record.result)
@@ -79,8 +77,8 @@ class Scoreboard:
         """That game, if it is in play."""
         if game_id not in self._in_play:
             return None
-        match, since = self._in_play[game_id]
-        return match.board(monotonic() - since)
+        game, since = self._in_play[game_id]
+        return game.board(monotonic() - since)
 
     def standings(self) -> list[Standing]:
         """Up to `REFIT_SECONDS` old while the run goes on, since rating costs the loop time."""

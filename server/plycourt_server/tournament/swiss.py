@@ -1,15 +1,4 @@
-"""The Swiss system. Each meeting is played in both colours, so colours always balance."""
-
-import random
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from fractions import Fraction
-
-from plycourt_protocol.records import GameResult
-from plycourt_server.entrant import Entrant
-from plycourt_server.tournament.config import RunConfig
-from plycourt_server.tournament.openings import Opening
-from plycourt_server.tournament.schedule import Pairing, Schedule
+"""Pairing one round of a Swiss. Each meeting is played in both colours, so colours balance."""
 
 BYE = ""  # no entrant's name
 
@@ -21,44 +10,6 @@ def most_rounds(entrants: int) -> int:
 
 def usual_rounds(entrants: int) -> int:
     return min((entrants - 1).bit_length(), most_rounds(entrants))
-
-
-class SwissSchedule(Schedule):
-    def __init__(self, config: RunConfig) -> None:
-        super().__init__(config)
-        self._games_a_round = len(config.entrants) // 2 * 2 * len(config.openings)
-        self._finished: Counter[int] = Counter()
-        self._half_points: defaultdict[int, Counter[str]] = defaultdict(Counter)
-
-    @property
-    def total(self) -> int:
-        return self.config.rounds * self._games_a_round
-
-    def note(self, result: GameResult) -> None:
-        round_ = (result.id - 1) // self._games_a_round
-        self._finished[round_] += 1
-        if not result.void:
-            self._half_points[round_][result.first] += int(2 * result.score)
-            self._half_points[round_][result.second] += 2 - int(2 * result.score)
-
-    def pairs(self) -> Iterator[tuple[Pairing, Opening] | None]:
-        entrants: dict[str, Entrant] = {entrant.name: entrant for entrant in self.config.entrants}
-        seeding = random.Random(self.config.seed).sample(list(entrants), len(entrants))
-        met: set[frozenset[str]] = set()
-        points: Counter[str] = Counter()
-        meetings: Counter[str] = Counter()
-        for round_ in range(self.config.rounds):
-            # By share of points, so that a bye neither helps nor harms.
-            ranking = sorted(seeding, key=lambda name: -Fraction(points[name], meetings[name] or 1))
-            for a, b in pair_off(ranking, met):
-                met.add(frozenset((a, b)))
-                if BYE not in (a, b):
-                    meetings.update((a, b))
-                    for opening in self.config.openings:
-                        yield (entrants[a], entrants[b]), opening
-            while self._finished[round_] < self._games_a_round:
-                yield None
-            points += self._half_points[round_]
 
 
 def pair_off(ranking: list[str], met: set[frozenset[str]]) -> list[tuple[str, str]]:

@@ -18,12 +18,12 @@ from plycourt_server.reports.as_terminal import print_blocks, text_document
 from plycourt_server.reports.chart import Chart, Panel, Series
 from plycourt_server.reports.document import (
     Boards,
+    Diagram,
     Document,
     Heading,
     Paragraph,
     Point,
     Points,
-    Snapshot,
     Verbatim,
 )
 from plycourt_server.reports.table import Table, number, split, text
@@ -36,7 +36,7 @@ GAME = parse_game("tictactoe")
 def document_naming(name):
     table = Table(name, [text(name), number("Games")], [[name, 1200], [name, None]], name)
     blocks = [Heading(name), Paragraph(name), Points([Point(name, name)]), Verbatim(name), table]
-    return Document(name, name, [*blocks, Boards([Snapshot(name, GAME, *WON)])])
+    return Document(name, name, [*blocks, Boards([Diagram(name, GAME, *WON)])])
 
 
 class Page(HTMLParser):

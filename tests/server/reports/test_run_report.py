@@ -1,13 +1,13 @@
 import json
 
 import pytest
-from made_up_runs import make_ladder, make_run, summary_of
+from made_up_runs import make_run, make_sweep, summary_of
 
+from plycourt_server.model.config import Casual, Gauntlet, RoundRobin, Sequential, Swiss
 from plycourt_server.reports.as_json import json_report
 from plycourt_server.reports.as_terminal import plain_text
-from plycourt_server.reports.ladder import ladder_chart, strength_chart
 from plycourt_server.reports.run_report import run_overview
-from plycourt_server.tournament.config import Casual, Gauntlet, RoundRobin, Sequential, Swiss
+from plycourt_server.reports.sweep import strength_chart, sweep_chart
 
 
 def overview(path):
@@ -48,7 +48,7 @@ def test_staff_take_no_place_in_a_gauntlet(tmp_path):
 
 
 def test_a_ladder_has_strength_against_time_in_every_view(tmp_path):
-    path = make_ladder(tmp_path / "run.db")
+    path = make_sweep(tmp_path / "run.db")
     summary = summary_of(path)
     assert summary.headline == "tictactoe ladder: 12 games at move time 5ms and 20ms, seed 0"
     assert "Strength against move time" in overview(path)
@@ -61,4 +61,4 @@ def test_a_ladder_has_strength_against_time_in_every_view(tmp_path):
     ]
     assert {(s["cpu_seconds_per_move"], s["peak_memory_bytes"]) for s in steps} == {(0.125, 3e7)}
     assert strength_chart(summary).panels[0].series[1].values == [s["elo"] for s in steps[2:]]
-    assert ladder_chart(summary).startswith(b"\x89PNG")
+    assert sweep_chart(summary).startswith(b"\x89PNG")

@@ -16,10 +16,10 @@ from plycourt_protocol.games.notation import play_moves
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.positions import side_to_move
 from plycourt_protocol.records import SIDES, Fault, MoveRecord, Side
-from plycourt_server.entrant import Entrant, Fixture
-from plycourt_server.events import Event, Feed, Notice
 from plycourt_server.loop import run_loop
-from plycourt_server.referee.court import Referee, open_referee
+from plycourt_server.model.entrant import Entrant, Fixture
+from plycourt_server.model.events import Event, Feed, Notice
+from plycourt_server.referee.referee import Referee, open_referee
 
 
 class Outing(NamedTuple):

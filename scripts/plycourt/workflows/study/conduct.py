@@ -19,10 +19,11 @@ from plycourt.workflows.study.tables import study_tables
 from plycourt.workflows.study.transcript import Narrator
 from plycourt_agents.solver.support import can_solve
 from plycourt_protocol.errors import InputError, PlycourtError
-from plycourt_server.entrant import Entrant
-from plycourt_server.events import Event, Feed, Notice
 from plycourt_server.loop import run_loop
-from plycourt_server.referee.court import open_referee
+from plycourt_server.model.config import Casual, RunConfig
+from plycourt_server.model.entrant import Entrant
+from plycourt_server.model.events import Event, Feed, Notice
+from plycourt_server.referee.referee import open_referee
 from plycourt_server.reports.as_csv import csv_text, table_rows
 from plycourt_server.reports.as_html import html
 from plycourt_server.reports.as_latex import latex
@@ -32,7 +33,6 @@ from plycourt_server.reports.document import Paragraph
 from plycourt_server.reports.grades import Grades
 from plycourt_server.store.files import create_results, read_results, write_results
 from plycourt_server.store.results import Results
-from plycourt_server.tournament.config import Casual, RunConfig
 
 GAMES_FILE, REPORT_FILE = "games.db", "report.html"
 

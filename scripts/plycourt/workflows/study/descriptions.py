@@ -12,8 +12,8 @@ from plycourt_agents.search.procedures import deep_enough, move_gen, static
 from plycourt_protocol.games import GAMES
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.options import split_options
+from plycourt_protocol.text import listed
 from plycourt_server.reports.document import Point
-from plycourt_server.reports.wording import listed
 
 UNDESCRIBED = "Its function has no docstring, which is where this description would come from."
 

@@ -21,7 +21,7 @@ from plycourt_protocol.games import default_depth, parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import MAX_DEPTH, Limits, parse_limits
 from plycourt_protocol.units import parse_duration
-from plycourt_server.entrant import Entrant
+from plycourt_server.model.entrant import Entrant
 from plycourt_server.tournament.openings import Opening, openings_up_to
 
 RICH_KNIGHT, RUSSELL_NORVIG, BASELINE = "minimax-ab", "alpha-beta", "minimax"

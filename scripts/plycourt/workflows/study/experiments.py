@@ -11,12 +11,12 @@ from msgspec import structs
 from plycourt.workflows.study.allocation import measure_allocation
 from plycourt.workflows.study.design import BASELINE, PRUNING, RICH_KNIGHT, RUSSELL_NORVIG, at_depth
 from plycourt.workflows.study.lab import Lab
-from plycourt.workflows.study.measurements import Contest, Run, Sample, Study, Variant
+from plycourt.workflows.study.measurements import Contest, Sample, Study, StudyRun, Variant
 from plycourt.workflows.study.positions import turned_round
 from plycourt_agents.search.scores import plies_to_win_or_loss
 from plycourt_protocol.games.connect_four import ConnectFour
-from plycourt_server.entrant import Entrant
-from plycourt_server.processes.system import usable_cores
+from plycourt_server.model.entrant import Entrant
+from plycourt_server.system import usable_cores
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ async def play_runs(lab: Lab, study: Study) -> None:
         moves = record.result.moves
         own_turns = [tuple(moves[:ply]) for ply in range(0, len(moves), 2)]
         (sample,) = await lab.sample([agent], own_turns)
-        study.runs.append(Run(algorithm, evaluator.name, depth, record, sample))
+        study.runs.append(StudyRun(algorithm, evaluator.name, depth, record, sample))
 
 
 async def search_fixed_positions(lab: Lab, study: Study) -> None:
@@ -105,7 +105,7 @@ async def trace_allocations(lab: Lab, study: Study) -> None:
     design = study.design
     typed = {evaluator.name: evaluator.typed for evaluator in design.evaluators}
 
-    async def trace(run: Run) -> None:
+    async def trace(run: StudyRun) -> None:
         sizes = [search.nodes_visited or 0 for search in run.sample.searches]
         moves = tuple(run.record.result.moves[: 2 * sizes.index(max(sizes))])
         agent = f"{run.algorithm}+{typed[run.evaluator]}"

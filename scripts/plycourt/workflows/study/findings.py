@@ -5,10 +5,9 @@ from math import sqrt
 
 from plycourt.workflows.study.design import BASELINE, PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
 from plycourt.workflows.study.measurements import Contest, Sample, Study, Variant, standings_of
-from plycourt_protocol.text import counted
+from plycourt_protocol.text import counted, listed
 from plycourt_protocol.units import format_duration, format_size
 from plycourt_server.reports.document import Point
-from plycourt_server.reports.wording import listed
 from plycourt_server.stats.match import Z_95
 
 FEWEST_REPEATS = 3  # to tell a difference in time from noise

@@ -11,9 +11,9 @@ from plycourt.workflows.study.measurements import Sample
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.records import Fault, GameRecord, GameResult, MoveRecord
 from plycourt_protocol.search_report import SearchReport
-from plycourt_server.entrant import Entrant, Fixture
-from plycourt_server.events import GameSaved
-from plycourt_server.referee.court import Referee
+from plycourt_server.model.entrant import Entrant, Fixture
+from plycourt_server.model.events import GameSaved
+from plycourt_server.referee.referee import Referee
 from plycourt_server.store.results import Results
 from plycourt_server.tournament.openings import Opening
 

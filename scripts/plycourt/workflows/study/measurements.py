@@ -70,7 +70,7 @@ class Sample(NamedTuple):
 
 
 @dataclass
-class Run:
+class StudyRun:
     """An algorithm with an evaluator, moving first in a game against the reference."""
 
     algorithm: str
@@ -124,7 +124,7 @@ class Variant(NamedTuple):
 @dataclass
 class Study:
     design: Design
-    runs: list[Run] = field(default_factory=list)
+    runs: list[StudyRun] = field(default_factory=list)
     fixed: dict[str, dict[str, Sample]] = field(default_factory=dict)
     """By evaluator, then algorithm."""
     sweep: dict[str, list[Sample]] = field(default_factory=dict)
@@ -139,7 +139,7 @@ class Study:
     notes: list[str] = field(default_factory=list)
 
     @property
-    def deepest_runs(self) -> list[Run]:
+    def deepest_runs(self) -> list[StudyRun]:
         return [run for run in self.runs if run.depth == self.design.depth]
 
     @property

@@ -8,8 +8,7 @@ from plycourt.files import read_text
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import play_moves
-from plycourt_server.tournament.opening_files import read_openings
-from plycourt_server.tournament.openings import Opening, is_decided
+from plycourt_server.tournament.openings import Opening, is_decided, read_openings
 
 MOST_POSITIONS = 200
 TRIES_EACH = 10

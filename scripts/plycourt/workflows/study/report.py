@@ -10,8 +10,8 @@ from plycourt.workflows.study.design import PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
 from plycourt.workflows.study.findings import findings
 from plycourt.workflows.study.measurements import Study
 from plycourt.workflows.study.tables import study_tables, timing
-from plycourt.workflows.study.transcript import LEGEND, ending, run_transcript, snapshots
-from plycourt_protocol.text import counted
+from plycourt.workflows.study.transcript import LEGEND, diagrams, ending, run_transcript
+from plycourt_protocol.text import counted, listed
 from plycourt_server.reports.document import (
     Block,
     Boards,
@@ -23,7 +23,6 @@ from plycourt_server.reports.document import (
     Verbatim,
 )
 from plycourt_server.reports.table import Table
-from plycourt_server.reports.wording import listed
 from plycourt_server.store.results import About
 
 Tables = Mapping[str, Table]
@@ -230,7 +229,7 @@ def _games(study: Study) -> list[Block]:
         names.append(result.first)
     blocks: list[Block] = [Heading("The games")]
     for names, result in shown:
-        blocks += [Heading(listed(names), minor=True), Boards(snapshots(result))]
+        blocks += [Heading(listed(names), minor=True), Boards(diagrams(result))]
         blocks.append(ending(structs.replace(result, first="The pairing", second="The reference")))
     return blocks
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from plycourt.workflows.study.design import BASELINE, PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
-from plycourt.workflows.study.measurements import Run, Sample, Study, standings_of
+from plycourt.workflows.study.measurements import Sample, Study, StudyRun, standings_of
 from plycourt_agents.search.scores import score_in_words
 from plycourt_protocol.games.notation import format_moves
 from plycourt_protocol.records import SIDES, GameRecord
@@ -211,7 +211,7 @@ def _by_run(study: Study, table: Table) -> Table:
     """The table, which has a row for each run, with the columns that name the runs."""
     several = len(study.design.depths) > 1
 
-    def names(run: Run) -> list[object]:
+    def names(run: StudyRun) -> list[object]:
         return [*[run.depth] * several, _marked(run.name, run.sample)]
 
     return table._replace(

@@ -6,17 +6,17 @@ from contextlib import contextmanager
 from rich.live import Live
 
 from plycourt.terminal import out
-from plycourt.workflows.study.measurements import Run
+from plycourt.workflows.study.measurements import StudyRun
 from plycourt.workflows.study.tables import moves_table
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game, Square, State
+from plycourt_protocol.messages.playing import Board
 from plycourt_protocol.positions import walk
 from plycourt_protocol.records import GameResult
 from plycourt_protocol.text import counted
-from plycourt_server.events import Event, GameSaved, PositionChanged
-from plycourt_server.referee.match import Match
+from plycourt_server.model.events import Event, GameSaved, PositionChanged
 from plycourt_server.reports.as_terminal import print_blocks, render_block
-from plycourt_server.reports.document import Block, Boards, Heading, Paragraph, Snapshot
+from plycourt_server.reports.document import Block, Boards, Diagram, Heading, Paragraph
 
 LEGEND = "(X) is the last move, [X] a stone of the winning line, and # a blocked square."
 
@@ -28,7 +28,7 @@ class Narrator:
         self._listening = False
         self._number = 1
         self._live: Live | None = None
-        self._shown: list[Snapshot] = []
+        self._shown: list[Diagram] = []
 
     @contextmanager
     def narrating(self) -> Iterator[None]:
@@ -41,22 +41,23 @@ class Narrator:
             self._leave_boards()
 
     def read(self, event: Event) -> None:
-        if self._listening and isinstance(event, PositionChanged) and event.match.fixture.id:
-            self._follow(event.match)
+        if self._listening and isinstance(event, PositionChanged):
+            self._follow(event.game.board())
         elif self._listening and isinstance(event, GameSaved):
             self._leave_boards()
             print_blocks(out, [ending(event.record.result)])
             self._number += 1
 
-    def _follow(self, match: Match) -> None:
+    def _follow(self, board: Board) -> None:
         if self._live is None:
             out.print()
-            print_blocks(out, [_heading(self._number, match.fixture.first.name)])
+            print_blocks(out, [_heading(self._number, board.first)])
             self._live, self._shown = Live(console=out, auto_refresh=False), []
             self._live.start()
-        ply = len(match.moves)
-        if snapshot := _snapshot(match.game, match.state, match.last, ply, match.is_over):
-            self._shown.append(snapshot)
+        game, moves = parse_game(board.game), board.position.moves
+        *_, (state, last) = walk(game, moves)
+        if diagram := _diagram(game, state, last, len(moves), game.is_over(state)):
+            self._shown.append(diagram)
             self._live.update(render_block(Boards(self._shown), out.width), refresh=True)
 
     def _leave_boards(self) -> None:
@@ -66,14 +67,14 @@ class Narrator:
             out.line(not out.is_interactive)  # Live ends its last line only in a terminal
 
 
-def snapshots(result: GameResult) -> list[Snapshot]:
+def diagrams(result: GameResult) -> list[Diagram]:
     """The initial state, a few on the way, and the final one."""
     game = parse_game(result.game)
     found = (
-        _snapshot(game, state, last, ply, ply == len(result.moves))
+        _diagram(game, state, last, ply, ply == len(result.moves))
         for ply, (state, last) in enumerate(walk(game, result.moves))
     )
-    return [snapshot for snapshot in found if snapshot]
+    return [diagram for diagram in found if diagram]
 
 
 def ending(result: GameResult) -> Paragraph:
@@ -81,23 +82,23 @@ def ending(result: GameResult) -> Paragraph:
     return Paragraph(f"{result.verdict()}. Path of {plies}: {' '.join(result.moves)}")
 
 
-def run_transcript(run: Run) -> list[Block]:
+def run_transcript(run: StudyRun) -> list[Block]:
     result = run.record.result
     heading = _heading(result.id, result.first)
-    return [heading, Boards(snapshots(result)), ending(result), moves_table(run.record)]
+    return [heading, Boards(diagrams(result)), ending(result), moves_table(run.record)]
 
 
 def _heading(number: int, name: str) -> Heading:
     return Heading(f"Run {number}: {name} (X) against the reference (O)")
 
 
-def _snapshot(
+def _diagram(
     game: Game, state: State, last: Square | None, ply: int, is_final: bool
-) -> Snapshot | None:
+) -> Diagram | None:
     """The plies shown depend on the board alone, since nobody knows yet how long the game is."""
     cells = game.cols * game.rows
     if is_final:
-        return Snapshot(f"Final state, ply {ply}", game, state, last)
+        return Diagram(f"Final state, ply {ply}", game, state, last)
     if ply in (0, cells // 7, cells // 3, cells * 3 // 5):
-        return Snapshot(f"After ply {ply}" if ply else "Initial state", game, state, last)
+        return Diagram(f"After ply {ply}" if ply else "Initial state", game, state, last)
     return None

@@ -1,8 +1,8 @@
 """Everything that decides which games a run plays. The results file holds it, for `resume`."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from plycourt_server.entrant import Entrant
+from plycourt_server.model.entrant import Entrant
 
 
 class _Plan(Struct, frozen=True, tag_field="format"):
@@ -32,7 +32,7 @@ class Sequential(_Plan, frozen=True, tag="sequential"):
     beta: float
 
 
-class Rung(Struct, frozen=True):
+class SweepEntry(Struct, frozen=True):
     """One agent under one of several limits."""
 
     entrant: str
@@ -41,18 +41,18 @@ class Rung(Struct, frozen=True):
     amount: float
 
 
-class Ladder(_Plan, frozen=True, tag="ladder"):
+class Sweep(_Plan, frozen=True, tag="ladder"):
     """A round robin in which every agent enters once for each value of one limit."""
 
     varied: str
-    rungs: tuple[Rung, ...]
+    entries: tuple[SweepEntry, ...] = field(name="rungs")
 
 
 class Casual(_Plan, frozen=True, tag="casual"):
     """No schedule: the file collects games as they are played, and cannot be resumed."""
 
 
-Plan = RoundRobin | Gauntlet | Swiss | Sequential | Ladder | Casual
+Plan = RoundRobin | Gauntlet | Swiss | Sequential | Sweep | Casual
 
 
 class RunConfig(Struct, frozen=True, kw_only=True):

@@ -1,19 +1,64 @@
 """Spectators. They are served on a timer and within a share of the time, so no number of them,
 and nothing that they ask for, can slow a game."""
 
+from functools import cache, lru_cache, partial
 from time import thread_time
 
 import trio
+from msgspec import structs
 
 from plycourt_protocol import codec
-from plycourt_protocol.errors import ProtocolError
+from plycourt_protocol.errors import InputError, ProtocolError
 from plycourt_protocol.messages.base import Message
 from plycourt_protocol.messages.playing import Welcome
-from plycourt_protocol.messages.watching import InPlay, ShowGame, SpectatorRequest, Unavailable
-from plycourt_server.hall.archive import Archive
-from plycourt_server.hall.snapshots import Snapshot, Snapshots
+from plycourt_protocol.messages.watching import (
+    GameList,
+    InPlay,
+    ListGames,
+    Replay,
+    ShowGame,
+    SpectatorRequest,
+    Unavailable,
+)
+from plycourt_server.hosting.snapshots import Snapshot, Snapshots
 from plycourt_server.network.link import Link, Violation
-from plycourt_server.tournament.run import Run
+from plycourt_server.reports.grades import Grades
+from plycourt_server.reports.replays import brief_of, replay_of
+from plycourt_server.store.results import Results
+from plycourt_server.tournament.run import ActiveRun
+
+KEPT_REPLAYS = 16  # a whole room asks for the same game when it ends
+
+
+class Archive:
+    """`results` is a connection of its own, which one thread at a time uses."""
+
+    def __init__(self, results: Results) -> None:
+        self._results = results
+        self._grades = cache(partial(Grades.load, results))
+        self._replay = lru_cache(KEPT_REPLAYS)(self._read_replay)
+
+    def answer(self, request: SpectatorRequest, organiser: bool) -> Message:
+        try:
+            if isinstance(request, ListGames):
+                return self._list(request)
+            replay = self._replay(request.game_id, organiser)
+            return structs.replace(replay, request=request.request)
+        except InputError as error:
+            # The error names the file, whose place is no business of a visitor's.
+            why = str(error) if organiser else "the results file cannot be read"
+            return Unavailable(request=request.request, message=why)
+
+    def _list(self, request: ListGames) -> GameList:
+        a, b = request.a, request.b
+        games = self._results.games(a, b, skip=request.skip, most=request.most)
+        briefs = [brief_of(result) for result in games]
+        return GameList(request=request.request, total=self._results.count(a, b), games=briefs)
+
+    def _read_replay(self, game_id: int, organiser: bool) -> Replay:
+        record = self._results.record(game_id)
+        return replay_of(record, self._grades(record.result.game), organiser=organiser)
+
 
 REFRESH_SECONDS = 0.25
 REST_FACTOR = 30  # after any work for spectators, none for this many times as long
@@ -22,13 +67,13 @@ SENT_TOGETHER = 20  # spectators served before the games get the loop back
 
 
 class Spectator:
-    def __init__(self, gallery: "Gallery", link: Link, organiser: bool) -> None:
+    def __init__(self, audience: "Spectators", link: Link, organiser: bool) -> None:
         self.link, self.organiser = link, organiser
         self.request: SpectatorRequest | None = None
         """The latest, until it has had its last answer. So requests never pile up."""
         self.moves_shown: list[str] | None = None
         """Of the game that it follows."""
-        self._gallery = gallery
+        self._audience = audience
         self._seen: dict[str, Snapshot] = {}
 
     def catch_up(self, snapshots: list[Snapshot]) -> None:
@@ -42,14 +87,16 @@ class Spectator:
         if not isinstance(message, SpectatorRequest):
             raise ProtocolError(f"a spectator cannot send {message.type}")
         self.request, self.moves_shown = message, None
-        self._gallery.attend(self)
+        self._audience.attend(self)
 
     def lost(self, link: Link, violation: Violation | None) -> None:
-        self._gallery.dismiss(self)
+        self._audience.dismiss(self)
 
 
-class Gallery:
-    def __init__(self, run: Run, archive: Archive) -> None:
+class Spectators:
+    """Owns everyone who watches, and the time that is spent on them."""
+
+    def __init__(self, run: ActiveRun, archive: Archive) -> None:
         self._scoreboard, self._archive = run.scoreboard, archive
         self._snapshots = Snapshots(run.scoreboard, run.results.notices())
         run.feed.subscribe(self._snapshots.read)

@@ -1,6 +1,7 @@
 """All that differs between operating systems. Linux is exact; elsewhere psutil stands in."""
 
 import os
+import platform
 import signal
 import socket
 import sys
@@ -10,6 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+
+from plycourt_server.model.machine import Machine
 
 GONE = (OSError, psutil.Error)
 """What a probe raises once its process has ended."""
@@ -153,8 +156,6 @@ def processor_name() -> str:
         for line in Path("/proc/cpuinfo").read_text().splitlines():
             if line.startswith("model name"):
                 return line.partition(":")[2].strip()
-    import platform
-
     return platform.processor() or platform.machine()
 
 
@@ -181,3 +182,14 @@ def keep_alive(sock: socket.socket) -> None:
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, 30)
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL, 10)
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPCNT, 3)
+
+
+def this_machine() -> Machine:
+    return Machine(
+        host=socket.gethostname(),
+        processor=processor_name(),
+        cores=usable_cores(),
+        memory_bytes=psutil.virtual_memory().total,
+        system=f"{platform.system()} {platform.machine()}",
+        python=platform.python_version(),
+    )

@@ -5,16 +5,16 @@ from types import SimpleNamespace
 import pytest
 
 from plycourt_protocol.messages.playing import Hello
-from plycourt_server.hall.reception import Passes, Reception
+from plycourt_server.hosting.admission import AccessTokens, Admission
 from plycourt_server.network.link import Refusal
 from plycourt_server.network.listener import Address
 
 
 def welcome_for(token, role="spectator"):
     listener = SimpleNamespace(address=Address(host="0.0.0.0"))
-    gallery = SimpleNamespace(admit=lambda link, welcome: welcome)
-    reception = Reception(listener, Passes(guest="guests", organiser="mine"), gallery)
-    return reception.admit(None, Hello(role=role, token=token))
+    spectators = SimpleNamespace(admit=lambda link, welcome: welcome)
+    admission = Admission(listener, AccessTokens(guest="guests", organiser="mine"), spectators)
+    return admission.admit(None, Hello(role=role, token=token))
 
 
 @pytest.mark.parametrize(("token", "why"), [(None, "is needed"), ("other", "not known")])

@@ -10,7 +10,7 @@ from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import play_moves, read_moves
 from plycourt_protocol.limits import Limits, parse_limits
 from plycourt_protocol.messages.lobby import Challenge
-from plycourt_server.entrant import Entrant
+from plycourt_server.model.entrant import Entrant
 
 ANYONE, FRIEND = "anyone", "friend"
 ADVISER = "adviser"  # the name of the agent that gives hints

@@ -13,13 +13,13 @@ import trio
 
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_server.cluster.batches import Delivery, Order
-from plycourt_server.cluster.branch import WorkerClosing
 from plycourt_server.cluster.bundles import pack
 from plycourt_server.cluster.scheduler import Scheduler
-from plycourt_server.entrant import Fixture
-from plycourt_server.hall.hosting import Hosting, open_hall
-from plycourt_server.tournament.config import RunConfig
-from plycourt_server.tournament.run import Run
+from plycourt_server.cluster.worker import WorkerClosing
+from plycourt_server.hosting.server import Hosting, open_server
+from plycourt_server.model.config import RunConfig
+from plycourt_server.model.entrant import Fixture
+from plycourt_server.tournament.run import ActiveRun
 
 T = TypeVar("T")
 
@@ -30,8 +30,8 @@ SILENCE_SECONDS = 30.0  # from the scheduler, before it counts as lost
 MOST_ATTEMPTS = 5  # workers that one game may be lost with
 
 
-class Cluster:
-    """A venue. Making one connects and waits for a worker, so a run fails before it begins."""
+class ClusterExecutor:
+    """A executor. Making one connects and waits for a worker, so a run fails before it begins."""
 
     def __init__(
         self,
@@ -59,18 +59,18 @@ class Cluster:
             self._scheduler.close()
             raise
 
-    async def __call__(self, run: Run) -> None:
+    async def __call__(self, run: ActiveRun) -> None:
         async with AsyncExitStack() as stack:
             stack.callback(self._scheduler.close)
             if self.hosting is not None:
-                await stack.enter_async_context(open_hall(self.hosting, run, None))
+                await stack.enter_async_context(open_server(self.hosting, run, None))
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._follow_workers, run, nursery)
                 await run.played()
                 nursery.cancel_scope.cancel()
             run.scoreboard.finish()
 
-    async def _follow_workers(self, run: Run, nursery: trio.Nursery) -> None:
+    async def _follow_workers(self, run: ActiveRun, nursery: trio.Nursery) -> None:
         """Keep each worker busy from when it joins until it leaves."""
         employed: dict[str, trio.CancelScope] = {}
         last_seen = trio.current_time()
@@ -97,13 +97,15 @@ class Cluster:
         except Exception:  # Dask has a dozen ways to say that the connection is gone
             raise PlycourtError(f"the scheduler at {self._scheduler.address} was lost") from None
 
-    async def _employ(self, run: Run, worker: str, threads: int, scope: trio.CancelScope) -> None:
+    async def _employ(
+        self, run: ActiveRun, worker: str, threads: int, scope: trio.CancelScope
+    ) -> None:
         with scope:
             async with trio.open_nursery() as nursery:
                 for _ in range(threads):
                     nursery.start_soon(self._deal, run, worker)
 
-    async def _deal(self, run: Run, worker: str) -> None:
+    async def _deal(self, run: ActiveRun, worker: str) -> None:
         size = 1
         while batch := await run.take(size):
             began = trio.current_time()
@@ -122,7 +124,7 @@ class Cluster:
             fair_share = (run.scoreboard.total - run.scoreboard.played) / (2 * self.concurrency)
             size = max(1, int(min(pace, 4 * size, fair_share, LARGEST_BATCH)))
 
-    async def _keep(self, run: Run, delivery: Delivery) -> None:
+    async def _keep(self, run: ActiveRun, delivery: Delivery) -> None:
         await run.note_machine(delivery.machine)
         for notice in delivery.notices:
             run.feed.notice(notice)

@@ -8,12 +8,12 @@ from refereeing import fixture
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.messages.playing import Hello, Hint, Move, Ready, Resign, Start, Undo
 from plycourt_protocol.records import MoveRecord
-from plycourt_server.entrant import Entrant
-from plycourt_server.events import Feed
+from plycourt_server.model.entrant import Entrant
+from plycourt_server.model.events import Feed
 from plycourt_server.referee.clock import FairClock
-from plycourt_server.referee.match import Match
+from plycourt_server.referee.game import GameInPlay
+from plycourt_server.referee.runner import REJOIN_SECONDS, Aids, GameRunner
 from plycourt_server.referee.seat import Seat
-from plycourt_server.referee.table import REJOIN_SECONDS, Aids, Table
 
 
 class Player:
@@ -47,13 +47,13 @@ class Player:
 def sit_down(nursery):
     async def sit(aids=None, person=False, clock=None, **limits):
         x = Entrant(name="x", limits=Limits(**limits, clock=clock))
-        match = Match(fixture(x, Entrant(name="o", limits=Limits(watchdog=10**6))))
+        match = GameInPlay(fixture(x, Entrant(name="o", limits=Limits(watchdog=10**6))))
         players = [Player(Seat(name, remote=True), person and name == "x") for name in "xo"]
         for player in players:
             player.seat.start(Start(**dict.fromkeys(Start.__struct_fields__)))
             player.seat.receive(Ready())
         seats = {"X": players[0].seat, "O": players[1].seat}
-        nursery.start_soon(Table(match, seats, sit.clock, Feed(), aids).play)
+        nursery.start_soon(GameRunner(match, seats, sit.clock, Feed(), aids).play)
         await trio.testing.wait_all_tasks_blocked()
         return match, *players
 

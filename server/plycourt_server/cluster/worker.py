@@ -13,17 +13,17 @@ from distributed import get_worker
 from plycourt_protocol.records import GameRecord
 from plycourt_server.cluster.batches import Delivery, Order
 from plycourt_server.cluster.bundles import unpack
-from plycourt_server.entrant import Entrant, Fixture
-from plycourt_server.events import Event, Feed, Notice
 from plycourt_server.loop import run_loop
-from plycourt_server.machine import this_machine
-from plycourt_server.referee.court import Referee, open_referee
+from plycourt_server.model.entrant import Entrant, Fixture
+from plycourt_server.model.events import Event, Feed, Notice
+from plycourt_server.referee.referee import Referee, open_referee
+from plycourt_server.system import this_machine
 
 IDLE_SECONDS = 10.0  # without a task, the referee closes and its agents' files are deleted
 DYING_SECONDS = 2.0
 
 _lock = threading.Lock()
-_branches: dict[str, "_Branch"] = {}
+_runs: dict[str, "_RunOnWorker"] = {}
 
 
 class WorkerClosing(Exception):
@@ -34,16 +34,16 @@ def play_batch(packed_order: bytes) -> bytes:
     """The Dask task."""
     order = msgspec.msgpack.decode(packed_order, type=Order)
     with _lock:
-        if order.run_id not in _branches:
-            _branches[order.run_id] = _Branch(order, get_worker().local_directory)
-        branch = _branches[order.run_id]
-        branch.tasks += 1
+        if order.run_id not in _runs:
+            _runs[order.run_id] = _RunOnWorker(order, get_worker().local_directory)
+        run = _runs[order.run_id]
+        run.tasks += 1
     try:
-        delivery = branch.play(order)
+        delivery = run.play(order)
     finally:
         with _lock:
-            branch.tasks -= 1
-            branch.last_used = time.monotonic()
+            run.tasks -= 1
+            run.last_used = time.monotonic()
     if any(map(_was_killed, delivery.records)):
         # A batch system ends a job by signalling all its processes, the agents perhaps first.
         time.sleep(DYING_SECONDS)
@@ -56,7 +56,7 @@ def _was_killed(record: GameRecord) -> bool:
     return any(fault.detail.endswith(("SIGTERM", "SIGKILL")) for fault in record.result.faults)
 
 
-class _Branch:
+class _RunOnWorker:
     """One run's referee on this worker, in a thread of its own and shared by its tasks."""
 
     def __init__(self, order: Order, scratch: str) -> None:
@@ -88,7 +88,7 @@ class _Branch:
                 await trio.sleep(1)
                 with _lock:
                     if not self.tasks and time.monotonic() - self.last_used > IDLE_SECONDS:
-                        del _branches[order.run_id]
+                        del _runs[order.run_id]
                         return
 
     async def _play(self, order: Order, referee: Referee, folder: Path) -> Delivery:

@@ -14,13 +14,13 @@ from plycourt_protocol.messages.lobby import Accept, Challenge, LobbyRequest, Wa
 from plycourt_protocol.messages.playing import Error, Hello, Resign
 from plycourt_protocol.records import SIDES, Side
 from plycourt_protocol.text import counted, printable, shorten
-from plycourt_server.entrant import Entrant, Fixture
-from plycourt_server.hall.terms import ADVISER, ANYONE, FRIEND, House, Terms, read_terms
+from plycourt_server.hosting.terms import ADVISER, ANYONE, FRIEND, House, Terms, read_terms
+from plycourt_server.model.entrant import Entrant, Fixture
 from plycourt_server.network.link import Link
-from plycourt_server.referee.court import Referee
+from plycourt_server.referee.referee import Referee
+from plycourt_server.referee.runner import REJOIN_SECONDS, Aids
 from plycourt_server.referee.seat import Seat, new_token, same_token
-from plycourt_server.referee.table import REJOIN_SECONDS, Aids
-from plycourt_server.tournament.run import Run
+from plycourt_server.tournament.run import ActiveRun
 
 LONGEST_NAME = 40
 INVITATION_SECONDS = 900.0  # for a host that is away: a phone drops the page to send the link
@@ -35,7 +35,9 @@ class _Offer:
 
 
 class Lobby:
-    def __init__(self, nursery: trio.Nursery, referee: Referee, run: Run, house: House) -> None:
+    def __init__(
+        self, nursery: trio.Nursery, referee: Referee, run: ActiveRun, house: House
+    ) -> None:
         self._nursery, self._referee, self._run = nursery, referee, run
         self.house = house
         self._offers: dict[Seat, _Offer] = {}

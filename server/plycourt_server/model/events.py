@@ -1,18 +1,23 @@
 """The one stream of events that displays and spectators read."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
+from plycourt_protocol.messages.playing import Board
 from plycourt_protocol.records import GameRecord
-from plycourt_server.referee.match import Match
 
 MOST_NOTICES = 500
 
 
-class PositionChanged(NamedTuple):
-    """A game began, or had a move played or taken back, or ended. Read `match` at once."""
+class LiveGame(Protocol):
+    def board(self, thinking: float = 0.0) -> Board: ...
 
-    match: Match
+
+class PositionChanged(NamedTuple):
+    """A game began, or had a move played or taken back, or ended. `game` goes on changing."""
+
+    game_id: int
+    game: LiveGame
 
 
 class GameSaved(NamedTuple):

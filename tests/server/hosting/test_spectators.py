@@ -1,4 +1,4 @@
-"""The gallery on a virtual clock, with links that only keep what they are sent."""
+"""The spectators on a virtual clock, with links that only keep what they are sent."""
 
 import json
 
@@ -10,13 +10,12 @@ from plycourt_protocol import codec
 from plycourt_protocol.errors import ProtocolError
 from plycourt_protocol.messages.playing import Move, Welcome
 from plycourt_protocol.messages.watching import ListGames, ShowGame
-from plycourt_server.entrant import Fixture
-from plycourt_server.events import PositionChanged
-from plycourt_server.hall.archive import Archive
-from plycourt_server.hall.gallery import Gallery
-from plycourt_server.referee.match import Cost, Match
+from plycourt_server.hosting.spectators import Archive, Spectators
+from plycourt_server.model.entrant import Fixture
+from plycourt_server.model.events import PositionChanged
+from plycourt_server.referee.game import Cost, GameInPlay
 from plycourt_server.store.files import read_results
-from plycourt_server.tournament.run import Run
+from plycourt_server.tournament.run import ActiveRun
 
 
 class KeptLink:
@@ -48,28 +47,28 @@ def saved(tmp_path_factory):
 @pytest.fixture
 def run(saved):
     with read_results(saved) as results:
-        yield Run(results)
+        yield ActiveRun(results)
 
 
 @pytest.fixture
 async def watch(run, nursery):
-    gallery = Gallery(run, Archive(run.results))
-    nursery.start_soon(gallery.serve)
-    return lambda organiser=False: gallery.admit(
+    spectators = Spectators(run, Archive(run.results))
+    nursery.start_soon(spectators.serve)
+    return lambda organiser=False: spectators.admit(
         KeptLink(), Welcome(version="", organiser=organiser)
     )
 
 
 def begin_game(run, game_id=500):
     first, second, _ = run.config.entrants
-    match = Match(Fixture(id=game_id, game="tictactoe", first=first, second=second))
-    run.feed.publish(PositionChanged(match))
+    match = GameInPlay(Fixture(id=game_id, game="tictactoe", first=first, second=second))
+    run.feed.publish(PositionChanged(match.fixture.id, match))
     return match
 
 
 async def play(run, match, move):
     match.play(Move(turn=0, move=move, search={"path": [move, "c3"]}), Cost(0.1))
-    run.feed.publish(PositionChanged(match))
+    run.feed.publish(PositionChanged(match.fixture.id, match))
     await trio.sleep(3)
 
 

@@ -7,35 +7,35 @@ from pathlib import Path
 from plycourt_protocol import __version__
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.messages.playing import Hello, Welcome
-from plycourt_server.hall.gallery import Gallery
-from plycourt_server.hall.lobby import Lobby
+from plycourt_server.hosting.lobby import Lobby
+from plycourt_server.hosting.spectators import Spectators
 from plycourt_server.network.link import Link, Peer, Refusal
 from plycourt_server.network.listener import Listener
-from plycourt_server.referee.court import Referee
+from plycourt_server.referee.referee import Referee
 from plycourt_server.referee.seat import new_token, same_token
 
 
 @dataclass(frozen=True)
-class Passes:
+class AccessTokens:
     guest: str = field(default_factory=new_token)
     organiser: str = field(default_factory=new_token)
 
 
-class Reception:
+class Admission:
     """On loopback anyone may watch or be a guest. Anywhere else that takes the pass."""
 
     def __init__(
         self,
         listener: Listener,
-        passes: Passes,
-        gallery: Gallery,
+        tokens: AccessTokens,
+        spectators: Spectators,
         referee: Referee | None = None,
         lobby: Lobby | None = None,
     ) -> None:
         self.listener = listener
-        self._gallery, self._referee, self._lobby = gallery, referee, lobby
-        self.guest_pass = None if listener.address.is_loopback else passes.guest
-        self.organiser_pass = passes.organiser
+        self._spectators, self._referee, self._lobby = spectators, referee, lobby
+        self.guest_token = None if listener.address.is_loopback else tokens.guest
+        self.organiser_token = tokens.organiser
         self.takes_guests = lobby is not None
 
     def invitation(self, token: str | None, *, page: bool = False) -> str:
@@ -50,8 +50,8 @@ class Reception:
             if self._lobby:
                 self._lobby.remind(seat)
             return seat
-        organiser = same_token(hello.token, self.organiser_pass)
-        if not (seat or organiser or same_token(hello.token, self.guest_pass or "")):
+        organiser = same_token(hello.token, self.organiser_token)
+        if not (seat or organiser or same_token(hello.token, self.guest_token or "")):
             raise Refusal(
                 "this token is not known, or has lapsed; ask for a new invitation"
                 if hello.token
@@ -61,9 +61,9 @@ class Reception:
             menu = self._lobby.house.menu if self._lobby else {}
             # With the guests' pass, an organiser's page can make links that are safe to share.
             welcome = Welcome(
-                version=__version__, token=self.guest_pass, organiser=organiser, menu=menu
+                version=__version__, token=self.guest_token, organiser=organiser, menu=menu
             )
-            return self._gallery.admit(link, welcome)
+            return self._spectators.admit(link, welcome)
         if self._lobby is None:
             raise Refusal("only invited players play here; use a seat's invitation, or watch")
         return self._lobby.admit(link, hello)

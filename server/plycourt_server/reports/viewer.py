@@ -10,11 +10,10 @@ from urllib.parse import quote
 import msgspec
 
 from plycourt_protocol.records import GameResult
-from plycourt_server.hall.replays import brief_of, replay_of
 from plycourt_server.reports.grades import Grades
+from plycourt_server.reports.replays import brief_of, replay_of
 from plycourt_server.store.results import Results
-from plycourt_server.web.assets import static_files
-from plycourt_server.web.bundle import bundle
+from plycourt_server.web.assets import bundle, static_files
 
 MOST_GAMES = 1000
 MOST_BYTES = 20_000_000  # of the games as JSON, which packing makes about eight times smaller

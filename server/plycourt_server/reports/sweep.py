@@ -1,16 +1,16 @@
-"""Strength against time: what each agent of a ladder scores and uses at each value of a limit."""
+"""Strength against time: what each agent of a sweep scores and uses at each value of a limit."""
 
 from math import log
 from typing import NamedTuple
 
 from plycourt_protocol.units import format_duration, format_size
+from plycourt_server.model.config import Sweep
 from plycourt_server.reports.chart import Chart, Panel, Series
 from plycourt_server.reports.summary import Summary, varied_limit
 from plycourt_server.reports.table import ratio
-from plycourt_server.tournament.config import Ladder
 
 
-class Step(NamedTuple):
+class SweepRow(NamedTuple):
     """One agent under one value of the limit. JSON has these fields."""
 
     agent: str
@@ -32,18 +32,18 @@ class Step(NamedTuple):
         return None if self.elo is None or self.elo_low is None else self.elo - self.elo_low
 
 
-def ladder_steps(summary: Summary) -> list[Step]:
-    """By agent as entered, then by rising limit. Empty unless the run is a ladder."""
-    if not isinstance(plan := summary.config.plan, Ladder):
+def sweep_rows(summary: Summary) -> list[SweepRow]:
+    """By agent as entered, then by rising limit. Empty unless the run is a sweep."""
+    if not isinstance(plan := summary.config.plan, Sweep):
         return []
     standings = {row.name: row for row in summary.standings}
-    agents = list(dict.fromkeys(rung.agent for rung in plan.rungs))
+    agents = list(dict.fromkeys(entry.agent for entry in plan.entries))
     steps = []
-    for rung in sorted(plan.rungs, key=lambda rung: (agents.index(rung.agent), rung.amount)):
-        row = standings[rung.entrant]
+    for entry in sorted(plan.entries, key=lambda entry: (agents.index(entry.agent), entry.amount)):
+        row = standings[entry.entrant]
         steps.append(
-            Step(
-                *(rung.agent, rung.limit, rung.amount, rung.entrant),
+            SweepRow(
+                *(entry.agent, entry.limit, entry.amount, entry.entrant),
                 games=row.games,
                 score=ratio(row.points, row.games),
                 elo=row.elo,
@@ -59,8 +59,8 @@ def ladder_steps(summary: Summary) -> list[Step]:
 
 
 def strength_chart(summary: Summary) -> Chart:
-    assert isinstance(summary.config.plan, Ladder)
-    steps, varied = ladder_steps(summary), varied_limit(summary.config.plan)
+    assert isinstance(summary.config.plan, Sweep)
+    steps, varied = sweep_rows(summary), varied_limit(summary.config.plan)
     amounts = {step.limit: step.amount for step in sorted(steps, key=lambda step: step.amount)}
     found = {(step.agent, step.limit): step for step in steps}
 
@@ -85,6 +85,6 @@ def strength_chart(summary: Summary) -> Chart:
     return Chart("strength", caption, panels)
 
 
-def ladder_chart(summary: Summary) -> bytes:
-    """The chart of a ladder, as a PNG file's content."""
+def sweep_chart(summary: Summary) -> bytes:
+    """The chart of a sweep, as a PNG file's content."""
     return strength_chart(summary).image()

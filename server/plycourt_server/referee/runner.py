@@ -1,4 +1,4 @@
-"""The trio shell of one game: it asks the seats, waits and measures; `Match` judges."""
+"""The trio shell of one game: it asks the seats, waits and measures; `GameInPlay` judges."""
 
 import math
 from collections.abc import Awaitable, Callable
@@ -11,10 +11,10 @@ import trio
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.messages.playing import Advice, Error, Hint, Move, Resign, Turn, Undo
 from plycourt_protocol.records import MoveRecord, Side
-from plycourt_server.events import Feed, PositionChanged
+from plycourt_server.model.events import Feed, PositionChanged
 from plycourt_server.referee.account import Offence
 from plycourt_server.referee.clock import FairClock
-from plycourt_server.referee.match import Cost, Match
+from plycourt_server.referee.game import Cost, GameInPlay
 from plycourt_server.referee.seat import News, Seat
 
 REJOIN_SECONDS = 120.0  # how long a dropped player is waited for when it has no time limit
@@ -41,14 +41,19 @@ class Aids:
         return [aid for aid, given in offered.items() if given]
 
 
-class Table:
+class GameRunner:
     """A reply is judged, and the next turn asked, in the very call that brings it from the socket.
 
     So no task has to be woken for a move. `play` itself only sleeps until something is overdue.
     """
 
     def __init__(
-        self, match: Match, seats: dict[Side, Seat], clock: FairClock, feed: Feed, aids: Aids | None
+        self,
+        match: GameInPlay,
+        seats: dict[Side, Seat],
+        clock: FairClock,
+        feed: Feed,
+        aids: Aids | None,
     ) -> None:
         self._match, self._seats, self._clock = match, seats, clock
         self._feed, self._aids = feed, aids
@@ -114,7 +119,7 @@ class Table:
             self._hint.cancel()
             self._hint = None
         if match.fixture.id is not None:
-            self._feed.publish(PositionChanged(match))
+            self._feed.publish(PositionChanged(match.fixture.id, match))
         for seat in self._seats.values():
             if seat.person:
                 seat.send(match.board())

@@ -23,7 +23,7 @@ from plycourt_protocol.records import (
 )
 from plycourt_protocol.search_report import read_search
 from plycourt_protocol.text import printable, shorten
-from plycourt_server.entrant import Fixture
+from plycourt_server.model.entrant import Fixture
 from plycourt_server.referee.account import Account, Offence, memory_offence
 
 HOST = socket.gethostname()
@@ -43,7 +43,7 @@ class Cost(NamedTuple):
     memory: int | None = None
 
 
-class Match:
+class GameInPlay:
     def __init__(self, fixture: Fixture) -> None:
         self.fixture = fixture
         self.game = parse_game(fixture.game)

@@ -6,9 +6,9 @@ import re
 import pytest
 from shown_run import FORFEITED, GAMES, SECRET, make_shown_run
 
+from plycourt_server.reports import viewer as embed
 from plycourt_server.store.files import read_results
-from plycourt_server.web import embed
-from plycourt_server.web.bundle import bundle
+from plycourt_server.web.assets import bundle
 
 
 @pytest.fixture(scope="module")

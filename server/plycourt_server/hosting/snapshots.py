@@ -9,11 +9,11 @@ import trio
 from plycourt_protocol import codec
 from plycourt_protocol.messages.base import Message
 from plycourt_protocol.messages.watching import GameBrief, Live, Notices, Standings
-from plycourt_server.events import Event, GameSaved, Notice
-from plycourt_server.hall.replays import brief_of
+from plycourt_server.model.events import Event, GameSaved, Notice
 from plycourt_server.network.link import Link
+from plycourt_server.reports.replays import brief_of
+from plycourt_server.tournament.schedule import SequentialSchedule
 from plycourt_server.tournament.scoreboard import Scoreboard
-from plycourt_server.tournament.sequential import SequentialSchedule
 
 MOST_BOARDS = 12
 MOST_STANDINGS = 100

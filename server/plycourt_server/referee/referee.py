@@ -10,18 +10,18 @@ from msgspec import structs
 
 from plycourt_protocol.messages.playing import End, Hello, Start
 from plycourt_protocol.records import SIDES, Fault, GameRecord, MoveRecord, Side, other
-from plycourt_server.entrant import Entrant, Fixture
-from plycourt_server.events import Feed
+from plycourt_server.model.entrant import Entrant, Fixture
+from plycourt_server.model.events import Feed
 from plycourt_server.network.link import Link, Peer, Refusal
 from plycourt_server.network.listener import Address, Listener
 from plycourt_server.processes.launcher import open_launcher
 from plycourt_server.referee.account import Offence
 from plycourt_server.referee.clock import FairClock
-from plycourt_server.referee.match import Match
+from plycourt_server.referee.game import GameInPlay
+from plycourt_server.referee.runner import Adviser, Aids, GameRunner
 from plycourt_server.referee.seat import Seat
 from plycourt_server.referee.seating import START_SECONDS, Seating, take_output
 from plycourt_server.referee.stable import Stable
-from plycourt_server.referee.table import Adviser, Aids, Table
 
 
 class Referee:
@@ -46,13 +46,13 @@ class Referee:
 
     async def play(self, fixture: Fixture, aids: Aids | None = None) -> GameRecord:
         """Play one game. Whatever the players do, it ends in bounded time with a record."""
-        return await self._hold(Match(fixture), SIDES, aids, math.inf)
+        return await self._hold(GameInPlay(fixture), SIDES, aids, math.inf)
 
     async def ask(
         self, entrant: Entrant, game: str, moves: Sequence[str], seed: int = 0
     ) -> MoveRecord | Fault:
         """One turn outside any game, in an unfinished position, under the entrant's limits."""
-        match = Match(
+        match = GameInPlay(
             Fixture(
                 id=None, game=game, first=entrant, second=entrant, opening=(*moves,), run_seed=seed
             )
@@ -74,7 +74,7 @@ class Referee:
         return advise
 
     async def _hold(
-        self, match: Match, sides: Sequence[Side], aids: Aids | None, plies: float
+        self, match: GameInPlay, sides: Sequence[Side], aids: Aids | None, plies: float
     ) -> GameRecord:
         entrants = {side: match.fixture.entrant(side) for side in sides}
         seats: dict[Side, Seat] = {}
@@ -83,7 +83,7 @@ class Referee:
             try:
                 await self._gather(match, entrants, aids, seats, output)
                 if not match.is_over:
-                    await Table(match, seats, self.clock, self.feed, aids).play(plies)
+                    await GameRunner(match, seats, self.clock, self.feed, aids).play(plies)
                     await self._look_into_faults(match, seats, output)
                 return self._conclude(match, seats, output)
             finally:
@@ -92,7 +92,7 @@ class Referee:
 
     async def _gather(
         self,
-        match: Match,
+        match: GameInPlay,
         entrants: dict[Side, Entrant],
         aids: Aids | None,
         seats: dict[Side, Seat],
@@ -118,7 +118,7 @@ class Referee:
                 match.forfeit(side, offence)
 
     async def _look_into_faults(
-        self, match: Match, seats: dict[Side, Seat], output: dict[Side, str]
+        self, match: GameInPlay, seats: dict[Side, Seat], output: dict[Side, str]
     ) -> None:
         for place, fault in enumerate(match.faults):
             offence = Offence(fault.reason, fault.detail)
@@ -129,7 +129,7 @@ class Referee:
             match.reason = offence.reason
 
     def _conclude(
-        self, match: Match, seats: dict[Side, Seat], output: dict[Side, str]
+        self, match: GameInPlay, seats: dict[Side, Seat], output: dict[Side, str]
     ) -> GameRecord:
         match.faults = [structs.replace(f, output=output[f.side] or None) for f in match.faults]
         match.reason = match.reason or "normal"  # a question outside a game ends with its answer
@@ -148,7 +148,7 @@ class Referee:
         return GameRecord(result, match.log, (output.get("X", ""), output.get("O", "")))
 
 
-def _start(match: Match, side: Side, aids: Aids | None) -> Start:
+def _start(match: GameInPlay, side: Side, aids: Aids | None) -> Start:
     fixture = match.fixture
     return Start(
         game_id=fixture.id,
