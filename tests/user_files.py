@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from plycourt_agents.budget import Budget
+from plycourt_agents.player import Budget
 from plycourt_agents.specs import load_player, parse_agent
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves, read_moves

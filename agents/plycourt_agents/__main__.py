@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from plycourt_agents.adapters.user_files import report_failure
-from plycourt_agents.client import AgentClient
-from plycourt_agents.connection import join_launcher
+from plycourt_agents.client.connection import join_launcher
+from plycourt_agents.client.launched import AgentClient
 from plycourt_agents.player import Player
 from plycourt_agents.specs import BOT, load_player, parse_agent
 from plycourt_protocol.games.interface import Game

@@ -1,16 +1,62 @@
 """What every kind of agent is to the client that plays it: something that chooses a move."""
 
+import math
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from plycourt_agents.budget import Budget
 from plycourt_protocol.games.interface import State
-from plycourt_protocol.search_report import SearchReport
+
+if TYPE_CHECKING:
+    from plycourt_protocol.limits import Limits, TurnLimits
+    from plycourt_protocol.search_report import SearchReport
+
+MOVES_TO_GO = 15  # a game's clock is shared out as if this many moves were always left
+
+
+@dataclass(frozen=True)
+class Budget:
+    """What a player may spend on the move in hand. A bot's `limits` argument is one of these."""
+
+    depth: int | None = None
+    """Plies to search, or None for any number."""
+    nodes: int | None = None
+    """Positions to visit, or None for any number."""
+    seconds: float | None = None
+    """Time for this move: the move time, or a fair share of the clock or the CPU budget."""
+    clock: float | None = None
+    """Time left for the rest of the game when this turn began, if there is a clock."""
+    increment: float = 0.0
+    """Time added to the clock after each move."""
+    started: float = field(default_factory=perf_counter)
+    longest: float | None = None
+    """The most that this move should take, for an agent that plans its own use of the clock."""
+
+    def time_left(self) -> float:
+        """What is left of `seconds` now; infinity when time is not limited."""
+        return math.inf if self.seconds is None else self.started + self.seconds - perf_counter()
+
+    @classmethod
+    def for_turn(cls, limits: "Limits | TurnLimits") -> "Budget":
+        """The budget for a turn that begins now."""
+        shares = [] if limits.move_time is None else [limits.move_time]
+        caps = shares.copy()
+        if limits.clock is not None:
+            shares.append(limits.clock / MOVES_TO_GO + limits.increment)
+            caps.append(limits.clock / 2)
+        if limits.cpu_time is not None:
+            shares.append(limits.cpu_time / MOVES_TO_GO)
+            caps.append(limits.cpu_time / 4)
+        seconds, longest = min(shares + caps, default=None), min(caps, default=None)
+        return cls(
+            limits.depth, limits.nodes, seconds, limits.clock, limits.increment, longest=longest
+        )
 
 
 class Choice(NamedTuple):
     move: int
-    search: SearchReport | None = None
+    search: "SearchReport | None" = None
 
 
 class Player(Protocol):

@@ -5,12 +5,12 @@ import re
 import shlex
 import shutil
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from plycourt_agents.adapters.belongings import (
+from plycourt_agents.adapters.agent_files import (
     files_of,
     files_of_submission,
     is_storable,
@@ -18,11 +18,12 @@ from plycourt_agents.adapters.belongings import (
 from plycourt_agents.adapters.bot import BOT_OPTIONS, BotPlayer, check_bot
 from plycourt_agents.adapters.submissions import find_submissions, main_file, python_files
 from plycourt_agents.evaluators import EVALUATORS
-from plycourt_agents.kinds import Kind, all_kinds
+from plycourt_agents.kinds import KINDS
+from plycourt_agents.kinds.kind import AgentSpec, Kind
 from plycourt_agents.player import Player
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.limits import LIMIT_OPTIONS, Limits, limits_from
+from plycourt_protocol.limits import LIMIT_OPTIONS, limits_from
 from plycourt_protocol.options import Option, read_options, split_options
 
 BOT = "bot"
@@ -38,26 +39,6 @@ def _parse_name(text: str) -> str:
 
 
 SHARED_OPTIONS = (Option("name", _parse_name, None, "what to call it in results"), *LIMIT_OPTIONS)
-
-
-@dataclass(frozen=True, kw_only=True)
-class AgentSpec:
-    name: str
-    kind: str
-    """The name of a built-in kind, or `BOT` or `COMMAND`."""
-    text: str
-    """A spec of the same agent from within `folder`, without its name or limits."""
-    limits: Limits
-    """Its own limits, which beat the run's."""
-    options: Mapping[str, Any] = field(hash=False)
-    """The value of each of its kind's options."""
-    evaluator: str | Path | None = None
-    """A built-in evaluator's name, or a user's file."""
-    folder: Path | None = None
-    """Where its process starts, if that matters."""
-    files: tuple[Path, ...] = ()
-    """All the user's files that make it up, the main one first."""
-    command: tuple[str, ...] | None = None
 
 
 class Field(NamedTuple):
@@ -113,7 +94,7 @@ def load_player(spec: AgentSpec, game: Game) -> Player:
         raise InputError(f"{spec.name} is a program of its own, so it plays only through a referee")
     if spec.kind == BOT:
         return BotPlayer(spec.files[0], game, spec.options)
-    return all_kinds()[spec.kind].load(spec, game)
+    return KINDS[spec.kind].load(spec, game)
 
 
 def default_agents(game: Game) -> list[str]:
@@ -125,7 +106,7 @@ def default_agents(game: Game) -> list[str]:
 def _head(text: str) -> str:
     """The text before the options. A path may hold commas, so it runs to its `.py`."""
     first = text.partition(",")[0].strip()
-    if first.lower() in all_kinds():
+    if first.lower() in KINDS:
         return first
     paths = [text[: found.end()] for found in re.finditer(r"(?i)\.py(?=\s*(,|$))", text)]
     existing = [path for path in paths if _is_file(_split_kind(path)[1] or path)]
@@ -137,7 +118,7 @@ def _head(text: str) -> str:
 
 def _split_kind(head: str) -> tuple[Kind | None, str | None]:
     name, plus, evaluator = head.partition("+")
-    kind = all_kinds().get(name.strip().lower())
+    kind = KINDS.get(name.strip().lower())
     return kind, evaluator.strip() if kind and plus else None
 
 
@@ -256,7 +237,7 @@ def _user_file(text: str, role: str) -> Path:
         return path
     name, plus, evaluator = text.partition("+")
     if role == "bot" and plus and _is_file(evaluator):
-        raise unknown("agent", name, all_kinds())
+        raise unknown("agent", name, KINDS)
     beside = sorted(file.name for file in path.parent.glob("*.py"))
     if 0 < len(beside) <= 12:
         raise unknown(f"{role} file", text, (str(Path(text).with_name(name)) for name in beside))
@@ -272,5 +253,5 @@ def _not_an_agent(head: str) -> InputError:
         return InputError(f'"{head}" is not a Python file; run other programs as "cmd:..."')
     if "/" in head:
         return InputError(f'there is no file or folder "{head}" (looked for {_absolute(head)})')
-    error = unknown("agent", head.partition("+")[0], all_kinds())
+    error = unknown("agent", head.partition("+")[0], KINDS)
     return InputError(f'{error}, a Python file, a folder of them, or "cmd:COMMAND"')

@@ -9,7 +9,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from plycourt_agents.connection import join_launcher
+from plycourt_agents.client.connection import join_launcher
 from plycourt_protocol.limits import TurnLimits
 from plycourt_protocol.messages.playing import Move, Ready, Start, Turn
 

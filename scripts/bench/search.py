@@ -11,8 +11,7 @@ from time import process_time
 from typing import Any
 
 from bench.common import Targets, use_peers
-from plycourt_agents.budget import Budget
-from plycourt_agents.player import Player
+from plycourt_agents.player import Budget, Player
 from plycourt_agents.specs import load_player, parse_agent
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves, read_moves

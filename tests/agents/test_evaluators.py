@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 from naive_games import random_games
 
-from plycourt_agents.budget import Budget
 from plycourt_agents.evaluators import EVALUATORS
 from plycourt_agents.native import compile_function
+from plycourt_agents.player import Budget
 from plycourt_agents.search.scores import STRONGEST_ESTIMATE
 from plycourt_agents.specs import load_player, parse_agent
 from plycourt_protocol.errors import InputError

@@ -1,7 +1,7 @@
 import pytest
 import trustme
 
-from plycourt_agents.invitation import read_invitation
+from plycourt_agents.client.invitation import read_invitation
 from plycourt_protocol.errors import InputError
 
 

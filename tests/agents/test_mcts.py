@@ -8,9 +8,9 @@ import brute_force
 import pytest
 from msgspec import structs
 
-from plycourt_agents.budget import Budget
 from plycourt_agents.mcts import tree
 from plycourt_agents.mcts.search import play_out
+from plycourt_agents.player import Budget
 from plycourt_agents.specs import load_player, parse_agent
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game

@@ -13,7 +13,7 @@ from support import PLYCOURT
 
 from plycourt_agents.adapters.user_files import import_file
 from plycourt_agents.native import CannotCompile, cache, compile_function
-from plycourt_agents.search.paths import empty_path, prepend
+from plycourt_agents.native.paths import empty_path, prepend
 from plycourt_protocol.games import parse_game
 
 

@@ -7,8 +7,7 @@ from user_files import SUBMISSIONS, bot, choice, load, write
 
 from plycourt_agents.adapters.interfaces import interface_of
 from plycourt_agents.adapters.udacity_board import Board
-from plycourt_agents.budget import Budget
-from plycourt_agents.player import NotAMove
+from plycourt_agents.player import Budget, NotAMove
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 

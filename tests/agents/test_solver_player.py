@@ -8,7 +8,7 @@ from random import Random
 import pytest
 from support import ROOT
 
-from plycourt_agents.budget import Budget
+from plycourt_agents.player import Budget
 from plycourt_agents.search.scores import WIN
 from plycourt_agents.solver import player as solver_player
 from plycourt_agents.solver.book import BOOK_GAME as GAME

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from plycourt_agents.budget import Budget
-from plycourt_agents.player import NotAMove
+from plycourt_agents.player import Budget, NotAMove
 from plycourt_agents.specs import default_agents, load_player, parse_agent
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game

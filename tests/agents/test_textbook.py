@@ -7,7 +7,7 @@ import pytest
 from msgspec import structs
 from naive_games import unfinished_positions
 
-from plycourt_agents.budget import Budget
+from plycourt_agents.player import Budget
 from plycourt_agents.search import bookkeeping
 from plycourt_agents.search.player import safe_deadline
 from plycourt_agents.search.scores import WIN

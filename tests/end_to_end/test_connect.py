@@ -18,9 +18,9 @@ from support import wait_until
 from plycourt.commands import connect, watch
 from plycourt.commands.connect import GuestFlags
 from plycourt.commands.joining_flags import JoiningFlags
-from plycourt_agents.connection import Disconnected, Refused, join
-from plycourt_agents.invitation import read_invitation
-from plycourt_agents.rejoining import Line
+from plycourt_agents.client.connection import Disconnected, Refused, join
+from plycourt_agents.client.invitation import read_invitation
+from plycourt_agents.client.rejoining import Line
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.messages.lobby import Challenge, Waiting
 from plycourt_protocol.messages.playing import Hello, Resign

@@ -6,7 +6,7 @@ from user_files import SUBMISSIONS, bot, write
 
 from plycourt.workflows.entrants import enter, enter_all
 from plycourt.workflows.tournament import configure
-from plycourt_agents.adapters import belongings
+from plycourt_agents.adapters import agent_files
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.limits import Limits
@@ -100,7 +100,7 @@ def test_a_command_brings_its_scripts_imports():
 
 
 def test_faulty_entries_enter_beside_the_others_but_are_refused_alone(monkeypatch, capsys):
-    monkeypatch.setattr(belongings, "MOST_FILES", 3)
+    monkeypatch.setattr(agent_files, "MOST_FILES", 3)
     write({"c/fine.py": bot(), "c/two/a.py": bot(), "c/two/b.py": bot(), "c/big/bot.py": bot()})
     write({f"c/big/{n}.txt": "" for n in range(3)} | {os.fsdecode(b"c/Jos\xe9.py"): bot()})
     write({"c/knight.py": (SUBMISSIONS / "game_agent.py").read_text()})

@@ -4,7 +4,7 @@ import pytest
 from brute_force import in_words, solve
 
 from plycourt.workflows.play import set_up
-from plycourt_agents.client import AgentClient
+from plycourt_agents.client.launched import AgentClient
 from plycourt_agents.specs import load_player, parse_agent
 from plycourt_agents.terminal.dialogue import outlook
 from plycourt_protocol.games import parse_game

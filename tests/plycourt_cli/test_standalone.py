@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from plycourt.commands import standalone
-from plycourt_agents.budget import Budget
+from plycourt_agents.player import Budget
 from plycourt_agents.specs import load_player, parse_agent
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import GAMES, parse_game

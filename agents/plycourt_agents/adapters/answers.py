@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any, NamedTuple, Protocol
 
-from plycourt_agents.budget import Budget
+from plycourt_agents.player import Budget
 from plycourt_protocol.games.interface import Game, State
 
 LARGEST_INT = 2**63

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from plycourt_agents.adapters.belongings import files_of, hidden_neighbours
+from plycourt_agents.adapters.agent_files import files_of, hidden_neighbours
 from plycourt_agents.adapters.interfaces import (
     INTERFACES,
     PLYCOURT,
@@ -17,8 +17,7 @@ from plycourt_agents.adapters.interfaces import (
 from plycourt_agents.adapters.loaded_bot import LoadedBot
 from plycourt_agents.adapters.own_python import BotInOwnPython
 from plycourt_agents.adapters.sources import imported_modules, parse
-from plycourt_agents.budget import Budget
-from plycourt_agents.player import Choice, NotAMove
+from plycourt_agents.player import Budget, Choice, NotAMove
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.options import Option, one_of

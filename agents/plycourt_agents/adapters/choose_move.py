@@ -6,7 +6,7 @@ from pathlib import Path
 from plycourt_agents.adapters.answers import Answer, index_within, no_move, plain_report
 from plycourt_agents.adapters.interfaces import is_evaluator
 from plycourt_agents.adapters.user_files import import_file, required_function
-from plycourt_agents.budget import Budget
+from plycourt_agents.player import Budget
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game, State
 

@@ -35,7 +35,7 @@ def serve(requests: TextIO, replies: TextIO) -> None:
 
     from plycourt_agents.adapters.loaded_bot import LoadedBot
     from plycourt_agents.adapters.user_files import report_failure
-    from plycourt_agents.budget import Budget
+    from plycourt_agents.player import Budget
     from plycourt_protocol.games import parse_game
 
     for request in map(json.loads, requests):

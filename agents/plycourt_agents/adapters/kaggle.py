@@ -10,7 +10,7 @@ from plycourt_agents.adapters import kaggle_helpers
 from plycourt_agents.adapters.answers import Answer, index_within, no_move
 from plycourt_agents.adapters.kaggle_helpers import Struct
 from plycourt_agents.adapters.user_files import import_file
-from plycourt_agents.budget import Budget
+from plycourt_agents.player import Budget
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.connect_four import ConnectFour
 from plycourt_protocol.games.interface import MARKS, Game, State

@@ -11,7 +11,7 @@ from plycourt_agents.adapters.choose_move import ChooseMove
 from plycourt_agents.adapters.interfaces import KAGGLE, UDACITY
 from plycourt_agents.adapters.kaggle import Kaggle
 from plycourt_agents.adapters.udacity import Udacity
-from plycourt_agents.budget import Budget
+from plycourt_agents.player import Budget
 from plycourt_protocol.games.interface import Game, State
 
 LOADING_SEED = 0  # so that a table of random keys is the same in every process

@@ -14,7 +14,7 @@ from typing import Any
 import plycourt_agents
 import plycourt_protocol
 from plycourt_agents.adapters.answers import Answer
-from plycourt_agents.budget import Budget
+from plycourt_agents.player import Budget
 from plycourt_protocol.errors import PlycourtError
 from plycourt_protocol.games.interface import Game, State
 

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from plycourt_agents.adapters.belongings import (
+from plycourt_agents.adapters.agent_files import (
     MOST_FILES,
     contents,
     files_of,

@@ -10,7 +10,7 @@ from plycourt_agents.adapters import udacity_board
 from plycourt_agents.adapters.answers import Answer, no_move
 from plycourt_agents.adapters.udacity_board import Board
 from plycourt_agents.adapters.user_files import import_file
-from plycourt_agents.budget import Budget
+from plycourt_agents.player import Budget
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.games.interface import Game, State, X
 from plycourt_protocol.games.isolation import Isolation

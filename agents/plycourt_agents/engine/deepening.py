@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 from plycourt_agents.engine.memory import NO_MOVE, Engine
 from plycourt_agents.engine.pace import Pace
+from plycourt_agents.native.paths import MovePath
 from plycourt_agents.search.bookkeeping import OutOfBudget
 from plycourt_agents.search.deepening import Answer, Proven
-from plycourt_agents.search.paths import MovePath
 from plycourt_agents.search.scores import INFINITY, plies_to_win_or_loss
 from plycourt_protocol.games.interface import Game, State
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from plycourt_agents.arrays import Numbers
+from plycourt_agents.native.arrays import Numbers
 from plycourt_agents.search.bookkeeping import OutOfBudget, Search
 from plycourt_protocol.games.interface import Game, State
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import inf
 from typing import NamedTuple
 
-from plycourt_agents.budget import Budget
+from plycourt_agents.player import Budget
 from plycourt_agents.search.player import safe_deadline
 
 # In fair shares of the clock. The last moves of a game are solved at once and need none, so the

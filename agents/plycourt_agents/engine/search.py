@@ -5,7 +5,7 @@ Nothing here changes the value that minimax would find at the same depth, only t
 
 from plycourt_agents.engine import ordering, table
 from plycourt_agents.engine.memory import Engine
-from plycourt_agents.search.paths import MovePath, empty_path, prepend
+from plycourt_agents.native.paths import MovePath, empty_path, prepend
 from plycourt_agents.search.procedures import move_gen
 from plycourt_agents.search.scores import INFINITY, WIN
 from plycourt_protocol.games.interface import State

@@ -8,7 +8,7 @@ The hash's high bits choose the place, and the newest entry takes it.
 """
 
 from plycourt_agents.engine.memory import NO_MOVE, Engine
-from plycourt_agents.mixing import WORD, WORD_BITS, mix
+from plycourt_agents.native.words import WORD, WORD_BITS, mix
 from plycourt_protocol.games.interface import Game, State
 
 CHECK = (1 << 45) - 1

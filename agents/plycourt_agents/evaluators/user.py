@@ -8,13 +8,16 @@ from pathlib import Path
 from random import Random
 
 from plycourt_agents.adapters.user_files import describe_failure, import_file, required_function
-from plycourt_agents.native import CannotCompile, compile_function
+from plycourt_agents.native import CannotCompile, compile_function, stands_in_for
 from plycourt_agents.search.bookkeeping import Evaluate
 from plycourt_agents.search.scores import STRONGEST_ESTIMATE
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game, State
 
 SAMPLE_GAMES = 3
+
+_FAILED = "evaluate raised an error or returned None; add compiled=false to see where"
+_NAN = "evaluate returned NaN, not a number; add compiled=false to see for which position"
 
 
 def load_user_evaluator(path: Path) -> Evaluate:
@@ -38,6 +41,18 @@ def checked_estimate(evaluate: Evaluate, file: str, game: Game, state: State) ->
         ) from error
     if not is_number(value):
         raise _failure(f"returned {reprlib.repr(value)}", file, game, state)
+    return float(max(-STRONGEST_ESTIMATE, min(value, STRONGEST_ESTIMATE)))
+
+
+@stands_in_for(checked_estimate)
+def _compiled_estimate(evaluate: Evaluate, file: str, game: Game, state: State) -> float:
+    """Compiled code cannot describe a position, so it says less."""
+    try:
+        value = evaluate(game, state) * 1.0
+    except Exception:
+        raise InputError(_FAILED)  # noqa: B904 - numba has no `from`
+    if value != value:
+        raise InputError(_NAN)
     return float(max(-STRONGEST_ESTIMATE, min(value, STRONGEST_ESTIMATE)))
 
 

@@ -1,23 +1,19 @@
 """The agent that adds the techniques of chess programs to alpha-beta."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from plycourt_agents.arrays import check_size, for_interpreter, zeros
 from plycourt_agents.engine.memory import Engine, squares
 from plycourt_agents.engine.search import search
 from plycourt_agents.evaluators import default_evaluator, load_evaluator
 from plycourt_agents.evaluators.user import require_compilable
-from plycourt_agents.kinds import COMPILED, Kind
+from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, check_size
 from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
+from plycourt_agents.native.arrays import for_interpreter, zeros
 from plycourt_agents.player import Player
 from plycourt_agents.search.player import nodes_per_clock_reading
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.options import Option, true_or_false
 from plycourt_protocol.units import parse_size
-
-if TYPE_CHECKING:
-    from plycourt_agents.specs import AgentSpec
 
 DEFAULT_TABLE = 32 * 10**6
 
@@ -44,12 +40,12 @@ OPTIONS = (
 )
 
 
-def check(spec: "AgentSpec", game: Game) -> None:
+def check(spec: AgentSpec, game: Game) -> None:
     if spec.options["table"]:
         check_size(spec, "table")
 
 
-def load(spec: "AgentSpec", game: Game) -> Player:
+def load(spec: AgentSpec, game: Game) -> Player:
     from plycourt_agents.engine.player import EnginePlayer
 
     engine, options = _new_engine(spec, game), spec.options
@@ -67,7 +63,7 @@ def load(spec: "AgentSpec", game: Game) -> Player:
     return replace(player, search=fast, settings=engine, compiled=True)
 
 
-def _new_engine(spec: "AgentSpec", game: Game) -> Engine:
+def _new_engine(spec: AgentSpec, game: Game) -> Engine:
     options = spec.options
     size = DEFAULT_TABLE if options["table"] is None else options["table"]
     table = zeros(size // 8)
@@ -88,4 +84,4 @@ def _new_engine(spec: "AgentSpec", game: Game) -> Engine:
 
 
 SUMMARY = "alpha-beta with a table, move ordering and more"
-KINDS = (Kind("engine", SUMMARY, load, OPTIONS, default_evaluator, check),)
+KIND = Kind("engine", SUMMARY, load, OPTIONS, default_evaluator, check)

@@ -2,21 +2,17 @@
 
 from dataclasses import replace
 from math import nan
-from typing import TYPE_CHECKING
 
-from plycourt_agents.arrays import check_size, for_interpreter
-from plycourt_agents.kinds import COMPILED, Kind
+from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, check_size
 from plycourt_agents.mcts.player import MOST_SIMULATIONS, MctsPlayer
 from plycourt_agents.mcts.search import grow
 from plycourt_agents.mcts.tree import new_tree
 from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
+from plycourt_agents.native.arrays import for_interpreter
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.options import Option, whole_number
 from plycourt_protocol.units import parse_size
-
-if TYPE_CHECKING:
-    from plycourt_agents.specs import AgentSpec
 
 NODES_PER_CLOCK_READING = 1024
 
@@ -39,11 +35,11 @@ OPTIONS = (
 )
 
 
-def check(spec: "AgentSpec", game: Game) -> None:
+def check(spec: AgentSpec, game: Game) -> None:
     check_size(spec, "tree")
 
 
-def load(spec: "AgentSpec", game: Game) -> MctsPlayer:
+def load(spec: AgentSpec, game: Game) -> MctsPlayer:
     tree = new_tree(game, spec.options["exploration"], spec.options["tree"])
     player = MctsPlayer(grow, for_interpreter(tree), spec.options["simulations"])
     if not spec.options["compiled"]:
@@ -56,4 +52,4 @@ def load(spec: "AgentSpec", game: Game) -> MctsPlayer:
     return replace(player, grow=fast, empty_tree=tree, compiled=True)
 
 
-KINDS = (Kind("mcts", "Monte Carlo tree search, with proofs", load, OPTIONS, check=check),)
+KIND = Kind("mcts", "Monte Carlo tree search, with proofs", load, OPTIONS, check=check)

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from random import Random
 
-from plycourt_agents.budget import Budget
-from plycourt_agents.kinds import Kind
-from plycourt_agents.player import Choice
+from plycourt_agents.kinds.kind import Kind
+from plycourt_agents.player import Budget, Choice
 from plycourt_protocol.games.interface import Game, State
 
 
@@ -23,4 +22,4 @@ class RandomPlayer:
         return Choice(self._random.choice(self._game.legal_moves(state)))
 
 
-KINDS = (Kind("random", "any legal move, by the game's seed", lambda _, game: RandomPlayer(game)),)
+KIND = Kind("random", "any legal move, by the game's seed", lambda _, game: RandomPlayer(game))

@@ -1,17 +1,14 @@
 """The agent that plays perfectly, where it has the time."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
-from plycourt_agents.arrays import check_size
-from plycourt_agents.kinds import COMPILED, Kind
+from plycourt_agents.kinds import textbook
+from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, check_size
 from plycourt_agents.player import Player
 from plycourt_agents.solver.support import DEFAULT_TABLE, MOST_THREADS, check_game, check_table
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.options import Option, true_or_false, whole_number
+from plycourt_protocol.options import Option, read_options, true_or_false, whole_number
 from plycourt_protocol.units import parse_size
-
-if TYPE_CHECKING:
-    from plycourt_agents.specs import AgentSpec
 
 OPTIONS = (
     Option("table", parse_size, DEFAULT_TABLE, "memory for the transposition table, like 64MB"),
@@ -21,22 +18,22 @@ OPTIONS = (
 )
 
 
-def check(spec: "AgentSpec", game: Game) -> None:
+def check(spec: AgentSpec, game: Game) -> None:
     check_game(game)
     check_table(game, spec.options["table"])
     check_size(spec, "table")
 
 
-def load(spec: "AgentSpec", game: Game) -> Player:
+def load(spec: AgentSpec, game: Game) -> Player:
     from plycourt_agents.native import interpreted_note
     from plycourt_agents.solver.player import SolverPlayer
     from plycourt_agents.solver.solver import Solver
-    from plycourt_agents.specs import load_player, parse_agent
 
     solver = Solver(game, **spec.options)
-    guesser = load_player(parse_agent(f"alpha-beta,compiled={solver.compiled}", game), game)
+    options = read_options("alpha-beta", {"compiled": str(solver.compiled)}, textbook.OPTIONS)
+    guesser = textbook.load(replace(spec, kind="alpha-beta", options=options), game)
     reason = solver.why_interpreted
     return SolverPlayer(solver, guesser, [interpreted_note(spec.name, reason)] if reason else [])
 
 
-KINDS = (Kind("solver", "perfect play, with the distance to the end", load, OPTIONS, check=check),)
+KIND = Kind("solver", "perfect play, with the distance to the end", load, OPTIONS, check=check)

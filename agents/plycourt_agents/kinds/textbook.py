@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 from math import nan
-from typing import TYPE_CHECKING
 
 from plycourt_agents.evaluators import default_evaluator, load_evaluator
 from plycourt_agents.evaluators.user import require_compilable
-from plycourt_agents.kinds import COMPILED, Kind
+from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind
 from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.bookkeeping import Search
@@ -16,9 +15,6 @@ from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.connect_four import ConnectFour
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.options import Option, one_of, whole_number
-
-if TYPE_CHECKING:
-    from plycourt_agents.specs import AgentSpec
 
 
 def _parse_margin(text: str) -> float:
@@ -43,12 +39,12 @@ OPTIONS = (
 )
 
 
-def check(spec: "AgentSpec", game: Game) -> None:
+def check(spec: AgentSpec, game: Game) -> None:
     if spec.options["order"] == "centre" and not isinstance(game, ConnectFour):
         raise InputError(f"order=centre is for connect4; {game.name} lists its moves from a1 on")
 
 
-def load_interpreted(spec: "AgentSpec", game: Game) -> TextbookPlayer:
+def load_interpreted(spec: AgentSpec, game: Game) -> TextbookPlayer:
     if spec.options["order"] == "left" and isinstance(game, ConnectFour):
         game = game.left_to_right()
     margin = spec.options["margin"]
@@ -61,7 +57,7 @@ def load_interpreted(spec: "AgentSpec", game: Game) -> TextbookPlayer:
     return TextbookPlayer(ALGORITHMS[spec.kind], settings)
 
 
-def load(spec: "AgentSpec", game: Game) -> TextbookPlayer:
+def load(spec: AgentSpec, game: Game) -> TextbookPlayer:
     player = load_interpreted(spec, game)
     if not spec.options["compiled"]:
         return player

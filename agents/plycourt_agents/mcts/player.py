@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from time import perf_counter
 
-from plycourt_agents.budget import Budget
 from plycourt_agents.mcts.tree import DRAWN, LOST, ROOT, UNPROVEN, WON, Tree
-from plycourt_agents.mixing import WORD, mix
-from plycourt_agents.player import Choice
+from plycourt_agents.native.words import WORD, mix
+from plycourt_agents.player import Budget, Choice
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, OutOfBudget
 from plycourt_agents.search.deepening import Proven
 from plycourt_agents.search.player import safe_deadline

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from math import inf
 from time import perf_counter
 
-from plycourt_agents.arrays import Numbers, zeros
-from plycourt_agents.mixing import mix
+from plycourt_agents.native.arrays import Numbers, zeros
+from plycourt_agents.native.words import mix
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, OutOfBudget
 from plycourt_protocol.games.interface import Game, State
 

@@ -21,17 +21,17 @@ What an argument is decides how it is passed:
 Module-level numbers, tuples, lists and arrays are constants. Functions, but not methods, may be
 recursive, also mutually, if each can return without recursing; give a parameter one type in
 every call (`0.0`, not `0`, for a float). `time.perf_counter` works, at about 20 ns a call.
-To give a Python function another body in compiled code, add a module to `stand_ins`.
+To give a function another body in compiled code, write that beside it, with `stands_in_for`.
 """
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from plycourt_agents.native.interface import CannotCompile, stands_in_for
+
+__all__ = ["CannotCompile", "compile_function", "interpreted_note", "stands_in_for"]
+
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-class CannotCompile(Exception):
-    """The message says why in one line, to follow "runs interpreted, because"."""
 
 
 def compile_function(function: Function, *examples: object) -> Function:

@@ -1,6 +1,5 @@
 """Getting a function's machine code: from the cache, or by compiling it."""
 
-import pickle
 import re
 import sys
 import warnings
@@ -10,19 +9,21 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import serialize
-from numba.core.compiler import CompileResult
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import cpu_target
-from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
-from plycourt_agents.native import CannotCompile, cache
+from plycourt_agents.native import cache, intrinsics, sequences  # noqa: F401 - they register
 from plycourt_agents.native.calls import ArrayOf, BuiltIn, Parameter, Shared
 from plycourt_agents.native.copies import compilable, private_function
+from plycourt_agents.native.interface import CannotCompile
+from plycourt_agents.native.numba_internals import (
+    global_compiler_lock,
+    link_environments,
+    load_code,
+    processor,
+    save_code,
+)
 from plycourt_agents.native.objects import SharedType, array_type, built_in_type
 from plycourt_agents.native.reach import fingerprint, plain_function
-from plycourt_agents.native.stand_ins import load_stand_ins
 from plycourt_protocol.text import shorten
 
 _HERE = Path(__file__).parent
@@ -38,10 +39,10 @@ def machine_code(function: Callable[..., Any], parameters: Sequence[Parameter]) 
     """A callable that takes an address for a shared parameter, and 0 for a built-in one."""
     with global_compiler_lock, warnings.catch_warnings(action="ignore"):
         try:
-            load_stand_ins()
             key = fingerprint(_toolchain(), function, list(parameters))
             if key not in _loaded:
-                _loaded[key] = _from_cache(key) or _compile(key, function, parameters)
+                saved = cache.read(key)
+                _loaded[key] = load_code(saved) if saved else _compile(key, function, parameters)
         except Exception as error:  # numba reports code that it cannot compile in many ways
             raise CannotCompile(_in_one_line(error)) from error
     return _loaded[key].entry_point
@@ -49,27 +50,17 @@ def machine_code(function: Callable[..., Any], parameters: Sequence[Parameter]) 
 
 @remembered
 def _toolchain() -> str:
-    sources = [path.read_bytes() for path in sorted(_HERE.rglob("*.py"))]
-    processor = cpu_target.target_context.codegen().magic_tuple()
-    return fingerprint(sources, sys.version, numba.__version__, processor)
-
-
-def _from_cache(key: str) -> Any:
-    content = cache.read(key)
-    if content is None:
-        return None
-    rtsys.initialize(cpu_target.target_context)
-    return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(content))
+    sources = [path.read_bytes() for path in sorted(_HERE.glob("*.py"))]
+    return fingerprint(sources, sys.version, numba.__version__, processor())
 
 
 def _compile(key: str, function: Callable[..., Any], parameters: Sequence[Parameter]) -> Any:
     signature = tuple(map(_passed_as, parameters))
     entry = numba.njit(signature, nogil=True, no_cfunc_wrapper=True)(_entry(function, parameters))
     result = entry.overloads[signature]
-    for environment in result._find_referenced_environments():  # the callees', for `print`
-        result.codegen.set_env(environment.env_name, environment)
-    if _can_be_cached(result):
-        cache.write(key, serialize.dumps(result._reduce()))
+    link_environments(result)
+    if saved := save_code(result):
+        cache.write(key, saved)
     return result
 
 
@@ -102,12 +93,6 @@ def _reinterpret_as(parameter: Shared | BuiltIn) -> Any:
         return builder.inttoptr(args[0], context.get_value_type(kind))
 
     return intrinsic(lambda context, address: (kind(address), lower))
-
-
-def _can_be_cached(result: Any) -> bool:
-    """Not if the code holds addresses that are only good in this process."""
-    library = result.library
-    return not library.has_dynamic_globals and ".numba.unresolved" not in library.get_llvm_str()
 
 
 def _in_one_line(error: Exception) -> str:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from plycourt_agents.native import CannotCompile
+from plycourt_agents.native.interface import CannotCompile
 from plycourt_protocol.games.interface import is_game
 
 WIDEST_BOARD = 63  # bits: numba's ints are signed, and it compares unsigned ones as floats
@@ -124,6 +124,6 @@ class CompiledFunction:
 
 
 def _unpack_paths(result: Any) -> Any:
-    if isinstance(result, bytes):  # see stand_ins/paths.py
+    if isinstance(result, bytes):  # see sequences.py
         return tuple(byte - 1 for byte in result.rstrip(b"\0"))
     return tuple(map(_unpack_paths, result)) if type(result) is tuple else result

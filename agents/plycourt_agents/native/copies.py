@@ -8,9 +8,9 @@ from uuid import uuid4
 import numpy as np
 
 from plycourt_agents.native.base_case import split_base_case
-from plycourt_agents.native.dispatchers import Callee
+from plycourt_agents.native.interface import STAND_INS
+from plycourt_agents.native.numba_internals import Callee
 from plycourt_agents.native.reach import attributes_read, globals_read, is_library, plain_function
-from plycourt_agents.native.stand_ins import STAND_INS
 
 # Symbols are named after functions and a counter that starts afresh in each process. Without
 # this, cached code from two processes could define one symbol in two ways.

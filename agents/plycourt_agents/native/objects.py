@@ -6,9 +6,6 @@ from uuid import uuid4
 
 from llvmlite import ir
 from numba import from_dtype, typeof, types
-from numba.core.errors import TypingError
-from numba.core.imputils import impl_ret_borrowed
-from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     infer_getattr,
     lower_getattr_generic,
@@ -19,6 +16,12 @@ from numba.extending import (
 
 from plycourt_agents.native.calls import ArrayOf, Shared
 from plycourt_agents.native.copies import compilable
+from plycourt_agents.native.numba_internals import (
+    AttributeTemplate,
+    TypingError,
+    impl_ret_borrowed,
+    struct_value,
+)
 from plycourt_agents.native.reach import fingerprint, plain_function
 from plycourt_protocol.games.interface import is_game
 
@@ -183,7 +186,7 @@ def _borrow_array(context: Any, builder: Any, this: SharedType, row: Any, name: 
     context.populate_array(
         array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None
     )
-    return array._getvalue()
+    return struct_value(array)
 
 
 @lower_setattr_generic(SharedType)  # type: ignore[untyped-decorator]

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from plycourt_agents.native.calls import ArrayOf, BuiltIn, ByValue, Shared
+from plycourt_agents.native.interface import STAND_INS
 
 _LIBRARIES = sys.stdlib_module_names | {"llvmlite", "numba", "numpy"}
 
@@ -64,6 +65,8 @@ class _Walk:
 
     def words(self, value: Any) -> Iterator[str]:
         value = plain_function(value)
+        if isinstance(value, FunctionType) and isinstance(STAND_INS.get(value), FunctionType):
+            value = STAND_INS[value]
         yield type(value).__name__
         if value is None or isinstance(value, int | float | complex | str | bytes | range):
             yield hex(value) if isinstance(value, int) else repr(value)

@@ -4,8 +4,8 @@ As in the book's depth-limited version, IS-CUTOFF (`deep_enough`) and EVAL (`sta
 IS-TERMINAL and UTILITY. Where the book returns a move, this returns the path that begins with it.
 """
 
+from plycourt_agents.native.paths import MovePath, empty_path, prepend
 from plycourt_agents.search.bookkeeping import Search
-from plycourt_agents.search.paths import MovePath, empty_path, prepend
 from plycourt_agents.search.procedures import deep_enough, move_gen, static
 from plycourt_agents.search.scores import INFINITY
 from plycourt_protocol.games.interface import State

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, Final, TypeAlias
 
-from plycourt_agents.search.paths import MovePath
+from plycourt_agents.native.paths import MovePath
 from plycourt_agents.search.scores import INFINITY, WIN
 from plycourt_protocol.games.interface import NOBODY, Game, State
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
+from plycourt_agents.native.paths import MovePath
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, OutOfBudget, Search
-from plycourt_agents.search.paths import MovePath
 from plycourt_agents.search.procedures import is_promising, static
 from plycourt_agents.search.scores import INFINITY, plies_to_win_or_loss
 from plycourt_protocol.games.interface import State

@@ -1,7 +1,7 @@
 """Plain minimax: the baseline that shows what pruning saves."""
 
+from plycourt_agents.native.paths import MovePath, empty_path, prepend
 from plycourt_agents.search.bookkeeping import Search
-from plycourt_agents.search.paths import MovePath, empty_path, prepend
 from plycourt_agents.search.procedures import deep_enough, move_gen, static
 from plycourt_agents.search.scores import INFINITY
 from plycourt_protocol.games.interface import State

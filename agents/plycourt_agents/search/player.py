@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from time import perf_counter
 
-from plycourt_agents.budget import Budget
-from plycourt_agents.player import Choice
+from plycourt_agents.player import Budget, Choice
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, Search
 from plycourt_agents.search.deepening import Algorithm, Answer, search_within_limits, value_of_move
 from plycourt_agents.search.scores import INFINITY

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 
+from plycourt_agents.native.paths import MovePath
 from plycourt_agents.search.bookkeeping import OutOfBudget, Search
 from plycourt_agents.search.deepening import Algorithm, search_to_depth
-from plycourt_agents.search.paths import MovePath
 from plycourt_protocol.games.interface import State
 
 

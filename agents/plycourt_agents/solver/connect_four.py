@@ -6,13 +6,13 @@ With `left` empty squares, winning with the next stone scores `left`, and with t
 
 from typing import NamedTuple
 
+from plycourt_agents.native.words import prefetch
 from plycourt_agents.solver.scores import BEYOND, plies_left
 from plycourt_agents.solver.table import (
     bucket_of,
     busy_mark,
     look_up,
     lower_bound,
-    prefetch,
     scramble,
     store,
     upper_bound,

@@ -6,8 +6,7 @@ from time import perf_counter
 
 from msgspec import structs
 
-from plycourt_agents.budget import Budget
-from plycourt_agents.player import Choice, Player
+from plycourt_agents.player import Budget, Choice, Player
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT
 from plycourt_agents.search.player import safe_deadline
 from plycourt_agents.search.scores import WIN

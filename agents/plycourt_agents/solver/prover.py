@@ -7,8 +7,8 @@ from math import inf
 from threading import Thread
 from time import perf_counter
 
-from plycourt_agents.arrays import Numbers, for_interpreter, zeros
 from plycourt_agents.native import CannotCompile, compile_function
+from plycourt_agents.native.arrays import Numbers, for_interpreter, zeros
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, OutOfBudget
 from plycourt_agents.solver import any_game, connect_four
 from plycourt_agents.solver.support import has_own_search, key_bits

@@ -2,8 +2,8 @@
 
 from math import ceil
 
-from plycourt_agents.arrays import LARGEST
-from plycourt_agents.mixing import WORD_BITS
+from plycourt_agents.native.arrays import LARGEST
+from plycourt_agents.native.words import WORD_BITS
 from plycourt_agents.solver.table import fewest_words
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.connect_four import ConnectFour

@@ -9,8 +9,8 @@ Keys are scrambled one to one. The top bits choose a bucket and the rest are the
 positions are never confused. A bucket has two entries: the one that cost most, and the latest.
 """
 
-from plycourt_agents.arrays import Numbers
-from plycourt_agents.mixing import wrapping_product
+from plycourt_agents.native.arrays import Numbers
+from plycourt_agents.native.words import wrapping_product
 from plycourt_agents.solver.scores import BEYOND
 
 # The words before the buckets.
@@ -40,10 +40,6 @@ def bucket_of(table: Numbers, code: int) -> int:
     """Where a scrambled key belongs. Scaling, unlike masking, suits a table of any size."""
     bucket: int = (code >> table[KEY_BITS] - 31) * table[BUCKETS] >> 31
     return HEADER + 2 * bucket
-
-
-def prefetch(table: Numbers, index: int) -> None:
-    """Start fetching a word from memory, because it will be read soon. Compiled code only."""
 
 
 def look_up(table: Numbers, code: int) -> int:

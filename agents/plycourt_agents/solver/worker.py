@@ -5,7 +5,7 @@ from math import inf
 from time import perf_counter
 from typing import Any
 
-from plycourt_agents.arrays import Numbers
+from plycourt_agents.native.arrays import Numbers
 from plycourt_agents.search.bookkeeping import OutOfBudget
 from plycourt_agents.solver.scores import BEYOND
 from plycourt_agents.solver.table import HALT

@@ -3,7 +3,7 @@
 import sys
 from contextlib import suppress
 
-from plycourt_agents.connection import Channel
+from plycourt_agents.client.connection import Channel
 from plycourt_agents.terminal.dialogue import COMMANDS, Dialogue, outlook, say
 from plycourt_agents.terminal.keyboard import Keyboard
 from plycourt_protocol.codec import FromReferee

@@ -4,7 +4,7 @@ from contextlib import suppress
 from math import inf
 from time import monotonic
 
-from plycourt_agents.connection import Channel
+from plycourt_agents.client.connection import Channel
 from plycourt_protocol.codec import FromClient, FromReferee
 from plycourt_protocol.messages.playing import Board, End, Ready, Start, Turn
 

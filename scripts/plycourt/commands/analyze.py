@@ -16,10 +16,11 @@ from plycourt.files import read_text, write_new
 from plycourt.terminal import out, say, warn
 from plycourt.workflows.analyze import Analyst, require_traceable
 from plycourt.workflows.traces import Step, narrate
+from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.exercise import search_exercise
 from plycourt_agents.search.scores import score_in_words
-from plycourt_agents.specs import AgentSpec, parse_agent
+from plycourt_agents.specs import parse_agent
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.boards import read_board, read_positions

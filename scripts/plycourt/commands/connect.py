@@ -15,7 +15,7 @@ from plycourt.terminal import say, warn
 from plycourt.workflows.backstage import open_backstage
 from plycourt.workflows.connect import Client, Visit
 from plycourt.workflows.local_agent import LocalAgent, check_agent
-from plycourt_agents.rejoining import Line
+from plycourt_agents.client.rejoining import Line
 from plycourt_agents.terminal.person import Person, Quit
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game

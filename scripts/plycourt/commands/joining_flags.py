@@ -6,8 +6,8 @@ from pathlib import Path
 from cyclopts import Parameter
 
 from plycourt.terminal import warn
-from plycourt_agents.invitation import read_invitation
-from plycourt_agents.rejoining import Line
+from plycourt_agents.client.invitation import read_invitation
+from plycourt_agents.client.rejoining import Line
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.messages.playing import Hello
 from plycourt_protocol.units import parse_duration

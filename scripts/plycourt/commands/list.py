@@ -9,7 +9,7 @@ from rich.text import Text
 from plycourt.terminal import out
 from plycourt_agents.adapters.bot import BOT_OPTIONS
 from plycourt_agents.evaluators import EVALUATORS, default_evaluator
-from plycourt_agents.kinds import all_kinds
+from plycourt_agents.kinds import KINDS
 from plycourt_agents.specs import SHARED_OPTIONS
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.options import Option
@@ -54,7 +54,7 @@ def _games() -> Iterator[Row]:
 
 
 def _agents() -> Iterator[Row]:
-    kinds = list(all_kinds().values())
+    kinds = list(KINDS.values())
     for kind, following in zip(kinds, [*kinds[1:], None], strict=True):
         yield _name(kind.name + "[+EVALUATOR]" * bool(kind.default_evaluator)), kind.summary
         # Neighbours with the same options share one list of them.

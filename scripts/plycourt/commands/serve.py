@@ -9,7 +9,7 @@ from plycourt.files import unused_path
 from plycourt.terminal import say
 from plycourt.workflows.conduct import alongside
 from plycourt.workflows.serve import browse, open_house, serve
-from plycourt_agents.invitation import USUAL_PORT
+from plycourt_agents.client.invitation import USUAL_PORT
 from plycourt_protocol.errors import InputError
 from plycourt_server.hosting.terms import HOUSE_GAMES
 from plycourt_server.model.config import Casual, RunConfig

@@ -12,7 +12,7 @@ from rich.text import Text
 from plycourt.commands.joining_flags import USUAL_JOINING, JoiningFlags
 from plycourt.display import describe_progress, leaders, progress_bar
 from plycourt.terminal import out
-from plycourt_agents.rejoining import Line
+from plycourt_agents.client.rejoining import Line
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.drawing import draw

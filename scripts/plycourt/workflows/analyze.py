@@ -10,14 +10,14 @@ from msgspec import structs
 
 from plycourt.workflows.traces import Step, narrate
 from plycourt_agents.adapters.user_files import describe_failure
-from plycourt_agents.budget import Budget
-from plycourt_agents.player import NotAMove
+from plycourt_agents.kinds.kind import AgentSpec
+from plycourt_agents.player import Budget, NotAMove
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.deepening import OPPOSITE_OUTCOME
 from plycourt_agents.search.player import TextbookPlayer
 from plycourt_agents.search.scores import WIN, plies_to_win_or_loss
 from plycourt_agents.search.trace import trace_search
-from plycourt_agents.specs import AgentSpec, load_player
+from plycourt_agents.specs import load_player
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import NOBODY, Game, State

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Protocol
 
-from plycourt_agents.rejoining import Line
+from plycourt_agents.client.rejoining import Line
 from plycourt_protocol.codec import FromReferee
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_protocol.messages.lobby import LobbyRequest, Waiting

@@ -10,8 +10,9 @@ from typing import Self
 from msgspec import structs
 
 from plycourt.terminal import warn
-from plycourt_agents.adapters.belongings import is_storable
-from plycourt_agents.specs import SHARED_OPTIONS, AgentSpec, parse_agent, parse_field
+from plycourt_agents.adapters.agent_files import is_storable
+from plycourt_agents.kinds.kind import AgentSpec
+from plycourt_agents.specs import SHARED_OPTIONS, parse_agent, parse_field
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import Game

@@ -11,7 +11,7 @@ from msgspec import structs
 from plycourt.workflows.backstage import Backstage
 from plycourt.workflows.entrants import enter
 from plycourt.workflows.loading import inquest, load, warm_up
-from plycourt_agents.rejoining import Line
+from plycourt_agents.client.rejoining import Line
 from plycourt_agents.specs import parse_agent
 from plycourt_protocol.codec import FromReferee
 from plycourt_protocol.errors import InputError

@@ -10,7 +10,7 @@ from secrets import randbits
 from plycourt.workflows.backstage import Backstage, open_backstage
 from plycourt.workflows.entrants import check_field, enter
 from plycourt.workflows.loading import warm_up
-from plycourt_agents.connection import Channel, join
+from plycourt_agents.client.connection import Channel, join
 from plycourt_agents.terminal.person import Person
 from plycourt_agents.terminal.shared_keyboard import BothSeats
 from plycourt_protocol.errors import InputError

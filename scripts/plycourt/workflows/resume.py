@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import structs
 
 from plycourt.workflows.entrants import with_files
-from plycourt_agents.adapters.belongings import files_of
+from plycourt_agents.adapters.agent_files import files_of
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_server.model.config import Casual, Swiss
 from plycourt_server.model.entrant import Entrant

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from plycourt_protocol.games.drawing import column_labels
 from plycourt_protocol.games.notation import moves_are_columns
 from plycourt_protocol.text import printable
-from plycourt_server.reports.chart import Chart
-from plycourt_server.reports.document import Diagram, Document, Heading
+from plycourt_server.reports.document import Chart, Diagram, Document, Heading
 from plycourt_server.reports.viewer import base_css, embedded_viewer, game_link, games_link
 from plycourt_server.store.results import Results
 

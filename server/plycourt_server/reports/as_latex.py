@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from textwrap import wrap
 
 from plycourt_protocol.text import printable
-from plycourt_server.reports.chart import Chart
 from plycourt_server.reports.document import (
     Block,
     Boards,
+    Chart,
     Diagram,
     Document,
     Heading,

@@ -8,10 +8,10 @@ from rich.cells import cell_len
 
 from plycourt_protocol.text import printable
 from plycourt_server.reports.as_terminal import plain_text
-from plycourt_server.reports.chart import Chart
 from plycourt_server.reports.document import (
     Block,
     Boards,
+    Chart,
     Document,
     Heading,
     Paragraph,

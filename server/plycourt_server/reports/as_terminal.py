@@ -11,10 +11,10 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from plycourt_protocol.text import printable
-from plycourt_server.reports.chart import Chart
 from plycourt_server.reports.document import (
     Block,
     Boards,
+    Chart,
     Document,
     Heading,
     Paragraph,

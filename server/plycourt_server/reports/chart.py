@@ -1,4 +1,4 @@
-"""A chart as data, and as an image. matplotlib is loaded only to draw one."""
+"""What a chart shows, as data."""
 
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
@@ -22,17 +22,3 @@ class Panel(NamedTuple):
     log: bool = False
     positions: Sequence[float] | None = None
     """Where the ticks of a line chart stand; evenly spaced unless given."""
-
-
-class Chart(NamedTuple):
-    """Panels side by side, with one legend: they hold series of the same names."""
-
-    name: str
-    """The stem of its image file."""
-    caption: str
-    panels: Sequence[Panel]
-
-    def image(self, format: Literal["png", "svg"] = "png") -> bytes:
-        from plycourt_server.reports.plotting import plot
-
-        return plot(self, format)

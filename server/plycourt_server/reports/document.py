@@ -1,11 +1,11 @@
 """A document as data. Its text is plain, with no markup: each format escapes it in its own way."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from plycourt_protocol.games.drawing import draw
 from plycourt_protocol.games.interface import Game, Square, State
-from plycourt_server.reports.chart import Chart
+from plycourt_server.reports.chart import Panel
 from plycourt_server.reports.table import Table
 
 
@@ -47,6 +47,20 @@ class Boards(NamedTuple):
     """Positions side by side."""
 
     diagrams: Sequence[Diagram]
+
+
+class Chart(NamedTuple):
+    """Panels side by side, with one legend: they hold series of the same names."""
+
+    name: str
+    """The stem of its image file."""
+    caption: str
+    panels: Sequence[Panel]
+
+    def image(self, format: Literal["png", "svg"] = "png") -> bytes:
+        from plycourt_server.reports.plotting import plot  # it loads matplotlib
+
+        return plot(self.panels, format)
 
 
 Block = Heading | Paragraph | Points | Verbatim | Boards | Table | Chart

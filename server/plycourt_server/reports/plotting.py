@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import cycle
 from math import nan
 from textwrap import fill
@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from plycourt_protocol.text import printable, shorten
-from plycourt_server.reports.chart import Chart, Panel
+from plycourt_server.reports.chart import Panel
 
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#555555")  # Okabe-Ito
 MARKERS = "os^Dv"
@@ -45,15 +45,15 @@ STYLE: Any = {
 }
 
 
-def plot(chart: Chart, format: str) -> bytes:
+def plot(panels: Sequence[Panel], format: str) -> bytes:
     image = io.BytesIO()
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        width = WIDTH if len(chart.panels) > 1 else WIDTH * 0.8
+        width = WIDTH if len(panels) > 1 else WIDTH * 0.8
         figure = Figure(figsize=(width, HEIGHT), layout="constrained")
         legend: dict[str, Artist] = {}
-        for place, panel in enumerate(chart.panels, start=1):
-            legend |= _draw(figure.add_subplot(1, len(chart.panels), place), panel)
+        for place, panel in enumerate(panels, start=1):
+            legend |= _draw(figure.add_subplot(1, len(panels), place), panel)
         if len(legend) > 1:
             labels = [_label(name) for name in legend]
             across = max(1, min(len(legend), 90 // (max(map(len, labels)) + 8)))

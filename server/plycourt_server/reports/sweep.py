@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from plycourt_protocol.units import format_duration, format_size
 from plycourt_server.model.config import Sweep
-from plycourt_server.reports.chart import Chart, Panel, Series
+from plycourt_server.reports.chart import Panel, Series
+from plycourt_server.reports.document import Chart
 from plycourt_server.reports.summary import Summary, varied_limit
 from plycourt_server.reports.table import ratio
 

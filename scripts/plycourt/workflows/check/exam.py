@@ -17,7 +17,8 @@ from plycourt.workflows.entrants import entrant_for
 from plycourt_agents.adapters.interfaces import HOME_GAMES, interface_of, is_evaluator
 from plycourt_agents.adapters.user_files import report_failure
 from plycourt_agents.evaluators import load_evaluator
-from plycourt_agents.specs import BOT, AgentSpec, Field, load_player, parse_agent, parse_field
+from plycourt_agents.kinds.kind import AgentSpec
+from plycourt_agents.specs import BOT, Field, load_player, parse_agent, parse_field
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.interface import Game

@@ -9,8 +9,7 @@ import trio
 from msgspec import structs
 
 from plycourt.workflows.entrants import enter
-from plycourt_agents.budget import Budget
-from plycourt_agents.player import NotAMove, Player
+from plycourt_agents.player import Budget, NotAMove, Player
 from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.games.notation import play_moves
 from plycourt_protocol.limits import Limits

@@ -7,7 +7,8 @@ from typing import Any
 from plycourt.workflows.study.design import PRUNING
 from plycourt.workflows.study.measurements import Study, standings_of
 from plycourt_protocol.units import format_duration, format_size
-from plycourt_server.reports.chart import Chart, Panel, Series
+from plycourt_server.reports.chart import Panel, Series
+from plycourt_server.reports.document import Chart
 
 
 def runs_chart(study: Study) -> Chart:

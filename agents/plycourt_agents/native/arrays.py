@@ -1,38 +1,16 @@
 """The large arrays in which `engine` and `mcts` remember things: their sizes and their making."""
 
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.units import format_size
-
-if TYPE_CHECKING:
-    from plycourt_agents.specs import AgentSpec
 
 Numbers: TypeAlias = Any
 """A numpy array in compiled code, and a memoryview of one in the interpreter."""
 
 SMALLEST = 10**4  # holds the children of any root
 LARGEST = 32 * 10**9  # beyond it, places would not fit 31 bits
-
-
-def check_size(spec: "AgentSpec", option: str) -> None:
-    """Refuse a size that this machine, or the agent's own memory limit, cannot hold."""
-    import psutil
-
-    size, limit = spec.options[option], spec.limits.memory
-    most = min(LARGEST, psutil.virtual_memory().total)
-    refusal = f"{spec.kind} cannot have a {option} of {format_size(size)}"
-    if not SMALLEST <= size <= most:
-        raise InputError(
-            f"{refusal}: on this machine it must be from {format_size(SMALLEST)} "
-            f"to {format_size(most)}"
-        )
-    if limit is not None and size >= limit:
-        raise InputError(
-            f"{refusal} within memory-limit={format_size(limit)}; "
-            f"raise the limit, or lower {option}="
-        )
 
 
 def zeros(length: int, kind: str = "int64") -> Numbers:

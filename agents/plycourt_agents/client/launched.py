@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from plycourt_agents.budget import Budget
-from plycourt_agents.player import NotAMove, Player
+from plycourt_agents.player import Budget, NotAMove, Player
 from plycourt_protocol.codec import FromReferee
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game, State

@@ -8,8 +8,8 @@ from typing import Self
 
 from msgspec import structs
 
-from plycourt_agents.connection import CONNECT_SECONDS, Connection, Disconnected, join
-from plycourt_agents.invitation import Invitation
+from plycourt_agents.client.connection import CONNECT_SECONDS, Connection, Disconnected, join
+from plycourt_agents.client.invitation import Invitation
 from plycourt_protocol.codec import FromClient, FromReferee
 from plycourt_protocol.messages.playing import Hello, Move, Turn, Welcome
 from plycourt_protocol.units import format_duration

@@ -13,7 +13,7 @@ from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidSta
 from websockets.sync.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
-from plycourt_agents.direct_socket import DirectSocket
+from plycourt_agents.client.direct_socket import DirectSocket
 from plycourt_protocol import codec
 from plycourt_protocol.errors import InputError, PlycourtError, ProtocolError
 from plycourt_protocol.messages import SUBPROTOCOL, TOKEN_VARIABLE, URL_VARIABLE

@@ -1,0 +1,67 @@
+"""What a kind of built-in agent is, and the checked spec that it loads a player from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from plycourt_agents.native.arrays import LARGEST, SMALLEST
+from plycourt_agents.player import Player
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games.interface import Game
+from plycourt_protocol.limits import Limits
+from plycourt_protocol.options import Option, true_or_false
+from plycourt_protocol.units import format_size
+
+COMPILED = Option("compiled", true_or_false, True, "false runs it in the interpreter")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentSpec:
+    name: str
+    kind: str
+    """The name of a built-in kind, or `BOT` or `COMMAND`."""
+    text: str
+    """A spec of the same agent from within `folder`, without its name or limits."""
+    limits: Limits
+    """Its own limits, which beat the run's."""
+    options: Mapping[str, Any] = field(hash=False)
+    """The value of each of its kind's options."""
+    evaluator: str | Path | None = None
+    """A built-in evaluator's name, or a user's file."""
+    folder: Path | None = None
+    """Where its process starts, if that matters."""
+    files: tuple[Path, ...] = ()
+    """All the user's files that make it up, the main one first."""
+    command: tuple[str, ...] | None = None
+
+
+class Kind(NamedTuple):
+    name: str
+    summary: str
+    load: Callable[[AgentSpec, Game], Player]
+    options: tuple[Option, ...] = ()
+    """Its own options. Every agent also takes `name` and the limits."""
+    default_evaluator: Callable[[Game], str] | None = None
+    """None for a kind that takes no evaluator."""
+    check: Callable[[AgentSpec, Game], None] | None = None
+    """Raises `InputError` for a game or options that it cannot play with."""
+
+
+def check_size(spec: AgentSpec, option: str) -> None:
+    """Refuse a size that this machine, or the agent's own memory limit, cannot hold."""
+    import psutil
+
+    size, limit = spec.options[option], spec.limits.memory
+    most = min(LARGEST, psutil.virtual_memory().total)
+    refusal = f"{spec.kind} cannot have a {option} of {format_size(size)}"
+    if not SMALLEST <= size <= most:
+        raise InputError(
+            f"{refusal}: on this machine it must be from {format_size(SMALLEST)} "
+            f"to {format_size(most)}"
+        )
+    if limit is not None and size >= limit:
+        raise InputError(
+            f"{refusal} within memory-limit={format_size(limit)}; "
+            f"raise the limit, or lower {option}="
+        )
