@@ -6,6 +6,7 @@ from plycourt_agents.player import Budget
 from plycourt_agents.specs import load_player, parse_agent
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves, read_moves
+from plycourt_protocol.search_report import read_search
 
 SUBMISSIONS = Path(__file__).parent / "agents" / "submissions"
 
@@ -28,4 +29,5 @@ def load(text, game="connect4"):
 def choice(player, moves="", game="connect4", seed=0, **budget):
     rules = parse_game(game)
     player.new_game(seed)
-    return player.choose(play_moves(rules, read_moves(rules, moves)), Budget(**budget))
+    chosen = player.choose(play_moves(rules, read_moves(rules, moves)), Budget(**budget))
+    return chosen._replace(search=read_search(chosen.search))

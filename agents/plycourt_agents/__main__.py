@@ -1,38 +1,52 @@
 """`python -m plycourt_agents SPEC`: the process that a referee starts for an agent."""
 
+import json
 import os
+import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any, NoReturn
 
-from plycourt_agents.adapters.user_files import report_failure
-from plycourt_agents.client.connection import join_launcher
-from plycourt_agents.client.launched import AgentClient
+import msgspec
+
+from plycourt_agents.adapters.user_files import START_SCRIPT
+from plycourt_agents.client.direct_socket import BINARY
+from plycourt_agents.client.launched import Encoding, play_for_launcher
 from plycourt_agents.player import Player
-from plycourt_agents.specs import BOT, load_player, parse_agent
+from plycourt_agents.specs import load_player, own_python, parse_agent, working_folder
+from plycourt_protocol.errors import PlycourtError
 from plycourt_protocol.games.interface import Game
 
+LENT_PACKAGES = ("plycourt_agents", "plycourt_protocol", "chardet")
 
-def main(text: str, folder: Path) -> None:
+
+def main(text: str, folder: Path) -> NoReturn:
     def load(game: Game) -> Player:
         os.chdir(folder)
         spec = parse_agent(text, game)
-        if spec.kind == BOT:  # it may lie deeper in its submission, and open files beside it
-            os.chdir(spec.files[0].parent)
+        os.chdir(working_folder(spec))
         return load_player(spec, game)
 
-    client = AgentClient(load)
-    with join_launcher() as connection:
-        for message in connection:
-            if reply := client.answer(message):
-                connection.send(reply)
+    if bot := own_python(text):
+        _hand_over(*bot)
+    play_for_launcher(load, Encoding(BINARY, msgspec.msgpack.encode, msgspec.msgpack.decode))
+
+
+def _hand_over(path: Path, options: Any) -> NoReturn:
+    """Become the bot's own Python, which start.py makes a client like this one."""
+    lent = {name: Path(find_spec(name).origin).parents[1] for name in LENT_PACKAGES}  # type: ignore[union-attr, arg-type]
+    os.environ["PLYCOURT_LENT"] = json.dumps(lent, default=str)
+    command = [options["python"], "-B", str(START_SCRIPT), str(path), json.dumps(options)]
+    if sys.platform == "win32":  # there, exec would end the process that the referee watches
+        sys.exit(subprocess.call(command))
+    os.execv(command[0], command)
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    home = Path.cwd()
     try:
-        main(sys.argv.pop(), home)  # taken away, or a bot that reads its arguments would find it
-    except (Exception, SystemExit) as error:
-        # The referee shows the last line as the cause.
-        sys.exit(report_failure(error, home))
+        main(sys.argv.pop(), Path.cwd())  # taken away, or a bot that reads its arguments finds it
+    except (PlycourtError, OSError) as error:
+        sys.exit(str(error))

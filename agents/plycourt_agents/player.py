@@ -4,13 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from time import perf_counter
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from plycourt_protocol.games.interface import State
 
 if TYPE_CHECKING:
     from plycourt_protocol.limits import Limits, TurnLimits
-    from plycourt_protocol.search_report import SearchReport
 
 MOVES_TO_GO = 15  # a game's clock is shared out as if this many moves were always left
 
@@ -56,7 +55,8 @@ class Budget:
 
 class Choice(NamedTuple):
     move: int
-    search: "SearchReport | None" = None
+    search: Any = None
+    """A `SearchReport`; or from a user's bot, a plain dict for `read_search` to check."""
 
 
 class Player(Protocol):
@@ -74,7 +74,4 @@ class Player(Protocol):
 
 
 class NotAMove(Exception):
-    """Raised by `choose` when a user's bot returns something that is no move of the game.
-
-    The client sends the message as the move, so the referee rules it illegal and keeps it.
-    """
+    """Raised by `choose` when a user's bot returns something that is no move of the game."""

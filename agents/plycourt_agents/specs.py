@@ -5,16 +5,18 @@ import re
 import shlex
 import shutil
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from plycourt_agents.adapters.agent_files import (
+    LARGEST_SCRIPT,
     files_of,
     files_of_submission,
     is_storable,
 )
+from plycourt_agents.adapters.as_entered import own_place
 from plycourt_agents.adapters.bot import BOT_OPTIONS, BotPlayer, check_bot
 from plycourt_agents.adapters.submissions import find_submissions, main_file, python_files
 from plycourt_agents.evaluators import EVALUATORS
@@ -25,6 +27,7 @@ from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import LIMIT_OPTIONS, limits_from
 from plycourt_protocol.options import Option, read_options, split_options
+from plycourt_protocol.text import printable
 
 BOT = "bot"
 COMMAND = "cmd"
@@ -90,11 +93,24 @@ def parse_field(text: str, game: Game) -> Field:
 
 def load_player(spec: AgentSpec, game: Game) -> Player:
     """Load and compile the agent in this process. This runs its user's code."""
-    if spec.kind == COMMAND:
-        raise InputError(f"{spec.name} is a program of its own, so it plays only through a referee")
     if spec.kind == BOT:
         return BotPlayer(spec.files[0], game, spec.options)
     return KINDS[spec.kind].load(spec, game)
+
+
+def working_folder(spec: AgentSpec) -> Path:
+    """Where a user's code runs, in every command: beside its main file, to find its data."""
+    return own_place(spec.files[0].parent) if spec.files else Path.cwd()
+
+
+def own_python(text: str) -> tuple[Path, Mapping[str, Any]] | None:
+    """The main file and the options of a bot with `python=`, which needs no game to be told."""
+    head = _head(text)
+    if _split_kind(head)[0]:
+        return None
+    path = _absolute(head)
+    options = _parse_bot(text, head, path).options
+    return (main_file(path) if path.is_dir() else path, options) if options["python"] else None
 
 
 def default_agents(game: Game) -> list[str]:
@@ -159,13 +175,15 @@ def _with_files(spec: AgentSpec, path: Path, game: Game) -> AgentSpec:
 
 
 def _parse_submission(text: str, head: str, path: Path, game: Game) -> AgentSpec:
-    """A faulty one enters all the same: its process meets the same error, and forfeits with it."""
+    """A faulty one enters all the same: it forfeits with the error, and stops nobody else."""
     spec = _parse_bot(text, head, path)
     try:
         return _with_files(spec, path, game)
-    except InputError:
+    except InputError as error:
+        # Its code is kept, so that `resume` can tell when it has been mended.
         files = python_files(path) if path.is_dir() else [path]
-        return replace(spec, files=tuple(file for file in files if is_storable(str(file))))
+        kept = (f for f in files if is_storable(str(f)) and f.stat().st_size < LARGEST_SCRIPT)
+        return replace(spec, files=tuple(kept), problem=printable(str(error)))
 
 
 def _parse_built_in(text: str, head: str, kind: Kind, typed: str | None, game: Game) -> AgentSpec:

@@ -13,8 +13,10 @@ from plycourt_protocol.messages.lobby import LobbyRequest, Waiting
 from plycourt_protocol.messages.playing import (
     Advice,
     Board,
+    Compiling,
     End,
     Error,
+    Failure,
     Hello,
     Hint,
     Move,
@@ -32,7 +34,8 @@ MAX_MESSAGE_BYTES = 2**16  # from a client
 MAX_NESTING = 16
 MAX_ITEMS = 1024  # in one msgpack array or map
 
-FromClient = Hello | Ready | Move | Resign | Undo | Hint | LobbyRequest | SpectatorRequest
+FromPlayer = Ready | Move | Resign | Undo | Hint | Compiling | Failure
+FromClient = Hello | FromPlayer | LobbyRequest | SpectatorRequest
 FromReferee = Welcome | Start | Turn | Advice | Board | End | Error | Waiting | ToSpectator
 
 

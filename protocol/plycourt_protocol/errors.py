@@ -12,6 +12,10 @@ class InputError(PlycourtError, ValueError):
     """The user's input is wrong. The message names the cause and the way out. Exit status 2."""
 
 
+class HostError(PlycourtError):
+    """The machine let a game down, so no agent is to blame. Nothing of that game is saved."""
+
+
 class ProtocolError(PlycourtError):
     """The peer sent something that the protocol does not allow."""
 

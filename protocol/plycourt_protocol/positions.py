@@ -21,9 +21,11 @@ def describe(game: Game, state: State, moves: Sequence[str], last: Square | None
     )
 
 
-def walk(game: Game, moves: Sequence[str]) -> Iterator[tuple[State, Square | None]]:
-    """Each state of a legal game from the empty board on, with the square last played."""
-    state = game.initial()
+def walk(
+    game: Game, moves: Sequence[str], start: State = None
+) -> Iterator[tuple[State, Square | None]]:
+    """Each state of a legal game from `start` or the empty board, with the square last played."""
+    state = game.initial() if start is None else start
     yield state, None
     for move in map(game.parse_move, moves):
         last = game.square(state, move)

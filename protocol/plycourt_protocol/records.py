@@ -81,6 +81,8 @@ class Fault(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """The start of the offending message."""
     output: str | None = None
     """The end of what it printed. For the organiser only."""
+    signal: str | None = None
+    """The one that killed it, such as SIGSEGV."""
 
     @property
     def last_words(self) -> str:

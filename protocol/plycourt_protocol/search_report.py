@@ -42,7 +42,7 @@ class SearchReport(Struct, frozen=True, omit_defaults=True, kw_only=True):
 def read_search(raw: object) -> SearchReport | None:
     """The sound part of what an agent reported. NaN, negative and absurd figures are dropped."""
     if not isinstance(raw, dict):
-        return None
+        return raw if isinstance(raw, SearchReport) else None
     if (report := _convert(raw)) is not None:
         return report
     sound = {}

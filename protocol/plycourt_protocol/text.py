@@ -1,18 +1,16 @@
 """Text from users and agents: decoding it as people save it, and making it safe to print."""
 
-import codecs
 from collections.abc import Iterable
+
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 
 
 def decode_text(data: bytes) -> str:
     """Decode UTF-8, UTF-16 or Windows-1252, dropping any BOM and making every line end in LF."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", errors="replace")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", errors="replace")
+    import chardet  # here, since most agents never need it
+
+    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) or 1)
+    text = data.decode(found["encoding"] or "cp1252", errors="replace").removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -92,6 +92,9 @@ class Bench:
     def allow(self, seconds: float) -> None: ...
     def respond(self, request: object) -> None: ...
 
+    def unread_seconds(self) -> float:
+        return 0.0
+
     def close(self) -> None:
         self.closed = True
 

@@ -3,15 +3,18 @@
 It reports what it did in its own counters, so that the referee's figures can be set beside them.
 """
 
+import os
 import random
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 
-from plycourt_agents.client.connection import join_launcher
+from plycourt_agents.client.direct_socket import BINARY, DirectSocket
+from plycourt_protocol.codec import decode_from_referee, encode
 from plycourt_protocol.limits import TurnLimits
-from plycourt_protocol.messages.playing import Move, Ready, Start, Turn
+from plycourt_protocol.messages import TOKEN_VARIABLE
+from plycourt_protocol.messages.playing import Hello, Move, Ready, Start, Turn
 
 
 def spin(seconds: float, clock: Callable[[], float]) -> None:
@@ -42,18 +45,18 @@ def act(habit: str, amount: float, limits: TurnLimits) -> None:
 
 
 def main(habit: str, amount: float) -> None:
-    rng = random.Random()
-    with join_launcher() as connection:
-        for message in connection:
-            asked = time.monotonic_ns() // 1000
-            if isinstance(message, Start):
-                rng.seed(message.seed)
-                connection.send(Ready())
-            elif isinstance(message, Turn):
-                act(habit, amount, message.limits)
-                move = rng.choice(message.legal_moves)
-                times = {"asked_us": asked, "answered_us": time.monotonic_ns() // 1000}
-                connection.send(Move(turn=message.id, move=move, search={"counters": times}))
+    rng, socket = random.Random(), DirectSocket(BINARY)
+    socket.send(encode(Hello(token=os.environ[TOKEN_VARIABLE])))
+    for message in map(decode_from_referee, socket):
+        asked = time.monotonic_ns() // 1000
+        if isinstance(message, Start):
+            rng.seed(message.seed)
+            socket.send(encode(Ready()))
+        elif isinstance(message, Turn):
+            act(habit, amount, message.limits)
+            move = rng.choice(message.legal_moves)
+            times = {"asked_us": asked, "answered_us": time.monotonic_ns() // 1000}
+            socket.send(encode(Move(turn=message.id, move=move, search={"counters": times})))
 
 
 def spec(habit: str, amount: float, name: str) -> str:

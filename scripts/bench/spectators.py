@@ -170,7 +170,7 @@ def write_long_run(path: Path, games: int) -> None:
         for fixture in islice(filter(None, schedule_for(config).fixtures()), games):
             match = GameInPlay(fixture)
             while not match.is_over:
-                move = match.game.move_name(random.choice(match.game.legal_moves(match.state)))
+                move = match.rules.move_name(random.choice(match.rules.legal_moves(match.state)))
                 match.play(Move(turn=0, move=move, search=search), Cost(0.01, 0.01, 10**8))
             results.add(GameRecord(match.result(), match.log))
 

@@ -33,7 +33,7 @@ from plycourt_protocol.limits import Limits
 from plycourt_protocol.records import GameResult, MoveRecord
 from plycourt_protocol.units import format_duration, format_size
 from plycourt_server.loop import run_loop
-from plycourt_server.model.entrant import Fixture
+from plycourt_server.model.entrant import Fixture, seeds_for
 from plycourt_server.referee.referee import open_referee
 from plycourt_server.store.files import read_results
 from plycourt_server.tournament.openings import choose_openings
@@ -171,7 +171,11 @@ async def solver_games(distinct: int) -> list[GameResult]:
         for number, rival in enumerate(solver_rivals(), start=1):
             first, second = (enter(agent, CONNECT4, limits) for agent in ("solver", rival))
             fixture = Fixture(
-                id=number, game=CONNECT4.spec, first=first, second=second, opening=(), run_seed=1
+                id=number,
+                game=CONNECT4.spec,
+                first=first,
+                second=second,
+                seeds=seeds_for(1, number),
             )
             games.append((await referee.play(fixture)).result)
             if len({tuple(game.moves) for game in games}) == distinct or number == 3 * distinct:

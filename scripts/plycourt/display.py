@@ -30,17 +30,13 @@ OTHER_LINES = 9  # that the live display needs besides the agents' rows
 
 async def show_progress(run: ActiveRun) -> None:
     """Runs until cancelled. Writing is done in a thread: a blocked terminal must stall no game."""
-    notices: list[str] = []
-
-    def collect(event: Event) -> None:
-        if isinstance(event, Notice):
-            notices.append(event.text)
+    notices: list[Notice] = []
 
     def print_notices() -> None:
         while notices:
-            warn(notices.pop(0))
+            warn(str(notices.pop(0)))
 
-    run.feed.subscribe(collect)
+    run.feed.on_notice(notices.append)
     board, next_line = run.scoreboard, monotonic() + FIRST_LINE_SECONDS
     try:
         with Live(console=err, auto_refresh=False, transient=True, redirect_stdout=False) as live:
@@ -68,7 +64,7 @@ async def show_games(run: ActiveRun) -> None:
             players = f"{result.first} against {result.second}"
             lines.append(f"Game {result.id}, {players}: {result.verdict()}.")
         elif isinstance(event, Notice):
-            lines.append(event.text)
+            lines.append(str(event))
 
     run.feed.subscribe(collect)
     while True:

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from plycourt_protocol.text import printable
+from plycourt_server.model.events import Notice
 
 PIPE_WIDTH = 160  # a pipe has no width, and rich's 80 columns would fold the tables
 
@@ -29,3 +30,9 @@ def say(message: str) -> None:
 
 def warn(message: str) -> None:
     err.print(Text.assemble(("note: ", "yellow"), printable(message, keep="\n")), soft_wrap=True)
+
+
+def tell(notice: Notice) -> None:
+    """For a command that cannot go on without its agent, and so reports a failed start itself."""
+    if notice.kind != "failed_to_start":
+        warn(str(notice))

@@ -1,24 +1,34 @@
 """Entering trio from ordinary code."""
 
 from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 import trio
 
 from plycourt_protocol.errors import PlycourtError
+from plycourt_server.system import blame_host
 
 T = TypeVar("T")
 
 
 def run_loop(main: Callable[[], Awaitable[T]]) -> T:
-    """`trio.run`, with Ctrl-C and our own errors raised bare instead of in nested groups."""
-    try:
+    with bare_errors():
         return trio.run(main, restrict_keyboard_interrupt_to_checkpoints=True)
-    except BaseExceptionGroup as group:
+
+
+@contextmanager
+def bare_errors() -> Iterator[None]:
+    """Raise Ctrl-C and our own errors as themselves, not in the groups that nurseries make."""
+    try:
+        yield
+    except (BaseExceptionGroup, OSError) as group:
         errors = list(_leaves(group))
-        if all(isinstance(error, KeyboardInterrupt | PlycourtError | OSError) for error in errors):
-            raise errors[0] from None
-        raise
+        if not all(isinstance(e, KeyboardInterrupt | PlycourtError | OSError) for e in errors):
+            raise
+        if isinstance(errors[0], OSError):
+            blame_host(errors[0])
+        raise errors[0] from None
 
 
 def _leaves(error: BaseException) -> Iterator[BaseException]:

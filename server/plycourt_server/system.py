@@ -1,9 +1,12 @@
 """All that differs between operating systems. Linux is exact; elsewhere psutil stands in."""
 
+import errno
+import math
 import os
 import platform
 import signal
 import socket
+import struct
 import sys
 import time
 from collections.abc import Collection
@@ -12,16 +15,31 @@ from pathlib import Path
 
 import psutil
 
+from plycourt_protocol.errors import HostError
 from plycourt_server.model.machine import Machine
 
 GONE = (OSError, psutil.Error)
 """What a probe raises once its process has ended."""
 
+SHORTAGES = {
+    errno.EMFILE: "Plycourt has as many files open as it may; raise `ulimit -n`",
+    errno.ENFILE: "the system has as many files open as it may; close other programs",
+    errno.EAGAIN: "the system allows no more processes; raise `ulimit -u`",
+    errno.ENOMEM: "the system is out of memory; close other programs",
+    errno.ENOBUFS: "the system is out of network buffers; close other programs",
+}
+
+
+def blame_host(error: OSError) -> None:
+    """Raise `HostError` if `error` means that this machine has run out of something."""
+    if error.errno in SHORTAGES:
+        raise HostError(f"{SHORTAGES[error.errno]}, or lower --concurrency") from None
+
 
 class PortableProbe:
     """Reads one process's counters. It sees memory only at the moments when it looks."""
 
-    def __init__(self, pid: int) -> None:
+    def __init__(self, pid: int, lasting: bool) -> None:
         self._process = psutil.Process(pid)
 
     def own_cpu(self) -> float:
@@ -40,18 +58,27 @@ class PortableProbe:
 class LinuxProbe:
     """The same from the kernel's exact CPU clock and its resettable high-water mark."""
 
-    def __init__(self, pid: int) -> None:
-        self._pid = pid
+    def __init__(self, pid: int, lasting: bool) -> None:
+        """Only a `lasting` one keeps its files open, so that no agent can use up the referee's."""
+        self._pid, self._lasting = pid, lasting
         self._clock = (~pid << 3) | 2  # as clock_getcpuclockid(3) computes it
-        self._files: dict[str, int] = {}  # kept open: opening costs more than reading
+        self._files: dict[str, int] = {}  # opening costs more than reading
         self._ticks = os.sysconf("SC_CLK_TCK")
         self._activity: tuple[bytes, ...] = ()
         self._resident = 0
+        self._status_size = 4096
 
     def own_cpu(self) -> float:
         return time.clock_gettime(self._clock)
 
     def sample(self) -> tuple[float, int]:
+        try:
+            return self._sample()
+        finally:
+            if not self._lasting:
+                self.close()
+
+    def _sample(self) -> tuple[float, int]:
         stat = os.pread(self._file("stat"), 1024, 0).rpartition(b")")[2].split(None, 22)
         reaped = (int(stat[13]) + int(stat[14])) / self._ticks
         # Without a page fault nothing can have spiked, which saves the two dearest calls.
@@ -59,7 +86,10 @@ class LinuxProbe:
         if activity == self._activity:
             return reaped, self._resident
         self._activity = activity
-        status = os.pread(self._file("status"), 4096, 0)
+        status = os.pread(self._file("status"), self._status_size, 0)
+        while len(status) == self._status_size:  # a long list of groups comes before the memory
+            self._status_size *= 4
+            status = os.pread(self._file("status"), self._status_size, 0)
         with suppress(OSError):  # some sandboxes forbid resetting the mark
             os.write(self._file("clear_refs", os.O_WRONLY), b"5")
         self._resident = _status_bytes(status, b"VmRSS:")
@@ -71,7 +101,11 @@ class LinuxProbe:
 
     def _file(self, name: str, flags: int = os.O_RDONLY) -> int:
         if name not in self._files:
-            self._files[name] = os.open(f"/proc/{self._pid}/{name}", flags)
+            try:
+                self._files[name] = os.open(f"/proc/{self._pid}/{name}", flags)
+            except OSError as error:
+                blame_host(error)  # or it would pass for a process that has ended
+                raise
         return self._files[name]
 
 
@@ -83,8 +117,8 @@ def _status_bytes(status: bytes, label: bytes) -> int:
 Probe = PortableProbe | LinuxProbe
 
 
-def open_probe(pid: int) -> Probe:
-    return LinuxProbe(pid) if sys.platform == "linux" else PortableProbe(pid)
+def open_probe(pid: int, lasting: bool) -> Probe:
+    return (LinuxProbe if sys.platform == "linux" else PortableProbe)(pid, lasting)
 
 
 def shared_memory_total(pids: Collection[int]) -> int:
@@ -136,10 +170,10 @@ def defer_to_the_referee(pid: int) -> None:
             os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))
 
 
-def describe_exit(status: int) -> str:
+def killing_signal(status: int) -> str | None:
     with suppress(ValueError):
-        return f"it was killed by {signal.Signals(-status).name}"
-    return f"it exited with status {status}"
+        return signal.Signals(-status).name
+    return None
 
 
 def usable_cores() -> int:
@@ -173,6 +207,19 @@ def allow_open_files(wanted: int) -> int:
         except (OSError, ValueError):
             return soft
     return reachable
+
+
+def open_files() -> int:
+    return 0 if sys.platform == "win32" else psutil.Process().num_fds()
+
+
+def seconds_since_data(sock: socket.socket) -> float:
+    """How long ago, at the least, bytes last reached this socket. Infinity where none can tell."""
+    if sys.platform != "linux":
+        return math.inf
+    info = sock.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, 56)
+    (milliseconds,) = struct.unpack_from("I", info, 52)  # tcpi_last_data_recv
+    return max(0.0, float(milliseconds - 10) / 1000)  # the kernel counts in ticks of up to 10 ms
 
 
 def keep_alive(sock: socket.socket) -> None:

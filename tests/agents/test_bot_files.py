@@ -1,14 +1,18 @@
+import json
 import random
+import re
 import sys
 import venv
+from pathlib import Path
 
 import numpy as np
 import pytest
 from user_files import bot, choice, load, write
 
-from plycourt_agents.adapters.user_files import report_failure
-from plycourt_agents.player import NotAMove
-from plycourt_protocol.errors import InputError, PlycourtError
+from plycourt_agents.adapters.answers import REPORT_FIELDS, plain_report
+from plycourt_agents.adapters.user_files import explain_failure
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games import parse_game
 from plycourt_protocol.search_report import SearchReport
 
 
@@ -70,13 +74,13 @@ def test_a_bot_saved_on_windows_loads(encoding):
     assert choice(load("a.py")).move == 1
 
 
-def test_a_traceback_shows_only_the_users_lines(tmp_path, capsys):
+def test_a_traceback_shows_only_the_users_lines(tmp_path):
     write({"a.py": bot("import lib.sums", "lib.sums.f()"), "lib/sums.py": "def f():\n    1 / 0"})
     with pytest.raises(ZeroDivisionError) as caught:
         choice(load("a.py"))
-    line = report_failure(caught.value, tmp_path / "a.py")
+    trace, line = explain_failure(caught.value, tmp_path / "a.py")
     assert line == "ZeroDivisionError: division by zero (sums.py, line 2)"
-    places = [line for line in capsys.readouterr().err.splitlines() if "File" in line]
+    places = [line for line in trace.splitlines() if "File" in line]
     assert [place.rpartition("/")[2] for place in places] == [
         'a.py", line 3, in choose_move',
         'sums.py", line 2, in f',
@@ -99,35 +103,42 @@ def test_a_file_that_is_no_bot_is_explained(source, message):
         load("a.py")
 
 
-def test_a_bot_runs_in_an_environment_with_nothing_installed(tmp_path, capfd):
+def test_a_bot_runs_in_an_environment_with_nothing_installed(tmp_path, plycourt):
     venv.create("env", symlinks=True)
     source = bot(
         "import importlib.util, os, sys",
-        "print('thinking'); os.write(1, b'{}')",
+        "print('thinking: é'); os.write(1, b'{}')",
         "assert not importlib.util.find_spec('msgspec')",
         f"assert sys.prefix == {str(tmp_path / 'env')!r}",
         "if game.ply(state) == 2: return None",
         "return 5 // game.ply(state), {'depth': limits.depth, 'late': int(limits.time_left() > 9)}",
     )
-    write({"a.py": source})
-    player = load("a.py,python=env")
-    assert choice(player, "4", depth=3, seconds=9) == (
-        5,
-        SearchReport(depth=3, counters={"late": 0}),
-    )
-    with pytest.raises(NotAMove, match="returned None"):
-        choice(player, "44")
-    with pytest.raises(PlycourtError, match=r"ZeroDivisionError.*\(a.py, line 7\)"):
-        choice(player)
-    printed = capfd.readouterr()
-    assert (printed.out, printed.err.count("thinking")) == ("", 3)
+    write({"a.py": source.encode("cp1252")})
+    ask = ("analyze", "--agent=a.py,python=env", "--json", "--depth=3", "--move-time=9s")
+    done = plycourt(*ask, "--moves=4")
+    found = json.loads(done.stdout)
+    assert (found["best_move"], found["depth"], found["counters"]) == ("6", 3, {"late": 0})
+    assert done.stderr == "thinking: é\n{}"
+    assert "returned None" in plycourt(*ask, "--moves=44", status=1).stderr
+    assert re.search(r"ZeroDivisionError.*\(a.py, line 7\)", plycourt(*ask, status=1).stderr)
 
 
-def test_a_python_that_is_missing_or_dies_is_explained():
+def test_a_python_that_is_missing_old_or_dies_is_explained(plycourt):
+    venv.create("old", symlinks=True)
+    (packages,) = Path("old").glob("lib/*/site-packages")
+    write({packages / "age.pth": "import sys; sys.version_info = (3, 9)"})
     write({"a.py": bot("import os", "os._exit(3)")})
-    with pytest.raises(InputError, match="neither a Python interpreter"):
-        load("a.py,python=nowhere")
-    with pytest.raises(PlycourtError, match=r"Python 3\.10 or later"):
-        load("a.py,python=true")
-    with pytest.raises(PlycourtError, match="exit status 3"):
-        choice(load(f"a.py,python={sys.executable}"))
+    for python, status, message in [
+        ("nowhere", 2, "neither a Python interpreter"),
+        ("old", 2, "Python 3.10 or later"),
+        (sys.executable, 1, "exited with status 3"),
+    ]:
+        assert message in plycourt("analyze", f"--agent=a.py,python={python}", status=status).stderr
+
+
+def test_a_bots_report_has_the_protocols_fields_and_always_fits_a_message():
+    assert SearchReport.__struct_fields__ == REPORT_FIELDS
+    huge = dict.fromkeys(map(str, range(10**4)), "x" * 10**4)
+    report = huge | {"stops": huge, "counters": {"k" * 10**6: 1}, "path": [huge] * 999, "depth": 2}
+    plain = plain_report(parse_game("connect4"), report)
+    assert (plain["depth"], len(json.dumps(plain)) < 10**4) == (2, True)

@@ -56,8 +56,6 @@ def test_a_command():
     assert spec.command == (sys.executable, "my bot.js", "--sizes", "1,2")
     assert (spec.name, spec.folder) == ("js", script.parent)
     assert script in spec.files
-    with pytest.raises(InputError, match="only through a referee"):
-        load_player(spec, GAME)
 
 
 @pytest.mark.parametrize(

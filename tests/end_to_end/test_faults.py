@@ -29,7 +29,13 @@ FAULTS = {
     "True": ("move = True", {}, "illegal_move", "not True"),
     "float": ("move = 4.0", {}, "illegal_move", "not 4.0"),
     "text": ("move = 'left\\x1b[2J\\ud800'", {}, "illegal_move", "left"),
-    "words": ("move = 'it returned None'", {}, "illegal_move", "no move: it returned None"),
+    "words": ("move = 'the left one'", {}, "illegal_move", '"the left one" is'),
+    "owns up": (
+        "client.send(type='move', turn=turn['id'], problem='it returned None'); time.sleep(99)",
+        {},
+        "illegal_move",
+        "no move: it returned None",
+    ),
     "junk": (RAW.format("frame(b'\\xc1junk', BINARY)"), {}, "protocol_error", "not valid msgpack"),
     "bad frame": (RAW.format("b'\\xff' * 20"), {}, "protocol_error", "frame is malformed"),
     "huge": (RAW.format("frame(b'1' * 5_000_000)"), {}, "protocol_error", "larger than 65,536"),
@@ -123,7 +129,7 @@ async def test_bad_counters_are_dropped_and_the_move_stands():
     [
         (rogue(on_import="import no_such_module"), "exited with status 1"),
         (rogue(on_import="time.sleep(99)"), "did not connect within 2s"),
-        (Entrant(name="rogue", command=("/no/such/program",), limits=Limits()), "cannot be run"),
+        (Entrant(name="rogue", command=(ROGUE[0], "\0"), limits=Limits()), "cannot be run"),
     ],
     ids=["cannot be imported", "never connects", "cannot be run"],
 )
@@ -131,7 +137,7 @@ async def test_a_failure_to_start_is_found_once(broken, detail):
     events = []
     async with open_referee(Feed(events.append), start_seconds=2) as referee:
         results = [(await referee.play(fixture(broken, id=id))).result for id in (1, 2, 3)]
-        assert referee.stable.launches == 2
+        assert referee.pool.launches == 2
     assert {(r.winner, r.reason) for r in results} == {("O", "failed_to_start")}
     assert all(detail in result.faults[0].detail for result in results)
     assert sum(isinstance(event, Notice) for event in events) == 1
@@ -182,7 +188,7 @@ async def test_nothing_behind_a_wrapper_survives(tmp_path):
 async def test_a_process_that_died_between_games_is_replaced_at_no_cost():
     async with open_referee() as referee:
         await referee.play(fixture(rogue()))
-        for seat in list(referee.stable.seats.values()):
+        for seat in list(referee.pool.launched):
             seat.process.kill()
         assert (await referee.play(fixture(rogue(), id=2))).result.reason == "normal"
 
@@ -190,23 +196,23 @@ async def test_a_process_that_died_between_games_is_replaced_at_no_cost():
 async def test_processes_are_reused_and_paused_while_idle():
     async with open_referee() as referee:
         await referee.play(fixture(rogue()))
-        processes = [psutil.Process(seat.process.pid) for seat in referee.stable.seats.values()]
+        processes = [psutil.Process(seat.process.pid) for seat in referee.pool.launched]
         with trio.fail_after(30):
             while {process.status() for process in processes} != {psutil.STATUS_STOPPED}:  # noqa: ASYNC110
                 await trio.sleep(0.02)
         assert (await referee.play(fixture(rogue(), id=2))).result.reason == "normal"
-        assert referee.stable.launches == 2
+        assert referee.pool.launches == 2
 
 
 async def test_idle_processes_are_kept_within_the_budget(monkeypatch):
-    monkeypatch.setattr("plycourt_server.referee.stable.WARM_BYTES", 1)
+    monkeypatch.setattr("plycourt_server.referee.pool.WARM_BYTES", 1)
     async with open_referee() as referee:
         await referee.play(fixture(rogue()))
         with trio.fail_after(30):
-            while referee.stable.seats:  # noqa: ASYNC110
+            while referee.pool.launched:  # noqa: ASYNC110
                 await trio.sleep(0.02)
         assert (await referee.play(fixture(rogue(), id=2))).result.reason == "normal"
-        assert referee.stable.launches == 4
+        assert referee.pool.launches == 4
 
 
 async def test_a_question_outside_a_game_gets_a_move_or_a_fault():

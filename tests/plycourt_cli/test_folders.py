@@ -10,6 +10,7 @@ from plycourt_agents.adapters import agent_files
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.limits import Limits
+from plycourt_server.processes.versions import changed_files
 from plycourt_server.store.files import create_results
 
 GAME = parse_game("connect4")
@@ -67,7 +68,7 @@ def test_an_edit_changes_only_those_who_use_the_file():
     def changed_by(file):
         before = Path(file).read_text()
         write({file: before + "\n"})
-        changed = [e.name for e in entrants if e.present_digest() != e.digest]
+        changed = [e.name for e in entrants if changed_files(e)]
         write({file: before})
         return changed
 

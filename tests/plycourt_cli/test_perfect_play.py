@@ -2,13 +2,13 @@
 
 import pytest
 from brute_force import in_words, solve
+from msgspec import to_builtins
 
 from plycourt.workflows.play import set_up
 from plycourt_agents.client.launched import AgentClient
 from plycourt_agents.specs import load_player, parse_agent
 from plycourt_agents.terminal.dialogue import outlook
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.messages.playing import Start
 from plycourt_server.model.entrant import Fixture
 from plycourt_server.referee.game import GameInPlay
 
@@ -16,19 +16,7 @@ from plycourt_server.referee.game import GameInPlay
 def launched(entrant, game):
     """The client that the entrant's command runs."""
     client = AgentClient(lambda game: load_player(parse_agent(entrant.command[-1], game), game))
-    client.answer(
-        Start(
-            game_id=1,
-            game=game.spec,
-            cols=3,
-            rows=3,
-            side="X",
-            opponent=None,
-            seed=0,
-            limits=entrant.limits,
-            allows=[],
-        )
-    )
+    client.answer({"type": "start", "game": game.spec, "seed": 0})
     return client
 
 
@@ -41,8 +29,8 @@ def test_every_suggestion_and_reply_is_the_fastest_win_or_the_slowest_loss(name,
         client = launched(entrant, game)
         for moves, scores in solved.values():
             fixture = Fixture(id=1, game=name, first=entrant, second=entrant, opening=(*moves,))
-            reply = client.answer(GameInPlay(fixture).turn(1))
-            best, found = max(scores.values()), reply.search
-            assert scores[reply.move] == best, moves
+            reply = client.answer(to_builtins(GameInPlay(fixture).turn(1)))
+            best, found = max(scores.values()), reply["search"]
+            assert scores[reply["move"]] == best, moves
             said = outlook(found.proven, found.plies_to_end, found.value, found.depth)
             assert said == in_words(best), moves

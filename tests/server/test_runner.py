@@ -1,5 +1,7 @@
 """Clocks, rejoining and a casual game's aids, on a virtual clock."""
 
+import math
+
 import pytest
 import trio
 import trio.testing
@@ -12,7 +14,7 @@ from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Feed
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.game import GameInPlay
-from plycourt_server.referee.runner import REJOIN_SECONDS, Aids, GameRunner
+from plycourt_server.referee.runner import HELD_UP, REJOIN_SECONDS, Aids, GameRunner
 from plycourt_server.referee.seat import Seat
 
 
@@ -27,6 +29,10 @@ class Player:
         self.heard.append(message)
 
     ask = send
+    unread = math.inf
+
+    def unread_seconds(self):
+        return self.unread
 
     def close(self, why):
         self.heard.append(why)
@@ -53,11 +59,12 @@ def sit_down(nursery):
             player.seat.start(Start(**dict.fromkeys(Start.__struct_fields__)))
             player.seat.receive(Ready())
         seats = {"X": players[0].seat, "O": players[1].seat}
-        nursery.start_soon(GameRunner(match, seats, sit.clock, Feed(), aids).play)
+        nursery.start_soon(GameRunner(match, seats, sit.clock, sit.feed, aids).play)
         await trio.testing.wait_all_tasks_blocked()
         return match, *players
 
-    sit.clock = FairClock()
+    sit.clock, sit.feed, sit.notices = FairClock(), Feed(), []
+    sit.feed.on_notice(sit.notices.append)
     return sit
 
 
@@ -107,14 +114,38 @@ async def test_the_grace_is_lent_once_on_a_clock(sit_down, autojump_clock):
     assert match.reason == "timeout"
 
 
-async def test_the_referees_own_stall_is_not_charged(sit_down, nursery, autojump_clock):
-    nursery.start_soon(sit_down.clock.beat)
-    match, x, _ = await sit_down(move_time=0.1)
+@pytest.mark.parametrize(
+    ("gap", "later", "unread", "charged"),
+    [
+        (5, 0.001, math.inf, 0.09),  # a suspend, whenever the reply comes
+        (5, 0.3, 0, 0.39),
+        (0.6, 0.001, math.inf, 0.09),  # a stall, where the system cannot tell when the reply came
+        (0.6, 0.001, 0.4, 0.28),  # and where it can
+        (0.1, 0.001, 0, 0.18),
+        (0.2, 0.1, math.inf, 0.38),  # a stall that was over before the reply came
+    ],
+)
+async def test_the_referees_own_delay_is_not_charged(
+    sit_down, nursery, autojump_clock, gap, later, unread, charged
+):
+    nursery.start_soon(sit_down.clock.beat, Feed())
+    match, x, _ = await sit_down(move_time=0.4)
+    x.unread = unread
     await trio.sleep(0.08)
-    autojump_clock.jump(5)
-    await x.moves("4", after=0.001)
+    autojump_clock.jump(gap)
+    await x.moves("4", after=later)
     assert match.reason is None
-    assert match.log[0].seconds == pytest.approx(0.09, abs=0.01)
+    assert match.log[0].seconds == pytest.approx(charged, abs=0.01)
+    assert sit_down.notices == [HELD_UP] * (gap > 0.5)
+
+
+async def test_stalls_do_not_add_up_to_pass_a_late_move(sit_down, nursery, autojump_clock):
+    nursery.start_soon(sit_down.clock.beat, Feed())
+    match, _, _ = await sit_down(move_time=0.5)
+    for _ in range(14):
+        autojump_clock.jump(0.04)
+        await trio.sleep(0.01)
+    assert match.reason == "timeout"
 
 
 async def test_a_dropped_player_may_rejoin_while_its_clock_runs(sit_down, autojump_clock):

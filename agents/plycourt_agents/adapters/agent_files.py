@@ -1,4 +1,4 @@
-"""The files that make up a user's agent: what `resume` watches, and what a cluster is sent."""
+"""The files that make up a user's agent, and so are captured when it enters."""
 
 # Unlike Path's methods, os.path takes a name that is too long, or forbidden, for "not there".
 # ruff: noqa: PTH110, PTH112, PTH113
@@ -84,10 +84,15 @@ def _needed_by(file: Path, root: Path) -> Iterator[Path]:
         if file.suffix.lower() in (".js", ".mjs", ".cjs", ".ts"):
             yield from _imported_by_script(file)
     elif tree := parse(file):
+        names = list(_names_in(tree))
+        # A folder that it names may hold its data, or be one that it puts on `sys.path`.
+        folders = dict.fromkeys([root, *(root / n for n in names if os.path.isdir(root / n))])
         for name in imported_modules(tree):
             if not _is_installed(name, root):
-                yield from _module_files(root, name)
-        yield from _named_by(tree, root)
+                for folder in dict.fromkeys([*folders, file.parent]):
+                    yield from _module_files(folder, name)
+        paths = (folder / name for folder in folders for name in names)
+        yield from (path for path in paths if os.path.isfile(path) and _is_wanted(path))
 
 
 def _module_files(root: Path, name: str) -> Iterator[Path]:
@@ -99,8 +104,8 @@ def _module_files(root: Path, name: str) -> Iterator[Path]:
     return filter(os.path.isfile, sorted(modules))
 
 
-def _named_by(tree: ast.Module, root: Path) -> Iterator[Path]:
-    """Data files whose names stand in the source, other than those that it opens to write."""
+def _names_in(tree: ast.Module) -> Iterator[Path]:
+    """What may be a relative path in the source, unless it is opened to write."""
     texts, written = {}, set()
     for node in ast.walk(tree):
         match node:
@@ -108,10 +113,7 @@ def _named_by(tree: ast.Module, root: Path) -> Iterator[Path]:
                 texts[text] = Path(text)
             case ast.Call(ast.Name("open"), [ast.Constant(name), ast.Constant(str(mode)), *_]):
                 written |= set() if "r" in mode else {name}
-    names = [name for text, name in texts.items() if text not in written and _stays_inside(name)]
-    folders = [root, *(root / name for name in names if os.path.isdir(root / name))]
-    paths = (folder / name for folder in folders for name in names)
-    return (path for path in paths if os.path.isfile(path) and _is_wanted(path))
+    return (name for text, name in texts.items() if text not in written and _stays_inside(name))
 
 
 def _imported_by_script(file: Path) -> Iterator[Path]:

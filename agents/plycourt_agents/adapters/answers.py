@@ -1,29 +1,23 @@
-"""What a user's bot returned, as plain data that can cross from one Python to another."""
+"""What a user's bot returned, as a move and a report that can be sent."""
 
 import reprlib
 from collections.abc import Mapping
+from itertools import islice
 from numbers import Integral, Real
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
-from plycourt_agents.player import Budget
-from plycourt_protocol.games.interface import Game, State
+from plycourt_agents.player import NotAMove
+from plycourt_protocol.games.interface import Game
 
 LARGEST_INT = 2**63
+LONGEST_WORD = 32
 MOST_ITEMS = 200  # of a report, a path or a map of counters
 
-
-class Answer(NamedTuple):
-    move: int | str
-    """A move of the game, legal or not, or else a sentence about what came instead."""
-    report: dict[str, Any] | None = None
-
-
-class Adapter(Protocol):
-    """A loaded file, spoken to in the interface that it was written for."""
-
-    def new_game(self) -> None: ...
-
-    def answer(self, state: State, budget: Budget) -> Answer: ...
+# Those of `SearchReport`, which a bot's own Python may lack the library to import.
+REPORT_FIELDS = (
+    *("value", "path", "depth", "proven", "plies_to_end", "nodes_visited", "nodes_generated"),
+    *("nodes_expanded", "seconds", "compiled", "stopped", "stops", "counters"),
+)
 
 
 def index_within(value: object, size: int) -> int | None:
@@ -32,29 +26,40 @@ def index_within(value: object, size: int) -> int | None:
     return int(value) if is_integer and 0 <= int(value) < size else None  # type: ignore[call-overload]
 
 
-def no_move(function: str, value: object, wanted: str) -> Answer:
-    return Answer(f"{function} returned {reprlib.repr(value)}, not {wanted}")
+def no_move(function: str, value: object, wanted: str) -> NotAMove:
+    return NotAMove(f"{function} returned {reprlib.repr(value)}, not {wanted}")
 
 
 def plain_report(game: Game, report: Mapping[Any, Any]) -> dict[str, Any]:
-    """With numpy's numbers as Python's and the path in notation. It is judged later."""
-    plain: dict[str, Any] = _plain(report)
-    if isinstance(path := plain.get("path"), list):
+    """In the protocol's terms, and small enough to send. Any other name is a counter."""
+    given = dict(report)
+    if "nodes" in given:
+        given.setdefault("nodes_visited", given.pop("nodes"))
+    fields = {name: given.pop(name) for name in REPORT_FIELDS if name in given}
+    plain = {name: _plain(value) for name, value in fields.items()}
+    if isinstance(path := fields.get("path"), list | tuple):
         size = len(game.all_moves)
-        plain["path"] = [m if index_within(m, size) is None else game.move_name(m) for m in path]
+        moves = map(_plain, path[:MOST_ITEMS])
+        plain["path"] = [m if index_within(m, size) is None else game.move_name(m) for m in moves]
+    if isinstance(stops := fields.get("stops"), Mapping):
+        plain["stops"] = _counts(stops)
+    counters = fields.get("counters")
+    if counters := _counts(given) | (_counts(counters) if isinstance(counters, Mapping) else {}):
+        plain["counters"] = counters
     return plain
 
 
-def _plain(value: object, nesting: int = 2) -> Any:
-    if isinstance(value, bool | str):
+def _counts(counts: Mapping[Any, Any]) -> dict[str, Any]:
+    items = islice(counts.items(), MOST_ITEMS)
+    return {name: _plain(count) for key, count in items if (name := _plain(str(key))) is not None}
+
+
+def _plain(value: object) -> Any:
+    """numpy's numbers become Python's, and whatever no report could hold becomes None."""
+    if isinstance(value, str):
+        return str(value) if len(value) <= LONGEST_WORD and value.isprintable() else None
+    if isinstance(value, bool):
         return value
     if isinstance(value, Integral):
         return int(value) if abs(int(value)) < LARGEST_INT else None
-    if isinstance(value, Real):
-        return float(value)
-    if nesting and isinstance(value, Mapping):
-        items = list(value.items())[:MOST_ITEMS]
-        return {str(key): _plain(item, nesting - 1) for key, item in items}
-    if nesting and isinstance(value, list | tuple):
-        return [_plain(item, nesting - 1) for item in value[:MOST_ITEMS]]
-    return None
+    return float(value) if isinstance(value, Real) else None

@@ -1,27 +1,37 @@
-"""A user's Python file as a player, whichever interface it has and whichever Python runs it."""
+"""A user's Python file as a player, whichever interface it has.
+
+This and all that it imports need only Python itself, from 3.10 on, since a bot may bring its own.
+"""
 
 import os
+import random
 import shutil
+import sys
 from collections.abc import Mapping
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from plycourt_agents.adapters.agent_files import files_of, hidden_neighbours
+from plycourt_agents.adapters.choose_move import ChooseMove
 from plycourt_agents.adapters.interfaces import (
     INTERFACES,
+    KAGGLE,
     PLYCOURT,
     UDACITY,
     check_game,
     interface_of,
 )
-from plycourt_agents.adapters.loaded_bot import LoadedBot
-from plycourt_agents.adapters.own_python import BotInOwnPython
+from plycourt_agents.adapters.kaggle import Kaggle
 from plycourt_agents.adapters.sources import imported_modules, parse
-from plycourt_agents.player import Budget, Choice, NotAMove
+from plycourt_agents.adapters.udacity import Udacity
+from plycourt_agents.player import Budget, Choice
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.options import Option, one_of
-from plycourt_protocol.search_report import SearchReport, read_search
+
+LOADING_SEED = 0  # so that a table of random keys is the same in every process
 
 
 def _find_python(text: str) -> str:
@@ -55,6 +65,8 @@ def check_bot(path: Path, game: Game, options: Mapping[str, Any]) -> str:
 
 
 class BotPlayer:
+    """Owns a loaded file and its random numbers, which is what makes a bot's games repeat."""
+
     def __init__(self, path: Path, game: Game, options: Mapping[str, Any]) -> None:
         interface = check_bot(path, game, options)
         self.notes = [
@@ -65,33 +77,28 @@ class BotPlayer:
         if interface == UDACITY and "piece=knight" not in game.spec:
             self.notes.append("Udacity agents were written for piece=knight, but here queens move")
         sources = (file for file in files_of(path) if file.suffix.lower() == ".py")
-        settings: dict[str, Any] = {
-            "path": str(path),
-            "interface": interface,
-            "player": options["player"],
-            "uses_numpy": any("numpy" in imported_modules(parse(file)) for file in sources),
-        }
-        python = options["python"]
-        self._bot = (
-            BotInOwnPython(python, game, **settings) if python else LoadedBot(game, **settings)
-        )
+        if any("numpy" in imported_modules(parse(file)) for file in sources):
+            with suppress(ImportError):  # imported in a function, it would be unseeded and timed
+                import_module("numpy")
+        _seed_everything(LOADING_SEED)
+        self._adapter: ChooseMove | Kaggle | Udacity
+        if interface == KAGGLE:
+            self._adapter = Kaggle(path, game)
+        elif interface == UDACITY:
+            self._adapter = Udacity(path, game, options["player"])
+        else:
+            self._adapter = ChooseMove(path, game)
 
     def new_game(self, seed: int) -> None:
-        self._bot.new_game(seed)
+        _seed_everything(LOADING_SEED)
+        self._adapter.new_game()
+        _seed_everything(seed)
 
     def choose(self, state: State, budget: Budget) -> Choice:
-        move, report = self._bot.answer(state, budget)
-        if isinstance(move, str):
-            raise NotAMove(move)
-        return Choice(move, None if report is None else _read_report(report))
+        return self._adapter.choose(state, budget)
 
 
-def _read_report(report: dict[str, Any]) -> SearchReport | None:
-    """A name that the protocol does not have is one of the bot's own counters."""
-    if "nodes" in report:
-        report.setdefault("nodes_visited", report.pop("nodes"))
-    own = {key: value for key, value in report.items() if key not in SearchReport.__struct_fields__}
-    if own:
-        listed = report.get("counters")
-        report["counters"] = own | (listed if isinstance(listed, dict) else {})
-    return read_search(report)
+def _seed_everything(seed: int) -> None:
+    random.seed(seed)
+    if numpy := sys.modules.get("numpy"):
+        numpy.random.seed(seed % 2**32)

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from plycourt_agents.adapters.answers import Answer, index_within, no_move, plain_report
+from plycourt_agents.adapters.answers import index_within, no_move, plain_report
 from plycourt_agents.adapters.interfaces import is_evaluator
 from plycourt_agents.adapters.user_files import import_file, required_function
-from plycourt_agents.player import Budget
+from plycourt_agents.player import Budget, Choice
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game, State
 
@@ -25,10 +25,10 @@ class ChooseMove:
     def new_game(self) -> None:
         """The module stays loaded, so it may keep what it has worked out."""
 
-    def answer(self, state: State, budget: Budget) -> Answer:
+    def choose(self, state: State, budget: Budget) -> Choice:
         chosen, report = self._choose_move(self._game, state, budget), None
         if isinstance(chosen, tuple) and len(chosen) == 2 and isinstance(chosen[1], Mapping):
             chosen, report = chosen[0], plain_report(self._game, chosen[1])
         if (move := index_within(chosen, len(self._game.all_moves))) is None:
-            return no_move("choose_move", chosen, "one of game.legal_moves(state)")
-        return Answer(move, report)
+            raise no_move("choose_move", chosen, "one of game.legal_moves(state)")
+        return Choice(move, report)

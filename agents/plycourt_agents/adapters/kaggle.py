@@ -1,16 +1,15 @@
 """A Kaggle ConnectX submission, unchanged."""
 
 import inspect
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from plycourt_agents.adapters import kaggle_helpers
-from plycourt_agents.adapters.answers import Answer, index_within, no_move
+from plycourt_agents.adapters.answers import index_within, no_move
 from plycourt_agents.adapters.kaggle_helpers import Struct
 from plycourt_agents.adapters.user_files import import_file
-from plycourt_agents.player import Budget
+from plycourt_agents.player import Budget, Choice
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.connect_four import ConnectFour
 from plycourt_protocol.games.interface import MARKS, Game, State
@@ -34,25 +33,25 @@ class Kaggle:
     def new_game(self) -> None:
         """Kaggle runs the file afresh for each game, and agents count on it."""
         if self._has_played:
-            sys.modules.pop(self._module_name, None)
             self._load()
 
-    def answer(self, state: State, budget: Budget) -> Answer:
+    def choose(self, state: State, budget: Budget) -> Choice:
         self._has_played = True
         arguments = (self._observation(state, budget), self._configuration(budget))
         action = self._agent(*arguments[: self._arity])
         if isinstance(action, float) and action.is_integer():  # an integer to JSON, so to Kaggle
             action = int(action)
         if (column := index_within(action, self._game.cols)) is None:
-            return no_move("the agent", action, f"a column from 0 to {self._game.cols - 1}")
-        return Answer(column)
+            raise no_move("the agent", action, f"a column from 0 to {self._game.cols - 1}")
+        return Choice(column)
 
     def _load(self) -> None:
         module = import_file(self._path, STAND_INS)
         callables = [value for value in vars(module).values() if callable(value)]
         if not callables:
             raise InputError(f"{self._path.name} defines no function to be its agent")
-        self._agent, self._module_name, self._has_played = callables[-1], module.__name__, False
+        self._agent, self._has_played = callables[-1], False
+        self._file = module.__file__
         self._arity = _arity(self._agent, self._path)
 
     def _observation(self, state: State, budget: Budget) -> Struct:
@@ -75,7 +74,7 @@ class Kaggle:
             inarow=self._game.connect,
             agentTimeout=OVERAGE_TIME,
             timeout=seconds,
-            __raw_path__=str(self._path),
+            __raw_path__=self._file,
         )
 
 

@@ -7,10 +7,10 @@ from types import ModuleType
 from typing import Any
 
 from plycourt_agents.adapters import udacity_board
-from plycourt_agents.adapters.answers import Answer, no_move
+from plycourt_agents.adapters.answers import no_move
 from plycourt_agents.adapters.udacity_board import Board
 from plycourt_agents.adapters.user_files import import_file
-from plycourt_agents.player import Budget
+from plycourt_agents.player import Budget, Choice
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.games.interface import Game, State, X
 from plycourt_protocol.games.isolation import Isolation
@@ -37,7 +37,7 @@ class Udacity:
     def new_game(self) -> None:
         self._player = self._class()
 
-    def answer(self, state: State, budget: Budget) -> Answer:
+    def choose(self, state: State, budget: Budget) -> Choice:
         if budget.seconds is None:
             budget = replace(budget, seconds=COURSE_SECONDS)
         players = (self._player, self._opponent)
@@ -47,8 +47,8 @@ class Udacity:
         moves = [board.get_legal_moves()] * self._takes_moves
         location = self._player.get_move(board, *moves, lambda: 1000 * budget.time_left())
         if (square := board.square_at(location)) is None:
-            return no_move("get_move", location, "a (row, column) on the board")
-        return Answer(square)
+            raise no_move("get_move", location, "a (row, column) on the board")
+        return Choice(square)
 
 
 def _player_class(module: ModuleType, wanted: str | None, path: Path) -> Any:

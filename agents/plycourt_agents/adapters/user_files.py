@@ -2,48 +2,71 @@
 
 import importlib
 import inspect
+import json
+import os
 import sys
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib.machinery import PathFinder
-from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from plycourt_agents.adapters.sources import read_source
+from plycourt_agents.adapters.as_entered import compile_file, own_place, with_copies
 from plycourt_protocol.errors import InputError, PlycourtError
 
 _OUR_FOLDER = Path(__file__).parent.parent
 
-_serial = count(1)
+MODULE_NAME = "plycourt_user_file_1"  # pickles that bots have saved hold this name
+FILE_VARIABLE = "PLYCOURT_FILE"
+START_SCRIPT = _OUR_FOLDER / "start.py"
+
 _earlier: list[tuple[Path, set[str]]] = []  # the last file, and the modules that there were before
 
 
 def import_file(path: Path, stand_ins: Mapping[str, ModuleType] | None = None) -> ModuleType:
-    """Run the file as it is now, however lately it or its neighbours were imported before.
+    """Run the file afresh, however lately it or its neighbours were imported before.
 
     `stand_ins` are modules for it to import, by name, where the real ones cannot be found.
     """
+    place, stand_ins = own_place(path), stand_ins or {}
     _forget_earlier_file()
-    _earlier.append((path, set(sys.modules)))
+    _earlier.append((place, set(sys.modules)))
     # Last on the path, so that a neighbour called random.py does not replace the real one.
-    sys.path.append(str(path.parent))
+    sys.path.append(str(place.parent))
     # Cached bytecode is trusted by size and whole seconds, so it can hide a quick edit.
     sys.dont_write_bytecode = True
-    for name, stand_in in (stand_ins or {}).items():
+    for name, stand_in in stand_ins.items():
         if not _can_be_found(name.partition(".")[0]):
             sys.modules[name] = stand_in
 
-    module = ModuleType(f"plycourt_user_file_{next(_serial)}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
+    module = sys.modules[MODULE_NAME] = ModuleType(MODULE_NAME)
+    module.__file__ = str(place)
+    _pass_for_main(module)
+    names = {name: stand_in.__name__ for name, stand_in in stand_ins.items()}
+    os.environ[FILE_VARIABLE] = json.dumps([str(path), names])
     try:
-        exec(compile(read_source(path), path, "exec", dont_inherit=True), vars(module))
+        exec(compile_file(path), vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(f"cannot load {path.name}: {describe_failure(error, path)}") from error
     return module
+
+
+def import_parents_file() -> ModuleType:
+    """In a process that multiprocessing has spawned: what its parent last gave to `import_file`."""
+    path, names = json.loads(os.environ[FILE_VARIABLE])
+    return import_file(Path(path), {key: importlib.import_module(n) for key, n in names.items()})
+
+
+def _pass_for_main(module: ModuleType) -> None:
+    """Its author ran the file as a script, so its pickles look for its classes in `__main__`.
+
+    And multiprocessing has each process that it spawns run `__main__.__file__` first.
+    """
+    main = sys.modules["__main__"] = ModuleType("__main__")
+    vars(main).update(__file__=str(START_SCRIPT), __getattr__=partial(getattr, module))
 
 
 def required_function(
@@ -71,8 +94,8 @@ def describe_failure(error: BaseException, path: Path) -> str:
     return f"{type(error).__name__}: {error}".removesuffix(": ") + place
 
 
-def report_failure(error: BaseException, path: Path) -> str:
-    """Print the traceback from where it enters the user's code, and return the error in a line."""
+def explain_failure(error: BaseException, path: Path) -> tuple[str, str]:
+    """The traceback from where it enters the user's code, and the error in a line."""
     is_explained = isinstance(error, PlycourtError)
     line = " ".join((str(error) if is_explained else describe_failure(error, path)).splitlines())
     cause = error.__cause__ if is_explained else error
@@ -81,23 +104,21 @@ def report_failure(error: BaseException, path: Path) -> str:
         frames = frames.tb_next
     if frames or isinstance(cause, SyntaxError):
         *stack, last = traceback.format_exception(None, cause, frames)
-        print(*stack, "" if last.strip() in line else last, sep="", end="", file=sys.stderr)
-    elif not is_explained:  # no line of the user's is involved
-        traceback.print_exception(error)
-    return line
+        return "".join(stack) + ("" if last.strip() in line else last), line
+    return "" if is_explained else "".join(traceback.format_exception(error)), line
 
 
 def _is_users(file: Path, path: Path) -> bool:
     """Python and its libraries, Plycourt among them, may be installed below the user's folder."""
     libraries = (Path(sys.prefix, "lib"), Path(sys.base_prefix, "lib"), _OUR_FOLDER)
-    folder = path if path.is_dir() else path.parent
+    folder = own_place(path if path.is_dir() else path.parent)
     below = file.is_relative_to(folder) and not any(map(file.is_relative_to, libraries))
     return below or file.parent == folder
 
 
 def _can_be_found(name: str) -> bool:
     """A mere folder of that name does not count."""
-    found = PathFinder.find_spec(name)
+    found = PathFinder.find_spec(name, with_copies(sys.path))
     return found is not None and found.origin is not None
 
 

@@ -1,6 +1,5 @@
 """A blocking websocket connection to a referee, in typed messages."""
 
-import os
 import socket
 import ssl
 from collections.abc import Iterator
@@ -13,10 +12,9 @@ from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidSta
 from websockets.sync.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
-from plycourt_agents.client.direct_socket import DirectSocket
 from plycourt_protocol import codec
 from plycourt_protocol.errors import InputError, PlycourtError, ProtocolError
-from plycourt_protocol.messages import SUBPROTOCOL, TOKEN_VARIABLE, URL_VARIABLE
+from plycourt_protocol.messages import SUBPROTOCOL
 from plycourt_protocol.messages.playing import Error, Hello, Move, Ready, Welcome
 from plycourt_protocol.text import printable
 
@@ -50,7 +48,7 @@ class Channel(Protocol):
 
 
 class Connection:
-    def __init__(self, websocket: ClientConnection | DirectSocket, hello: Hello) -> None:
+    def __init__(self, websocket: ClientConnection, hello: Hello) -> None:
         self._websocket = websocket
         started = self._paced_until = perf_counter()
         self.send(hello)
@@ -104,21 +102,6 @@ def join(
     """Connect and say hello. `tls` replaces the system's trusted certificates for wss://."""
     with _open(url, tls, seconds) as websocket:
         yield Connection(websocket, hello)
-
-
-@contextmanager
-def join_launcher() -> Iterator[Connection]:
-    """Connect to the referee that launched this process. Children do not inherit the token."""
-    try:
-        url, token = os.environ[URL_VARIABLE], os.environ.pop(TOKEN_VARIABLE)
-    except KeyError as missing:
-        raise InputError(f"{missing.args[0]} is not set; a referee starts this program") from None
-    try:
-        websocket = DirectSocket(url, CONNECT_SECONDS)
-    except (OSError, InvalidURI, InvalidHandshake) as error:
-        raise Disconnected(f"cannot reach a referee at {url}: {error}") from None
-    with websocket:
-        yield Connection(websocket, Hello(token=token))
 
 
 def _open(url: str, tls: ssl.SSLContext | None, seconds: float) -> ClientConnection:

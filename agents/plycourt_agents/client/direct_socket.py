@@ -1,79 +1,56 @@
 """The websocket of a launched agent: plain, on loopback, and read by the thread that thinks.
 
-The client of `websockets` reads in a second thread, and handing each message over doubles what a
-move costs an agent that answers at once. Remote play needs that client's TLS and proxies.
+It is written out here because a bot's own Python may have no library at all, and `websockets` does
+not run on Python 3.10. Its only peer is our referee, which neither pings nor splits a message.
 """
 
+import os
 import socket
-from collections import deque
-from contextlib import suppress
-from typing import Self
+from base64 import b64encode
+from collections.abc import Iterator
 
-from websockets.client import ClientProtocol
-from websockets.exceptions import ConnectionClosed
-from websockets.frames import Frame, Opcode
-from websockets.protocol import State
-from websockets.typing import Subprotocol
-from websockets.uri import parse_uri
+from plycourt_protocol.errors import InputError, PlycourtError
+from plycourt_protocol.messages import SUBPROTOCOL, URL_VARIABLE
 
-from plycourt_protocol.messages import SUBPROTOCOL
-
-READ_BYTES = 2**14
+TEXT, BINARY = 0x81, 0x82  # a frame's first byte, for a whole message
+MASKED = 0x80
+TWO_BYTE_LENGTH, EIGHT_BYTE_LENGTH = 126, 127
+NO_MASK = bytes(4)  # masks keep a page's bytes from fooling a proxy, and here there is neither
 
 
 class DirectSocket:
-    """The little of `websockets.sync.client.ClientConnection` that `Connection` uses."""
+    """It waits without limit. The referee keeps the time, and may itself be suspended."""
 
-    def __init__(self, url: str, seconds: float) -> None:
-        uri = parse_uri(url)
-        self._protocol = ClientProtocol(uri, subprotocols=[Subprotocol(SUBPROTOCOL)])
-        self._messages: deque[bytes] = deque()
-        self._sock = socket.create_connection((uri.host, uri.port), seconds)
+    def __init__(self, kind: int) -> None:
+        if URL_VARIABLE not in os.environ:
+            raise InputError(f"{URL_VARIABLE} is not set; a referee starts this program")
+        place = os.environ[URL_VARIABLE].removeprefix("ws://")
+        host, _, port = place.partition(":")
+        self._kind = kind
+        self._sock = socket.create_connection((host, int(port)), timeout=None)
         self._sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._protocol.send_request(self._protocol.connect())
-        self._flush()
-        while self._protocol.state is State.CONNECTING and self._protocol.handshake_exc is None:
-            self._read()
-        if self._protocol.handshake_exc is not None:
-            self._sock.close()
-            raise self._protocol.handshake_exc
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._sock.close()
+        self._stream = self._sock.makefile("rb")
+        self._sock.sendall(
+            f"GET / HTTP/1.1\r\nHost: {place}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+            f"Sec-WebSocket-Key: {b64encode(os.urandom(16)).decode()}\r\n"
+            f"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Protocol: {SUBPROTOCOL}\r\n\r\n".encode()
+        )
+        if b" 101 " not in (status := self._stream.readline()):
+            raise PlycourtError(f"the referee refused the connection: {status.decode().strip()}")
+        while self._stream.readline().strip():
+            pass
 
     def send(self, message: bytes) -> None:
-        if self._protocol.state is State.OPEN:
-            self._protocol.send_binary(message)
-            self._flush()
-
-    def recv(self, timeout: float | None, *, decode: bool) -> bytes:
-        """Our referee sends each message as one binary frame."""
-        if timeout != self._sock.gettimeout():
-            self._sock.settimeout(timeout)
-        while not self._messages:
-            if self._protocol.state is not State.OPEN:
-                raise ConnectionClosed(self._protocol.close_rcvd, None)
-            self._read()
-        return self._messages.popleft()
-
-    def _read(self) -> None:
-        try:
-            data = self._sock.recv(READ_BYTES)
-        except ConnectionError:
-            data = b""
-        if data:
-            self._protocol.receive_data(data)
+        if (size := len(message)) < TWO_BYTE_LENGTH:
+            head = bytes([self._kind, MASKED | size])
         else:
-            self._protocol.receive_eof()
-        for event in self._protocol.events_received():
-            if isinstance(event, Frame) and event.opcode is Opcode.BINARY:
-                self._messages.append(bytes(event.data))
-        self._flush()
+            head = bytes([self._kind, MASKED | TWO_BYTE_LENGTH]) + size.to_bytes(2, "big")
+        self._sock.sendall(head + NO_MASK + message)
 
-    def _flush(self) -> None:
-        for data in self._protocol.data_to_send():
-            with suppress(ConnectionError):  # the next read finds that the referee has gone
-                self._sock.sendall(data)
+    def __iter__(self) -> Iterator[bytes]:
+        """Each message, until the referee closes the connection."""
+        read = self._stream.read
+        while len(head := read(2)) == 2 and head[0] == self._kind:
+            if (size := head[1]) >= TWO_BYTE_LENGTH:
+                size = int.from_bytes(read(8 if size == EIGHT_BYTE_LENGTH else 2), "big")
+            yield read(size)

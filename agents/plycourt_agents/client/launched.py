@@ -1,24 +1,39 @@
-"""The client that plays any `Player` against a referee."""
+"""The client of every agent that a referee launches, whichever Python runs it.
 
+So its messages are plain dicts, and it imports nothing but the standard library and the games.
+"""
+
+import os
+import sys
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, NamedTuple, NoReturn
 
-from plycourt_agents.player import Budget, NotAMove, Player
-from plycourt_protocol.codec import FromReferee
+from plycourt_agents.adapters.user_files import explain_failure
+from plycourt_agents.client.direct_socket import DirectSocket
+from plycourt_agents.native.interface import BEFORE_COMPILING
+from plycourt_agents.player import Budget, Choice, NotAMove, Player
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game, State
-from plycourt_protocol.messages.playing import (
-    LONGEST_NOTE,
-    MOST_NOTES,
-    Move,
-    Ready,
-    Start,
-    Turn,
-)
+from plycourt_protocol.messages import LONGEST_NOTE, MOST_NOTES, TOKEN_VARIABLE
 from plycourt_protocol.text import printable, shorten
+
+LONGEST_REPORT = 4096  # characters of a traceback's end, which is all that the referee keeps
+NO_LIMITS = dict.fromkeys(("depth", "nodes", "move_time", "clock", "cpu_time")) | {"increment": 0.0}
+
+Message = dict[str, Any]
+
+
+class Encoding(NamedTuple):
+    frame_kind: int
+    encode: Callable[[Message], bytes]
+    decode: Callable[[bytes], Message]
 
 
 class AgentClient:
-    """Answers the referee's messages. It does no I/O: send whatever `answer` returns."""
+    """Owns a loaded player and the position that it is in. It does no I/O."""
 
     def __init__(self, load: Callable[[Game], Player]) -> None:
         self._load = load
@@ -28,38 +43,74 @@ class AgentClient:
         self._moves: list[str] = []
         self._state: State = None
 
-    def answer(self, message: FromReferee) -> Ready | Move | None:
-        if isinstance(message, Turn):
-            return self._move(message)
-        if isinstance(message, Start):
-            return self._get_ready(message)
+    def answer(self, message: Message) -> Message | None:
+        if message["type"] == "turn":
+            return {"type": "move", "turn": message["id"], **self._move(message)}
+        if message["type"] == "start":
+            return {"type": "ready", "notes": self._get_ready(message)}
         return None
 
-    def _get_ready(self, start: Start) -> Ready:
+    def _get_ready(self, start: Message) -> list[str]:
         notes: list[str] = []
-        if start.game != self._spec:
-            self._game = parse_game(start.game)
+        if start["game"] != self._spec:
+            self._game = parse_game(start["game"])
             self._player = self._load(self._game)
-            self._spec = start.game
+            self._spec = start["game"]
             notes = [shorten(printable(note), LONGEST_NOTE) for note in self._player.notes]
         self._moves, self._state = [], self._game.initial()
-        self._player.new_game(start.seed)
-        return Ready(notes=notes[:MOST_NOTES])
+        self._player.new_game(start["seed"])
+        return notes[:MOST_NOTES]
 
-    def _move(self, turn: Turn) -> Move:
-        budget = Budget.for_turn(turn.limits)
+    def _move(self, turn: Message) -> Message:
+        limits: Any = SimpleNamespace(**NO_LIMITS | turn["limits"])
+        budget, state = Budget.for_turn(limits), self._follow(turn)
         try:
-            choice = self._player.choose(self._follow(turn.moves), budget)
+            if "only" in turn:
+                move = self._game.parse_move(turn["only"])
+                choice = Choice(move, self._player.rate(state, move, budget.depth))  # type: ignore[attr-defined]
+            else:
+                choice = self._player.choose(state, budget)
         except NotAMove as error:
-            return Move(turn=turn.id, move=shorten(printable(str(error)), LONGEST_NOTE))
-        return Move(turn=turn.id, move=self._game.move_name(choice.move), search=choice.search)
+            return {"problem": shorten(printable(str(error)), LONGEST_NOTE)}
+        return {"move": self._game.move_name(choice.move), "search": choice.search}
 
-    def _follow(self, moves: list[str]) -> State:
-        """The state after `moves`, playing only those that are new since the last turn."""
-        game = self._game
-        if moves[: len(self._moves)] != self._moves:
+    def _follow(self, turn: Message) -> State:
+        """The turn's position, playing only those moves that are new since the last one."""
+        game, moves = self._game, turn["moves"]
+        if "setup" in turn:
+            from plycourt_protocol.games.boards import read_board
+
+            self._moves, self._state = [], read_board(game, turn["setup"])
+        elif moves[: len(self._moves)] != self._moves:
             self._moves, self._state = [], game.initial()
         for name in moves[len(self._moves) :]:
             self._state = game.result(self._state, game.parse_move(name))
         self._moves = moves
         return self._state
+
+
+def play_for_launcher(load: Callable[[Game], Player], encoding: Encoding) -> NoReturn:
+    """Play until the referee hangs up or the user's code fails."""
+    socket, client, folder = DirectSocket(encoding.frame_kind), AgentClient(load), Path.cwd()
+    pid, status = os.getpid(), 0
+
+    def send(message: Message) -> None:
+        socket.send(encoding.encode(message))
+
+    BEFORE_COMPILING.append(lambda: send({"type": "compiling"}))
+    send({"type": "hello", "token": os.environ.pop(TOKEN_VARIABLE)})  # children do not inherit it
+    try:
+        for data in socket:
+            if reply := client.answer(encoding.decode(data)):
+                send(reply)
+    except BaseException as error:
+        if os.getpid() != pid:  # a child that the bot has forked, on its way out
+            raise
+        report = "".join(explain_failure(error, folder))[-LONGEST_REPORT:] + "\n"
+        with suppress(OSError):
+            send({"type": "failure", "report": report.encode(errors="replace").decode()})
+        status = 1
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(Exception):  # the bot may have closed or replaced it
+            stream.flush()
+    os._exit(status)  # Python's own exit would wait for the bot's threads and children

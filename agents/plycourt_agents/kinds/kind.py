@@ -34,6 +34,8 @@ class AgentSpec:
     files: tuple[Path, ...] = ()
     """All the user's files that make it up, the main one first."""
     command: tuple[str, ...] | None = None
+    problem: str | None = None
+    """Why a submission in a folder cannot play."""
 
 
 class Kind(NamedTuple):

@@ -14,7 +14,7 @@ from numba.extending import intrinsic
 from plycourt_agents.native import cache, intrinsics, sequences  # noqa: F401 - they register
 from plycourt_agents.native.calls import ArrayOf, BuiltIn, Parameter, Shared
 from plycourt_agents.native.copies import compilable, private_function
-from plycourt_agents.native.interface import CannotCompile
+from plycourt_agents.native.interface import BEFORE_COMPILING, CannotCompile
 from plycourt_agents.native.numba_internals import (
     global_compiler_lock,
     link_environments,
@@ -55,6 +55,8 @@ def _toolchain() -> str:
 
 
 def _compile(key: str, function: Callable[..., Any], parameters: Sequence[Parameter]) -> Any:
+    for warn in BEFORE_COMPILING:
+        warn()
     signature = tuple(map(_passed_as, parameters))
     entry = numba.njit(signature, nogil=True, no_cfunc_wrapper=True)(_entry(function, parameters))
     result = entry.overloads[signature]

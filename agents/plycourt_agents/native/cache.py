@@ -8,35 +8,38 @@ from uuid import uuid4
 
 from platformdirs import user_cache_path
 
+from plycourt_protocol.messages import SCRATCH_VARIABLE
+
 MOST_BYTES = 100 * 10**6
 SUFFIX = ".compiled"
 
 
-def cache_folder() -> Path:
-    chosen = os.environ.get("PLYCOURT_CACHE")
-    return Path(chosen) if chosen else user_cache_path("plycourt", appauthor=False)
+def _folders() -> list[Path]:
+    """The user's cache; then the referee's, so that a read-only home costs one compile a run."""
+    own = os.environ.get("PLYCOURT_CACHE") or user_cache_path("plycourt", appauthor=False)
+    return [Path(folder) for folder in (own, os.environ.get(SCRATCH_VARIABLE)) if folder]
 
 
 def read(key: str) -> bytes | None:
     """What was written under `key`, unless it is missing or damaged."""
-    path = cache_folder() / f"{key}{SUFFIX}"
-    with suppress(OSError):
-        os.utime(path)  # so that the entries in use are the last to go
-    try:
-        return zlib.decompress(path.read_bytes())
-    except (OSError, zlib.error):
-        return None
+    for path in (folder / f"{key}{SUFFIX}" for folder in _folders()):
+        with suppress(OSError):
+            os.utime(path)  # so that the entries in use are the last to go
+        with suppress(OSError, zlib.error):
+            return zlib.decompress(path.read_bytes())
+    return None
 
 
 def write(key: str, content: bytes) -> None:
     """Store `content`. Renaming it into place keeps other processes from reading half of it."""
-    folder = cache_folder()
-    draft = folder / f"draft-{uuid4().hex}{SUFFIX}"
-    with suppress(OSError):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft.write_bytes(zlib.compress(content))
-        draft.replace(folder / f"{key}{SUFFIX}")
-        _drop_least_used(folder)
+    for folder in _folders():
+        draft = folder / f"draft-{uuid4().hex}{SUFFIX}"
+        with suppress(OSError):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            draft.write_bytes(zlib.compress(content))
+            draft.replace(folder / f"{key}{SUFFIX}")
+            return _drop_least_used(folder)
+    return None
 
 
 def _drop_least_used(folder: Path) -> None:

@@ -7,6 +7,9 @@ Body = TypeVar("Body")
 
 STAND_INS: dict[Callable[..., Any], Any] = {}
 
+BEFORE_COMPILING: list[Callable[[], None]] = []
+"""Called when the cache lacks a function: compiling takes much time and memory."""
+
 
 class CannotCompile(Exception):
     """The message says why in one line, to follow "runs interpreted, because"."""

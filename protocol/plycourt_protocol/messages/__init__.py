@@ -3,3 +3,12 @@
 SUBPROTOCOL = "plycourt.v1"
 URL_VARIABLE = "PLYCOURT_URL"
 TOKEN_VARIABLE = "PLYCOURT_TOKEN"
+
+# Set for our own client: the private copy of a user's files, and the folder that they came from.
+COPY_VARIABLE = "PLYCOURT_COPY"
+HOME_VARIABLE = "PLYCOURT_HOME"
+# A folder for compiled code that lasts as long as the referee, should the user's cache take none.
+SCRATCH_VARIABLE = "PLYCOURT_SCRATCH"
+
+MOST_NOTES = 8
+LONGEST_NOTE = 1000

@@ -5,12 +5,10 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from plycourt_protocol.limits import Limits, TurnLimits
+from plycourt_protocol.messages import LONGEST_NOTE, MOST_NOTES
 from plycourt_protocol.messages.base import Message, Name, Number
 from plycourt_protocol.records import Position, Reason, Side
 from plycourt_protocol.search_report import SearchReport
-
-MOST_NOTES = 8
-LONGEST_NOTE = 1000
 
 # From a client
 
@@ -34,6 +32,18 @@ class Move(Message, frozen=True, kw_only=True):
     turn: Number
     move: Any = None
     search: Any = None
+    problem: Any = None
+    """In place of a move: what the client's bot did instead of choosing one."""
+
+
+class Compiling(Message, frozen=True, kw_only=True):
+    """A launched agent is about to make machine code, which its next process will find cached."""
+
+
+class Failure(Message, frozen=True, kw_only=True):
+    """A launched agent is about to exit, because of this error."""
+
+    report: str
 
 
 class Resign(Message, frozen=True, kw_only=True):
@@ -76,13 +86,17 @@ class Start(Message, frozen=True, kw_only=True):
     allows: list[Literal["hint", "undo"]]
 
 
-class Turn(Message, frozen=True, kw_only=True):
+class Turn(Message, frozen=True, kw_only=True, omit_defaults=True):
     id: int
     side: Side
     moves: list[str]
     board: list[str]
     legal_moves: list[str]
     limits: TurnLimits
+    setup: str | None = None
+    """For `analyze`, to our own client alone: the pasted board that `moves` start from."""
+    only: str | None = None
+    """Likewise, and to a textbook search alone: the one move whose value is wanted."""
 
 
 class Advice(Message, frozen=True, kw_only=True):

@@ -1,8 +1,7 @@
 """`plycourt analyze`: search a position, or a textbook's tree, and show what was found."""
 
-import os
+import sys
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from json import dumps
 from pathlib import Path
@@ -11,10 +10,10 @@ from typing import Annotated, Any, TypeVar
 from cyclopts import Parameter
 
 from plycourt.commands import analysis_view as view
-from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
+from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags, read_duration
 from plycourt.files import read_text, write_new
-from plycourt.terminal import out, say, warn
-from plycourt.workflows.analyze import Analyst, require_traceable
+from plycourt.terminal import out, say, tell
+from plycourt.workflows.analyze import Analyst, Question, require_traceable
 from plycourt.workflows.traces import Step, narrate
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.search.algorithms import ALGORITHMS
@@ -24,9 +23,11 @@ from plycourt_agents.specs import parse_agent
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.boards import read_board, read_positions
-from plycourt_protocol.games.interface import Game, State
+from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import play_moves, read_moves
 from plycourt_protocol.limits import Limits
+from plycourt_protocol.text import printable
+from plycourt_server.referee.background import BackgroundReferee
 
 LONGEST_TRACE = 100_000
 LARGEST_PICTURE = 1000
@@ -62,6 +63,7 @@ def run(
     positions: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
     tree: str | None = None,
     seed: int = 0,
+    start_time: str = "10m",
     output: OutputFlags = PLAIN_OUTPUT,
     limits: LimitFlags = NO_LIMITS,
 ) -> None:
@@ -74,6 +76,7 @@ def run(
         positions: A file with a move list on each line, or - for standard input.
         tree: A textbook's game tree to trace, like [[3,12,8],[2,4,6],[14,5,2]].
         seed: For agents that use chance.
+        start_time: How long the agent may take to load and say that it is ready.
     """
     sources = {"--moves": moves, "--board": board, "--positions": positions, "--tree": tree}
     if len(given := [flag for flag, source in sources.items() if source is not None]) > 1:
@@ -91,10 +94,9 @@ def run(
     asked = _positions(rules, moves, board, positions)
     if output.picture and len(asked) > 1:
         raise InputError(f"--picture draws one position, but {positions} has {len(asked):,}")
-    analyst = Analyst(rules, spec, run_limits, seed)
-    for note in analyst.player.notes:
-        warn(note)
-    _interruptibly(lambda: _analyze_all(analyst, asked, output))
+    start_seconds = read_duration("--start-time", start_time)
+    with BackgroundReferee(tell, start_seconds=start_seconds, echo=_echo) as background:
+        _analyze_all(Analyst(background, rules, spec, run_limits, seed), asked, output)
 
 
 def _check_trace_flags(output: OutputFlags) -> None:
@@ -107,12 +109,11 @@ def _check_trace_flags(output: OutputFlags) -> None:
 
 def _positions(
     game: Game, moves: str | None, board: Path | None, positions: Path | None
-) -> list[tuple[State, list[int]]]:
-    """Each position, with the moves that led to it where they are known."""
+) -> list[Question]:
     if board:
-        return [(_read(board, game, read_board), [])]
+        return [_read(board, game, lambda _, text: Question(read_board(game, text), setup=text))]
     lists = _read(positions, game, read_positions) if positions else [read_moves(game, moves or "")]
-    return [(play_moves(game, played), played) for played in lists]
+    return [Question(play_moves(game, played), played) for played in lists]
 
 
 def _read(path: Path, game: Game, parse: Callable[[Game, str], Parsed]) -> Parsed:
@@ -123,27 +124,20 @@ def _read(path: Path, game: Game, parse: Callable[[Game, str], Parsed]) -> Parse
         raise InputError(f"{'standard input' if str(path) == '-' else path}: {error}") from None
 
 
-def _interruptibly(work: Callable[[], None]) -> None:
-    """Compiled code never looks for Ctrl-C, so it runs on a thread that this one can abandon."""
-    with ThreadPoolExecutor(1) as pool:
-        try:
-            pool.submit(work).result()
-        except KeyboardInterrupt:
-            os._exit(130)
-
-
-def _analyze_all(
-    analyst: Analyst, positions: Sequence[tuple[State, list[int]]], output: OutputFlags
-) -> None:
-    for number, (state, moves) in enumerate(positions):
+def _analyze_all(analyst: Analyst, questions: Sequence[Question], output: OutputFlags) -> None:
+    for number, question in enumerate(questions):
         if not output.json:
             out.print("\n" * bool(number), end="")
-            view.show_position(analyst.game, state, moves)
-        _analyze_one(analyst, state, output)
+            view.show_position(analyst.game, question.state, question.moves)
+        _analyze_one(analyst, question, output)
 
 
-def _analyze_one(analyst: Analyst, state: State, output: OutputFlags) -> None:
-    analysis, spec, trace = analyst.analyze(state), analyst.spec, None
+def _echo(text: str) -> None:
+    print(printable(text, keep="\n\t"), end="", file=sys.stderr, flush=True)
+
+
+def _analyze_one(analyst: Analyst, question: Question, output: OutputFlags) -> None:
+    analysis, spec, trace = analyst.analyze(question), analyst.spec, None
     if output.trace or output.picture:
         trace = analyst.trace(analysis, output.trace_limit)
         title = f"{spec.text} on {analyst.game.spec}, depth {analysis.report.depth}"

@@ -11,8 +11,7 @@ from cyclopts import Parameter
 from plycourt.commands.flags import NO_LIMITS, LimitFlags
 from plycourt.commands.joining_flags import USUAL_JOINING, JoiningFlags
 from plycourt.commands.play import read_side
-from plycourt.terminal import say, warn
-from plycourt.workflows.backstage import open_backstage
+from plycourt.terminal import say, tell, warn
 from plycourt.workflows.connect import Client, Visit
 from plycourt.workflows.local_agent import LocalAgent, check_agent
 from plycourt_agents.client.rejoining import Line
@@ -25,6 +24,7 @@ from plycourt_protocol.messages.playing import End, Hello, Start
 from plycourt_protocol.records import SIDES
 from plycourt_protocol.text import counted, printable, shorten
 from plycourt_server.hosting.terms import ANYONE, FRIEND
+from plycourt_server.referee.background import BackgroundReferee
 
 MOST_GAMES = 1_000_000
 LONGEST_WORD = 200  # that a message's names and codes may have
@@ -85,7 +85,7 @@ def run(
             client = _in_person(line, suggest)
         else:
             client = local = LocalAgent(
-                agent, line, stack.enter_context(open_backstage(warn)), warn
+                agent, line, stack.enter_context(BackgroundReferee(tell)), warn
             )
             if not (invited or code):
                 local.warm_up(game or parse_game(Challenge().game))

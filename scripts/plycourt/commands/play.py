@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
 from plycourt.files import read_text, unused_path
-from plycourt.terminal import say, warn
+from plycourt.terminal import say, tell
 from plycourt.workflows.play import Setup, save, set_up, sit_down
 from plycourt_agents.terminal.person import Quit
 from plycourt_protocol.errors import InputError, unknown
@@ -110,7 +110,7 @@ def _command(flags: dict[str, str | None], suggest: bool | None) -> list[str]:
 
 def _play(setup: Setup, suggest: bool, command: list[str]) -> GameRecord | None:
     """None for a game that the person left. They are shown how to go on with it."""
-    with sit_down(setup, suggest=suggest, notify=warn) as sitting:
+    with sit_down(setup, suggest=suggest, notify=tell) as sitting:
         try:
             return sitting.play()
         except (Quit, KeyboardInterrupt) as reason:

@@ -1,41 +1,56 @@
-"""Searching single positions in this process, with no referee."""
+"""Asking an agent about single positions."""
 
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Mapping, Sequence
+from contextlib import chdir, redirect_stdout
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import structs
 
+from plycourt.workflows.entrants import entrant_for
 from plycourt.workflows.traces import Step, narrate
-from plycourt_agents.adapters.user_files import describe_failure
 from plycourt_agents.kinds.kind import AgentSpec
-from plycourt_agents.player import Budget, NotAMove
+from plycourt_agents.kinds.textbook import load_interpreted
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.deepening import OPPOSITE_OUTCOME
-from plycourt_agents.search.player import TextbookPlayer
 from plycourt_agents.search.scores import WIN, plies_to_win_or_loss
 from plycourt_agents.search.trace import trace_search
-from plycourt_agents.specs import load_player
+from plycourt_agents.specs import working_folder
 from plycourt_protocol.errors import InputError, PlycourtError
-from plycourt_protocol.games import default_depth
+from plycourt_protocol.games.boards import moves_to
 from plycourt_protocol.games.interface import NOBODY, Game, State
 from plycourt_protocol.games.notation import status
 from plycourt_protocol.limits import Limits
+from plycourt_protocol.records import Fault
 from plycourt_protocol.search_report import SearchReport
+from plycourt_protocol.units import LONGEST
+from plycourt_server.referee.background import BackgroundReferee
 
 MOVE_VALUE_KEYS = ("value", "proven", "plies_to_end", "path")
+
+
+class Question(NamedTuple):
+    """A position, and the way to it."""
+
+    state: State
+    moves: Sequence[int] = ()
+    setup: str | None = None
+    """The pasted board that `moves` start from, if not the empty one."""
 
 
 @dataclass(frozen=True)
 class Analysis:
     game: Game
-    state: State
+    question: Question
     best_move: int | None
     """None in a finished game."""
     report: SearchReport
     """Empty for an agent that reports nothing."""
+
+    @property
+    def state(self) -> State:
+        return self.question.state
 
     def as_json(self, values: Mapping[int, SearchReport] | None = None) -> dict[str, Any]:
         best = None if self.best_move is None else self.game.move_name(self.best_move)
@@ -56,16 +71,20 @@ class Analysis:
 
 
 class Analyst:
-    """One agent, loaded once, to be asked about any number of positions."""
+    """Puts positions to one agent through a referee, so that it behaves as in a tournament."""
 
-    def __init__(self, game: Game, spec: AgentSpec, limits: Limits, seed: int = 0) -> None:
-        self.game, self.spec, self._seed = game, spec, seed
-        self.limits = spec.limits.over(limits).or_depth(default_depth(game))
-        with self._running_its_code():
-            self.player = load_player(spec, game)
+    def __init__(
+        self, background: BackgroundReferee, game: Game, spec: AgentSpec, limits: Limits, seed: int
+    ) -> None:
+        self.game, self.spec, self._seed = game, spec, abs(seed) % 2**32
+        self._call, self._referee = background.call, background.referee
+        # Somebody is watching, and can press Ctrl-C.
+        self._entrant = entrant_for(spec, spec.name, game, limits.over(Limits(watchdog=LONGEST)))
 
-    def analyze(self, state: State) -> Analysis:
-        return self._search(state, self.limits)
+    def analyze(self, question: Question) -> Analysis:
+        if self.spec.command and question.setup and not self.game.is_over(question.state):
+            question = Question(question.state, moves_to(self.game, question.state))
+        return self._search(question, self._entrant.limits)
 
     def move_values(self, analysis: Analysis) -> dict[int, SearchReport]:
         """Each legal move's value, from a search of its own; empty if the agent gives no values."""
@@ -75,47 +94,41 @@ class Analyst:
         return {move: self._rate(analysis, move) for move in moves}
 
     def trace(self, analysis: Analysis, most_nodes: int) -> Step:
-        """The tree behind `analysis`, from an interpreted repeat of its deepest search."""
-        require_traceable(self.spec)
-        assert isinstance(self.player, TextbookPlayer)
+        """The tree behind `analysis`, from a repeat of its deepest search in this process."""
         algorithm, depth = ALGORITHMS[self.spec.kind], analysis.report.depth or 1
-        with self._running_its_code():
-            root = trace_search(algorithm, self.player.settings, analysis.state, depth, most_nodes)
+        with redirect_stdout(sys.stderr), chdir(working_folder(self.spec)):
+            player = load_interpreted(self.spec, self.game)
+            player.new_game(self._seed)
+            root = trace_search(algorithm, player.settings, analysis.state, depth, most_nodes)
         return narrate(self.game, self.spec.kind, root)
 
-    def _search(self, state: State, limits: Limits) -> Analysis:
-        if self.game.is_over(state):
-            return Analysis(self.game, state, None, _finished(self.game, state))
-        with self._running_its_code():
-            self.player.new_game(self._seed)
-            choice = self.player.choose(state, Budget.for_turn(limits))
-        if choice.move not in self.game.legal_moves(state):
-            reason = self.game.why_illegal(state, choice.move)
-            raise PlycourtError(f"{self.spec.name} chose an illegal move: {reason}")
-        return Analysis(self.game, state, choice.move, choice.search or SearchReport())
+    def _search(self, question: Question, limits: Limits, only: str | None = None) -> Analysis:
+        game, entrant = self.game, structs.replace(self._entrant, limits=limits)
+        if game.is_over(question.state):
+            return Analysis(game, question, None, _finished(game, question.state))
+        moves = [game.move_name(move) for move in question.moves]
+        extras = {"setup": question.setup, "only": only}
+        answer = self._call(self._referee.ask, entrant, game.spec, moves, self._seed, **extras)
+        if isinstance(answer, Fault):
+            raise self._failure(answer)
+        report = answer.search or SearchReport()
+        return Analysis(game, question, game.parse_move(answer.move), report)
 
     def _rate(self, analysis: Analysis, move: int) -> SearchReport:
-        if isinstance(self.player, TextbookPlayer):
-            with self._running_its_code():
-                return self.player.rate(analysis.state, move, analysis.report.depth or 1)
-        depth = self.limits.depth and max(1, self.limits.depth - 1)
-        after = self.game.result(analysis.state, move)
-        reply = self._search(after, structs.replace(self.limits, depth=depth)).report
-        return _one_ply_earlier(reply, self.game.move_name(move))
+        asked, name, limits = analysis.question, self.game.move_name(move), self._entrant.limits
+        if self.spec.kind in ALGORITHMS:
+            exact = Limits(depth=analysis.report.depth or 1, watchdog=LONGEST)
+            return self._search(asked, exact, only=name).report
+        after = Question(self.game.result(asked.state, move), [*asked.moves, move], asked.setup)
+        depth = limits.depth and max(1, limits.depth - 1)
+        reply = self._search(after, structs.replace(limits, depth=depth))
+        return _one_ply_earlier(reply.report, name)
 
-    @contextmanager
-    def _running_its_code(self) -> Iterator[None]:
-        """What a user's file prints is kept out of the results, and what it raises is explained."""
-        try:
-            with redirect_stdout(sys.stderr):
-                yield
-        except NotAMove as error:
-            raise PlycourtError(f"{self.spec.name} chose no move: {error}") from error
-        except (Exception, SystemExit) as error:
-            if isinstance(error, PlycourtError) or not self.spec.files:
-                raise
-            failure = describe_failure(error, self.spec.files[0])
-            raise PlycourtError(f"{self.spec.name} failed with {failure}") from error
+    def _failure(self, fault: Fault) -> PlycourtError:
+        said = fault.last_words if fault.reason in ("crash", "failed_to_start") else ""
+        is_input = fault.reason == "failed_to_start" or (said and self.spec.evaluator)
+        message = f"{self.spec.name} would forfeit ({fault.reason}): {fault.detail}"
+        return (InputError if is_input else PlycourtError)(message + f": {said}" * bool(said))
 
 
 def require_traceable(spec: AgentSpec) -> None:

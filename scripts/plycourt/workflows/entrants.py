@@ -19,8 +19,8 @@ from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits, limits_from
 from plycourt_protocol.options import read_options, split_options
 from plycourt_protocol.text import shorten
-from plycourt_server.model.entrant import Entrant, digest_of
-from plycourt_server.processes.launcher import PYTHON
+from plycourt_server.model.entrant import PYTHON, Entrant
+from plycourt_server.processes import versions
 
 REMOTE = "remote:"
 LONGEST_NAME = 100
@@ -72,6 +72,7 @@ def entrant_for(spec: AgentSpec, text: str, game: Game, limits: Limits) -> Entra
         # Without -P, a user's random.py in the working folder would replace the standard one.
         command=spec.command or (PYTHON, "-P", "-m", "plycourt_agents", spec.text),
         folder=folder,
+        problem=spec.problem,
     )
     return with_files(entrant, spec.files)
 
@@ -82,7 +83,7 @@ def with_files(entrant: Entrant, paths: Iterable[Path]) -> Entrant:
         (path.relative_to(folder) if folder and path.is_relative_to(folder) else path).as_posix()
         for path in paths
     )
-    return structs.replace(entrant, files=files, digest=digest_of(folder, files))
+    return structs.replace(entrant, files=files, digest=versions.capture(folder, files))
 
 
 def check_field(entrants: tuple[Entrant, ...]) -> None:

@@ -1,16 +1,14 @@
 """An agent on this machine, playing for a referee elsewhere.
 
-It is launched like any other, by a private referee that only passes messages on. So every kind of
-agent, a `cmd:` program too, gets the lobby, TLS and rejoining, and never sees the seat's token.
+It is started by a pool like any other, and its messages are passed on. So every kind of agent, a
+`cmd:` program too, gets the lobby, TLS and rejoining, and never sees the seat's token.
 """
 
 from collections.abc import Callable
 
 from msgspec import structs
 
-from plycourt.workflows.backstage import Backstage
-from plycourt.workflows.entrants import enter
-from plycourt.workflows.loading import inquest, load, warm_up
+from plycourt.workflows.entrants import entrant_for
 from plycourt_agents.client.rejoining import Line
 from plycourt_agents.specs import parse_agent
 from plycourt_protocol.codec import FromReferee
@@ -20,6 +18,7 @@ from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits, TurnLimits
 from plycourt_protocol.messages.playing import End, Move, Ready, Resign, Start, Turn
 from plycourt_server.model.entrant import Entrant
+from plycourt_server.referee.background import BackgroundReferee
 from plycourt_server.referee.seat import News, Seat
 
 
@@ -55,42 +54,47 @@ class LocalAgent:
     """Plays through `line`. Call `attend` again and again."""
 
     def __init__(
-        self, text: str, line: Line, backstage: Backstage, notify: Callable[[str], None]
+        self, text: str, line: Line, background: BackgroundReferee, notify: Callable[[str], None]
     ) -> None:
-        self._text, self._line, self._backstage, self._notify = text, line, backstage, notify
-        self._referee = backstage.referee
+        self._text, self._line, self._background, self._notify = text, line, background, notify
+        self._referee = background.referee
         self._start: Start | None = None
-        self._playing: tuple[Seat, Entrant] | None = None
+        self._seat: Seat | None = None
+        self._entered: dict[str, tuple[Entrant, Limits]] = {}
         self._own_limits = Limits()
 
     def warm_up(self, game: Game) -> None:
-        entrant = enter(self._text, game, Limits())
-        self._backstage.submit(warm_up, self._referee, entrant, game).result()
+        self._background.call(self._referee.warm_up, self._enter(game)[0], game.spec)
 
     def attend(self) -> FromReferee | None:
         """Act on the referee's next message, and return it; None at its goodbye."""
         message = self._line.receive()
-        self._backstage.submit(self._hear, message).result()
+        self._background.call(self._hear, message)
         return message
+
+    def _enter(self, game: Game) -> tuple[Entrant, Limits]:
+        """With its own limits. It enters once, so that an edit meanwhile changes no game."""
+        if game.spec not in self._entered:
+            spec = parse_agent(self._text, game)
+            self._entered[game.spec] = entrant_for(spec, self._text, game, Limits()), spec.limits
+        return self._entered[game.spec]
 
     async def _hear(self, message: FromReferee | None) -> None:
         if isinstance(message, Start):
             if message != self._start:  # the same one comes again after a dropped connection
                 await self._begin(message)
             self._line.send(Ready())
-        elif isinstance(message, Turn) and self._playing:
-            self._ask(self._playing[0], message)
+        elif isinstance(message, Turn) and self._seat:
+            self._ask(self._seat, message)
         elif isinstance(message, End):
             await self._finish(message)
 
     async def _begin(self, start: Start) -> None:
         await self._finish(None)
-        game = parse_game(start.game)
-        self._own_limits = parse_agent(self._text, game).limits
-        entrant = enter(self._text, game, Limits())
-        seat = await load(self._referee, entrant, start)
+        entrant, self._own_limits = self._enter(parse_game(start.game))
+        seat = await self._referee.load(entrant, start)
         seat.on_news = lambda news: self._pass_on(seat, news)
-        self._start, self._playing = start, (seat, entrant)
+        self._start, self._seat = start, seat
 
     def _ask(self, seat: Seat, turn: Turn) -> None:
         if seat.offence is not None:
@@ -106,13 +110,14 @@ class LocalAgent:
             self._line.send(Resign())
 
     async def _finish(self, end: End | None) -> None:
-        if self._playing is None:
+        if self._seat is None:
             return
-        (seat, entrant), self._playing, self._start = self._playing, None, None
+        seat, self._seat, self._start = self._seat, None, None
         seat.on_news = None
         if seat.offence is not None:
-            why = await inquest(self._referee, seat, seat.offence)
-            self._notify(f"{entrant.name} broke down, so it gave up this game: {why}")
+            offence = await self._referee.pool.inquest(seat, seat.offence)
+            why = f"{offence.detail}\n{offence.output}".strip()
+            self._notify(f"{seat.name} broke down, so it gave up this game: {why}")
         elif end is not None:
             seat.send(end)
-        self._referee.seating.release(seat, entrant)
+        self._referee.pool.release(seat)

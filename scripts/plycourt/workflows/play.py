@@ -7,21 +7,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from secrets import randbits
 
-from plycourt.workflows.backstage import Backstage, open_backstage
 from plycourt.workflows.entrants import check_field, enter
-from plycourt.workflows.loading import warm_up
 from plycourt_agents.client.connection import Channel, join
 from plycourt_agents.terminal.person import Person
 from plycourt_agents.terminal.shared_keyboard import BothSeats
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.messages.playing import End, Hello
 from plycourt_protocol.records import SIDES, GameRecord, Side, other
 from plycourt_protocol.units import LONGEST
 from plycourt_server.model.config import Casual, RunConfig
-from plycourt_server.model.entrant import Entrant, Fixture
+from plycourt_server.model.entrant import Entrant, Fixture, seeds_for
+from plycourt_server.model.events import Notice
+from plycourt_server.referee.background import BackgroundReferee
 from plycourt_server.referee.referee import Referee
 from plycourt_server.referee.runner import Aids
 from plycourt_server.store.files import create_results, write_results
@@ -37,6 +36,7 @@ FRIENDLY = Limits(grace=5.0)  # nobody wants to win because their machine was bu
 class Setup:
     fixture: Fixture
     adviser: Entrant
+    seed: int
 
     @property
     def players(self) -> tuple[Entrant, Entrant]:
@@ -59,6 +59,7 @@ def set_up(
         other(side): _person(other(side)) if two_people else _agent(against, game, limits),
     }
     check_field((*players.values(),))
+    seed = randbits(32) if seed is None else seed
     fixture = Fixture(
         id=1,
         pair=1,
@@ -66,10 +67,10 @@ def set_up(
         first=players["X"],
         second=players["O"],
         opening=tuple(map(game.move_name, opening)),
-        run_seed=randbits(32) if seed is None else seed,
+        seeds=seeds_for(seed, 1),
     )
     hint_limits = None if whole_game_depth(game) else Limits(move_time=HINT_SECONDS)
-    return Setup(fixture, _agent(adviser, game, hint_limits))
+    return Setup(fixture, _agent(adviser, game, hint_limits), seed)
 
 
 def whole_game_depth(game: Game) -> int | None:
@@ -106,44 +107,48 @@ class Sitting:
 
 
 @contextmanager
-def sit_down(setup: Setup, *, suggest: bool, notify: Callable[[str], None]) -> Iterator[Sitting]:
+def sit_down(setup: Setup, *, suggest: bool, notify: Callable[[Notice], None]) -> Iterator[Sitting]:
     """Start the game, with each person connected like any other player.
 
     Raises `InputError` if an agent cannot start.
     """
-    with open_backstage(notify) as backstage, ExitStack() as connections:
-        referee = backstage.referee
+    with BackgroundReferee(notify) as background, ExitStack() as connections:
+        referee = background.referee
         seats: list[Channel] = [
             connections.enter_context(join(referee.url, Hello(token=token, person=True)))
-            for token in backstage.submit(_invite, referee, setup).result()
+            for token in background.call(_invite, referee, setup)
         ]
         agents = [entrant for entrant in setup.players if not entrant.is_remote]
-        _load(backstage, agents + [setup.adviser] * suggest, setup.fixture.game, notify)
+        _load(background, agents + [setup.adviser] * suggest, setup.fixture.game, notify)
         shared = len(seats) > 1
         person = Person(
             BothSeats(*seats) if shared else seats[0], suggest=suggest, both_sides=shared
         )
         aids = Aids(1 if shared else 2, referee.adviser(setup.adviser, setup.fixture.game))
-        yield Sitting(person, backstage.submit(referee.play, setup.fixture, aids))
+        yield Sitting(person, background.submit(referee.play, setup.fixture, aids))
 
 
 def _load(
-    backstage: Backstage, agents: list[Entrant], game: str, notify: Callable[[str], None]
+    background: BackgroundReferee,
+    agents: list[Entrant],
+    game: str,
+    notify: Callable[[Notice], None],
 ) -> None:
-    rules = parse_game(game)
-    loads = [backstage.submit(warm_up, backstage.referee, agent, rules) for agent in agents]
+    loads = [background.submit(background.referee.warm_up, agent, game) for agent in agents]
     if wait(loads, SLOW_START_SECONDS).not_done:
-        notify("still loading; the first time, an agent compiles")
+        notify(Notice("host", "still loading; the first time, an agent compiles"))
     for load in loads:
         load.result()
 
 
 async def _invite(referee: Referee, setup: Setup) -> list[str]:
-    return [referee.invite(entrant.name).token for entrant in setup.players if entrant.is_remote]
+    return [
+        referee.pool.invite(entrant.name).token for entrant in setup.players if entrant.is_remote
+    ]
 
 
 def save(path: Path, setup: Setup, record: GameRecord) -> None:
-    game, seed = setup.fixture.game, setup.fixture.run_seed
+    game, seed = setup.fixture.game, setup.seed
     config = RunConfig(game=game, entrants=setup.players, plan=Casual(), seed=seed)
     create_results(path, config)
     with write_results(path) as results:

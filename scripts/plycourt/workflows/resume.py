@@ -11,6 +11,7 @@ from plycourt_agents.adapters.agent_files import files_of
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_server.model.config import Casual, Swiss
 from plycourt_server.model.entrant import Entrant
+from plycourt_server.processes import versions
 from plycourt_server.store.results import Results
 
 
@@ -44,7 +45,7 @@ def prepare_to_resume(results: Results, replay: Sequence[str], keep_changed: boo
 
 def _as_it_is_now(entrant: Entrant) -> Entrant:
     """A mended bot may have dropped some files, and import new ones."""
-    if entrant.present_digest() == entrant.digest:
+    if versions.capture(entrant.folder, entrant.files) == entrant.digest:
         return entrant
     main, *others = (Path(entrant.folder or "", file) for file in entrant.files)
     if not main.is_file():

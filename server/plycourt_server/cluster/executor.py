@@ -1,4 +1,4 @@
-"""The coordinator: it deals batches to the workers, and alone writes what they send back."""
+"""The coordinator of a cluster, which deals batches of games to the workers."""
 
 import math
 import secrets
@@ -11,14 +11,14 @@ from typing import Any, TypeVar
 import msgspec
 import trio
 
-from plycourt_protocol.errors import InputError, PlycourtError
-from plycourt_server.cluster.batches import Delivery, Order
-from plycourt_server.cluster.bundles import pack
+from plycourt_protocol.errors import HostError, InputError, PlycourtError
 from plycourt_server.cluster.scheduler import Scheduler
-from plycourt_server.cluster.worker import WorkerClosing
+from plycourt_server.cluster.worker import Delivery, Order, WorkerClosing
 from plycourt_server.hosting.server import Hosting, open_server
 from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Fixture
+from plycourt_server.model.events import Notice
+from plycourt_server.processes import versions
 from plycourt_server.tournament.run import ActiveRun
 
 T = TypeVar("T")
@@ -31,7 +31,10 @@ MOST_ATTEMPTS = 5  # workers that one game may be lost with
 
 
 class ClusterExecutor:
-    """A executor. Making one connects and waits for a worker, so a run fails before it begins."""
+    """Plays a run's games on Dask's workers, and alone writes what they send back.
+
+    Making one connects and waits for a worker, so a run fails before it begins.
+    """
 
     def __init__(
         self,
@@ -47,7 +50,6 @@ class ClusterExecutor:
             raise InputError(f"remote:{remote[0]} cannot play on a cluster; drop --cluster")
         self.hosting = hosting
         self._worker_wait, self._start_seconds = worker_wait, start_seconds
-        self._bundles = {entrant.name: pack(entrant) for entrant in config.entrants}
         self._run_id = secrets.token_hex(8)
         self._attempts: Counter[int | None] = Counter()
         self._threads = trio.CapacityLimiter(math.inf)
@@ -77,10 +79,11 @@ class ClusterExecutor:
         while True:
             workers = await self._census()
             for refusal in self._scheduler.refusals.values():
-                run.feed.notice(refusal)
+                run.feed.notice(Notice("host", refusal))
             for address in employed.keys() - workers.keys():
                 employed.pop(address).cancel()
-                run.feed.notice(f"worker {address} was lost; its unfinished games are played again")
+                lost = f"worker {address} was lost; its unfinished games are played again"
+                run.feed.notice(Notice("host", lost))
             for address in workers.keys() - employed.keys():
                 employed[address] = trio.CancelScope()
                 nursery.start_soon(self._employ, run, address, workers[address], employed[address])
@@ -144,9 +147,9 @@ class ClusterExecutor:
         return delivery
 
     async def _send(self, batch: list[Fixture], needed: list[str], worker: str) -> Delivery | None:
-        bundles = {name: self._bundles[name] for name in needed}
+        files = {digest: versions.files_in(digest) for digest in needed}
         order = Order(
-            run_id=self._run_id, start_seconds=self._start_seconds, fixtures=batch, bundles=bundles
+            run_id=self._run_id, start_seconds=self._start_seconds, fixtures=batch, files=files
         )
         future: Any = None
         try:
@@ -158,7 +161,8 @@ class ClusterExecutor:
             await trio.sleep(2 * CENSUS_SECONDS)  # a lost worker or scheduler is the census's news
             if worker not in await self._census():
                 return None
-            raise PlycourtError(f"worker {worker} could not play: {error!r}") from None
+            why = str(error) if isinstance(error, PlycourtError) else repr(error)
+            raise HostError(f"worker {worker} could not play: {why}") from None
         finally:
             if future is not None:
                 future.release()

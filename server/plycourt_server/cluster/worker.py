@@ -1,22 +1,21 @@
-"""A worker's side: the ordinary referee, kept running between tasks so that agents stay warm."""
+"""A worker's side: the ordinary referee, kept running between tasks so that agents stay warm.
 
-import tempfile
+Orders and deliveries travel as msgpack, never as pickled objects.
+"""
+
 import threading
 import time
-from concurrent.futures import Future
-from pathlib import Path
 
 import msgspec
-import trio
 from distributed import get_worker
+from msgspec import Struct, structs
 
 from plycourt_protocol.records import GameRecord
-from plycourt_server.cluster.batches import Delivery, Order
-from plycourt_server.cluster.bundles import unpack
-from plycourt_server.loop import run_loop
-from plycourt_server.model.entrant import Entrant, Fixture
-from plycourt_server.model.events import Event, Feed, Notice
-from plycourt_server.referee.referee import Referee, open_referee
+from plycourt_server.model.entrant import Fixture
+from plycourt_server.model.events import Notice
+from plycourt_server.model.machine import Machine
+from plycourt_server.processes import versions
+from plycourt_server.referee.background import BackgroundReferee
 from plycourt_server.system import this_machine
 
 IDLE_SECONDS = 10.0  # without a task, the referee closes and its agents' files are deleted
@@ -24,6 +23,22 @@ DYING_SECONDS = 2.0
 
 _lock = threading.Lock()
 _runs: dict[str, "_RunOnWorker"] = {}
+
+
+class Order(Struct, frozen=True, kw_only=True):
+    run_id: str
+    start_seconds: float
+    fixtures: list[Fixture]
+    files: dict[str, list[versions.File]]
+    """By digest. Sent only when the worker has asked for them."""
+
+
+class Delivery(Struct, frozen=True, kw_only=True):
+    machine: Machine
+    records: list[GameRecord]
+    notices: list[Notice]
+    missing: set[str]
+    """The versions that the worker needs first. If there are any, nothing was played."""
 
 
 class WorkerClosing(Exception):
@@ -35,16 +50,16 @@ def play_batch(packed_order: bytes) -> bytes:
     order = msgspec.msgpack.decode(packed_order, type=Order)
     with _lock:
         if order.run_id not in _runs:
-            _runs[order.run_id] = _RunOnWorker(order, get_worker().local_directory)
+            _runs[order.run_id] = _RunOnWorker(order)
         run = _runs[order.run_id]
         run.tasks += 1
     try:
         delivery = run.play(order)
     finally:
         with _lock:
-            run.tasks -= 1
-            run.last_used = time.monotonic()
-    if any(map(_was_killed, delivery.records)):
+            run.tasks, run.last_used = run.tasks - 1, time.monotonic()
+    faults = (fault for record in delivery.records for fault in record.result.faults)
+    if any(fault.signal in ("SIGTERM", "SIGKILL") for fault in faults):
         # A batch system ends a job by signalling all its processes, the agents perhaps first.
         time.sleep(DYING_SECONDS)
         if get_worker().status.name not in ("running", "paused"):
@@ -52,60 +67,44 @@ def play_batch(packed_order: bytes) -> bytes:
     return msgspec.msgpack.encode(delivery)
 
 
-def _was_killed(record: GameRecord) -> bool:
-    return any(fault.detail.endswith(("SIGTERM", "SIGKILL")) for fault in record.result.faults)
-
-
 class _RunOnWorker:
-    """One run's referee on this worker, in a thread of its own and shared by its tasks."""
+    """One run's referee on this worker, shared by its tasks."""
 
-    def __init__(self, order: Order, scratch: str) -> None:
-        self.tasks = 0
-        self.last_used = time.monotonic()
+    def __init__(self, order: Order) -> None:
+        self.tasks, self.last_used = 0, time.monotonic()
         self._machine = this_machine()
-        self._entrants: dict[str, Entrant] = {}
-        self._notices: list[str] = []
-        self._opened: Future[tuple[Referee, Path, trio.lowlevel.TrioToken]] = Future()
-        threading.Thread(target=self._live, args=(order, scratch), daemon=True).start()
+        self._notices: list[Notice] = []
+        self._background = BackgroundReferee(
+            self._notices.append,
+            start_seconds=order.start_seconds,
+            scratch=get_worker().local_directory,
+        )
+        threading.Thread(target=self._close_when_idle, args=[order.run_id], daemon=True).start()
 
     def play(self, order: Order) -> Delivery:
-        referee, folder, token = self._opened.result()
-        return trio.from_thread.run(self._play, order, referee, folder, trio_token=token)
-
-    def _live(self, order: Order, scratch: str) -> None:
-        try:
-            with tempfile.TemporaryDirectory(prefix="plycourt-", dir=scratch) as folder:
-                run_loop(lambda: self._serve(order, Path(folder)))
-        except Exception as error:
-            if self._opened.done():
-                raise
-            self._opened.set_exception(error)
-
-    async def _serve(self, order: Order, folder: Path) -> None:
-        async with open_referee(Feed(self._keep_notice), order.start_seconds) as referee:
-            self._opened.set_result((referee, folder, trio.lowlevel.current_trio_token()))
-            while True:
-                await trio.sleep(1)
-                with _lock:
-                    if not self.tasks and time.monotonic() - self.last_used > IDLE_SECONDS:
-                        del _runs[order.run_id]
-                        return
-
-    async def _play(self, order: Order, referee: Referee, folder: Path) -> Delivery:
-        wanted = {e.name: e for fixture in order.fixtures for e in (fixture.first, fixture.second)}
-        for name in order.bundles.keys() - self._entrants.keys():
-            home = Path(tempfile.mkdtemp(dir=folder))
-            self._entrants[name] = unpack(order.bundles[name], wanted[name], home)
-        missing = sorted(wanted.keys() - self._entrants.keys())
-        fixtures = [] if missing else map(self._localise, order.fixtures)
-        records = [await referee.play(fixture) for fixture in fixtures]
-        notices, self._notices = self._notices, []
+        digests = {e.digest for f in order.fixtures for e in (f.first, f.second) if e.digest}
+        with _lock:  # or another task could take a version for whole while it is half kept
+            for digest, files in order.files.items():
+                versions.keep(digest, files)
+            missing = {digest for digest in digests if not versions.is_kept(digest)}
+        fixtures = [] if missing else map(_from_copies, order.fixtures)
+        records = [self._background.call(self._background.referee.play, f) for f in fixtures]
+        with _lock:
+            notices = [self._notices.pop(0) for _ in range(len(self._notices))]
         return Delivery(machine=self._machine, records=records, notices=notices, missing=missing)
 
-    def _localise(self, fixture: Fixture) -> Fixture:
-        first, second = self._entrants[fixture.first.name], self._entrants[fixture.second.name]
-        return msgspec.structs.replace(fixture, first=first, second=second)
+    def _close_when_idle(self, run_id: str) -> None:
+        while True:
+            time.sleep(1)
+            with _lock:
+                if not self.tasks and time.monotonic() - self.last_used > IDLE_SECONDS:
+                    del _runs[run_id]
+                    if not _runs:
+                        versions.forget_all()
+                    break
+        self._background.close()
 
-    def _keep_notice(self, event: Event) -> None:
-        if isinstance(event, Notice):
-            self._notices.append(event.text)
+
+def _from_copies(fixture: Fixture) -> Fixture:
+    first, second = (structs.replace(e, private=True) for e in (fixture.first, fixture.second))
+    return structs.replace(fixture, first=first, second=second)

@@ -44,7 +44,8 @@ class Admission:
         return f"{url}/#token={token}" if token else url
 
     def admit(self, link: Link, hello: Hello) -> Peer:
-        seat = self._referee.seating.invited_by(hello.token) if self._referee else None
+        seat = self._referee.pool.seat_with(hello.token) if self._referee else None
+        seat = seat if seat and seat.remote else None  # a launched agent's token opens nothing here
         if seat is not None and hello.role == "player":
             seat.join(link, hello)
             if self._lobby:

@@ -7,7 +7,7 @@ from itertools import count
 import trio
 from msgspec import structs
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.errors import HostError, InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.messages.lobby import Accept, Challenge, LobbyRequest, Waiting
@@ -15,7 +15,8 @@ from plycourt_protocol.messages.playing import Error, Hello, Resign
 from plycourt_protocol.records import SIDES, Side
 from plycourt_protocol.text import counted, printable, shorten
 from plycourt_server.hosting.terms import ADVISER, ANYONE, FRIEND, House, Terms, read_terms
-from plycourt_server.model.entrant import Entrant, Fixture
+from plycourt_server.model.entrant import Entrant, Fixture, seeds_for
+from plycourt_server.model.events import Notice
 from plycourt_server.network.link import Link
 from plycourt_server.referee.referee import Referee
 from plycourt_server.referee.runner import REJOIN_SECONDS, Aids
@@ -35,6 +36,8 @@ class _Offer:
 
 
 class Lobby:
+    """Owns the guests between their games: their names, their offers, and who is playing."""
+
     def __init__(
         self, nursery: trio.Nursery, referee: Referee, run: ActiveRun, house: House
     ) -> None:
@@ -47,7 +50,7 @@ class Lobby:
         nursery.start_soon(self._forget_absentees)
 
     def admit(self, link: Link, hello: Hello) -> Seat:
-        seat = self._referee.invite(self._free_name(hello.name))
+        seat = self._referee.pool.invite(self._free_name(hello.name))
         seat.welcome = structs.replace(seat.welcome, token=seat.token, menu=self.house.menu)
         seat.on_request = lambda request: self._serve(seat, request)
         seat.join(link, hello)
@@ -60,7 +63,7 @@ class Lobby:
 
     def _free_name(self, wanted: str | None) -> str:
         name = shorten(printable((wanted or "").strip()), LONGEST_NAME) or "guest"
-        guests = self._referee.seating.invited
+        guests = self._referee.pool.invited
         if name in guests and self._is_absent(guests[name]) and guests[name] not in self._offers:
             self._dismiss(guests[name])
         house = {ADVISER, *(agent for agents in self.house.menu.values() for agent in agents)}
@@ -117,7 +120,7 @@ class Lobby:
         adviser = self._referee.adviser(self.house.adviser(game), game.spec)
         aids = Aids(undo_plies=2, adviser=adviser) if seat.person else Aids()
         for name in (agent, ADVISER):  # one slow start must not bar it from every later game
-            self._referee.seating.pardon(name)
+            self._referee.pool.pardon(name)
         self._house_games += 1
         swap = (offer.side or random.choice(SIDES)) == "O"
         self._begin([seat], players[:: -1 if swap else 1], offer.terms, aids)
@@ -131,15 +134,22 @@ class Lobby:
             first=players[0],
             second=players[1],
             opening=terms.opening,
-            run_seed=self._run.config.seed,
+            seeds=seeds_for(self._run.config.seed, game_id),
         )
         self._playing.update(guests)
         self._nursery.start_soon(self._hold, guests, fixture, aids)
 
     async def _hold(self, guests: list[Seat], fixture: Fixture, aids: Aids) -> None:
-        record = await self._referee.play(fixture, aids)
-        self._playing.difference_update(guests)
-        self._house_games -= len(guests) == 1
+        try:
+            record = await self._referee.play(fixture, aids)
+        except HostError as error:  # it need not end the others' games
+            self._run.feed.notice(Notice("host", str(error)))
+            for seat in guests:
+                seat.hang_up("the server cannot hold this game; try again later")
+            return
+        finally:
+            self._playing.difference_update(guests)
+            self._house_games -= len(guests) == 1
         await self._run.deliver(record)
 
     def _is_absent(self, seat: Seat) -> bool:
@@ -147,13 +157,13 @@ class Lobby:
 
     def _dismiss(self, seat: Seat) -> None:
         self._offers.pop(seat, None)
-        self._referee.seating.dismiss(seat)
+        self._referee.pool.dismiss(seat)
 
     async def _forget_absentees(self) -> None:
         since: dict[Seat, float] = {}
         while True:
             await trio.sleep(1)
-            now, guests = trio.current_time(), self._referee.seating.invited.values()
+            now, guests = trio.current_time(), self._referee.pool.invited.values()
             since = {seat: since.get(seat, now) for seat in guests if self._is_absent(seat)}
             for place, seat in enumerate(reversed(since)):
                 patience = INVITATION_SECONDS if seat in self._offers else REJOIN_SECONDS

@@ -41,7 +41,7 @@ async def open_server(
 ) -> AsyncIterator[None]:
     """Open the doors, and wait for the run's remote entrants. With a `house`, guests may play."""
     remote = [entrant.name for entrant in run.config.entrants if entrant.is_remote]
-    seats = [referee.invite(name) for name in remote] if referee else []
+    seats = [referee.pool.invite(name) for name in remote] if referee else []
     async with _open_spectators(run) as spectators, trio.open_nursery() as nursery:
         lobby = Lobby(nursery, referee, run, house) if referee and house else None
         admission = Admission(hosting.listener, hosting.tokens, spectators, referee, lobby)
@@ -56,7 +56,7 @@ async def open_server(
         finally:
             spectators.close()
             if referee:
-                referee.seating.say_goodbye()
+                referee.pool.say_goodbye()
             nursery.cancel_scope.cancel()
 
 

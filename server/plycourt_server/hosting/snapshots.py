@@ -43,7 +43,7 @@ class Snapshots:
         if isinstance(event, GameSaved):
             self._latest.appendleft(brief_of(event.record.result))
         elif isinstance(event, Notice):
-            self._notices.append(event.text)
+            self._notices.append(str(event))
 
     def current(self, organiser: bool) -> list[Snapshot]:
         """The same objects as last time, for whatever has not changed."""

@@ -1,16 +1,24 @@
-"""Who plays, and in which game: plain data, so it can be stored and sent to another machine."""
+"""Who plays, and in which game."""
 
 import hashlib
-from collections.abc import Iterable
-from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.records import Side
 
+PYTHON = "{python}"
+"""In a command, the interpreter that runs the referee, wherever that is."""
+
 
 class Entrant(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One version of an agent, under a name and limits.
+
+    It is all that the server knows of an agent, and plain data, so that it can be stored for
+    `resume` and sent to another machine.
+    """
+
     name: str
     limits: Limits
     spec: str = ""
@@ -18,58 +26,63 @@ class Entrant(Struct, frozen=True, kw_only=True, omit_defaults=True):
     command: tuple[str, ...] = ()
     """What starts it. Empty for a remote seat, whose player connects by invitation."""
     folder: str | None = None
-    """Where the command runs."""
+    """The user's folder that it entered from."""
     files: tuple[str, ...] = ()
-    """The user's files that make it up, relative to `folder`."""
+    """The user's files that make it up, relative to `folder`, the main one first."""
     digest: str | None = None
-    """Of those files, when it entered."""
+    """Names the version of those files that was captured when it entered."""
+    private: bool = False
+    """Whether it runs wholly from its copy, and leaves `folder` alone."""
+    problem: str | None = None
+    """Why it cannot play, if that was plain when it entered. It forfeits with these words."""
 
     @property
     def is_remote(self) -> bool:
         return not self.command
 
-    def launches_like(self, other: "Entrant") -> bool:
-        return (self.command, self.folder, self.digest) == (
-            other.command,
-            other.folder,
-            other.digest,
-        )
-
-    def present_digest(self) -> str | None:
-        return digest_of(self.folder, self.files)
+    @property
+    def is_program(self) -> bool:
+        """Whether it is a user's own command, as opposed to our client with a user's file."""
+        return bool(self.command) and self.command[0] != PYTHON
 
 
-def digest_of(folder: str | None, files: Iterable[str]) -> str | None:
-    """A hash of the files' names and contents, or None if there are none."""
-    if not (names := sorted(files)):
-        return None
-    whole = hashlib.sha256()
-    for name in names:
-        whole.update(name.encode(errors="replace") + b"\0")
-        try:
-            with Path(folder or "", name).open("rb") as file:
-                whole.update(hashlib.file_digest(file, "sha256").digest())
-        except OSError:
-            whole.update(b"missing")
-    return whole.hexdigest()
+class GameKey(NamedTuple):
+    """What tells a game from the others of its run, whoever else has entered and in what order."""
+
+    first: str
+    second: str
+    opening: tuple[str, ...]
+    round: int
+
+
+Seeds = tuple[int, int]
+"""X's and O's: 32 bits each, which every random number generator accepts."""
+
+
+def seeds_for(run_seed: int, game: GameKey | int | None) -> Seeds:
+    """A game outside any schedule has no key, and goes by its number. Never change these values."""
+    name = str(game)
+    if isinstance(game, GameKey):
+        name = "\0".join([game.first, game.second, *game.opening, str(game.round)])
+    x, o = (hashlib.blake2b(f"{run_seed}/{name}/{side}".encode(), digest_size=4) for side in "XO")
+    return int.from_bytes(x.digest()), int.from_bytes(o.digest())
 
 
 class Fixture(Struct, frozen=True, kw_only=True):
-    """A game to be played."""
+    """A game to be played, with all that its result may depend on."""
 
     id: int | None
-    """Its place in the schedule, from 1. None for a question outside any game."""
+    """Its number in the results file. None for a question outside any game."""
     game: str
     first: Entrant
     second: Entrant
     opening: tuple[str, ...] = ()
     pair: int = 0
-    run_seed: int = 0
+    round: int = 1
+    seeds: Seeds = (0, 0)
+    setup: str | None = None
+    only: str | None = None
+    """These two are for questions, and mean what they do in a `Turn`."""
 
     def entrant(self, side: Side) -> Entrant:
         return self.first if side == "X" else self.second
-
-    def seed(self, side: Side) -> int:
-        """32 bits, which every random number generator accepts."""
-        text = f"{self.run_seed}/{self.id}/{side}"
-        return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=4).digest())

@@ -1,7 +1,7 @@
 """The one stream of events that displays and spectators read."""
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from plycourt_protocol.messages.playing import Board
 from plycourt_protocol.records import GameRecord
@@ -27,14 +27,23 @@ class GameSaved(NamedTuple):
 class Notice(NamedTuple):
     """Something that the organiser should be told once."""
 
+    kind: Literal["note", "failed_to_start", "changed", "host"]
+    """A `note` is in an agent's own words."""
     text: str
+    agent: str | None = None
+
+    def __str__(self) -> str:
+        return self.text if self.agent is None else f"{self.agent}: {self.text}"
 
 
 Event = PositionChanged | GameSaved | Notice
 
 
 class Feed:
-    """Readers are called on the referee's loop, so they must be quick."""
+    """Carries events from the games to whatever shows or keeps them, unknown to the games.
+
+    Readers are called on the referee's loop, so they must be quick.
+    """
 
     def __init__(self, *readers: Callable[[Event], None]) -> None:
         self._readers = list(readers)
@@ -43,13 +52,15 @@ class Feed:
     def subscribe(self, reader: Callable[[Event], None]) -> None:
         self._readers.append(reader)
 
+    def on_notice(self, reader: Callable[[Notice], None]) -> None:
+        self.subscribe(lambda event: reader(event) if isinstance(event, Notice) else None)
+
     def publish(self, event: Event) -> None:
         for reader in self._readers:
             reader(event)
 
-    def notice(self, text: str) -> None:
+    def notice(self, notice: Notice) -> None:
         """Publish a notice, unless it is a repeat or the agents have had their say."""
-        notice = Notice(text)
         if notice not in self._noticed and len(self._noticed) < MOST_NOTICES:
             self._noticed.add(notice)
             self.publish(notice)

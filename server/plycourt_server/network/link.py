@@ -33,6 +33,7 @@ class Refusal(PlycourtError):
 class Transport(Protocol):
     @property
     def congested(self) -> bool: ...
+    def unread_seconds(self) -> float: ...
     def write(self, data: bytes) -> None: ...
     def close(self) -> None: ...
     def allow(self, seconds: float) -> None: ...
@@ -64,6 +65,8 @@ class Violation(ProtocolError):
 
 
 class Link:
+    """Owns one connection's protocol state and limits, so its peer sees only sound messages."""
+
     def __init__(self, transport: Transport, door: Door, now: Callable[[], float]) -> None:
         self._transport, self._door, self._now = transport, door, now
         self._protocol = ServerProtocol(
@@ -80,6 +83,10 @@ class Link:
     def congested(self) -> bool:
         """Whether the client has yet to read what it was sent."""
         return self._transport.congested
+
+    def unread_seconds(self) -> float:
+        """How long the message now being taken may have waited to be read."""
+        return self._transport.unread_seconds()
 
     def send(self, message: Message) -> None:
         self.send_encoded(codec.encode(message, as_json=self.uses_json))

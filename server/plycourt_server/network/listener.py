@@ -1,6 +1,5 @@
 """A listening socket, and the checks on whoever connects to it."""
 
-import errno
 import ipaddress
 import logging
 import os
@@ -56,8 +55,9 @@ class Address:
 class Listener:
     """Binds at once, so that a bad address is refused before anything else starts."""
 
-    def __init__(self, address: Address) -> None:
-        self.address = address
+    def __init__(self, address: Address, *, public: bool = True) -> None:
+        """A `public` one waits out a shortage. Agents left waiting at the other would be blamed."""
+        self.address, self._public = address, public
         self._sock = _bind(address)
         self._connections = 0
         files = system.allow_open_files(address.max_connections + SPARE_CONNECTIONS + SPARE_FILES)
@@ -87,7 +87,9 @@ class Listener:
             try:
                 return self._sock.accept()[0]
             except OSError as error:
-                if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOBUFS):
+                if error.errno in system.SHORTAGES and not isinstance(error, BlockingIOError):
+                    if not self._public:
+                        system.blame_host(error)
                     await trio.sleep(0.1)
 
     async def _attend(self, sock: socket.socket, door: "_Door") -> None:

@@ -7,6 +7,8 @@ from contextlib import suppress
 
 import trio
 
+from plycourt_server import system
+
 MAX_BACKLOG_BYTES = 2**21  # unsent; a peer that lets more pile up is dropped
 LINGER_SECONDS = 2.0  # for the last words to arrive once we close
 READ_BYTES = 4096  # few enough that a burst of tiny frames is parsed in milliseconds
@@ -28,6 +30,9 @@ class Wire:
     @property
     def congested(self) -> bool:
         return bool(self._backlog)
+
+    def unread_seconds(self) -> float:
+        return system.seconds_since_data(self._sock)
 
     def write(self, data: bytes) -> None:
         if self._closing:

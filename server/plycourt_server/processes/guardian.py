@@ -2,10 +2,12 @@
 
 It reads `+PID` and `-PID` lines, naming the process groups in its care, until the pipe closes.
 On Linux it then kills whatever has the run's mark in its environment too, which catches a daemon
-that left its group. It runs as a script and imports nothing of ours.
+that left its group. Last, it deletes the referee's scratch folder. It runs as a script and imports
+nothing of ours.
 """
 
 import os
+import shutil
 import signal
 import sys
 import time
@@ -25,7 +27,7 @@ def marked_processes(mark: str) -> list[int]:
     return found
 
 
-def main(mark: str) -> None:
+def main(mark: str, scratch: str) -> None:
     groups = set()
     for line in sys.stdin:
         if (pid := int(line)) > 0:
@@ -45,7 +47,8 @@ def main(mark: str) -> None:
             with suppress(OSError):
                 os.kill(pid, signal.SIGKILL)
         time.sleep(0.01)
+    shutil.rmtree(scratch, ignore_errors=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -4,25 +4,38 @@ import os
 import secrets
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+import tempfile
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import trio
 
+from plycourt_protocol.messages import (
+    COPY_VARIABLE,
+    HOME_VARIABLE,
+    SCRATCH_VARIABLE,
+    TOKEN_VARIABLE,
+    URL_VARIABLE,
+)
 from plycourt_server import system
+from plycourt_server.model.entrant import PYTHON
 from plycourt_server.processes import guardian
+from plycourt_server.processes.copies import Launch
 from plycourt_server.processes.meter import Meter
 
 OUTPUT_BYTES = 4096  # of what an agent prints in a game, this much of the end is kept
-PYTHON = "{python}"
-"""In a command, the interpreter that runs the referee, wherever that is."""
 
 DEFAULT_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin, which would count as CPU off turn
-    "PYTHONHASHSEED": "0",  # or a bot that loops over a set of strings would not repeat its games
     "PYTHONUNBUFFERED": "1",
     "PYTHONUTF8": "1",
 }
+# Whatever the user or Dask has set: a bot that loops over a set of strings plays by this.
+FIXED_ENVIRONMENT = {"PYTHONHASHSEED": "0"}
+
+Echo = Callable[[str], None]
+"""Is given what agents print, as it comes."""
 
 
 class AgentProcess:
@@ -36,20 +49,18 @@ class AgentProcess:
         self.meter = Meter(process.pid)
         self.output_ended = trio.Event()
 
-    @property
-    def status(self) -> int | None:
-        return self._process.returncode
-
-    async def collect_output(self) -> None:
+    async def collect_output(self, echo: Echo | None) -> None:
         assert self._process.stdout is not None
         async with self._process.stdout as stream:
             async for chunk in stream:
+                if echo is not None:
+                    echo(chunk.decode(errors="replace"))
                 self._output += chunk[-OUTPUT_BYTES:]
                 del self._output[:-OUTPUT_BYTES]
         self.output_ended.set()
 
-    def take_output(self) -> str:
-        text = self._output.decode(errors="replace")
+    def take_output(self, last_words: str = "") -> str:
+        text = (self._output + last_words.encode())[-OUTPUT_BYTES:].decode(errors="replace")
         self._output.clear()
         return text
 
@@ -71,18 +82,25 @@ class AgentProcess:
 
 
 class Launcher:
-    def __init__(self, guard: "subprocess.Popen[bytes]", mark: str) -> None:
-        self._guard, self._mark = guard, mark
+    """Owns the guardian and the scratch folder: what must be cleared up even after a SIGKILL."""
 
-    async def launch(
-        self, command: Sequence[str], folder: str | None, environment: Mapping[str, str]
-    ) -> AgentProcess:
+    def __init__(self, guard: "subprocess.Popen[bytes]", mark: str, scratch: Path) -> None:
+        self._guard, self._mark, self.scratch = guard, mark, scratch
+
+    async def launch(self, launch: Launch, url: str, token: str) -> AgentProcess:
         """Raises OSError if the program cannot be started. `bury` what this returns."""
-        mark = {guardian.MARK_VARIABLE: self._mark}
+        own = {
+            URL_VARIABLE: url,
+            TOKEN_VARIABLE: token,
+            COPY_VARIABLE: launch.copy,
+            HOME_VARIABLE: launch.home,
+            SCRATCH_VARIABLE: str(self.scratch / "compiled"),
+            guardian.MARK_VARIABLE: self._mark,
+        }
         process = await trio.lowlevel.open_process(
-            [sys.executable if word == PYTHON else word for word in command],
-            cwd=folder,
-            env={**DEFAULT_ENVIRONMENT, **os.environ, **environment, **mark},
+            [sys.executable if word == PYTHON else word for word in launch.command],
+            cwd=launch.folder,
+            env={**DEFAULT_ENVIRONMENT, **os.environ, **FIXED_ENVIRONMENT, **own},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -106,11 +124,13 @@ class Launcher:
 
 
 @contextmanager
-def open_launcher() -> Iterator[Launcher]:
+def open_launcher(place: str | None = None) -> Iterator[Launcher]:
+    """Its scratch folder is made in `place`, or else among the temporary files."""
     mark = secrets.token_hex(8)
-    command = [sys.executable, "-I", "-S", guardian.__file__, mark]
+    scratch = Path(tempfile.mkdtemp(prefix="plycourt-", dir=place)).resolve()
+    command = [sys.executable, "-I", "-S", guardian.__file__, mark, str(scratch)]
     # In a session of its own, so that Ctrl-C does not reach it. Leaving closes its pipe.
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, bufsize=0, start_new_session=True
     ) as guard:
-        yield Launcher(guard, mark)
+        yield Launcher(guard, mark, scratch)

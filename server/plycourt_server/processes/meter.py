@@ -7,7 +7,10 @@ from plycourt_server import system
 
 
 class Meter:
+    """Owns the running totals of one agent, which outlast the children that add to them."""
+
     def __init__(self, pid: int) -> None:
+        self._leader = pid
         self._probes: dict[int, system.Probe] = {}
         self._unclocked = 0.0  # CPU time on no live process's clock
         self._vanished = self._missing = 0.0
@@ -30,7 +33,7 @@ class Meter:
         for pid in pids:
             if pid not in self._probes:
                 with suppress(*system.GONE):
-                    self._probes[pid] = system.open_probe(pid)
+                    self._probes[pid] = system.open_probe(pid, pid == self._leader)
 
     def read(self) -> None:
         own = reaped = 0.0
@@ -56,6 +59,19 @@ class Meter:
         with suppress(*system.GONE):
             self.cpu = max(self.cpu, probe.own_cpu() + self._unclocked)
         return None
+
+    def start_game(self) -> int | None:
+        """Returns the peak of loading or getting ready, which is then none of the game's."""
+        if self.baseline is None:
+            self.follow(system.families([self._leader])[self._leader])
+        self.read()
+        before = self.take_peak()
+        if self.baseline is None:
+            self.read()
+            if len(self.pids) > 1:
+                self.saw_total(system.shared_memory_total(self.pids))
+            self.baseline = self.take_peak()
+        return before
 
     def take_peak(self) -> int | None:
         """`peak`, which then starts afresh. None if no process was there to measure."""

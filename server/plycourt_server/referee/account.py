@@ -13,6 +13,7 @@ from plycourt_protocol.limits import (
 )
 from plycourt_protocol.records import MoveRecord, Reason, Usage
 from plycourt_protocol.units import format_duration, format_size
+from plycourt_server import system
 
 LOAD_ALLOWANCE = 4  # under a CPU budget, the watchdog allows for getting a quarter of a core
 
@@ -23,6 +24,15 @@ class Offence(NamedTuple):
     reason: Reason
     detail: str
     message: str | None = None
+    output: str = ""
+    signal: str | None = None
+    """The last two are known once its process has ended."""
+
+
+def exit_offence(status: int) -> Offence:
+    if signal := system.killing_signal(status):
+        return Offence("crash", f"it was killed by {signal}", signal=signal)
+    return Offence("crash", f"it exited with status {status}")
 
 
 def memory_offence(used: int | None, limit: int | None) -> Offence | None:
@@ -32,6 +42,8 @@ def memory_offence(used: int | None, limit: int | None) -> Offence | None:
 
 
 class Account:
+    """Owns one side's clocks and totals, and so alone says whether a turn went on too long."""
+
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self._grace = DEFAULT_GRACE if limits.grace is None else limits.grace

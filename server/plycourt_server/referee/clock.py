@@ -1,27 +1,52 @@
-"""The clock that agents are timed by. It stands still while the referee itself is held up."""
+"""The clock that agents are timed by, which leaves out only what was the referee's doing.
+
+A heartbeat on the event loop shows when the referee is held up. A long gap is a suspend, which may
+have stopped the agents too, so it is taken off every clock. A short one is a stall, through which
+they think on. It matters only if a reply was waiting to be read, so just the latest one is offered.
+"""
 
 import math
 
 import trio
 
+from plycourt_protocol.units import format_duration
+from plycourt_server.model.events import Feed, Notice
+
 BEAT = 0.005
-TOLERANCE = 0.005  # a beat this late is ordinary scheduling, not a stall
+TOLERANCE = 0.005  # a beat this late is ordinary scheduling
+SUSPEND_SECONDS = 1.0
+TOLD_SECONDS = 5.0  # a suspend this long gets a notice, whether or not any game is timed
 
 
 class FairClock:
-    """A heartbeat on the event loop: when a beat is overdue, so is the reading of any reply."""
-
     def __init__(self) -> None:
-        self._stalls_from = math.inf
-        self.stalled = 0.0
-        """The time that it has stood still in all."""
+        self._due = math.inf  # when the next beat will be late
+        self._was_due = math.inf  # when the last one was, if it came after a stall
+        self._suspended = 0.0
 
     def now(self) -> float:
-        return min(trio.current_time(), self._stalls_from) - self.stalled
+        return trio.current_time() - self.suspended()
 
-    async def beat(self) -> None:
+    def suspended(self) -> float:
+        """How long the referee has been suspended in all."""
+        late = trio.current_time() - self._due
+        return self._suspended + (late if late > SUSPEND_SECONDS else 0.0)
+
+    def stall(self) -> float:
+        """How long a reply may now have been waiting, because the referee was too busy to read."""
+        now = trio.current_time()
+        if now - self._due > SUSPEND_SECONDS:
+            return 0.0
+        return max(0.0, now - min(self._due, self._was_due))
+
+    async def beat(self, feed: Feed) -> None:
         while True:
             now = trio.current_time()
-            self.stalled += max(0.0, now - self._stalls_from)
-            self._stalls_from = now + BEAT + TOLERANCE
+            late = now - self._due
+            self._was_due = self._due if 0 < late <= SUSPEND_SECONDS else math.inf
+            self._suspended += late if late > SUSPEND_SECONDS else 0.0
+            self._due = now + BEAT + TOLERANCE
+            if late > TOLD_SECONDS:
+                text = f"the referee was suspended for {format_duration(late)}, at no agent's cost"
+                feed.notice(Notice("host", text))
             await trio.sleep_until(now + BEAT)

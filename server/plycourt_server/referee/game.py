@@ -4,13 +4,16 @@ import socket
 from functools import lru_cache
 from typing import NamedTuple
 
+from msgspec import structs
+
 from plycourt_protocol.codec import glimpse
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.games.interface import NOBODY, X
+from plycourt_protocol.games.boards import read_board
+from plycourt_protocol.games.interface import NOBODY, Square, State, X
 from plycourt_protocol.games.notation import legal_move
 from plycourt_protocol.messages.playing import Board, Move, Turn
-from plycourt_protocol.positions import describe, walk
+from plycourt_protocol.positions import describe, side_to_move, walk
 from plycourt_protocol.records import (
     SIDES,
     Fault,
@@ -44,9 +47,11 @@ class Cost(NamedTuple):
 
 
 class GameInPlay:
+    """Owns the true position and both accounts. It does no I/O, so a verdict can be replayed."""
+
     def __init__(self, fixture: Fixture) -> None:
         self.fixture = fixture
-        self.game = parse_game(fixture.game)
+        self.rules = parse_game(fixture.game)
         self._names = _move_names(fixture.game)
         self.moves = list(fixture.opening)
         self.log: list[MoveRecord] = []
@@ -56,7 +61,10 @@ class GameInPlay:
         self.winner: Side | None = None
         self.reason: Reason | None = None
         """None while the game goes on."""
-        *_, (self.state, self.last) = walk(self.game, self.moves)
+        self.state: State
+        self.last: Square | None
+        self._sides: str
+        self._replay()
         self._see_if_finished()
 
     @property
@@ -65,29 +73,31 @@ class GameInPlay:
 
     @property
     def to_move(self) -> Side:
-        return SIDES[len(self.moves) % 2]
+        return side_to_move(self.rules, self.state)
 
     def turn(self, turn_id: int) -> Turn:
-        game, side = self.game, self.to_move
-        self._offered = {self._names[move]: move for move in game.legal_moves(self.state)}
+        rules, side = self.rules, self.to_move
+        self._offered = {self._names[move]: move for move in rules.legal_moves(self.state)}
         return Turn(
             id=turn_id,
             side=side,
             moves=self.moves.copy(),
-            board=game.grid(self.state),
+            board=rules.grid(self.state),
             legal_moves=list(self._offered),
             limits=self.accounts[side].turn_limits(),
+            setup=self.fixture.setup,
+            only=self.fixture.only,
         )
 
     def read_move(self, reply: Move) -> int:
         """The legal move in a reply. Raises `InputError`, with the reason, if it holds none."""
+        if reply.move is None and isinstance(reply.problem, str):
+            raise InputError(f"it gave no move: {reply.problem}")
         if not isinstance(reply.move, str):
             raise InputError(f"a move must be a string, not {glimpse(reply.move)}")
         if reply.move in self._offered:
             return self._offered[reply.move]
-        if " " in reply.move.strip():  # a client's words for what its bot did instead
-            raise InputError(f"it gave no move: {reply.move}")
-        return legal_move(self.game, self.state, reply.move)
+        return legal_move(self.rules, self.state, reply.move)
 
     def play(self, reply: Move, cost: Cost) -> None:
         """Judge the reply of the side to move."""
@@ -108,9 +118,10 @@ class GameInPlay:
         search = read_search(reply.search)
         self.log.append(MoveRecord(name, round(cost.seconds, 6), cpu, cost.memory, search))
         self.moves.append(name)
+        self._sides += side
         self._offered = {}
-        self.last = self.game.square(self.state, move)
-        self.state = self.game.result(self.state, move)
+        self.last = self.rules.square(self.state, move)
+        self.state = self.rules.result(self.state, move)
         return self._see_if_finished()
 
     def forfeit(self, side: Side, offence: Offence, cost: Cost | None = None) -> None:
@@ -123,10 +134,19 @@ class GameInPlay:
             detail=shorten(printable(offence.detail), 500),
             seconds=None if cost is None else round(cost.seconds, 6),
             message=offence.message,
+            output=offence.output or None,
+            signal=offence.signal,
         )
         self.faults.append(fault)
         self.winner = other(side) if len(self.faults) == 1 else None
         self.reason = self.faults[0].reason
+
+    def amend_faults(self, offences: dict[Side, Offence]) -> None:
+        """Put in what the end of each offender's process has shown."""
+        earlier, self.faults = self.faults, []
+        for fault in earlier:
+            self.forfeit(fault.side, offences[fault.side])
+            self.faults[-1] = structs.replace(self.faults[-1], seconds=fault.seconds)
 
     def resign(self, side: Side) -> None:
         self.winner, self.reason = other(side), "resignation"
@@ -137,7 +157,7 @@ class GameInPlay:
             return False
         del self.log[-plies:], self.moves[-plies:]
         self._offered = {}
-        *_, (self.state, self.last) = walk(self.game, self.moves)
+        self._replay()
         return True
 
     def board(self, thinking: float = 0.0) -> Board:
@@ -146,7 +166,7 @@ class GameInPlay:
             game=self.fixture.game,
             first=self.fixture.first.name,
             second=self.fixture.second.name,
-            position=describe(self.game, self.state, self.moves, self.last),
+            position=describe(self.rules, self.state, self.moves, self.last),
             clocks=(self.accounts["X"].time_for_move(), self.accounts["O"].time_for_move()),
             thinking=thinking,
         )
@@ -170,11 +190,18 @@ class GameInPlay:
         )
 
     def _usage(self, side: Side) -> Usage:
-        own_first = (len(self.fixture.opening) + SIDES.index(side)) % 2
-        return self.accounts[side].usage(self.log[own_first::2])
+        played = zip(self._sides[len(self.fixture.opening) :], self.log, strict=True)
+        return self.accounts[side].usage([move for mover, move in played if mover == side])
+
+    def _replay(self) -> None:
+        setup = self.fixture.setup
+        *earlier, (self.state, self.last) = walk(
+            self.rules, self.moves, read_board(self.rules, setup) if setup else None
+        )
+        self._sides = "".join(side_to_move(self.rules, state) for state, _ in earlier)
 
     def _see_if_finished(self) -> None:
-        if self.game.is_over(self.state):
-            winner = self.game.winner(self.state)
+        if self.rules.is_over(self.state):
+            winner = self.rules.winner(self.state)
             self.winner = None if winner == NOBODY else "X" if winner == X else "O"
             self.reason = "normal"

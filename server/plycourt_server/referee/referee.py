@@ -1,163 +1,180 @@
-"""The referee: it admits clients, plays a fixture and returns the record. It touches no store."""
+"""The referee: it seats the players of a game, has it run, and returns the record."""
 
 import gc
 import math
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from typing import Any
 
 import trio
 from msgspec import structs
 
+from plycourt_protocol.errors import HostError, InputError
+from plycourt_protocol.games import parse_game
 from plycourt_protocol.messages.playing import End, Hello, Start
 from plycourt_protocol.records import SIDES, Fault, GameRecord, MoveRecord, Side, other
+from plycourt_server.loop import bare_errors
 from plycourt_server.model.entrant import Entrant, Fixture
 from plycourt_server.model.events import Feed
 from plycourt_server.network.link import Link, Peer, Refusal
 from plycourt_server.network.listener import Address, Listener
-from plycourt_server.processes.launcher import open_launcher
+from plycourt_server.processes.launcher import Echo, open_launcher
 from plycourt_server.referee.account import Offence
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.game import GameInPlay
+from plycourt_server.referee.pool import START_SECONDS, Pool
 from plycourt_server.referee.runner import Adviser, Aids, GameRunner
 from plycourt_server.referee.seat import Seat
-from plycourt_server.referee.seating import START_SECONDS, Seating, take_output
-from plycourt_server.referee.stable import Stable
 
 
 class Referee:
-    def __init__(self, url: str, stable: Stable, feed: Feed, start_seconds: float) -> None:
+    """Turns a fixture into a record. It owns no store and no schedule.
+
+    So the same one serves a tournament, a cluster's worker, a hint and a `check`, and an agent is
+    treated alike by all of them.
+    """
+
+    def __init__(self, url: str, pool: Pool, clock: FairClock, feed: Feed) -> None:
         self.url = url
         """On loopback; launched agents connect here."""
-        self.feed = feed
-        self.clock = FairClock()
-        self.stable = stable
-        self.seating = Seating(stable, feed, start_seconds)
-
-    def invite(self, name: str) -> Seat:
-        """Make the seat of a remote entrant. Whoever has its token may take it."""
-        return self.seating.invite(name)
+        self.pool, self.feed, self._clock = pool, feed, clock
 
     def admit(self, link: Link, hello: Hello) -> Peer:
-        seat = self.stable.seats.get(hello.token or "") or self.seating.invited_by(hello.token)
-        if hello.role != "player" or seat is None:
+        if hello.role != "player" or (seat := self.pool.seat_with(hello.token)) is None:
             raise Refusal("no seat has this token")
         seat.join(link, hello)
         return seat
 
     async def play(self, fixture: Fixture, aids: Aids | None = None) -> GameRecord:
-        """Play one game. Whatever the players do, it ends in bounded time with a record."""
-        return await self._hold(GameInPlay(fixture), SIDES, aids, math.inf)
+        """Play one game. Whatever the players do, it ends in bounded time with a record.
+
+        Only this machine's own trouble, as `HostError`, ends it without one.
+        """
+        with bare_errors():
+            while (record := await self._hold(GameInPlay(fixture), aids)) is None:
+                pass
+        return record
 
     async def ask(
-        self, entrant: Entrant, game: str, moves: Sequence[str], seed: int = 0
+        self, entrant: Entrant, game: str, moves: Sequence[str], seed: int = 0, **extras: Any
     ) -> MoveRecord | Fault:
-        """One turn outside any game, in an unfinished position, under the entrant's limits."""
-        match = GameInPlay(
-            Fixture(
-                id=None, game=game, first=entrant, second=entrant, opening=(*moves,), run_seed=seed
-            )
-        )
-        side = match.to_move
-        record = await self._hold(match, [side], None, 1)
+        """One turn outside any game, in an unfinished position, under the entrant's limits.
+
+        `extras` are a `Fixture`'s `setup` and `only`.
+        """
+        question = Fixture(id=None, game=game, first=entrant, second=entrant, **extras)
+        record = await self.play(structs.replace(question, opening=(*moves,), seeds=(seed, seed)))
         if record.log:
             return record.log[0]
+        result = record.result
+        side = other(result.winner or "X")
         resigned = Fault(side=side, reason="resignation", detail="it resigned")
-        return record.result.faults[0] if record.result.faults else resigned
+        return result.faults[0] if result.faults else resigned
 
     def adviser(self, entrant: Entrant, game: str) -> Adviser:
         """Hints for a casual game: each is a question to `entrant`."""
 
         async def advise(moves: list[str]) -> MoveRecord | None:
-            answer = await self.ask(entrant, game, moves)
-            return answer if isinstance(answer, MoveRecord) else None
+            with suppress(HostError):
+                if isinstance(answer := await self.ask(entrant, game, moves), MoveRecord):
+                    return answer
+            return None
 
         return advise
 
-    async def _hold(
-        self, match: GameInPlay, sides: Sequence[Side], aids: Aids | None, plies: float
-    ) -> GameRecord:
-        entrants = {side: match.fixture.entrant(side) for side in sides}
+    async def load(self, entrant: Entrant, start: Start) -> Seat:
+        """A ready seat, where nothing can go on without one. Raises `InputError`."""
+        with bare_errors():
+            seat = await self.pool.seat(entrant, start)
+        if isinstance(seat, Offence):
+            why = f"{seat.detail}\n{seat.output}".strip()
+            raise InputError(f"{entrant.name} failed to start: {why}")
+        return seat
+
+    async def warm_up(self, entrant: Entrant, game: str) -> None:
+        """Load an agent before anybody waits for it. Raises `InputError`."""
+        question = Fixture(id=None, game=game, first=entrant, second=entrant)
+        self.pool.release(await self.load(entrant, _start(question, "X", None)))
+
+    async def _hold(self, game: GameInPlay, aids: Aids | None) -> GameRecord | None:
+        """None for a game that must be played again, as an agent's folder was moved during it."""
+        fixture, is_question = game.fixture, game.fixture.id is None
+        sides = [game.to_move] if is_question else SIDES
         seats: dict[Side, Seat] = {}
-        output: dict[Side, str] = {}
-        async with self.seating.reserve(entrants.values()):
+        async with self.pool.reserve(map(fixture.entrant, sides)):
             try:
-                await self._gather(match, entrants, aids, seats, output)
-                if not match.is_over:
-                    await GameRunner(match, seats, self.clock, self.feed, aids).play(plies)
-                    await self._look_into_faults(match, seats, output)
-                return self._conclude(match, seats, output)
+                await self._gather(game, sides, aids, seats)
+                if not game.is_over:
+                    runner = GameRunner(game, seats, self._clock, self.feed, aids)
+                    await runner.play(1 if is_question else math.inf)
+                    if not await self._look_into_faults(game, seats):
+                        return None
+                return self._conclude(game, seats)
             finally:
-                for side, seat in seats.items():
-                    self.seating.release(seat, entrants[side])
+                for seat in seats.values():
+                    self.pool.release(seat)
 
     async def _gather(
-        self,
-        match: GameInPlay,
-        entrants: dict[Side, Entrant],
-        aids: Aids | None,
-        seats: dict[Side, Seat],
-        output: dict[Side, str],
+        self, game: GameInPlay, sides: Sequence[Side], aids: Aids | None, seats: dict[Side, Seat]
     ) -> None:
         """Fill `seats` with the players, both loading at once. One that cannot start forfeits."""
-        failures: dict[Side, tuple[Offence, str]] = {}
+        fixture, failures = game.fixture, dict[Side, Offence]()
 
-        async def fetch(side: Side, entrant: Entrant) -> None:
-            if verdict := self.seating.verdict_on(entrant):
-                failures[side] = verdict
-                return
-            seats[side] = await self.seating.seat(entrant, _start(match, side, aids))
-            if seats[side].offence is not None:
-                failures[side] = await self.seating.rule_on_start(seats[side], entrant)
+        async def fetch(side: Side) -> None:
+            found = await self.pool.seat(fixture.entrant(side), _start(fixture, side, aids))
+            if isinstance(found, Offence):
+                failures[side] = found
+            else:
+                seats[side] = found
 
         async with trio.open_nursery() as nursery:
-            for side, entrant in entrants.items():
-                nursery.start_soon(fetch, side, entrant)
-        for side in SIDES:
+            for side in sides:
+                nursery.start_soon(fetch, side)
+        for side in sides:
             if side in failures:
-                offence, output[side] = failures[side]
-                match.forfeit(side, offence)
+                game.forfeit(side, failures[side])
 
-    async def _look_into_faults(
-        self, match: GameInPlay, seats: dict[Side, Seat], output: dict[Side, str]
-    ) -> None:
-        for place, fault in enumerate(match.faults):
-            offence = Offence(fault.reason, fault.detail)
-            offence, output[fault.side] = await self.seating.inquest(seats[fault.side], offence)
-            match.faults[place] = structs.replace(
-                fault, reason=offence.reason, detail=offence.detail
-            )
-            match.reason = offence.reason
+    async def _look_into_faults(self, game: GameInPlay, seats: dict[Side, Seat]) -> bool:
+        """Returns whether they were the agents' own."""
+        offences = {}
+        for fault in game.faults:
+            seat, offence = seats[fault.side], Offence(fault.reason, fault.detail, fault.message)
+            offence = offence._replace(signal=fault.signal)
+            offences[fault.side] = await self.pool.inquest(seat, offence)
+            if await self.pool.was_moved(seat, game.fixture.entrant(fault.side)):
+                return False
+        game.amend_faults(offences)
+        return True
 
-    def _conclude(
-        self, match: GameInPlay, seats: dict[Side, Seat], output: dict[Side, str]
-    ) -> GameRecord:
-        match.faults = [structs.replace(f, output=output[f.side] or None) for f in match.faults]
-        match.reason = match.reason or "normal"  # a question outside a game ends with its answer
-        result = match.result()
+    def _conclude(self, game: GameInPlay, seats: dict[Side, Seat]) -> GameRecord:
+        game.reason = game.reason or "normal"  # a question outside a game ends with its answer
+        fixture, result = game.fixture, game.result()
         end = End(
-            game_id=match.fixture.id,
+            game_id=fixture.id,
             winner=result.winner,
             reason=result.reason,
             verdict=result.verdict(),
             moves=result.moves,
         )
-        for side, seat in seats.items():
-            output.setdefault(side, take_output(seat))
-            if match.fixture.id is not None:
+        output = {side: seat.take_output() for side, seat in seats.items()}
+        output |= {fault.side: fault.output or "" for fault in result.faults}
+        for side in SIDES if fixture.id is not None else ():
+            entrant = fixture.entrant(side)
+            if seat := self.pool.invited[entrant.name] if entrant.is_remote else seats.get(side):
                 seat.send(end)
-        return GameRecord(result, match.log, (output.get("X", ""), output.get("O", "")))
+        return GameRecord(result, game.log, (output.get("X", ""), output.get("O", "")))
 
 
-def _start(match: GameInPlay, side: Side, aids: Aids | None) -> Start:
-    fixture = match.fixture
+def _start(fixture: Fixture, side: Side, aids: Aids | None) -> Start:
+    rules = parse_game(fixture.game)
     return Start(
         game_id=fixture.id,
         game=fixture.game,
-        cols=match.game.cols,
-        rows=match.game.rows,
+        cols=rules.cols,
+        rows=rules.rows,
         side=side,
         opponent=None if fixture.id is None else fixture.entrant(other(side)).name,
-        seed=fixture.seed(side),
+        seed=fixture.seeds[SIDES.index(side)],
         limits=fixture.entrant(side).limits,
         allows=aids.allows if aids else [],
     )
@@ -165,21 +182,25 @@ def _start(match: GameInPlay, side: Side, aids: Aids | None) -> Start:
 
 @asynccontextmanager
 async def open_referee(
-    feed: Feed | None = None, start_seconds: float = START_SECONDS
+    feed: Feed | None = None,
+    start_seconds: float = START_SECONDS,
+    *,
+    echo: Echo | None = None,
+    scratch: str | None = None,
 ) -> AsyncIterator[Referee]:
     """A running referee. When the block ends, however it ends, no agent's process is left."""
-    listener = Listener(Address())
+    listener, clock, feed = Listener(Address(), public=False), FairClock(), feed or Feed()
     gc.freeze()  # a full collection of all that is loaded would stall the loop for 100 ms
-    with open_launcher() as launcher:
+    with open_launcher(scratch) as launcher:
         async with trio.open_nursery() as nursery:
-            stable = Stable(nursery, launcher, listener.url)
-            referee = Referee(listener.url, stable, feed or Feed(), start_seconds)
+            pool = Pool(nursery, launcher, listener.url, clock, feed, start_seconds, echo)
+            referee = Referee(listener.url, pool, clock, feed)
             nursery.start_soon(listener.serve, referee.admit)
-            nursery.start_soon(referee.clock.beat)
-            nursery.start_soon(stable.patrol)
+            nursery.start_soon(clock.beat, feed)
+            nursery.start_soon(pool.patrol)
             try:
                 yield referee
             finally:
-                referee.seating.say_goodbye()
+                pool.say_goodbye()
                 gc.unfreeze()
                 nursery.cancel_scope.cancel()

@@ -11,7 +11,8 @@ import trio
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.messages.playing import Advice, Error, Hint, Move, Resign, Turn, Undo
 from plycourt_protocol.records import MoveRecord, Side
-from plycourt_server.model.events import Feed, PositionChanged
+from plycourt_protocol.units import format_duration
+from plycourt_server.model.events import Feed, Notice, PositionChanged
 from plycourt_server.referee.account import Offence
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.game import Cost, GameInPlay
@@ -20,6 +21,12 @@ from plycourt_server.referee.seat import News, Seat
 REJOIN_SECONDS = 120.0  # how long a dropped player is waited for when it has no time limit
 CPU_POLL_SECONDS = 0.02
 SHORTEST_WAIT = 0.001
+LARGE_DELAY = 0.25
+HELD_UP = Notice(
+    "host",
+    f"the referee was held up for over {format_duration(LARGE_DELAY)} during a timed move, and did "
+    "not charge the agent for it, so a late move may have passed",
+)
 
 Adviser = Callable[[list[str]], Awaitable[MoveRecord | None]]
 """Given the moves so far, the move to suggest."""
@@ -42,26 +49,28 @@ class Aids:
 
 
 class GameRunner:
-    """A reply is judged, and the next turn asked, in the very call that brings it from the socket.
+    """Owns the waiting and the measuring of one game, so that `GameInPlay` can stay pure.
 
+    A reply is judged, and the next turn asked, in the very call that brings it from the socket.
     So no task has to be woken for a move. `play` itself only sleeps until something is overdue.
     """
 
     def __init__(
         self,
-        match: GameInPlay,
+        game: GameInPlay,
         seats: dict[Side, Seat],
         clock: FairClock,
         feed: Feed,
         aids: Aids | None,
     ) -> None:
-        self._match, self._seats, self._clock = match, seats, clock
+        self._game, self._seats, self._clock = game, seats, clock
         self._feed, self._aids = feed, aids
         self._meters = {side: seat.process.meter for side, seat in seats.items() if seat.process}
         self._cpu_seen: dict[Side, float] = {}
         self._plies = math.inf
         self._turn: Turn
         self._began = clock.now()
+        self._suspended = clock.suspended()
         self._away_since = math.inf
         self._alarm = trio.CancelScope()
         self._hint: trio.CancelScope | None = None
@@ -70,13 +79,13 @@ class GameRunner:
 
     async def play(self, plies: float = math.inf) -> None:
         """Play until the game is over, or `plies` more moves are made."""
-        match, self._plies = self._match, plies
+        game, self._plies = self._game, plies
         for side, seat in self._seats.items():
             seat.on_news = partial(self._hear, side)
-            match.accounts[side].is_person = seat.person
+            game.accounts[side].is_person = seat.person
         for side, meter in self._meters.items():
             meter.glance()
-            match.accounts[side].baseline = meter.baseline
+            game.accounts[side].baseline = meter.baseline
             self._cpu_seen[side] = meter.cpu
         self._rule_on_offences()
         self._go_on()
@@ -90,20 +99,20 @@ class GameRunner:
                 raise self._bug
         for side, meter in self._meters.items():
             meter.read()
-            match.accounts[side].charge_off_turn(self._take_cpu(side))
-            match.accounts[side].saw_memory(meter.take_peak())
+            game.accounts[side].charge_off_turn(self._take_cpu(side))
+            game.accounts[side].saw_memory(meter.take_peak())
 
     @property
     def _is_done(self) -> bool:
-        return self._match.is_over or len(self._match.log) >= self._plies or self._bug is not None
+        return self._game.is_over or len(self._game.log) >= self._plies or self._bug is not None
 
     def _hear(self, side: Side, news: News) -> None:
         if self._is_done:
             return
         try:
-            ply = len(self._match.moves)
+            ply = len(self._game.moves)
             self._judge(side, news)
-            if self._match.is_over or len(self._match.moves) != ply:
+            if self._game.is_over or len(self._game.moves) != ply:
                 self._go_on()
         except Exception as error:  # ours, so it must not count against the seat that called
             self._bug = error
@@ -114,28 +123,29 @@ class GameRunner:
 
     def _go_on(self) -> None:
         """Show the new position, and ask for the next move if there is one."""
-        match = self._match
+        game = self._game
         if self._hint is not None:
             self._hint.cancel()
             self._hint = None
-        if match.fixture.id is not None:
-            self._feed.publish(PositionChanged(match.fixture.id, match))
+        if game.fixture.id is not None:
+            self._feed.publish(PositionChanged(game.fixture.id, game))
         for seat in self._seats.values():
             if seat.person:
-                seat.send(match.board())
+                seat.send(game.board())
         if self._is_done:
             return
-        side = match.to_move
+        side = game.to_move
         if side in self._meters:
             self._meters[side].glance()
-            match.accounts[side].charge_off_turn(self._take_cpu(side))
-        self._turn = match.turn(self._seats[side].next_turn_id())
+            game.accounts[side].charge_off_turn(self._take_cpu(side))
+        self._turn = game.turn(self._seats[side].next_turn_id())
         self._began, self._away_since = self._clock.now(), math.inf
+        self._suspended = self._clock.suspended()
         self._seats[side].ask(self._turn)
 
     def _time_to_wait(self) -> float:
         side = self._turn.side
-        account, now = self._match.accounts[side], self._clock.now()
+        account, now = self._game.accounts[side], self._clock.now()
         deadline = self._began + account.patience()
         if self._seats[side].link is not None or account.limits.timed:
             self._away_since = math.inf
@@ -149,36 +159,46 @@ class GameRunner:
     def _judge(self, side: Side, news: News) -> None:
         if isinstance(news, Move):
             if not self._forgive(news):
-                self._match.play(news, self._cost(side))
+                self._game.play(news, self._cost(side, self._excused_delay(side)))
         elif isinstance(news, Resign):
-            self._match.resign(side)
+            self._game.resign(side)
         elif isinstance(news, Undo | Hint):
             self._aid(self._seats[side], news)
         elif news is None:
             if self._seats[side].person:  # it may just have rejoined
-                self._seats[side].send(self._match.board(self._clock.now() - self._began))
+                self._seats[side].send(self._game.board(self._clock.now() - self._began))
             self._rule_on_offences()
 
     def _rule_on_offences(self) -> None:
         for side, seat in self._seats.items():
-            if seat.offence is not None and not self._match.is_over:
-                cost = self._cost(side) if side == self._match.to_move else None
-                self._match.forfeit(side, seat.offence, cost)
+            if seat.offence is not None and not self._game.is_over:
+                cost = self._cost(side) if side == self._game.to_move else None
+                self._game.forfeit(side, seat.offence, cost)
 
     def _rule_on_silence(self) -> None:
         side, now, cpu = self._turn.side, self._clock.now(), None
         if meter := self._meters.get(side):
             meter.read()
             cpu = meter.cpu - self._cpu_seen[side]
-        offence = self._match.accounts[side].overrun(now - self._began, cpu)
+        offence = self._game.accounts[side].overrun(now - self._began - self._clock.stall(), cpu)
         if self._seats[side].link is None and (offence or now - self._away_since >= REJOIN_SECONDS):
             offence = Offence("disconnect", "it lost its connection and did not return in time")
         if offence is not None:
-            self._match.forfeit(side, offence, self._cost(side))
+            self._game.forfeit(side, offence, self._cost(side))
             self._go_on()
 
-    def _cost(self, side: Side) -> Cost:
-        seconds = self._clock.now() - self._began
+    def _excused_delay(self, side: Side) -> float:
+        """How long the reply now being read was kept waiting by the referee."""
+        delay, link = self._clock.stall(), self._seats[side].link
+        if delay and link is not None:
+            delay = min(delay, link.unread_seconds())
+        spared = delay + self._clock.suspended() - self._suspended
+        if spared > LARGE_DELAY and self._game.accounts[side].limits.timed:
+            self._feed.notice(HELD_UP)
+        return delay
+
+    def _cost(self, side: Side, excused: float = 0.0) -> Cost:
+        seconds = max(0.0, self._clock.now() - self._began - excused)
         if side not in self._meters:
             return Cost(seconds)
         self._meters[side].read()
@@ -194,7 +214,7 @@ class GameRunner:
         if self._aids is None or not seat.person:
             return False
         try:
-            self._match.read_move(reply)
+            self._game.read_move(reply)
         except InputError as error:
             seat.send(Error(message=str(error)))
             seat.ask(self._turn)
@@ -209,7 +229,7 @@ class GameRunner:
             if self._hint is None:
                 self._hint = trio.CancelScope()
                 self._tasks.start_soon(self._advise, seat, self._turn, aids.adviser, self._hint)
-        elif self._match.take_back(aids.undo_plies):
+        elif self._game.take_back(aids.undo_plies):
             seat.withdraw_turn()
         else:
             seat.send(Error(message="there is no move of yours to take back"))

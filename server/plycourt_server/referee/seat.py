@@ -12,7 +12,9 @@ from plycourt_protocol.errors import ProtocolError
 from plycourt_protocol.messages.base import Message
 from plycourt_protocol.messages.lobby import LobbyRequest
 from plycourt_protocol.messages.playing import (
+    Compiling,
     Error,
+    Failure,
     Hello,
     Hint,
     Move,
@@ -24,12 +26,13 @@ from plycourt_protocol.messages.playing import (
     Welcome,
 )
 from plycourt_server.network.link import Link, Refusal, Violation
+from plycourt_server.processes.copies import Launch
 from plycourt_server.processes.launcher import AgentProcess
 from plycourt_server.referee.account import Offence
 
 WITHDRAWN_TURNS = 16  # answers to this many abandoned turns are dropped instead of punished
 
-News = Ready | Move | Resign | Undo | Hint | None
+News = Compiling | Ready | Move | Resign | Undo | Hint | None
 """What a seat passes on. None means that its `offence` or its `link` has changed."""
 
 
@@ -42,17 +45,23 @@ def same_token(given: str | None, token: str) -> bool:
 
 
 class Seat:
-    """A launched agent's seat lasts as long as its process; a remote one outlasts connections."""
+    """Owns one player's side of the conversation, so that no message is taken out of turn.
+
+    A launched agent's seat lasts as long as its process; a remote one outlasts connections.
+    """
 
     def __init__(self, name: str, *, remote: bool) -> None:
         self.name = name
         self.remote = remote
         self.token = new_token()
         self.link: Link | None = None
+        self.launch: Launch | None = None
         self.process: AgentProcess | None = None
         self.person = False
         self.offence: Offence | None = None
         """The first, since which the seat is out of play."""
+        self.last_words = ""
+        """The error that a launched agent has said it is exiting with."""
         self.memory_limit: int | None = None
         self.on_news: Callable[[News], None] | None = None
         self.on_request: Callable[[LobbyRequest | Resign], None] | None = None
@@ -68,6 +77,11 @@ class Seat:
     @property
     def is_thinking(self) -> bool:
         return self._turn is not None
+
+    def take_output(self) -> str:
+        """The end of what it has printed since the last call."""
+        said = self.process.take_output(self.last_words) if self.process else ""
+        return said.replace(self.token, "[token]")
 
     # What the referee says
 
@@ -145,6 +159,10 @@ class Seat:
         elif isinstance(message, Resign) and self._start is not None:
             if not self._readies_due:  # otherwise it was meant for the game before
                 self._tell(message)
+        elif isinstance(message, Compiling) and not self.remote:
+            self._tell(message)
+        elif isinstance(message, Failure) and not self.remote:
+            self.last_words = message.report
         elif self.on_request is not None and isinstance(message, LobbyRequest | Resign):
             self.on_request(message)
         elif not isinstance(message, Resign):

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 import trio
 
+from plycourt_protocol.text import counted
+from plycourt_server.model.events import Notice
+from plycourt_server.referee.pool import START_SECONDS
 from plycourt_server.referee.referee import Referee, open_referee
-from plycourt_server.referee.seating import START_SECONDS
 from plycourt_server.system import this_machine, usable_cores
 from plycourt_server.tournament.run import ActiveRun
 
@@ -22,6 +24,8 @@ WORTH_MORE_PROCESSES = 200  # games left for each entrant
 
 @dataclass(frozen=True)
 class LocalExecutor:
+    """Plays a run's games here, with one referee."""
+
     concurrency: int | None = None
     """Games at once. By default one for each usable core, or more if moves take no time."""
     start_seconds: float = START_SECONDS
@@ -35,13 +39,22 @@ class LocalExecutor:
             if self.open_server is not None:
                 await stack.enter_async_context(self.open_server(run, referee))
             async with trio.open_nursery() as nursery:
-                tables = self.concurrency or usable_cores()
-                for _ in range(tables):
+                games = _within_file_limit(self.concurrency or usable_cores(), referee)
+                for _ in range(games):
                     nursery.start_soon(_play_on, run, referee)
                 if self.concurrency is None and await _moves_take_no_time(run):
-                    for _ in range(tables, QUICK_CONCURRENCY):
+                    for _ in range(games, min(QUICK_CONCURRENCY, referee.pool.capacity // 2)):
                         nursery.start_soon(_play_on, run, referee)
             run.scoreboard.finish()
+
+
+def _within_file_limit(wanted: int, referee: Referee) -> int:
+    games = max(1, min(wanted, referee.pool.capacity // 2))
+    if games < wanted:
+        limit = f"the limit of {referee.pool.file_limit} open files (`ulimit -n`)"
+        text = f"{limit} allows {counted(games, 'game')} at once, not {wanted}"
+        referee.feed.notice(Notice("host", text))
+    return games
 
 
 async def _play_on(run: ActiveRun, referee: Referee) -> None:

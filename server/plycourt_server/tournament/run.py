@@ -9,7 +9,7 @@ import trio
 
 from plycourt_protocol.records import GameRecord
 from plycourt_server.model.entrant import Fixture
-from plycourt_server.model.events import Event, Feed, GameSaved, Notice
+from plycourt_server.model.events import Feed, GameSaved
 from plycourt_server.model.machine import Machine
 from plycourt_server.store.results import Results
 from plycourt_server.tournament.scoreboard import Scoreboard
@@ -20,7 +20,8 @@ class ActiveRun:
         self.results = results
         self.config = results.config
         self.scoreboard = Scoreboard(self.config, results.games())
-        self.feed = Feed(self.scoreboard.read, self._keep_notice)
+        self.feed = Feed(self.scoreboard.read)
+        self.feed.on_notice(lambda notice: self._notices.append(str(notice)))
         self._fixtures = self._unplayed()
         self._given_back: deque[Fixture] = deque()
         self._out: set[int | None] = set()
@@ -80,10 +81,6 @@ class ActiveRun:
     def _wake(self) -> None:
         self._progress.set()
         self._progress = trio.Event()
-
-    def _keep_notice(self, event: Event) -> None:
-        if isinstance(event, Notice):
-            self._notices.append(event.text)
 
 
 class Executor(Protocol):

@@ -9,7 +9,7 @@ from itertools import combinations, combinations_with_replacement, count, produc
 
 from plycourt_protocol.records import GameResult
 from plycourt_server.model.config import Casual, Gauntlet, RunConfig, Sequential, Swiss
-from plycourt_server.model.entrant import Entrant, Fixture
+from plycourt_server.model.entrant import Entrant, Fixture, seeds_for
 from plycourt_server.stats.sequential import SequentialTest, Verdict, describe_verdict
 from plycourt_server.tournament.openings import Opening
 from plycourt_server.tournament.standings import line_of
@@ -59,7 +59,7 @@ class Schedule(ABC):
                     first=first,
                     second=second,
                     opening=opening,
-                    run_seed=self.config.seed,
+                    seeds=seeds_for(self.config.seed, game_id),
                 )
 
 

@@ -10,19 +10,21 @@ from pathlib import Path
 from statistics import mode
 
 from plycourt.workflows.check.evaluators import check_evaluator
-from plycourt.workflows.check.examiners import Examiner, InProcess, with_referee
+from plycourt.workflows.check.examiners import Examiner, InProcess, ThroughReferee
 from plycourt.workflows.check.findings import Finding
 from plycourt.workflows.check.playing import check_play, check_position, check_time_keeping
 from plycourt.workflows.entrants import entrant_for
 from plycourt_agents.adapters.interfaces import HOME_GAMES, interface_of, is_evaluator
-from plycourt_agents.adapters.user_files import report_failure
+from plycourt_agents.adapters.user_files import explain_failure
 from plycourt_agents.evaluators import load_evaluator
 from plycourt_agents.kinds.kind import AgentSpec
-from plycourt_agents.specs import BOT, Field, load_player, parse_agent, parse_field
+from plycourt_agents.specs import BOT, Field, load_player, parse_agent, parse_field, working_folder
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits
+from plycourt_server.model.events import Notice
+from plycourt_server.referee.background import BackgroundReferee
 
 
 def likely_game(text: str) -> Game:
@@ -75,9 +77,11 @@ class Exam:
         if self.in_process:
             record(self._run_here(spec, examine))
         else:
-            with_referee(entrant, self.game, self.start_seconds, examine)
+            notices: list[Notice] = []
+            with BackgroundReferee(notices.append, start_seconds=self.start_seconds) as background:
+                examine(ThroughReferee(background, entrant, self.game, notices))
         # This runs the file here, with no limit, so only if the referee saw it come to an end.
-        is_safe = findings[0].grade == "ok" and not any("timeout:" in f.detail for f in findings)
+        is_safe = findings[0].grade == "ok" and not any(f.reason == "timeout" for f in findings)
         if isinstance(spec.evaluator, Path) and self.moves is None and is_safe:
             with redirect_stdout(sys.stderr), chdir(spec.evaluator.parent):
                 found = list(check_evaluator(load_evaluator(spec.evaluator, self.game), self.game))
@@ -102,13 +106,13 @@ class Exam:
             spec = replace(spec, options={**spec.options, "compiled": False})
         folder = spec.folder or Path.cwd()
         try:
-            if spec.kind == BOT:  # afresh, for the error of a faulty entry in a folder
-                with chdir(folder):
-                    spec = parse_agent(spec.text, self.game)
-            with chdir(spec.files[0].parent if spec.files else folder):
+            if spec.problem:
+                raise InputError(spec.problem)
+            with chdir(working_folder(spec)):
                 examine(InProcess(load_player(spec, self.game), self.game))
         except PlycourtError as error:
-            return [Finding("FAIL", "runs", report_failure(error, folder))]
+            trace, line = explain_failure(error, folder)
+            return [Finding("FAIL", "runs", line, trace)]
         except Exception:
             sys.excepthook = partial(_show_uncaught, folder)
             raise
@@ -118,4 +122,4 @@ class Exam:
 def _show_uncaught(folder: Path, kind: type, error: BaseException, frames: object) -> None:
     """Where no debugger takes it: the user's lines alone, and nothing for leaving pdb."""
     if not isinstance(error, BdbQuit):
-        print(report_failure(error, folder), file=sys.stderr)
+        print(*explain_failure(error, folder), sep="", file=sys.stderr)

@@ -1,11 +1,10 @@
 """Two ways to put questions to an agent: through the real referee, or in this process."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from random import Random
 from time import perf_counter
 from typing import NamedTuple, Protocol
 
-import trio
 from msgspec import structs
 
 from plycourt.workflows.entrants import enter
@@ -15,10 +14,10 @@ from plycourt_protocol.games.notation import play_moves
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.positions import side_to_move
 from plycourt_protocol.records import SIDES, Fault, MoveRecord, Side
-from plycourt_server.loop import run_loop
-from plycourt_server.model.entrant import Entrant, Fixture
-from plycourt_server.model.events import Event, Feed, Notice
-from plycourt_server.referee.referee import Referee, open_referee
+from plycourt_protocol.search_report import read_search
+from plycourt_server.model.entrant import Entrant, Fixture, seeds_for
+from plycourt_server.model.events import Notice
+from plycourt_server.referee.background import BackgroundReferee
 
 
 class Outing(NamedTuple):
@@ -40,45 +39,31 @@ class Examiner(Protocol):
 
 
 class ThroughReferee:
-    """For use in a thread beside the referee's loop, as `with_referee` arranges."""
+    def __init__(
+        self, background: BackgroundReferee, entrant: Entrant, game: Game, notices: list[Notice]
+    ) -> None:
+        self._call, self._referee = background.call, background.referee
+        self._entrant, self._game, self._notices = entrant, game, notices
 
-    def __init__(self, referee: Referee, entrant: Entrant, game: Game) -> None:
-        self._referee, self._entrant, self._game = referee, entrant, game
-        self.notes: list[str] = []
-        referee.feed.subscribe(self._keep_note)
+    @property
+    def notes(self) -> list[str]:
+        return [notice.text for notice in self._notices]
 
     def ask(self, moves: Sequence[str], limits: Limits) -> MoveRecord | Fault:
         entrant = structs.replace(self._entrant, limits=limits)
-        return trio.from_thread.run(self._referee.ask, entrant, self._game.spec, list(moves))
+        return self._call(self._referee.ask, entrant, self._game.spec, moves)
 
     def play(self, side: Side, limits: Limits) -> Outing:
         entrant = structs.replace(self._entrant, limits=limits)
         rival = structs.replace(enter("random", self._game, Limits()), name=f"not {entrant.name}")
         first, second = (entrant, rival) if side == "X" else (rival, entrant)
-        place = SIDES.index(side)
-        fixture = Fixture(id=1 + place, game=self._game.spec, first=first, second=second)
-        record = trio.from_thread.run(self._referee.play, fixture)
+        number = 1 + SIDES.index(side)
+        fixture = Fixture(
+            id=number, game=self._game.spec, first=first, second=second, seeds=seeds_for(0, number)
+        )
+        record = self._call(self._referee.play, fixture)
         fault = next((fault for fault in record.result.faults if fault.side == side), None)
-        return Outing(record.result.moves, record.log[place::2], fault)
-
-    def _keep_note(self, event: Event) -> None:
-        if isinstance(event, Notice):
-            self.notes.append(event.text.removeprefix(f"{self._entrant.name}: "))
-
-
-def with_referee(
-    entrant: Entrant, game: Game, start_seconds: float, exam: Callable[[Examiner], None]
-) -> None:
-    async def main() -> SystemExit | None:
-        async with open_referee(Feed(), start_seconds) as referee:
-            try:
-                await trio.to_thread.run_sync(exam, ThroughReferee(referee, entrant, game))
-            except SystemExit as leaving:  # rich's answer to a closed pipe; trio would wrap it
-                return leaving
-        return None
-
-    if leaving := run_loop(main):
-        raise leaving
+        return Outing(record.result.moves, record.log[number - 1 :: 2], fault)
 
 
 class InProcess:
@@ -116,6 +101,8 @@ class InProcess:
             detail = str(error)
         else:
             if move in game.legal_moves(state):
-                return MoveRecord(game.move_name(move), perf_counter() - started, search=search)
+                return MoveRecord(
+                    game.move_name(move), perf_counter() - started, search=read_search(search)
+                )
             detail = game.why_illegal(state, move)
         return Fault(side=side_to_move(game, state), reason="illegal_move", detail=detail)

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from plycourt_protocol.records import Fault
+from plycourt_protocol.records import Fault, Reason
 
 Grade = Literal["ok", "note", "warn", "FAIL"]
 
@@ -13,9 +13,11 @@ class Finding(NamedTuple):
     detail: str = ""
     evidence: str = ""
     """A board, or what the agent printed."""
+    reason: Reason | None = None
+    """What the referee ruled, if it would have been a forfeit."""
 
 
 def forfeit(title: str, fault: Fault) -> Finding:
     """The failure for something that would have cost the agent a game."""
     detail = f"{fault.reason}: {fault.detail}"
-    return Finding("FAIL", title, detail, (fault.output or "").strip())
+    return Finding("FAIL", title, detail, (fault.output or "").strip(), fault.reason)

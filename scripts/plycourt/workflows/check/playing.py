@@ -10,6 +10,7 @@ from plycourt.workflows.check.positions import Trap, traps
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import format_moves, play_moves
 from plycourt_protocol.limits import Limits
+from plycourt_protocol.positions import side_to_move
 from plycourt_protocol.records import SIDES, Fault, MoveRecord
 from plycourt_protocol.units import format_duration, format_size
 
@@ -99,5 +100,5 @@ def _at(game: Game, moves: Sequence[str], finding: Finding, depth: int | None = 
     state = play_moves(game, map(game.parse_move, moves))
     flags = f'--moves "{format_moves(game, list(moves))}"' + f" --depth {depth}" * bool(depth)
     board = [" ".join(row) for row in game.grid(state)]
-    board[-1] += f"   {SIDES[len(moves) % 2]} to move: {flags}"
+    board[-1] += f"   {side_to_move(game, state)} to move: {flags}"
     return finding._replace(evidence="\n".join([*board, finding.evidence]).strip())

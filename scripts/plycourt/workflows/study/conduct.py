@@ -1,7 +1,6 @@
 """A study from start to finish, and the folder that it leaves."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import structs
@@ -22,7 +21,7 @@ from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_server.loop import run_loop
 from plycourt_server.model.config import Casual, RunConfig
 from plycourt_server.model.entrant import Entrant
-from plycourt_server.model.events import Event, Feed, Notice
+from plycourt_server.model.events import Feed, Notice
 from plycourt_server.referee.referee import open_referee
 from plycourt_server.reports.as_csv import csv_text, table_rows
 from plycourt_server.reports.as_html import html
@@ -70,23 +69,27 @@ def conduct_study(design: Design, folder: Path) -> Study:
 
 
 async def _measure(study: Study, path: Path) -> None:
-    def keep_notice(event: Event) -> None:
-        if isinstance(event, Notice) and "failed to start" not in event.text:
-            study.notes.append(event.text)
-            warn(event.text)
+    def keep_notice(notice: Notice) -> None:
+        if notice.kind != "failed_to_start":
+            study.notes.append(str(notice))
+            warn(str(notice))
+
+    async def start(entrant: Entrant) -> None:
+        await ask(referee, design, at_depth(entrant, 1), ())
 
     design, narrator = study.design, Narrator()
-    feed = Feed(narrator.read, keep_notice)
+    feed = Feed(narrator.read)
+    feed.on_notice(keep_notice)
     pairings = [design.agent(algorithm, e) for e in design.evaluators for algorithm in PRUNING]
     entrants = (*pairings, design.reference)
     say("Starting the agents (the first time, they compile)")
-    await _rehearse(design, entrants, feed)
-    make_folder(path.parent)
-    seed = design.settings.seed
-    create_results(
-        path, RunConfig(game=design.game.spec, entrants=entrants, plan=Casual(), seed=seed)
-    )
     async with open_referee(feed) as referee:
+        await experiments.on_every_core(start, entrants)  # a broken one is found before any writing
+        make_folder(path.parent)
+        seed = design.settings.seed
+        create_results(
+            path, RunConfig(game=design.game.spec, entrants=entrants, plan=Casual(), seed=seed)
+        )
         with write_results(path) as results:
             lab = Lab(design, referee, results)
             print_blocks(out, [Paragraph(opposition(study))])
@@ -96,19 +99,6 @@ async def _measure(study: Study, path: Path) -> None:
             for doing, experiment in _LATER_STAGES.items():
                 say(doing)
                 await experiment(lab, study)
-
-
-async def _rehearse(design: Design, entrants: Iterable[Entrant], feed: Feed) -> None:
-    """Find a broken agent before anything is written, and compile the others.
-
-    These processes are not kept: one that has compiled holds far more memory than one that has not.
-    """
-    async with open_referee(feed) as referee:
-
-        async def start(entrant: Entrant) -> None:
-            await ask(referee, design, at_depth(entrant, 1), ())
-
-        await experiments.on_every_core(start, entrants)
 
 
 def _rank_by_grades(study: Study, grades: Grades) -> None:

@@ -35,6 +35,8 @@ class Evaluator(NamedTuple):
     name: str
     typed: str
     file: Path | None
+    entrant: Entrant
+    """It with some algorithm, entered once, so that an edit during the study changes nothing."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,11 +80,17 @@ class Design:
         self, algorithm: str, evaluator: Evaluator, *options: str, depth: int | None = None
     ) -> Entrant:
         limits = structs.replace(self.limits, depth=depth or self.depth)
-        spec = ",".join([f"{algorithm}+{evaluator.typed}", *options]) + _mode(self.settings)
-        entrant = enter(spec, self.game, limits)
+        tail = "".join(f",{option}" for option in options) + _mode(self.settings)
+        *launcher, text = evaluator.entrant.command
         own_depth = [f"depth={limits.depth}"] * (limits.depth != self.depth)
         name = ",".join([f"{algorithm}+{evaluator.name}", *options, *own_depth])
-        return structs.replace(entrant, name=name)
+        return structs.replace(
+            evaluator.entrant,
+            name=name,
+            spec=f"{algorithm}+{evaluator.typed}{tail}",
+            limits=limits,
+            command=(*launcher, f"{algorithm}+{text.partition('+')[2]}{tail}"),
+        )
 
     def command(self) -> str:
         """The command for this study, with its defaults spelt out, since they may change."""
@@ -170,10 +178,11 @@ def _evaluators(texts: Sequence[str], game: Game) -> list[Evaluator]:
     if len(found) > MOST_EVALUATORS:
         raise InputError(f"{len(found)} evaluators are more than the limit of {MOST_EVALUATORS}")
     files = [key.name for key in found if isinstance(key, Path)]
+    entered = {key: enter(f"{RUSSELL_NORVIG}+{found[key]}", game, Limits()) for key in found}
     return [
-        Evaluator(key.name if files.count(key.name) == 1 else typed, typed, key)
+        Evaluator(key.name if files.count(key.name) == 1 else typed, typed, key, entered[key])
         if isinstance(key, Path)
-        else Evaluator(str(key), str(key), None)
+        else Evaluator(str(key), str(key), None, entered[key])
         for key, typed in found.items()
     ]
 

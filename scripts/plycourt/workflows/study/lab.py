@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from itertools import count
 
 import trio
-from msgspec import structs
 
 from plycourt.workflows.study.design import Design, at_depth
 from plycourt.workflows.study.measurements import Sample
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.records import Fault, GameRecord, GameResult, MoveRecord
 from plycourt_protocol.search_report import SearchReport
-from plycourt_server.model.entrant import Entrant, Fixture
+from plycourt_server.model.entrant import Entrant, Fixture, GameKey, Seeds, seeds_for
 from plycourt_server.model.events import GameSaved
 from plycourt_server.referee.referee import Referee
 from plycourt_server.store.results import Results
@@ -21,7 +20,9 @@ ENOUGH_SECONDS = 3.0  # of searching, after which a sample is repeated no more
 
 
 async def ask(referee: Referee, design: Design, agent: Entrant, moves: Opening) -> MoveRecord:
-    answer = await referee.ask(agent, design.game.spec, moves, design.settings.seed)
+    answer = await referee.ask(
+        agent, design.game.spec, moves, seeds_for(design.settings.seed, None)[0]
+    )
     if isinstance(answer, Fault):
         raise _failure(agent.name, answer)
     return answer
@@ -47,8 +48,9 @@ class Lab:
         return [_sample(own) for own in passes]
 
     async def run(self, agent: Entrant) -> GameRecord:
-        """A game against the reference. A seed follows from the id, so all runs play as game 1."""
-        return await self._play(agent, self.design.reference, (), next(self._pairs), seed_id=1)
+        """A game against the reference, which has the same luck in every run."""
+        seeds = seeds_for(self.design.settings.seed, 1)
+        return await self._play(agent, self.design.reference, (), next(self._pairs), seeds)
 
     async def match(self, a: Entrant, b: Entrant, depth: int) -> list[GameResult]:
         """Every opening in both colours."""
@@ -56,25 +58,25 @@ class Lab:
         games = []
         for opening, pair in zip(self.design.openings, self._pairs, strict=False):
             for first, second in ((a, b), (b, a)):
-                games.append((await self._play(first, second, opening, pair)).result)
+                key = GameKey(first.name, second.name, opening, 1)
+                seeds = seeds_for(self.design.settings.seed, key)
+                games.append((await self._play(first, second, opening, pair, seeds)).result)
         return games
 
     async def _play(
-        self, first: Entrant, second: Entrant, opening: Opening, pair: int, seed_id: int = 0
+        self, first: Entrant, second: Entrant, opening: Opening, pair: int, seeds: Seeds
     ) -> GameRecord:
         """A forfeit ends the study, whose figures it would spoil, unless it is the reference's."""
-        game_id = next(self._ids)
         fixture = Fixture(
-            id=seed_id or game_id,
+            id=next(self._ids),
             pair=pair,
             game=self.design.game.spec,
             first=first,
             second=second,
             opening=opening,
-            run_seed=self.design.settings.seed,
+            seeds=seeds,
         )
         record = await self._referee.play(fixture)
-        record = structs.replace(record, result=structs.replace(record.result, id=game_id))
         await trio.to_thread.run_sync(self._results.add, record)
         self._referee.feed.publish(GameSaved(record))
         for fault in record.result.faults:

@@ -1,0 +1,51 @@
+"""The script that starts a bot in a Python other than the one that the referee launched.
+
+That is the bot's own (`python=`), or one that the bot spawns with multiprocessing.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
+
+
+class Lender:
+    """Finds Plycourt's packages. Their folders on `sys.path` would bring every library there."""
+
+    folders = json.loads(os.environ.get("PLYCOURT_LENT", "{}"))
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        # chardet's compiled half is a module beside it.
+        folder = self.folders.get("chardet" if name.endswith("__mypyc") else name)
+        return None if folder is None else PathFinder.find_spec(name, [folder])
+
+
+def play(options: str, file: str) -> None:
+    from plycourt_agents.adapters.as_entered import own_place
+    from plycourt_agents.adapters.bot import BotPlayer
+    from plycourt_agents.client.direct_socket import TEXT
+    from plycourt_agents.client.launched import Encoding, play_for_launcher
+    from plycourt_protocol.games.interface import Game
+
+    def load(game: Game) -> BotPlayer:
+        os.chdir(own_place(Path(file).parent))
+        return BotPlayer(Path(file), game, json.loads(options))
+
+    play_for_launcher(load, Encoding(TEXT, lambda sent: json.dumps(sent).encode(), json.loads))
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 10):  # noqa: UP036 - this is not the interpreter that runs Plycourt
+        sys.exit(f"a bot needs Python 3.10 or later, and this is {sys.version.split()[0]}")
+    here = Path(__file__).resolve().parent
+    sys.path[:] = [place for place in sys.path if Path(place).resolve() != here]
+    sys.meta_path.insert(0, Lender())
+    play(sys.argv.pop(), sys.argv.pop())
+elif __name__ == "__mp_main__":
+    sys.meta_path.insert(0, Lender())
+    from plycourt_agents.adapters.user_files import import_parents_file
+
+    __getattr__ = import_parents_file().__getattribute__

@@ -1,0 +1,91 @@
+"""The files of each entrant as they were when it entered.
+
+A version is named by the digest of its files, so one store serves the whole process. It is a
+nameless SQLite database, which spills to the disk when it grows and is gone when the process is.
+A results file and a cluster's worker get their copies from it, and give them back to it.
+"""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from plycourt_protocol.errors import HostError
+from plycourt_server.model.entrant import Entrant
+from plycourt_server.system import blame_host
+
+CODE_SUFFIXES = {
+    *(".py", ".so", ".pyd", ".js", ".mjs", ".cjs", ".ts", ".java", ".jar", ".class"),
+    *(".sh", ".rb", ".pl", ".lua", ".php", ".jl", ".r", ".exe", ".dll", ".bat", ".ps1"),
+}
+
+_store = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+_store.execute("CREATE TABLE files (digest, name, executable, content, PRIMARY KEY (digest, name))")
+
+
+class File(NamedTuple):
+    name: str
+    """As in `Entrant.files`."""
+    executable: int
+    content: bytes | None
+    """None if it could not be read."""
+
+    @property
+    def is_code(self) -> bool:
+        """The rest is data, which its agent may well write to."""
+        suffix = Path(self.name).suffix.lower()
+        return suffix in CODE_SUFFIXES or (bool(self.executable) and suffix in ("", ".out", ".bin"))
+
+
+def capture(folder: str | None, names: Sequence[str]) -> str | None:
+    """Keep these files as they are now. Returns their digest, or None if there are none."""
+    if not names:
+        return None
+    files, whole = [_read(folder, name) for name in sorted(names)], hashlib.sha256()
+    for name, _, content in files:
+        whole.update(name.encode(errors="replace") + b"\0")
+        whole.update(b"missing" if content is None else hashlib.sha256(content).digest())
+    keep(whole.hexdigest(), files)
+    return whole.hexdigest()
+
+
+def keep(digest: str, files: Iterable[File]) -> None:
+    for file in files:
+        _execute("INSERT OR IGNORE INTO files VALUES (?,?,?,?)", digest, *file)
+
+
+def is_kept(digest: str | None) -> bool:
+    return digest is None or bool(_execute("SELECT 1 FROM files WHERE digest = ?", digest))
+
+
+def files_in(digest: str | None) -> list[File]:
+    rows = _execute("SELECT name, executable, content FROM files WHERE digest = ?", digest)
+    return [File(*row) for row in rows]
+
+
+def forget_all() -> None:
+    _execute("DELETE FROM files")
+
+
+def changed_files(entrant: Entrant) -> list[File]:
+    """Those that are now different in its own folder, or gone from it."""
+    files = files_in(entrant.digest)
+    return [file for file in files if _read(entrant.folder, file.name).content != file.content]
+
+
+def _read(folder: str | None, name: str) -> File:
+    path = Path(folder or "", name)
+    try:
+        return File(name, int(os.access(path, os.X_OK)), path.read_bytes())
+    except OSError as error:
+        blame_host(error)
+        return File(name, 0, None)
+
+
+def _execute(statement: str, *values: object) -> list[Any]:
+    try:
+        return _store.execute(statement, values).fetchall()
+    except sqlite3.OperationalError as error:
+        raise HostError(f"cannot keep the agents' files in the temporary folder: {error}") from None

@@ -1,0 +1,86 @@
+"""A referee on a thread of its own, for code that blocks: a command's, or a Dask task's."""
+
+import threading
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from typing import Any, ParamSpec, Self, TypeVar
+
+import trio
+
+from plycourt_server.loop import run_loop
+from plycourt_server.model.events import Feed, Notice
+from plycourt_server.referee.referee import Referee, open_referee
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class BackgroundReferee:
+    """Owns the thread. When it is closed, however that comes about, no agent's process is left."""
+
+    def __init__(self, on_notice: Callable[[Notice], None], **options: Any) -> None:
+        """`options` are those of `open_referee`."""
+        self.referee: Referee
+        """Touch it only within `submit` or `call`."""
+        self._opened, self._closed = Future[None](), Future[None]()
+        feed = Feed()
+        feed.on_notice(on_notice)
+        threading.Thread(target=self._live, args=(feed, options), daemon=True).start()
+        self._opened.result()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def submit(
+        self, work: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwargs
+    ) -> Future[T]:
+        """Start `work` on the referee's thread. It is cancelled if the referee ends first."""
+        outcome: Future[T] = Future()
+
+        async def task() -> None:
+            try:
+                outcome.set_result(await work(*args, **kwargs))
+            except Exception as error:
+                outcome.set_exception(error)
+
+        def start() -> None:
+            with suppress(RuntimeError):  # the nursery has closed
+                self._nursery.start_soon(task)
+
+        self._waiting.add(outcome)
+        outcome.add_done_callback(self._waiting.discard)
+        try:
+            self._loop.run_sync_soon(start)
+        except trio.RunFinishedError:
+            outcome.cancel()
+        return outcome
+
+    def call(self, work: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwargs) -> T:
+        return self.submit(work, *args, **kwargs).result()
+
+    def close(self) -> None:
+        """Raises whatever ended the referee early."""
+        with suppress(trio.RunFinishedError):
+            self._loop.run_sync_soon(self._nursery.cancel_scope.cancel)
+        self._closed.result()
+
+    def _live(self, feed: Feed, options: dict[str, Any]) -> None:
+        self._waiting: set[Future[Any]] = set()
+        try:
+            self._closed.set_result(run_loop(partial(self._serve, feed, options)))
+        except BaseException as error:
+            (self._closed if self._opened.done() else self._opened).set_exception(error)
+        for outcome in self._waiting.copy():
+            outcome.cancel()
+
+    async def _serve(self, feed: Feed, options: dict[str, Any]) -> None:
+        async with open_referee(feed, **options) as referee, trio.open_nursery() as nursery:
+            self.referee, self._nursery = referee, nursery
+            self._loop = trio.lowlevel.current_trio_token()
+            self._opened.set_result(None)
+            await trio.sleep_forever()

@@ -1,0 +1,348 @@
+"""The one place where agents are started, kept warm, watched and ended, for every command.
+
+It also decides who is to blame when one does not start. The agent is, unless the referee was
+suspended meanwhile or the agent had to compile, and then it is started again. If the machine has
+run short of something, or a program is not the one that entered, `HostError` stops the run.
+"""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Hashable, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import trio
+
+from plycourt_protocol.errors import HostError
+from plycourt_protocol.messages.playing import Compiling, Ready, Start
+from plycourt_protocol.text import last_line
+from plycourt_protocol.units import format_duration
+from plycourt_server import system
+from plycourt_server.model.entrant import Entrant
+from plycourt_server.model.events import Feed, Notice
+from plycourt_server.processes.copies import Copies, Launch
+from plycourt_server.processes.launcher import AgentProcess, Echo, Launcher
+from plycourt_server.referee.account import Offence, exit_offence, memory_offence
+from plycourt_server.referee.clock import FairClock
+from plycourt_server.referee.seat import News, Seat
+
+START_SECONDS = 60.0
+START_ATTEMPTS = 3  # in a row, for an entrant that has started before; otherwise one
+COMPILE_SECONDS, COMPILE_BYTES = 600.0, 2 * 10**9  # on top of its limits, for a first load
+EXIT_SECONDS = 2.0  # for a process that hung up to show whether it is crashing
+LAST_WORDS_SECONDS = 0.02  # a move sent just before exiting is read first
+PATROL_SECONDS = 0.05
+WARM_BYTES = 1_200_000_000  # idle processes are kept up to this much memory in all
+
+WANTED_FILES = 8192
+FILES_AN_AGENT = 6  # its output, its socket, its exit and three of the meter's
+SPARE_FILES = 10  # for starting a process, the results file, and importing
+
+
+class Pool:
+    """Owns every seat: the processes that it launches, and the places kept for remote players."""
+
+    def __init__(
+        self,
+        nursery: trio.Nursery,
+        launcher: Launcher,
+        url: str,
+        clock: FairClock,
+        feed: Feed,
+        start_seconds: float,
+        echo: Echo | None,
+    ) -> None:
+        self._nursery, self._launcher, self._url = nursery, launcher, url
+        self._clock, self._feed, self._start_seconds, self._echo = clock, feed, start_seconds, echo
+        self._copies = Copies(launcher.scratch)
+        self.invited: dict[str, Seat] = {}
+        """Remote seats, by name."""
+        self.launched: dict[Seat, str] = {}
+        """Each with the game that it has loaded."""
+        self.launches = 0
+        self.file_limit = system.allow_open_files(WANTED_FILES)
+        self.capacity = (self.file_limit - system.open_files() - SPARE_FILES) // FILES_AN_AGENT
+        """How many processes the limit on open files allows."""
+        self._alive = 0  # processes whose files are not yet closed
+        self._by_token: dict[str, Seat] = {}
+        self._locks: dict[str, trio.Lock] = {}
+        self._idle: dict[Seat, int | None] = {}  # the longest idle first; its memory, once paused
+        self._first_loads: dict[Hashable, trio.Event] = {}
+        self._attempts_left: Counter[str] = Counter()
+        self._failures: dict[str, Offence] = {}
+
+    def seat_with(self, token: str | None) -> Seat | None:
+        return self._by_token.get(token or "")
+
+    # Remote players
+
+    def invite(self, name: str) -> Seat:
+        """Make the seat of a remote entrant. Whoever has its token may take it."""
+        seat = self.invited[name] = Seat(name, remote=True)
+        self._by_token[seat.token], self._locks[name] = seat, trio.Lock()
+        return seat
+
+    def dismiss(self, seat: Seat) -> None:
+        del self.invited[seat.name], self._by_token[seat.token], self._locks[seat.name]
+        self.pardon(seat.name)
+        seat.hang_up()
+
+    def say_goodbye(self) -> None:
+        for seat in self.invited.values():
+            seat.hang_up()
+
+    @asynccontextmanager
+    async def reserve(self, entrants: Iterable[Entrant]) -> AsyncIterator[None]:
+        """A remote player has one seat. Locking in order of name rules out a deadlock."""
+        async with AsyncExitStack() as stack:
+            for name in sorted({entrant.name for entrant in entrants if entrant.is_remote}):
+                await stack.enter_async_context(self._locks[name])
+            yield
+
+    # Getting an entrant ready
+
+    async def seat(self, entrant: Entrant, start: Start) -> Seat | Offence:
+        """A seat that has said ready, to be `release`d; or else why the entrant forfeits."""
+        name = entrant.name
+        is_back = entrant.is_remote and self.invited[name].link is not None
+        if name in self._failures and not is_back:
+            return self._failures[name]
+        if entrant.problem is not None:
+            offence = Offence("failed_to_start", "it cannot be loaded", output=entrant.problem)
+            return self._count_failure(name, offence)
+        if not entrant.is_remote:
+            return await self._launched_seat(entrant, start)
+        seat = self.invited[name]
+        seat.offence = None
+        await self._get_ready(seat, start)
+        return await self._verdict_on_start(seat)
+
+    def pardon(self, name: str) -> None:
+        """Try again to start an entrant that failed to."""
+        self._failures.pop(name, None)
+
+    async def _launched_seat(self, entrant: Entrant, start: Start) -> Seat | Offence:
+        launch = await self._copies.launch_for(entrant)
+        if warm := self._take_warm(entrant, (launch, start.game)):
+            await self._get_ready(warm, start)
+            if warm.offence is None:
+                return warm
+            self._retire(warm)  # it broke between games, which costs it nothing
+        # A first load may build a table beside the bot's file, or fill the compile cache.
+        file = (entrant.folder, entrant.files[0]) if entrant.files else entrant.name
+        agent = (entrant.command, entrant.digest, start.game)
+        async with self._first_alone(file), self._first_alone(agent) as may_compile:
+            for second_chances in reversed(range(START_ATTEMPTS + 1)):
+                if entrant.name in self._failures:
+                    break
+                suspended = self._clock.suspended()
+                seat = await self._launch(entrant, start.game)
+                compiled = await self._get_ready(seat, start, may_compile)
+                if seat.offence is None:
+                    again, may_compile = compiled, False  # it holds the compiler, unmetered
+                else:  # a program's own limit on connecting runs on through a suspend
+                    again = self._clock.suspended() > suspended
+                    again |= await self.was_moved(seat, entrant)
+                if not (again and second_chances):
+                    return await self._verdict_on_start(seat)
+                self._retire(seat)
+        return self._failures[entrant.name]
+
+    @asynccontextmanager
+    async def _first_alone(self, key: Hashable) -> AsyncIterator[bool]:
+        """The first to come for `key` is told so, and the others wait until it has left."""
+        while (left := self._first_loads.get(key)) is not None and not left.is_set():
+            await left.wait()
+        if left is not None:
+            yield False
+            return
+        left = self._first_loads[key] = trio.Event()
+        try:
+            yield True
+        except BaseException:
+            del self._first_loads[key]
+            raise
+        finally:
+            left.set()
+
+    async def _get_ready(self, seat: Seat, start: Start, may_compile: bool = False) -> bool:
+        """Wait until it is ready or has an offence. Returns whether it was allowed to compile."""
+        settled, notes, compiled = trio.Event(), list[str](), False
+        began, allowed = self._clock.now(), self._start_seconds
+
+        def hear(news: News) -> None:
+            nonlocal allowed, compiled
+            if isinstance(news, Compiling) and may_compile and not compiled:
+                allowed, compiled = allowed + COMPILE_SECONDS, True
+                seat.memory_limit = seat.memory_limit and seat.memory_limit + COMPILE_BYTES
+            elif isinstance(news, Ready) or seat.offence is not None:
+                notes.extend(news.notes if isinstance(news, Ready) else ())
+                settled.set()
+
+        seat.on_news = hear
+        seat.start(start)
+        try:
+            while seat.offence is None and not settled.is_set():
+                if (left := began + allowed - self._clock.now()) <= 0:
+                    what = "did not connect" if seat.link is None else "was not ready"
+                    seat.fail(Offence("timeout", f"it {what} within {format_duration(allowed)}"))
+                with trio.move_on_after(max(0.0, left)):
+                    await settled.wait()
+        except trio.Cancelled:
+            self.release(seat, keep=False)
+            raise
+        for note in notes:
+            self._feed.notice(Notice("note", note, seat.name))
+        if seat.offence is None and seat.process is not None:
+            peak = seat.process.meter.start_game()
+            seat.offence = memory_offence(peak, seat.memory_limit)
+        return compiled
+
+    async def was_moved(self, seat: Seat, entrant: Entrant) -> bool:
+        """Whether its files have been taken from under it since it was launched."""
+        return not seat.remote and await self._copies.launch_for(entrant) != seat.launch
+
+    async def _verdict_on_start(self, seat: Seat) -> Seat | Offence:
+        if seat.offence is None:
+            self.pardon(seat.name)
+            self._attempts_left[seat.name] = 1 if seat.remote else START_ATTEMPTS
+            return seat
+        offence = await self.inquest(seat, seat.offence)
+        self.release(seat)
+        if offence.reason not in ("memory", "protocol_error"):
+            offence = offence._replace(reason="failed_to_start")
+        return self._count_failure(seat.name, offence)
+
+    def _count_failure(self, name: str, offence: Offence) -> Offence:
+        self._attempts_left[name] -= 1
+        if self._attempts_left[name] < 1:
+            self._failures[name] = offence
+            why = ": ".join(filter(None, [offence.detail, last_line(offence.output)]))
+            text = f"failed to start, and forfeits its games; {why}"
+            self._feed.notice(Notice("failed_to_start", text, name))
+        return offence
+
+    # After a game
+
+    async def inquest(self, seat: Seat, offence: Offence) -> Offence:
+        """End an offender's process. Returns its offence, now known better, with its output."""
+        if (process := seat.process) is None:
+            return offence
+        if offence.reason == "disconnect":
+            with trio.move_on_after(EXIT_SECONDS):
+                offence = exit_offence(await process.wait())
+        self._retire(seat)
+        with trio.move_on_after(EXIT_SECONDS):
+            await process.output_ended.wait()
+        return offence._replace(output=seat.take_output())
+
+    def release(self, seat: Seat, *, keep: bool = True) -> None:
+        """Its process is kept warm, if it is fit to play again."""
+        fit = keep and seat.offence is None and not seat.is_thinking and seat in self.launched
+        seat.finish()
+        if fit:
+            self._idle[seat] = None
+        elif not seat.remote:
+            self._retire(seat)
+
+    # Processes
+
+    def _take_warm(self, entrant: Entrant, wanted: tuple[Launch, str]) -> Seat | None:
+        for seat in reversed(self._idle):
+            if seat.name == entrant.name and (seat.launch, self.launched[seat]) == wanted:
+                seat.memory_limit = entrant.limits.memory
+                if self._idle.pop(seat) is not None:
+                    _process(seat).set_paused(False)
+                return seat
+        return None
+
+    async def _launch(self, entrant: Entrant, game: str) -> Seat:
+        """A seat with a new process, or with the offence of not having one."""
+        launch = await self._copies.launch_for(entrant)
+        while self._alive >= self.capacity:
+            if self._idle:
+                self._retire(self._least_needed())
+            elif len(self.launched) >= self.capacity:
+                raise HostError(
+                    f"the limit of {self.file_limit} open files leaves no room to start "
+                    f"{entrant.name}; raise `ulimit -n`"
+                )
+            await trio.sleep(PATROL_SECONDS)
+        seat = Seat(entrant.name, remote=False)
+        seat.memory_limit, seat.launch = entrant.limits.memory, launch
+        self._by_token[seat.token], self.launched[seat] = seat, game
+        self._alive, self.launches = self._alive + 1, self.launches + 1
+        await self._nursery.start(self._keep, seat, launch)
+        return seat
+
+    async def _keep(self, seat: Seat, launch: Launch, task_status: trio.TaskStatus[None]) -> None:
+        """The whole life of one process."""
+        try:
+            with trio.CancelScope(shield=True):
+                process = seat.process = await self._launcher.launch(launch, self._url, seat.token)
+            self._nursery.start_soon(process.collect_output, self._echo)
+            task_status.started()
+            status = await process.wait()
+            await trio.sleep(LAST_WORDS_SECONDS)
+            seat.fail(exit_offence(status))
+        except (OSError, ValueError) as error:
+            if isinstance(error, OSError):
+                system.blame_host(error)
+            if seat.process is not None:
+                raise
+            seat.fail(Offence("failed_to_start", f"its command cannot be run: {error}"))
+            task_status.started()
+        finally:
+            self._retire(seat)
+            if seat.process is not None:
+                await self._launcher.bury(seat.process)
+            self._alive -= 1
+
+    def _retire(self, seat: Seat) -> None:
+        self._by_token.pop(seat.token, None)
+        self.launched.pop(seat, None)
+        self._idle.pop(seat, None)
+        if seat.process is not None:
+            seat.process.kill()
+        seat.hang_up()
+
+    def _least_needed(self) -> Seat:
+        """A second copy of an agent goes before anybody's only one."""
+        names = [seat.name for seat in self._idle]
+        return next((s for s in self._idle if names.count(s.name) > 1), next(iter(self._idle)))
+
+    async def patrol(self) -> None:
+        """Follow each agent's children, enforce memory limits, and pause whoever has no game."""
+        while True:
+            await trio.sleep(PATROL_SECONDS)
+            await self._rest_the_idle()
+            busy = {s.process.pid: s for s in self.launched if s.process and s not in self._idle}
+            for pid, family in system.families(busy).items() if busy else ():
+                _process(busy[pid]).meter.follow(family)
+            for seat in busy.values():
+                await self._weigh(seat)
+
+    async def _rest_the_idle(self) -> None:
+        """Paused, an agent with no game takes no CPU time from those that have one."""
+        for seat in [seat for seat, weight in self._idle.items() if weight is None]:
+            pids = _process(seat).meter.pids
+            weight = await trio.to_thread.run_sync(system.shared_memory_total, pids)
+            if seat in self._idle:
+                self._idle[seat] = weight
+                _process(seat).set_paused(True)
+        while sum(filter(None, self._idle.values())) > WARM_BYTES:
+            self._retire(self._least_needed())
+
+    async def _weigh(self, seat: Seat) -> None:
+        process = _process(seat)
+        if len(pids := process.meter.pids) > 1:
+            process.meter.saw_total(await trio.to_thread.run_sync(system.shared_memory_total, pids))
+        elif seat.memory_limit is None:
+            return  # the reading at each move sees all there is to see
+        process.meter.read()
+        if offence := memory_offence(process.meter.peak, seat.memory_limit):
+            seat.fail(offence)
+            process.kill()
+
+
+def _process(seat: Seat) -> AgentProcess:
+    assert seat.process is not None
+    return seat.process
