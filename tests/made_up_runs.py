@@ -40,6 +40,10 @@ def make_sweep(path, agents=("new", "old")):
     return make_run(path, [entry.entrant for entry in entries], plan, limits=limits)
 
 
+def alternating(moves):
+    return ("XO" * len(moves))[: len(moves)]
+
+
 def summary_of(path):
     with read_results(path) as results:
         return summarise(results)
@@ -50,11 +54,13 @@ def _record(fixture, winner):
     result = GameResult(
         id=fixture.id,
         pair=fixture.pair,
+        round=fixture.round,
         game=fixture.game,
         first=fixture.first.name,
         second=fixture.second.name,
         opening=["a1"],
         moves=MOVES[winner],
+        sides=alternating(MOVES[winner]),
         winner=winner,
         reason="normal",
         faults=[],

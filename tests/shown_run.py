@@ -5,6 +5,7 @@ from msgspec import structs
 
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.records import Fault, GameRecord
+from plycourt_server.model.events import Notice
 from plycourt_server.reports.grades import SolvedPosition, position_key
 from plycourt_server.store.files import write_results
 
@@ -24,8 +25,10 @@ def make_shown_run(path):
             side="O", reason="illegal_move", detail="a1 is taken", message="'<a1>'", output=SECRET
         )
         changes = {"moves": ["a1"], "reason": "illegal_move", "faults": [fault], "second": WORST}
-        forfeit = structs.replace(first, id=FORFEITED, pair=GAMES, **changes)
-        results.add(GameRecord(forfeit, [], ("X's chatter", SECRET)), [f"{WORST}: {SECRET}"])
+        forfeit = structs.replace(first, id=FORFEITED, pair=GAMES, sides="X", **changes)
+        results.add(
+            GameRecord(forfeit, [], ("X's chatter", SECRET)), [Notice("note", SECRET, WORST)]
+        )
         solved = [("draw", "b2"), ("win", "b1"), ("loss", None), ("win", "c1")]
         grades = {
             position_key(parse_game("tictactoe"), first.moves[:plies]): SolvedPosition(*grade)

@@ -91,6 +91,14 @@ def parse_field(text: str, game: Game) -> Field:
     return Field(agents, folder, left_out)
 
 
+def parse_again(text: str, game: Game) -> AgentSpec:
+    """A spec that has entered before. As in a folder, a faulty bot gets a `problem`."""
+    head = _head(text)
+    if _split_kind(head)[0]:
+        return parse_agent(text, game)
+    return _parse_submission(text, head, _absolute(head), game)
+
+
 def load_player(spec: AgentSpec, game: Game) -> Player:
     """Load and compile the agent in this process. This runs its user's code."""
     if spec.kind == BOT:

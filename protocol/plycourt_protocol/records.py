@@ -93,12 +93,15 @@ class GameResult(Struct, frozen=True, kw_only=True):
     id: int
     pair: int
     """Shared by the two games that play one opening with colours swapped."""
+    round: int = 1
     game: str
     first: str
     second: str
     opening: list[str]
     moves: list[str]
     """Every move, the opening's included."""
+    sides: str
+    """Who made each of them, like XOXO. Nothing may assume that the players alternate."""
     winner: Side | None
     """None for a draw, and when both sides forfeited."""
     reason: Reason
@@ -108,6 +111,10 @@ class GameResult(Struct, frozen=True, kw_only=True):
 
     def name(self, side: Side) -> str:
         return self.first if side == "X" else self.second
+
+    def mover(self, ply: int) -> Side:
+        """Who made a move, counted from 1."""
+        return "X" if self.sides[ply - 1] == "X" else "O"
 
     @property
     def void(self) -> bool:
@@ -139,6 +146,15 @@ class GameRecord(Struct, frozen=True):
     """One entry for each move after the opening."""
     output: tuple[str, str] = ("", "")
     """The end of what each side printed during the game. For the organiser only."""
+
+    def moves_of(self, side: Side) -> list[MoveRecord]:
+        return moves_of(side, self.result.sides, self.log)
+
+
+def moves_of(side: Side, sides: str, log: list[MoveRecord]) -> list[MoveRecord]:
+    """`sides` has the opening's moves too, which `log` lacks."""
+    movers = sides[len(sides) - len(log) :]
+    return [move for mover, move in zip(movers, log, strict=True) if mover == side]
 
 
 class Standing(Struct, frozen=True, kw_only=True):

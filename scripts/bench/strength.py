@@ -199,7 +199,7 @@ def move_times(path: Path) -> dict[str, list[float]]:
         for record in results.records():
             game = record.result
             for ply, move in enumerate(record.log, start=len(game.opening)):
-                times[game.second if ply % 2 else game.first].append(move.seconds)
+                times[game.name(game.mover(ply + 1))].append(move.seconds)
     return times
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from user_files import SUBMISSIONS, bot, write
 
+from plycourt.terminal import warn
 from plycourt.workflows.entrants import enter, enter_all
 from plycourt.workflows.tournament import configure
 from plycourt_agents.adapters import agent_files
@@ -22,7 +23,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def entered(*texts):
-    return {entrant.name: entrant for entrant in enter_all(texts, GAME, Limits())}
+    return {entrant.name: entrant for entrant in enter_all(texts, GAME, Limits(), warn)}
 
 
 def files(*texts):
@@ -79,7 +80,7 @@ def test_an_edit_changes_only_those_who_use_the_file():
 def test_a_submission_holds_no_results_caches_or_environments():
     clutter = ["__pycache__/x.pyc", ".git/HEAD", "env/pyvenv.cfg", "env/x.py", "a.log", "r.db-wal"]
     write({"s/bot.py": bot(), "s/book.db": "its own", **{f"s/{name}": "" for name in clutter}})
-    create_results(Path("s/results.anything"), configure(["random", "s"]))
+    create_results(Path("s/results.anything"), configure(["random", "s"], notify=warn))
     os.mkfifo("s/pipe")
     assert enter("s", GAME, Limits()).files == ("bot.py", "book.db")
     assert files("s") == {"s": ("bot.py", "book.db")}
@@ -114,7 +115,7 @@ def test_faulty_entries_enter_beside_the_others_but_are_refused_alone(monkeypatc
 
 def test_names_in_folders_give_way_and_options_reach_every_entry():
     write({"c/random.py": bot(), "c/al.py": bot(), "c/al/bot.py": bot(), "staff/al.py": bot()})
-    config = configure(["c,depth=2"], staff=["random", "staff"])
+    config = configure(["c,depth=2"], staff=["random", "staff"], notify=warn)
     assert [(e.name, e.limits.depth) for e in config.entrants] == [
         *(("c/al", 2), ("c/al-2", 2), ("c/random", 2)),
         *(("random", 7), ("al", 7)),
@@ -130,7 +131,7 @@ def test_one_students_bot_py_does_not_swallow_the_class():
 def test_a_udacity_project_is_one_entry():
     player = "class RandomPlayer:\n def get_move(self, game, time_left): pass"
     write({"p/game_agent.py": player, "p/sample_players.py": player, "p/tournament.py": ""})
-    (entrant,) = enter_all(["p"], parse_game("isolation"), Limits())
+    (entrant,) = enter_all(["p"], parse_game("isolation"), Limits(), warn)
     assert (entrant.name, entrant.files[0]) == ("p", "game_agent.py")
 
 

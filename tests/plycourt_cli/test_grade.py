@@ -7,7 +7,7 @@ from random import Random
 import brute_force
 import pytest
 from background import commands_in
-from made_up_runs import make_run
+from made_up_runs import alternating, make_run
 from msgspec import structs
 from support import wait_until
 
@@ -41,6 +41,7 @@ def random_run(folder, specs, opening=0, most_plies=99):
             if not game.is_over(state):
                 late = Fault(side="O", reason="timeout", detail="late")
                 ending = {"winner": "X", "reason": "timeout", "faults": [late]}
+            ending["sides"] = alternating(moves)
             result = structs.replace(
                 model, id=number, game=spec, opening=moves[:opening], moves=moves, **ending
             )

@@ -35,7 +35,7 @@ def contest(wins, losses):
     shared = {"game": "", "opening": [], "reason": "normal", "faults": [], "host": ""}
     shared |= {"first": "a", "second": "b", "usage": (Usage(), Usage())}
     games = [
-        GameResult(id=n, pair=n, moves=[str(n)], winner=winner, **shared)
+        GameResult(id=n, pair=n, moves=[str(n)], sides="X", winner=winner, **shared)
         for n, winner in enumerate("X" * wins + "O" * losses)
     ]
     return Contest("a", "b", games)

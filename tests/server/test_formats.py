@@ -1,17 +1,56 @@
-"""A results file of every released format opens, whole. Never change a fixture; add one."""
+"""A results file of every released format opens, whole. Never change a fixture; add one.
+
+Beside each unfinished one is a list of all the games that its own release ended with.
+"""
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
+from msgspec import structs
 from support import ROOT
 
-from plycourt_server.store.files import FORMAT_VERSION, read_results
+from plycourt_protocol.limits import Limits
+from plycourt_server.model.entrant import Student
+from plycourt_server.store.files import read_results, write_results
+from plycourt_server.store.results import FORMAT_VERSION
+
+FIXTURES = ROOT / "tests" / "fixtures"
+UNFINISHED = sorted(path.stem for path in FIXTURES.glob("*-unfinished-*.db"))
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_a_released_file_opens_whole(plycourt, tmp_path, version):
-    path = shutil.copy(ROOT / "tests" / "fixtures" / f"format-{version}.db", tmp_path / "run.db")
+def copy_of(name, folder):
+    return shutil.copy(FIXTURES / f"{name}.db", folder / "run.db")
+
+
+def listed(done):
+    games = json.loads(done.stdout)["games"]
+    return [f"{g['id']} {g['first']} {g['second']} {' '.join(g['moves'])}" for g in games]
+
+
+def contents(path):
+    with read_results(path) as results:
+        grades = results.grades("tictactoe", dict)
+        return results.config, results.about, list(results.records()), results.notices(), grades
+
+
+def sql(path, query):
+    with closing(sqlite3.connect(path)) as db, db:
+        return db.execute(query).fetchall()
+
+
+@pytest.mark.parametrize(
+    ("version", "moves", "logged", "figures"),
+    [
+        (1, "c2 c1 b2 b3 a2", 9, (0.00207, 0.001381, 29118464)),
+        (2, "c2 c1 b2 b1 a2", 11, (0.002563, 0.001172, 19861504)),
+    ],
+)
+def test_a_released_file_opens_whole(plycourt, tmp_path, version, moves, logged, figures):
+    path = copy_of(f"format-{version}", tmp_path)
+    before = path.read_bytes()
     report = json.loads(plycourt("report", path, "--format", "json").stdout)
     assert (report["complete"], report["reasons"]) == (True, {"normal": 2, "crash": 4})
     assert [(row["wins"], row["forfeits"]) for row in report["standings"]] == [
@@ -20,13 +59,75 @@ def test_a_released_file_opens_whole(plycourt, tmp_path, version):
         (0, 4),
     ]
     assert [row["decisive_mistakes"] for row in report["accuracy"]] == [0, 2]
-    assert report["games"][0]["moves"] == ["c2", "c1", "b2", "b3", "a2"]
+    assert report["games"][0]["moves"] == moves.split()
 
-    with read_results(path) as results:
-        records = list(results.records())
-        assert results.config.entrants[2].files == ("careless.py",)
+    config, _, records, _, _ = contents(path)
     first = records[0].log[0]
-    assert sum(len(record.log) for record in records) == 9
-    assert (first.seconds, first.cpu_seconds, first.memory_bytes) == (0.00207, 0.001381, 29118464)
+    assert config.entrants[2].files == ("careless.py",)
+    assert sum(len(record.log) for record in records) == logged
+    assert (first.seconds, first.cpu_seconds, first.memory_bytes) == figures
     assert (first.search.path, first.search.nodes_generated) == (["b2", "a2", "a1"], 154)
+    assert (records[0].result.sides, records[0].result.round) == ("XOXOX", 1)
     assert records[2].result.faults[0].last_words.startswith("IndexError")
+    assert "4. random (O) plays" in plycourt("replay", path, 1).stdout
+    assert (path.read_bytes(), list(tmp_path.iterdir())) == (before, [path])
+
+
+def test_every_format_has_its_fixtures():
+    versions = {str(version) for version in range(1, FORMAT_VERSION + 1)}
+    assert {path.stem[-1] for path in FIXTURES.glob("format-?.db")} == versions
+    assert {name.split("-")[1] for name in UNFINISHED} == versions
+
+
+@pytest.mark.parametrize("name", UNFINISHED)
+def test_an_unfinished_file_resumes_to_the_games_of_its_own_release(plycourt, tmp_path, name):
+    path = copy_of(name, tmp_path)
+    saved = contents(path)[2]
+    expected = (FIXTURES / f"{name}.txt").read_text().splitlines()
+    assert len(saved) < len(expected)
+    assert listed(plycourt("resume", path, "--json")) == expected
+    assert all(record in contents(path)[2] for record in saved)
+    assert sql(path, "PRAGMA user_version") == [(FORMAT_VERSION,)]
+
+
+def test_a_newcomer_changes_no_game_of_an_old_file(plycourt, tmp_path):
+    name = "format-1-unfinished-gauntlet"
+    path, expected = copy_of(name, tmp_path), (FIXTURES / f"{name}.txt").read_text().splitlines()
+    games = listed(plycourt("resume", path, "--add", "random,name=new", "--json"))
+    assert (games[:48], len(games)) == (expected, 64)
+    assert contents(path)[0].entrants[-1].limits == Limits(depth=7)
+    assert listed(plycourt("resume", path, "--replay", "a", "--json")) == games
+
+
+def test_an_upgrade_keeps_everything_and_gives_the_present_tables(tmp_path):
+    path = copy_of("format-1", tmp_path)
+    sql(path, "INSERT INTO notices VALUES ('careless: hm'), ('careless2: hm'), ('a worker left')")
+    before, moves = contents(path), sql(path, "SELECT * FROM moves")
+    with write_results(path) as results:
+        results.add_notices([])
+    assert contents(path) == before
+    assert [row[:-1] for row in sql(path, "SELECT * FROM moves")] == moves
+    assert sql(path, "SELECT agent FROM notices") == [("careless",), (None,), (None,)]
+    columns = "SELECT t.name, c.* FROM sqlite_master t, pragma_table_info(t.name) c ORDER BY 1, 2"
+    assert sql(path, columns) == sql(FIXTURES / "format-2.db", columns)
+
+    with write_results(path) as results:
+        results.reconfigure(results.config, forget=["careless"])
+    assert (
+        sql(path, "SELECT count(*) FROM logs UNION ALL SELECT count(*) FROM notices") == [(2,)] * 2
+    )
+
+
+def test_a_file_keeps_who_moved_and_whose_an_entrant_is(plycourt, tmp_path):
+    path = copy_of("format-2", tmp_path)
+    student = Student(name="Zoë", id="0042", late=True, submitted="2026-10-01T12:00:00+00:00")
+    with write_results(path) as results:
+        first, *others = results.config.entrants
+        entrants = (structs.replace(first, student=student), *others)
+        results.reconfigure(structs.replace(results.config, entrants=entrants))
+    assert contents(path)[0].entrants[0].student == student
+
+    sql(path, "UPDATE games SET sides = 'XOOOX' WHERE id = 1")
+    assert sql(path, "SELECT side, agent FROM moves LIMIT 1") == [("O", "random")]
+    assert "\n1,3,random,O,b2," in plycourt("report", path, "--rows", "moves").stdout
+    assert "3. random (O) plays b2" in plycourt("replay", path, 1).stdout

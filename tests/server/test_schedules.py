@@ -3,6 +3,7 @@ from collections import Counter
 from itertools import combinations, islice
 
 import pytest
+from made_up_runs import alternating
 from msgspec import structs
 
 from plycourt_protocol.limits import Limits
@@ -21,14 +22,16 @@ def config(size, plan, openings=2, rounds=1):
     return RunConfig(game="connect4", entrants=entrants, plan=plan, openings=lines, rounds=rounds)
 
 
-def result(first, second, winner, id=1, moves=()):
+def result(first, second, winner, id=1, moves=(), opening=(), round=1):
     return GameResult(
         id=id,
         pair=(id + 1) // 2,
         game="connect4",
         first=first,
         second=second,
-        opening=[],
+        round=round,
+        opening=list(opening),
+        sides=alternating(moves),
         moves=list(moves),
         winner=winner,
         reason="normal",
@@ -41,7 +44,9 @@ def result(first, second, winner, id=1, moves=()):
 def lower_name_wins(fixture):
     first, second = fixture.first.name, fixture.second.name
     winner = "X" if first < second else "O"
-    return result(first, second, winner, fixture.id, (*fixture.opening, first))
+    return result(
+        first, second, winner, fixture.id, (*fixture.opening, first), fixture.opening, fixture.round
+    )
 
 
 def play(schedule, outcome=lower_name_wins):

@@ -83,7 +83,7 @@ class Dialogue:
         if taken_back := self.moves[len(moves) :]:
             say(f"Took back {' and '.join(map(self.game.move_name, taken_back))}.")
         for ply in range(len(self.moves), len(moves)):
-            title = self.titles[O if ply % 2 else X]
+            title = self.titles[self.game.to_move(play_moves(self.game, moves[:ply]))]
             say(f"{ply + 1}. {title} plays {self.game.move_name(moves[ply])}")
         self._show(moves)
 

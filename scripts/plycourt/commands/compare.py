@@ -5,7 +5,7 @@ from pathlib import Path
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
 from plycourt.commands.running import USUAL_RUN, RunFlags, start
 from plycourt.files import unused_path, write_new
-from plycourt.terminal import say
+from plycourt.terminal import say, warn
 from plycourt.workflows.compare import (
     USUAL_MAX_GAMES,
     USUAL_TEST,
@@ -53,12 +53,21 @@ def run(
     """
     rules, path = parse_game(game), out or unused_path("compare", ".db")
     if varied := varied_limit(flags := asdict(limits)):
-        config = configure_sweep(agents, rules, flags, varied, openings=openings, seed=seed)
+        config = configure_sweep(
+            agents, rules, flags, varied, openings=openings, seed=seed, notify=warn
+        )
         start(config, path, running, "compare", partial(_save_chart, path))
     else:
         test = Sequential(elo0, elo1, alpha, beta)
         config = configure_match(
-            agents, rules, limits.parse(), test, max_games=max_games, openings=openings, seed=seed
+            agents,
+            rules,
+            limits.parse(),
+            test,
+            max_games=max_games,
+            openings=openings,
+            seed=seed,
+            notify=warn,
         )
         start(config, path, running, "compare")
 

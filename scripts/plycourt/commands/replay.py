@@ -69,7 +69,7 @@ def _frames(record: GameRecord, grades: Sequence[MoveGrade | None]) -> Iterator[
         if ply == opening:
             heading = f"Opening: {format_moves(game, result.opening) or 'the empty board'}"
         elif ply > opening:
-            side, move = SIDES[(ply - 1) % 2], record.log[ply - opening - 1]
+            side, move = result.mover(ply), record.log[ply - opening - 1]
             heading = f"{ply}. {result.name(side)} ({side}) plays {move.move}\n{_figures(move)}"
         else:
             continue

@@ -4,28 +4,38 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from plycourt.commands.running import USUAL_RUN, RunFlags, keep_page_up, play_out
-from plycourt.workflows.resume import prepare_to_resume
+from plycourt.terminal import warn
+from plycourt.workflows.resume import plan_resumption
 from plycourt_server.store.files import write_results
+
+Several = Annotated[tuple[str, ...], Parameter(show_default=False)]
 
 
 def run(
     file: Path,
     /,
     *,
-    replay: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
+    add: Several = (),
+    replay: Several = (),
     keep_changed: bool = False,
     running: RunFlags = USUAL_RUN,
 ) -> None:
-    """Play the games that an interrupted run has left.
+    """Play the games that an interrupted run has left, or those of agents that join it.
 
     Args:
         file: The run's results file.
+        add: An agent to enter in a round robin or a gauntlet, or a folder for its new ones. A
+            mended file takes a new name: bot.py,name=v2. Repeat it for several.
         replay: An entrant whose games are deleted and played again, as after mending its file.
             Repeat it for several.
-        keep_changed: Go on although a bot's file has changed, keeping the games it has played.
+        keep_changed: Go on with a bot's changed files, keeping the games that it has played.
     """
     with write_results(file) as results:
-        executor, hosting = running.executor(results.config)
-        prepare_to_resume(results, replay, keep_changed)
+        plan = plan_resumption(results, add, replay, keep_changed, warn)
+        executor, hosting = running.executor(plan.config)
+        if plan.config != results.config or plan.forget or plan.notices:
+            results.reconfigure(*plan)
+        for notice in plan.notices:
+            warn(str(notice))
         play_out(results, executor, running)
-    keep_page_up(file, hosting)
+    keep_page_up(results.path, hosting)

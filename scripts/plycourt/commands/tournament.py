@@ -8,6 +8,7 @@ from cyclopts import App, Parameter
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
 from plycourt.commands.running import USUAL_RUN, RunFlags, start
 from plycourt.commands.tournament_files import fill_from_file
+from plycourt.terminal import warn
 from plycourt.workflows.tournament import USUAL_OPENINGS, USUAL_SEED, configure
 
 run = App(name="tournament", config=fill_from_file)
@@ -42,6 +43,7 @@ def play(
     """
     config = configure(
         agents,
+        notify=warn,
         game=game,
         limits=limits.parse(),
         openings=openings,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from plycourt.workflows.entrants import check_field, enter_all
+from plycourt.workflows.entrants import Notify, check_field, enter_all
 from plycourt.workflows.tournament import check_seed, find_openings
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game
@@ -31,6 +31,7 @@ def configure_match(
     max_games: int,
     openings: int | str | Path | None,
     seed: int,
+    notify: Notify,
 ) -> RunConfig:
     """Every pair gets a fresh opening, and only a game with too few repeats them."""
     if len(agents) != 2:
@@ -41,7 +42,7 @@ def configure_match(
     if not 2 <= max_games <= 2 * MOST_OPENINGS:
         raise InputError(f"--max-games: {max_games} is not from 2 to {2 * MOST_OPENINGS:,}")
     SequentialTest(test.elo0, test.elo1, test.alpha, test.beta)  # refuses what cannot be tested
-    entrants, pairs = enter_all(agents, game, limits), max_games // 2
+    entrants, pairs = enter_all(agents, game, limits, notify), max_games // 2
     lines = _openings(game, openings, pairs, seed)[:pairs]
     return RunConfig(
         game=game.spec,
@@ -50,6 +51,7 @@ def configure_match(
         openings=lines,
         rounds=pairs // len(lines),
         seed=seed,
+        limits=limits,
     )
 
 
@@ -69,6 +71,7 @@ def configure_sweep(
     *,
     openings: int | str | Path | None,
     seed: int,
+    notify: Notify,
 ) -> RunConfig:
     """One round robin of every agent at every limit, so that all ratings share one scale."""
     flag = varied.replace("_", "-")
@@ -84,7 +87,7 @@ def configure_sweep(
         amount = getattr(limits, varied)
         if any(entry.amount == amount for entry in entries):
             raise InputError(f"--{flag} gives {value} twice")
-        for entrant in enter_all(agents, game, limits):
+        for entrant in enter_all(agents, game, limits, notify):
             if getattr(entrant.limits, varied) != amount:
                 raise InputError(f"{entrant.name} has its own {flag}, so --{flag} cannot vary it")
             entrants.append(structs.replace(entrant, name=f"{entrant.name}@{value}"))

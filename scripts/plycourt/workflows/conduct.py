@@ -1,9 +1,11 @@
 """Playing a results file's run to its end, wherever its games are played."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 import trio
 
+from plycourt_protocol.errors import HostError
 from plycourt_server.loop import run_loop
 from plycourt_server.reports.summary import Summary, summarise
 from plycourt_server.tournament.run import ActiveRun, Executor
@@ -13,8 +15,15 @@ Watcher = Callable[[ActiveRun], Awaitable[None]]
 
 
 def conduct(run: ActiveRun, executor: Executor, watcher: Watcher | None = None) -> Summary:
-    if not run.scoreboard.complete:
-        alongside(run, executor, watcher)
+    try:
+        if not run.scoreboard.complete:
+            run.results.reconfigure(run.config)  # a file of format 1 lacks the entrants' versions
+            alongside(run, executor, watcher)
+    except BaseException:
+        with suppress(HostError):  # what stopped the run is the thing to tell
+            run.close()
+        raise
+    run.close()
     return summarise(run.results, run.scoreboard)
 
 

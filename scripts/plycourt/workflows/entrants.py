@@ -1,7 +1,7 @@
 """Turning agents as users write them into entrants, which are all that the server knows."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import chdir, nullcontext
 from itertools import chain, count
 from pathlib import Path
@@ -9,7 +9,6 @@ from typing import Self
 
 from msgspec import structs
 
-from plycourt.terminal import warn
 from plycourt_agents.adapters.agent_files import is_storable
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.specs import SHARED_OPTIONS, parse_agent, parse_field
@@ -25,6 +24,10 @@ from plycourt_server.processes import versions
 REMOTE = "remote:"
 LONGEST_NAME = 100
 MOST_ENTRANTS = 1000
+
+
+Notify = Callable[[str], None]
+"""Is given a line that the user should see."""
 
 
 class AgentInFolder(str):
@@ -46,10 +49,19 @@ def enter(text: str, game: Game, limits: Limits) -> Entrant:
 
 
 def enter_all(
-    texts: Iterable[str], game: Game, limits: Limits, beside: Iterable[Entrant] = ()
+    texts: Iterable[str],
+    game: Game,
+    limits: Limits,
+    notify: Notify,
+    *,
+    beside: Iterable[Entrant] = (),
+    wanted: Callable[[Entrant, bool], bool] = lambda entrant, in_folder: True,
 ) -> tuple[Entrant, ...]:
     """A folder gives an entrant for each submission, named unlike the others and those `beside`."""
-    groups = [_enter_field(text, game, limits) for text in texts]
+    groups = [
+        ([entrant for entrant in group if wanted(entrant, folder is not None)], folder)
+        for group, folder in (_enter_field(text, game, limits, notify) for text in texts)
+    ]
     named = [entrant for group, folder in groups if folder is None for entrant in group]
     taken = {entrant.name for entrant in (*named, *beside)}
     entrants = tuple(
@@ -98,14 +110,16 @@ def check_field(entrants: tuple[Entrant, ...]) -> None:
             )
 
 
-def _enter_field(text: str, game: Game, limits: Limits) -> tuple[list[Entrant], Path | None]:
+def _enter_field(
+    text: str, game: Game, limits: Limits, notify: Notify
+) -> tuple[list[Entrant], Path | None]:
     """With the folder of submissions that they come from, if any."""
     if _is_remote(text):
         return [_remote(text, game, limits)], None
     with chdir(text.folder) if isinstance(text, AgentInFolder) else nullcontext():
         field = parse_field(text, game)
     for line in field.left_out:
-        warn(line)
+        notify(line)
     return [entrant_for(spec, text, game, limits) for spec in field.agents], field.folder
 
 

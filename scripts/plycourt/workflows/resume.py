@@ -1,25 +1,79 @@
-"""Making sure that an interrupted run can go on as it began."""
+"""What an interrupted or finished run goes on with, given what has changed since."""
 
 import shlex
 from collections.abc import Sequence
+from contextlib import chdir
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import structs
 
-from plycourt.workflows.entrants import with_files
+from plycourt.workflows.entrants import Notify, check_field, enter_all, with_files
 from plycourt_agents.adapters.agent_files import files_of
+from plycourt_agents.specs import parse_again
 from plycourt_protocol.errors import InputError, unknown
-from plycourt_server.model.config import Casual, Swiss
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.text import listed
+from plycourt_server.model.config import Casual, Gauntlet, RoundRobin, RunConfig, Swiss
 from plycourt_server.model.entrant import Entrant
+from plycourt_server.model.events import Notice
 from plycourt_server.processes import versions
 from plycourt_server.store.results import Results
+from plycourt_server.tournament.scoreboard import Scoreboard
 
 
-def prepare_to_resume(results: Results, replay: Sequence[str], keep_changed: bool) -> None:
-    """Check the bots' files, and delete the games of those to `replay`."""
+class Resumption(NamedTuple):
+    """The arguments of `Results.reconfigure`."""
+
+    config: RunConfig
+    forget: Sequence[str]
+    notices: Sequence[Notice]
+
+
+def plan_resumption(
+    results: Results, add: Sequence[str], replay: Sequence[str], keep_changed: bool, notify: Notify
+) -> Resumption:
+    """Nothing is written yet. Raises `InputError`."""
+    config = results.config
+    _check_request(results, add, replay)
+    results.load_versions()
+    for entrant in config.entrants:
+        if not versions.is_kept(entrant.digest):  # format 1 kept none, but they may be as they were
+            versions.capture(entrant.folder, entrant.files)
+    added = _newcomers(add, config, notify) if add else ()
+    field = [*config.entrants, *added]
+    notices, edited = [], []
+    for place, entrant in enumerate(config.entrants):
+        has_successor = any(_succeeds(later, entrant) for later in field[place + 1 :])
+        code, data = _changes(entrant)
+        if has_successor and _can_go_on_as_entered(entrant):
+            # The folder is its successor's now, and so is any data there that differs.
+            field[place] = structs.replace(entrant, private=entrant.private or bool(data))
+        elif entrant.name in replay:
+            field[place] = _entered_again(entrant, config)
+        elif code and keep_changed:
+            field[place] = _entered_again(entrant, config)
+            notices.append(Notice("changed", "its files changed during the run", entrant.name))
+        elif code:
+            edited.append(entrant)
+        elif data:
+            notices.append(Notice("changed", "its data changed during the run", entrant.name))
+    if edited or notices:
+        is_over = not (added or replay) and Scoreboard(config, results.games()).complete
+        _settle_edits(edited, is_over, notify)
+        notices = notices if keep_changed or not is_over else []
+    return Resumption(structs.replace(config, entrants=tuple(field)), replay, notices)
+
+
+def _check_request(results: Results, add: Sequence[str], replay: Sequence[str]) -> None:
     config = results.config
     if isinstance(config.plan, Casual):
         raise InputError(f"{results.path} holds casual games, so there is no schedule to resume")
+    if add and not isinstance(config.plan, RoundRobin | Gauntlet):
+        raise InputError(
+            f"--add is for a round robin or a gauntlet, and {results.path} holds a {config.title}, "
+            "whose games depend on its field; start a new run"
+        )
     names = [entrant.name for entrant in config.entrants]
     for name in replay:
         if name not in names:
@@ -29,25 +83,93 @@ def prepare_to_resume(results: Results, replay: Sequence[str], keep_changed: boo
             "a Swiss pairs by results, so one agent's games cannot be replayed alone; "
             "start a new tournament, or go on with --keep-changed"
         )
-    present = tuple(map(_as_it_is_now, config.entrants))
-    changed = [now for now, then in zip(present, config.entrants, strict=True) if now != then]
-    unsettled = [entrant.name for entrant in changed if entrant.name not in replay]
-    if unsettled and not keep_changed:
-        raise InputError(
-            f"the files of {', '.join(unsettled)} have changed since the run began. To play "
-            f"their games again, add --replay {shlex.quote(unsettled[0])} for each; to keep the "
-            "games already played, add --keep-changed"
+
+
+def _newcomers(texts: Sequence[str], config: RunConfig, notify: Notify) -> tuple[Entrant, ...]:
+    """Those who are in already are passed over, so the same command can be given again."""
+
+    def is_new(entrant: Entrant, in_folder: bool) -> bool:
+        if in_folder:
+            return not any(_is_same_submission(entrant, old) for old in config.entrants)
+        return not any(_is_same_entry(entrant, old) for old in config.entrants)
+
+    game = parse_game(config.game)
+    added = enter_all(texts, game, config.limits, notify, beside=config.entrants, wanted=is_new)
+    check_field((*config.entrants, *added))
+    names = listed(entrant.name for entrant in added)
+    notify(f"adding {names}" if added else "--add names nobody who has not entered already")
+    return added
+
+
+def _same_main_file(a: Entrant, b: Entrant) -> bool:
+    paths = {Path(entrant.folder or "", *entrant.files[:1]) for entrant in (a, b)}
+    return bool(a.files and b.files) and len(paths) == 1
+
+
+def _is_same_submission(new: Entrant, old: Entrant) -> bool:
+    """It may have been mended since, or the whole class's folder moved."""
+    in_place = (new.folder, new.command[-1:]) == (old.folder, old.command[-1:])
+    return in_place or _same_main_file(new, old) or (new.name, new.digest) == (old.name, old.digest)
+
+
+def _is_same_entry(new: Entrant, old: Entrant) -> bool:
+    is_alike = (new.name, new.command, new.limits) == (old.name, old.command, old.limits)
+    is_unedited = _same_main_file(new, old) and not _changes(old)[0]
+    return is_alike and (new.digest == old.digest or is_unedited)
+
+
+def _succeeds(later: Entrant, earlier: Entrant) -> bool:
+    """Whether `later` entered from the same file once that had changed."""
+    return _same_main_file(later, earlier) and later.digest != earlier.digest
+
+
+def _changes(entrant: Entrant) -> tuple[list[str], list[str]]:
+    """Its code and its data that differ now. Without its version, any change may be to code."""
+    if not versions.is_kept(entrant.digest):
+        return list(entrant.files), []
+    files = versions.changed_files(entrant)
+    return [f.name for f in files if f.is_code], [f.name for f in files if not f.is_code]
+
+
+def _can_go_on_as_entered(entrant: Entrant) -> bool:
+    return versions.is_kept(entrant.digest) and not entrant.is_program
+
+
+def _settle_edits(edited: Sequence[Entrant], is_over: bool, notify: Notify) -> None:
+    """With no game left, whoever resumes after an edit must have meant something by it."""
+    for entrant in edited:
+        mended = is_over and _main_file(entrant).is_file()
+        if mended or not _can_go_on_as_entered(entrant):
+            names = ", ".join(entrant.name for entrant in edited)
+            raise InputError(
+                f"the files of {names} have changed since the run began. To play their games "
+                f"again, add --replay {shlex.quote(entrant.name)} for each; to keep the games "
+                "already played, add --keep-changed"
+            )
+    for entrant in () if is_over else edited:
+        notify(
+            f"the files of {entrant.name} have changed, and it goes on as it entered. For the new "
+            f"ones, use --replay {shlex.quote(entrant.name)}, or --add them under another name"
         )
-    if changed or replay:
-        mixed = [f"{name}: its files changed during the run" for name in unsettled]
-        results.reconfigure(structs.replace(config, entrants=present), replay, mixed)
 
 
-def _as_it_is_now(entrant: Entrant) -> Entrant:
+def _main_file(entrant: Entrant) -> Path:
+    return Path(entrant.folder or "", entrant.files[0])
+
+
+def _entered_again(entrant: Entrant, config: RunConfig) -> Entrant:
     """A mended bot may have dropped some files, and import new ones."""
-    if versions.capture(entrant.folder, entrant.files) == entrant.digest:
+    if not entrant.files:
         return entrant
-    main, *others = (Path(entrant.folder or "", file) for file in entrant.files)
-    if not main.is_file():
+    main, folder = _main_file(entrant), Path(entrant.folder or "")
+    is_submission = entrant.command[-1].partition(",")[0] == "." and not entrant.is_program
+    if not (folder.is_dir() if is_submission else main.is_file()):
+        if _can_go_on_as_entered(entrant):
+            return entrant
         raise InputError(f"{entrant.name} needs {main}, which is gone; put it back to resume")
-    return with_files(entrant, dict.fromkeys([*files_of(main), *filter(Path.is_file, others)]))
+    if entrant.is_program:
+        others = filter(Path.is_file, (folder / name for name in entrant.files))
+        return with_files(entrant, dict.fromkeys([*files_of(main), *others]))
+    with chdir(folder):
+        spec = parse_again(entrant.command[-1], parse_game(config.game))
+    return with_files(structs.replace(entrant, problem=spec.problem), spec.files)

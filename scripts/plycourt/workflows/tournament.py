@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from plycourt.files import read_text
-from plycourt.workflows.entrants import check_field, enter_all
+from plycourt.workflows.entrants import Notify, check_field, enter_all
 from plycourt_agents.specs import default_agents
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.games import parse_game
@@ -25,6 +25,7 @@ MOST_ROUNDS = 1_000_000
 def configure(
     agents: Sequence[str] = (),
     *,
+    notify: Notify,
     game: str = "connect4",
     limits: Limits = Limits(),  # noqa: B008
     openings: int | str | Path = USUAL_OPENINGS,
@@ -35,8 +36,8 @@ def configure(
 ) -> RunConfig:
     """Raises `InputError`. `openings` is a number, or a file of them."""
     rules = parse_game(game)
-    opponents = enter_all(staff, rules, limits)
-    field = enter_all(agents or default_agents(rules), rules, limits, beside=opponents)
+    opponents = enter_all(staff, rules, limits, notify)
+    field = enter_all(agents or default_agents(rules), rules, limits, notify, beside=opponents)
     check_field(entrants := field + opponents)
     if len(entrants) < 2:
         raise InputError("a tournament needs two agents or more; add one, such as random")
@@ -48,6 +49,7 @@ def configure(
         openings=find_openings(rules, openings, check_seed(seed)),
         rounds=_rounds(rounds, plan, len(entrants)),
         seed=seed,
+        limits=limits,
     )
 
 

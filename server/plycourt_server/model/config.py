@@ -2,6 +2,7 @@
 
 from msgspec import Struct, field
 
+from plycourt_protocol.limits import Limits
 from plycourt_server.model.entrant import Entrant
 
 
@@ -56,6 +57,8 @@ Plan = RoundRobin | Gauntlet | Swiss | Sequential | Sweep | Casual
 
 
 class RunConfig(Struct, frozen=True, kw_only=True):
+    """With the entrants' versions, it decides every game of a run. Fields added need a default."""
+
     game: str
     """Empty for a standing server, where each game names its own."""
     entrants: tuple[Entrant, ...]
@@ -63,6 +66,17 @@ class RunConfig(Struct, frozen=True, kw_only=True):
     openings: tuple[tuple[str, ...], ...] = ((),)
     rounds: int = 1
     seed: int = 0
+    limits: Limits = Limits()
+    """The run's own, for an entrant that is added later."""
+    game_digest: str | None = None
+    """Names the version of the game's own files, if it has any, as an entrant's digest does."""
+    format_1_entrants: int = 0
+    """How many of the entrants began the run in format 1, which seeded a game by its place."""
+
+    @property
+    def digests(self) -> set[str]:
+        """Those of every version that the run needs."""
+        return set(filter(None, [self.game_digest, *(entrant.digest for entrant in self.entrants)]))
 
     @property
     def format(self) -> str:

@@ -12,6 +12,17 @@ PYTHON = "{python}"
 """In a command, the interpreter that runs the referee, wherever that is."""
 
 
+class Student(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Whose an entrant is. Entrants with one student are versions of that student's bot."""
+
+    name: str
+    id: str | None = None
+    """As the course's platform has it."""
+    late: bool = False
+    submitted: str | None = None
+    """When, in ISO 8601."""
+
+
 class Entrant(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One version of an agent, under a name and limits.
 
@@ -35,6 +46,7 @@ class Entrant(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Whether it runs wholly from its copy, and leaves `folder` alone."""
     problem: str | None = None
     """Why it cannot play, if that was plain when it entered. It forfeits with these words."""
+    student: Student | None = None
 
     @property
     def is_remote(self) -> bool:

@@ -22,6 +22,7 @@ from plycourt_protocol.records import (
     Reason,
     Side,
     Usage,
+    moves_of,
     other,
 )
 from plycourt_protocol.search_report import read_search
@@ -177,11 +178,13 @@ class GameInPlay:
         return GameResult(
             id=fixture.id or 0,
             pair=fixture.pair,
+            round=fixture.round,
             game=fixture.game,
             first=fixture.first.name,
             second=fixture.second.name,
             opening=list(fixture.opening),
             moves=self.moves,
+            sides=self._sides,
             winner=self.winner,
             reason=self.reason,
             faults=self.faults,
@@ -190,8 +193,7 @@ class GameInPlay:
         )
 
     def _usage(self, side: Side) -> Usage:
-        played = zip(self._sides[len(self.fixture.opening) :], self.log, strict=True)
-        return self.accounts[side].usage([move for mover, move in played if mover == side])
+        return self.accounts[side].usage(moves_of(side, self._sides, self.log))
 
     def _replay(self) -> None:
         setup = self.fixture.setup

@@ -11,7 +11,7 @@ from typing import Any
 
 from msgspec import structs
 
-from plycourt_protocol.records import SIDES, GameRecord, GameResult, Standing, Usage
+from plycourt_protocol.records import GameRecord, GameResult, Standing, Usage
 from plycourt_protocol.search_report import SearchReport
 from plycourt_protocol.text import printable
 from plycourt_server.reports.grades import Accuracy, Grades
@@ -98,7 +98,7 @@ def move_rows(records: Iterable[GameRecord], grades: Grades) -> Rows:
         result = record.result
         marks = zip_longest(record.log, grades.of_game(result) if grades else ())
         for before, (move, grade) in enumerate(marks, start=len(result.opening)):
-            side, search = SIDES[before % 2], move.search or _NO_SEARCH
+            side, search = result.mover(before + 1), move.search or _NO_SEARCH
             yield [
                 *(result.id, before + 1, result.name(side), side),
                 *(getattr(move, field) for field in measured),

@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import NOBODY, Game, State
 from plycourt_protocol.games.notation import format_moves, play_moves
-from plycourt_protocol.records import SIDES, GameResult, Side
+from plycourt_protocol.records import GameResult, Side
 from plycourt_server.store.results import Results
 
 Value = Literal["win", "draw", "loss"]
@@ -89,7 +89,7 @@ class Grades:
         """One item for each move after the opening. None is ungraded."""
         plies = range(len(result.opening) + 1, len(result.moves) + 1)
         game, solved = parse_game(result.game), self._solved.get(result.game, {})
-        grades = [_grade(game, solved, result.moves, ply) for ply in plies]
+        grades = [_grade(game, solved, result, ply) for ply in plies]
         for place, grade in reversed(list(enumerate(grades))):
             if grade is None:
                 break
@@ -105,8 +105,8 @@ class Grades:
         """Each agent's figures, best first by the share kept of what was at stake."""
         counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for result in games:
-            for played, grade in enumerate(self.of_game(result), start=len(result.opening)):
-                counts[result.name(SIDES[played % 2])].update(_headings(grade))
+            for ply, grade in enumerate(self.of_game(result), start=len(result.opening) + 1):
+                counts[result.name(result.mover(ply))].update(_headings(grade))
         rows = [_accuracy(name, count) for name, count in sorted(counts.items())]
         return sorted(rows, key=lambda row: (not row.at_stake, -(row.at_stake_kept_share or 0)))
 
@@ -118,8 +118,9 @@ def final_value(game: Game, state: State) -> Value:
 
 
 def _grade(
-    game: Game, solved: Mapping[str, SolvedPosition], moves: Sequence[str], ply: int
+    game: Game, solved: Mapping[str, SolvedPosition], result: GameResult, ply: int
 ) -> MoveGrade | None:
+    moves = result.moves
     before = solved.get(position_key(game, moves[: ply - 1]))
     if before is None:
         return None
@@ -129,7 +130,7 @@ def _grade(
     kept = after == before.value
     return MoveGrade(
         ply=ply,
-        side=SIDES[(ply - 1) % 2],
+        side=result.mover(ply),
         move=moves[ply - 1],
         kept=kept,
         before=before.value,

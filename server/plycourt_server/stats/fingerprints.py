@@ -18,6 +18,12 @@ class Fingerprints:
     def __init__(self) -> None:
         self._buckets: defaultdict[int, array[int]] = defaultdict(lambda: array("q"))
 
+    def __contains__(self, member: Hashable) -> bool:
+        key = hash(member)
+        bucket = self._buckets[key % BUCKETS]
+        place = bisect_left(bucket, key)
+        return place < len(bucket) and bucket[place] == key
+
     def add(self, member: Hashable) -> bool:
         """Put the member in, and say whether it was new."""
         key = hash(member)

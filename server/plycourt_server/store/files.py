@@ -5,19 +5,30 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
-from importlib.resources import files
 from pathlib import Path
 
 from plycourt_protocol import __version__
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.errors import HostError, InputError
 from plycourt_server.model.config import RunConfig
-from plycourt_server.store.results import About, Results, damaged, to_json
+from plycourt_server.store.database import (
+    Database,
+    connect,
+    draft_of,
+    explain,
+    explained,
+    remove_logs,
+)
+from plycourt_server.store.results import (
+    FORMAT_VERSION,
+    SCHEMA,
+    About,
+    Results,
+    save_versions,
+    to_json,
+)
 from plycourt_server.system import this_machine
 
 APPLICATION_ID = int.from_bytes(b"PlyC")
-FORMAT_VERSION = 1
-BUSY_SECONDS = 10.0
-CACHE_PAGES = 100  # appending needs few, and the default would let the referee grow with the file
 
 
 def create_results(path: Path, config: RunConfig) -> None:
@@ -26,12 +37,11 @@ def create_results(path: Path, config: RunConfig) -> None:
         raise InputError(f"--out: {path} is a folder; name a new file, such as {path / 'run.db'}")
     if os.path.lexists(path):
         raise _exists(path)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft = draft_of(path)
     try:
         draft.touch()
         _write_start(draft, config)
-        for left_over in ("-wal", "-shm"):  # of a file since deleted; SQLite would replay them
-            Path(f"{path}{left_over}").unlink(missing_ok=True)
+        remove_logs(path)
         _put_in_place(draft, path)
     except FileExistsError:
         raise _exists(path) from None
@@ -46,26 +56,30 @@ def create_results(path: Path, config: RunConfig) -> None:
 def read_results(path: Path, *, snapshot: bool = True) -> Iterator[Results]:
     """Open a file to read, even during its run. A `snapshot` does not see games saved later."""
     _check_identity(path)
-    with closing(_connect(path, "mode=ro")) as db:
+    database = Database(path, writable=False)
+    with closing(database.sql):
         if snapshot:
-            db.execute("BEGIN")
-        yield Results(path, db)
+            database.sql.execute("BEGIN")
+        yield Results(database)
 
 
 @contextmanager
 def write_results(path: Path) -> Iterator[Results]:
-    """Open a file as its only writer."""
+    """Open a file as its only writer. Afterwards, the one file holds everything."""
     _check_identity(path)
-    with _writers_lock(path), closing(_connect(path, "mode=rw")) as db:
-        _check_soundness(path, db)
-        results = Results(path, db)
-        if not os.access(path, os.W_OK):
-            raise InputError(f"cannot write to {path}: it is read-only")
+    with _writers_lock(path):
+        database = Database(path, writable=True)
         try:
-            yield results
+            _check_soundness(database)
+            yield Results(database)
+        except BaseException:
+            with suppress(HostError):
+                database.leave_whole()
+            raise
+        else:
+            database.leave_whole()
         finally:
-            with suppress(sqlite3.Error):  # back to a single file, unless a reader is still there
-                db.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
+            database.sql.close()
 
 
 def _exists(path: Path) -> InputError:
@@ -78,11 +92,11 @@ def _write_start(path: Path, config: RunConfig) -> None:
     with closing(sqlite3.connect(path)) as db, db:
         db.executescript(
             f"PRAGMA journal_mode = MEMORY; PRAGMA application_id = {APPLICATION_ID};"
-            f"PRAGMA user_version = {FORMAT_VERSION}; BEGIN;"
-            + files(__package__).joinpath("schema.sql").read_text()
+            f"PRAGMA user_version = {FORMAT_VERSION}; BEGIN; {SCHEMA}"
         )
         rows = [("config", to_json(config)), ("about", to_json(about))]
         db.executemany("INSERT INTO run VALUES (?, ?)", rows)
+        save_versions(db, config)
 
 
 def _put_in_place(draft: Path, path: Path) -> None:
@@ -95,19 +109,11 @@ def _put_in_place(draft: Path, path: Path) -> None:
         draft.replace(path)
 
 
-def _connect(path: Path, mode: str) -> sqlite3.Connection:
-    uri = f"{path.resolve().as_uri()}?{mode}"
-    try:
-        return sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, check_same_thread=False)
-    except sqlite3.Error as error:
-        raise InputError(f"cannot open {path}: {error}") from None
-
-
 def _check_identity(path: Path) -> None:
     """Read the header alone, in a mode that can change nothing."""
     if not path.is_file():
         raise InputError(f"{path} is {'a folder' if path.is_dir() else 'not there'}")
-    with closing(_connect(path, "immutable=1")) as db:
+    with explained(path), closing(connect(path, "immutable=1")) as db:
         try:
             # Mid-run, the header may count pages that are still in the write-ahead log.
             db.execute("PRAGMA writable_schema = ON")
@@ -115,7 +121,7 @@ def _check_identity(path: Path) -> None:
             (version,) = db.execute("PRAGMA user_version").fetchone()
         except sqlite3.Error as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_NOTADB:
-                raise damaged(path, error) from None
+                raise
             application = None
     if application != APPLICATION_ID:
         raise InputError(f"{path} is not a Plycourt results file")
@@ -126,14 +132,13 @@ def _check_identity(path: Path) -> None:
         )
 
 
-def _check_soundness(path: Path, db: sqlite3.Connection) -> None:
-    try:
-        db.execute(f"PRAGMA cache_size = {CACHE_PAGES}")
-        (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
-    except sqlite3.Error as error:
-        raise damaged(path, error) from None
-    if verdict != "ok":
-        raise damaged(path, sqlite3.DatabaseError(verdict.splitlines()[-1]))
+def _check_soundness(database: Database) -> None:
+    with explained(database.path):
+        (verdict,) = database.sql.execute("PRAGMA quick_check(1)").fetchone()
+        if verdict != "ok":
+            raise sqlite3.DatabaseError(verdict.splitlines()[-1])
+    if not os.access(database.path, os.W_OK):
+        raise InputError(f"cannot write to {database.path}: it is read-only")
 
 
 @contextmanager
@@ -143,11 +148,13 @@ def _writers_lock(path: Path) -> Iterator[None]:
     try:
         db = sqlite3.connect(lock, timeout=0, isolation_level=None)
     except sqlite3.Error as error:
-        raise InputError(f"cannot write beside {path}: {error}") from None
+        raise InputError(str(explain(path, error, writing=True))) from None
     with closing(db):
         try:
             db.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
-        except sqlite3.Error:
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise InputError(str(explain(path, error, writing=True))) from None
             raise InputError(f"another plycourt is writing to {path}; let it finish") from None
         try:
             yield

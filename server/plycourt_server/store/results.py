@@ -3,25 +3,34 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
-from plycourt_protocol.errors import InputError, PlycourtError
+from plycourt_protocol.errors import InputError
 from plycourt_protocol.records import Fault, GameRecord, GameResult, MoveRecord, Usage
 from plycourt_server.model.config import RunConfig
+from plycourt_server.model.events import Notice
 from plycourt_server.model.machine import Machine
+from plycourt_server.processes import versions
+from plycourt_server.store import format_1
+from plycourt_server.store.database import Database, explained
 
 T = TypeVar("T")
 
-_COLUMNS = "id, pair, game, first, second, opening, moves, winner, reason, faults, usage, host"
+FORMAT_VERSION = 2
+SCHEMA = files(__package__).joinpath("schema.sql").read_text()
+
+_COLUMNS = (
+    "id, pair, game, first, second, opening, moves, winner, reason, faults, usage, host, "
+    "round, sides"
+)
 _RECORDS = (
     f"SELECT {_COLUMNS}, log, first_output, second_output FROM games JOIN logs ON game_id = id"
 )
 _BETWEEN = "(:a IS NULL OR :a IN (first, second)) AND (:b IS NULL OR :b IN (first, second))"
-# With a write-ahead log, a commit survives the process without waiting for the disk.
-_WRITING = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
 
 _read_moves = msgspec.json.Decoder(list[str]).decode
 _read_faults = msgspec.json.Decoder(list[Fault]).decode
@@ -42,17 +51,41 @@ def to_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def damaged(path: Path, error: Exception) -> InputError:
-    return InputError(f"{path} is damaged ({error}); it was left as it is")
+def save_versions(db: sqlite3.Connection, config: RunConfig) -> None:
+    """Make the file hold the versions that `config` names, and no others."""
+    held = {digest for (digest,) in db.execute("SELECT DISTINCT digest FROM files")}
+    db.executemany("DELETE FROM files WHERE digest = ?", zip(held - config.digests))
+    for digest in sorted(config.digests - held):
+        rows = ((digest, *file) for file in versions.files_in(digest))
+        db.executemany("INSERT INTO files VALUES (?,?,?,?)", rows)
 
 
 class Results:
-    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
-        self.path = path
-        self._db = connection
-        self._has_written = False
+    """Owns the run as its file has it. Every format looks like the present one from here.
+
+    An older file is read as it is, and upgraded by the first write.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
         self.config = self._setting("config", RunConfig)
         self.about = self._setting("about", About)
+        self._is_format_1 = self._rows("PRAGMA user_version") == [(1,)]
+        if self._is_format_1:
+            with explained(self.path):
+                self.config = format_1.view_as_format_2(self._db, self.config)
+
+    @property
+    def path(self) -> Path:
+        return self._database.path
+
+    @property
+    def was_removed(self) -> bool:
+        return self._database.was_removed
+
+    @property
+    def _db(self) -> sqlite3.Connection:
+        return self._database.sql
 
     def count(self, a: str | None = None, b: str | None = None) -> int:
         """How many games there are, of those that `a` and `b` played in."""
@@ -66,40 +99,40 @@ class Results:
         query = (
             f"SELECT {_COLUMNS} FROM games WHERE {_BETWEEN} ORDER BY id LIMIT :most OFFSET :skip"
         )
-        with self._reading():
+        with explained(self.path):
             for row in self._db.execute(query, {"a": a, "b": b, "skip": skip, "most": most}):
                 yield _result(row)
 
     def records(self) -> Iterator[GameRecord]:
-        with self._reading():
+        with explained(self.path):
             for row in self._db.execute(f"{_RECORDS} ORDER BY id"):
                 yield _record(row)
 
     def record(self, game_id: int) -> GameRecord:
         if abs(game_id) < 2**63 and (rows := self._rows(f"{_RECORDS} WHERE id = ?", [game_id])):
-            with self._reading():
+            with explained(self.path):
                 return _record(rows[0])
         ((low, high),) = self._rows("SELECT min(id), max(id) FROM games")
         there = f"its games run from {low} to {high}" if low else "it has none yet"
         raise InputError(f"{self.path} has no game {game_id}; {there}")
 
     def notices(self) -> list[str]:
-        return [text for (text,) in self._rows("SELECT text FROM notices ORDER BY rowid")]
+        return [text for (text,) in self._rows("SELECT text FROM notices ORDER BY id")]
 
     def grades(self, game: str, kind: type[T]) -> dict[str, T]:
         rows = self._rows("SELECT position, grade FROM grades WHERE game = ?", [game])
-        with self._reading():
+        with explained(self.path):
             return {position: msgspec.json.decode(grade, type=kind) for position, grade in rows}
 
-    def add(self, record: GameRecord, notices: Iterable[str] = ()) -> None:
+    def add(self, record: GameRecord, notices: Iterable[Notice] = ()) -> None:
         """One transaction, so a game is in the file whole or not at all."""
         r = record.result
         game = (r.id, r.pair, r.game, r.first, r.second, to_json(r.opening), to_json(r.moves))
-        ending = (r.winner, r.reason, to_json(r.faults), to_json(r.usage), r.host)
+        ending = (r.winner, r.reason, to_json(r.faults), to_json(r.usage), r.host, r.round, r.sides)
         with self._writing():
-            self._db.execute("INSERT INTO games VALUES (?,?,?,?,?,?,?,?,?,?,?,?)", game + ending)
+            self._db.execute(f"INSERT INTO games VALUES (?{',?' * 13})", game + ending)
             log = (r.id, to_json(record.log), *record.output)
-            self._db.execute("INSERT INTO logs VALUES (?,?,?,?)", log)
+            self._db.execute("INSERT INTO logs VALUES (?,?,?,?,NULL)", log)
             self._add_notices(notices)
 
     def add_grades(self, game: str, grades: Mapping[str, object]) -> None:
@@ -113,24 +146,40 @@ class Results:
             with self._writing():
                 self._set("about", self.about)
 
-    def reconfigure(self, config: RunConfig, forget: Sequence[str], notices: Iterable[str]) -> None:
+    def reconfigure(
+        self, config: RunConfig, forget: Sequence[str] = (), notices: Iterable[Notice] = ()
+    ) -> None:
         """Replace the configuration, and delete the games of the entrants in `forget`."""
-        for _ in self.games():  # a damaged file is refused before it is changed
-            pass
+        for _ in self.games() if config != self.config or forget or notices else ():
+            pass  # a damaged file is refused before it is changed
         with self._writing():
             self._set("config", config)
+            save_versions(self._db, config)
             for name in forget:
                 self._db.execute("DELETE FROM games WHERE ? IN (first, second)", [name])
-                self._db.execute("DELETE FROM notices WHERE instr(text, ?) = 1", [f"{name}: "])
+                self._db.execute("DELETE FROM notices WHERE agent = ?", [name])
             self._add_notices(notices)
         self.config = config
 
-    def _add_notices(self, notices: Iterable[str]) -> None:
-        for notice in notices:
-            self._db.execute("INSERT OR IGNORE INTO notices VALUES (?)", [notice])
+    def add_notices(self, notices: Iterable[Notice]) -> None:
+        with self._writing():
+            self._add_notices(notices)
+
+    def load_versions(self) -> None:
+        """Make the entrants' files, as they entered, available to this process."""
+        with explained(self.path):
+            for digest, *file in self._db.execute("SELECT * FROM files"):
+                versions.keep(digest, [versions.File(*file)])
+
+    def leave_whole(self) -> None:
+        self._database.leave_whole()
+
+    def _add_notices(self, notices: Iterable[Notice]) -> None:
+        rows = [(str(notice), notice.agent, notice.kind) for notice in notices]
+        self._db.executemany("INSERT OR IGNORE INTO notices VALUES (?,?,?,NULL)", rows)
 
     def _setting(self, key: str, kind: type[T]) -> T:
-        with self._reading():
+        with explained(self.path):
             ((value,),) = self._rows("SELECT value FROM run WHERE key = ?", [key])
             return msgspec.json.decode(value, type=kind)
 
@@ -138,30 +187,18 @@ class Results:
         self._db.execute("INSERT OR REPLACE INTO run VALUES (?, ?)", [key, to_json(value)])
 
     def _rows(self, query: str, values: Sequence[Any] | Mapping[str, Any] = ()) -> list[Any]:
-        with self._reading():
+        with explained(self.path):
             return self._db.execute(query, values).fetchall()
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError:
-            raise
-        except (sqlite3.Error, ValueError, TypeError) as error:
-            raise damaged(self.path, error) from None
-
-    @contextmanager
     def _writing(self) -> Iterator[None]:
-        try:
-            if not self._has_written:  # not sooner: a file that is refused must stay as it was
-                self._db.executescript(_WRITING)
-                self._has_written = True
+        with explained(self.path, writing=True):
+            if self._is_format_1:
+                format_1.upgrade(self._db, SCHEMA, to_json(self.config))
+                self._is_format_1 = False
+            self._database.prepare_to_write()
             with self._db:
                 yield
-        except sqlite3.Error as error:
-            raise PlycourtError(
-                f"cannot write to {self.path}: {error}. Is the disk full? What was saved is safe"
-            ) from None
 
 
 def _result(row: Sequence[Any]) -> GameResult:
@@ -178,8 +215,10 @@ def _result(row: Sequence[Any]) -> GameResult:
         faults=_read_faults(row[9]),
         usage=_read_usage(row[10]),
         host=row[11],
+        round=row[12],
+        sides=row[13],
     )
 
 
 def _record(row: Sequence[Any]) -> GameRecord:
-    return GameRecord(_result(row), _read_log(row[12]), (row[13], row[14]))
+    return GameRecord(_result(row), _read_log(row[14]), (row[15], row[16]))

@@ -1,8 +1,9 @@
--- Format version 1. docs/results.md describes it; every later release must open it.
+-- Format 2. docs/results.md describes it; every later release must open it.
+-- format_1.py runs this over the tables that it keeps, hence IF NOT EXISTS.
 
-CREATE TABLE run (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS run (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
-CREATE TABLE games (
+CREATE TABLE IF NOT EXISTS games (
     id INTEGER PRIMARY KEY,
     pair INTEGER NOT NULL,
     game TEXT NOT NULL,
@@ -14,21 +15,38 @@ CREATE TABLE games (
     reason TEXT NOT NULL,
     faults TEXT NOT NULL,
     usage TEXT NOT NULL,
-    host TEXT NOT NULL
+    host TEXT NOT NULL,
+    round INTEGER NOT NULL,
+    sides TEXT NOT NULL
 );
 
 -- Apart from games, so that standings never read the bulk of the file.
-CREATE TABLE logs (
+CREATE TABLE IF NOT EXISTS logs (
     game_id INTEGER PRIMARY KEY REFERENCES games ON DELETE CASCADE,
     log TEXT NOT NULL,
     first_output TEXT NOT NULL,
-    second_output TEXT NOT NULL
+    second_output TEXT NOT NULL,
+    frames TEXT -- each position as it is shown, for a game that a reader has no rules for
 );
 
-CREATE TABLE notices (text TEXT NOT NULL UNIQUE);
+CREATE TABLE IF NOT EXISTS notices (
+    text TEXT NOT NULL UNIQUE,
+    agent TEXT,
+    kind TEXT NOT NULL,
+    id INTEGER PRIMARY KEY
+);
+
+-- Each version of a user's files, as it entered.
+CREATE TABLE IF NOT EXISTS files (
+    digest TEXT NOT NULL,
+    name TEXT NOT NULL,
+    executable INTEGER NOT NULL,
+    content BLOB,
+    PRIMARY KEY (digest, name)
+);
 
 -- What perfect play makes of a position, keyed by the game's spec and the moves that lead to it.
-CREATE TABLE grades (
+CREATE TABLE IF NOT EXISTS grades (
     game TEXT NOT NULL,
     position TEXT NOT NULL,
     grade TEXT NOT NULL,
@@ -39,7 +57,9 @@ CREATE VIEW moves AS
 SELECT
     games.id AS game_id,
     json_array_length(opening) + entry.key + 1 AS ply,
-    CASE (json_array_length(opening) + entry.key) % 2 WHEN 0 THEN first ELSE second END AS agent,
+    CASE substr(sides, json_array_length(opening) + entry.key + 1, 1)
+        WHEN 'X' THEN first ELSE second
+    END AS agent,
     json_extract(entry.value, '$.move') AS move,
     json_extract(entry.value, '$.seconds') AS seconds,
     json_extract(entry.value, '$.cpu_seconds') AS cpu_seconds,
@@ -50,5 +70,6 @@ SELECT
     json_extract(entry.value, '$.search.nodes_visited') AS nodes_visited,
     json_extract(entry.value, '$.search.nodes_generated') AS nodes_generated,
     json_extract(entry.value, '$.search.nodes_expanded') AS nodes_expanded,
-    json_extract(entry.value, '$.search') AS search
+    json_extract(entry.value, '$.search') AS search,
+    substr(sides, json_array_length(opening) + entry.key + 1, 1) AS side
 FROM games JOIN logs ON logs.game_id = games.id, json_each(logs.log) AS entry;

@@ -1,4 +1,4 @@
-"""The executor that is this machine."""
+"""Playing a run's games on this machine."""
 
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack

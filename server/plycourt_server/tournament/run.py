@@ -2,30 +2,39 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Protocol
 
 import trio
 
+from plycourt_protocol.errors import HostError
 from plycourt_protocol.records import GameRecord
 from plycourt_server.model.entrant import Fixture
-from plycourt_server.model.events import Feed, GameSaved
+from plycourt_server.model.events import Feed, GameSaved, Notice
 from plycourt_server.model.machine import Machine
 from plycourt_server.store.results import Results
+from plycourt_server.tournament.schedule import SavedGames
 from plycourt_server.tournament.scoreboard import Scoreboard
 
 
 class ActiveRun:
+    """Owns a run's one writer and the games that are out, so that each is saved exactly once.
+
+    It plays nothing itself. An `Executor` does, here or on a cluster.
+    """
+
     def __init__(self, results: Results) -> None:
         self.results = results
         self.config = results.config
-        self.scoreboard = Scoreboard(self.config, results.games())
+        saved = SavedGames()
+        self.scoreboard = Scoreboard(self.config, map(saved.add, results.games()))
         self.feed = Feed(self.scoreboard.read)
-        self.feed.on_notice(lambda notice: self._notices.append(str(notice)))
-        self._fixtures = self._unplayed()
+        self.feed.on_notice(lambda notice: self._notices.append(notice))
+        self._fixtures = self.scoreboard.schedule.fixtures(saved)
         self._given_back: deque[Fixture] = deque()
         self._out: set[int | None] = set()
-        self._notices: list[str] = []
+        self._notices: list[Notice] = []
         self._saving = trio.CapacityLimiter(1)
         self._progress = trio.Event()
 
@@ -61,6 +70,13 @@ class ActiveRun:
         self._out.discard(record.result.id)
         self._wake()
 
+    def close(self) -> None:
+        """Once the games have stopped, for whatever reason."""
+        if self._notices:
+            with suppress(HostError):  # they have been shown, and the games matter more
+                self.results.add_notices(self._notices)
+        self.results.leave_whole()
+
     async def note_machine(self, machine: Machine) -> None:
         if machine not in self.results.about.machines:
             await trio.to_thread.run_sync(self.results.add_machine, machine, limiter=self._saving)
@@ -69,11 +85,6 @@ class ActiveRun:
         """Wait until so many games are saved, or the run is over."""
         while self.scoreboard.played < games and not self.is_over:
             await self._progress.wait()
-
-    def _unplayed(self) -> Iterator[Fixture | None]:
-        for fixture in self.scoreboard.schedule.fixtures():
-            if fixture is None or not self.scoreboard.has(fixture.id or 0):
-                yield fixture
 
     def _next(self) -> Fixture | None:
         return self._given_back.popleft() if self._given_back else next(self._fixtures, None)

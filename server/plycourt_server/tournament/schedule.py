@@ -1,4 +1,9 @@
-"""Which game comes next. A schedule yields them lazily, from the configuration and past results."""
+"""Which game comes next. A schedule yields them lazily, from the configuration and past results.
+
+A game is known by its key: who plays which side, from which opening, in which round. Its seeds
+follow from that, and so does whether it is still to be played. So no game depends on who else has
+entered, or in what order. Its id is only its number in the file.
+"""
 
 import random
 from abc import ABC, abstractmethod
@@ -6,10 +11,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, count, product
+from typing import NamedTuple
 
 from plycourt_protocol.records import GameResult
 from plycourt_server.model.config import Casual, Gauntlet, RunConfig, Sequential, Swiss
-from plycourt_server.model.entrant import Entrant, Fixture, seeds_for
+from plycourt_server.model.entrant import Entrant, Fixture, GameKey, Seeds, seeds_for
+from plycourt_server.stats.fingerprints import Fingerprints
 from plycourt_server.stats.sequential import SequentialTest, Verdict, describe_verdict
 from plycourt_server.tournament.openings import Opening
 from plycourt_server.tournament.standings import line_of
@@ -21,11 +28,43 @@ BLOCK = 8
 Pairing = tuple[Entrant, Entrant]
 
 
+class Pair(NamedTuple):
+    """Two games from one opening, in which each entrant moves first once."""
+
+    a: Entrant
+    b: Entrant
+    opening: Opening
+    round: int
+
+
+def key_of(result: GameResult) -> GameKey:
+    return GameKey(result.first, result.second, tuple(result.opening), result.round)
+
+
+class SavedGames:
+    """What a file held when it was opened: the keys that are played, and the numbers in use."""
+
+    def __init__(self) -> None:
+        self.keys = Fingerprints()
+        self.pairs: set[int] = set()
+        self.other_halves: dict[GameKey, int] = {}
+        """The id that is kept for each game whose partner has been played."""
+
+    def add(self, result: GameResult) -> GameResult:
+        self.keys.add(key := key_of(result))
+        self.pairs.add(result.pair)
+        if self.other_halves.pop(key, None) is None:
+            partner = GameKey(key.second, key.first, key.opening, key.round)
+            self.other_halves[partner] = result.id + (1 if result.id % 2 else -1)
+        return result
+
+
 class Schedule(ABC):
-    """Games come in pairs: one opening, with each entrant moving first once."""
+    """Owns the order of a run's games, and whatever results that order depends on."""
 
     def __init__(self, config: RunConfig) -> None:
         self.config = config
+        self._of_format_1 = {e.name for e in config.entrants[: config.format_1_entrants]}
 
     @property
     @abstractmethod
@@ -38,46 +77,65 @@ class Schedule(ABC):
         return False
 
     @abstractmethod
-    def pairs(self) -> Iterator[tuple[Pairing, Opening] | None]:
+    def pairs(self) -> Iterator[Pair | None]:
         """Every pair in order. None means that the next depends on results still to come."""
 
     def note(self, result: GameResult) -> None:  # noqa: B027
         """Take in a finished game. They come in any order."""
 
-    def fixtures(self) -> Iterator[Fixture | None]:
-        numbers = count(1)
-        for entry in self.pairs():
-            if entry is None:
+    def fixtures(self, saved: SavedGames | None = None) -> Iterator[Fixture | None]:
+        """Those still to play. Each pair takes the lowest free numbers, so a stop changes none."""
+        saved = saved or SavedGames()
+        free = (game_id for game_id in count(1) if (game_id + 1) // 2 not in saved.pairs)
+        for pair in self.pairs():
+            if pair is None:
                 yield None
                 continue
-            pair, ((a, b), opening) = next(numbers), entry
-            for game_id, first, second in ((2 * pair - 1, a, b), (2 * pair, b, a)):
-                yield Fixture(
-                    id=game_id,
-                    pair=pair,
-                    game=self.config.game,
-                    first=first,
-                    second=second,
-                    opening=opening,
-                    seeds=seeds_for(self.config.seed, game_id),
-                )
+            for first, second in ((pair.a, pair.b), (pair.b, pair.a)):
+                key = GameKey(first.name, second.name, pair.opening, pair.round)
+                if key not in saved.keys:
+                    game_id = saved.other_halves.get(key) or next(free)
+                    yield Fixture(
+                        id=game_id,
+                        pair=(game_id + 1) // 2,
+                        round=pair.round,
+                        game=self.config.game,
+                        first=first,
+                        second=second,
+                        opening=pair.opening,
+                        seeds=self._seeds(key, game_id),
+                    )
+
+    def _is_old(self, a: str, b: str) -> bool:
+        return a in self._of_format_1 and b in self._of_format_1
+
+    def _seeds(self, key: GameKey, game_id: int) -> Seeds:
+        is_old = self._is_old(key.first, key.second)
+        return seeds_for(self.config.seed, game_id if is_old else self._luck_of(key))
+
+    def _luck_of(self, key: GameKey) -> GameKey:
+        """As much of the key as the seeds follow."""
+        return key
 
 
 class FixedSchedule(Schedule):
-    """One that no result changes."""
+    """One that no result changes. As it stands it is empty, which suits casual games."""
 
-    @abstractmethod
-    def blocks(self) -> Iterator[list[Pairing]]: ...
+    def blocks(self) -> Iterator[list[Pairing]]:
+        return iter(())
 
     @property
     def total(self) -> int:
         return 2 * self.config.rounds * len(self.config.openings) * sum(map(len, self.blocks()))
 
-    def pairs(self) -> Iterator[tuple[Pairing, Opening]]:
-        for _ in range(self.config.rounds):
-            for block in self.blocks():
-                for opening, pairing in product(self.config.openings, block):
-                    yield pairing, opening
+    def pairs(self) -> Iterator[Pair]:
+        """Format 1's games come first, and must keep their order: their numbers are their seeds."""
+        for old in (True, False) if self._of_format_1 else (False,):
+            for round_ in range(1, self.config.rounds + 1):
+                for block in self.blocks():
+                    due = [(a, b) for a, b in block if self._is_old(a.name, b.name) == old]
+                    for opening, (a, b) in product(self.config.openings, due):
+                        yield Pair(a, b, opening, round_)
 
 
 class RoundRobinSchedule(FixedSchedule):
@@ -89,6 +147,7 @@ class RoundRobinSchedule(FixedSchedule):
 class GauntletSchedule(FixedSchedule):
     def __init__(self, config: RunConfig, staff: Sequence[str]) -> None:
         super().__init__(config)
+        self._staff_names = staff
         self._staff = [entrant for entrant in config.entrants if entrant.name in staff]
         self._field = [entrant for entrant in config.entrants if entrant.name not in staff]
 
@@ -96,56 +155,14 @@ class GauntletSchedule(FixedSchedule):
         for staff, entrant in product(_split(self._staff), self._field):
             yield [(entrant, opponent) for opponent in staff]
 
+    def _luck_of(self, key: GameKey) -> GameKey:
+        """A grade must not depend on a name, so every student has the same."""
+        first, second = (name if name in self._staff_names else "" for name in key[:2])
+        return key._replace(first=first, second=second)
+
 
 def _split(entrants: Sequence[Entrant]) -> list[Sequence[Entrant]]:
     return [entrants[start : start + BLOCK] for start in range(0, len(entrants), BLOCK)]
-
-
-class SequentialSchedule(Schedule):
-    """Pairs are counted in schedule order: in order of finishing, short games would come first."""
-
-    def __init__(self, config: RunConfig, plan: Sequential) -> None:
-        super().__init__(config)
-        self.test = SequentialTest(plan.elo0, plan.elo1, plan.alpha, plan.beta)
-        self._waiting: dict[int, GameResult] = {}
-        self._next_pair = 1
-
-    @property
-    def total(self) -> int:
-        return 2 * self.config.rounds * len(self.config.openings)
-
-    @property
-    def decided(self) -> bool:
-        return self.test.verdict is not Verdict.UNDECIDED
-
-    def conclusion(self) -> str:
-        return describe_verdict(self.test, *(entrant.name for entrant in self.config.entrants))
-
-    def pairs(self) -> Iterator[tuple[Pairing, Opening]]:
-        a, b = self.config.entrants
-        for _ in range(self.config.rounds):
-            for opening in self.config.openings:
-                if self.decided:
-                    return
-                yield (a, b), opening
-
-    def note(self, result: GameResult) -> None:
-        self._waiting[result.id] = result
-        while not self.decided:
-            ids = (2 * self._next_pair - 1, 2 * self._next_pair)
-            if not all(game_id in self._waiting for game_id in ids):
-                return
-            first, second = map(self._waiting.pop, ids)
-            if not (first.void or second.void):
-                self.test.add((first.score, 1 - second.score), (line_of(first), line_of(second)))
-            self._next_pair += 1
-            if ids[1] == self.total and not self.decided:
-                self.test.finish()
-
-
-class _NoSchedule(FixedSchedule):
-    def blocks(self) -> Iterator[list[Pairing]]:
-        return iter(())
 
 
 class SwissSchedule(Schedule):
@@ -160,19 +177,19 @@ class SwissSchedule(Schedule):
         return self.config.rounds * self._games_a_round
 
     def note(self, result: GameResult) -> None:
-        round_ = (result.id - 1) // self._games_a_round
-        self._finished[round_] += 1
+        self._finished[result.round] += 1
         if not result.void:
-            self._half_points[round_][result.first] += int(2 * result.score)
-            self._half_points[round_][result.second] += 2 - int(2 * result.score)
+            self._half_points[result.round][result.first] += int(2 * result.score)
+            self._half_points[result.round][result.second] += 2 - int(2 * result.score)
 
-    def pairs(self) -> Iterator[tuple[Pairing, Opening] | None]:
+    def pairs(self) -> Iterator[Pair | None]:
         entrants: dict[str, Entrant] = {entrant.name: entrant for entrant in self.config.entrants}
-        seeding = random.Random(self.config.seed).sample(list(entrants), len(entrants))
+        names = list(entrants) if self._of_format_1 else sorted(entrants)
+        seeding = random.Random(self.config.seed).sample(names, len(names))
         met: set[frozenset[str]] = set()
         points: Counter[str] = Counter()
         meetings: Counter[str] = Counter()
-        for round_ in range(self.config.rounds):
+        for round_ in range(1, self.config.rounds + 1):
             # By share of points, so that a bye neither helps nor harms.
             ranking = sorted(seeding, key=lambda name: -Fraction(points[name], meetings[name] or 1))
             for a, b in pair_off(ranking, met):
@@ -180,10 +197,57 @@ class SwissSchedule(Schedule):
                 if BYE not in (a, b):
                     meetings.update((a, b))
                     for opening in self.config.openings:
-                        yield (entrants[a], entrants[b]), opening
+                        yield Pair(entrants[a], entrants[b], opening, round_)
             while self._finished[round_] < self._games_a_round:
                 yield None
             points += self._half_points[round_]
+
+
+class SequentialSchedule(Schedule):
+    """A match that stops as soon as the sequential test has decided.
+
+    Pairs are counted in schedule order: in order of finishing, short games would come first.
+    """
+
+    def __init__(self, config: RunConfig, plan: Sequential) -> None:
+        super().__init__(config)
+        self.test = SequentialTest(plan.elo0, plan.elo1, plan.alpha, plan.beta)
+        self._waiting: dict[GameKey, GameResult] = {}
+        self._uncounted = self.pairs()
+        self._next = next(self._uncounted, None)
+
+    @property
+    def total(self) -> int:
+        return 2 * self.config.rounds * len(self.config.openings)
+
+    @property
+    def decided(self) -> bool:
+        return self.test.verdict is not Verdict.UNDECIDED
+
+    def conclusion(self) -> str:
+        return describe_verdict(self.test, *(entrant.name for entrant in self.config.entrants))
+
+    def pairs(self) -> Iterator[Pair]:
+        a, b = self.config.entrants
+        for round_ in range(1, self.config.rounds + 1):
+            for opening in self.config.openings:
+                if self.decided:
+                    return
+                yield Pair(a, b, opening, round_)
+
+    def note(self, result: GameResult) -> None:
+        self._waiting[key_of(result)] = result
+        while self._next is not None:
+            a, b, opening, round_ = self._next
+            keys = [GameKey(x.name, y.name, opening, round_) for x, y in ((a, b), (b, a))]
+            if not all(key in self._waiting for key in keys):
+                return
+            first, second = map(self._waiting.pop, keys)
+            if not (first.void or second.void):
+                self.test.add((first.score, 1 - second.score), (line_of(first), line_of(second)))
+            self._next = next(self._uncounted, None)
+            if self._next is None and not self.decided:
+                self.test.finish()
 
 
 def schedule_for(config: RunConfig) -> Schedule:
@@ -195,6 +259,6 @@ def schedule_for(config: RunConfig) -> Schedule:
         case Sequential() as plan:
             return SequentialSchedule(config, plan)
         case Casual():
-            return _NoSchedule(config)
+            return FixedSchedule(config)
         case _:
             return RoundRobinSchedule(config)

@@ -18,6 +18,8 @@ PACE_SECONDS, PACE_GAMES = 2.0, 4  # of play, before the time left is estimated
 
 
 class Scoreboard:
+    """Owns nothing that the file does not: it is rebuilt from the saved games, then kept up."""
+
     def __init__(self, config: RunConfig, results: Iterable[GameResult] = ()) -> None:
         self.config = config
         self.schedule = schedule_for(config)

@@ -62,6 +62,7 @@ interface GameResult extends Pairing {
   id: number;
   opening: string[];
   moves: string[];
+  sides: string;
   faults: Fault[];
 }
 

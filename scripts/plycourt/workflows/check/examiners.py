@@ -63,7 +63,7 @@ class ThroughReferee:
         )
         record = self._call(self._referee.play, fixture)
         fault = next((fault for fault in record.result.faults if fault.side == side), None)
-        return Outing(record.result.moves, record.log[number - 1 :: 2], fault)
+        return Outing(record.result.moves, record.moves_of(side), fault)
 
 
 class InProcess:

@@ -31,8 +31,8 @@ async def play_runs(lab: Lab, study: Study) -> None:
     for depth, evaluator, algorithm in product(design.depths, design.evaluators, PRUNING):
         agent = design.agent(algorithm, evaluator, depth=depth)
         record = await lab.run(agent)
-        moves = record.result.moves
-        own_turns = [tuple(moves[:ply]) for ply in range(0, len(moves), 2)]
+        moves, sides = record.result.moves, record.result.sides
+        own_turns = [tuple(moves[:ply]) for ply, side in enumerate(sides) if side == "X"]
         (sample,) = await lab.sample([agent], own_turns)
         study.runs.append(StudyRun(algorithm, evaluator.name, depth, record, sample))
 
@@ -107,7 +107,8 @@ async def trace_allocations(lab: Lab, study: Study) -> None:
 
     async def trace(run: StudyRun) -> None:
         sizes = [search.nodes_visited or 0 for search in run.sample.searches]
-        moves = tuple(run.record.result.moves[: 2 * sizes.index(max(sizes))])
+        plies = [ply for ply, side in enumerate(run.record.result.sides) if side == "X"]
+        moves = tuple(run.record.result.moves[: plies[sizes.index(max(sizes))]])
         agent = f"{run.algorithm}+{typed[run.evaluator]}"
         run.allocation = await measure_allocation(design.game.spec, agent, run.depth, moves)
 

@@ -6,7 +6,7 @@ from plycourt.workflows.study.design import BASELINE, PRUNING, RICH_KNIGHT, RUSS
 from plycourt.workflows.study.measurements import Sample, Study, StudyRun, standings_of
 from plycourt_agents.search.scores import score_in_words
 from plycourt_protocol.games.notation import format_moves
-from plycourt_protocol.records import SIDES, GameRecord
+from plycourt_protocol.records import GameRecord
 from plycourt_protocol.search_report import SearchReport
 from plycourt_protocol.text import counted
 from plycourt_server.reports.grade_tables import accuracy_table
@@ -188,7 +188,7 @@ def moves_table(record: GameRecord) -> Table:
     columns += [*_NODES[1:], duration("Time"), text("Expected path")]
     rows = [
         [
-            *(before + 1, SIDES[before % 2], move.move, search.value),
+            *(before + 1, record.result.mover(before + 1), move.move, search.value),
             *(search.nodes_generated, search.nodes_expanded, search.seconds),
             " ".join(search.path or ()),
         ]

@@ -56,8 +56,9 @@ export function drawChart(replay, measure, shown) {
 function pointsOf({ result, log }, measure) {
   return log.flatMap((move, place) => {
     const ply = result.opening.length + place + 1;
-    const value = measure.read(move, moverOf(ply));
-    return value == null ? [] : [{ ply, side: moverOf(ply), value }];
+    const side = moverOf(result, ply);
+    const value = measure.read(move, side);
+    return value == null ? [] : [{ ply, side, value }];
   });
 }
 

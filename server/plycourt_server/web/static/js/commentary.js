@@ -13,11 +13,12 @@ export function moveList({ result, mistakes }, shown) {
   const links = result.moves.map((move, place) => {
     const ply = place + 1;
     const wrong = mistakes?.some((mistake) => mistake.ply === ply);
+    const side = moverOf(result, ply);
     const opening = place < result.opening.length;
     const attributes = {
       href: gameLink(result.id, ply),
-      class: classes(`side-${moverOf(ply)}`, opening && "opening", wrong && "mistake"),
-      title: `Move ${ply}, by ${moverOf(ply)}${wrong ? ": a mistake" : ""}`,
+      class: classes(`side-${side}`, opening && "opening", wrong && "mistake"),
+      title: `Move ${ply}, by ${side}${wrong ? ": a mistake" : ""}`,
       tabindex: ply === shown ? 0 : -1,
       "aria-current": ply === shown && "step",
       "data-ply": ply,
@@ -35,7 +36,7 @@ export function moveDetails({ result, log, mistakes }, ply) {
   if (ply === 0) {
     return [h("h3", {}, "The start"), h("p", { class: "note" }, "Step with ← and →.")];
   }
-  const side = moverOf(ply);
+  const side = moverOf(result, ply);
   const move = log[ply - result.opening.length - 1];
   const mistake = mistakes?.find((mistake) => mistake.ply === ply);
   const who = player(side, nameOf(result, side));
@@ -71,7 +72,8 @@ export function mistakesCard({ result, mistakes }) {
   const items = mistakes?.map((mistake) => {
     const { ply } = mistake;
     const move = h("a", { href: gameLink(result.id, ply), "data-ply": ply }, `Move ${ply}`);
-    const who = player(moverOf(ply), nameOf(result, moverOf(ply)));
+    const side = moverOf(result, ply);
+    const who = player(side, nameOf(result, side));
     return h("li", {}, move, " ", who, h("div", { class: "note" }, `${mistake.remark}.`));
   });
   if (!items) {
@@ -107,7 +109,7 @@ const PRINTED = "The end of what it printed, which only the organiser sees:";
 /** @param {Replay} replay */
 export function outputCards({ result, output }) {
   return output.map((text, place) => {
-    const side = moverOf(place + 1);
+    const side = place === 0 ? "X" : "O";
     if (!text.trim() || result.faults.some((fault) => fault.output === text)) {
       return null;
     }

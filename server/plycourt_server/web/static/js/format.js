@@ -85,11 +85,12 @@ export function reasonName(reason) {
 
 /**
  * Who made a move, counted from 1.
+ * @param {GameResult} result
  * @param {number} ply
  * @returns {Side}
  */
-export function moverOf(ply) {
-  return ply % 2 ? "X" : "O";
+export function moverOf({ sides }, ply) {
+  return sides[ply - 1] === "X" ? "X" : "O";
 }
 
 /**

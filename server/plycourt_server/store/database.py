@@ -1,0 +1,170 @@
+"""One connection to a results file: opening it, what can go wrong, and leaving it in one piece.
+
+During a run the newest games are in SQLite's write-ahead log, beside the file. People copy and mail
+the one file that they were told of, so every orderly end puts the games into that.
+"""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from itertools import chain, count
+from pathlib import Path
+
+from plycourt_protocol.errors import HostError, InputError, PlycourtError
+from plycourt_server.system import blame_host
+
+BUSY_SECONDS = 10.0
+READERS_SECONDS = 1.0  # for them to finish, before the file is written anew around them
+CACHE_PAGES = 100  # appending needs few, and the default would let the referee grow with the file
+
+# With a write-ahead log, a commit survives the process without waiting for the disk.
+_WRITING = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
+
+_CAUSES = {
+    sqlite3.SQLITE_BUSY: "another program has it locked",
+    sqlite3.SQLITE_LOCKED: "another program has it locked",
+    sqlite3.SQLITE_FULL: "the disk is full",
+    sqlite3.SQLITE_IOERR: "the system refused. Is the disk full? It may also be over quota, or gone",
+    sqlite3.SQLITE_NOMEM: "the system is out of memory",
+    sqlite3.SQLITE_PERM: "permission is denied",
+    sqlite3.SQLITE_READONLY: "it or its folder is read-only",
+    sqlite3.SQLITE_CANTOPEN: "SQLite cannot make its files beside it; is the folder read-only?",
+}
+
+
+def explain(path: Path, error: Exception, *, writing: bool = False) -> PlycourtError:
+    """Whatever is not the system's doing means that the file holds what it should not."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if (cause := _CAUSES.get(code)) is None:
+        return InputError(f"{path} is damaged ({error}); it was left as it is")
+    if code == sqlite3.SQLITE_CANTOPEN:  # SQLite keeps the reason to itself
+        try:
+            path.open("rb").close()
+        except OSError as reason:
+            blame_host(reason)
+            cause = reason.strerror or cause
+    if writing:
+        return HostError(f"cannot write to {path}: {cause}")
+    return InputError(f"cannot read {path}: {cause}")
+
+
+@contextmanager
+def explained(path: Path, *, writing: bool = False) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (sqlite3.Error, ValueError, TypeError) as error:
+        raise explain(path, error, writing=writing) from None
+
+
+def connect(path: Path, mode: str) -> sqlite3.Connection:
+    uri = f"{path.resolve().as_uri()}?{mode}"
+    return sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, check_same_thread=False)
+
+
+def draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{os.getpid()}")
+
+
+def remove_logs(path: Path) -> None:
+    """Those of a file that is no longer there, which SQLite would replay into its successor."""
+    for suffix in ("-wal", "-shm"):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
+class Database:
+    """Owns the connection and knows where its file is, since either may have to be replaced."""
+
+    def __init__(self, path: Path, *, writable: bool) -> None:
+        self.path = path
+        self.sql: sqlite3.Connection
+        self._is_logging = False
+        self.was_removed = False
+        """Whether the file was deleted or moved while it was being written, and so made again."""
+        with explained(path):
+            self._open(path.resolve(), writable)
+
+    def prepare_to_write(self) -> None:
+        self._recover()
+        if not self._is_logging:  # not sooner: a file that is refused must stay as it was
+            self.sql.executescript(_WRITING)
+            self._is_logging = True
+
+    def leave_whole(self) -> None:
+        """Put everything into the one file, whoever is reading it. It stays open."""
+        try:
+            if self.sql.execute("PRAGMA journal_mode").fetchone() == ("wal",):
+                self._recover()
+                self._empty_the_log()
+        except (sqlite3.Error, OSError) as error:
+            why = error if isinstance(error, OSError) else explain(self.path, error, writing=True)
+            raise HostError(f"{why}; keep {self.path}-wal with it, for the last games") from None
+
+    def _open(self, place: Path, writable: bool) -> None:
+        self._place, self._identity, self._is_logging = place, place.stat(), False
+        self.sql = connect(place, "mode=rw" if writable else "mode=ro")
+        try:
+            self.sql.execute("PRAGMA schema_version")
+        except sqlite3.Error as error:
+            self.sql.close()
+            # A file that was left in write-ahead mode wants a folder that can be written to.
+            code, log = error.sqlite_errorcode & 0xFF, Path(f"{place}-wal")
+            if writable or code not in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+                raise
+            if os.access(place.parent, os.W_OK):
+                raise
+            if log.exists() and log.stat().st_size:
+                raise InputError(
+                    f"the last games of {self.path} are in {log.name}, which cannot be read in a "
+                    "read-only folder; copy both files to another"
+                ) from None
+            self.sql = connect(place, "immutable=1")
+        self.sql.execute("PRAGMA temp_store = MEMORY")
+        if writable:
+            self.sql.execute(f"PRAGMA cache_size = {CACHE_PAGES}")
+
+    def _empty_the_log(self) -> None:
+        self._is_logging = False
+        self.sql.execute("PRAGMA schema_version")  # a log that was never opened cannot be emptied
+        self.sql.execute(f"PRAGMA busy_timeout = {READERS_SECONDS * 1000:.0f}")
+        busy, pages, moved = self.sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if busy and not 0 <= pages == moved:  # a reader holds on to the file as it was
+            return self._write_anew(self._place)
+        with suppress(sqlite3.OperationalError):  # an idle reader keeps the log there, but empty
+            self.sql.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
+        self.sql.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
+        return None
+
+    def _recover(self) -> None:
+        """A file that has been deleted can still be read through the connection."""
+        with suppress(FileNotFoundError, NotADirectoryError):
+            if os.path.samestat(self._identity, self._place.stat()):
+                return
+        lost = self._place
+        folders = (*lost.parents, Path(tempfile.gettempdir()))
+        folder = next(f for f in folders if f.is_dir() and os.access(f, os.W_OK))
+        names = chain([lost.name], (f"{lost.stem}-{n}{lost.suffix}" for n in count(1)))
+        place = next(folder / name for name in names if not os.path.lexists(folder / name))
+        with suppress(sqlite3.Error):  # if it was only moved, that file gets its last games too
+            self.sql.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        self._write_anew(place)
+        self.path, self.was_removed = self.path if place == lost else place, True
+
+    def _write_anew(self, place: Path) -> None:
+        draft = draft_of(place)
+        try:
+            with closing(sqlite3.connect(draft)) as copy:
+                self.sql.backup(copy)
+                copy.execute("PRAGMA journal_mode = DELETE")
+            if place.exists():
+                shutil.copymode(place, draft)
+            draft.replace(place)
+        finally:
+            draft.unlink(missing_ok=True)
+        self.sql.close()
+        remove_logs(place)
+        self._open(place, writable=True)
