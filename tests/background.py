@@ -11,7 +11,7 @@ from support import PLYCOURT, wait_until
 
 
 class Command:
-    def __init__(self, folder, log, args, env):
+    def __init__(self, folder, log, args, env, **options):
         self._log = log
         with log.open("wb") as output:
             self.process = subprocess.Popen(
@@ -22,6 +22,7 @@ class Command:
                 stdout=output,
                 stderr=output,
                 bufsize=0,
+                **options,
             )
 
     @property
@@ -53,8 +54,9 @@ def commands_in(folder):
     """A function that starts a `Command`. Any that still runs at the end is killed."""
     started, numbers = [], count()
 
-    def start(*args, env=None):
-        started.append(Command(folder, folder / f"output-{next(numbers)}.log", args, env or {}))
+    def start(*args, env=None, **options):
+        log = folder / f"output-{next(numbers)}.log"
+        started.append(Command(folder, log, args, env or {}, **options))
         return started[-1]
 
     try:

@@ -26,7 +26,7 @@ def pytest_runtest_makereport():
 def plycourt(tmp_path):
     """Run the real command in an empty folder, and check its exit status."""
 
-    def run(*args, status=0, stdin="", env=None):
+    def run(*args, status=0, stdin="", env=None, **options):
         done = subprocess.run(
             [*PLYCOURT, *map(str, args)],
             cwd=tmp_path,
@@ -35,9 +35,17 @@ def plycourt(tmp_path):
             capture_output=True,
             encoding="utf-8",
             timeout=200,
+            **options,
         )
         assert done.returncode == status, done.stdout + done.stderr
         assert status == 0 or "Traceback" not in done.stderr
         return done
 
     return run
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """Work in the folder that `plycourt` runs in."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path

@@ -9,7 +9,8 @@ def decode_text(data: bytes) -> str:
     """Decode UTF-8, UTF-16 or Windows-1252, dropping any BOM and making every line end in LF."""
     import chardet  # here, since most agents never need it
 
-    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) or 1)
+    ended = data + b"\n\n"  # or a last é would pass for UTF-8 that was cut short
+    found = chardet.detect(ended, include_encodings=ENCODINGS, max_bytes=len(ended))
     text = data.decode(found["encoding"] or "cp1252", errors="replace").removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -10,19 +10,18 @@ import os
 import signal
 import subprocess
 import sys
-from collections import deque
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Thread
 from typing import IO, Any
 
 from cyclopts import CycloptsError
 from rich.console import Console
 
-from plycourt.cli import build_app
+from plycourt.cli import ERROR_FILE_VARIABLE, build_app
 from plycourt.commands.settings import read_settings
 from plycourt.files import unused_path
 from plycourt.terminal import PIPE_WIDTH
@@ -40,7 +39,6 @@ Agent = str | os.PathLike[str]
 
 HEARD_SECONDS = 1.0  # for the command to act on a Ctrl-C that reached it as well as us
 STOP_SECONDS = 30.0
-KEPT_LINES = 100
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,10 +83,10 @@ def resume(path: str | os.PathLike[str], **flags: object) -> Run:
     return load(path)
 
 
-def load(path: str | os.PathLike[str]) -> Run:
-    """Read a results file, finished or not."""
+def load(path: str | os.PathLike[str], *, anchor: str | None = None) -> Run:
+    """Read a results file, finished or not. `anchor` is an agent to rate 0."""
     with read_results(Path(path)) as results:
-        summary = summarise(results)
+        summary = summarise(results, anchor=anchor)
         data = json.loads("".join(json_report(summary, results.games())))
     page = io.StringIO()
     print_summary(
@@ -143,8 +141,8 @@ def _command_line(command: str, given: Iterable[object], flags: Mapping[str, obj
 
 def _run(words: list[str]) -> str:
     """The command's standard output. Its progress is passed on, and its error is raised."""
-    said: deque[str] = deque(maxlen=KEPT_LINES)
     with (
+        TemporaryDirectory() as folder,
         TemporaryFile("w+", encoding="utf-8") as output,
         subprocess.Popen(
             [sys.executable, "-P", "-m", "plycourt", *words],
@@ -153,10 +151,10 @@ def _run(words: list[str]) -> str:
             stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            env=_plain_environment(),
+            env=_plain_environment() | {ERROR_FILE_VARIABLE: str(error := Path(folder, "error"))},
         ) as process,
     ):
-        relay = Thread(target=_relay, args=(process.stderr, said), daemon=True)
+        relay = Thread(target=_relay, args=(process.stderr,), daemon=True)
         relay.start()
         try:
             process.wait()
@@ -164,7 +162,7 @@ def _run(words: list[str]) -> str:
             _stop(process)
             relay.join(STOP_SECONDS)
         if process.returncode:
-            raise _failure(process.returncode, "".join(said))
+            raise _failure(process.returncode, error)
         output.seek(0)
         return output.read()
 
@@ -176,13 +174,10 @@ def _plain_environment() -> dict[str, str]:
     return kept | {"PYTHONIOENCODING": "utf-8"}
 
 
-def _relay(stream: IO[str], said: deque[str]) -> None:
-    """Show progress, and keep back the error that ends it, for the exception."""
+def _relay(stream: IO[str]) -> None:
+    """A notebook shows only what goes through its own `sys.stderr`."""
     for line in stream:
-        if said or line.startswith("plycourt: "):
-            said.append(line)
-        else:
-            sys.stderr.write(line)
+        sys.stderr.write(line)
 
 
 def _stop(process: "subprocess.Popen[str]") -> None:
@@ -197,8 +192,8 @@ def _stop(process: "subprocess.Popen[str]") -> None:
         process.kill()
 
 
-def _failure(status: int, said: str) -> BaseException:
+def _failure(status: int, error: Path) -> BaseException:
     if status == 130:
         return KeyboardInterrupt()
-    message = said.removeprefix("plycourt: ").strip() or f"plycourt ended with status {status}"
+    message = error.read_text("utf-8") if error.exists() else f"plycourt ended with status {status}"
     return InputError(message) if status == 2 else PlycourtError(message)

@@ -1,15 +1,20 @@
 """The `plycourt` command: which commands exist, and how each kind of failure ends."""
 
-import io
 import os
 import sys
+from pathlib import Path
 from typing import NoReturn
 
 from cyclopts import App, Parameter
 
+from plycourt.streams import prepare_streams, silence
 from plycourt_protocol import __version__
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_protocol.text import printable
+from plycourt_server.signals import treat_stops_as_ctrl_c
+
+ERROR_FILE_VARIABLE = "PLYCOURT_ERROR_FILE"
+"""Where the Python API has an error written, apart from all else that may be printed."""
 
 # Each is the function `run` of the module with its name, imported only when it is called.
 COMMANDS = {
@@ -48,23 +53,26 @@ def build_app() -> App:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
+    treat_stops_as_ctrl_c()
+    error_file = os.environ.pop(ERROR_FILE_VARIABLE, None)
     try:
         status = build_app()()
         sys.stdout.flush()
     except KeyboardInterrupt:
         sys.exit(130)
-    except BrokenPipeError:
-        # The reader, such as `head`, has seen enough. Python flushes again on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        silence(sys.stdout)
         sys.exit(1)
     except (PlycourtError, OSError) as error:
-        _fail(error)
+        _fail(error, error_file)
     sys.exit(status)
 
 
-def _fail(error: Exception) -> NoReturn:
-    print("plycourt:", printable(str(error), keep="\n"), file=sys.stderr)
+def _fail(error: Exception, file: str | None) -> NoReturn:
+    message = printable(str(error), keep="\n")
+    if file is None:
+        print("plycourt:", message, file=sys.stderr)
+    else:
+        Path(file).write_text(message, encoding="utf-8")
     sys.exit(2 if isinstance(error, InputError) else 1)

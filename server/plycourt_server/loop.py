@@ -1,5 +1,6 @@
 """Entering trio from ordinary code."""
 
+import threading
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -7,14 +8,31 @@ from typing import TypeVar
 import trio
 
 from plycourt_protocol.errors import PlycourtError
+from plycourt_server.signals import interrupt, treated_stops
 from plycourt_server.system import blame_host
 
 T = TypeVar("T")
 
 
 def run_loop(main: Callable[[], Awaitable[T]]) -> T:
+    async def interruptible() -> T:
+        async with trio.open_nursery() as nursery:
+            if threading.current_thread() is threading.main_thread() and treated_stops():
+                await nursery.start(_hear_stops)
+            result = await main()
+            nursery.cancel_scope.cancel()
+        return result
+
     with bare_errors():
-        return trio.run(main, restrict_keyboard_interrupt_to_checkpoints=True)
+        return trio.run(interruptible, restrict_keyboard_interrupt_to_checkpoints=True)
+
+
+async def _hear_stops(task_status: trio.TaskStatus[None]) -> None:
+    """Their usual handler would raise in the middle of trio's own code."""
+    with trio.open_signal_receiver(*treated_stops()) as stops:
+        task_status.started()
+        await anext(stops)
+    interrupt()
 
 
 @contextmanager

@@ -14,9 +14,7 @@ from plycourt_protocol.games import parse_game
 KNIGHTS = "isolation,size=7,piece=knight"
 
 
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("here")
 
 
 @pytest.mark.parametrize(

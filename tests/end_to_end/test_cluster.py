@@ -12,7 +12,7 @@ import psutil
 import pytest
 import trustme
 from refereeing import is_running
-from support import PLYCOURT, wait_until
+from support import PLYCOURT, saved_games, wait_until
 
 from plycourt_server.store.files import read_results
 
@@ -97,11 +97,6 @@ def lab(tmp_path, request, monkeypatch):
         yield Lab(tmp_path, stack, protocol)
 
 
-def games(path):
-    with read_results(path) as results:
-        return [(g.id, g.first, g.second, g.moves, g.reason) for g in results.games()]
-
-
 @pytest.mark.parametrize("lab", ["tls"], indirect=True)
 def test_workers_may_die_join_or_be_refused_and_the_games_are_the_same(plycourt, tmp_path, lab):
     other = tmp_path / "site" / "plycourt-0.0.1.dist-info"
@@ -124,7 +119,7 @@ def test_workers_may_die_join_or_be_refused_and_the_games_are_the_same(plycourt,
 
     (tmp_path / "away").rename(tmp_path / "helper.py")
     plycourt("tournament", *FIELD, "--out", "here.db")
-    assert games(tmp_path / "cluster.db") == games(tmp_path / "here.db")
+    assert saved_games(tmp_path / "cluster.db") == saved_games(tmp_path / "here.db")
     with read_results(tmp_path / "cluster.db") as results:
         records = list(results.records())
     printed = "".join(text for record in records for text in record.output)
@@ -158,7 +153,7 @@ def test_ctrl_c_stops_a_local_cluster_quietly(tmp_path):
         command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, process_group=0
     ) as run:
         try:
-            wait_until(lambda: (tmp_path / "run.db").exists() and games(tmp_path / "run.db"))
+            wait_until(lambda: saved_games(tmp_path / "run.db"))
         finally:
             os.killpg(run.pid, signal.SIGINT)
         said = run.communicate()[1]

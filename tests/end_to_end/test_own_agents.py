@@ -12,9 +12,7 @@ import plycourt as api
 JAVASCRIPT = ROOT / "examples" / "javascript"
 
 
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("here")
 
 
 def test_a_class_runs_a_gauntlet_from_a_file_and_every_broken_entry_is_explained(plycourt):

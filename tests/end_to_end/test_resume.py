@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 import psutil
 import pytest
 from refereeing import is_running
-from support import PLYCOURT, ROOT, wait_until
+from support import PLYCOURT, ROOT, saved_games, wait_until
 
 from plycourt_server.store.files import read_results
 
@@ -29,11 +29,6 @@ FIELD = ["bot.py", "random,name=a", "random,name=b", "--openings", "10", "--conc
 SWISS = [*FIELD, "random,name=c", "random,name=d", "--format", "swiss"]
 
 
-def games(path):
-    with read_results(path) as results:
-        return [(g.id, g.first, g.second, g.moves, g.reason) for g in results.games()]
-
-
 @contextmanager
 def held_run(folder, args=FIELD):
     (folder / "bot.py").write_text(BOT)
@@ -41,7 +36,7 @@ def held_run(folder, args=FIELD):
     command = [*PLYCOURT, "tournament", *args, "--out", "run.db"]
     with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
         try:
-            wait_until(lambda: (folder / "run.db").exists() and len(games(folder / "run.db")) > 4)
+            wait_until(lambda: len(saved_games(folder / "run.db")) > 4)
             yield process
         finally:
             process.kill()
@@ -67,7 +62,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes_to_the_same_games(
 
     assert json.loads(plycourt("resume", "run.db", "--json").stdout)["complete"]
     plycourt("tournament", *args, "--out", "whole.db")
-    assert games(tmp_path / "run.db") == games(tmp_path / "whole.db")
+    assert saved_games(tmp_path / "run.db") == saved_games(tmp_path / "whole.db")
 
 
 def test_a_changed_bot_is_noticed_and_can_be_replayed_alone(plycourt, tmp_path):
@@ -97,12 +92,12 @@ def test_a_full_disk_loses_no_finished_game(plycourt, tmp_path):
     done = subprocess.run(
         command, cwd=tmp_path, capture_output=True, text=True, preexec_fn=small_disk
     )
-    saved = games(tmp_path / "run.db")
+    saved = saved_games(tmp_path / "run.db")
     assert done.returncode == 1
     assert "Is the disk full?" in done.stderr
     assert f"Stopped; {len(saved)} games are saved" in done.stderr
     plycourt("resume", "run.db")
-    finished = games(tmp_path / "run.db")
+    finished = saved_games(tmp_path / "run.db")
     assert (len(finished), all(game in finished for game in saved)) == (20, True)
 
 

@@ -15,9 +15,7 @@ CONNECT_FOUR = parse_game("connect4")
 cells = EVALUATORS["connect4"]["cells"]
 
 
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("here")
 
 
 def failures(capsys, agent, **flags):

@@ -17,9 +17,7 @@ from plycourt_server.store.files import create_results
 GAME = parse_game("connect4")
 
 
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("here")
 
 
 def entered(*texts):

@@ -12,8 +12,8 @@ from msgspec import structs
 from support import wait_until
 
 from plycourt.commands import replay
+from plycourt.commands.grading_view import grade_in_view
 from plycourt.workflows import grade
-from plycourt.workflows.grade import grade_run
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves
@@ -65,7 +65,7 @@ def test_every_grade_agrees_with_brute_force(tmp_path, spec, most_plies):
         play_moves(game, map(game.parse_move, moves)): scores
         for moves, scores in brute_force.solve(game).values()
     }
-    grading = grade_run(path)
+    grading = grade_in_view(path, 60)
     assert grading.graded == grading.moves > 200
     with read_results(path) as results:
         grades, games = Grades.load(results), list(results.games())
@@ -81,23 +81,23 @@ def test_every_grade_agrees_with_brute_force(tmp_path, spec, most_plies):
 def test_a_second_call_goes_on_from_the_latest_positions_back(tmp_path, monkeypatch, capsys):
     path, ticks = random_run(tmp_path, ["tictactoe"] * 10), count(10**9)
     monkeypatch.setattr(grade, "perf_counter", lambda: next(ticks))
-    first, early = grade_run(path, 40), stored(path, "tictactoe")
+    first, early = grade_in_view(path, 40), stored(path, "tictactoe")
     assert 0 < first.graded < first.moves
     assert "Grade again to go on" in capsys.readouterr().err
-    second = grade_run(path, 1000)
+    second = grade_in_view(path, 1000)
     later = stored(path, "tictactoe").keys() - early.keys()
     assert second.graded == second.moves == first.moves
     assert max(map(len, later)) <= min(map(len, early))
 
     monkeypatch.delattr(grade, "Solver")
-    assert grade_run(path, 1000) == second
+    assert grade_in_view(path, 1000) == second
 
 
 def test_a_game_beyond_the_solver_is_refused_or_left_ungraded(tmp_path, capsys):
     (tmp_path / "mixed").mkdir()
     with pytest.raises(InputError, match=r"cannot grade this run.*isolation,size=7"):
-        grade_run(random_run(tmp_path, ["isolation,size=7"]))
-    grading = grade_run(random_run(tmp_path / "mixed", ["isolation,size=7", "tictactoe"]))
+        grade_in_view(random_run(tmp_path, ["isolation,size=7"]), 60)
+    grading = grade_in_view(random_run(tmp_path / "mixed", ["isolation,size=7", "tictactoe"]), 60)
     assert 5 <= grading.graded <= 9 < grading.moves
     assert "some games stay ungraded" in capsys.readouterr().err
 
@@ -110,14 +110,14 @@ def test_ctrl_c_keeps_what_was_solved(tmp_path):
         output = command.interrupt()
     assert "Traceback" not in output
     said = re.search(r"Stopped with ([\d,]+) of .* graded and saved", output)[1]
-    assert grade_run(path, 0).graded >= int(said.replace(",", "")) > 0
+    assert grade_in_view(path, 0).graded >= int(said.replace(",", "")) > 0
 
 
 def test_replay_marks_the_mistakes_and_jumps_to_them(tmp_path, plycourt, monkeypatch, capsys):
     path = make_run(tmp_path / "run.db", ["ann", "bob"])
     replay.run(path, 1)
     assert "graded" not in capsys.readouterr().out
-    grade_run(path)
+    grade_in_view(path, 60)
     shown = plycourt("replay", path, 1).stdout
     remark = "Decisive mistake: turns a draw into a loss; b2 keeps the draw"
     assert f"\n{remark}\n" in shown

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from msgspec import structs
 
+from plycourt.commands.study import conduct_study
 from plycourt.workflows.study import findings
 from plycourt.workflows.study.allocation import peak_allocation
-from plycourt.workflows.study.conduct import conduct_study
 from plycourt.workflows.study.descriptions import describe_game
 from plycourt.workflows.study.design import Settings, design_study
 from plycourt.workflows.study.measurements import Contest, Sample, Study, Variant

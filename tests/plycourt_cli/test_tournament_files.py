@@ -8,10 +8,7 @@ from plycourt.workflows.tournament import configure, find_openings
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 
-
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("here")
 
 
 def parsed(*words):

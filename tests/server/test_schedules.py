@@ -7,12 +7,12 @@ from made_up_runs import alternating
 from msgspec import structs
 
 from plycourt_protocol.limits import Limits
-from plycourt_protocol.records import GameResult, Usage
+from plycourt_protocol.records import Fault, GameResult, Usage
 from plycourt_server.model.config import Gauntlet, RoundRobin, RunConfig, Sequential, Swiss
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.stats.sequential import Verdict
 from plycourt_server.tournament import swiss
-from plycourt_server.tournament.schedule import schedule_for
+from plycourt_server.tournament.schedule import SavedGames, schedule_for
 from plycourt_server.tournament.standings import Tally
 
 
@@ -162,3 +162,69 @@ def test_meeting_a_twin_too_narrows_no_interval():
     twins, margin = margin_of_the_third(6)
     assert twins == [["01", "02", "03", "04", "05"]]
     assert margin >= margin_of_the_third(2)[1] - 1e-6
+
+
+def tally_of(plan, kinds, openings=6, rounds=1):
+    """Agents of one kind play alike, and each game is decided by a coin."""
+
+    def outcome(fixture):
+        moves = (*fixture.opening, *(kinds[int(name)] for name in names(fixture)))
+        winner = random.Random(str(moves)).choice("XO")
+        game = result(*names(fixture), winner, fixture.id, moves, fixture.opening, fixture.round)
+        return structs.replace(game, usage=(Usage(moves=1), Usage(moves=1)))
+
+    tally = Tally(f"{n:02}" for n in range(len(kinds)))
+    for fixture in play(schedule_for(config(len(kinds), plan, openings, rounds)), outcome):
+        tally.add(outcome(fixture))
+    return tally
+
+
+def test_twins_are_counted_once_in_a_swiss(monkeypatch):
+    tally = tally_of(Swiss(), "aaabbbcc", openings=20, rounds=4)
+    assert tally.twins() == [["00", "01", "02"], ["03", "04", "05"], ["06", "07"]]
+    margins = [row.elo_high - row.elo for row in tally.standings()]
+    monkeypatch.setattr(tally, "twins", list)
+    narrow = [row.elo_high - row.elo for row in tally.standings()]
+    assert all(margin >= other for margin, other in zip(margins, narrow, strict=True))
+    assert sum(margins) > 1.1 * sum(narrow)
+
+
+def test_agents_that_played_other_games_are_never_twins():
+    for number in range(2000):
+        assert tally_of(RoundRobin(), [f"a{number}", f"b{number}"], openings=1).twins() == []
+    assert tally_of(Swiss(), "abcdefgh", rounds=4).twins() == []
+
+
+def test_beating_a_bot_that_crashes_makes_no_twins():
+    tally = Tally()
+    for id, name in enumerate("ab", start=1):
+        crash = [Fault(side="O", reason="crash", detail="")]
+        game = result(name, "broken", "X", id, "4")
+        tally.add(structs.replace(game, faults=crash, usage=(Usage(moves=1), Usage())))
+    assert tally.twins() == []
+
+
+def test_an_anchors_interval_is_that_of_the_difference():
+    tally = tally_of(RoundRobin(), "ab", openings=50)
+    plain, anchored = (
+        {row.name: (row.elo, row.elo_high - row.elo) for row in tally.standings(anchor=anchor)}
+        for anchor in (None, "00")
+    )
+    assert anchored["00"] == (0, 0)
+    assert anchored["01"] == pytest.approx((2 * plain["01"][0], 2 * plain["01"][1]), abs=1e-4)
+
+
+def test_resuming_follows_the_keys_in_whatever_order_the_games_were_scheduled():
+    run = config(4, RoundRobin(), rounds=2)
+    whole, saved = list(schedule_for(run).fixtures()), SavedGames()
+    done = random.Random(1).sample(whole, 25)
+    for fixture in done:
+        saved.add(lower_name_wins(fixture))
+    assert list(schedule_for(run).fixtures(saved)) == [f for f in whole if f not in done]
+
+    turned = structs.replace(run, entrants=run.entrants[::-1])
+    games = [*done, *schedule_for(turned).fixtures(saved)]
+    assert sorted(game.id for game in games) == [game.id for game in whole]
+    assert {(*names(g), g.opening, g.round, g.seeds) for g in games} == {
+        (*names(g), g.opening, g.round, g.seeds) for g in whole
+    }

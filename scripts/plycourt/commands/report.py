@@ -1,10 +1,9 @@
 from pathlib import Path
 
+from plycourt.commands.flags import read_duration
 from plycourt.terminal import out as console
 from plycourt.terminal import say
 from plycourt.workflows.export import export, plan_outputs
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.units import parse_duration
 from plycourt_server.reports.as_terminal import print_blocks, print_summary
 from plycourt_server.reports.grade_tables import grading_tables
 from plycourt_server.reports.summary import summarise
@@ -21,6 +20,7 @@ def run(
     format: str | None = None,
     rows: str | None = None,
     out: str | None = None,
+    anchor: str | None = None,
     grade: bool = False,
     grade_time: str | None = None,
 ) -> None:
@@ -31,6 +31,7 @@ def run(
         format: html, md, csv, latex, json or text. Unless given, it follows the suffix of --out.
         rows: What a row of CSV stands for: agents (unless given), games or moves.
         out: A file to create, instead of printing. A folder gets all three CSV files.
+        anchor: An agent to rate 0, so that ratings keep their scale as the field grows.
         grade: First grade the moves against perfect play, and keep the grades in the file.
         grade_time: How long to spend on that; 60s unless given. Grading again goes on from there.
     """
@@ -39,8 +40,8 @@ def run(
         _grade(file, grade_time)
     with read_results(file) as results:
         if not outputs:
-            return _show(results)
-        summary = summarise(results)
+            return _show(results, anchor)
+        summary = summarise(results, anchor=anchor)
         for output in outputs:
             for path in export(results, summary, output):
                 say(f"Wrote {path}")
@@ -48,18 +49,14 @@ def run(
 
 
 def _grade(file: Path, time: str | None) -> None:
-    from plycourt.workflows.grade import DEFAULT_SECONDS, grade_run  # it loads the solver
+    from plycourt.commands.grading_view import grade_in_view  # it loads the solver
 
-    try:
-        seconds = DEFAULT_SECONDS if time is None else parse_duration(time)
-    except InputError as error:
-        raise InputError(f"--grade-time: {error}") from None
-    grade_run(file, seconds)
+    grade_in_view(file, read_duration("--grade-time", time or "60s"))
 
 
-def _show(results: Results) -> None:
+def _show(results: Results, anchor: str | None) -> None:
     """The standings come first, since grades take far longer to add up."""
-    print_summary(console, summarise(results, graded=False))
+    print_summary(console, summarise(results, graded=False, anchor=anchor))
     for table in grading_tables(results, MOST_MISTAKES_SHOWN):
         console.print()
         print_blocks(console, [table])

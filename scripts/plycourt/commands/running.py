@@ -15,6 +15,7 @@ from plycourt.commands.flags import read_duration
 from plycourt.commands.network_flags import NO_NETWORK, NetworkFlags, print_page_links
 from plycourt.display import roughly, show_progress
 from plycourt.files import unused_path
+from plycourt.streams import optional_stdout
 from plycourt.terminal import out, say, warn
 from plycourt.workflows.conduct import conduct
 from plycourt.workflows.serve import browse
@@ -81,7 +82,7 @@ def start(
         summary = play_out(results, executor, flags)
     if afterwards is not None:
         afterwards(summary)
-    keep_page_up(path, hosting)
+    keep_page_up(results.path, hosting)
     return summary
 
 
@@ -91,16 +92,23 @@ def play_out(results: Results, executor: Executor, flags: RunFlags) -> Summary:
     try:
         summary = conduct(run, executor, show_progress)
     except (KeyboardInterrupt, PlycourtError):
+        _tell_of_removal(results)
         saved = counted(run.scoreboard.played, "game is", "games are")
         say(f"Stopped; {saved} saved. To go on: plycourt resume {shlex.quote(str(results.path))}")
         raise
-    if flags.json:
-        sys.stdout.buffer.writelines(map(str.encode, json_report(summary, results.games())))
-    else:
-        print_summary(out, summary)
-    sys.stdout.flush()
+    with optional_stdout():
+        if flags.json:
+            sys.stdout.buffer.writelines(map(str.encode, json_report(summary, results.games())))
+        else:
+            print_summary(out, summary)
+    _tell_of_removal(results)
     say(f"Saved in {results.path}")
     return summary
+
+
+def _tell_of_removal(results: Results) -> None:
+    if results.was_removed:
+        warn(f"the results file was deleted or moved, so it was written again as {results.path}")
 
 
 def keep_page_up(path: Path, hosting: Hosting | None) -> None:

@@ -1,12 +1,19 @@
+from contextlib import closing
 from pathlib import Path
 
 from plycourt.commands.flags import GameFlag
+from plycourt.commands.grading_view import grade_in_view
+from plycourt.commands.study_view import Narrator
 from plycourt.files import unused_path
+from plycourt.streams import optional_stdout
 from plycourt.terminal import out as console
 from plycourt.terminal import say
-from plycourt.workflows.study.conduct import REPORT_FILE, conduct_study
-from plycourt.workflows.study.design import Settings, design_study
+from plycourt.workflows.study.conduct import GAMES_FILE, REPORT_FILE, measure_study, write_study
+from plycourt.workflows.study.design import Design, Settings, design_study
+from plycourt.workflows.study.measurements import Study
 from plycourt.workflows.study.report import overview
+from plycourt_agents.solver.support import can_solve
+from plycourt_protocol.errors import PlycourtError
 from plycourt_server.reports.as_terminal import print_blocks
 
 
@@ -64,7 +71,23 @@ def run(
         watchdog=watchdog,
     )
     folder = out or unused_path("study")
-    study = conduct_study(design_study(settings), folder)
-    console.print()
-    print_blocks(console, overview(study))
+    with optional_stdout():
+        study = conduct_study(design_study(settings), folder)
+        console.print()
+        print_blocks(console, overview(study))
     say(f"The report is {folder / REPORT_FILE}; the transcript, charts and tables are beside it.")
+
+
+def conduct_study(design: Design, folder: Path) -> Study:
+    try:
+        with closing(Narrator()) as narrator:
+            study = measure_study(design, folder, narrator.read)
+        if design.grade_seconds and can_solve(design.game):
+            grade_in_view(folder / GAMES_FILE, design.grade_seconds)
+    except (KeyboardInterrupt, PlycourtError):
+        if (folder / GAMES_FILE).exists():
+            say(f"Stopped, with no report. The games so far are in {folder / GAMES_FILE}")
+        raise
+    say("Drawing the charts")
+    write_study(study, folder)
+    return study

@@ -2,18 +2,14 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
-from rich.console import RenderableType
-from rich.live import Live
-
-from plycourt.display import progress_bar
-from plycourt.terminal import err, say, warn
+from plycourt.workflows.entrants import Notify
 from plycourt_agents.native import interpreted_note
 from plycourt_agents.solver.prover import Allowance
 from plycourt_agents.solver.solver import Solver
@@ -23,16 +19,13 @@ from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import State
 from plycourt_protocol.games.notation import play_moves
 from plycourt_protocol.text import counted
-from plycourt_protocol.units import format_duration
 from plycourt_server.reports.grades import SolvedPosition, position_key
 from plycourt_server.store.files import read_results, write_results
 from plycourt_server.store.results import Results
 from plycourt_server.system import usable_cores
 
-DEFAULT_SECONDS = 60.0
 MOST_THREADS = 4
 SAVE_SECONDS = 1.0
-LINE_SECONDS = 10.0
 
 
 @dataclass
@@ -41,6 +34,8 @@ class Grading:
 
     moves: int
     graded: int
+    can_go_on: bool
+    """Whether any of the rest are within the solver's reach."""
 
     def __str__(self) -> str:
         return f"{self.graded:,} of {counted(self.moves, 'move')}"
@@ -53,23 +48,31 @@ class _Line(NamedTuple):
     opening: int
 
 
-def grade_run(path: Path | str, seconds: float = DEFAULT_SECONDS) -> Grading:
+def grade_run(path: Path, seconds: float, notify: Notify) -> Generator[Grading, None, None]:
     """Solve what `seconds` allow of the positions not yet solved, and keep them in the file.
 
-    Progress goes to standard error. Raises `InputError` if the solver takes none of the games.
+    It yields how things stand, at first and after each position. Closing it saves what is solved.
+    Raises `InputError` if the solver takes none of the games.
     """
-    with read_results(Path(path)) as results:
+    with read_results(path) as results:
         lines = _lines_by_game(results)
         backlogs = [_Backlog(results, spec, lines[spec]) for spec in lines]
-    grading = Grading(sum(b.moves for b in backlogs), sum(b.graded for b in backlogs))
-    if waiting := [b for b in _solvable(backlogs) if b.graded < b.moves]:
-        say(f"Grading {counted(grading.moves, 'move')}, for up to {format_duration(seconds)}.")
-        with write_results(Path(path)) as results, _showing(grading):
-            for place, backlog in enumerate(waiting):
-                seconds -= backlog.work(results, seconds / (len(waiting) - place), grading)
-    unfinished = any(backlog.graded < backlog.moves for backlog in waiting)
-    say(f"Graded {grading}." + " Grade again to go on, or with more time." * unfinished)
-    return grading
+    waiting = [b for b in _solvable(backlogs, notify) if b.graded < b.moves]
+
+    def standing() -> Grading:
+        moves, graded = sum(b.moves for b in backlogs), sum(b.graded for b in backlogs)
+        return Grading(moves, graded, any(b.graded < b.moves for b in waiting))
+
+    yield standing()
+    for place, backlog in enumerate(waiting):
+        solver = Solver(backlog.game, threads=min(usable_cores(), MOST_THREADS))
+        if solver.why_interpreted:
+            notify(interpreted_note("the solver", solver.why_interpreted))
+        started = perf_counter()
+        deadline = started + seconds / (len(waiting) - place)
+        with write_results(path) as results, closing(backlog.work(solver, results, deadline)) as go:
+            yield from (standing() for _ in go)
+        seconds -= perf_counter() - started
 
 
 class _Backlog:
@@ -86,29 +89,23 @@ class _Backlog:
             for ply in range(line.opening, len(line.moves))
         )
 
-    def work(self, results: Results, seconds: float, grading: Grading) -> float:
-        """Solve and save for up to `seconds` once the solver is compiled; return those it took."""
-        solver = Solver(self.game, threads=min(usable_cores(), MOST_THREADS))
-        if solver.why_interpreted:
-            warn(interpreted_note("the solver", solver.why_interpreted))
-        started = saved = told = perf_counter()
+    def work(
+        self, solver: Solver, results: Results, deadline: float
+    ) -> Generator[None, None, None]:
+        """Solve and save until the deadline, pausing after each position."""
+        saved = perf_counter()
         try:
             for key, state, played in self._unsolved():
-                found = self._solve(solver, state, played, started + seconds)
-                if found is None:
+                if (found := self._solve(solver, state, played, deadline)) is None:
                     break
                 self._unsaved[key] = self._solved[key] = found
                 self.graded += len(played)
-                grading.graded += len(played)
                 if (now := perf_counter()) - saved >= SAVE_SECONDS:
                     saved = now
                     self._save(results)
-                if now - told >= LINE_SECONDS and not err.is_interactive:
-                    told = now
-                    say(f"{grading} graded")
+                yield
         finally:
             self._save(results)
-        return perf_counter() - started
 
     def _unsolved(self) -> Iterator[tuple[str, State, list[Sequence[str]]]]:
         """Each position, with the moves that lead through it and one ply on, once for each game.
@@ -155,7 +152,7 @@ def _lines_by_game(results: Results) -> dict[str, list[_Line]]:
     return lines
 
 
-def _solvable(backlogs: Sequence[_Backlog]) -> list[_Backlog]:
+def _solvable(backlogs: Sequence[_Backlog], notify: Notify) -> list[_Backlog]:
     """A standing server's file may mix games, and then those that can be graded are."""
     solvable = [backlog for backlog in backlogs if can_solve(backlog.game)]
     for backlog in backlogs:
@@ -165,20 +162,5 @@ def _solvable(backlogs: Sequence[_Backlog]) -> list[_Backlog]:
             reason = str(error).partition(". ")[0]  # its advice is for choosing an agent
             if not solvable:
                 raise InputError(f"cannot grade this run, because {reason}") from None
-            warn(f"some games stay ungraded, because {reason}")
+            notify(f"some games stay ungraded, because {reason}")
     return solvable
-
-
-@contextmanager
-def _showing(grading: Grading) -> Iterator[None]:
-    """A live bar in a terminal, and a last word after Ctrl-C."""
-
-    def picture() -> RenderableType:
-        return progress_bar(grading.graded, grading.moves, f"{grading} graded")
-
-    try:
-        with Live(console=err, get_renderable=picture, transient=True, redirect_stdout=False):
-            yield
-    except KeyboardInterrupt:
-        say(f"Stopped with {grading} graded and saved.")
-        raise

@@ -109,7 +109,8 @@ def _same_main_file(a: Entrant, b: Entrant) -> bool:
 def _is_same_submission(new: Entrant, old: Entrant) -> bool:
     """It may have been mended since, or the whole class's folder moved."""
     in_place = (new.folder, new.command[-1:]) == (old.folder, old.command[-1:])
-    return in_place or _same_main_file(new, old) or (new.name, new.digest) == (old.name, old.digest)
+    is_copy = new.digest == old.digest and new.name == old.name.rpartition("/")[2]
+    return in_place or is_copy or _same_main_file(new, old)
 
 
 def _is_same_entry(new: Entrant, old: Entrant) -> bool:

@@ -47,12 +47,15 @@ class Feed:
 
     def __init__(self, *readers: Callable[[Event], None]) -> None:
         self._readers = list(readers)
-        self._noticed: set[Notice] = set()
+        self._noticed: dict[Notice, None] = {}
 
     def subscribe(self, reader: Callable[[Event], None]) -> None:
         self._readers.append(reader)
 
     def on_notice(self, reader: Callable[[Notice], None]) -> None:
+        """`reader` is given those so far too, so that it matters not who starts first."""
+        for notice in self._noticed:
+            reader(notice)
         self.subscribe(lambda event: reader(event) if isinstance(event, Notice) else None)
 
     def publish(self, event: Event) -> None:
@@ -62,5 +65,5 @@ class Feed:
     def notice(self, notice: Notice) -> None:
         """Publish a notice, unless it is a repeat or the agents have had their say."""
         if notice not in self._noticed and len(self._noticed) < MOST_NOTICES:
-            self._noticed.add(notice)
+            self._noticed[notice] = None
             self.publish(notice)

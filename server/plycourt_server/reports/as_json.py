@@ -33,7 +33,7 @@ def run_fields(summary: Summary) -> dict[str, Any]:
         "seed": config.seed,
         "complete": summary.complete,
         "distinct_games": summary.tally.games - summary.tally.repeated_games,
-        "reasons": dict(summary.tally.reasons),
+        "reasons": dict(summary.tally.endings()),
         "notes": summary.notices + summary.remarks,
         "machines": summary.about.machines,
         "entrants": [{"name": e.name, "spec": e.spec, "limits": e.limits} for e in config.entrants],
@@ -55,6 +55,8 @@ def run_fields(summary: Summary) -> dict[str, Any]:
     if isinstance(config.plan, Sweep):
         steps = [step._asdict() for step in sweep_rows(summary)]
         fields["ladder"] = {"varied": config.plan.varied, "steps": steps}
+    if summary.anchor is not None:
+        fields["anchor"] = summary.anchor
     if summary.staff:
         fields["staff"] = summary.staff
     if summary.grades:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.records import Standing
 from plycourt_protocol.text import counted, listed
 from plycourt_server.model.config import Casual, Gauntlet, RunConfig, Sequential, Sweep, Swiss
@@ -32,6 +33,8 @@ class Summary:
     grades: Grades
     accuracies: list[Accuracy]
     grade_tables: list[Table]
+    anchor: str | None = None
+    """The agent that is rated 0."""
 
     @property
     def staff(self) -> tuple[str, ...]:
@@ -100,6 +103,8 @@ class Summary:
             remarks.append(f"Only {distinct} distinct; repeats do not narrow the intervals.")
         if not self.match:
             remarks += self._twin_remarks()
+        if self.anchor is not None:
+            remarks.append(f"Elo and its interval are measured from {self.anchor}, at 0.")
         if len({row.elo_group for row in self.standings} - {None}) > 1:
             remarks.append("Some groups never met, so Elo compares only within a group.")
         used = [machine for machine in self.about.machines if machine.host in self.tally.hosts]
@@ -113,8 +118,12 @@ class Summary:
         if not (twins := self.tally.twins()):
             return []
         sets = "; ".join(map(listed, twins))
+        met_all = self.complete and not isinstance(self.config.plan, Swiss | Casual)
+        met_all &= all(len({name in self.staff for name in names}) == 1 for names in twins)
+        where = "" if met_all else " whenever they met each other or the same opponent"
         remarks = [
-            f"These played the very same games, so the intervals count each set once: {sets}."
+            f"These played the very same games{where}, so the intervals count each set once: "
+            f"{sets}."
         ]
         specs = {entrant.name: entrant.spec for entrant in self.config.entrants}
         kinds = ({re.split("[+,]", specs.get(name, ""))[0] for name in names} for names in twins)
@@ -132,7 +141,11 @@ def varied_limit(plan: Sweep) -> str:
 
 
 def summarise(
-    results: Results, scoreboard: Scoreboard | None = None, *, graded: bool = True
+    results: Results,
+    scoreboard: Scoreboard | None = None,
+    *,
+    graded: bool = True,
+    anchor: str | None = None,
 ) -> Summary:
     """`scoreboard` saves reading every game again at the end of a run.
 
@@ -140,11 +153,19 @@ def summarise(
     """
     grades = Grades.load(results) if graded else Grades({})
     board = scoreboard or Scoreboard(results.config, results.games())
+    standings = board.tally.standings(anchor=anchor)
+    if anchor is not None:
+        ratings = {row.name: row.elo for row in standings}
+        if anchor not in ratings:
+            raise unknown("--anchor", anchor, ratings)
+        if ratings[anchor] is None:
+            raise InputError(f"--anchor: {anchor} has no rated game; choose an agent that has one")
     return Summary(
+        anchor=anchor,
         config=results.config,
         about=results.about,
         tally=board.tally,
-        standings=board.tally.standings(),
+        standings=standings,
         scheduled=board.total,
         complete=board.complete,
         notices=results.notices(),

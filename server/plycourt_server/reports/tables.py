@@ -137,9 +137,7 @@ def resources_table(standings: Sequence[Standing]) -> Table:
 
 
 def endings_table(summary: Summary) -> Table:
-    return Table(
-        "How games ended", [text("Reason"), number("Games")], summary.tally.reasons.most_common()
-    )
+    return Table("How games ended", [text("Reason"), number("Games")], summary.tally.endings())
 
 
 def forfeits_table(summary: Summary) -> Table:

@@ -28,11 +28,21 @@ MAX_STRIDE = 10.0  # logits that one step may move a pairing
 TOLERANCE = 1e-8  # twice the log-likelihood that is left to gain
 
 
-def fit(agents: int, tallies: Mapping[tuple[int, int], HeadToHead]) -> list[tuple[float, float]]:
-    """The strength and standard error of agents 0, 1, ..., whom the tallies must connect."""
+def fit(
+    agents: int, tallies: Mapping[tuple[int, int], HeadToHead], anchor: int | None = None
+) -> list[tuple[float, float]]:
+    """The strength and standard error of agents 0, 1, ..., whom the tallies must connect.
+
+    Both are of the distance from `anchor`, or without one from the mean.
+    """
     model = _Model(agents, tallies)
     strengths = model.most_likely_strengths()
-    return list(zip(strengths.tolist(), model.errors(strengths).tolist(), strict=True))
+    covariance = model.covariance(strengths)
+    variances = np.diag(covariance)
+    if anchor is not None:
+        strengths = strengths - strengths[anchor]
+        variances = np.maximum(variances + variances[anchor] - 2 * covariance[anchor], 0)
+    return list(zip(strengths.tolist(), np.sqrt(variances).tolist(), strict=True))
 
 
 class _Model:
@@ -72,7 +82,7 @@ class _Model:
         gaps = self._gaps(strengths)
         return float(self.points @ gaps - self.games @ np.logaddexp(0, gaps))
 
-    def errors(self, strengths: Floats) -> Floats:
+    def covariance(self, strengths: Floats) -> Floats:
         """The sandwich estimate: how far the scatter seen in the results moves each strength."""
         expected = self._expected(strengths)
         information = self._information(expected)
@@ -84,7 +94,8 @@ class _Model:
             information * self._dispersion(expected, independent, leverage),
             np.minimum(information, VARIANCE_FLOOR * self.virtual_draws),
         )
-        return np.sqrt(np.diag(inverse @ self._laplacian(variance) @ inverse))
+        covariance: Floats = inverse @ self._laplacian(variance) @ inverse
+        return covariance
 
     def _dispersion(self, expected: Floats, independent: Floats, leverage: Floats) -> Floats:
         """Each pairing's variance, as a multiple of that of independent games without draws.

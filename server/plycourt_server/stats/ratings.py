@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from plycourt_server.stats.evidence import Evidence
+from plycourt_server.stats.evidence import Evidence, HeadToHead
 from plycourt_server.stats.match import ELO_PER_LOGIT, Z_95
 
 
@@ -12,7 +12,7 @@ class Rating:
     """An Elo rating and its 95% interval. Every field is None for an agent without games.
 
     Agents linked by a chain of games share a `group`, numbered from 1, the largest first. Each
-    group has mean 0, so ratings of different groups cannot be compared.
+    group has mean 0, or its anchor at 0, so ratings of different groups cannot be compared.
     """
 
     elo: float | None = None
@@ -21,19 +21,25 @@ class Rating:
     group: int | None = None
 
 
-def fit_ratings(names: Sequence[str], evidence: Evidence) -> dict[str, Rating]:
+def fit_ratings(
+    names: Sequence[str], evidence: Evidence, anchor: str | None = None
+) -> dict[str, Rating]:
     """A rating for each name, in the order given, from the games among those agents."""
     ratings = dict.fromkeys(names, Rating())
-    pairings = sorted(
-        pairing for pairing in evidence.tallies if pairing[0] in ratings and pairing[1] in ratings
-    )
+    tallies = {(a, b): t for (a, b), t in evidence.tallies.items() if a in ratings and b in ratings}
+    return ratings | _fit(tallies, anchor)
+
+
+def _fit(tallies: Mapping[tuple[str, str], HeadToHead], anchor: str | None) -> dict[str, Rating]:
+    ratings, pairings = {}, sorted(tallies)
     for number, group in enumerate(_groups(pairings), start=1):
         # Imported here so that a referee which rates nobody never loads numpy.
         from plycourt_server.stats.bradley_terry import fit
 
         seats = {name: seat for seat, name in enumerate(group)}
-        tallies = {(seats[a], seats[b]): evidence.tallies[a, b] for a, b in pairings if a in seats}
-        for name, (strength, error) in zip(group, fit(len(group), tallies), strict=True):
+        own = {(seats[a], seats[b]): tallies[a, b] for a, b in pairings if a in seats}
+        fitted = fit(len(group), own, seats.get(anchor) if anchor else None)
+        for name, (strength, error) in zip(group, fitted, strict=True):
             # Rounded, so that equal results tie exactly and nothing prints as -0.
             elo = round(ELO_PER_LOGIT * strength, 6) + 0.0
             margin = round(Z_95 * ELO_PER_LOGIT * error, 6)
@@ -42,17 +48,28 @@ def fit_ratings(names: Sequence[str], evidence: Evidence) -> dict[str, Rating]:
 
 
 def allow_for_twins(
-    ratings: Mapping[str, Rating], twins: Iterable[Sequence[str]], evidence: Evidence
+    ratings: Mapping[str, Rating],
+    twins: Iterable[Sequence[str]],
+    evidence: Evidence,
+    anchor: str | None = None,
 ) -> dict[str, Rating]:
-    """Widen each interval to what it is when only one of every set of twins has played.
+    """Widen each interval to what it is when every set of twins is one agent.
 
     Twins play the very same games, so meeting both teaches no more than meeting one.
     """
     stand_in = {name: names[0] for names in twins for name in names[1:]}
     if not stand_in:
         return dict(ratings)
-    alone = fit_ratings([name for name in ratings if name not in stand_in], evidence)
-    return {name: _as_wide(ratings[name], alone[stand_in.get(name, name)]) for name in ratings}
+    merged: dict[tuple[str, str], HeadToHead] = {}
+    for pairing in sorted(evidence.tallies):
+        a, b = (stand_in.get(name, name) for name in pairing)
+        if a != b and (b, a) not in merged:
+            merged.setdefault((a, b), evidence.tallies[pairing])
+    alone = _fit(merged, anchor and stand_in.get(anchor, anchor))
+    return {
+        name: _as_wide(rating, alone.get(stand_in.get(name, name), Rating()))
+        for name, rating in ratings.items()
+    }
 
 
 def _as_wide(rating: Rating, other: Rating) -> Rating:

@@ -27,7 +27,7 @@ _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program has it locked",
     sqlite3.SQLITE_LOCKED: "another program has it locked",
     sqlite3.SQLITE_FULL: "the disk is full",
-    sqlite3.SQLITE_IOERR: "the system refused. Is the disk full? It may also be over quota, or gone",
+    sqlite3.SQLITE_IOERR: "the system refused. Is the disk full? Or over quota, or gone?",
     sqlite3.SQLITE_NOMEM: "the system is out of memory",
     sqlite3.SQLITE_PERM: "permission is denied",
     sqlite3.SQLITE_READONLY: "it or its folder is read-only",

@@ -4,12 +4,16 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from hashlib import blake2b
+from typing import get_args
 
 from plycourt_protocol.records import SIDES, GameResult, Reason, Standing, Usage
 from plycourt_server.stats.evidence import Evidence
 from plycourt_server.stats.ratings import Rating, allow_for_twins, fit_ratings
+from plycourt_server.stats.twins import Twins
 
 WIN, DRAW, LOSS = range(3)
+REASONS = get_args(Reason)
 
 # An agent is flagged when its CPU time off turn passes all of these together. Less than that is
 # the cost of reading messages, or a garbage collector.
@@ -19,14 +23,17 @@ OFF_TURN_SHARE = 0.1  # of its CPU time on turn
 
 
 def line_of(result: GameResult) -> int:
-    """Equal for games with the same moves and the same ending, whoever played them."""
-    return hash((*result.moves, result.winner, result.reason))
+    """Equal for games with the same moves and the same ending, whoever played them.
+
+    Not Python's own hash, which differs between processes, and whose sums collide.
+    """
+    text = f"{' '.join(result.moves)}/{result.winner}/{result.reason}"
+    return int.from_bytes(blake2b(text.encode(), digest_size=16).digest())
 
 
 @dataclass(slots=True)
 class _Totals:
     plies: int = 0
-    signature: int = 0  # of all its games and its side in each, in any order
     forfeits: int = 0
     moves: int = 0
     think: float = 0.0
@@ -74,7 +81,7 @@ class _Totals:
 
 
 class Tally:
-    """Add games in any order, and read the standings at any time."""
+    """Owns every sum over a run's games. They may come in any order, and give the same sums."""
 
     def __init__(self, names: Iterable[str] = ()) -> None:
         self._totals = defaultdict(_Totals, {name: _Totals() for name in names})
@@ -82,6 +89,7 @@ class Tally:
             lambda: defaultdict(lambda: [0, 0, 0])
         )
         self._evidence = Evidence()
+        self._twins = Twins()
         self.games = 0
         self.reasons: Counter[Reason] = Counter()
         self.hosts: Counter[str] = Counter()
@@ -104,11 +112,11 @@ class Tally:
             totals = self._totals[name]
             totals.add(usage)
             totals.plies += len(result.moves)
-            totals.signature += hash((side, line))
             drawn = result.winner is None and not void
             self._meetings[name][opponent][
                 WIN if result.winner == side else DRAW if drawn else LOSS
             ] += 1
+        self._twins.add(result, line)
         for fault in result.faults:
             key = (result.name(fault.side), fault.reason)
             self._totals[key[0]].forfeits += 1
@@ -118,13 +126,12 @@ class Tally:
         if not void:
             self._evidence.add(result.pair, *names, result.score, line)
 
+    def endings(self) -> list[tuple[Reason, int]]:
+        """The commonest first, whatever order the games came in."""
+        return sorted(self.reasons.items(), key=lambda item: (-item[1], REASONS.index(item[0])))
+
     def twins(self) -> list[list[str]]:
-        """The sets of agents that have played the very same games, on the same sides."""
-        alike = defaultdict(list)
-        for name, totals in self._totals.items():
-            if totals.moves:
-                alike[totals.signature].append(name)
-        return [names for names in alike.values() if len(names) > 1]
+        return self._twins.sets(self._totals)
 
     def meeting(self, name: str, opponent: str) -> tuple[int, int, int] | None:
         """The wins, draws and losses of `name` against `opponent`, if they have met."""
@@ -132,15 +139,15 @@ class Tally:
             return None
         return counts[WIN], counts[DRAW], counts[LOSS]
 
-    def standings(self, most_rated: float = math.inf) -> list[Standing]:
+    def standings(self, most_rated: float = math.inf, anchor: str | None = None) -> list[Standing]:
         """Best first: by share of points, then Sonneborn-Berger score, then wins, then name.
 
-        A field larger than `most_rated` goes without ratings.
+        A field larger than `most_rated` goes without ratings. `anchor` is rated 0.
         """
         ratings = dict.fromkeys(self._totals, Rating())
         if len(ratings) <= most_rated:
-            ratings = fit_ratings(list(self._totals), self._evidence)
-            ratings = allow_for_twins(ratings, self.twins(), self._evidence)
+            ratings = fit_ratings(list(self._totals), self._evidence, anchor)
+            ratings = allow_for_twins(ratings, self.twins(), self._evidence, anchor)
         rows = [self._standing(name, rating) for name, rating in ratings.items()]
         shares = {row.name: row.points / row.games if row.games else -1.0 for row in rows}
 

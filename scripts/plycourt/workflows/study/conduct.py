@@ -1,34 +1,32 @@
 """A study from start to finish, and the folder that it leaves."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import structs
 
 from plycourt.files import write_new
-from plycourt.terminal import out, say, warn
 from plycourt.workflows.export import make_folder
-from plycourt.workflows.grade import grade_run
 from plycourt.workflows.study import experiments
 from plycourt.workflows.study.design import PRUNING, Design, at_depth
 from plycourt.workflows.study.lab import Lab, ask
 from plycourt.workflows.study.measurements import Study
 from plycourt.workflows.study.report import opposition, study_document, transcript_document
 from plycourt.workflows.study.tables import study_tables
-from plycourt.workflows.study.transcript import Narrator
 from plycourt_agents.solver.support import can_solve
-from plycourt_protocol.errors import InputError, PlycourtError
+from plycourt_protocol.errors import InputError
 from plycourt_server.loop import run_loop
 from plycourt_server.model.config import Casual, RunConfig
 from plycourt_server.model.entrant import Entrant
-from plycourt_server.model.events import Feed, Notice
+from plycourt_server.model.events import Event, Feed, Notice
 from plycourt_server.referee.referee import open_referee
 from plycourt_server.reports.as_csv import csv_text, table_rows
 from plycourt_server.reports.as_html import html
 from plycourt_server.reports.as_latex import latex
 from plycourt_server.reports.as_markdown import markdown
-from plycourt_server.reports.as_terminal import print_blocks, text_document
-from plycourt_server.reports.document import Paragraph
+from plycourt_server.reports.as_terminal import text_document
 from plycourt_server.reports.grades import Grades
 from plycourt_server.store.files import create_results, read_results, write_results
 from plycourt_server.store.results import Results
@@ -46,44 +44,51 @@ _LATER_STAGES = {
 }
 
 
-def conduct_study(design: Design, folder: Path) -> Study:
-    """Show the runs as they are played, and fill `folder`, which must be new or empty."""
+class Stage(NamedTuple):
+    doing: str
+
+
+class RunsBegin(NamedTuple):
+    opposition: str
+
+
+Progress = Stage | RunsBegin | Event
+
+
+def measure_study(design: Design, folder: Path, show: Callable[[Progress], None]) -> Study:
+    """Play and time everything, saving the games in `folder`, which must be new or empty."""
     if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
         raise InputError(f"{folder} already exists; give --out a new or empty folder")
     study = Study(design)
     if design.grade_seconds and not can_solve(design.game):
         study.notes.append(f"No move was graded, since {design.game.spec} is beyond the solver.")
-    try:
-        run_loop(lambda: _measure(study, folder / GAMES_FILE))
-        if design.grade_seconds and can_solve(design.game):
-            grade_run(folder / GAMES_FILE, design.grade_seconds)
-    except (KeyboardInterrupt, PlycourtError):
-        if (folder / GAMES_FILE).exists():
-            say(f"Stopped, with no report. The games so far are in {folder / GAMES_FILE}")
-        raise
-    say("Drawing the charts")
-    with read_results(folder / GAMES_FILE) as results:
-        _rank_by_grades(study, Grades.load(results))
-        _write_folder(study, results, folder)
+    run_loop(lambda: _measure(study, folder / GAMES_FILE, show))
     return study
 
 
-async def _measure(study: Study, path: Path) -> None:
-    def keep_notice(notice: Notice) -> None:
-        if notice.kind != "failed_to_start":
-            study.notes.append(str(notice))
-            warn(str(notice))
+def write_study(study: Study, folder: Path) -> None:
+    """With whatever grades the games have been given meanwhile."""
+    with read_results(folder / GAMES_FILE) as results:
+        _rank_by_grades(study, Grades.load(results))
+        _write_folder(study, results, folder)
+
+
+async def _measure(study: Study, path: Path, show: Callable[[Progress], None]) -> None:
+    def hear(event: Event) -> None:
+        if isinstance(event, Notice):
+            if event.kind == "failed_to_start":  # that ends the study, with an error of its own
+                return
+            study.notes.append(str(event))
+        show(event)
 
     async def start(entrant: Entrant) -> None:
         await ask(referee, design, at_depth(entrant, 1), ())
 
-    design, narrator = study.design, Narrator()
-    feed = Feed(narrator.read)
-    feed.on_notice(keep_notice)
+    design = study.design
     pairings = [design.agent(algorithm, e) for e in design.evaluators for algorithm in PRUNING]
     entrants = (*pairings, design.reference)
-    say("Starting the agents (the first time, they compile)")
-    async with open_referee(feed) as referee:
+    show(Stage("Starting the agents (the first time, they compile)"))
+    async with open_referee(Feed(hear)) as referee:
         await experiments.on_every_core(start, entrants)  # a broken one is found before any writing
         make_folder(path.parent)
         seed = design.settings.seed
@@ -92,12 +97,10 @@ async def _measure(study: Study, path: Path) -> None:
         )
         with write_results(path) as results:
             lab = Lab(design, referee, results)
-            print_blocks(out, [Paragraph(opposition(study))])
-            with narrator.narrating():
-                await experiments.play_runs(lab, study)
-            out.print()
+            show(RunsBegin(opposition(study)))
+            await experiments.play_runs(lab, study)
             for doing, experiment in _LATER_STAGES.items():
-                say(doing)
+                show(Stage(doing))
                 await experiment(lab, study)
 
 

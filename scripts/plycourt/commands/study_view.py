@@ -1,0 +1,60 @@
+"""A study's runs in the terminal, as they are played."""
+
+from rich.live import Live
+
+from plycourt.terminal import out, say, warn
+from plycourt.workflows.study.conduct import Progress, RunsBegin, Stage
+from plycourt.workflows.study.transcript import LEGEND, diagram_of, ending, run_heading
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.messages.playing import Board
+from plycourt_protocol.positions import walk
+from plycourt_server.model.events import GameSaved, Notice, PositionChanged
+from plycourt_server.reports.as_terminal import print_blocks, render_block
+from plycourt_server.reports.document import Boards, Diagram, Paragraph
+
+
+class Narrator:
+    """Shows the games between `RunsBegin` and the next stage, and a line for all else."""
+
+    def __init__(self) -> None:
+        self._listening = False
+        self._number = 1
+        self._live: Live | None = None
+        self._shown: list[Diagram] = []
+
+    def read(self, event: Progress) -> None:
+        match event:
+            case RunsBegin(opposition):
+                print_blocks(out, [Paragraph(opposition)])
+                print_blocks(out, [Paragraph(LEGEND)])
+                self._listening = True
+            case Stage(doing):
+                out.line(self._listening)
+                self._listening = False
+                say(doing)
+            case Notice():
+                warn(str(event))
+            case PositionChanged() if self._listening:
+                self._follow(event.game.board())
+            case GameSaved() if self._listening:
+                self.close()
+                print_blocks(out, [ending(event.record.result)])
+                self._number += 1
+
+    def _follow(self, board: Board) -> None:
+        if self._live is None:
+            out.print()
+            print_blocks(out, [run_heading(self._number, board.first)])
+            self._live, self._shown = Live(console=out, auto_refresh=False), []
+            self._live.start()
+        game, moves = parse_game(board.game), board.position.moves
+        *_, (state, last) = walk(game, moves)
+        if diagram := diagram_of(game, state, last, len(moves), game.is_over(state)):
+            self._shown.append(diagram)
+            self._live.update(render_block(Boards(self._shown), out.width), refresh=True)
+
+    def close(self) -> None:
+        if self._live is not None:
+            self._live.stop()
+            self._live = None
+            out.line(not out.is_interactive)  # Live ends its last line only in a terminal

@@ -1,0 +1,68 @@
+"""Standard streams that may be closed, or whose reader may leave, while the work must go on."""
+
+import errno
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import Any
+
+# From a pipe, from a terminal that has hung up, and from a pipe on Windows.
+_READER_GONE = (errno.EPIPE, errno.EIO, errno.EINVAL)
+
+
+class _Tolerant:
+    """Once its reader has gone, what is written goes nowhere. A full disk is still an error."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(self._stream, name)
+        return _Tolerant(value) if name == "buffer" else value
+
+    def write(self, data: Any) -> int:
+        with self._unless_gone():
+            self._stream.write(data)
+        return len(data)
+
+    def writelines(self, pieces: Iterable[Any]) -> None:
+        for piece in pieces:
+            self.write(piece)
+
+    def flush(self) -> None:
+        with self._unless_gone():
+            self._stream.flush()
+
+    @contextmanager
+    def _unless_gone(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if error.errno not in _READER_GONE:
+                raise
+            silence(self._stream)
+
+
+def silence(stream: Any) -> None:
+    """Python flushes it again on exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # in this order, each gets its own descriptor back
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    sys.stderr = _Tolerant(sys.stderr)
+
+
+@contextmanager
+def optional_stdout() -> Iterator[None]:
+    """For a command whose real product is a file, and which therefore outlasts `| head`."""
+    with redirect_stdout(_Tolerant(sys.stdout)):
+        yield
+        sys.stdout.flush()

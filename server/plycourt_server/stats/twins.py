@@ -1,0 +1,63 @@
+"""Finding agents that play alike, so that a game which several of them repeat is counted once.
+
+Two agents are twins if some meeting of one went exactly as some meeting of the other, and nothing
+tells them apart: against any opponent that both have met they played the same games, and against
+each other the same game in both colours. So twins show in a Swiss too, where opponents differ.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from plycourt_protocol.records import SIDES, GameResult
+
+
+@dataclass(eq=False)
+class _Set:
+    names: list[str]
+    signatures: dict[str, int]
+    """Against each opponent that any of them has met."""
+
+
+class Twins:
+    """Owns a signature for each agent against each opponent, whatever the number of their games."""
+
+    def __init__(self) -> None:
+        self._signatures: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._telling: set[tuple[str, str]] = set()
+
+    def add(self, result: GameResult, line: int) -> None:
+        """`line` is a digest of the game in 128 bits, of which each side takes half."""
+        names = (result.first, result.second)
+        for place, half in enumerate(divmod(line, 2**64)):
+            name, opponent = names[place], names[1 - place]
+            self._signatures[name][opponent] += half
+            # Any two agents look alike against one that crashes at once.
+            if result.usage[place].moves and all(f.side == SIDES[place] for f in result.faults):
+                self._telling.add((name, opponent))
+
+    def sets(self, names: Iterable[str]) -> list[list[str]]:
+        """In the order of `names`, which must have everyone who has played."""
+        set_of = {name: _Set([name], dict(self._signatures[name])) for name in names}
+        alike = defaultdict(list)
+        for name, opponent in sorted(self._telling):
+            alike[self._signatures[name][opponent]].append(name)
+        for candidates in alike.values():
+            distinct: list[_Set] = []
+            for one in dict.fromkeys(set_of[name] for name in candidates):
+                if other := next((other for other in distinct if self._agree(one, other)), None):
+                    other.names += one.names
+                    other.signatures |= one.signatures
+                    set_of |= dict.fromkeys(one.names, other)
+                else:
+                    distinct.append(one)
+        members = defaultdict(list)
+        for name, its_set in set_of.items():
+            members[its_set].append(name)
+        return [names for names in members.values() if len(names) > 1]
+
+    def _agree(self, a: _Set, b: _Set) -> bool:
+        of = self._signatures
+        if any(b.signatures.get(name, own) != own for name, own in a.signatures.items()):
+            return False
+        return all(of[x][y] == of[y][x] for x in a.names for y in b.names)
