@@ -20,6 +20,16 @@ from plycourt_protocol.games.interface import Game
 
 LENT_PACKAGES = ("plycourt_agents", "plycourt_protocol", "chardet")
 
+# Any version of Python can run this, and so say that it is too old.
+BOOTSTRAP = """
+import sys
+if sys.version_info < (3, 10):
+    sys.exit("a bot needs Python 3.10 or later, and this is " + sys.version.split()[0])
+sys.path[:] = filter(None, sys.path)
+import runpy
+runpy.run_path(sys.argv.pop(), run_name="__main__")
+"""
+
 
 def main(text: str, folder: Path) -> NoReturn:
     def load(game: Game) -> Player:
@@ -37,7 +47,8 @@ def _hand_over(path: Path, options: Any) -> NoReturn:
     """Become the bot's own Python, which start.py makes a client like this one."""
     lent = {name: Path(find_spec(name).origin).parents[1] for name in LENT_PACKAGES}  # type: ignore[union-attr, arg-type]
     os.environ["PLYCOURT_LENT"] = json.dumps(lent, default=str)
-    command = [options["python"], "-B", str(START_SCRIPT), str(path), json.dumps(options)]
+    arguments = [str(path), json.dumps(options), str(START_SCRIPT)]
+    command = [options["python"], "-B", "-c", BOOTSTRAP, *arguments]
     if sys.platform == "win32":  # there, exec would end the process that the referee watches
         sys.exit(subprocess.call(command))
     os.execv(command[0], command)

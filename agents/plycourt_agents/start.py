@@ -3,8 +3,6 @@
 That is the bot's own (`python=`), or one that the bot spawns with multiprocessing.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import sys
@@ -38,10 +36,6 @@ def play(options: str, file: str) -> None:
 
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 10):  # noqa: UP036 - this is not the interpreter that runs Plycourt
-        sys.exit(f"a bot needs Python 3.10 or later, and this is {sys.version.split()[0]}")
-    here = Path(__file__).resolve().parent
-    sys.path[:] = [place for place in sys.path if Path(place).resolve() != here]
     sys.meta_path.insert(0, Lender())
     play(sys.argv.pop(), sys.argv.pop())
 elif __name__ == "__mp_main__":

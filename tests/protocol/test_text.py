@@ -20,6 +20,5 @@ def test_text_reads_the_same_however_it_was_saved(text, encoding):
     assert decode_text(text.replace("\n", "\r\n").encode(encoding)) == text
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
-def test_one_bad_byte_spoils_only_itself(encoding):
-    assert decode_text("Zoë, José # ".encode(encoding) + b"\xe9\n") == "Zoë, José # \ufffd\n"
+def test_a_byte_that_no_encoding_has_spoils_only_itself():
+    assert decode_text(b"Zo\xeb \x81 4453") == "Zoë \ufffd 4453"

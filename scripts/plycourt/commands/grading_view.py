@@ -9,7 +9,7 @@ from rich.live import Live
 
 from plycourt.display import progress_bar
 from plycourt.terminal import err, say, warn
-from plycourt.workflows.grade import Grading, grade_run
+from plycourt.workflows.grade import Grading, grading_steps
 from plycourt_protocol.text import counted
 from plycourt_protocol.units import format_duration
 
@@ -18,7 +18,7 @@ LINE_SECONDS = 10.0
 
 def grade_in_view(path: Path, seconds: float) -> Grading:
     """A live bar in a terminal, a line now and then elsewhere, and a last word after Ctrl-C."""
-    steps = grade_run(path, seconds, warn)
+    steps = grading_steps(path, seconds, warn)
     grading, told = next(steps), monotonic()
 
     def picture() -> RenderableType:

@@ -49,9 +49,10 @@ def run(
 
 
 def _grade(file: Path, time: str | None) -> None:
-    from plycourt.commands.grading_view import grade_in_view  # it loads the solver
+    from plycourt.commands.grading_view import grade_in_view  # these load the solver
+    from plycourt.workflows.grade import DEFAULT_SECONDS
 
-    grade_in_view(file, read_duration("--grade-time", time or "60s"))
+    grade_in_view(file, DEFAULT_SECONDS if time is None else read_duration("--grade-time", time))
 
 
 def _show(results: Results, anchor: str | None) -> None:

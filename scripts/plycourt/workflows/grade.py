@@ -1,7 +1,8 @@
 """Solving the positions of a run's games, so that its moves can be graded."""
 
+import logging
 import random
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from plycourt_server.store.files import read_results, write_results
 from plycourt_server.store.results import Results
 from plycourt_server.system import usable_cores
 
+DEFAULT_SECONDS = 60.0
 MOST_THREADS = 4
 SAVE_SECONDS = 1.0
 
@@ -48,7 +50,12 @@ class _Line(NamedTuple):
     opening: int
 
 
-def grade_run(path: Path, seconds: float, notify: Notify) -> Generator[Grading, None, None]:
+def grade_run(path: Path | str, seconds: float = DEFAULT_SECONDS) -> Grading:
+    """For programs: grade for up to `seconds`, and say how far that got."""
+    return deque(grading_steps(Path(path), seconds, logging.getLogger(__name__).warning), 1)[0]
+
+
+def grading_steps(path: Path, seconds: float, notify: Notify) -> Generator[Grading, None, None]:
     """Solve what `seconds` allow of the positions not yet solved, and keep them in the file.
 
     It yields how things stand, at first and after each position. Closing it saves what is solved.

@@ -127,10 +127,11 @@ class Launcher:
 def open_launcher(place: str | None = None) -> Iterator[Launcher]:
     """Its scratch folder is made in `place`, or else among the temporary files."""
     mark = secrets.token_hex(8)
-    scratch = Path(tempfile.mkdtemp(prefix="plycourt-", dir=place)).resolve()
+    scratch = Path(place or tempfile.gettempdir(), f"plycourt-{secrets.token_hex(8)}").resolve()
     command = [sys.executable, "-I", "-S", guardian.__file__, mark, str(scratch)]
     # In a session of its own, so that Ctrl-C does not reach it. Leaving closes its pipe.
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, bufsize=0, start_new_session=True
     ) as guard:
+        scratch.mkdir(mode=0o700)  # only now is there somebody to delete it
         yield Launcher(guard, mark, scratch)
