@@ -1,8 +1,8 @@
 """`python -m plycourt_agents SPEC`: the process that a referee starts for an agent."""
 
+import gc
 import json
 import os
-import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -36,7 +36,14 @@ def main(text: str, folder: Path) -> NoReturn:
         os.chdir(folder)
         spec = parse_agent(text, game)
         os.chdir(working_folder(spec))
-        return load_player(spec, game)
+        if spec.files:
+            return load_player(spec, game)
+        gc.disable()  # loading numba makes many objects and no garbage
+        try:
+            return load_player(spec, game)
+        finally:
+            gc.freeze()
+            gc.enable()
 
     if bot := own_python(text):
         _hand_over(*bot)
@@ -50,6 +57,8 @@ def _hand_over(path: Path, options: Any) -> NoReturn:
     arguments = [str(path), json.dumps(options), str(START_SCRIPT)]
     command = [options["python"], "-B", "-c", BOOTSTRAP, *arguments]
     if sys.platform == "win32":  # there, exec would end the process that the referee watches
+        import subprocess
+
         sys.exit(subprocess.call(command))
     os.execv(command[0], command)
 

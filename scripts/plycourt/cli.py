@@ -1,5 +1,7 @@
 """The `plycourt` command: which commands exist, and how each kind of failure ends."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -53,6 +55,10 @@ def build_app() -> App:
 
 
 def main() -> None:
+    # Importing makes many objects and no garbage, and on exit there is none worth collecting.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, beside the games
     prepare_streams()
     treat_stops_as_ctrl_c()
     error_file = os.environ.pop(ERROR_FILE_VARIABLE, None)

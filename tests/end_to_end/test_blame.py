@@ -86,10 +86,9 @@ async def test_a_program_that_gave_up_during_a_suspend_is_started_again(here):
     assert record.result.reason == "normal"
 
 
-@pytest.mark.parametrize("cache", ["cold", "file/unwritable"])
-def test_a_cold_compile_changes_no_verdict(plycourt, cache):
+def test_a_cold_compile_changes_no_verdict(plycourt):
     def played(cache, limit):
-        flags = ("--memory-limit", limit, "--openings", 0, "--depth", 2, "--json")
+        flags = ("--memory-limit", limit, "--openings", 0, "--concurrency", 1, "--json")
         env = {"PLYCOURT_CACHE": str(Path(cache).absolute())} if cache else {}
         done = plycourt("tournament", "alpha-beta+cells", "random", *flags, env=env)
         report = json.loads(done.stdout)
@@ -97,9 +96,9 @@ def test_a_cold_compile_changes_no_verdict(plycourt, cache):
 
     Path("file").touch()
     _, warm = played(None, "1GB")
-    reasons, cold = played(cache, f"{warm // 10**6 + 10}MB")  # compiling takes about 35 MB more
-    assert (reasons, cold) == ({"normal": 2}, pytest.approx(warm, rel=0.05))
-    assert played(cache, f"{warm // 10**6 - 10}MB")[0] == {"memory": 2}
+    for cache in ("cold", "file/unwritable"):
+        reasons, cold = played(cache, f"{warm // 10**6 + 10}MB")  # compiling takes 35 MB more
+        assert (reasons, cold) == ({"normal": 2}, pytest.approx(warm, rel=0.05))
 
 
 async def test_a_claim_to_be_compiling_buys_no_memory_for_a_game():

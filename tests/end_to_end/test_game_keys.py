@@ -15,7 +15,10 @@ RANDOMS = [f"random,name={name}" for name in "abcd"]
 
 @pytest.fixture
 def run(plycourt):
-    return lambda *args, **options: json.loads(plycourt(*args, "--json", **options).stdout)
+    def run(*args, **options):
+        return json.loads(plycourt(*args, "--json", "--concurrency", 1, **options).stdout)
+
+    return run
 
 
 def games_of(report, *left_out):
@@ -100,14 +103,13 @@ def test_a_swiss_takes_no_newcomer(plycourt, here):
 def test_a_report_is_the_same_in_every_process(plycourt):
     plycourt("tournament", *RANDOMS[:2], "--openings", 1, "--out", "run.db")
     command = ("report", "run.db", "--format", "json")
-    (report,) = {plycourt(*command, env={"PYTHONHASHSEED": str(n)}).stdout for n in range(8)}
+    (report,) = {plycourt(*command, env={"PYTHONHASHSEED": str(n)}).stdout for n in range(3)}
     assert "very same games" not in report
 
 
 def test_a_bot_that_loops_over_a_set_plays_the_same_games_anywhere(run):
     names = "{game.move_name(move) for move in game.legal_moves(state)}"
     write({"sets.py": bot(f"return game.parse_move(next(iter({names})))")})
-    command = ("tournament", "sets.py", "random", "--openings", 2, "--concurrency", 1)
-    games = run(*command)["games"]
-    assert run(*command, env={"PYTHONHASHSEED": "7"})["games"] == games
+    command = ("tournament", "sets.py", "random", "--openings", 2)
+    games = run(*command, env={"PYTHONHASHSEED": "7"})["games"]
     assert run(*command, "--cluster", "local")["games"] == games

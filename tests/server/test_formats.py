@@ -85,7 +85,7 @@ def test_an_unfinished_file_resumes_to_the_games_of_its_own_release(plycourt, tm
     saved = contents(path)[2]
     expected = (FIXTURES / f"{name}.txt").read_text().splitlines()
     assert len(saved) < len(expected)
-    assert listed(plycourt("resume", path, "--json")) == expected
+    assert listed(plycourt("resume", path, "--json", "--concurrency", 1)) == expected
     assert all(record in contents(path)[2] for record in saved)
     assert sql(path, "PRAGMA user_version") == [(FORMAT_VERSION,)]
 

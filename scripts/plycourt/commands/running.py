@@ -92,7 +92,7 @@ def play_out(results: Results, executor: Executor, flags: RunFlags) -> Summary:
     try:
         summary = conduct(run, executor, show_progress)
     except (KeyboardInterrupt, PlycourtError):
-        _tell_of_removal(results)
+        tell_of_removal(results)
         saved = counted(run.scoreboard.played, "game is", "games are")
         say(f"Stopped; {saved} saved. To go on: plycourt resume {shlex.quote(str(results.path))}")
         raise
@@ -101,12 +101,12 @@ def play_out(results: Results, executor: Executor, flags: RunFlags) -> Summary:
             sys.stdout.buffer.writelines(map(str.encode, json_report(summary, results.games())))
         else:
             print_summary(out, summary)
-    _tell_of_removal(results)
+    tell_of_removal(results)
     say(f"Saved in {results.path}")
     return summary
 
 
-def _tell_of_removal(results: Results) -> None:
+def tell_of_removal(results: Results) -> None:
     if results.was_removed:
         warn(f"the results file was deleted or moved, so it was written again as {results.path}")
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from plycourt.commands.flags import NO_LIMITS, LimitFlags
 from plycourt.commands.network_flags import NO_NETWORK, NetworkFlags
+from plycourt.commands.running import tell_of_removal
 from plycourt.display import show_games
 from plycourt.files import unused_path
 from plycourt.terminal import say
@@ -57,8 +58,9 @@ def _stand(out: Path | None, house_games: int, limits: LimitFlags, network: Netw
         try:
             alongside(ActiveRun(results), lambda run: serve(run, hosting, house), show_games)
         finally:
+            stack.callback(tell_of_removal, results)  # once it is closed, which may find it gone
             if out is None and not results.count():
-                stack.callback(path.unlink)
+                stack.callback(path.unlink, missing_ok=True)
 
 
 def _show(file: Path, network: NetworkFlags) -> None:

@@ -51,8 +51,9 @@ class Referee:
         Only this machine's own trouble, as `HostError`, ends it without one.
         """
         with bare_errors():
-            while (record := await self._hold(GameInPlay(fixture), aids)) is None:
-                pass
+            record = await self._hold(GameInPlay(fixture), aids, may_void=True)
+            record = record or await self._hold(GameInPlay(fixture), aids, may_void=False)
+        assert record is not None
         return record
 
     async def ask(
@@ -96,7 +97,7 @@ class Referee:
         question = Fixture(id=None, game=game, first=entrant, second=entrant)
         self.pool.release(await self.load(entrant, _start(question, "X", None)))
 
-    async def _hold(self, game: GameInPlay, aids: Aids | None) -> GameRecord | None:
+    async def _hold(self, game: GameInPlay, aids: Aids | None, may_void: bool) -> GameRecord | None:
         """None for a game that must be played again, as an agent's folder was moved during it."""
         fixture, is_question = game.fixture, game.fixture.id is None
         sides = [game.to_move] if is_question else SIDES
@@ -107,7 +108,7 @@ class Referee:
                 if not game.is_over:
                     runner = GameRunner(game, seats, self._clock, self.feed, aids)
                     await runner.play(1 if is_question else math.inf)
-                    if not await self._look_into_faults(game, seats):
+                    if not await self._look_into_faults(game, seats) and may_void:
                         return None
                 return self._conclude(game, seats)
             finally:
@@ -136,15 +137,14 @@ class Referee:
 
     async def _look_into_faults(self, game: GameInPlay, seats: dict[Side, Seat]) -> bool:
         """Returns whether they were the agents' own."""
-        offences = {}
+        offences, moved = {}, False
         for fault in game.faults:
             seat, offence = seats[fault.side], Offence(fault.reason, fault.detail, fault.message)
             offence = offence._replace(signal=fault.signal)
             offences[fault.side] = await self.pool.inquest(seat, offence)
-            if await self.pool.was_moved(seat, game.fixture.entrant(fault.side)):
-                return False
+            moved |= await self.pool.was_moved(seat, game.fixture.entrant(fault.side))
         game.amend_faults(offences)
-        return True
+        return not moved
 
     def _conclude(self, game: GameInPlay, seats: dict[Side, Seat]) -> GameRecord:
         game.reason = game.reason or "normal"  # a question outside a game ends with its answer

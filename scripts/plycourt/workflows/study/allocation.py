@@ -5,6 +5,7 @@ its own, after everything has been timed.
 """
 
 import gc
+import os
 import subprocess
 import sys
 import tracemalloc
@@ -15,7 +16,7 @@ import trio
 
 from plycourt_agents.kinds.textbook import load_interpreted
 from plycourt_agents.search.deepening import search_to_depth
-from plycourt_agents.specs import parse_agent
+from plycourt_agents.specs import parse_agent, working_folder
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.games.notation import play_moves
@@ -41,7 +42,9 @@ async def measure_allocation(game: str, agent: str, depth: int, moves: Opening) 
 
 
 def peak_allocation(game: Game, agent: str, depth: int, state: State) -> int:
-    player = load_interpreted(parse_agent(agent, game), game)
+    spec = parse_agent(agent, game)
+    os.chdir(working_folder(spec))
+    player = load_interpreted(spec, game)
 
     def evaluate(game: Game, state: State) -> float:
         if search.visited > MOST_NODES:
