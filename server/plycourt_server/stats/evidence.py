@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from plycourt_server.stats.fingerprints import Fingerprints
 
 SCORES = (0.0, 0.5, 1.0)
+FEW = 100
 
 
 def check_score(score: float) -> None:
@@ -65,7 +66,9 @@ class Evidence:
         self.distinct_games = 0
         self.tallies: dict[tuple[str, str], HeadToHead] = {}
         self._seen = Fingerprints()
-        self._awaiting_partner = Fingerprints()
+        # Few games wait for their partner, so a quick dict serves; any more are kept compactly.
+        self._waiting: dict[int, float] = {}
+        self._more_waiting: Fingerprints | None = None
 
     def add(self, pair: int, first: str, second: str, score: float, line: Hashable) -> None:
         """Count one game, in which `first` moved first and scored `score` (1, 0.5 or 0).
@@ -89,8 +92,15 @@ class Evidence:
 
     def _meet_partner(self, pair: int, score: float) -> float | None:
         """The score of the pair's earlier game. With none, this game waits for the later one."""
-        for earlier in SCORES:
-            if self._awaiting_partner.discard((pair, earlier)):
-                return earlier
-        self._awaiting_partner.add((pair, score))
+        if pair in self._waiting:
+            return self._waiting.pop(pair)
+        if more := self._more_waiting:
+            for earlier in SCORES:
+                if more.discard((pair, earlier)):
+                    return earlier
+        if len(self._waiting) < FEW:
+            self._waiting[pair] = score
+        else:
+            self._more_waiting = more or Fingerprints()
+            self._more_waiting.add((pair, score))
         return None

@@ -5,11 +5,13 @@ tells them apart: against any opponent that both have met they played the same g
 each other the same game in both colours. So twins show in a Swiss too, where opponents differ.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from plycourt_protocol.records import SIDES, GameResult
+from plycourt_protocol.records import GameResult
+
+_HALF = 2**64 - 1
 
 
 @dataclass(eq=False)
@@ -23,18 +25,20 @@ class Twins:
     """Owns a signature for each agent against each opponent, whatever the number of their games."""
 
     def __init__(self) -> None:
-        self._signatures: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._signatures: defaultdict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
         self._telling: set[tuple[str, str]] = set()
 
     def add(self, result: GameResult, line: int) -> None:
         """`line` is a digest of the game in 128 bits, of which each side takes half."""
-        names = (result.first, result.second)
-        for place, half in enumerate(divmod(line, 2**64)):
-            name, opponent = names[place], names[1 - place]
-            self._signatures[name][opponent] += half
-            # Any two agents look alike against one that crashes at once.
-            if result.usage[place].moves and all(f.side == SIDES[place] for f in result.faults):
-                self._telling.add((name, opponent))
+        x, o = result.first, result.second
+        self._signatures[x][o] += line >> 64
+        self._signatures[o][x] += line & _HALF
+        # Any two agents look alike against one that crashes at once.
+        faulty = {fault.side for fault in result.faults} if result.faults else ()
+        if result.usage[0].moves and "O" not in faulty:
+            self._telling.add((x, o))
+        if result.usage[1].moves and "X" not in faulty:
+            self._telling.add((o, x))
 
     def sets(self, names: Iterable[str]) -> list[list[str]]:
         """In the order of `names`, which must have everyone who has played."""
@@ -60,4 +64,4 @@ class Twins:
         of = self._signatures
         if any(b.signatures.get(name, own) != own for name, own in a.signatures.items()):
             return False
-        return all(of[x][y] == of[y][x] for x in a.names for y in b.names)
+        return all(of[x].get(y) == of[y].get(x) for x in a.names for y in b.names)

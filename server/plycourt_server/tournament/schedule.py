@@ -37,24 +37,22 @@ class Pair(NamedTuple):
     round: int
 
 
-def key_of(result: GameResult) -> GameKey:
-    return GameKey(result.first, result.second, tuple(result.opening), result.round)
-
-
 class SavedGames:
     """What a file held when it was opened: the keys that are played, and the numbers in use."""
 
     def __init__(self) -> None:
         self.keys = Fingerprints()
         self.pairs: set[int] = set()
-        self.other_halves: dict[GameKey, int] = {}
+        self.other_halves: dict[tuple[object, ...], int] = {}
         """The id that is kept for each game whose partner has been played."""
 
     def add(self, result: GameResult) -> GameResult:
-        self.keys.add(key := key_of(result))
+        # Plain tuples, which equal a `GameKey` and are far quicker to make.
+        x, o, opening = result.first, result.second, tuple(result.opening)
+        self.keys.add(key := (x, o, opening, result.round))
         self.pairs.add(result.pair)
         if self.other_halves.pop(key, None) is None:
-            partner = GameKey(key.second, key.first, key.opening, key.round)
+            partner = (o, x, opening, result.round)
             self.other_halves[partner] = result.id + (1 if result.id % 2 else -1)
         return result
 
@@ -92,7 +90,7 @@ class Schedule(ABC):
                 yield None
                 continue
             for first, second in ((pair.a, pair.b), (pair.b, pair.a)):
-                key = GameKey(first.name, second.name, pair.opening, pair.round)
+                key = (first.name, second.name, pair.opening, pair.round)
                 if key not in saved.keys:
                     game_id = saved.other_halves.get(key) or next(free)
                     yield Fixture(
@@ -103,7 +101,7 @@ class Schedule(ABC):
                         first=first,
                         second=second,
                         opening=pair.opening,
-                        seeds=self._seeds(key, game_id),
+                        seeds=self._seeds(GameKey(*key), game_id),
                     )
 
     def _is_old(self, a: str, b: str) -> bool:
@@ -236,7 +234,8 @@ class SequentialSchedule(Schedule):
                 yield Pair(a, b, opening, round_)
 
     def note(self, result: GameResult) -> None:
-        self._waiting[key_of(result)] = result
+        key = GameKey(result.first, result.second, tuple(result.opening), result.round)
+        self._waiting[key] = result
         while self._next is not None:
             a, b, opening, round_ = self._next
             keys = [GameKey(x.name, y.name, opening, round_) for x, y in ((a, b), (b, a))]

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import get_args
 
-from plycourt_protocol.records import SIDES, GameResult, Reason, Standing, Usage
+from plycourt_protocol.records import GameResult, Reason, Standing, Usage
 from plycourt_server.stats.evidence import Evidence
 from plycourt_server.stats.ratings import Rating, allow_for_twins, fit_ratings
 from plycourt_server.stats.twins import Twins
 
 WIN, DRAW, LOSS = range(3)
+_OUTCOMES = {"X": (WIN, LOSS), "O": (LOSS, WIN), None: (DRAW, DRAW)}
 REASONS = get_args(Reason)
 
 # An agent is flagged when its CPU time off turn passes all of these together. Less than that is
@@ -48,7 +49,8 @@ class _Totals:
     moves_with_depth: int = 0
     compiled: bool | None = None
 
-    def add(self, usage: Usage) -> None:
+    def add(self, usage: Usage, plies: int) -> None:
+        self.plies += plies
         self.moves += usage.moves
         self.think += usage.think_seconds
         if usage.cpu_seconds is not None:
@@ -56,9 +58,11 @@ class _Totals:
         if usage.cpu_off_turn_seconds is not None:
             self.cpu_off_turn = (self.cpu_off_turn or 0.0) + usage.cpu_off_turn_seconds
         if (peak := usage.peak_memory_bytes) is not None:
-            self.peak = max(self.peak or 0, peak)
-            if usage.baseline_memory_bytes is not None:
-                self.growth = max(self.growth or 0, peak - usage.baseline_memory_bytes)
+            if self.peak is None or peak > self.peak:
+                self.peak = peak
+            baseline = usage.baseline_memory_bytes
+            if baseline is not None and (self.growth is None or peak - baseline > self.growth):
+                self.growth = max(0, peak - baseline)
         self._add_search(usage)
 
     def _add_search(self, usage: Usage) -> None:
@@ -105,17 +109,13 @@ class Tally:
         self.games += 1
         self.reasons[result.reason] += 1
         self.hosts[result.host] += 1
-        names, void, line = (result.first, result.second), result.void, line_of(result)
-        for side, name, opponent, usage in zip(
-            SIDES, names, names[::-1], result.usage, strict=True
-        ):
-            totals = self._totals[name]
-            totals.add(usage)
-            totals.plies += len(result.moves)
-            drawn = result.winner is None and not void
-            self._meetings[name][opponent][
-                WIN if result.winner == side else DRAW if drawn else LOSS
-            ] += 1
+        x, o, void, line = result.first, result.second, result.void, line_of(result)
+        plies, (x_usage, o_usage) = len(result.moves), result.usage
+        x_outcome, o_outcome = (LOSS, LOSS) if void else _OUTCOMES[result.winner]
+        self._totals[x].add(x_usage, plies)
+        self._totals[o].add(o_usage, plies)
+        self._meetings[x][o][x_outcome] += 1
+        self._meetings[o][x][o_outcome] += 1
         self._twins.add(result, line)
         for fault in result.faults:
             key = (result.name(fault.side), fault.reason)
@@ -124,7 +124,7 @@ class Tally:
             if key not in self.first_forfeits or result.id < self.first_forfeits[key].id:
                 self.first_forfeits[key] = result
         if not void:
-            self._evidence.add(result.pair, *names, result.score, line)
+            self._evidence.add(result.pair, x, o, result.score, line)
 
     def endings(self) -> list[tuple[Reason, int]]:
         """The commonest first, whatever order the games came in."""
