@@ -112,16 +112,17 @@ def test_a_dataclass_is_shared_through_mutual_recursion_and_exceptions():
 
 
 def test_what_cannot_compile_says_why():
-    with pytest.raises(CannotCompile, match=r"test_native\.py, line \d+: .*'json'|'dumps'"):
+    with pytest.raises(CannotCompile, match=r"test_native\.py, line \d+ .*json.dumps.*no .dumps"):
         compile_function(lambda x: json.dumps(x), 1)
 
 
 def test_an_edit_to_anything_reached_takes_effect(tmp_path, capsys):
-    main = "import helper\ndef f(x):\n    print(x)\n    return helper.g(x) + {}"
+    main = "import pkg.helper\ndef f(x):\n    print(x)\n    return pkg.helper.g(x) + {}"
+    (tmp_path / "pkg").mkdir()
     helper = "TABLE = [1, {}]\ndef g(x): return TABLE[x] * {}"
     for own, entry, factor in (1, 2, 3), (2, 2, 3), (2, 4, 3), (2, 4, 5):
         (tmp_path / "main.py").write_text(main.format(own))
-        (tmp_path / "helper.py").write_text(helper.format(entry, factor))
+        (tmp_path / "pkg/helper.py").write_text(helper.format(entry, factor))
         compiled = compile_function(import_file(tmp_path / "main.py").f, 0)
         assert compiled(1) == entry * factor + own
     with pytest.raises(IndexError):

@@ -5,8 +5,9 @@
 
 The function and all that it calls are ordinary Python in numba's subset: 64-bit ints, floats,
 tuples, NamedTuples and their methods, numpy arrays, loops, and raising exceptions. They need no
-decorator, and stay as they were for the interpreter. Compiled code runs without the GIL. A sum or
-product that overflows is undefined there.
+decorator, and stay as they were for the interpreter. Compiled code runs without the GIL. In
+Plycourt's own code, a sum or product that overflows is undefined there. Anybody else's is first
+rewritten (see `rewriting`), so that it raises an error instead, and so that more of Python works.
 
 What an argument is decides how it is passed:
 
@@ -18,7 +19,7 @@ What an argument is decides how it is passed:
   built in, so that a feature which it switches off costs nothing.
 - Anything else is passed by value: ints, floats, states, and arrays (which are slower so).
 
-Module-level numbers, tuples, lists and arrays are constants. Functions, but not methods, may be
+Module-level numbers and collections are constants. Functions, but not methods, may be
 recursive, also mutually, if each can return without recursing; give a parameter one type in
 every call (`0.0`, not `0`, for a float). `time.perf_counter` works, at about 20 ns a call.
 To give a function another body in compiled code, write that beside it, with `stands_in_for`.

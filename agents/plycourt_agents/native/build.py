@@ -1,6 +1,5 @@
 """Getting a function's machine code: from the cache, or by compiling it."""
 
-import re
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -24,12 +23,9 @@ from plycourt_agents.native.numba_internals import (
 )
 from plycourt_agents.native.objects import SharedType, array_type, built_in_type
 from plycourt_agents.native.reach import fingerprint, plain_function
-from plycourt_protocol.text import shorten
+from plycourt_agents.native.refusals import explain
 
 _HERE = Path(__file__).parent
-_TERMINAL_STYLE = re.compile(r"\x1b\[[\d;]*m")
-_PLACE = re.compile(r'File "([^"]+)", line (\d+)')
-_PREAMBLES = ("Failed in ", "Internal error at ", "During: ")
 
 # Machine code is freed with its CompileResult, and numba breaks if one is loaded twice.
 _loaded: dict[str, Any] = {}
@@ -43,8 +39,10 @@ def machine_code(function: Callable[..., Any], parameters: Sequence[Parameter]) 
             if key not in _loaded:
                 saved = cache.read(key)
                 _loaded[key] = load_code(saved) if saved else _compile(key, function, parameters)
+        except CannotCompile:
+            raise
         except Exception as error:  # numba reports code that it cannot compile in many ways
-            raise CannotCompile(_in_one_line(error)) from error
+            raise explain(error) from error
     return _loaded[key].entry_point
 
 
@@ -95,15 +93,3 @@ def _reinterpret_as(parameter: Shared | BuiltIn) -> Any:
         return builder.inttoptr(args[0], context.get_value_type(kind))
 
     return intrinsic(lambda context, address: (kind(address), lower))
-
-
-def _in_one_line(error: Exception) -> str:
-    """The first complaint in numba's long report, and where in a user's file it arose."""
-    report = _TERMINAL_STYLE.sub("", str(error))
-    lines = (line.strip() for line in report.splitlines())
-    complaint = next((line for line in lines if line and not line.startswith(_PREAMBLES)), "")
-    complaint = shorten(complaint.rstrip(":.") or type(error).__name__, 160)
-    for file, number in _PLACE.findall(report):
-        if not {"numba", "plycourt_agents", "plycourt_protocol"} & set(Path(file).parts):
-            return f"numba cannot compile {Path(file).name}, line {number}: {complaint}"
-    return f"numba cannot compile it: {complaint}"

@@ -5,16 +5,18 @@ from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 from uuid import uuid4
 
-import numpy as np
-
 from plycourt_agents.native.base_case import split_base_case
+from plycourt_agents.native.constants import as_constant
 from plycourt_agents.native.interface import STAND_INS
 from plycourt_agents.native.numba_internals import Callee
 from plycourt_agents.native.reach import attributes_read, globals_read, is_library, plain_function
+from plycourt_agents.native.rewriting import rewritten
 
 # Symbols are named after functions and a counter that starts afresh in each process. Without
 # this, cached code from two processes could define one symbol in two ways.
 _PROCESS = uuid4().hex[:12]
+
+_OURS = ("plycourt_agents", "plycourt_protocol")
 
 _copies: dict[Callable[..., Any], Callee] = {}
 
@@ -25,17 +27,17 @@ def compilable(function: Any, callers: tuple[Any, ...] = ()) -> Callee:
         if function in callers:
             _make_self_recursive(callers[callers.index(function) :])
         return _copies[function]
-    cells = tuple(CellType() for _ in function.__closure__ or ())
+    source = function if _package(function) in _OURS else rewritten(function)
+    cells = tuple(CellType() for _ in source.__closure__ or ())
     namespace: dict[str, Any] = {}
-    copy = private_function(function.__code__, namespace, function.__defaults__, cells)
-    is_ours = (function.__module__ or "").startswith("plycourt_agents.")
-    _copies[function] = Callee(copy, forceinline=True, boundscheck=not is_ours)
+    copy = private_function(source.__code__, namespace, source.__defaults__, cells)
+    _copies[function] = Callee(copy, forceinline=True, boundscheck=_package(function) != _OURS[0])
 
     callers = (*callers, function)
-    for name, value in globals_read(function).items():
-        namespace[name] = _for_compiler(value, callers)
-    for cell, original in zip(cells, function.__closure__ or (), strict=True):
-        cell.cell_contents = _for_compiler(original.cell_contents, callers)
+    for name, value in globals_read(source).items():
+        namespace[name] = _for_compiler(value, source, callers)
+    for cell, original in zip(cells, source.__closure__ or (), strict=True):
+        cell.cell_contents = _for_compiler(original.cell_contents, source, callers)
     return _copies[function]
 
 
@@ -55,7 +57,7 @@ def _make_self_recursive(cycle: tuple[Any, ...]) -> None:
     if not first.targetoptions["forceinline"]:
         return  # this cycle has been met before
     first.targetoptions["forceinline"] = False
-    if halves := split_base_case(cycle[0]):
+    if _package(cycle[0]) in _OURS and (halves := split_base_case(cycle[0])):
         base_case, rest = halves
         namespace = first.py_func.__globals__
         namespace[rest.co_name] = Callee(private_function(rest, namespace), **first.targetoptions)
@@ -63,33 +65,24 @@ def _make_self_recursive(cycle: tuple[Any, ...]) -> None:
         first.targetoptions["inline"] = "always"
 
 
-def _for_compiler(value: Any, callers: tuple[Any, ...]) -> Any:
+def _for_compiler(
+    value: Any, reader: FunctionType, callers: tuple[Any, ...], within: tuple[ModuleType, ...] = ()
+) -> Any:
     value = plain_function(value)
     value = next((body for original, body in STAND_INS.items() if original is value), value)
-    if isinstance(value, list | tuple):
-        return _constant_sequence(value)
-    if is_library(value):
+    if isinstance(value, list | tuple | dict | set | frozenset):
+        return as_constant(value)
+    if is_library(value) or (isinstance(value, ModuleType) and value in within):
         return value
     if isinstance(value, FunctionType):
         return compilable(value, callers)
     if isinstance(value, ModuleType):
         module = ModuleType(f"{value.__name__}_{uuid4().hex}")
-        for name, member in attributes_read(callers[-1], value).items():
-            is_module = isinstance(member, ModuleType)
-            setattr(module, name, member if is_module else _for_compiler(member, callers))
+        for name, member in attributes_read(reader, value).items():
+            setattr(module, name, _for_compiler(member, reader, callers, (*within, value)))
         return module
     return value
 
 
-def _constant_sequence(items: Any) -> Any:
-    """numba takes no global lists, so a table of numbers becomes an array, and the rest tuples."""
-    if isinstance(items, list):
-        try:
-            table = np.array(items)
-            if table.dtype.kind in "bif":
-                return table
-        except ValueError:
-            pass  # its rows differ in length
-    elif type(items) is not tuple:
-        return items
-    return tuple(_constant_sequence(i) if isinstance(i, list | tuple) else i for i in items)
+def _package(function: FunctionType) -> str:
+    return (function.__module__ or "").partition(".")[0]

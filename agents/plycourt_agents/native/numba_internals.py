@@ -15,7 +15,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import TypingError
-from numba.core.imputils import RefType, impl_ret_borrowed, iternext_impl
+from numba.core.imputils import RefType, impl_ret_borrowed, iternext_impl, lower_constant
 from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.runtime import rtsys
 from numba.core.typing.templates import AttributeTemplate, bound_function, signature
@@ -30,6 +30,7 @@ __all__ = [
     "global_compiler_lock",
     "impl_ret_borrowed",
     "iternext_impl",
+    "lower_constant",
     "signature",
 ]
 

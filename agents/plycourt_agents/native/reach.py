@@ -26,8 +26,12 @@ def is_library(value: object) -> bool:
     return (name or "").partition(".")[0] in _LIBRARIES
 
 
+def global_names(code: CodeType) -> tuple[str, ...]:
+    return _names(code, ("LOAD_GLOBAL",))
+
+
 def globals_read(function: FunctionType) -> dict[str, Any]:
-    names = _names(function.__code__, ("LOAD_GLOBAL",))
+    names = global_names(function.__code__)
     return {name: function.__globals__[name] for name in names if name in function.__globals__}
 
 
@@ -117,9 +121,15 @@ def _definition(value: Any) -> list[Any]:
         }
         return [value.__name__, methods]
     reached = [*globals_read(value).values(), *(c.cell_contents for c in value.__closure__ or ())]
-    modules = [item for item in reached if isinstance(item, ModuleType) and not is_library(item)]
-    attributes = [attributes_read(value, module) for module in modules]
+    modules, attributes = list(filter(_is_own_module, reached)), []
+    for module in modules:  # it grows, for `package.module.NAME`
+        attributes.append(attributes_read(value, module))
+        modules += [m for m in attributes[-1].values() if _is_own_module(m) and m not in modules]
     return [value.__code__, value.__defaults__, value.__kwdefaults__, reached, attributes]
+
+
+def _is_own_module(value: object) -> bool:
+    return isinstance(value, ModuleType) and not is_library(value)
 
 
 def _shape(example: Any) -> Any:

@@ -18,7 +18,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games.bitboards import marks_by_bit, moves_in
+from plycourt_protocol.games.bitboards import checked_place, marks_by_bit, moves_in
 from plycourt_protocol.games.interface import EMPTY, NOBODY, MalformedMove, O, Square, X, opposite
 from plycourt_protocol.games.squares import LONGEST_SIDE
 from plycourt_protocol.options import Option, whole_number
@@ -128,7 +128,7 @@ class ConnectFour(NamedTuple):
         return opposite(self.to_move(state)) if state.lines else NOBODY
 
     def cell(self, state: ConnectFourState, col: int, row: int) -> int:
-        place = col * self.stride + row
+        place = checked_place(col * self.stride + row, self.cols * self.stride - 1)
         if state.mine >> place & 1:
             return self.to_move(state)
         return opposite(self.to_move(state)) if state.theirs >> place & 1 else EMPTY

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games.bitboards import marks_by_bit, moves_in
+from plycourt_protocol.games.bitboards import checked_place, marks_by_bit, moves_in
 from plycourt_protocol.games.interface import BLOCKED, EMPTY, MARKS, NOBODY, O, Square, X, opposite
 from plycourt_protocol.games.squares import (
     LONGEST_SIDE,
@@ -87,7 +87,7 @@ class Isolation(NamedTuple):
         return opposite(self.to_move(state)) if self.is_over(state) else NOBODY
 
     def cell(self, state: IsolationState, col: int, row: int) -> int:
-        square = 1 << row * self.cols + col
+        square = 1 << checked_place(row * self.cols + col, self.cols * self.rows)
         if square == state.mine:
             return self.to_move(state)
         if square == state.theirs:

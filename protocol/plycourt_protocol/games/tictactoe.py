@@ -6,7 +6,7 @@ A bitboard runs along each row in turn, from a1, so each octal digit is one row.
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from plycourt_protocol.games.bitboards import marks_by_bit, moves_in
+from plycourt_protocol.games.bitboards import checked_place, marks_by_bit, moves_in
 from plycourt_protocol.games.interface import EMPTY, MARKS, NOBODY, O, Square, X, opposite
 from plycourt_protocol.games.squares import (
     least_rotation,
@@ -61,7 +61,7 @@ class TicTacToe(NamedTuple):
         return opposite(self.to_move(state)) if state.lines else NOBODY
 
     def cell(self, state: TicTacToeState, col: int, row: int) -> int:
-        square = 1 << 3 * row + col
+        square = 1 << checked_place(3 * row + col, 9)
         if state.mine & square:
             return self.to_move(state)
         return opposite(self.to_move(state)) if state.theirs & square else EMPTY
