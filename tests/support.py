@@ -23,3 +23,6 @@ def saved_games(path):
         return []
     with read_results(Path(path)) as results:
         return [(g.id, g.first, g.second, g.moves, g.reason) for g in results.games()]
+
+
+TEAM = ROOT / "examples" / "evaluators"

@@ -1,6 +1,6 @@
 """`engine`: minimax's values with less work, within every kind of limit."""
 
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from math import inf
 from random import Random
@@ -60,7 +60,7 @@ def follow(spec, state, path):
 )
 def test_every_switch_keeps_the_minimax_value_and_a_path_that_leads_to_it(game, depth, plain):
     rules = parse_game(game)
-    evaluate = player(plain, game).settings.evaluate
+    evaluate = partial(player(plain, game).settings.estimate, searcher=1)
     for state in random_positions(game, 2):
         expected = search(plain, state, game, depth=depth)
         for variant in VARIANTS:

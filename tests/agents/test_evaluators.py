@@ -135,16 +135,27 @@ def test_a_users_evaluator_compiles_with_floats_infinities_and_its_neighbours(lo
     lost = search(compiled, (3, 3, 4, 4, 5), depth=1)
     assert (lost.value, lost.proven) == (-STRONGEST_ESTIMATE, None)
     nearly_full = [int(digit) - 1 for digit in "4627314732631533352477416662677122541555"]
-    with pytest.raises(InputError, match="returned NaN"):
+    with pytest.raises(InputError, match="returned nan for the board"):
         search(compiled, nearly_full, depth=1)
 
 
 @pytest.mark.parametrize(
     ("preamble", "body", "reason"),
     [
-        ("", "return len(game.grid(state))", "mine.py, line 3: game.grid() works only in the"),
-        ("seen = {}", "return seen.get(state, 0)", "mine.py, line 3: Untyped global name 'seen'"),
-        ("import random", "return random.random()", "random numbers and ints beyond 63 bits"),
+        ("", "return len(game.grid(state))", "line 3 (`return len(game.grid(state))`): game.grid"),
+        (
+            "seen = {}",
+            "return seen.get(state, 0)",
+            "line 3 (`return seen.get(state, 0)`): compiled",
+        ),
+        ("import random", "return random.random()", "line 3 (`return random.random()`): compiled"),
+        ("", "global n; n = 1; return n", "cannot set a global; return the value"),
+        ("", "return 2 ** (60 + game.ply(state))", "beyond 63 bits"),
+        (
+            "",
+            "a = [0]; a[0] += 0.5; return a[0]",
+            "line 3 (`a = [0]; a[0] += 0.5; return a[0]`): it p",
+        ),
     ],
 )
 def test_an_evaluator_that_cannot_compile_runs_interpreted(load, preamble, body, reason):

@@ -112,7 +112,7 @@ def test_the_path_leads_to_the_value():
     report = search("minimax-ab+cells", "4453", depth=6)
     end = play_moves(game, read_moves(game, "4453" + "".join(report.path)))
     assert game.ply(end) == 10
-    assert agent.settings.evaluate(game, end) == report.value
+    assert agent.settings.estimate(game, end, 1) == report.value
 
 
 @pytest.mark.parametrize(

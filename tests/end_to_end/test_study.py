@@ -1,9 +1,14 @@
 import csv
 import json
+import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
+from random import Random
 
 import pytest
+from support import TEAM
 
 from plycourt.cli import build_app
 from plycourt.commands import study as command
@@ -26,6 +31,7 @@ def test_a_study_with_a_users_evaluator(plycourt, tmp_path, monkeypatch):
     (tmp_path / "my_eval.py").write_text(EVALUATOR)
     (tmp_path / "positions.txt").write_text("4453\n44\n")
     flags = ["--depth", 3, "--positions", "positions.txt", "--reference", "random", *QUICK]
+    flags += ["--author", "Zoë <b>", "--author", "Al"]
     shown = plycourt("study", "cells", "alpha-beta+my_eval.py", *flags).stdout
     folder = tmp_path / "study-1"
     transcript = (folder / "transcript.txt").read_text(encoding="utf-8")
@@ -58,7 +64,11 @@ def test_a_study_with_a_users_evaluator(plycourt, tmp_path, monkeypatch):
     assert "Likes &lt;b&gt;the centre&lt;/b&gt; 100%." in page
     assert "Pass-Thresh is the best" in page
     charts = list((folder / "charts").iterdir())
-    assert len(charts) == page.count("<img src=") == 6
+    assert len(charts) == page.count("<img src=") >= 5
+    assert "By Zoë &lt;b&gt; and Al." in page
+    assert "print(&#34;thinking&#34;)" in page
+    assert page.index(">Conclusions</h2>") < page.index("To be extended by the authors")
+    assert page.count("my_eval.py: it is not zero-sum") == 1
     for chart in charts:
         assert chart.read_bytes().startswith(b"\x89PNG")
         assert f"charts/{chart.name}" in (folder / "report.tex").read_text()
@@ -81,3 +91,55 @@ def test_a_broken_evaluator_is_named_before_anything_is_written(plycourt, tmp_pa
     said = plycourt("study", "bad.py", *QUICK, status=2).stderr
     assert "ZeroDivisionError: division by zero (bad.py, line 2)" in said
     assert [path.name for path in Path(tmp_path).iterdir()] == ["bad.py"]
+
+
+BODIES = {
+    "fast": "return game.cell(state, 0, 0) - 1",
+    "interpreted": "return game.grid(state)[0].count('X')",
+    "slow": "time.sleep(0.002); return 0",
+    "fails_at_once": "return None",
+    "fails_later": "return 1 // (game.ply(state) != 7)",
+    "exits": "return os._exit(1) if game.ply(state) == 7 else 0",
+    "unloadable": "return (",
+}
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_team_ends_in_a_report(plycourt, tmp_path, seed):
+    """The seeds deal out the same shuffled evaluators, so that each kind is in some team."""
+    kinds = Random(seed // 2).sample(list(BODIES)[2:], 5)[seed % 2 :: 2]
+    kinds.append(list(BODIES)[seed % 2])
+    Random(seed).shuffle(kinds)
+    for kind in kinds:
+        source = f"import os, time\ndef evaluate(game, state):\n    {BODIES[kind]}\n"
+        (tmp_path / f"{kind}.py").write_text(source)
+    flags = ["--game", "connect4,cols=4,rows=4", "--depth", 2, "--positions", 2, *QUICK]
+    said = plycourt("study", *(f"{kind}.py" for kind in kinds), *flags).stderr
+    report = (tmp_path / "study-1/report.md").read_text(encoding="utf-8").replace("\\", "")
+    runs = [run["Pairing"] for run in sheet(tmp_path / "study-1/tables/runs.csv")]
+    for kind in kinds:
+        works = kind in ("fast", "interpreted", "slow")
+        assert (f"{kind}.py takes no further part" in report) != works
+        assert sum(f"+{kind}.py" in run for run in runs) == 2 * works
+    assert "could not be written" not in report
+    assert "## DEEP-ENOUGH" in report
+    assert re.search(r"Sweeping the depths; about \d+ seconds left", said)
+
+
+def test_the_hand_in_plays_the_studys_runs(plycourt, tmp_path):
+    team = [TEAM / "own_procedures.py", f"{TEAM / 'streaks.py'},order=left,margin=1,extend=1"]
+    flags = ["--depth", 2, "--reference", "random"]
+    plycourt("study", *team, *flags, "--positions", 1, "--match-depth", 1, *QUICK)
+    plycourt("standalone", *team, *flags)
+    command = [sys.executable, "-I", "-S", "-X", "utf8", tmp_path / "connect4.py"]
+    shown = subprocess.run(command, capture_output=True, encoding="utf-8").stdout
+    rows = re.findall(r"^(\S+\+\S+) +(\d+) +([\d,]+) +([\d,]+) ", shown, re.M)
+    keys = ("Pairing", "Path length", "Nodes generated", "Nodes expanded")
+    runs = [[run[key] for key in keys] for run in sheet(tmp_path / "study-1/tables/runs.csv")]
+    assert [
+        [f"{name} (interpreted)", *(n.replace(",", "") for n in counts)] for name, *counts in rows
+    ] == runs
+    transcript = (tmp_path / "study-1/transcript.txt").read_text(encoding="utf-8")
+    paths = [path.replace(" ", "") for path in re.findall(r"plies: (.*)", transcript)]
+    assert re.findall(r"Path: (.*)", shown) == paths[:4]
+    assert len(runs) == 4

@@ -2,12 +2,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from support import TEAM
 from user_files import SUBMISSIONS, bot, write
 
 from plycourt.commands import check, new
-from plycourt.workflows.check.evaluators import check_evaluator
+from plycourt.workflows.check.evaluators import check_evaluator, check_strategy
 from plycourt.workflows.check.exam import likely_game
-from plycourt_agents.evaluators import EVALUATORS, load_evaluator
+from plycourt_agents.evaluators import EVALUATORS, load_strategy
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import GAMES, parse_game
 
@@ -16,6 +17,10 @@ cells = EVALUATORS["connect4"]["cells"]
 
 
 pytestmark = pytest.mark.usefixtures("here")
+
+
+def checked(file, game=CONNECT_FOUR):
+    return list(check_strategy(*load_strategy(Path(file).absolute(), game), game))
 
 
 def failures(capsys, agent, **flags):
@@ -31,8 +36,11 @@ def test_the_templates_pass_in_every_game(game, capsys):
     new.run("evaluator")
     assert failures(capsys, "my_bot.py", game=game) == []
     rules = parse_game(game)
-    findings = check_evaluator(load_evaluator(Path("my_eval.py").absolute(), rules), rules)
-    assert [finding.grade for finding in findings] == ["ok"] * 3
+    new.run("strategy")
+    for file, checks in ("my_eval.py", 4), ("my_strategy.py", 6):
+        found = checked(file, rules)
+        assert len(found) == checks
+        assert all(each.grade == "ok" or "cannot tell" in each.detail for each in found)
 
 
 def test_new_takes_a_kind_or_a_name_and_overwrites_nothing():
@@ -75,7 +83,7 @@ def test_a_sound_search_finds_every_answer(capsys):
     [
         (lambda g, s: -cells(g, s), "FAIL", "the sign is reversed"),
         (lambda g, s: cells(g, s) * (3 - 2 * g.to_move(s)), "FAIL", "always scores for X"),
-        (lambda g, s: cells(g, s) + g.cell(s, 0, 0) / 8, "FAIL", "left and right swapped"),
+        (lambda g, s: cells(g, s) + g.cell(s, 0, 0) / 8, "warn", "left and right swapped"),
         (lambda g, s: 0, "warn", "every position the value 0"),
     ],
 )
@@ -88,9 +96,23 @@ def test_an_evaluators_bug_is_named(evaluate, grade, words):
 @pytest.mark.parametrize("value", ["None", "float('nan')", "'1'"])
 def test_an_evaluator_must_return_numbers(value, capsys):
     write({"e.py": f"def evaluate(game, state): return 0 if game.ply(state) < 30 else {value}"})
-    evaluate = load_evaluator(Path("e.py").absolute(), CONNECT_FOUR)
-    ((grade, title, *_),) = check_evaluator(evaluate, CONNECT_FOUR)
+    ((grade, title, *_),) = checked("e.py")
     assert (grade, title) == ("FAIL", "evaluate returns numbers")
+
+
+def test_an_evaluator_that_scores_one_side_is_shown_the_other_form():
+    (warning,) = (f for f in checked(TEAM / "one_sided.py") if "zero-sum" in f.title)
+    assert warning.grade == "warn"
+    assert "it is not zero-sum" in warning.detail
+    assert "def evaluate(game, state, player)" in warning.detail
+    assert "FAIL" not in {finding.grade for finding in checked(TEAM / "network.py")}
+
+
+def test_a_search_that_its_author_cut_short_is_no_failure(capsys):
+    assert check.run(str(TEAM / "own_procedures.py"), in_process=True) == 0
+    said = capsys.readouterr().out
+    assert "its deep_enough stops too soon" in said
+    assert "it seems to ignore `limit`" in said
 
 
 def test_in_process_a_bots_error_reaches_the_debugger(monkeypatch, capsys):

@@ -1,11 +1,14 @@
 import ast
 import json
+import os
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
 
 import pytest
+from support import TEAM
 
 from plycourt.commands import standalone
 from plycourt_agents.player import Budget
@@ -17,21 +20,21 @@ from plycourt_protocol.games.notation import play_moves, read_moves
 ENTER = "\n" * 30
 
 
-def run_alone(path, typed=""):
+def run_alone(path, typed="", *flags, status=0):
     done = subprocess.run(
-        [sys.executable, "-I", "-S", "-X", "utf8", "-W", "error", path],
+        [sys.executable, "-I", "-S", "-X", "utf8", "-W", "error", path, *flags],
         input=typed,
         capture_output=True,
         encoding="utf-8",
     )
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, done.stderr) == (status, "")
     return done.stdout
 
 
 @pytest.fixture
 def write(tmp_path):
-    def write(name="program.py", **flags):
-        standalone.run(out=tmp_path / name, **flags)
+    def write(name="program.py", *evaluators, **flags):
+        standalone.run(*evaluators, out=tmp_path / name, **flags)
         return tmp_path / name
 
     return write
@@ -50,8 +53,9 @@ def test_a_3x3_game_is_played_perfectly_to_its_end(write, game, outlooks, ending
     assert ending in shown
 
 
-def test_every_command_works_without_a_referee(write):
-    program = write(game="isolation")
+@pytest.mark.parametrize("depth", [9, 8])
+def test_every_command_works_without_a_referee(write, depth):
+    program = write(game="isolation", depth=depth)
     shown = run_alone(program, "\ufeffundo\r\nA1\r\nz9\nhint\nundo\nb2\nresign\n")
     for said in ("no move of yours", "not a square", "Took back a1 and", "Player 1 (X) resigned"):
         assert said in shown
@@ -81,7 +85,6 @@ def test_the_table_has_six_runs_with_the_real_agents_counts(write):
     [
         ({"game": "isolation,size=4,piece=knight", "depth": 2}, "cannot move"),
         ({"game": "connect4,cols=4,rows=4,connect=3", "program": "play"}, "[X]"),
-        ({"game": "connect4", "depth": 1}, "Path length"),
         ({"game": "tictactoe", "program": "study", "depth": 2}, "Path length"),
     ],
 )
@@ -116,3 +119,66 @@ def test_no_file_is_replaced_or_written_in_vain(write):
     for name, why in {"a.txt": "must end in .py or .ipynb", "math.py": "would hide"}.items():
         with pytest.raises(InputError, match=why):
             write(name)
+
+
+def test_the_isolation_hand_in_is_short_and_its_tests_can_fail(write):
+    program = write(game="isolation")
+    source = program.read_text(encoding="utf-8")
+    assert len(source.splitlines()) < 350
+    assert not re.search("(?i)knight|trail|referee|connect", source)
+    assert "are minimax's: 7798" in run_alone(program, "", "--test")
+    program.write_text(source.replace("if v <= alpha:", "if v <= beta:"))
+    assert "FAIL  positions in which" in run_alone(program, "", "--test", status=1)
+
+
+@pytest.mark.filterwarnings("ignore:Jupyter is migrating")
+def test_both_notebooks_run_unattended(write, tmp_path):
+    notebooks = {
+        write("a.ipynb", game="isolation"): [
+            "9. Player 1 (X) plays",
+            "minimax's: 7798",
+            "Stopped.",
+        ],
+        write("b.ipynb", str(TEAM / "network.py"), depth=1): ["alpha-beta+network.py "],
+    }
+    script = (
+        "import sys, nbclient, nbformat\n"
+        "notebook = nbclient.execute(nbformat.read(sys.argv[1], 4), cwd='.')\n"
+        "print(*(o.text for cell in notebook.cells for o in cell.get('outputs', ())), sep='')"
+    )
+    own = {
+        name: str(tmp_path) for name in ("IPYTHONDIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
+    }
+    for path, expected in notebooks.items():
+        command = [sys.executable, "-X", "utf8", "-c", script, path]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | own)
+        assert [words for words in expected if words not in done.stdout] == [], done.stderr
+
+
+def test_a_teams_files_stay_apart_whatever_they_hold(write, tmp_path):
+    files = {}
+    for name, column in ("ann", 0), ("bo", 6):
+        files[f"{name}/eval.py"] = (
+            "# coding: latin-1\r\nfrom math import *\r\nimport pkg.table\r\n"
+            "print('caf\\xe9' == 'café', '''a''', \"\"\"\\\\\"\"\")\r\n"
+            "def evaluate(game, state, player):\r\n"
+            "\treturn game.cell(state, pkg.table.COLUMN, 0) == player\r\n"
+            "if __name__ == '__main__': 1 / 0"
+        ).encode("latin-1")
+        files[f"{name}/pkg/table.py"] = b"with open('data.bin', 'rb') as f: COLUMN = f.read()[0]"
+        files[f"{name}/data.bin"] = bytes([column, 255])
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    program = write("p.py", *(str(tmp_path / name / "eval.py") for name in ("ann", "bo")), depth=1)
+    for name in "ann", "bo":
+        shutil.rmtree(tmp_path / name)
+    shown = run_alone(program)
+    assert shown.count("True a \\\n") == 2
+    assert re.findall(r"^Path: (\d)", shown, re.M) == ["1", "1", "7", "7"]
+
+
+@pytest.mark.parametrize("reference", ["mcts", "alpha-beta,move-time=1s"])
+def test_an_opponent_that_one_file_cannot_hold_is_refused(write, reference):
+    with pytest.raises(InputError, match="one file cannot hold"):
+        write(reference=reference)

@@ -7,11 +7,15 @@ from msgspec import structs
 
 from plycourt.commands.study import conduct_study
 from plycourt.workflows.study import findings
-from plycourt.workflows.study.allocation import peak_allocation
+from plycourt.workflows.study.charts import fixed_chart, worth_drawing
+from plycourt.workflows.study.conclusions import conclusions
 from plycourt.workflows.study.descriptions import describe_game
 from plycourt.workflows.study.design import Settings, design_study
 from plycourt.workflows.study.measurements import Contest, Sample, Study, Variant
+from plycourt.workflows.study.pace import Pace, fit
 from plycourt.workflows.study.positions import draw_positions, turned_round
+from plycourt.workflows.study.probe import peak_allocation
+from plycourt_agents.specs import parse_agent
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves
@@ -47,6 +51,9 @@ def contest(wins, losses):
         ({"evaluators": ["cels"]}, 'did you mean "cells"'),
         ({"evaluators": ["mobility"]}, "an evaluator for isolation"),
         ({"evaluators": ["gone.py"]}, "gone.py"),
+        ({"evaluators": ["cells,depth=3"]}, "set the depth with --depth"),
+        ({"evaluators": ["cells,oder=left"]}, 'did you mean "order"'),
+        ({"evaluators": ["cells,name=a,windows,name=a"]}, '2 evaluators are named "a"'),
         ({"depth": "2,x"}, "--depth"),
         ({"depth": "0"}, "--depth"),
         ({"depth": ""}, "--depth"),
@@ -67,7 +74,7 @@ def test_lists_as_people_type_them():
     design = design_study(Settings(evaluators=["Threats, cells", "alpha-beta+cells"], depth="4, 2"))
     assert [evaluator.name for evaluator in design.evaluators] == ["threats", "cells"]
     assert design.depths == [2, 4]
-    agents = [design.agent("alpha-beta", design.evaluators[1], depth=d) for d in design.depths]
+    agents = [design.agent("alpha-beta", design.evaluators[1], d) for d in design.depths]
     assert [agent.name for agent in agents] == ["alpha-beta+cells,depth=2", "alpha-beta+cells"]
 
 
@@ -104,7 +111,7 @@ def test_search_memory_follows_depth_and_sees_an_evaluators_own(tmp_path):
     game, greedy = parse_game("connect4"), tmp_path / "greedy.py"
     greedy.write_text("def evaluate(game, state):\n    return len(bytes(10**6))\n")
     shallow, deep, large = (
-        peak_allocation(game, f"alpha-beta+{evaluator}", depth, game.initial())
+        peak_allocation(parse_agent(f"alpha-beta+{evaluator}", game), game, depth, [])
         for evaluator, depth in (("cells", 1), ("cells", 4), (greedy, 1))
     )
     assert 0 < shallow < deep < 10**5 < 10**6 < large
@@ -115,11 +122,48 @@ def test_the_effective_branching_factor():
     assert sample(53).branching(5) == pytest.approx(1.92, abs=0.005)  # Russell & Norvig's example
 
 
-@pytest.mark.parametrize(("compiled", "depth"), [(True, 7), (False, 2)])
-def test_matches_are_shallower_where_searches_are_slow(compiled, depth):
-    study = study_of(sample(), sample(compiled=compiled))
-    study.sweep = {"alpha-beta": [sample(8), sample(900), sample(5000)]}
-    assert study.match_depth == depth
+@pytest.mark.parametrize(
+    ("seconds", "compiled", "given", "expected"),
+    [
+        (1e-7, True, {}, (7, 7, 16)),
+        (1e-7, False, {}, (7, 4, 16)),
+        (0.02, False, {}, (2, 1, 6)),
+        (0.02, False, {"depth": "5", "match_depth": 3, "openings": 4}, (5, 3, 4)),
+    ],
+)
+def test_a_study_is_fitted_to_its_slowest_evaluator(seconds, compiled, given, expected):
+    paces = {
+        "fast": Pace([sample(8, [1e-6])]),
+        "other": Pace([sample(8, [8 * seconds], compiled=compiled)]),
+    }
+    design, notes = fit(design_study(Settings(**given)), paces)
+    assert (design.depth, design.settings.match_depth, len(design.openings)) == expected
+    assert len(notes) == 2 * (expected == (2, 1, 6))
+    assert "--match-depth {1} ".format(*expected) in design.command()
+
+
+def test_evaluators_timed_unequally_often_can_be_compared():
+    study = study_of(sample(timings=[1, 1, 1]), sample(timings=[2, 2, 2]))
+    study.fixed["slow.py"] = {"minimax-ab": sample(timings=[9]), "alpha-beta": sample(timings=[9])}
+    point = findings.speed(study)
+    assert "minimax-ab took 50% less time" in point.lead
+    assert "with cells," in point.text
+
+
+@pytest.mark.parametrize(
+    ("games", "words"),
+    [((30, 2), "it is stronger than b"), ((5, 3), "do not show"), ((3, 3), "none scored more")],
+)
+def test_a_conclusion_claims_no_more_than_the_games_show(games, words):
+    point = conclusions(Study(DESIGN, contests=[contest(*games)]))[0]
+    assert words in point.text
+    assert ("95%" in point.text) == (games == (30, 2))
+
+
+def test_a_time_chart_marks_the_interpreted_and_no_panel_is_of_zeros():
+    study = study_of(sample(0, compiled=False), sample(0, compiled=False))
+    ((_, _, (panel,)),) = worth_drawing(fixed_chart(study))
+    assert (panel.title, panel.ticks) == ("Time", ["cells (interpreted)"])
 
 
 @pytest.mark.parametrize(

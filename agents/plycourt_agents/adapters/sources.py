@@ -12,8 +12,11 @@ Function = ast.FunctionDef | ast.Lambda
 
 
 def read_source(path: Path) -> str:
+    return source_text(path.read_bytes())
+
+
+def source_text(data: bytes) -> str:
     """As Python reads it, or else as an editor on Windows may have saved it."""
-    data = path.read_bytes()
     try:
         return decode_source(data)
     except (SyntaxError, UnicodeDecodeError, LookupError):

@@ -52,7 +52,7 @@ class Engine(Search):
         if self.game.is_over(state):
             return float(self.utility(state, self.game.ply(state)))
         self.estimates += 1
-        return float(self.evaluate(self.game, state))
+        return float(self.estimate(self.game, state, self.root_player))
 
 
 def squares(game: Game) -> int:

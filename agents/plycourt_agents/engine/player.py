@@ -42,6 +42,7 @@ class EnginePlayer:
         engine = replace(
             self.settings, node_limit=budget.nodes or NO_NODE_LIMIT, deadline=pace.deadline
         )
+        engine.root_player = engine.game.to_move(state)
         np.asarray(engine.history)[:] //= 2  # what held two plies ago holds less now
         answer = deepen(self.search, engine, state, self._depths(budget), pace)
         return Choice(answer.path[0], self._report(engine, answer, perf_counter() - started))

@@ -1,12 +1,14 @@
 """The evaluators of every game: functions that say how good a position is for its mover."""
 
+from functools import partial
 from pathlib import Path
 
+from plycourt_agents.adapters.user_files import describe_failure, import_file
 from plycourt_agents.evaluators.connect_four import cells, threats, windows
 from plycourt_agents.evaluators.isolation import difference, mobility, territory
 from plycourt_agents.evaluators.tictactoe import lines
-from plycourt_agents.evaluators.user import load_user_evaluator
-from plycourt_agents.search.bookkeeping import Evaluate
+from plycourt_agents.evaluators.user import Checked, Procedures, procedures_in
+from plycourt_agents.search.strategy import Evaluate, Strategy, for_the_mover
 from plycourt_protocol.games.interface import Game
 
 EVALUATORS: dict[str, dict[str, Evaluate]] = {
@@ -22,8 +24,11 @@ def default_evaluator(game: Game) -> str:
     return _DEFAULTS[game.name]
 
 
-def load_evaluator(evaluator: str | Path | None, game: Game) -> Evaluate:
-    """The function for an `AgentSpec`'s evaluator. It returns a number within the scale."""
+def load_strategy(evaluator: str | Path | None, game: Game) -> tuple[Strategy, Procedures | None]:
+    """For an `AgentSpec`'s evaluator; with the unchecked functions, if they are a user's."""
     if isinstance(evaluator, Path):
-        return load_user_evaluator(evaluator)
-    return EVALUATORS[game.name][evaluator or default_evaluator(game)]
+        own = procedures_in(vars(import_file(evaluator)), evaluator.name)
+        return Checked(own, partial(describe_failure, path=evaluator)).strategy(), own
+    return Strategy(
+        for_the_mover(EVALUATORS[game.name][evaluator or default_evaluator(game)])
+    ), None

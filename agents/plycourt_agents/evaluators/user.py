@@ -1,93 +1,136 @@
-"""A user's evaluator file, and the checks on what it returns."""
+"""A strategy file's own functions, and the checks on what they return."""
 
 import reprlib
-from collections.abc import Iterator
-from math import isclose, nan
-from numbers import Real
-from pathlib import Path
-from random import Random
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from inspect import Parameter, signature
+from numbers import Integral, Real
+from typing import Any, NamedTuple
 
-from plycourt_agents.adapters.user_files import describe_failure, import_file, required_function
-from plycourt_agents.native import CannotCompile, compile_function, stands_in_for
-from plycourt_agents.search.bookkeeping import Evaluate
 from plycourt_agents.search.scores import STRONGEST_ESTIMATE
+from plycourt_agents.search.strategy import (
+    Estimate,
+    IsDeep,
+    ListMoves,
+    Strategy,
+    at_the_limit,
+    every_move,
+    for_the_mover,
+    for_the_searcher,
+)
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game, State
 
-SAMPLE_GAMES = 3
+MOST_EXTRA_PLIES = 24  # past the limit; a line that is longer still is taken never to stop
 
-_FAILED = "evaluate raised an error or returned None; add compiled=false to see where"
-_NAN = "evaluate returned NaN, not a number; add compiled=false to see for which position"
+PARAMETERS = {"move_gen": ("game", "state"), "deep_enough": ("game", "state", "depth", "limit")}
 
-
-def load_user_evaluator(path: Path) -> Evaluate:
-    """The file's `evaluate`, with every value checked and held within the scale."""
-    users_own = required_function(import_file(path), "evaluate", ("game", "state"))
-    file = str(path)
-
-    def evaluate(game: Game, state: State) -> float:
-        return checked_estimate(users_own, file, game, state)
-
-    return evaluate
+# A helper such as move_gen(board, player) has the right number of parameters, but not these.
+NAMES_FOR_THE_GAME = ("game", "g", "rules", "")
 
 
-def checked_estimate(evaluate: Evaluate, file: str, game: Game, state: State) -> float:
-    """The value within the scale, where infinity is the strongest estimate but not a proven win."""
-    try:
-        value = evaluate(game, state)
-    except Exception as error:
-        raise _failure(
-            f"raised {describe_failure(error, Path(file))}", file, game, state
-        ) from error
-    if not is_number(value):
-        raise _failure(f"returned {reprlib.repr(value)}", file, game, state)
-    return float(max(-STRONGEST_ESTIMATE, min(value, STRONGEST_ESTIMATE)))
+class Procedures(NamedTuple):
+    """What a strategy file defines, unchecked."""
+
+    file: str
+    evaluate: Estimate
+    scores_the_searcher: bool
+    move_gen: ListMoves | None
+    deep_enough: IsDeep | None
+    notes: Sequence[str]
+
+    def as_strategy(self, estimate: Estimate, list_moves: ListMoves, is_deep: IsDeep) -> Strategy:
+        """With these in place of the file's own, which they call."""
+        return Strategy(
+            for_the_searcher(estimate) if self.scores_the_searcher else estimate,
+            list_moves if self.move_gen else every_move,
+            is_deep if self.deep_enough else at_the_limit,
+            may_omit=self.move_gen is not None,
+        )
 
 
-@stands_in_for(checked_estimate)
-def _compiled_estimate(evaluate: Evaluate, file: str, game: Game, state: State) -> float:
-    """Compiled code cannot describe a position, so it says less."""
-    try:
-        value = evaluate(game, state) * 1.0
-    except Exception:
-        raise InputError(_FAILED)  # noqa: B904 - numba has no `from`
-    if value != value:
-        raise InputError(_NAN)
-    return float(max(-STRONGEST_ESTIMATE, min(value, STRONGEST_ESTIMATE)))
-
-
-def is_number(value: object) -> bool:
-    """Whether `value` is a real number or an infinity: not NaN, None or text."""
-    return isinstance(value, Real) and value == value
-
-
-def require_compilable(evaluate: Evaluate, game: Game) -> None:
-    """Raise `CannotCompile` unless a user's evaluator compiles, and gives the same values then."""
-    expected = {state: evaluate(game, state) for state in _sample_positions(game)}
-    compiled = compile_function(evaluate, game, game.initial())
-    for state, value in expected.items():
-        try:
-            found = compiled(game, state)
-        except InputError:
-            found = nan
-        if not isclose(found, value, abs_tol=1e-9):
-            raise CannotCompile(
-                f"its evaluator gave {value:g} interpreted but {found:g} compiled, "
-                "as random numbers and ints beyond 63 bits do"
-            )
-
-
-def _sample_positions(game: Game) -> Iterator[State]:
-    """The unfinished positions of a few random games, from ply 1 as a search would meet them."""
-    chance = Random(0)
-    for _ in range(SAMPLE_GAMES):
-        state = game.initial()
-        while not game.is_over(state := game.result(state, chance.choice(game.legal_moves(state)))):
-            yield state
-
-
-def _failure(what: str, file: str, game: Game, state: State) -> InputError:
-    return InputError(
-        f"evaluate in {Path(file).name} {what} for the board {'/'.join(game.grid(state))} "
-        "(top row first); it must return a number for every unfinished position"
+def procedures_in(names: Mapping[str, Any], file: str) -> Procedures:
+    """`names` are what running the file has defined."""
+    evaluate: Any = names.get("evaluate")
+    wanted = "`def evaluate(game, state)` or `def evaluate(game, state, player)`"
+    if not callable(evaluate):
+        raise InputError(f"{file} has no function evaluate; it needs {wanted}")
+    scores_the_searcher = not accepts(evaluate, 2)
+    if scores_the_searcher and not accepts(evaluate, 3):
+        raise InputError(f"evaluate in {file} has the wrong parameters; write {wanted}")
+    own, notes = {}, []
+    for name, parameters in PARAMETERS.items():
+        if accepts(function := names.get(name), len(parameters)) and takes_the_game(function):
+            own[name] = function
+        elif callable(function):
+            form = f"def {name}({', '.join(parameters)})"
+            notes.append(f"the search does not use {name} in {file}; it would use `{form}`")
+    evaluate = evaluate if scores_the_searcher else for_the_mover(evaluate)
+    return Procedures(
+        file, evaluate, scores_the_searcher, own.get("move_gen"), own.get("deep_enough"), notes
     )
+
+
+def accepts(function: Any, arguments: int) -> bool:
+    try:
+        signature(function).bind(*range(arguments))
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def takes_the_game(function: Any) -> bool:
+    first = next(iter(signature(function).parameters.values()))
+    return first.kind == Parameter.VAR_POSITIONAL or first.name.strip("_") in NAMES_FOR_THE_GAME
+
+
+class Checked(NamedTuple):
+    """A file's functions, each of which names the position when it goes wrong."""
+
+    own: Procedures
+    describe: Callable[[Exception], str]
+
+    def strategy(self) -> Strategy:
+        return self.own.as_strategy(self.estimate, self.list_moves, self.is_deep)
+
+    def estimate(self, game: Game, state: State, searcher: int) -> float:
+        """Within the scale, where infinity is the strongest estimate but not a proven win."""
+        value = self.call("evaluate", self.own.evaluate, game, state, searcher)
+        if not (isinstance(value, float | int | Real) and value == value):
+            rule = "it must return a number for every unfinished position"
+            raise self.failure("evaluate", f"returned {reprlib.repr(value)}", game, state, rule)
+        return float(max(-STRONGEST_ESTIMATE, min(value, STRONGEST_ESTIMATE)))
+
+    def list_moves(self, game: Game, state: State) -> Sequence[int]:
+        moves, legal = self.call("move_gen", self.listed, game, state), game.legal_moves(state)
+        are_moves = isinstance(moves, list) and all(isinstance(m, int | Integral) for m in moves)
+        if are_moves and 0 < len(moves) == len(set(moves).intersection(legal)):
+            return list(map(int, moves))
+        rule = f"it must return one or more of game.legal_moves(state), {legal}, and none twice"
+        raise self.failure("move_gen", f"returned {repr(moves)[:80]}", game, state, rule)
+
+    def is_deep(self, game: Game, state: State, depth: int, limit: int) -> bool:
+        if self.call("deep_enough", self.own.deep_enough, game, state, depth, limit):
+            return True
+        if depth >= limit + MOST_EXTRA_PLIES:
+            what = f"still goes on at depth {depth}, with a limit of {limit},"
+            rule = f"it must return True within {MOST_EXTRA_PLIES} plies of the limit"
+            raise self.failure("deep_enough", what, game, state, rule)
+        return False
+
+    def listed(self, game: Game, state: State) -> Any:
+        moves = self.own.move_gen and self.own.move_gen(game, state)
+        return list(moves) if isinstance(moves, Iterable) else moves
+
+    def call(self, name: str, function: Any, game: Game, state: State, *rest: int) -> Any:
+        try:
+            return function(game, state, *rest)
+        except Exception as error:
+            what, rule = (
+                f"raised {self.describe(error)}",
+                "it must work in every unfinished position",
+            )
+            raise self.failure(name, what, game, state, rule) from error
+
+    def failure(self, name: str, what: str, game: Game, state: State, rule: str) -> InputError:
+        board = f"the board {'/'.join(game.grid(state))} (top row first)"
+        return InputError(f"{name} in {self.own.file} {what} for {board}; {rule}")

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from plycourt_agents.engine.memory import Engine, squares
 from plycourt_agents.engine.search import search
-from plycourt_agents.evaluators import default_evaluator, load_evaluator
-from plycourt_agents.evaluators.user import require_compilable
+from plycourt_agents.evaluators import default_evaluator, load_strategy
+from plycourt_agents.evaluators.compiling import WithFallback, compilable_strategy
 from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, check_size
 from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
 from plycourt_agents.native.arrays import for_interpreter, zeros
 from plycourt_agents.player import Player
 from plycourt_agents.search.player import nodes_per_clock_reading
+from plycourt_agents.search.strategy import Estimate, Strategy
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.options import Option, true_or_false
 from plycourt_protocol.units import parse_size
@@ -48,28 +49,33 @@ def check(spec: AgentSpec, game: Game) -> None:
 def load(spec: AgentSpec, game: Game) -> Player:
     from plycourt_agents.engine.player import EnginePlayer
 
-    engine, options = _new_engine(spec, game), spec.options
-    player = EnginePlayer(search, for_interpreter(engine), options["deepening"], options["pacing"])
-    player.new_game(0)
+    (strategy, own), options = load_strategy(spec.evaluator, game), spec.options
+    engine = _new_engine(spec, game, strategy.estimate)
+    slow = EnginePlayer(search, for_interpreter(engine), options["deepening"], options["pacing"])
+    slow.new_game(0)
+    if own and (own.move_gen or own.deep_enough):
+        note = f"engine orders and stops its own search, so it uses only evaluate from {own.file}"
+        own, slow = own._replace(move_gen=None, deep_enough=None), replace(slow, notes=[note])
     if not options["compiled"]:
-        return player
+        return slow
     try:
-        if spec.files:
-            require_compilable(engine.evaluate, game)
-        fast = compile_function(search, engine, game.initial(), 1, 0.0, 0.0)
+        if own:
+            engine.estimate = compilable_strategy(own, Strategy(strategy.estimate), game).estimate
+        compiled = compile_function(search, engine, game.initial(), 1, 0.0, 0.0)
     except CannotCompile as reason:
-        return replace(player, notes=[interpreted_note(spec.name, reason)])
-    engine.check_every = nodes_per_clock_reading(bool(spec.files))
-    return replace(player, search=fast, settings=engine, compiled=True)
+        return replace(slow, notes=[*slow.notes, interpreted_note(spec.name, reason)])
+    engine.check_every = nodes_per_clock_reading(own is not None)
+    fast = replace(slow, search=compiled, settings=engine, compiled=True)
+    return WithFallback(fast, slow, slow.notes) if own else fast
 
 
-def _new_engine(spec: AgentSpec, game: Game) -> Engine:
+def _new_engine(spec: AgentSpec, game: Game, estimate: Estimate) -> Engine:
     options = spec.options
     size = DEFAULT_TABLE if options["table"] is None else options["table"]
     table = zeros(size // 8)
     return Engine(
         game,
-        load_evaluator(spec.evaluator, game),
+        estimate,
         use_table=size > 0,
         use_pvs=options["pvs"],
         use_killers=options["killers"],

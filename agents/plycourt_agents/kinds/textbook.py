@@ -3,14 +3,16 @@
 from dataclasses import replace
 from math import nan
 
-from plycourt_agents.evaluators import default_evaluator, load_evaluator
-from plycourt_agents.evaluators.user import require_compilable
+from plycourt_agents.evaluators import default_evaluator, load_strategy
+from plycourt_agents.evaluators.compiling import WithFallback, compilable_strategy
 from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind
 from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
+from plycourt_agents.player import Player
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.bookkeeping import Search
 from plycourt_agents.search.player import TextbookPlayer, nodes_per_clock_reading
 from plycourt_agents.search.scores import INFINITY
+from plycourt_agents.search.strategy import Strategy
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.connect_four import ConnectFour
 from plycourt_protocol.games.interface import Game
@@ -45,30 +47,31 @@ def check(spec: AgentSpec, game: Game) -> None:
 
 
 def load_interpreted(spec: AgentSpec, game: Game) -> TextbookPlayer:
+    return _player(spec, game, load_strategy(spec.evaluator, game)[0])
+
+
+def _player(spec: AgentSpec, game: Game, strategy: Strategy) -> TextbookPlayer:
     if spec.options["order"] == "left" and isinstance(game, ConnectFour):
         game = game.left_to_right()
-    margin = spec.options["margin"]
-    settings = Search(
-        game,
-        load_evaluator(spec.evaluator, game),
-        margin=INFINITY if margin is None else margin,
-        extend=spec.options["extend"],
-    )
+    margin, extend = spec.options["margin"], spec.options["extend"]
+    settings = Search(game, *strategy, margin=INFINITY if margin is None else margin, extend=extend)
     return TextbookPlayer(ALGORITHMS[spec.kind], settings)
 
 
-def load(spec: AgentSpec, game: Game) -> TextbookPlayer:
-    player = load_interpreted(spec, game)
+def load(spec: AgentSpec, game: Game) -> Player:
+    strategy, own = load_strategy(spec.evaluator, game)
+    slow = replace(_player(spec, game, strategy), notes=tuple(own.notes if own else ()))
     if not spec.options["compiled"]:
-        return player
+        return slow
     try:
-        if spec.files:
-            require_compilable(player.settings.evaluate, player.settings.game)
-        algorithm = compile_function(player.algorithm, player.settings, game.initial())
+        strategy = compilable_strategy(own, strategy, slow.settings.game) if own else strategy
+        settings = _player(spec, game, strategy).settings
+        algorithm = compile_function(slow.algorithm, settings, game.initial())
     except CannotCompile as reason:
-        return replace(player, notes=[interpreted_note(spec.name, reason)])
-    settings = replace(player.settings, check_every=nodes_per_clock_reading(bool(spec.files)))
-    return TextbookPlayer(algorithm, settings, compiled=True)
+        return replace(slow, notes=[*slow.notes, interpreted_note(spec.name, reason)])
+    settings.check_every = nodes_per_clock_reading(own is not None)
+    fast = TextbookPlayer(algorithm, settings, compiled=True)
+    return WithFallback(fast, slow, slow.notes) if own else fast
 
 
 KINDS = tuple(

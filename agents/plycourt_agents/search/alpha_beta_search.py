@@ -20,7 +20,7 @@ def alpha_beta_search(search: Search, state: State) -> tuple[float, MovePath]:
     remaining moves are cut off.
     """
     player = search.game.to_move(state)
-    return max_value(search, state, 0, player, -INFINITY, INFINITY)
+    return max_value(search, state, search.first_depth, player, -INFINITY, INFINITY)
 
 
 def max_value(

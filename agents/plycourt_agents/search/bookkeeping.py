@@ -1,16 +1,13 @@
-"""The one parameter that every search carries: its game, evaluator, limits and counters."""
+"""The one parameter that every search carries: its game, strategy, limits and counters."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any, Final, TypeAlias
+from typing import Final
 
 from plycourt_agents.native.paths import MovePath
 from plycourt_agents.search.scores import INFINITY, WIN
+from plycourt_agents.search.strategy import Estimate, IsDeep, ListMoves, at_the_limit, every_move
 from plycourt_protocol.games.interface import NOBODY, Game, State
-
-Evaluate: TypeAlias = Callable[[Any, Any], float]
-"""`evaluate(game, state)`: how good an unfinished position is for the player to move."""
 
 NO_NODE_LIMIT = 1 << 62
 
@@ -22,8 +19,15 @@ class OutOfBudget(Exception):
 @dataclass(slots=True)
 class Search:
     game: Game
-    evaluate: Evaluate
 
+    # The fields of a `Strategy`.
+    estimate: Estimate
+    list_moves: ListMoves = every_move
+    is_deep: IsDeep = at_the_limit
+    may_omit: Final[bool] = False
+
+    first_depth: int = 0
+    """Where the search begins: at the root, or at 1 to rate a move from it."""
     depth_limit: int = 1
     node_limit: int = NO_NODE_LIMIT
     deadline: float = INFINITY
@@ -41,6 +45,8 @@ class Search:
     """Positions whose moves were listed."""
     generated: int = 0
     """The sum of those lists' lengths."""
+    omitted: int = 0
+    """The legal moves that were left out of them."""
 
     # How often each of DEEP-ENOUGH's factors stopped a line.
     stopped_by_game_over: int = 0

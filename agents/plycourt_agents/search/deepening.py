@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from plycourt_agents.native.paths import MovePath
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, OutOfBudget, Search
-from plycourt_agents.search.procedures import is_promising, static
 from plycourt_agents.search.scores import INFINITY, plies_to_win_or_loss
 from plycourt_protocol.games.interface import State
 
@@ -37,22 +36,17 @@ def value_of_move(
 ) -> Answer:
     """What a search to `depth` would find if `move` were the only one. No threshold clips it."""
     _set_root(search, state)
-    after = search.game.result(state, move)
-    if search.margin < INFINITY and not (
-        search.game.is_over(after) or is_promising(search, after, 1)
-    ):
-        return Answer(static(search, after, 1, search.root_player), (move,), depth, None, "depth")
-    reply = _answer(algorithm, search, after, depth - 1)
-    value, proven = -(reply.value or 0), OPPOSITE_OUTCOME[reply.proven]
-    value += {"win": -1, "loss": 1}.get(proven or "", 0)  # the end is a ply further from here
-    return Answer(value, (move, *reply.path), depth, proven, reply.stopped)
+    search.first_depth = 1
+    reply = _answer(algorithm, search, search.game.result(state, move), depth)
+    proven = OPPOSITE_OUTCOME[reply.proven]
+    return Answer(-(reply.value or 0), (move, *reply.path), depth, proven, reply.stopped)
 
 
 def search_within_limits(algorithm: Algorithm, search: Search, state: State, depth: int) -> Answer:
     """Search to `depth`; under a time or node limit, a ply deeper at a time until it runs out."""
     if search.deadline == INFINITY and search.node_limit == NO_NODE_LIMIT:
         return search_to_depth(algorithm, search, state, depth)
-    answer = Answer(None, (search.game.legal_moves(state)[0],), 0, None, "depth")
+    answer = Answer(None, (search.list_moves(search.game, state)[0],), 0, None, "depth")
     try:
         while answer.depth < depth and not answer.proven:
             answer = search_to_depth(algorithm, search, state, answer.depth + 1)
@@ -64,14 +58,16 @@ def search_within_limits(algorithm: Algorithm, search: Search, state: State, dep
 def _set_root(search: Search, state: State) -> None:
     search.root_player = search.game.to_move(state)
     if search.margin < INFINITY:
-        search.root_value = search.evaluate(search.game, state)
+        search.root_value = search.estimate(search.game, state, search.root_player)
 
 
 def _answer(algorithm: Algorithm, search: Search, state: State, depth: int) -> Answer:
     search.depth_limit = depth
-    estimates = _estimates(search)
+    estimates, omitted = _estimates(search), search.omitted
     value, path = algorithm(search, state)
     value = int(value) if value == int(value) else value
+    if search.omitted > omitted:  # one of those moves may be a better one
+        return Answer(value, path, depth, None, "depth")
     if plies_to_win_or_loss(value) is not None:
         return Answer(value, path, depth, "win" if value > 0 else "loss", "solved")
     if _estimates(search) == estimates:

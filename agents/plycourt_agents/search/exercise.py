@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, cast
 
 from plycourt_agents.search.deepening import Algorithm
+from plycourt_agents.search.strategy import for_the_mover
 from plycourt_agents.search.trace import TracedSearch
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game, O, State, X
@@ -50,7 +51,8 @@ class _ExerciseSearch(TracedSearch):
 def search_exercise(algorithm: Algorithm, text: str) -> TracedSearch:
     """Search the whole tree in `text`. The result holds the counters, and the trace's root."""
     game = cast(Game, ExerciseTree())
-    search = _ExerciseSearch(game, _leaf_value, DEEPEST_TREE + 1, most_nodes=LARGEST_TREE)
+    search = _ExerciseSearch(game, for_the_mover(_leaf_value), most_nodes=LARGEST_TREE)
+    search.depth_limit = DEEPEST_TREE + 1
     algorithm(search, Subtree(_read_tree(text), 0))
     return search
 

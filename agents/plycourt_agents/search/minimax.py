@@ -13,7 +13,7 @@ def minimax_search(search: Search, state: State) -> tuple[float, MovePath]:
     Every value is for the player at the root, who takes the highest value among a position's
     moves, while the opponent takes the lowest. Nothing is cut off.
     """
-    return minimax_value(search, state, 0, search.game.to_move(state))
+    return minimax_value(search, state, search.first_depth, search.game.to_move(state))
 
 
 def minimax_value(search: Search, state: State, depth: int, player: int) -> tuple[float, MovePath]:

@@ -15,7 +15,8 @@ def minimax_a_b_search(search: Search, position: State) -> tuple[float, MovePath
     far. Use-Thresh is the most that the opponent will allow: once Pass-Thresh reaches it, the
     remaining moves are cut off. It returns a value and the path that leads to it.
     """
-    return minimax_a_b(search, position, 0, search.game.to_move(position), INFINITY, -INFINITY)
+    player = search.game.to_move(position)
+    return minimax_a_b(search, position, search.first_depth, player, INFINITY, -INFINITY)
 
 
 def minimax_a_b(

@@ -8,10 +8,12 @@ from plycourt_protocol.games.interface import Game, State
 
 
 def move_gen(search: Search, position: State) -> Sequence[int]:
-    """MOVE-GEN lists the moves from a position. In Connect Four the centre columns come first."""
-    moves = search.game.legal_moves(position)
+    """MOVE-GEN lists the moves from a position, in the order in which they will be tried."""
+    moves = search.list_moves(search.game, position)
     search.expanded += 1
     search.generated += len(moves)
+    if search.may_omit:
+        search.omitted += len(search.game.legal_moves(position)) - len(moves)
     return moves
 
 
@@ -20,7 +22,7 @@ def static(search: Search, position: State, depth: int, player: int) -> float:
     if search.game.is_over(position):
         value = search.utility(position, depth)
     else:
-        value = search.evaluate(search.game, position)
+        value = search.estimate(search.game, position, search.root_player)
     return value if search.game.to_move(position) == player else -value
 
 
@@ -37,16 +39,19 @@ def deep_enough(search: Search, position: State, depth: int) -> bool:
     if search.game.is_over(position):
         search.stopped_by_game_over += 1
         return True
-    if depth >= search.depth_limit + search.extend:
-        search.stopped_by_depth += 1
-        return True
-    if search.extend and depth >= search.depth_limit and is_stable(search.game, position):
-        if depth == search.depth_limit:
+    if depth == 0:
+        return False
+    if search.is_deep(search.game, position, depth, search.depth_limit):
+        if not search.extend or depth >= search.depth_limit + search.extend:
             search.stopped_by_depth += 1
-        else:
-            search.stopped_by_stability += 1
-        return True
-    if search.margin < INFINITY and depth > 0 and not is_promising(search, position, depth):
+            return True
+        if is_stable(search.game, position):
+            if depth <= search.depth_limit:
+                search.stopped_by_depth += 1
+            else:
+                search.stopped_by_stability += 1
+            return True
+    if search.margin < INFINITY and not is_promising(search, position, depth):
         search.stopped_by_promise += 1
         return True
     return False

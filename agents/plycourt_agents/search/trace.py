@@ -1,13 +1,13 @@
 """Recording the tree that an interpreted search generates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 
 from plycourt_agents.native.paths import MovePath
 from plycourt_agents.search.bookkeeping import OutOfBudget, Search
 from plycourt_agents.search.deepening import Algorithm, search_to_depth
-from plycourt_protocol.games.interface import State
+from plycourt_protocol.games.interface import Game, State
 
 
 @dataclass
@@ -23,8 +23,13 @@ class TraceNode:
     """What it returned; None if the trace ended first."""
     path: MovePath = ()
     children: list["TraceNode"] = field(default_factory=list)
-    skipped: list[int] = field(default_factory=list)
-    """The moves that were generated but cut off."""
+    moves: Sequence[int] = ()
+    """What MOVE-GEN listed."""
+
+    @property
+    def skipped(self) -> Sequence[int]:
+        """The moves that were generated but cut off."""
+        return () if self.value is None else self.moves[len(self.children) :]
 
     def walk(self) -> Iterator["TraceNode"]:
         yield self
@@ -38,6 +43,15 @@ class TracedSearch(Search):
     line: list[TraceNode] = field(default_factory=list)
     """The positions from the root to the current one. The root stays after it returns."""
 
+    def __post_init__(self) -> None:
+        list_moves = self.list_moves
+
+        def recorded(game: Game, position: State) -> Sequence[int]:
+            self.line[-1].moves = list_moves(game, position)
+            return self.line[-1].moves
+
+        self.list_moves = recorded
+
     def enter(self, position: State, lower: float, upper: float) -> None:
         if self.visited == self.most_nodes:
             raise OutOfBudget
@@ -45,15 +59,13 @@ class TracedSearch(Search):
         node = TraceNode(None, position, lower, upper)
         if self.line:
             parent = self.line[-1]
-            node.move = self.game.legal_moves(parent.position)[len(parent.children)]
+            node.move = parent.moves[len(parent.children)]
             parent.children.append(node)
         self.line.append(node)
 
     def leave(self, value: float, path: MovePath) -> tuple[float, MovePath]:
         node = self.line.pop() if len(self.line) > 1 else self.line[0]
         node.value, node.path = value, path
-        if node.children:
-            node.skipped = list(self.game.legal_moves(node.position))[len(node.children) :]
         return value, path
 
 

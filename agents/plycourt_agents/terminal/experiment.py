@@ -1,12 +1,15 @@
 """The experiment: every algorithm plays one game with every evaluator, and is measured."""
 
+import random
 import tracemalloc
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import product
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from plycourt_agents.search.bookkeeping import Evaluate, Search
+from plycourt_agents.search.bookkeeping import Search
 from plycourt_agents.search.deepening import Algorithm, search_to_depth
 from plycourt_protocol.games.drawing import draw
 from plycourt_protocol.games.interface import NOBODY, Game, O, State, X
@@ -25,34 +28,53 @@ cut-offs, so their moves and node counts are equal."""
 class Contestant(NamedTuple):
     name: str
     algorithm: Algorithm
-    evaluate: Evaluate
+    settings: Search
+    """The game, the strategy and the options. Each game is searched with a copy."""
     depth: int
 
     def choose(self, search: Search, state: State) -> int:
         return search_to_depth(self.algorithm, search, state, self.depth).path[0]
 
+    def new_game(self) -> Callable[[State], int]:
+        return partial(self.choose, replace(self.settings))
+
+
+class RandomOpponent(NamedTuple):
+    name: str
+    game: Game
+    seed: int
+
+    def new_game(self) -> Callable[[State], int]:
+        chance = random.Random(self.seed)
+        return lambda state: chance.choice(self.game.legal_moves(state))
+
 
 def run_experiment(
-    game: Game, algorithms: Mapping[str, Algorithm], evaluators: Mapping[str, Evaluate], depth: int
+    game: Game,
+    algorithms: Mapping[str, Algorithm],
+    evaluators: Mapping[str, Search],
+    reference: Any,
+    depth: int,
+    seed: int,
 ) -> None:
     """Each pairing plays X against the same opponent, so that the rows can be compared."""
-    contestants = [
-        Contestant(f"{algorithm}+{evaluator}", algorithms[algorithm], evaluators[evaluator], depth)
-        for algorithm, evaluator in product(algorithms, evaluators)
-    ]
-    reference = contestants[-len(evaluators)]  # the last algorithm, with the first evaluator
     print(f"The initial state:\n{draw(game, game.initial())}")
-    rows = [play_and_measure(game, contestant, reference) for contestant in contestants]
-    print(f"\nEach as X against {reference.name}, both searching to depth {depth}:\n")
+    rows = []
+    for evaluator, algorithm in product(evaluators, algorithms):
+        name, settings = f"{algorithm}+{evaluator}", evaluators[evaluator]
+        random.seed(seed)  # for an evaluator that draws random numbers
+        contestant = Contestant(name, algorithms[algorithm], settings, depth)
+        rows.append(play_and_measure(game, contestant, reference))
+    print(f"\nEach as X, searching to depth {depth}, against {reference.name}:\n")
     headings = ["Run", "Path length", "Generated", "Expanded", "Time", "Memory", "Result"]
     print_table([headings, *rows])
     print(f"\n{TABLE_KEY}")
 
 
-def play_and_measure(game: Game, contestant: Contestant, reference: Contestant) -> list[str]:
+def play_and_measure(game: Game, contestant: Contestant, reference: Any) -> list[str]:
     """Play one game, showing it as it goes. Returns its row of the table."""
     print(f"\n{contestant.name} (X) against {reference.name} (O)")
-    search, reference_search = Search(game, contestant.evaluate), Search(game, reference.evaluate)
+    search, reply = replace(contestant.settings), reference.new_game()
     state, path, searched, seconds = game.initial(), [], [], 0.0
     while not game.is_over(state):
         if game.to_move(state) == X:
@@ -61,23 +83,23 @@ def play_and_measure(game: Game, contestant: Contestant, reference: Contestant) 
             seconds += perf_counter() - started
             searched.append(state)
         else:
-            move = reference.choose(reference_search, state)
+            move = reply(state)
         last, state = game.square(state, move), game.result(state, move)
         path.append(game.move_name(move))
         if game.is_over(state) or len(path) % PLIES_BETWEEN_BOARDS == 0:
             heading = "The final state" if game.is_over(state) else f"After {len(path)} plies"
             print(f"{heading}:\n{draw(game, state, last=last)}", flush=True)
     print(f"Path: {format_moves(game, path)}")
-    memory = max(peak_memory(game, contestant, position) for position in searched)
+    memory = max(peak_memory(contestant, position) for position in searched)
     counts = [f"{count:,}" for count in (len(path), search.generated, search.expanded)]
     result = {X: "won", O: "lost", NOBODY: "drawn"}[game.winner(state)]
     return [contestant.name, *counts, f"{seconds:.3f} s", f"{memory:,} B", result]
 
 
-def peak_memory(game: Game, contestant: Contestant, state: State) -> int:
+def peak_memory(contestant: Contestant, state: State) -> int:
     """The most bytes that one search holds. Tracing is slow, so it is kept out of the timing."""
     tracemalloc.start()
-    contestant.choose(Search(game, contestant.evaluate), state)
+    contestant.choose(replace(contestant.settings), state)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return peak

@@ -1,25 +1,27 @@
 """A person against the computer, which suggests the person's best move and plays its own."""
 
 import sys
+from dataclasses import replace
 
-from plycourt_agents.search.bookkeeping import Evaluate, Search
+from plycourt_agents.search.bookkeeping import Search
 from plycourt_agents.search.deepening import Algorithm, Answer, search_to_depth
 from plycourt_agents.terminal.dialogue import Dialogue, outlook, say
-from plycourt_protocol.games.interface import NOBODY, Game, O, X
+from plycourt_protocol.games.interface import NOBODY, O, X
 
 
-def play_against_computer(game: Game, algorithm: Algorithm, evaluate: Evaluate, depth: int) -> None:
+def play_against_computer(algorithm: Algorithm, settings: Search, depth: int) -> None:
     """Both sides' moves are the best there are, if `depth` reaches the end of the game."""
+    game = settings.game
     dialogue = Dialogue(game, ["Player 1", "Player 2"], people=[X])
     dialogue.begin([])
     try:
         while not game.is_over(dialogue.state):
-            best = search_to_depth(algorithm, Search(game, evaluate), dialogue.state, depth)
+            best = search_to_depth(algorithm, replace(settings), dialogue.state, depth)
             if game.to_move(dialogue.state) == O:
                 dialogue.follow([*dialogue.moves, best.path[0]])
             elif verdict := take_turn(dialogue, best):
                 return dialogue.conclude(verdict)
-    except (EOFError, KeyboardInterrupt):
+    except (EOFError, KeyboardInterrupt, NotImplementedError):  # the last: a notebook left alone
         say()
         return dialogue.conclude("Stopped")
     winner = game.winner(dialogue.state)

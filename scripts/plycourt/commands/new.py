@@ -1,4 +1,4 @@
-"""`plycourt new`: a bot or an evaluator that already works."""
+"""`plycourt new`: a bot, an evaluator or a strategy that already works."""
 
 import shlex
 from importlib.resources import files
@@ -9,19 +9,21 @@ from plycourt.terminal import out
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.text import printable
 
-USUAL_FILES = {"bot": "my_bot.py", "evaluator": "my_eval.py"}
+USUAL_FILES = {"bot": "my_bot.py", "evaluator": "my_eval.py", "strategy": "my_strategy.py"}
 
 
 def run(kind: str = "bot", file: Path | None = None, /) -> None:
-    """Write a bot or an evaluator to start from. It plays every game.
+    """Write a bot, an evaluator or a strategy to start from. It plays every game.
 
     Args:
-        kind: bot or evaluator. A file name alone means a bot, unless it has "eval" in it.
-        file: The file to create; my_bot.py or my_eval.py unless given.
+        kind: bot; evaluator; or strategy, which adds move_gen and deep_enough. A file name alone
+            means a bot, unless it has "eval" or "strategy" in it.
+        file: The file to create; my_bot.py, my_eval.py or my_strategy.py unless given.
     """
     if file is None and kind.lower().endswith(".py"):
         file = Path(kind)
-        kind = "evaluator" if "eval" in file.name.lower() else "bot"
+        name = file.name.lower()
+        kind = "evaluator" if "eval" in name else "strategy" if "strategy" in name else "bot"
     if (kind := kind.lower()) not in USUAL_FILES:
         raise InputError(f"{unknown('kind', kind, USUAL_FILES)}, or a file name that ends in .py")
     file = file or Path(USUAL_FILES[kind])

@@ -10,6 +10,7 @@ from plycourt.files import write_new
 from plycourt.terminal import say
 from plycourt.workflows.standalone.formats import as_notebook, as_script
 from plycourt.workflows.standalone.programs import play_program, study_program, usual_depth
+from plycourt.workflows.study.team import read_evaluators, usual_reference
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.limits import parse_limits
@@ -18,18 +19,23 @@ FORMATS = {".py": (as_script, "python"), ".ipynb": (as_notebook, "jupyter lab")}
 
 
 def run(
-    *,
+    *evaluators: str,
     game: GameFlag = "connect4",
     out: Path | None = None,
     program: Literal["play", "study"] | None = None,
     depth: int | None = None,
+    reference: str | None = None,
 ) -> None:
     """Write an assignment as one file that needs only Python.
 
     Args:
+        evaluators: Such as cells or my_eval.py,order=left, as for study. A team's files go into
+            the program.
         out: The .py or .ipynb file to create; unless given, one like isolation.py.
-        program: The experiment (usual for connect4), or a game against the computer (for the rest).
+        program: The experiment (usual for connect4, or with evaluators), or a game against the
+            computer.
         depth: Plies to search. Unless given, it is the whole game on a 3x3 board, or at most 4.
+        reference: The opponent in every run; alpha-beta at depth 4 unless given, as for study.
     """
     rules = parse_game(game)
     path = out or Path(f"{rules.name}.py")
@@ -37,8 +43,15 @@ def run(
         raise InputError(f"--out: {path} must end in .py or .ipynb")
     if path.suffix.lower() == ".py" and path.stem in sys.stdlib_module_names:
         raise InputError(f"--out: {path} would hide Python's own {path.stem}; choose another name")
-    studying = rules.name == "connect4" if program is None else program == "study"
+    is_usual = rules.name == "connect4" or bool(evaluators or reference)
     plies = parse_limits({"depth": depth}).depth or usual_depth(rules)
     render, runner = FORMATS[path.suffix.lower()]
-    write_new(path, render((study_program if studying else play_program)(rules, plies)))
+    team = read_evaluators(evaluators, rules)
+    if is_usual if program is None else program == "study":
+        written = study_program(rules, plies, team, reference or usual_reference(rules))
+    elif reference or (evaluators and team[1:]):
+        raise InputError("--program play takes at most one evaluator, and no --reference")
+    else:
+        written = play_program(rules, plies, team[0] if evaluators else None)
+    write_new(path, render(written))
     say(f"Wrote {path}. To run it: {runner} {shlex.quote(str(path))}")

@@ -1,5 +1,8 @@
 from contextlib import closing
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from plycourt.commands.flags import GameFlag
 from plycourt.commands.grading_view import grade_in_view
@@ -24,7 +27,7 @@ def run(
     reference: str | None = None,
     positions: str = Settings.positions,
     repeats: int = Settings.repeats,
-    openings: int = Settings.openings,
+    openings: int | None = None,
     match_depth: int | None = None,
     margin: float | None = None,
     extend: int = Settings.extend,
@@ -32,19 +35,21 @@ def run(
     seed: int = Settings.seed,
     grade_time: str = Settings.grade_time,
     watchdog: str | None = None,
+    author: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
     out: Path | None = None,
 ) -> None:
     """Run the algorithms x evaluators experiment, and write its report.
 
     Args:
-        evaluators: Such as cells or my_eval.py; all of the game's unless given. Each runs with
-            both algorithms. The first is used for the depth sweep, move order and DEEP-ENOUGH.
+        evaluators: Such as cells or my_eval.py,order=left; all of the game's unless given. Each
+            runs with both algorithms. The first that has no move_gen or deep_enough of its own is
+            used for the depth sweep, move order and DEEP-ENOUGH.
         depth: Plies to search, or several, like 2,4,8. It is 7, or less where that would be slow.
         reference: The opponent in every run; alpha-beta at depth 4 unless given.
         positions: How many fixed positions every pairing searches, or a file with a move list on
             each line.
         repeats: How often each search is timed; slow ones, less often.
-        openings: How many each match plays, in both colours.
+        openings: How many each match plays, in both colours; 16, or fewer where that would be slow.
         match_depth: The depth in matches; --depth unless given, or less where that would be slow.
         margin: DEEP-ENOUGH's margin; on the first evaluator's own scale unless given.
         extend: The plies that DEEP-ENOUGH may add while a win is threatened.
@@ -52,6 +57,7 @@ def run(
         seed: Decides the fixed positions and the openings.
         grade_time: How long to spend grading moves against perfect play; 0 for no grading.
         watchdog: The longest wait for a move; 60s unless given.
+        author: A name for the report; give it once for each of the team.
         out: The folder to create; study-1, or the next free name, unless given.
     """
     settings = Settings(
@@ -69,6 +75,7 @@ def run(
         seed=seed,
         grade_time=grade_time,
         watchdog=watchdog,
+        author=author,
     )
     folder = out or unused_path("study")
     with optional_stdout():
@@ -79,14 +86,17 @@ def run(
 
 
 def conduct_study(design: Design, folder: Path) -> Study:
+    study = Study(design)
     try:
         with closing(Narrator()) as narrator:
-            study = measure_study(design, folder, narrator.read)
+            measure_study(study, folder, narrator.read)
         if design.grade_seconds and can_solve(design.game):
             grade_in_view(folder / GAMES_FILE, design.grade_seconds)
     except (KeyboardInterrupt, PlycourtError):
-        if (folder / GAMES_FILE).exists():
-            say(f"Stopped, with no report. The games so far are in {folder / GAMES_FILE}")
+        if study.runs:
+            study.notes.append("The study was stopped before its end.")
+            write_study(study, folder)
+            say(f"Stopped. What was measured is in {folder / REPORT_FILE}")
         raise
     say("Drawing the charts")
     write_study(study, folder)

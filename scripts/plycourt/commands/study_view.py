@@ -18,7 +18,7 @@ class Narrator:
 
     def __init__(self) -> None:
         self._listening = False
-        self._number = 1
+        self._doing = ""
         self._live: Live | None = None
         self._shown: list[Diagram] = []
 
@@ -28,23 +28,25 @@ class Narrator:
                 print_blocks(out, [Paragraph(opposition)])
                 print_blocks(out, [Paragraph(LEGEND)])
                 self._listening = True
-            case Stage(doing):
-                out.line(self._listening)
-                self._listening = False
-                say(doing)
+            case Stage(doing, seconds_left):
+                if doing != self._doing:
+                    self.close()
+                    out.line(self._listening)
+                    self._listening, self._doing = False, doing
+                say(doing if seconds_left is None else f"{doing}; {_roughly(seconds_left)} left")
             case Notice():
+                self.close()  # the run may have ended with it
                 warn(str(event))
             case PositionChanged() if self._listening:
                 self._follow(event.game.board())
             case GameSaved() if self._listening:
                 self.close()
                 print_blocks(out, [ending(event.record.result)])
-                self._number += 1
 
     def _follow(self, board: Board) -> None:
         if self._live is None:
             out.print()
-            print_blocks(out, [run_heading(self._number, board.first)])
+            print_blocks(out, [run_heading(board.game_id or 0, board.first)])
             self._live, self._shown = Live(console=out, auto_refresh=False), []
             self._live.start()
         game, moves = parse_game(board.game), board.position.moves
@@ -58,3 +60,9 @@ class Narrator:
             self._live.stop()
             self._live = None
             out.line(not out.is_interactive)  # Live ends its last line only in a terminal
+
+
+def _roughly(seconds: float) -> str:
+    if seconds < 90:
+        return f"about {max(1, round(seconds / 5)) * 5} seconds"
+    return f"about {seconds / 60:.0f} minutes" if seconds < 7200 else "hours"

@@ -52,7 +52,7 @@ class Pool:
     ) -> None:
         self._nursery, self._launcher, self._url = nursery, launcher, url
         self._clock, self._feed, self._start_seconds, self._echo = clock, feed, start_seconds, echo
-        self._copies = Copies(launcher.scratch)
+        self.copies = Copies(launcher.scratch)
         self.invited: dict[str, Seat] = {}
         """Remote seats, by name."""
         self.launched: dict[Seat, str] = {}
@@ -120,7 +120,7 @@ class Pool:
         self._failures.pop(name, None)
 
     async def _launched_seat(self, entrant: Entrant, start: Start) -> Seat | Offence:
-        launch = await self._copies.launch_for(entrant)
+        launch = await self.copies.launch_for(entrant)
         if warm := self._take_warm(entrant, (launch, start.game)):
             await self._get_ready(warm, start)
             if warm.offence is None:
@@ -198,7 +198,7 @@ class Pool:
 
     async def was_moved(self, seat: Seat, entrant: Entrant) -> bool:
         """Whether its files have been taken from under it since it was launched."""
-        return not seat.remote and await self._copies.launch_for(entrant) != seat.launch
+        return not seat.remote and await self.copies.launch_for(entrant) != seat.launch
 
     async def _verdict_on_start(self, seat: Seat) -> Seat | Offence:
         if seat.offence is None:
@@ -256,7 +256,7 @@ class Pool:
 
     async def _launch(self, entrant: Entrant, game: str) -> Seat:
         """A seat with a new process, or with the offence of not having one."""
-        launch = await self._copies.launch_for(entrant)
+        launch = await self.copies.launch_for(entrant)
         while self._alive >= self.capacity:
             if self._idle:
                 self._retire(self._least_needed())

@@ -20,9 +20,9 @@ from plycourt_server.reports.document import (
 from plycourt_server.reports.table import Table, split
 
 # A table's measures, in digits of its font.
-PAGE_WIDTH = 104
+PAGE_WIDTH = 103
 GAP = 2
-WIDEST_TEXT = 34
+WIDEST_TEXT, NARROWEST_TEXT = 34, 18
 MOST_UNBROKEN_ROWS = 20
 
 PREAMBLE = r"""\documentclass[a4paper]{article}
@@ -116,20 +116,23 @@ def _typewritten(text: str, space: str) -> str:
 
 
 def _widths(table: Table) -> list[int]:
-    """A heading may stack its words, and long text wraps."""
+    """A heading may stack its words, and long text wraps: sooner, if the table then fits."""
     words = [max(map(len, heading.split()), default=1) + 1 for heading in table.headings]
-    return [
-        min(WIDEST_TEXT, max([word, *map(len, cells)]))
-        for word, *cells in zip(words, *table.cells(), strict=True)
+    whole = [
+        max([word, *map(len, cells)]) for word, *cells in zip(words, *table.cells(), strict=True)
     ]
+    choices = [
+        [min(most, width) for width in whole] for most in range(WIDEST_TEXT, NARROWEST_TEXT - 1, -1)
+    ]
+    return next((c for c in choices if sum(c) + GAP * len(c) <= PAGE_WIDTH), choices[0])
 
 
 def _table(table: Table) -> str:
     shapes, headings = [], []
-    for column, width in zip(table.columns, _widths(table), strict=True):
+    for column, width, *cells in zip(table.columns, _widths(table), *table.cells(), strict=True):
         side = "l" if column.is_text else "r"
         wrapped = rf">{{\raggedright\arraybackslash}}p{{{width / 2}em}}"
-        shapes.append(wrapped if width == WIDEST_TEXT else side)
+        shapes.append(wrapped if any(len(cell) > width for cell in cells) else side)
         stack = r"\\".join(
             map(_escape, wrap(printable(column.heading), width, break_long_words=False))
         )

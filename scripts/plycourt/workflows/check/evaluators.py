@@ -1,19 +1,46 @@
-"""The checks of an evaluator's values, on the positions of some random games."""
+"""The checks of a strategy file's functions, on the positions of some random games."""
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import product
 from statistics import StatisticsError, correlation
 
 from plycourt.workflows.check.findings import Finding
 from plycourt.workflows.check.positions import sample_lines
 from plycourt_agents.evaluators import EVALUATORS
-from plycourt_agents.search.bookkeeping import Evaluate
+from plycourt_agents.evaluators.user import Procedures
+from plycourt_agents.search.strategy import Evaluate, Strategy
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game, O, State, X
 from plycourt_protocol.games.notation import format_moves, play_moves
 
 CLEAR_AGREEMENT = 0.25  # a rank correlation that chance does not reach over these samples
+BOTH_SIDES_GAMES = 3
+
+NUMBERS = "evaluate returns numbers"
+ONE_SIDED = (
+    "The search negates the value when the opponent is to move, so odd and even depths judge by "
+    "different scores. To score for one player, write `def evaluate(game, state, player):` and use "
+    "`player` in place of `game.to_move(state)`"
+)
+
+
+def check_strategy(strategy: Strategy, own: Procedures, game: Game) -> Iterator[Finding]:
+    def evaluate(game: Game, state: State) -> float:
+        return strategy.estimate(game, state, game.to_move(state))
+
+    for finding in check_evaluator(evaluate, game):
+        yield finding
+        if finding.title == NUMBERS and finding.grade == "FAIL":
+            return
+    yield check_both_sides(strategy, own, game)
+    states = [play_moves(game, line) for line in sample_lines(game)]
+    if own.move_gen:
+        yield _attempt("move_gen lists legal moves", partial(_omissions, strategy, game, states))
+    if own.deep_enough:
+        yield _attempt("deep_enough is used", partial(_use_of_limit, strategy, game, states))
 
 
 def check_evaluator(evaluate: Evaluate, game: Game) -> Iterator[Finding]:
@@ -24,9 +51,9 @@ def check_evaluator(evaluate: Evaluate, game: Game) -> Iterator[Finding]:
         again = [evaluate(game, state) for state in states]
         mirrored = [evaluate(game, _mirror_image(game, line)) for line in lines]
     except InputError as error:
-        yield Finding("FAIL", "evaluate returns numbers", str(error))
+        yield Finding("FAIL", NUMBERS, str(error))
         return
-    yield Finding("ok", "evaluate returns numbers", f"in {len(values):,} positions")
+    yield Finding("ok", NUMBERS, f"in {len(values):,} positions")
     yield _sign(game, states, values)
 
     title = "evaluate gives mirror images one value"
@@ -34,13 +61,68 @@ def check_evaluator(evaluate: Evaluate, game: Game) -> Iterator[Finding]:
         yield Finding("warn", title, "not tested, as it gives one position different values")
         return
     for line, value, image in zip(lines, values, mirrored, strict=True):
-        if not math.isclose(value, image, rel_tol=1e-6, abs_tol=1e-9):
-            moves = format_moves(game, [game.move_name(move) for move in line])
-            detail = f'"{moves}" scores {value:g}, but {image:g} with left and right swapped'
+        if not _are_equal(value, image):
+            detail = (
+                f"{_named(game, line)} scores {value:g}, but {image:g} with left and right swapped"
+            )
             bug = "a loop stops a column short, a diagonal is missing, or a table is lopsided"
-            yield Finding("FAIL", title, f"{detail}. Likely bug: {bug}")
+            yield Finding("warn", title, f"{detail}. Learned weights do that; otherwise {bug}")
             return
     yield Finding("ok", title)
+
+
+def check_both_sides(strategy: Strategy, own: Procedures, game: Game) -> Finding:
+    """A search takes what is good for one player as bad for the other, unless told otherwise."""
+    lines, estimate = list(sample_lines(game, BOTH_SIDES_GAMES)), strategy.estimate
+    title = "evaluate scores for `player`" if own.scores_the_searcher else "evaluate is zero-sum"
+    try:
+        if own.scores_the_searcher:
+            states = (play_moves(game, line) for line in lines)
+            if all(estimate(game, state, X) == -estimate(game, state, O) for state in states):
+                return Finding("warn", title, "it gives both players the same value everywhere")
+            return Finding("ok", title)
+        for line in lines:
+            state = play_moves(game, line)
+            if game.is_over(passed := game.pass_turn(state)):
+                continue
+            value, other = estimate(game, state, X), estimate(game, passed, X)
+            if not _are_equal(value, -other):
+                x, o = (value, other) if game.to_move(state) == X else (other, value)
+                found = (
+                    f"after {_named(game, line)} it gives {x:g} with X to move, and {o:g} with O"
+                )
+                return Finding("warn", title, f"it is not zero-sum: {found}. {ONE_SIDED}")
+    except InputError:  # which the other checks explain, if a game can reach that position
+        return Finding("note", title, "not tested, as it fails on a position")
+    return Finding("ok", title)
+
+
+def _attempt(title: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding("ok", title, check())
+    except InputError as error:
+        return Finding("FAIL", title, str(error))
+
+
+def _omissions(strategy: Strategy, game: Game, states: list[State]) -> str:
+    short = sum(len(strategy.list_moves(game, s)) < len(game.legal_moves(s)) for s in states)
+    found = f"it leaves some out in {short:,} of" if short else "all of them, in"
+    return f"{found} {len(states):,} positions"
+
+
+def _use_of_limit(strategy: Strategy, game: Game, states: list[State]) -> str:
+    for state, depth in product(states, (2, 6)):
+        if strategy.is_deep(game, state, depth, 1) != strategy.is_deep(game, state, depth, 9):
+            return ""
+    return "it seems to ignore `limit`, so --depth would change nothing"
+
+
+def _are_equal(a: float, b: float) -> bool:
+    return math.isclose(a, b, rel_tol=1e-6, abs_tol=1e-9)
+
+
+def _named(game: Game, line: list[int]) -> str:
+    return f'"{format_moves(game, [game.move_name(move) for move in line])}"'
 
 
 def _sign(game: Game, states: list[State], values: list[float]) -> Finding:

@@ -9,14 +9,16 @@ from functools import partial
 from pathlib import Path
 from statistics import mode
 
-from plycourt.workflows.check.evaluators import check_evaluator
+from plycourt.workflows.check.evaluators import check_strategy
 from plycourt.workflows.check.examiners import Examiner, InProcess, ThroughReferee
 from plycourt.workflows.check.findings import Finding
 from plycourt.workflows.check.playing import check_play, check_position, check_time_keeping
 from plycourt.workflows.entrants import entrant_for
 from plycourt_agents.adapters.interfaces import HOME_GAMES, interface_of, is_evaluator
+from plycourt_agents.adapters.sources import definitions, parse
 from plycourt_agents.adapters.user_files import explain_failure
-from plycourt_agents.evaluators import load_evaluator
+from plycourt_agents.evaluators import load_strategy
+from plycourt_agents.evaluators.user import PARAMETERS
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.specs import BOT, Field, load_player, parse_agent, parse_field, working_folder
 from plycourt_protocol.errors import InputError, PlycourtError
@@ -72,7 +74,7 @@ class Exam:
         entrant = entrant_for(spec, spec.name, self.game, self.limits)
 
         def examine(examiner: Examiner) -> None:
-            record(self._questions(examiner, entrant.limits, findings))
+            record(self._questions(examiner, entrant.limits, findings, _steers_the_search(spec)))
 
         if self.in_process:
             record(self._run_here(spec, examine))
@@ -84,17 +86,18 @@ class Exam:
         is_safe = findings[0].grade == "ok" and not any(f.reason == "timeout" for f in findings)
         if isinstance(spec.evaluator, Path) and self.moves is None and is_safe:
             with redirect_stdout(sys.stderr), chdir(spec.evaluator.parent):
-                found = list(check_evaluator(load_evaluator(spec.evaluator, self.game), self.game))
+                strategy, own = load_strategy(spec.evaluator, self.game)
+                found = list(check_strategy(strategy, own, self.game)) if own else []
             record(found)
         return findings
 
     def _questions(
-        self, examiner: Examiner, limits: Limits, so_far: list[Finding]
+        self, examiner: Examiner, limits: Limits, so_far: list[Finding], steers: bool
     ) -> Iterator[Finding]:
         if self.moves is not None:
             yield from check_position(examiner, self.game, limits, self.moves)
             return
-        yield from check_play(examiner, self.game, limits)
+        yield from check_play(examiner, self.game, limits, steers)
         if not (self.in_process or limits.timed or any(f.grade == "FAIL" for f in so_far)):
             yield check_time_keeping(examiner)
 
@@ -117,6 +120,11 @@ class Exam:
             sys.excepthook = partial(_show_uncaught, folder)
             raise
         return []
+
+
+def _steers_the_search(spec: AgentSpec) -> bool:
+    tree = parse(spec.evaluator) if isinstance(spec.evaluator, Path) else None
+    return tree is not None and any(name in PARAMETERS for name, _ in definitions(tree))
 
 
 def _show_uncaught(folder: Path, kind: type, error: BaseException, frames: object) -> None:

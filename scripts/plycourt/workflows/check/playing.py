@@ -18,8 +18,12 @@ TRIAL_TIME = Limits(move_time=0.1)
 USUAL_SIGHT = 4  # plies that an agent is taken to search when it reports no depth
 
 
-def check_play(examiner: Examiner, game: Game, limits: Limits) -> Iterator[Finding]:
-    """It stops early when every later check would fail in the same way."""
+def check_play(examiner: Examiner, game: Game, limits: Limits, steers: bool) -> Iterator[Finding]:
+    """It stops early when every later check would fail in the same way.
+
+    `steers` is for our own search under a user's move_gen or deep_enough, which may well choose not
+    to see an answer.
+    """
     first = examiner.ask([], limits)
     if isinstance(first, Fault):
         started = first.reason != "failed_to_start"
@@ -39,7 +43,7 @@ def check_play(examiner: Examiner, game: Game, limits: Limits) -> Iterator[Findi
         if outing.fault.reason != "illegal_move":  # the positions may tell the cause of that
             return
     yield _use_of_limits(log, limits)
-    yield from (_spring(examiner, game, trap, limits) for trap in traps(game))
+    yield from (_spring(examiner, game, trap, limits, steers) for trap in traps(game))
 
 
 def check_time_keeping(examiner: Examiner) -> Finding:
@@ -75,7 +79,7 @@ def _use_of_limits(log: list[MoveRecord], limits: Limits) -> Finding:
     return Finding("ok", title, ", ".join(figures))
 
 
-def _spring(examiner: Examiner, game: Game, trap: Trap, limits: Limits) -> Finding:
+def _spring(examiner: Examiner, game: Game, trap: Trap, limits: Limits, steers: bool) -> Finding:
     answer = examiner.ask(trap.moves, structs.replace(limits, depth=trap.depth, nodes=None))
     if isinstance(answer, Fault):
         finding = forfeit(trap.title, answer)
@@ -86,6 +90,9 @@ def _spring(examiner: Examiner, game: Game, trap: Trap, limits: Limits) -> Findi
         return Finding("ok", trap.title)
 
     played = f"it played {answer.move}, not {' or '.join(trap.right)}"
+    if steers:
+        hidden = f"{played}: its move_gen leaves out a move, or its deep_enough stops too soon"
+        return _at(game, trap.moves, Finding("warn", trap.title, hidden), trap.depth)
     depth = answer.search and answer.search.depth
     if depth and depth < trap.depth and trap.depth > 2:
         return Finding("note", trap.title, f"not tested, as it searched only to depth {depth}")

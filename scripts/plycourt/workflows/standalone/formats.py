@@ -5,16 +5,18 @@ import re
 from textwrap import fill, indent
 from typing import Any
 
-from plycourt.workflows.standalone.programs import WIDTH, Program
+from plycourt.workflows.standalone.programs import RULE, WIDTH, Program
+from plycourt.workflows.standalone.reach import Section
 
-RULE = "# " + "-" * (WIDTH - 2)
 LAST_HEADING = "Run it."
 
 
 def as_script(program: Program) -> str:
     main = f'if __name__ == "__main__":\n{indent(program.call, "    ")}'
-    parts = [f'"""{program.about}\n\n{_contents(program)}\n"""\n\n{program.imports}']
-    for number, (about, code) in enumerate(_sections(program, main), start=1):
+    heading = f"{program.about}\n\n{_contents(program)}".replace("\\", "\\\\").replace('"', "'")
+    parts = [f'"""{heading}\n"""\n\n{program.imports}']
+    sections = [*program.sections, Section(LAST_HEADING, main, False)]
+    for number, (about, code, _) in enumerate(sections, start=1):
         comment = "\n".join(f"# {line}".rstrip() for line in f"{number}. {about}".split("\n"))
         parts.append(f"{RULE}\n{comment}\n{RULE}\n\n{code}")
     return "\n\n\n".join(parts) + "\n"
@@ -22,7 +24,8 @@ def as_script(program: Program) -> str:
 
 def as_notebook(program: Program) -> str:
     cells = [_markdown("#", f"{program.about}\n\n{_contents(program)}"), _code(program.imports)]
-    for number, (about, code) in enumerate(_sections(program, program.call), start=1):
+    last = program.cells or [Section(LAST_HEADING, program.call, False)]
+    for number, (about, code, _) in enumerate([*program.sections, *last], start=1):
         cells += [_markdown(f"## {number}.", about), _code(code)]
     notebook = {
         "cells": [cell | {"id": f"cell-{n}", "metadata": {}} for n, cell in enumerate(cells)],
@@ -34,10 +37,6 @@ def as_notebook(program: Program) -> str:
         "nbformat_minor": 5,
     }
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
-
-
-def _sections(program: Program, call: str) -> list[tuple[str, str]]:
-    return [*((section.about, section.code) for section in program.sections), (LAST_HEADING, call)]
 
 
 def _contents(program: Program) -> str:

@@ -1,24 +1,33 @@
 """The two assignments as programs: a heading, the code that they reach, and a call to start it."""
 
-from collections.abc import Callable, Iterable, Mapping
-from textwrap import fill
-from typing import Any, NamedTuple
+import ast
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.resources import files
+from textwrap import dedent, fill
+from typing import NamedTuple
 
 from plycourt.workflows.play import whole_game_depth
 from plycourt.workflows.standalone.reach import Reach, Section
-from plycourt.workflows.standalone.sources import Import
-from plycourt_agents.evaluators import EVALUATORS, default_evaluator
+from plycourt.workflows.standalone.sources import Import, attributes_in
+from plycourt.workflows.standalone.team import Team, quoted
+from plycourt.workflows.study.design import Settings
+from plycourt.workflows.study.team import PRUNING, RUSSELL_NORVIG, Evaluator, read_evaluator
+from plycourt_agents.evaluators import default_evaluator
 from plycourt_agents.search.algorithms import ALGORITHMS
-from plycourt_agents.specs import default_agents
 from plycourt_agents.terminal.experiment import run_experiment
 from plycourt_agents.terminal.offline import play_against_computer
 from plycourt_protocol import __version__
 from plycourt_protocol.games import GAMES, default_depth
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.options import read_options, split_options
+from plycourt_protocol.text import listed, printable
+from plycourt_server.model.entrant import seeds_for
 
 INTERPRETED_DEPTH = 4  # at which the interpreter plays six games of Connect Four in seconds
 WIDTH = 100
+RULE = "# " + "-" * (WIDTH - 2)
+CREDIT = f"Generated from the sources of Plycourt {__version__}, which is under the MIT licence."
 
 
 class Program(NamedTuple):
@@ -26,53 +35,87 @@ class Program(NamedTuple):
     imports: str
     sections: list[Section]
     call: str
+    cells: Sequence[Section] = ()
+    """What a notebook ends with in place of `call`, if they differ."""
 
 
 def usual_depth(game: Game) -> int:
     return whole_game_depth(game) or min(INTERPRETED_DEPTH, default_depth(game))
 
 
-def play_program(game: Game, depth: int) -> Program:
-    algorithm, evaluate = ALGORITHMS["alpha-beta"], EVALUATORS[game.name][default_evaluator(game)]
-    perfect = depth >= game.cols * game.rows
+def play_program(game: Game, depth: int, evaluator: Evaluator | None) -> Program:
+    perfect = depth >= game.cols * game.rows and not (
+        evaluator and (evaluator.is_file or evaluator.options)
+    )
+    if game.spec == "isolation" and perfect and evaluator is None:
+        return isolation_program()
     about = (
         "You are Player 1. Before each of your moves the program suggests one, which Enter plays, "
         f"and then it makes Player 2's. Both come from ALPHA-BETA-SEARCH, looking {depth} plies "
         f"ahead{', which is to the end of the game, so they are the best there are' * perfect}."
     )
-    arguments = f"{_game_code(game)}, {algorithm.__name__}, {evaluate.__name__}, depth={depth}"
-    call = f"{play_against_computer.__name__}({arguments})"
-    roots = (evaluate, algorithm, play_against_computer)
-    return _program(game, "against the computer", about, roots, call)
+    team = Team(game)
+    search = team.search(evaluator or read_evaluator(default_evaluator(game), game))
+    arguments = f"{team.name_of(ALGORITHMS[RUSSELL_NORVIG])}, {search}, depth={depth}"
+    call = f"{team.name_of(play_against_computer)}({arguments})"
+    return _program(game, "against the computer", about, team, call)
 
 
-def study_program(game: Game, depth: int) -> Program:
-    kinds = dict.fromkeys(agent.partition("+")[0] for agent in default_agents(game))
-    algorithms, evaluators = {kind: ALGORITHMS[kind] for kind in kinds}, EVALUATORS[game.name]
-    about = (
-        f"Each algorithm ({', '.join(algorithms)}) plays one game with each evaluator "
-        f"({', '.join(evaluators)}). The program shows the games, and then a table of their path "
-        "length, nodes generated and expanded, time, memory and result."
+def isolation_program() -> Program:
+    """The 3x3 assignment. It has its own source, as the general code is far more than it needs."""
+    text = files("plycourt").joinpath("templates", "isolation.py").read_text(encoding="utf-8")
+    head, *parts = (part.strip() for part in text.split(f"{RULE}\n"))
+    _, about, imports = head.split('"""', 2)
+    *sections, last = (
+        Section(re.sub(r"(?m)^# ?(\d\. )?", "", heading), code, is_main=place < 2)
+        for place, (heading, code) in enumerate(zip(parts[::2], parts[1::2], strict=True))
     )
-    arguments = [_game_code(game), _table(algorithms), _table(evaluators), f"depth={depth}"]
-    call = f"{run_experiment.__name__}(\n" + "".join(f"    {each},\n" for each in arguments) + ")"
-    roots: list[Callable[..., Any]] = [*evaluators.values(), *algorithms.values(), run_experiment]
-    return _program(game, "with each algorithm and evaluator", about, roots, call)
+    cells = [
+        Section("A demonstration: both players make the best move.", "demonstrate()", False),
+        Section("Run the tests.", "assert run_tests()", False),
+        Section("Play. Run this cell, and type each move in the box.", "play()", False),
+    ]
+    call = dedent(last.code.partition("\n")[2])
+    return Program(f"{about}\n{CREDIT}", imports.strip(), sections, call, cells)
 
 
-def _program(
-    game: Game, subtitle: str, about: str, roots: Iterable[Callable[..., Any]], call: str
+def study_program(
+    game: Game, depth: int, evaluators: Sequence[Evaluator], reference: str
 ) -> Program:
-    entry = GAMES[game.name]
-    reach = Reach([entry.build, *roots])
+    """Its runs are those of `plycourt study`, with the same seeds."""
+    about = (
+        f"Each algorithm ({', '.join(PRUNING)}) plays one game with each evaluator "
+        f"({', '.join(evaluator.name for evaluator in evaluators)}). The program shows the games, "
+        "and then a table of their path length, nodes generated and expanded, time, memory and "
+        "result."
+    )
+    team, seeds = Team(game), seeds_for(Settings.seed, 1)
+    searches = {evaluator.name: team.search(evaluator) for evaluator in evaluators}
+    arguments = [
+        "game",
+        _table({kind: team.name_of(ALGORITHMS[kind]) for kind in PRUNING}),
+        _table(searches),
+        f"reference={team.reference(reference, depth, seeds[1])}",
+        f"depth={depth}",
+        f"seed={seeds[0]}",
+    ]
+    call = f"{team.name_of(run_experiment)}(\n" + "".join(f"    {a},\n" for a in arguments) + ")"
+    return _program(game, "with each algorithm and evaluator", about, team, call)
+
+
+def _program(game: Game, subtitle: str, about: str, team: Team, call: str) -> Program:
+    entry, call = GAMES[game.name], f"game = {_game_code(game)}\n{call}"
+    reach = Reach([entry.build, *team.roots], team.attributes | attributes_in(ast.parse(call)))
+    packages = listed(sorted(team.packages)) if team.packages else "only the standard library"
     paragraphs = [
         f"{entry.summary.partition(':')[0]} {subtitle}.",
-        about,
-        "It needs Python 3.11 or later, and only the standard library. Its last lines start it.",
-        f"Generated from the sources of Plycourt {__version__}, which is under the MIT licence.",
+        printable(about),
+        f"It needs Python 3.11 or later, and {packages}. Its last lines start it.",
+        CREDIT,
     ]
     about = "\n\n".join(fill(paragraph, WIDTH, break_on_hyphens=False) for paragraph in paragraphs)
-    return Program(about, _import_lines(reach.imports), reach.sections(), call)
+    sections = [*reach.sections(), *team.sections.values()]
+    return Program(about, _import_lines(reach.imports), sections, call)
 
 
 def _game_code(game: Game) -> str:
@@ -82,8 +125,12 @@ def _game_code(game: Game) -> str:
     return f"{entry.build.__name__}({arguments})".replace("'", '"')
 
 
-def _table(functions: Mapping[str, Callable[..., Any]]) -> str:
-    return "{" + ", ".join(f'"{name}": {each.__name__}' for name, each in functions.items()) + "}"
+def _table(items: Mapping[str, str]) -> str:
+    return (
+        "{\n"
+        + "".join(f"        {quoted(key)}: {code},\n" for key, code in items.items())
+        + "    }"
+    )
 
 
 def _import_lines(imports: Iterable[Import]) -> str:

@@ -19,12 +19,13 @@ class Section(NamedTuple):
 class Reach:
     """A method is needed if its class is, and its name follows a dot anywhere in needed code."""
 
-    def __init__(self, roots: Iterable[Callable[..., Any]]) -> None:
+    def __init__(self, roots: Iterable[Callable[..., Any]], attributes: Iterable[str]) -> None:
+        """`attributes` are what follows a dot in the rest of the program."""
         self.imports: set[Import] = set()
         """From the standard library."""
         self._roots = [(read_source(root.__module__), root.__name__) for root in roots]
         self._needed: dict[Piece, Source] = {}
-        self._attributes: set[str] = set()
+        self._attributes = set(attributes)
         self._uses: dict[Source, set[Source]] = {}
         self._meanings: dict[str, Piece | Import] = {}
         for source, name in self._roots:

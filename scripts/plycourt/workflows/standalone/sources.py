@@ -99,8 +99,8 @@ def _piece(name: str, node: ast.stmt, last: int, lines: list[str]) -> Piece:
     while lines[first - 1].lstrip().startswith("#"):
         first -= 1
     methods, members = [], node.body if isinstance(node, ast.ClassDef) else []
+    functions = [each for each in members if isinstance(each, ast.FunctionDef)]
     if isinstance(node, ast.ClassDef):
-        functions = [each for each in node.body if isinstance(each, ast.FunctionDef)]
         methods = [_piece(each.name, each, each.end_lineno or 0, lines) for each in functions]
         node.body = [each for each in node.body if each not in functions] or [ast.Pass()]
         last = getattr(node.body[-1], "end_lineno", None) or node.lineno
@@ -109,15 +109,15 @@ def _piece(name: str, node: ast.stmt, last: int, lines: list[str]) -> Piece:
         name,
         text,
         _globals(symtable(ast.unparse(node), name, "exec")),
-        _attributes(node),
-        fields={name for each in members for name in _defined_names(each)},
+        attributes_in(node),
+        fields={name for each in members if each not in functions for name in _defined_names(each)},
         is_block=isinstance(node, ast.FunctionDef | ast.ClassDef),
         spaced=not lines[first - 1].strip(),
         methods=methods,
     )
 
 
-def _attributes(node: ast.stmt) -> set[str]:
+def attributes_in(node: ast.AST) -> set[str]:
     parts = list(ast.walk(node))
     called = [part.func for part in parts if isinstance(part, ast.Call)]
     attributes = {part.attr for part in parts if isinstance(part, ast.Attribute)}

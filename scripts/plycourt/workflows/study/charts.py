@@ -4,8 +4,9 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
-from plycourt.workflows.study.design import PRUNING
 from plycourt.workflows.study.measurements import Study, standings_of
+from plycourt.workflows.study.team import PRUNING
+from plycourt_protocol.text import shorten
 from plycourt_protocol.units import format_duration, format_size
 from plycourt_server.reports.chart import Panel, Series
 from plycourt_server.reports.document import Chart
@@ -14,8 +15,8 @@ from plycourt_server.reports.document import Chart
 def runs_chart(study: Study) -> Chart:
     runs = {(run.evaluator, run.algorithm): run for run in study.deepest_runs}
     panels = [
-        _by_pairing(study, runs, "Nodes generated", "usage.nodes_generated", _count),
-        _by_pairing(study, runs, "Execution time", "sample.seconds", format_duration),
+        _by_pairing(runs, "Nodes generated", "usage.nodes_generated", _count),
+        _by_pairing(runs, "Execution time", "sample.seconds", format_duration),
     ]
     return Chart("runs", f"The work of a whole game at depth {study.design.depth}.", panels)
 
@@ -23,8 +24,8 @@ def runs_chart(study: Study) -> Chart:
 def memory_chart(study: Study) -> Chart:
     runs = {(run.evaluator, run.algorithm): run for run in study.deepest_runs}
     panels = [
-        _by_pairing(study, runs, "Growth of the process", "growth", format_size),
-        _by_pairing(study, runs, "Search memory", "allocation", format_size),
+        _by_pairing(runs, "Growth of the process", "growth", format_size),
+        _by_pairing(runs, "Search memory", "allocation", format_size),
     ]
     return Chart(
         "memory", f"Memory at depth {study.design.depth}, apart from what was loaded.", panels
@@ -34,8 +35,8 @@ def memory_chart(study: Study) -> Chart:
 def fixed_chart(study: Study) -> Chart:
     samples = {(e, a): sample for e, own in study.fixed.items() for a, sample in own.items()}
     panels = [
-        _by_pairing(study, samples, "Nodes visited", "visited", _count),
-        _by_pairing(study, samples, "Time", "seconds", format_duration),
+        _by_pairing(samples, "Nodes visited", "visited", _count),
+        _by_pairing(samples, "Time", "seconds", format_duration),
     ]
     return Chart("fixed-positions", "The work on the same positions.", panels)
 
@@ -82,15 +83,24 @@ def evaluators_chart(study: Study) -> Chart:
 
 
 def _by_pairing(
-    study: Study,
-    measured: dict[tuple[str, str], Any],
-    title: str,
-    figure: str,
-    show: Callable[[float], str],
+    measured: dict[tuple[str, str], Any], title: str, figure: str, show: Callable[[float], str]
 ) -> Panel:
-    evaluators, read = list(study.fixed), attrgetter(figure)
-    series = [Series(a, [read(measured[e, a]) for e in evaluators]) for a in PRUNING]
-    return Panel("bars", title, evaluators, series, show)
+    """`measured` holds runs or samples, by evaluator and algorithm."""
+    ticks, read = {evaluator: evaluator for evaluator, _ in measured}, attrgetter(figure)
+    for (evaluator, _), each in measured.items():
+        if show is format_duration and not getattr(each, "sample", each).compiled:
+            ticks[evaluator] = f"{shorten(evaluator, 26)} (interpreted)"
+    series = [
+        Series(a, [read(measured[e, a]) if (e, a) in measured else None for e in ticks])
+        for a in PRUNING
+    ]
+    return Panel("bars", title, list(ticks.values()), series, show)
+
+
+def worth_drawing(chart: Chart) -> list[Chart]:
+    """The chart without its panels of zeros; nothing if they all are."""
+    panels = [p for p in chart.panels if any(any(series.values) for series in p.series)]
+    return [chart._replace(panels=panels)] if panels else []
 
 
 def _percent(share: float) -> str:

@@ -1,27 +1,32 @@
 """A study from start to finish, and the folder that it leaves."""
 
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Awaitable, Callable
+from itertools import count, product
 from pathlib import Path
 from typing import NamedTuple
 
+import trio
 from msgspec import structs
 
 from plycourt.files import write_new
 from plycourt.workflows.export import make_folder
 from plycourt.workflows.study import experiments
-from plycourt.workflows.study.design import PRUNING, Design, at_depth
-from plycourt.workflows.study.lab import Lab, ask
+from plycourt.workflows.study.design import at_depth
+from plycourt.workflows.study.lab import Failure, Lab, ask
 from plycourt.workflows.study.measurements import Study
+from plycourt.workflows.study.pace import Forecast, Pace, fit, measure_pace
 from plycourt.workflows.study.report import opposition, study_document, transcript_document
 from plycourt.workflows.study.tables import study_tables
+from plycourt.workflows.study.team import PRUNING, Evaluator
+from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.solver.support import can_solve
 from plycourt_protocol.errors import InputError
 from plycourt_server.loop import run_loop
 from plycourt_server.model.config import Casual, RunConfig
-from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Event, Feed, Notice
-from plycourt_server.referee.referee import open_referee
+from plycourt_server.referee.referee import Referee, open_referee
 from plycourt_server.reports.as_csv import csv_text, table_rows
 from plycourt_server.reports.as_html import html
 from plycourt_server.reports.as_latex import latex
@@ -33,19 +38,28 @@ from plycourt_server.store.results import Results
 
 GAMES_FILE, REPORT_FILE = "games.db", "report.html"
 
+TICK_SECONDS = 10
+
+_Experiment = tuple[str, Callable[[Lab, Study], Awaitable[None]], Callable[[Forecast], float]]
+
 # Those that use the pairings' processes come first, while the processes are warm.
-_LATER_STAGES = {
-    "Timing the fixed positions": experiments.search_fixed_positions,
-    "Sweeping the depths": experiments.sweep_depths,
-    "Comparing the evaluators": experiments.match_evaluators,
-    "Changing the move order": experiments.reorder_moves,
-    "Trying DEEP-ENOUGH's heuristics": experiments.try_heuristics,
-    "Tracing each search's memory": experiments.trace_allocations,
-}
+_EXPERIMENTS: tuple[_Experiment, ...] = (
+    ("Playing the runs", experiments.play_runs, Forecast.runs),
+    ("Timing the fixed positions", experiments.search_fixed_positions, Forecast.fixed_positions),
+    ("Comparing the evaluators", experiments.match_evaluators, Forecast.evaluators),
+    ("Sweeping the depths", experiments.sweep_depths, Forecast.sweep),
+    ("Changing the move order", experiments.reorder_moves, Forecast.orders),
+    ("Trying DEEP-ENOUGH's heuristics", experiments.try_heuristics, Forecast.heuristics),
+    ("Tracing each search's memory", experiments.trace_allocations, Forecast.allocations),
+)
 
 
 class Stage(NamedTuple):
+    """Shown as it begins, and now and then while it lasts."""
+
     doing: str
+    seconds_left: float | None = None
+    """Of the whole study, roughly."""
 
 
 class RunsBegin(NamedTuple):
@@ -55,15 +69,14 @@ class RunsBegin(NamedTuple):
 Progress = Stage | RunsBegin | Event
 
 
-def measure_study(design: Design, folder: Path, show: Callable[[Progress], None]) -> Study:
+def measure_study(study: Study, folder: Path, show: Callable[[Progress], None]) -> None:
     """Play and time everything, saving the games in `folder`, which must be new or empty."""
+    design = study.design
     if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
         raise InputError(f"{folder} already exists; give --out a new or empty folder")
-    study = Study(design)
     if design.grade_seconds and not can_solve(design.game):
         study.notes.append(f"No move was graded, since {design.game.spec} is beyond the solver.")
     run_loop(lambda: _measure(study, folder / GAMES_FILE, show))
-    return study
 
 
 def write_study(study: Study, folder: Path) -> None:
@@ -74,34 +87,93 @@ def write_study(study: Study, folder: Path) -> None:
 
 
 async def _measure(study: Study, path: Path, show: Callable[[Progress], None]) -> None:
+    def note(text: str) -> None:
+        if text not in study.notes:
+            study.notes.append(text)
+            show(Notice("note", text))
+
     def hear(event: Event) -> None:
-        if isinstance(event, Notice):
-            if event.kind == "failed_to_start":  # that ends the study, with an error of its own
-                return
-            study.notes.append(str(event))
-        show(event)
+        if not isinstance(event, Notice):
+            show(event)
+        elif event.kind != "failed_to_start":  # of which a `Failure` tells
+            note(_whatever_the_algorithm(event))
 
-    async def start(entrant: Entrant) -> None:
-        await ask(referee, design, at_depth(entrant, 1), ())
-
-    design = study.design
-    pairings = [design.agent(algorithm, e) for e in design.evaluators for algorithm in PRUNING]
-    entrants = (*pairings, design.reference)
     show(Stage("Starting the agents (the first time, they compile)"))
     async with open_referee(Feed(hear)) as referee:
-        await experiments.on_every_core(start, entrants)  # a broken one is found before any writing
+        paces = await _start_agents(study, referee, note)  # if none works, nothing is written
+        study.design, cuts = fit(study.design, paces)
+        for cut in cuts:
+            note(cut)
+        design = study.design
         make_folder(path.parent)
+        entrants = (
+            *(design.agent(a, e) for e in study.evaluators for a in PRUNING),
+            design.reference,
+        )
         seed = design.settings.seed
         create_results(
             path, RunConfig(game=design.game.spec, entrants=entrants, plan=Casual(), seed=seed)
         )
         with write_results(path) as results:
-            lab = Lab(design, referee, results)
+            lab = Lab(design, referee, results, note)
+            await experiments.inspect_files(lab, study)
+            await _experiment(lab, study, Forecast(design, paces), show)
+
+
+async def _start_agents(
+    study: Study, referee: Referee, note: Callable[[str], None]
+) -> dict[str, Pace]:
+    """Returns the pace of each evaluator that works. Raises `InputError` if none does."""
+    design, paces, failures = study.design, dict[str, Pace](), list[str]()
+
+    async def start(pairing: tuple[str, Evaluator] | None) -> None:
+        if pairing is None:
+            await ask(referee, design, at_depth(design.reference, 1), ())
+        elif pairing[1].name not in study.failed:
+            with experiments.dropping(pairing[1], failures.append, study):
+                await ask(referee, design, at_depth(design.agent(*pairing), 1), ())
+
+    await experiments.on_every_core(start, [*product(PRUNING, design.evaluators), None])
+    for evaluator in study.evaluators:
+        with experiments.dropping(evaluator, failures.append, study):
+            paces[evaluator.name] = await measure_pace(referee, design, evaluator)
+    if not paces:
+        raise InputError("\n".join(["no evaluator works:", *failures]))
+    for failure in failures:
+        note(failure)
+    return paces
+
+
+async def _experiment(
+    lab: Lab, study: Study, forecast: Forecast, show: Callable[[Progress], None]
+) -> None:
+    async def tick(doing: str, expected: float, later: float) -> None:
+        for spent in count(TICK_SECONDS, TICK_SECONDS):
+            await trio.sleep(TICK_SECONDS)
+            show(Stage(doing, max(expected - spent, spent / 4) + later))
+
+    seconds = [estimate(forecast) for _, _, estimate in _EXPERIMENTS]
+    for place, (doing, experiment, _) in enumerate(_EXPERIMENTS):
+        later = sum(seconds[place + 1 :]) + study.design.grade_seconds
+        show(Stage(doing, seconds[place] + later))
+        if place == 0:
             show(RunsBegin(opposition(study)))
-            await experiments.play_runs(lab, study)
-            for doing, experiment in _LATER_STAGES.items():
-                show(Stage(doing))
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(tick, doing, seconds[place], later)
+            try:
                 await experiment(lab, study)
+            except Failure as failure:
+                lab.note(f"{doing} was given up, since {failure}")
+            nursery.cancel_scope.cancel()
+
+
+def _whatever_the_algorithm(notice: Notice) -> str:
+    """A file's note is the same under both algorithms and every option, and so is given once."""
+    if notice.agent is None or notice.agent == "reference" or notice.kind != "note":
+        return str(notice)
+    return re.sub(
+        rf"^({'|'.join(ALGORITHMS)})\+(\./)?(.*?)(,[\w-]+=[^, ]*)* runs ", r"\3 runs ", notice.text
+    )
 
 
 def _rank_by_grades(study: Study, grades: Grades) -> None:
@@ -110,7 +182,7 @@ def _rank_by_grades(study: Study, grades: Grades) -> None:
         structs.replace(run.record.result, first=run.evaluator) for run in study.deepest_runs
     ]
     rows = grades.accuracies(games) if grades else []
-    study.accuracies = [row for row in rows if row.name in study.fixed]
+    study.accuracies = [row for row in rows if row.name in {run.evaluator for run in study.runs}]
 
 
 def _write_folder(study: Study, results: Results, folder: Path) -> None:

@@ -3,17 +3,19 @@
 import ast
 import inspect
 import re
-from pathlib import Path
 
-from plycourt.workflows.study.design import PRUNING, Design, Evaluator
+from plycourt.workflows.study.measurements import Study
+from plycourt.workflows.study.team import PRUNING, Evaluator
 from plycourt_agents.evaluators import EVALUATORS
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.procedures import deep_enough, move_gen, static
 from plycourt_protocol.games import GAMES
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.options import split_options
-from plycourt_protocol.text import listed
+from plycourt_protocol.text import listed, shorten
 from plycourt_server.reports.document import Point
+
+MOST_LINES, LONGEST_LINE = 1000, 500  # of a file's listing
 
 UNDESCRIBED = "Its function has no docstring, which is where this description would come from."
 
@@ -42,24 +44,42 @@ def describe_procedures() -> list[str]:
     return [_prose(inspect.getdoc(procedure)) for procedure in (move_gen, static, deep_enough)]
 
 
-def describe_evaluators(design: Design) -> list[Point]:
-    return [Point(f"{e.name}:", _prose(_docstring(e, design.game))) for e in design.evaluators]
+def describe_evaluators(study: Study) -> list[Point]:
+    return [Point(f"{each.name}:", _describe(each, study)) for each in study.design.evaluators]
 
 
-def _docstring(evaluator: Evaluator, game: Game) -> str | None:
-    if evaluator.file is None:
-        return inspect.getdoc(EVALUATORS[game.name][evaluator.name])
-    return _docstring_in(evaluator.file)
-
-
-def _docstring_in(file: Path) -> str | None:
-    """That of `evaluate`, or else the file's. The file is read, never run."""
+def _describe(evaluator: Evaluator, study: Study) -> str:
+    if not evaluator.is_file:
+        return _prose(inspect.getdoc(EVALUATORS[study.design.game.name][evaluator.title]))
     try:
-        module = ast.parse(file.read_bytes())
-    except (OSError, SyntaxError, ValueError):  # it was edited during the study
-        return None
-    functions = [n for n in module.body if isinstance(n, ast.FunctionDef) and n.name == "evaluate"]
-    return (ast.get_docstring(functions[-1]) if functions else None) or ast.get_docstring(module)
+        module = ast.parse(next(iter(evaluator.sources().values())))
+    except (SyntaxError, ValueError):
+        return "Its file could not be read as Python."
+    found = {n.name: ast.get_docstring(n) for n in module.body if isinstance(n, ast.FunctionDef)}
+    parts = [_prose(found.get("evaluate") or ast.get_docstring(module))]
+    for name in study.procedures_of(evaluator.name):
+        said = f": {_prose(found[name])}" if found.get(name) else "."
+        parts.append(f"It has its own {name.upper().replace('_', '-')}{said}")
+    return " ".join(parts)
+
+
+def source_code(study: Study) -> dict[str, str]:
+    """By a title: the team's files as they entered, and the built-in evaluators' functions."""
+    game, found = study.design.game, dict[str, str]()
+    for evaluator in study.design.evaluators:
+        if not evaluator.is_file:
+            found[evaluator.title] = inspect.getsource(EVALUATORS[game.name][evaluator.title])
+        for place, (name, source) in enumerate(evaluator.sources().items()):
+            title = name if place else evaluator.title
+            is_taken = found.get(title, source) != source
+            found[f"{name}, of {evaluator.title}" if is_taken else title] = source
+    return {title: _listing(source) for title, source in found.items() if source.strip()}
+
+
+def _listing(source: str) -> str:
+    lines = source.expandtabs(4).rstrip().splitlines()
+    rest = [f"... and {len(lines) - MOST_LINES:,} more lines"] * (len(lines) > MOST_LINES)
+    return "\n".join([*(shorten(line, LONGEST_LINE) for line in lines[:MOST_LINES]), *rest])
 
 
 def _prose(docstring: str | None) -> str:

@@ -1,18 +1,28 @@
 """The study's experiments. Each adds what it measures to the `Study`."""
 
-from collections.abc import Awaitable, Callable, Iterable
-from itertools import combinations, product
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import combinations
 from statistics import median
 from typing import TypeVar
 
 import trio
 from msgspec import structs
 
-from plycourt.workflows.study.allocation import measure_allocation
-from plycourt.workflows.study.design import BASELINE, PRUNING, RICH_KNIGHT, RUSSELL_NORVIG, at_depth
-from plycourt.workflows.study.lab import Lab
-from plycourt.workflows.study.measurements import Contest, Sample, Study, StudyRun, Variant
+from plycourt.workflows.study.design import at_depth
+from plycourt.workflows.study.lab import Failure, Lab
+from plycourt.workflows.study.measurements import Contest, Sample, Study, StudyRun, Traits, Variant
 from plycourt.workflows.study.positions import turned_round
+from plycourt.workflows.study.team import (
+    BASELINE,
+    PRUNING,
+    RICH_KNIGHT,
+    RUSSELL_NORVIG,
+    Evaluator,
+    read_evaluator,
+    tail,
+)
+from plycourt_agents.evaluators import default_evaluator
 from plycourt_agents.search.scores import plies_to_win_or_loss
 from plycourt_protocol.games.connect_four import ConnectFour
 from plycourt_server.model.entrant import Entrant
@@ -20,62 +30,80 @@ from plycourt_server.system import usable_cores
 
 T = TypeVar("T")
 
-# Plain minimax stops before a depth that would visit more. In nodes, not seconds, so that the
-# same study always has the same rows.
+# Plain minimax stops before a depth that would visit more. In nodes, so that a fast evaluator's
+# study always has the same rows; and in seconds, for a slow one.
 MOST_COMPILED_NODES = 100_000_000
 MOST_INTERPRETED_NODES = 1_000_000
+MOST_BASELINE_SECONDS = 15
+
+
+async def inspect_files(lab: Lab, study: Study) -> None:
+    async def inspect(evaluator: Evaluator) -> None:
+        traits = Traits(*await lab.probe(evaluator.entrant, "traits") or ())
+        study.traits[evaluator.name] = traits
+
+    await on_every_core(inspect, [each for each in study.evaluators if each.is_file])
+    for evaluator in study.evaluators:
+        if why := study.traits.get(evaluator.name, Traits()).one_sided:
+            lab.note(f"{evaluator.name}: {why}.")
 
 
 async def play_runs(lab: Lab, study: Study) -> None:
-    design = study.design
-    for depth, evaluator, algorithm in product(design.depths, design.evaluators, PRUNING):
-        agent = design.agent(algorithm, evaluator, depth=depth)
-        record = await lab.run(agent)
-        moves, sides = record.result.moves, record.result.sides
-        own_turns = [tuple(moves[:ply]) for ply, side in enumerate(sides) if side == "X"]
-        (sample,) = await lab.sample([agent], own_turns)
-        study.runs.append(StudyRun(algorithm, evaluator.name, depth, record, sample))
+    for depth in study.design.depths:
+        for evaluator in study.evaluators:
+            with dropping(evaluator, lab.note, study):
+                for algorithm in PRUNING:
+                    agent = study.design.agent(algorithm, evaluator, depth)
+                    record = await lab.run(agent)
+                    sample = await lab.time_again(agent, record)
+                    study.runs.append(StudyRun(algorithm, evaluator.name, depth, record, sample))
 
 
 async def search_fixed_positions(lab: Lab, study: Study) -> None:
     design = study.design
-    for evaluator in design.evaluators:
-        samples = await lab.sample([design.agent(a, evaluator) for a in PRUNING], design.positions)
-        study.fixed[evaluator.name] = dict(zip(PRUNING, samples, strict=True))
+    for evaluator in study.evaluators:
+        with dropping(evaluator, lab.note, study):
+            agents = [design.agent(algorithm, evaluator) for algorithm in PRUNING]
+            samples = await lab.sample(agents, design.positions)
+            study.fixed[evaluator.name] = dict(zip(PRUNING, samples, strict=True))
 
 
 async def match_evaluators(lab: Lab, study: Study) -> None:
-    design = study.design
-    for a, b in combinations(design.evaluators, 2):
-        agents = [design.agent(RUSSELL_NORVIG, evaluator) for evaluator in (a, b)]
+    """All the matches of one that fails are left out, so that the rest meet the same opponents."""
+    for a, b in combinations(study.evaluators, 2):
+        if study.failed & {a.name, b.name}:
+            continue
+        agents = [study.design.agent(RUSSELL_NORVIG, evaluator) for evaluator in (a, b)]
         names = {agents[0].name: a.name, agents[1].name: b.name}
-        games = [
-            structs.replace(game, first=names[game.first], second=names[game.second])
-            for game in await lab.match(agents[0], agents[1], study.match_depth)
-        ]
+        try:
+            played = await lab.match(agents[0], agents[1], study.match_depth)
+        except Failure as failure:
+            _drop(names[failure.agent], failure, lab.note, study)
+            study.contests = [c for c in study.contests if not study.failed & {c.name, c.opponent}]
+            continue
+        games = [structs.replace(g, first=names[g.first], second=names[g.second]) for g in played]
         study.contests.append(Contest(a.name, b.name, games))
 
 
 async def sweep_depths(lab: Lab, study: Study) -> None:
-    design = study.design
+    design, evaluator, sweep = study.design, _subject(study), dict[str, list[Sample]]()
     for algorithm in (*PRUNING, BASELINE):
-        agent = design.agent(algorithm, design.evaluators[0])
-        samples = study.sweep[algorithm] = []
+        agent = design.agent(algorithm, evaluator)
+        samples = sweep[algorithm] = []
         # Past a depth at which every search is exact, a deeper one shows nothing new.
-        while len(samples) < design.depth and not (samples and _saw_every_end(samples[-1])):
+        while len(samples) < design.depth and not (samples and samples[-1].saw_every_end):
             if algorithm == BASELINE and _too_large_next(samples):
                 break
             samples.append(await _at_depth(lab, agent, len(samples) + 1))
-    deepest = len(study.sweep[RUSSELL_NORVIG])
-    study.sweep = {algorithm: samples[:deepest] for algorithm, samples in study.sweep.items()}
+    study.sweep = {name: samples[: len(sweep[RUSSELL_NORVIG])] for name, samples in sweep.items()}
 
 
 async def reorder_moves(lab: Lab, study: Study) -> None:
-    design, evaluator = study.design, study.design.evaluators[0]
+    design, evaluator = study.design, _subject(study)
     usual = design.agent(RUSSELL_NORVIG, evaluator)
     if isinstance(design.game, ConnectFour):
         labels = ("centre first", "left to right")
-        left = design.agent(RUSSELL_NORVIG, evaluator, "order=left")
+        left = design.agent(RUSSELL_NORVIG, evaluator, order="left")
         samples = await lab.sample([usual, left], design.positions)
     else:
         labels = (f"from {design.game.move_name(0)} on", "reversed")
@@ -88,31 +116,59 @@ async def reorder_moves(lab: Lab, study: Study) -> None:
 
 
 async def try_heuristics(lab: Lab, study: Study) -> None:
-    design, evaluator = study.design, study.design.evaluators[0]
+    design, evaluator = study.design, _subject(study)
     plain = design.agent(RICH_KNIGHT, evaluator)
     size = design.settings.margin
-    margin = f"margin={await _usual_swing(lab, plain) if size is None else size:.15g}"
-    extend = f"extend={design.settings.extend}"
-    study.heuristics.append(Variant("both off", study.fixed[evaluator.name][RICH_KNIGHT]))
-    for options in ([margin], [extend], [margin, extend]):
-        agent = design.agent(RICH_KNIGHT, evaluator, *options)
+    margin = {"margin": f"{await _usual_swing(lab, plain) if size is None else size:.15g}"}
+    extend = {"extend": str(design.settings.extend)}
+    known = study.fixed.get(evaluator.name, {}).get(RICH_KNIGHT)
+    variants = [Variant("both off", known or (await lab.sample([plain], design.positions))[0])]
+    for options in (margin, extend, margin | extend):
+        agent = design.agent(RICH_KNIGHT, evaluator, None, **options)
         (sample,) = await lab.sample([agent], design.positions)
         contest = Contest(agent.name, plain.name, await lab.match(agent, plain, study.match_depth))
-        study.heuristics.append(Variant(",".join(options), sample, contest))
+        variants.append(Variant(tail(options).lstrip(","), sample, contest))
+    study.heuristics = variants
 
 
 async def trace_allocations(lab: Lab, study: Study) -> None:
-    design = study.design
-    typed = {evaluator.name: evaluator.typed for evaluator in design.evaluators}
+    evaluators = {evaluator.name: evaluator for evaluator in study.design.evaluators}
 
     async def trace(run: StudyRun) -> None:
         sizes = [search.nodes_visited or 0 for search in run.sample.searches]
         plies = [ply for ply, side in enumerate(run.record.result.sides) if side == "X"]
-        moves = tuple(run.record.result.moves[: plies[sizes.index(max(sizes))]])
-        agent = f"{run.algorithm}+{typed[run.evaluator]}"
-        run.allocation = await measure_allocation(design.game.spec, agent, run.depth, moves)
+        moves = run.record.result.moves[: plies[sizes.index(max(sizes))]]
+        agent = study.design.agent(run.algorithm, evaluators[run.evaluator])
+        run.allocation = await lab.probe(agent, "peak_allocation", run.depth, moves)
 
     await on_every_core(trace, study.runs)
+
+
+@contextmanager
+def dropping(evaluator: Evaluator, note: Callable[[str], None], study: Study) -> Iterator[None]:
+    """A failure within costs only this evaluator."""
+    try:
+        yield
+    except Failure as failure:
+        _drop(evaluator.name, failure, note, study)
+
+
+def _drop(name: str, failure: Failure, note: Callable[[str], None], study: Study) -> None:
+    if name not in study.failed:
+        study.failed.add(name)
+        note(f"{name} takes no further part, since {failure}")
+
+
+def _subject(study: Study) -> Evaluator:
+    """The first evaluator that leaves MOVE-GEN and DEEP-ENOUGH for the experiments to vary."""
+    game = study.design.game
+    plain = (each for each in study.evaluators if not study.procedures_of(each.name))
+    subject = next(plain, None) or read_evaluator(default_evaluator(game), game)
+    subject = subject._replace(
+        options={k: v for k, v in subject.options.items() if k == "compiled"}
+    )
+    study.subject = subject.name
+    return subject
 
 
 async def on_every_core(work: Callable[[T], Awaitable[object]], items: Iterable[T]) -> None:
@@ -144,13 +200,10 @@ async def _usual_swing(lab: Lab, agent: Entrant) -> float:
     return float(f"{median(swings):.2g}") if swings else 1
 
 
-def _saw_every_end(sample: Sample) -> bool:
-    return not sample.stops["depth"]
-
-
 def _too_large_next(samples: list[Sample]) -> bool:
-    if len(samples) < 2:
+    if not samples:
         return False
-    before, last = samples[-2:]
+    last = samples[-1]
+    growth = last.visited / (samples[-2].visited if samples[1:] else len(last.searches))
     most = MOST_COMPILED_NODES if last.compiled else MOST_INTERPRETED_NODES
-    return last.visited**2 / before.visited > most
+    return last.visited * growth > most or last.seconds * growth > MOST_BASELINE_SECONDS

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from math import sqrt
 
-from plycourt.workflows.study.design import BASELINE, PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
 from plycourt.workflows.study.measurements import Contest, Sample, Study, Variant, standings_of
+from plycourt.workflows.study.team import BASELINE, PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
 from plycourt_protocol.text import counted, listed
 from plycourt_protocol.units import format_duration, format_size
 from plycourt_server.reports.document import Point
@@ -21,18 +21,18 @@ WHY_EQUAL = (
 
 
 def findings(study: Study) -> list[Point]:
-    found = [
-        *(equal_counts(study), speed(study), results(study), pruning(study), move_order(study)),
-        stopping(study),
-        *(heuristic(variant, study.heuristics[0].sample) for variant in study.heuristics[1:3]),
-        *(evaluator_cost(study), strength(study), accuracy(study), memory(study)),
-    ]
+    """Each is made only of a study that measured what it needs."""
+    found: list[Point | None] = [equal_counts(study), speed(study)] if study.fixed else []
+    found.append(results(study) if study.deepest_runs else None)
+    found += [pruning(study) if study.sweep else None, move_order(study)]
+    found.append(stopping(study) if study.heuristics else None)
+    found += (heuristic(each, study.heuristics[0].sample) for each in study.heuristics[1:3])
+    found += [evaluator_cost(study), strength(study), accuracy(study), memory(study)]
     return [point for point in found if point]
 
 
 def equal_counts(study: Study) -> Point:
-    unequal = [name for name, own in study.fixed.items() if len(set(map(_work, own.values()))) > 1]
-    if unequal:
+    if unequal := unequal_work(study):
         return Point(
             f"The two algorithms searched differently with {listed(unequal)}.",
             f"They would not, if a position always had the same value. {WHY_EQUAL} "
@@ -46,14 +46,22 @@ def equal_counts(study: Study) -> Point:
     )
 
 
+def unequal_work(study: Study) -> list[str]:
+    return [name for name, own in study.fixed.items() if len(set(map(_work, own.values()))) > 1]
+
+
 def speed(study: Study) -> Point:
+    # A slow evaluator is timed less often, and would hide what the others show.
+    repeats = {name: len(own[RICH_KNIGHT].timings) for name, own in study.fixed.items()}
+    names = [name for name in repeats if repeats[name] >= FEWEST_REPEATS] or list(repeats)
+
     def total(algorithm: str) -> Sample:
-        repeats = zip(*(own[algorithm].timings for own in study.fixed.values()), strict=True)
-        return Sample([], [], [sum(seconds) for seconds in repeats])
+        timings = zip(*(study.fixed[name][algorithm].timings for name in names), strict=False)
+        return Sample([], [], [sum(seconds) for seconds in timings])
 
     totals = {algorithm: total(algorithm) for algorithm in PRUNING}
     took = listed(f"{name} took {format_duration(s.seconds)}" for name, s in totals.items())
-    figures = f"Over all the fixed positions, {took}."
+    figures = f"Over the fixed positions with {listed(names)}, {took}."
     (name, fast), (_, slow) = sorted(totals.items(), key=lambda item: item[1].seconds)
     if len(fast.timings) < FEWEST_REPEATS:
         why = "There were too few repeats to tell a difference from noise."
@@ -61,7 +69,7 @@ def speed(study: Study) -> Point:
         why = "Their repeats overlap, so the difference may be noise."
     else:
         return Point(
-            f"Of the two, {name} took {_share(1 - fast.seconds / slow.seconds)} less time.",
+            f"Of the two, {name} took {share_in_words(1 - fast.seconds / slow.seconds)} less time.",
             f"{figures} Its slowest repeat beat the other's fastest. This measures two pieces of "
             "code on one machine, not the two books' methods.",
         )
@@ -92,11 +100,16 @@ def pruning(study: Study) -> Point:
     depth = len(study.sweep[BASELINE])
     plain, pruned = study.sweep[BASELINE][-1], study.sweep[RUSSELL_NORVIG][depth - 1]
     saved = 1 - pruned.visited / plain.visited
-    lead = f"Pruning saved {_share(saved)} of the nodes" if saved > 0 else "Pruning saved nothing"
+    lead = (
+        f"Pruning saved {share_in_words(saved)} of the nodes"
+        if saved > 0
+        else "Pruning saved nothing"
+    )
     b = plain.branching(depth)
     text = (
-        f"Plain minimax visited {plain.visited:,} nodes and {RUSSELL_NORVIG} {pruned.visited:,}, "
-        f"with the same value in {_of_positions(pruned.same_values(plain), plain)}. The effective "
+        f"With {study.subject}, plain minimax visited {plain.visited:,} nodes and "
+        f"{RUSSELL_NORVIG} {pruned.visited:,}, with the same value in "
+        f"{_of_positions(pruned.same_values(plain), plain)}. The effective "
         f"branching factor was {b:.2f} without pruning and {pruned.branching(depth):.2f} with it."
     )
     if saved > 0 and b > 1:
@@ -118,7 +131,7 @@ def move_order(study: Study) -> Point | None:
     if few == many:
         return Point("Move order made no difference.", f"Both visited {few:,} nodes. {values}")
     return Point(
-        f"The order “{best.label}” visited {_change(few, many)} nodes.",
+        f"The order “{best.label}” visited {change_in_words(few, many)} nodes.",
         f"It took {few:,}, against {many:,} for “{worst.label}”. {values} {why}",
     )
 
@@ -127,7 +140,7 @@ def stopping(study: Study) -> Point:
     stops = study.heuristics[0].sample.stops
     depth, over = stops["depth"], stops["game_over"]
     return Point(
-        f"The depth limit stopped {_share(depth / (depth + over))} of the lines.",
+        f"The depth limit stopped {share_in_words(depth / (depth + over))} of the lines.",
         f"With both heuristics off, DEEP-ENOUGH stopped {counted(depth, 'line')} at the limit, "
         f"where the evaluator has to estimate, and {over:,} at the end of the game.",
     )
@@ -138,7 +151,7 @@ def heuristic(variant: Variant, plain: Sample) -> Point:
     assert variant.contest is not None
     same = _of_positions(sample.same_moves(plain), plain)
     return Point(
-        f"With {label}, the search visited {_change(sample.visited, plain.visited)} nodes.",
+        f"With {label}, the search visited {change_in_words(sample.visited, plain.visited)} nodes.",
         f"It chose the same move as the search without it in {same}. Against that search it "
         f"{_contest(variant.contest)}.",
     )
@@ -155,10 +168,12 @@ def evaluator_cost(study: Study) -> Point | None:
     ]
     fewest = _leaders(samples, lambda name: -samples[name].visited)
     lead = f"The fewest nodes were visited with {listed(fewest)}."
+    steered = [name for name in samples if study.procedures_of(name)]
     return Point(
         lead if len(fewest) < len(samples) else "Every evaluator led to the same number of nodes.",
         f"With {RUSSELL_NORVIG} on the fixed positions: {'; '.join(costs)}. An evaluator sets "
-        "both the cost of a leaf and, through its values, where the cut-offs fall.",
+        "both the cost of a leaf and, through its values, where the cut-offs fall."
+        + "".join(f" {name} also has procedures of its own." for name in steered),
     )
 
 
@@ -182,7 +197,9 @@ def strength(study: Study) -> Point | None:
 
 
 def accuracy(study: Study) -> Point | None:
-    rows = [row for row in study.accuracies if row.at_stake]
+    rows = sorted(
+        (r for r in study.accuracies if r.at_stake), key=lambda r: r.mistakes / r.at_stake
+    )
     if not rows:
         return None
     rates = {row.name: row.mistakes / row.at_stake for row in rows}
@@ -194,14 +211,17 @@ def accuracy(study: Study) -> Point | None:
     if ungraded := sum(row.ungraded for row in study.accuracies):
         text += f" The solver's time left {counted(ungraded, 'move')} ungraded."
     if len(rows) == 1:
-        kept = _share(1 - rates[rows[0].name])
-        return Point(f"Against perfect play, {rows[0].name} got {kept} of its moves right.", text)
+        kept = share_in_words(1 - rates[rows[0].name])
+        return Point(
+            f"{rows[0].name} kept the true result in {kept} of its moves at stake.",
+            text,
+        )
     best = _leaders(rates, lambda name: -rates[name])
     if len(best) > 1:
         return Point(f"Against perfect play, {listed(best)} tied.", text)
     error = sqrt(sum(rates[r.name] * (1 - rates[r.name]) / r.at_stake for r in rows[:2]))
     if rates[rows[1].name] - rates[rows[0].name] <= Z_95 * error:
-        text += f" Its lead over {rows[1].name} is small enough to be chance."
+        text += f" The gap between {rows[0].name} and {rows[1].name} is small enough to be chance."
     return Point(f"Against perfect play, {best[0]} erred least often.", text)
 
 
@@ -212,12 +232,15 @@ def memory(study: Study) -> Point | None:
     growths = [run.growth for run in runs if run.growth is not None]
     if not (own and peaks and growths):
         return None
-    return Point(
-        f"The searches' own memory peaked at {_sizes(own)}.",
-        f"The processes peaked at {_sizes(peaks)}, of "
-        f"which {_sizes(growths)} came after loading. A depth-first search keeps only its current "
-        "path, so its own memory follows the depth, not the number of nodes.",
+    text = (
+        f"The processes peaked at {_sizes(peaks)}, of which {_sizes(growths)} came after loading."
     )
+    first = study.design.depths[0]
+    shallow = [run.allocation for run in study.runs if run.depth == first and run.allocation]
+    if shallow and first < study.design.depth:
+        text += f" At depth {first} the searches needed {_sizes(shallow)}."
+    lead = f"At depth {study.design.depth}, the searches' own memory peaked at {_sizes(own)}."
+    return Point(lead, text)
 
 
 def _work(sample: Sample) -> tuple[object, ...]:
@@ -243,15 +266,15 @@ def _leaders(names: Iterable[str], merit: Callable[[str], float]) -> list[str]:
     return [name for name in names if merit(name) == best]
 
 
-def _change(new: int, old: int) -> str:
+def change_in_words(new: int, old: int) -> str:
     if new == old:
         return "the same number of"
     if new >= 2 * old:
         return f"{new / old:.1f} times as many"
-    return f"{_share(abs(new - old) / old)} {'fewer' if new < old else 'more'}"
+    return f"{share_in_words(abs(new - old) / old)} {'fewer' if new < old else 'more'}"
 
 
-def _share(share: float) -> str:
+def share_in_words(share: float) -> str:
     """Never rounded to none or all."""
     if 0 < share < 0.001 or 0.999 < share < 1:
         return "under 0.1%" if share < 0.5 else "over 99.9%"

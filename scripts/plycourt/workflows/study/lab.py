@@ -1,12 +1,14 @@
 """The referee as an instrument: games that are saved, and searches that are timed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
+from typing import Any
 
 import trio
 
 from plycourt.workflows.study.design import Design, at_depth
 from plycourt.workflows.study.measurements import Sample
+from plycourt.workflows.study.probe import probe
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.records import Fault, GameRecord, GameResult, MoveRecord
 from plycourt_protocol.search_report import SearchReport
@@ -19,20 +21,35 @@ from plycourt_server.tournament.openings import Opening
 ENOUGH_SECONDS = 3.0  # of searching, after which a sample is repeated no more
 
 
+class Failure(InputError):
+    """An agent of the study has forfeited, which would spoil the figures that it has a part in."""
+
+    def __init__(self, agent: str, fault: Fault) -> None:
+        self.agent = agent
+        if fault.reason == "timeout":
+            super().__init__(f"{agent} made {fault.detail}; lower --depth, or raise --watchdog")
+        else:
+            super().__init__(f"{agent} cannot play: {fault.last_words or fault.detail}")
+
+
 async def ask(referee: Referee, design: Design, agent: Entrant, moves: Opening) -> MoveRecord:
     answer = await referee.ask(
         agent, design.game.spec, moves, seeds_for(design.settings.seed, None)[0]
     )
     if isinstance(answer, Fault):
-        raise _failure(agent.name, answer)
+        raise Failure(agent.name, answer)
     return answer
 
 
 class Lab:
     """Only one agent thinks at a time, so that none disturbs another's timing."""
 
-    def __init__(self, design: Design, referee: Referee, results: Results) -> None:
-        self.design, self._referee, self._results = design, referee, results
+    def __init__(
+        self, design: Design, referee: Referee, results: Results, note: Callable[[str], None]
+    ) -> None:
+        self.note = note
+        """Tells the terminal and the report."""
+        self.design, self.referee, self._results = design, referee, results
         self._ids, self._pairs = count(1), count(1)
 
     async def sample(
@@ -40,12 +57,33 @@ class Lab:
     ) -> list[Sample]:
         """The agents take turns at each repeat, so that a busy moment slows them alike."""
         passes: list[list[list[MoveRecord]]] = [[] for _ in agents]
-        for _ in range(self.design.settings.repeats if timed else 1):
-            for agent, own in zip(agents, passes, strict=True):
-                own.append([await ask(self._referee, self.design, agent, p) for p in positions])
-            if sum(_sample(passes[0]).timings) > ENOUGH_SECONDS:
+        await self._repeat(agents, positions, passes, self.design.settings.repeats if timed else 1)
+        return [sample_of(own) for own in passes]
+
+    async def time_again(self, agent: Entrant, record: GameRecord) -> Sample:
+        """The first player's searches in a game, which was the first of their repeats."""
+        moves, sides = record.result.moves, record.result.sides
+        turns = [tuple(moves[:ply]) for ply, side in enumerate(sides) if side == "X"]
+        passes = [record.moves_of("X")]
+        await self._repeat([agent], turns, [passes], self.design.settings.repeats)
+        return sample_of(passes)
+
+    async def _repeat(
+        self,
+        agents: Sequence[Entrant],
+        positions: Sequence[Opening],
+        passes: list[list[list[MoveRecord]]],
+        repeats: int,
+    ) -> None:
+        while len(passes[0]) < repeats:
+            if passes[0] and sum(sample_of(passes[0]).timings) > ENOUGH_SECONDS:
                 break
-        return [_sample(own) for own in passes]
+            for agent, own in zip(agents, passes, strict=True):
+                own.append([await ask(self.referee, self.design, agent, p) for p in positions])
+
+    async def probe(self, agent: Entrant, question: str, *arguments: object) -> Any:
+        launch = await self.referee.pool.copies.launch_for(agent)
+        return await probe(launch, self.design.game, question, *arguments)
 
     async def run(self, agent: Entrant) -> GameRecord:
         """A game against the reference, which has the same luck in every run."""
@@ -66,7 +104,7 @@ class Lab:
     async def _play(
         self, first: Entrant, second: Entrant, opening: Opening, pair: int, seeds: Seeds
     ) -> GameRecord:
-        """A forfeit ends the study, whose figures it would spoil, unless it is the reference's."""
+        """Raises `Failure` at a forfeit, unless it is the reference's."""
         fixture = Fixture(
             id=next(self._ids),
             pair=pair,
@@ -76,22 +114,16 @@ class Lab:
             opening=opening,
             seeds=seeds,
         )
-        record = await self._referee.play(fixture)
+        record = await self.referee.play(fixture)
         await trio.to_thread.run_sync(self._results.add, record)
-        self._referee.feed.publish(GameSaved(record))
+        self.referee.feed.publish(GameSaved(record))
         for fault in record.result.faults:
             if fixture.entrant(fault.side) is not self.design.reference:
-                raise _failure(record.result.name(fault.side), fault)
+                raise Failure(record.result.name(fault.side), fault)
         return record
 
 
-def _sample(passes: Sequence[Sequence[MoveRecord]]) -> Sample:
+def sample_of(passes: Sequence[Sequence[MoveRecord]]) -> Sample:
     searches = [[answer.search or SearchReport() for answer in answers] for answers in passes]
     timings = [sum(search.seconds or 0 for search in repeat) for repeat in searches]
     return Sample([answer.move for answer in passes[0]], searches[0], timings)
-
-
-def _failure(name: str, fault: Fault) -> InputError:
-    if fault.reason == "timeout":
-        return InputError(f"{name} made {fault.detail}; lower --depth, or raise --watchdog")
-    return InputError(f"{name} cannot play: {fault.last_words or fault.detail}")

@@ -6,15 +6,12 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import NamedTuple
 
-from plycourt.workflows.study.design import RUSSELL_NORVIG, Design
+from plycourt.workflows.study.design import Design
+from plycourt.workflows.study.team import Evaluator
 from plycourt_protocol.records import GameRecord, GameResult, Standing, Usage
 from plycourt_protocol.search_report import SearchReport
 from plycourt_server.reports.grades import Accuracy
 from plycourt_server.tournament.standings import Tally
-
-# The largest mean search of a match.
-MATCH_NODES_COMPILED = 100_000
-MATCH_NODES_INTERPRETED = 1000
 
 
 class Sample(NamedTuple):
@@ -52,6 +49,10 @@ class Sample(NamedTuple):
     @property
     def stops(self) -> Counter[str]:
         return sum((Counter(search.stops) for search in self.searches), Counter())
+
+    @property
+    def saw_every_end(self) -> bool:
+        return not self.stops["depth"]
 
     def same_moves(self, other: "Sample") -> int:
         return sum(a == b for a, b in zip(self.moves, other.moves, strict=True))
@@ -113,7 +114,7 @@ class Contest(NamedTuple):
 
 
 class Variant(NamedTuple):
-    """The first evaluator's search of the fixed positions, with one thing changed."""
+    """The subject's search of the fixed positions, with one thing changed."""
 
     label: str
     sample: Sample
@@ -121,22 +122,42 @@ class Variant(NamedTuple):
     """Against the same search unchanged."""
 
 
+class Traits(NamedTuple):
+    """What running a strategy file showed."""
+
+    procedures: Sequence[str] = ()
+    """Those of its own that the search uses: move_gen, deep_enough."""
+    one_sided: str | None = None
+    """Why its values are not zero-sum, and what to do."""
+
+
 @dataclass
 class Study:
+    """An experiment that failed, or was never reached, leaves its part empty."""
+
     design: Design
+    traits: dict[str, Traits] = field(default_factory=dict)
+    failed: set[str] = field(default_factory=set)
+    """The evaluators that take no further part. A note says why."""
     runs: list[StudyRun] = field(default_factory=list)
     fixed: dict[str, dict[str, Sample]] = field(default_factory=dict)
     """By evaluator, then algorithm."""
+    contests: list[Contest] = field(default_factory=list)
+    """Between evaluators, whose names stand in the games for the agents'."""
+    subject: str = ""
+    """The evaluator of the next three."""
     sweep: dict[str, list[Sample]] = field(default_factory=dict)
     """By algorithm, from depth 1 on. Plain minimax may stop short."""
     orders: list[Variant] = field(default_factory=list)
     """The usual move order, then the other."""
     heuristics: list[Variant] = field(default_factory=list)
     """Both off, `margin`, `extend`, and both on."""
-    contests: list[Contest] = field(default_factory=list)
-    """Between evaluators, whose names stand in the games for the agents'."""
     accuracies: list[Accuracy] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def evaluators(self) -> list[Evaluator]:
+        return [each for each in self.design.evaluators if each.name not in self.failed]
 
     @property
     def deepest_runs(self) -> list[StudyRun]:
@@ -144,19 +165,14 @@ class Study:
 
     @property
     def match_depth(self) -> int:
-        """Matches take thousands of searches, so they are shallower where the sweep was slow."""
-        if self.design.settings.match_depth:
-            return self.design.settings.match_depth
-        compiled = all(own[RUSSELL_NORVIG].compiled for own in self.fixed.values())
-        most = MATCH_NODES_COMPILED if compiled else MATCH_NODES_INTERPRETED
-        for shallower, sample in enumerate(self.sweep[RUSSELL_NORVIG]):
-            if sample.visited > most * len(sample.searches):
-                return max(1, shallower)
-        return self.design.depth
+        return self.design.settings.match_depth or self.design.depth
 
     @property
     def contest_games(self) -> list[GameResult]:
         return [game for contest in self.contests for game in contest.games]
+
+    def procedures_of(self, evaluator: str) -> Sequence[str]:
+        return self.traits.get(evaluator, Traits()).procedures
 
 
 def standings_of(games: Iterable[GameResult]) -> list[Standing]:

@@ -1,15 +1,18 @@
 """A study's report and transcript, as documents."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from msgspec import structs
 
-from plycourt.workflows.study import charts, descriptions
-from plycourt.workflows.study.allocation import MOST_NODES
-from plycourt.workflows.study.design import PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
+from plycourt.workflows.study import charts, descriptions, tables
+from plycourt.workflows.study.charts import worth_drawing
+from plycourt.workflows.study.conclusions import TO_EXTEND, conclusions
 from plycourt.workflows.study.findings import findings
 from plycourt.workflows.study.measurements import Study
+from plycourt.workflows.study.probe import MOST_NODES, MOST_SECONDS
 from plycourt.workflows.study.tables import study_tables, timing
+from plycourt.workflows.study.team import PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
 from plycourt.workflows.study.transcript import LEGEND, diagrams, ending, run_transcript
 from plycourt_protocol.text import counted, listed
 from plycourt_server.reports.document import (
@@ -22,10 +25,7 @@ from plycourt_server.reports.document import (
     Points,
     Verbatim,
 )
-from plycourt_server.reports.table import Table
 from plycourt_server.store.results import About
-
-Tables = Mapping[str, Table]
 
 COUNTERS = [
     Point("Path length:", "the plies of the game; a ply is one player's move."),
@@ -42,24 +42,31 @@ COUNTERS = [
 
 
 def study_document(study: Study, about: About) -> Document:
-    tables = study_tables(study)
-    blocks = [
-        *_problem(study),
-        *_method(study, about),
-        Heading("The runs"),
-        *(tables["runs"], charts.runs_chart(study)),
-        Heading("Findings"),
-        Points(findings(study)),
-        *_memory(study, tables),
-        *_fixed_positions(study, tables),
-        *_depth_and_order(study, tables),
-        *_deep_enough(study, tables),
-        *_evaluators(study, tables),
-        *_games(study),
-        *_reproduction(study),
+    sections: list[tuple[Callable[[Study], Sequence[Block]], object]] = [
+        (_problem, True),
+        (partial(_method, about=about), True),
+        (_runs, study.runs),
+        (_findings, study.runs),
+        (_memory, study.runs),
+        (_fixed_positions, study.fixed),
+        (_depth, study.sweep),
+        (_order, study.orders),
+        (_deep_enough, study.heuristics),
+        (_evaluators, study.contests or study.accuracies),
+        (_conclusions, True),
+        (_games, study.runs),
+        (_source_code, True),
+        (_reproduction, True),
     ]
-    blocks = [block for block in blocks if not isinstance(block, Table) or block.rows]
+    blocks = [block for write, measured in sections if measured for block in _section(write, study)]
     return Document(*_titles(study, about), blocks)
+
+
+def _section(write: Callable[[Study], Sequence[Block]], study: Study) -> Sequence[Block]:
+    try:
+        return write(study)
+    except Exception as error:  # minutes of measuring must not be lost to one odd figure
+        return [Paragraph(f"[A section could not be written here, because of {error!r}.]")]
 
 
 def transcript_document(study: Study, about: About) -> Document:
@@ -68,13 +75,13 @@ def transcript_document(study: Study, about: About) -> Document:
         blocks += run_transcript(run)
     blocks += [Heading("Results"), *(t for t in study_tables(study).values() if t.rows)]
     blocks += [Points(COUNTERS), Paragraph(f"Machine: {about.machines[0]}.")]
-    blocks += [Heading("Findings"), Points(findings(study)), *_reproduction(study)]
+    blocks += [*map(Paragraph, study.notes), *_findings(study), *_reproduction(study)]
     return Document(*_titles(study, about), blocks)
 
 
 def overview(study: Study) -> list[Block]:
     """What the terminal ends with."""
-    return [Heading("Findings"), Points(findings(study)), study_tables(study)["runs"]]
+    return [*_findings(study), tables.runs_table(study)] if study.runs else []
 
 
 def opposition(study: Study) -> str:
@@ -90,9 +97,10 @@ def opposition(study: Study) -> str:
 def _titles(study: Study, about: About) -> tuple[str, str]:
     design = study.design
     scope = f"{listed(PRUNING)} with {listed(evaluator.name for evaluator in design.evaluators)}"
+    authors = f"By {listed(design.settings.author)}. " if design.settings.author else ""
     return (
         f"Alpha-beta search in {descriptions.game_title(design.game)}",
-        f"A study of {scope}, at depth {listed(design.depths)}. {about.created[:10]}.",
+        f"{authors}A study of {scope}, at depth {listed(design.depths)}. {about.created[:10]}.",
     )
 
 
@@ -102,7 +110,7 @@ def _problem(study: Study) -> list[Block]:
         Heading("The problem"),
         Paragraph(descriptions.describe_game(design.game)),
         Paragraph(
-            "A program chooses its move by searching the game tree to a fixed depth, and "
+            "A program chooses its move by searching the game tree to a limited depth, and "
             "estimating the unfinished positions there with a static evaluation function. This "
             "study asks how the search algorithm and that evaluator affect the work done, the time "
             "and memory used, and the result."
@@ -110,10 +118,11 @@ def _problem(study: Study) -> list[Block]:
         Heading("The algorithms", minor=True),
         Points(descriptions.describe_algorithms()),
         Paragraph(
-            "Both use the same three procedures. " + " ".join(descriptions.describe_procedures())
+            "Both use the same three procedures, unless an evaluator below brings its own. "
+            + " ".join(descriptions.describe_procedures())
         ),
         Heading("The evaluators", minor=True),
-        Points(descriptions.describe_evaluators(design)),
+        Points(descriptions.describe_evaluators(study)),
     ]
 
 
@@ -144,79 +153,109 @@ def _method(study: Study, about: About) -> list[Block]:
     ]
 
 
-def _memory(study: Study, tables: Tables) -> list[Block]:
+def _runs(study: Study) -> list[Block]:
+    return [Heading("The runs"), tables.runs_table(study), *worth_drawing(charts.runs_chart(study))]
+
+
+def _findings(study: Study) -> list[Block]:
+    return [Heading("Findings"), Points(findings(study))]
+
+
+def _conclusions(study: Study) -> list[Block]:
+    return [Heading("Conclusions"), Points(conclusions(study)), Paragraph(TO_EXTEND)]
+
+
+def _source_code(study: Study) -> list[Block]:
+    blocks: list[Block] = [Heading("The evaluators' source")]
+    for title, source in descriptions.source_code(study).items():
+        blocks += [Heading(title, minor=True), Verbatim(source)]
+    return blocks
+
+
+def _memory(study: Study) -> list[Block]:
+    compiler = " and the compiler" * any(run.sample.compiled for run in study.runs)
     text = (
-        "A process holds Python and the compiler before it searches anything, so its peak says "
+        f"A process holds Python{compiler} before it searches anything, so its peak says "
         "little about the search. Growth is that peak less what it held once loaded. Search memory "
         "comes from tracemalloc: after all the timing, each run's largest search was repeated in "
-        f"the interpreter, for up to {MOST_NODES:,} nodes. It counts the objects that the search "
-        "creates, such as positions and paths, and not the call stack."
+        f"the interpreter, for up to {MOST_NODES:,} nodes or {MOST_SECONDS} seconds. It counts the "
+        "objects that the search creates, such as positions and paths, and not the call stack."
     )
-    return [Heading("Memory"), Paragraph(text), tables["memory"], charts.memory_chart(study)]
+    chart = worth_drawing(charts.memory_chart(study))
+    return [Heading("Memory"), Paragraph(text), tables.memory_table(study), *chart]
 
 
-def _fixed_positions(study: Study, tables: Tables) -> list[Block]:
+def _fixed_positions(study: Study) -> list[Block]:
     text = (
         "A game's totals depend on its length and on where it leads. So every pairing also "
         "searched the same positions, where the work can be compared directly."
     )
     return [
-        *(Heading("Fixed positions"), Paragraph(text), tables["fixed-positions"]),
-        *(charts.fixed_chart(study), tables["positions"]),
+        *(Heading("Fixed positions"), Paragraph(text), tables.fixed_table(study)),
+        *worth_drawing(charts.fixed_chart(study)),
+        tables.positions_table(study),
     ]
 
 
-def _depth_and_order(study: Study, tables: Tables) -> list[Block]:
-    depth = (
+def _depth(study: Study) -> list[Block]:
+    text = (
         "Plain minimax cuts nothing off, and so shows the size of the whole tree. The effective "
         "branching factor is the b for which a uniform tree of depth d, with 1 + b + ... + b^d "
         "nodes, is as large as the mean search."
     )
-    order = (
+    chart = worth_drawing(charts.sweep_chart(study))
+    return [Heading("Depth and pruning"), Paragraph(text), tables.sweep_table(study), *chart]
+
+
+def _order(study: Study) -> list[Block]:
+    text = (
         "Pruning depends on the order in which MOVE-GEN lists the moves, so the fixed positions "
         "were searched in two orders."
     )
     if any(variant.label == "reversed" for variant in study.orders):
-        order += " The order was reversed by turning the board half round."
-    blocks: list[Block] = [Heading("Depth and pruning"), Paragraph(depth), tables["depth-sweep"]]
-    blocks.append(charts.sweep_chart(study))
-    if study.orders:
-        blocks += [Heading("Move order"), Paragraph(order), tables["move-order"]]
-        blocks.append(charts.order_chart(study))
-    return blocks
+        text += " The order was reversed by turning the board half round."
+    chart = worth_drawing(charts.order_chart(study))
+    return [Heading("Move order"), Paragraph(text), tables.order_table(study), *chart]
 
 
-def _deep_enough(study: Study, tables: Tables) -> list[Block]:
+def _deep_enough(study: Study) -> list[Block]:
     margin, extend = (variant.label for variant in study.heuristics[1:3])
     text = (
         f"Two of DEEP-ENOUGH's factors are heuristics. Promise ({margin}) gives up a line once "
         f"its static value is that much worse than the root's. Stability ({extend}) searches up to "
         "that many plies past the limit while a player threatens to win. With each setting, "
-        f"{RICH_KNIGHT} searched the fixed positions, and played {_openings(study)}."
+        f"{RICH_KNIGHT}+{study.subject} searched the fixed positions, and played "
+        f"{_openings(study)} against the search with neither."
     )
     if study.design.settings.margin is None:
         text += " The margin is about as much as one reply changes a fixed position's value."
-    return [Heading("DEEP-ENOUGH"), Paragraph(text), tables["deep-enough"], tables["heuristics"]]
+    return [
+        Heading("DEEP-ENOUGH"),
+        Paragraph(text),
+        tables.stops_table(study),
+        tables.heuristics_table(study),
+    ]
 
 
-def _evaluators(study: Study, tables: Tables) -> list[Block]:
+def _evaluators(study: Study) -> list[Block]:
     blocks: list[Block] = []
     if study.contests:
+        names = dict.fromkeys(name for c in study.contests for name in (c.name, c.opponent))
         text = (
-            f"Every pair of evaluators played {_openings(study)}, using {RUSSELL_NORVIG} at "
-            f"depth {study.match_depth}."
+            f"In a match, two of {listed(names)} played {_openings(study)}, using "
+            f"{RUSSELL_NORVIG} at depth {study.match_depth}."
         )
-        blocks += [Paragraph(text), tables["evaluators"], tables["head-to-head"]]
+        blocks += [Paragraph(text), tables.evaluators_table(study), tables.contests_table(study)]
     if study.accuracies:
         games = "these games" if study.contests else "the runs"
         text = (
             f"A solver then worked out the true value (win, draw or loss) of positions in {games}, "
             "so that each move could be held against perfect play."
         )
-        blocks += [Paragraph(text), tables["grades"]]
+        blocks += [Paragraph(text), tables.grades_table(study)]
     if study.contests:
-        blocks.append(charts.evaluators_chart(study))
-    return [Heading("Evaluators compared"), *blocks] if blocks else []
+        blocks += worth_drawing(charts.evaluators_chart(study))
+    return [Heading("Evaluators compared"), *blocks]
 
 
 def _games(study: Study) -> list[Block]:
@@ -237,7 +276,8 @@ def _games(study: Study) -> list[Block]:
 def _reproduction(study: Study) -> list[Block]:
     text = (
         "Unless an agent is limited by time or has randomness of its own, this command gives the "
-        "same games and node counts again. Times, memory and the number of moves graded will vary."
+        "same games and node counts again. Times, memory and the number of moves graded will vary, "
+        "and so may the depth that plain minimax reaches with a slow evaluator."
     )
     return [Heading("To reproduce it"), Paragraph(text), Verbatim(study.design.command())]
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from plycourt.workflows.study.design import BASELINE, PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
 from plycourt.workflows.study.measurements import Sample, Study, StudyRun, standings_of
+from plycourt.workflows.study.team import BASELINE, PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
 from plycourt_agents.search.scores import score_in_words
 from plycourt_protocol.games.notation import format_moves
 from plycourt_protocol.records import GameRecord
@@ -109,7 +109,7 @@ def sweep_table(study: Study) -> Table:
     columns = [number("Depth"), *map(number, (BASELINE, *PRUNING)), percent("Share of minimax")]
     columns += [number("Branching, minimax", 2), number("Branching, pruned", 2)]
     rows = []
-    for depth, pruned in enumerate(study.sweep[RUSSELL_NORVIG], start=1):
+    for depth, pruned in enumerate(study.sweep.get(RUSSELL_NORVIG, []), start=1):
         plain, other = (_at(study.sweep[name], depth) for name in (BASELINE, RICH_KNIGHT))
         rows.append(
             [
@@ -118,8 +118,8 @@ def sweep_table(study: Study) -> Table:
                 *(plain and plain.branching(depth), pruned.branching(depth)),
             ]
         )
-    caption = f"Nodes visited over the fixed positions, with {_first(study)}."
-    if len(study.sweep[BASELINE]) < len(rows):
+    caption = f"Nodes visited over the fixed positions, with {study.subject}."
+    if rows and len(study.sweep[BASELINE]) < len(rows):
         caption += " Plain minimax was not run where it would take too long."
     if len(rows) < study.design.depth:
         caption += " At the last depth shown, every line searched reaches the end of the game."
@@ -128,12 +128,12 @@ def sweep_table(study: Study) -> Table:
 
 def order_table(study: Study) -> Table:
     columns = [text("Order"), *_NODES, number("Branching", 2), duration("Time")]
-    depth = len(study.sweep[RUSSELL_NORVIG])
+    depth = len(study.sweep.get(RUSSELL_NORVIG, [])) or study.design.depth
     rows = [
         [label, *_nodes(sample), sample.branching(depth), sample.seconds]
         for label, sample, _ in study.orders
     ]
-    caption = f"{RUSSELL_NORVIG}+{_first(study)} over {_positions(study)}."
+    caption = f"{RUSSELL_NORVIG}+{study.subject} over {_positions(study)}."
     return Table("Work by move order", columns, rows, caption)
 
 
@@ -141,7 +141,7 @@ def stops_table(study: Study) -> Table:
     columns = [text("Setting"), *(number(stop.replace("_", " ").capitalize()) for stop in STOPS)]
     rows = [[v.label, *(v.sample.stops[stop] for stop in STOPS)] for v in study.heuristics]
     caption = (
-        f"Lines stopped by each factor, for {RICH_KNIGHT}+{_first(study)} over "
+        f"Lines stopped by each factor, for {RICH_KNIGHT}+{study.subject} over "
         f"{_positions(study)}. No time limit was set."
     )
     return Table("Why DEEP-ENOUGH stopped", columns, rows, caption)
@@ -202,7 +202,7 @@ def timing(study: Study) -> str:
     samples = [run.sample for run in study.runs] + [v.sample for v in study.heuristics]
     samples += [sample for own in study.fixed.values() for sample in own.values()]
     repeats = {len(sample.timings) for sample in samples}
-    if repeats == {1}:
+    if repeats <= {1}:
         return "measured once"
     return f"the median of {max(repeats)} repeats" + " (fewer for slow ones)" * (len(repeats) > 1)
 
@@ -240,10 +240,6 @@ def _nodes(sample: Sample) -> list[int]:
 
 def _at(samples: Sequence[Sample], depth: int) -> Sample | None:
     return samples[depth - 1] if depth <= len(samples) else None
-
-
-def _first(study: Study) -> str:
-    return study.design.evaluators[0].name
 
 
 def _positions(study: Study) -> str:

@@ -1,0 +1,17 @@
+"""A neural network with one hidden layer. Its weights are random, where yours would be learned."""
+
+import numpy as np
+
+CELLS, UNITS = 42, 16
+chance = np.random.default_rng(1)
+HIDDEN = chance.normal(size=(CELLS, UNITS))
+BIAS, OUTPUT = chance.normal(size=UNITS), chance.normal(size=UNITS)
+
+
+def evaluate(game, state):
+    inputs = np.zeros(CELLS)
+    for place in range(CELLS):
+        if mark := game.cell(state, place % 7, place // 7):
+            inputs[place] = 1 if mark == game.to_move(state) else -1
+    hidden = np.maximum(inputs @ HIDDEN + BIAS, 0)
+    return np.tanh(np.dot(hidden, OUTPUT) / 20)

@@ -1,0 +1,32 @@
+"""Runs of stones, counted on a plain list of lists."""
+
+import math
+
+WORTH = {1: 0.1, 2: 0.3, 3: 0.9}
+DIRECTIONS = [(0, 1), (1, 0), (1, 1), (1, -1)]
+CAUTION = 1.2
+
+
+def evaluate(game, state):
+    """Every run of one, two or three stones scores. The opponent's count for a little more."""
+    if game.can_win_now(state):
+        return math.inf
+    board = [[game.cell(state, col, row) for col in range(7)] for row in range(6)]
+    me = game.to_move(state)
+    return worth_of_runs(board, me) - CAUTION * worth_of_runs(board, 3 - me)
+
+
+def worth_of_runs(board, player):
+    return sum(
+        WORTH.get(run_length(board, player, row, col, up, right), 0.0)
+        for row in range(6)
+        for col in range(7)
+        for up, right in DIRECTIONS
+    )
+
+
+def run_length(board, player, row, col, up, right):
+    length = 0
+    while 0 <= row < 6 and 0 <= col < 7 and board[row][col] == player:
+        length, row, col = length + 1, row + up, col + right
+    return length

@@ -1,0 +1,127 @@
+"""Agents as code for a one-file program, with the team's files that they need."""
+
+import ast
+import re
+import sys
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import Any
+
+from plycourt.workflows.standalone.reach import Section
+from plycourt.workflows.standalone.sources import attributes_in
+from plycourt.workflows.study.team import Evaluator, read_evaluator
+from plycourt_agents.adapters.sources import definitions, imported_modules
+from plycourt_agents.evaluators import EVALUATORS
+from plycourt_agents.search.algorithms import ALGORITHMS
+from plycourt_agents.search.bookkeeping import Search
+from plycourt_agents.search.strategy import for_the_mover
+from plycourt_agents.specs import parse_agent
+from plycourt_agents.terminal.experiment import Contestant, RandomOpponent
+from plycourt_agents.terminal.team_files import team_strategy
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games.connect_four import ConnectFour
+from plycourt_protocol.games.interface import Game
+from plycourt_protocol.limits import Limits
+from plycourt_protocol.text import printable
+from plycourt_protocol.units import format_size
+
+MOST_BYTES = 5_000_000  # of one evaluator's files
+
+_CODING = re.compile(r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
+
+
+class Team:
+    """Writes each agent as an expression, and gathers all that those expressions need."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self.roots: list[Callable[..., Any]] = []
+        self.sections: dict[str, Section] = {}
+        """By the name of the dict that holds an evaluator's files."""
+        self.attributes: set[str] = set()
+        """What follows a dot in the team's files, and so may be a method of the game."""
+        self.packages: set[str] = set()
+        """What those import from outside the standard library."""
+
+    def name_of(self, function: Callable[..., Any]) -> str:
+        self.roots.append(function)
+        return function.__name__
+
+    def search(self, evaluator: Evaluator) -> str:
+        options, game = evaluator.spec.options, "game"
+        if options["order"] == "left" and isinstance(self._game, ConnectFour):
+            game = "game.left_to_right()"
+        if evaluator.is_file:
+            strategy = f"*{self.name_of(team_strategy)}({self._carry(evaluator)})"
+        else:
+            built_in = self.name_of(EVALUATORS[self._game.name][evaluator.title])
+            strategy = f"{self.name_of(for_the_mover)}({built_in})"
+        given = [
+            f"{key}={options[key]}" for key in ("margin", "extend") if key in evaluator.options
+        ]
+        return f"{self.name_of(Search)}({', '.join([game, strategy, *given])})"
+
+    def reference(self, text: str, depth: int, seed: int) -> str:
+        spec = parse_agent(text, self._game)
+        if spec.kind == "random":
+            return f'{self.name_of(RandomOpponent)}("random", game, seed={seed})'
+        if spec.kind not in ALGORITHMS or spec.limits != Limits(depth=spec.limits.depth):
+            raise InputError(
+                f"--reference: one file cannot hold {text}; choose random, or one of "
+                f"{', '.join(ALGORITHMS)} with no limit but a depth"
+            )
+        head, *options = re.split(r",(?=\s*[\w-]+\s*=)", text)
+        options = [
+            option for option in options if option.partition("=")[0].strip().lower() != "depth"
+        ]
+        typed = head.partition("+")[2] or str(spec.evaluator)
+        search = self.search(read_evaluator(",".join([typed, *options]), self._game))
+        parts = [quoted(text), self.name_of(ALGORITHMS[spec.kind]), search]
+        parts.append(f"depth={spec.limits.depth or depth}")
+        return (
+            f"{self.name_of(Contestant)}(\n" + "".join(f"        {p},\n" for p in parts) + "    )"
+        )
+
+    def _carry(self, evaluator: Evaluator) -> str:
+        """The name of a dict that holds its files."""
+        files, sources = evaluator.files(), evaluator.sources()
+        if sum(map(len, files.values())) > MOST_BYTES:
+            raise InputError(f"the files of {evaluator.title} are over {format_size(MOST_BYTES)}")
+        self._read(sources, own={PurePath(name).parts[0].removesuffix(".py") for name in files})
+        items = [
+            f"    {quoted(name)}: {_as_text(sources[name]) if name in sources else repr(data)},"
+            for name, data in files.items()
+        ]
+        body = "\n".join(["{", *items, "}"])
+        name = "FILES_OF_" + re.sub(r"(?a)\W", "_", PurePath(evaluator.title).stem).upper()
+        about = f"The team's {printable(evaluator.title)}, as it was written."
+        while (
+            self.sections.get(name, section := Section(about, f"{name} = {body}", True)) != section
+        ):
+            name += "_"
+        self.sections[name] = section
+        return name
+
+    def _read(self, sources: dict[str, str], own: set[str]) -> None:
+        for place, (name, source) in enumerate(sources.items()):
+            try:
+                tree = ast.parse(source)
+            except (SyntaxError, ValueError) as error:
+                raise InputError(f"{name} is not valid Python: {error}") from None
+            if place == 0 and not {"evaluate", "*"} & set(dict(definitions(tree))):
+                raise InputError(f"{name} has no function evaluate")
+            self.attributes |= attributes_in(tree)
+            self.packages |= set(imported_modules(tree)) - sys.stdlib_module_names - own
+
+
+def quoted(text: str) -> str:
+    return repr(text) if '"' in text or "'" in text else repr(text).replace("'", '"')
+
+
+def _as_text(source: str) -> str:
+    """A literal in which the code reads as it does in its own file, wherever quoting allows."""
+    text = "\n" + _CODING.sub(r"\1utf-8", source.replace("\r\n", "\n")).rstrip("\n") + "\n"
+    is_plain = printable(text, keep="\n\t") == text
+    return next(
+        (f"r{q}{text}{q}" for q in ("'''", '"""') if is_plain and q not in text), repr(text)
+    )

@@ -1,0 +1,148 @@
+"""How fast each evaluator searches, and so how large the experiments may be, and how long."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
+
+from plycourt.workflows.study.design import USUAL_OPENINGS, Design, at_depth
+from plycourt.workflows.study.lab import ENOUGH_SECONDS, ask, sample_of
+from plycourt.workflows.study.measurements import Sample
+from plycourt.workflows.study.team import RUSSELL_NORVIG, Evaluator
+from plycourt_protocol.text import counted
+from plycourt_protocol.units import format_duration
+from plycourt_server.referee.referee import Referee
+
+TRIAL_POSITIONS = 8
+TRIAL_SECONDS = 0.5  # a depth that takes longer on those is the last to be tried
+USUAL_GROWTH = 4  # of a pruned search, from one depth to the next
+
+# Where the user has not chosen, the most for a mean search of the runs, and for all the matches.
+SEARCH_SECONDS = 1.0
+MATCH_SECONDS = 30.0
+
+# The largest mean search of a match. In nodes, so that a fast evaluator's study never varies.
+MATCH_NODES_COMPILED = 100_000
+MATCH_NODES_INTERPRETED = 1000
+
+MOVE_SECONDS = 0.001  # for the messages
+START_SECONDS = 1.0
+HEURISTIC_MATCHES = 3
+
+
+class Pace(NamedTuple):
+    """An evaluator's mean search: measured at the first depths, and extrapolated beyond."""
+
+    samples: Sequence[Sample]
+
+    def seconds(self, depth: int) -> float:
+        sample, factor = self._nearest(depth)
+        return sample.seconds * factor
+
+    def nodes(self, depth: int) -> float:
+        sample, factor = self._nearest(depth)
+        return sample.visited * factor
+
+    def _nearest(self, depth: int) -> tuple[Sample, float]:
+        sample, growth = self.samples[:depth][-1], float(USUAL_GROWTH)
+        if len(self.samples) > 2:  # over two plies, since odd and even ones prune differently
+            growth = (self.samples[-1].visited / self.samples[-3].visited) ** 0.5
+        return sample, growth ** max(0, depth - len(self.samples)) / len(sample.searches)
+
+
+async def measure_pace(referee: Referee, design: Design, evaluator: Evaluator) -> Pace:
+    agent, samples = design.agent(RUSSELL_NORVIG, evaluator), list[Sample]()
+    positions = design.positions[:: -(-len(design.positions) // TRIAL_POSITIONS)]
+    while len(samples) < design.depth and not (samples and samples[-1].seconds > TRIAL_SECONDS):
+        deeper = at_depth(agent, len(samples) + 1)
+        samples.append(sample_of([[await ask(referee, design, deeper, p) for p in positions]]))
+    return Pace(samples)
+
+
+def fit(design: Design, paces: Mapping[str, Pace]) -> tuple[Design, list[str]]:
+    """The design with all that its user left open decided, and a note for each cut."""
+    settings, notes = design.settings, []
+    name, slowest = max(paces.items(), key=lambda item: item[1].seconds(design.depth))
+    if settings.depth is None:
+        depths = range(1, design.depth + 1)
+        depth = max((d for d in depths if slowest.seconds(d) <= SEARCH_SECONDS), default=1)
+        if depth < design.depth:
+            notes.append(
+                f"The depth is {depth}, since at depth {design.depth} a search with {name} would "
+                f"take about {format_duration(slowest.seconds(design.depth))}. --depth sets it."
+            )
+            design = design.to_depth(depth)
+
+    # Many openings, if the user asks for them, are worth their time.
+    allowed = MATCH_SECONDS * max(1, len(design.openings) / USUAL_OPENINGS)
+
+    def is_small(depth: int) -> bool:
+        compiled = all(pace.samples[-1].compiled for pace in paces.values())
+        most = MATCH_NODES_COMPILED if compiled else MATCH_NODES_INTERPRETED
+        forecast = Forecast(design, paces)
+        is_quick = forecast.all_matches(depth) - forecast.all_matches(1) <= allowed
+        return is_quick and all(pace.nodes(depth) <= most for pace in paces.values())
+
+    depth = settings.match_depth or max(filter(is_small, range(1, design.depth + 1)), default=1)
+    openings = design.openings
+    if settings.openings is None and depth in (1, settings.match_depth):
+        share = MATCH_SECONDS / Forecast(design, paces).all_matches(depth)
+        openings = openings[: max(1, int(len(openings) * share))]
+    if len(openings) < len(design.openings):
+        notes.append(f"A match has only {counted(len(openings), 'opening')}, since {name} is slow.")
+    settings = replace(settings, match_depth=depth, openings=settings.openings or len(openings))
+    return replace(design, settings=settings, openings=openings), notes
+
+
+class Forecast(NamedTuple):
+    """Roughly the seconds that each experiment will take."""
+
+    design: Design
+    paces: Mapping[str, Pace]
+
+    def runs(self) -> float:
+        moves = self._plies() / 2
+        searches = (p.seconds(depth) for p in self.paces.values() for depth in self.design.depths)
+        return sum(2 * self._timed(moves, seconds) for seconds in searches)
+
+    def fixed_positions(self) -> float:
+        return sum(2 * self._sample(pace) for pace in self.paces.values())
+
+    def evaluators(self, depth: int | None = None) -> float:
+        return sum(self._match(a, b, depth) for a, b in combinations(self.paces.values(), 2))
+
+    def sweep(self) -> float:
+        return START_SECONDS + 3 * self._sample(self._first())
+
+    def orders(self) -> float:
+        return START_SECONDS + 4 * self._sample(self._first())
+
+    def heuristics(self) -> float:
+        first = self._first()
+        each = START_SECONDS + self._sample(first) + self._match(first, first, None)
+        return HEURISTIC_MATCHES * each
+
+    def allocations(self) -> float:
+        return START_SECONDS * len(self.paces) * len(self.design.depths)
+
+    def all_matches(self, depth: int) -> float:
+        first = self._first()
+        return self.evaluators(depth) + HEURISTIC_MATCHES * self._match(first, first, depth)
+
+    def _first(self) -> Pace:
+        return next(iter(self.paces.values()))
+
+    def _plies(self) -> float:
+        return 0.7 * self.design.game.cols * self.design.game.rows
+
+    def _match(self, a: Pace, b: Pace, depth: int | None) -> float:
+        depth = depth or self.design.settings.match_depth or self.design.depth
+        both = a.seconds(depth) + b.seconds(depth) + 2 * MOVE_SECONDS
+        return len(self.design.openings) * self._plies() * both
+
+    def _sample(self, pace: Pace) -> float:
+        return self._timed(len(self.design.positions), pace.seconds(self.design.depth))
+
+    def _timed(self, searches: float, seconds: float) -> float:
+        once = searches * (seconds + MOVE_SECONDS)
+        return min(once * self.design.settings.repeats, once + ENOUGH_SECONDS)

@@ -1,0 +1,101 @@
+"""The evaluators and the opponent of the six runs, which `study` and `standalone` read alike."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from plycourt.workflows.entrants import enter
+from plycourt_agents.adapters.sources import source_text
+from plycourt_agents.evaluators import EVALUATORS, default_evaluator
+from plycourt_agents.kinds.kind import AgentSpec
+from plycourt_agents.search.algorithms import ALGORITHMS
+from plycourt_agents.specs import parse_agent
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games import default_depth
+from plycourt_protocol.games.interface import Game
+from plycourt_protocol.limits import Limits
+from plycourt_protocol.options import split_options
+from plycourt_server.model.entrant import Entrant
+from plycourt_server.processes import versions
+
+RICH_KNIGHT, RUSSELL_NORVIG, BASELINE = "minimax-ab", "alpha-beta", "minimax"
+PRUNING = (RICH_KNIGHT, RUSSELL_NORVIG)
+REFERENCE_DEPTH = 4
+MOST_EVALUATORS = 12
+
+_OPTIONS = re.compile(r"(,\s*[\w-]+\s*=[^,]*)*$")
+_NEXT_EVALUATOR = re.compile(r",(?!\s*[\w-]+\s*=)")
+
+
+class Evaluator(NamedTuple):
+    """A built-in evaluator or a strategy file, with the options of its runs."""
+
+    title: str
+    """Its name, or its file's."""
+    head: str
+    """As it was typed, without the options."""
+    options: Mapping[str, str]
+    spec: AgentSpec
+    entrant: Entrant
+    """It with some algorithm and no option, entered once, so that a later edit changes nothing."""
+
+    @property
+    def name(self) -> str:
+        return self.options.get("name") or self.title + tail(self.options)
+
+    @property
+    def is_file(self) -> bool:
+        return bool(self.spec.files)
+
+    def files(self) -> dict[str, bytes]:
+        """As they entered, the main one first."""
+        kept = {file.name: file.content for file in versions.files_in(self.entrant.digest)}
+        return {name: kept[name] or b"" for name in self.entrant.files}
+
+    def sources(self) -> dict[str, str]:
+        code = {name: data for name, data in self.files().items() if name.lower().endswith(".py")}
+        return {name: source_text(data) for name, data in code.items()}
+
+
+def tail(options: Mapping[str, str]) -> str:
+    return "".join(f",{key}={value}" for key, value in options.items())
+
+
+def usual_reference(game: Game) -> str:
+    depth = min(REFERENCE_DEPTH, default_depth(game))
+    return f"{RUSSELL_NORVIG}+{default_evaluator(game)},depth={depth}"
+
+
+def read_evaluators(texts: Sequence[str], game: Game) -> list[Evaluator]:
+    """All of the game's own, if none is given."""
+    found: dict[object, Evaluator] = {}
+    for text in texts or EVALUATORS[game.name]:
+        is_one = os.path.lexists(_OPTIONS.sub("", text, count=1))
+        for word in [text] if is_one else _NEXT_EVALUATOR.split(text):
+            evaluator = read_evaluator(word, game)
+            found.setdefault((evaluator.spec.evaluator, tail(evaluator.options)), evaluator)
+    if len(found) > MOST_EVALUATORS:
+        raise InputError(f"{len(found)} evaluators are more than the limit of {MOST_EVALUATORS}")
+    titles = Counter({e.spec.evaluator: e.title for e in found.values()}.values())
+    evaluators = [e if titles[e.title] == 1 else e._replace(title=e.head) for e in found.values()]
+    name, times = Counter(evaluator.name for evaluator in evaluators).most_common(1)[0]
+    if times > 1:
+        raise InputError(f'{times} evaluators are named "{name}"; give each its own name=')
+    return evaluators
+
+
+def read_evaluator(word: str, game: Game) -> Evaluator:
+    # Both algorithms run with every evaluator, so alpha-beta+mine.py means mine.py.
+    kind, _, rest = word.strip().partition("+")
+    typed = rest if kind.lower() in ALGORITHMS and rest else word.strip()
+    spec = parse_agent(f"{RUSSELL_NORVIG}+{typed}", game)
+    if spec.limits != Limits():
+        raise InputError(f'"{word}": every run has the same limits; set the depth with --depth')
+    head = _OPTIONS.sub("", typed, count=1)
+    _, options = split_options(typed[len(head) :])
+    title = spec.evaluator.name if isinstance(spec.evaluator, Path) else str(spec.evaluator)
+    entrant = enter(f"{RUSSELL_NORVIG}+{head}", game, Limits())
+    return Evaluator(title, head if spec.files else title, options, spec, entrant)
