@@ -27,7 +27,8 @@ class Scheduler:
         self._fit: set[str] = set()
         self._stack = ExitStack()
         # Dask logs tracebacks for what we report in a line, and warns of any unequal library.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for logger in ("distributed", "distributed.client", "distributed.gc"):
+            logging.getLogger(logger).setLevel(logging.CRITICAL)
         warnings.filterwarnings("ignore", module=r"distributed\.")
         target = self._start_local(local_workers) if address == LOCAL else address
         try:
