@@ -56,8 +56,8 @@ class NaiveConnectFour(NaiveTicTacToe):
 
 
 class NaiveIsolation(NaiveGame):
-    def __init__(self, size, knight, trail):
-        super().__init__(size, size)
+    def __init__(self, cols, rows, knight, trail):
+        super().__init__(cols, rows)
         self.knight, self.trail = knight, trail
 
     def routes(self, starts):
@@ -66,7 +66,7 @@ class NaiveIsolation(NaiveGame):
         for col, row in starts:
             for c, r in KNIGHT_JUMPS if self.knight else DIRECTIONS:
                 way = []
-                for n in range(1, 2 if self.knight else self.cols):
+                for n in range(1, 2 if self.knight else max(self.cols, self.rows)):
                     square = col + n * c, row + n * r
                     if self.board.get(square) != ".":
                         break
@@ -94,7 +94,7 @@ class NaiveIsolation(NaiveGame):
 
 def naive(game):
     if game.name == "isolation":
-        return NaiveIsolation(game.cols, game.knight, game.trail)
+        return NaiveIsolation(game.cols, game.rows, game.knight, game.trail)
     if game.name == "connect4":
         return NaiveConnectFour(game.cols, game.rows, game.connect)
     return {"tictactoe": NaiveTicTacToe}[game.name]()

@@ -1,6 +1,6 @@
 """Isolation: move your piece, leaving blocked squares behind, until someone cannot move.
 
-A bitboard runs along each row in turn, from a1, so a shift by 1 steps right and by `size` up.
+A bitboard runs along each row in turn, from a1, so a shift by 1 steps right and by `cols` up.
 """
 
 from collections.abc import Hashable, Sequence
@@ -21,6 +21,8 @@ from plycourt_protocol.options import Option, one_of, true_or_false, whole_numbe
 
 ISOLATION_OPTIONS = (
     Option("size", whole_number(2, LONGEST_SIDE), 3, "squares along a side"),
+    Option("cols", whole_number(2, LONGEST_SIDE), None, "columns, if not as many as size"),
+    Option("rows", whole_number(2, LONGEST_SIDE), None, "rows, likewise"),
     Option("piece", one_of("queen", "knight"), "queen", "how the pieces move: queen or knight"),
     Option("trail", true_or_false, False, "whether squares that a queen slides over block too"),
 )
@@ -151,6 +153,8 @@ class Isolation(NamedTuple):
     @property
     def spec(self) -> str:
         size = "" if self.cols == 3 else f",size={self.cols}"
+        if self.cols != self.rows:
+            size = f",cols={self.cols},rows={self.rows}"
         return self.name + size + ",piece=knight" * self.knight + ",trail=true" * self.trail
 
     @property
@@ -165,7 +169,7 @@ class Isolation(NamedTuple):
         return square_name(square_of(move, self.cols))
 
     def parse_move(self, text: str) -> int:
-        return parse_square(text, self.cols)
+        return parse_square(text, self.cols, self.rows)
 
     def why_illegal(self, state: IsolationState, move: int) -> str:
         if self.is_over(state):
@@ -198,12 +202,19 @@ class Isolation(NamedTuple):
         return least_rotation(self.grid(state)), self.to_move(state)
 
 
-def isolation(size: int = 3, piece: str = "queen", trail: bool = False) -> Isolation:
+def isolation(
+    size: int = 3,
+    piece: str = "queen",
+    trail: bool = False,
+    cols: int | None = None,
+    rows: int | None = None,
+) -> Isolation:
     if trail and piece == "knight":
         raise InputError("a knight jumps, so it leaves no trail; drop trail=true or piece=knight")
-    board = (1 << size * size) - 1
-    left = sum(1 << row * size for row in range(size))
-    right = left << size - 1
+    cols, rows = cols or size, rows or size
+    board = (1 << cols * rows) - 1
+    left = sum(1 << row * cols for row in range(rows))
+    right = left << cols - 1
     return Isolation(
-        size, size, int(piece == "knight"), int(trail), board, board ^ left, board ^ right
+        cols, rows, int(piece == "knight"), int(trail), board, board ^ left, board ^ right
     )

@@ -107,7 +107,7 @@ class TicTacToe(NamedTuple):
         return square_name(square_of(move, 3))
 
     def parse_move(self, text: str) -> int:
-        return parse_square(text, 3)
+        return parse_square(text, 3, 3)
 
     def why_illegal(self, state: TicTacToeState, move: int) -> str:
         if self.is_over(state):

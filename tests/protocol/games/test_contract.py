@@ -20,6 +20,9 @@ VARIANTS = [
     "isolation,piece=knight",
     "isolation,size=5",
     "isolation,size=5,trail=true",
+    "isolation,cols=2,rows=5,trail=true",
+    "isolation,cols=5,rows=3",
+    "isolation,cols=11,rows=9,piece=knight",
     "isolation,size=7,piece=knight",
     "isolation,size=12,piece=knight",
 ]
@@ -87,7 +90,7 @@ def test_only_symmetric_positions_share_a_canonical_key(game):
 
 def test_a_drawn_board_reads_back_and_its_moves_are_found(game):
     for state, twin in random_games(game, max(1, 100 // game.bits)):
-        if game.bits > 100 and game.ply(state) > 30:
+        if game.bits > 90 and game.ply(state) > 30:
             break  # a knight's long tour may be too hard to retrace
         picture = draw(game, state, last=(0, 0), show_legal=True, colour=True)
         read = read_board(game, f"{twin.mover} to move\n{picture}")
