@@ -1,5 +1,7 @@
 """Writing users' files into the working folder, and loading them in the test's own process."""
 
+import io
+import zipfile
 from pathlib import Path
 
 from plycourt_agents.player import Budget
@@ -20,6 +22,14 @@ def write(files):
     for name, content in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def zipped(files):
+    """A name may be a `ZipInfo`."""
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
 
 
 def load(text, game="connect4"):

@@ -5,10 +5,10 @@ import re
 import shlex
 import shutil
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from plycourt_agents.adapters.agent_files import (
     LARGEST_SCRIPT,
@@ -18,7 +18,7 @@ from plycourt_agents.adapters.agent_files import (
 )
 from plycourt_agents.adapters.as_entered import own_place
 from plycourt_agents.adapters.bot import BOT_OPTIONS, BotPlayer, check_bot
-from plycourt_agents.adapters.submissions import find_submissions, main_file, python_files
+from plycourt_agents.adapters.submissions import main_file, python_files
 from plycourt_agents.evaluators import EVALUATORS
 from plycourt_agents.kinds import KINDS
 from plycourt_agents.kinds.kind import AgentSpec, Kind
@@ -44,15 +44,6 @@ def _parse_name(text: str) -> str:
 SHARED_OPTIONS = (Option("name", _parse_name, None, "what to call it in results"), *LIMIT_OPTIONS)
 
 
-class Field(NamedTuple):
-    """The agents that one spec stands for."""
-
-    agents: list[AgentSpec]
-    folder: Path | None = None
-    """The folder of submissions that they were found in, if any."""
-    left_out: Sequence[str] = ()
-
-
 def parse_agent(text: str, game: Game) -> AgentSpec:
     """Check a spec without running any of its code. Raises `InputError`."""
     text = text.strip()
@@ -73,22 +64,27 @@ def parse_agent(text: str, game: Game) -> AgentSpec:
     raise _not_an_agent(head)
 
 
-def parse_field(text: str, game: Game) -> Field:
-    """As `parse_agent`, but a folder stands for every submission in it, each with its options."""
+def collection_in(text: str) -> tuple[Path, str] | None:
+    """The folder or the zip file that a spec names, if it names one, and its options."""
     text = text.strip()
     head = _head(text)
-    if _split_kind(head)[0] or not _is_folder(head) or not is_storable(text):
-        return Field([parse_agent(text, game)])
-    folder = _absolute(head)
-    entries, left_out = find_submissions(folder)
-    if entries == [folder]:
-        return Field([parse_agent(text, game)])
-    if not entries:
-        raise InputError("\n".join([f'there is no bot in the folder "{head}"', *left_out]))
-    agents = [_parse_submission(text, head, entry, game) for entry in entries]
-    if len(agents) > 1 and "name" in split_options(text[len(head) :])[1]:
-        raise InputError(f'"{text}": the bots in a folder are named after their files; drop name=')
-    return Field(agents, folder, left_out)
+    if _split_kind(head)[0] or not _is_collection(head) or not is_storable(text):
+        return None
+    return _absolute(head), text[len(head) :]
+
+
+def parse_submission(path: Path, options: str, game: Game, problem: str | None = None) -> AgentSpec:
+    """A faulty one enters all the same: it forfeits with the error, and stops nobody else."""
+    spec = _parse_bot(path.name + options, path.name, path)
+    if problem is None:
+        try:
+            return _with_files(spec, path, game)
+        except InputError as error:
+            problem = printable(str(error))
+    # Its code is kept, so that `resume` can tell when it has been mended.
+    files = python_files(path) if path.is_dir() else [path]
+    kept = (f for f in files if is_storable(str(f)) and f.stat().st_size < LARGEST_SCRIPT)
+    return replace(spec, files=tuple(kept), problem=problem)
 
 
 def parse_again(text: str, game: Game) -> AgentSpec:
@@ -96,13 +92,13 @@ def parse_again(text: str, game: Game) -> AgentSpec:
     head = _head(text)
     if _split_kind(head)[0]:
         return parse_agent(text, game)
-    return _parse_submission(text, head, _absolute(head), game)
+    return parse_submission(_absolute(head), text[len(head) :], game)
 
 
 def load_player(spec: AgentSpec, game: Game) -> Player:
     """Load and compile the agent in this process. This runs its user's code."""
     if spec.kind == BOT:
-        return BotPlayer(spec.files[0], game, spec.options)
+        return BotPlayer(spec.files[0], spec.folder, game, spec.options)
     return KINDS[spec.kind].load(spec, game)
 
 
@@ -135,7 +131,7 @@ def _head(text: str) -> str:
     paths = [text[: found.end()] for found in re.finditer(r"(?i)\.py(?=\s*(,|$))", text)]
     existing = [path for path in paths if _is_file(_split_kind(path)[1] or path)]
     starts = [text[: found.start()].rstrip() for found in re.finditer(",|$", text)]
-    if existing := existing or list(filter(_is_folder, starts)):
+    if existing := existing or list(filter(_is_collection, starts)):
         return existing[-1]
     return paths[0] if paths and "=" not in paths[0][len(first) :] else first
 
@@ -180,18 +176,6 @@ def _with_files(spec: AgentSpec, path: Path, game: Game) -> AgentSpec:
     files = files_of_submission(path, main_file(path)) if path.is_dir() else files_of(path)
     check_bot(files[0], game, spec.options)
     return replace(spec, files=files)
-
-
-def _parse_submission(text: str, head: str, path: Path, game: Game) -> AgentSpec:
-    """A faulty one enters all the same: it forfeits with the error, and stops nobody else."""
-    spec = _parse_bot(text, head, path)
-    try:
-        return _with_files(spec, path, game)
-    except InputError as error:
-        # Its code is kept, so that `resume` can tell when it has been mended.
-        files = python_files(path) if path.is_dir() else [path]
-        kept = (f for f in files if is_storable(str(f)) and f.stat().st_size < LARGEST_SCRIPT)
-        return replace(spec, files=tuple(kept), problem=printable(str(error)))
 
 
 def _parse_built_in(text: str, head: str, kind: Kind, typed: str | None, game: Game) -> AgentSpec:
@@ -257,6 +241,10 @@ def _is_folder(text: str) -> bool:
     return bool(text) and os.path.isdir(_absolute(text))  # noqa: PTH112
 
 
+def _is_collection(text: str) -> bool:
+    return _is_folder(text) or (text.lower().endswith(".zip") and _is_file(text))
+
+
 def _user_file(text: str, role: str) -> Path:
     path = _absolute(text)
     if _is_file(text):
@@ -275,6 +263,10 @@ def _not_an_agent(head: str) -> InputError:
         return InputError(
             f'"{head}" is an evaluator; give it an algorithm, as in alpha-beta+{head}'
         )
+    if _is_collection(head):
+        return InputError(f'"{head}" is for tournament, compare and check; here, unpack it first')
+    if head.lower().endswith(".zip"):
+        return InputError(f'there is no zip file "{head}" (looked for {_absolute(head)})')
     if _is_file(head):
         return InputError(f'"{head}" is not a Python file; run other programs as "cmd:..."')
     if "/" in head:

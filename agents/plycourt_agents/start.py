@@ -28,9 +28,11 @@ def play(options: str, file: str) -> None:
     from plycourt_agents.client.launched import Encoding, play_for_launcher
     from plycourt_protocol.games.interface import Game
 
+    root = Path.cwd()
+
     def load(game: Game) -> BotPlayer:
         os.chdir(own_place(Path(file).parent))
-        return BotPlayer(Path(file), game, json.loads(options))
+        return BotPlayer(Path(file), root, game, json.loads(options))
 
     play_for_launcher(load, Encoding(TEXT, lambda sent: json.dumps(sent).encode(), json.loads))
 

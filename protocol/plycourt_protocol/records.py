@@ -112,6 +112,13 @@ class GameResult(Struct, frozen=True, kw_only=True):
     def name(self, side: Side) -> str:
         return self.first if side == "X" else self.second
 
+    def side_of(self, name: str) -> Side:
+        return "X" if name == self.first else "O"
+
+    def fault_of(self, name: str) -> Fault:
+        """Of a player who forfeited."""
+        return next(fault for fault in self.faults if self.name(fault.side) == name)
+
     def mover(self, ply: int) -> Side:
         """Who made a move, counted from 1."""
         return "X" if self.sides[ply - 1] == "X" else "O"

@@ -78,9 +78,15 @@ class LinuxProbe:
             if not self._lasting:
                 self.close()
 
-    def _sample(self) -> tuple[float, int]:
+    def reaped_cpu(self) -> float:
+        return self._stat()[0]
+
+    def _stat(self) -> tuple[float, list[bytes]]:
         stat = os.pread(self._file("stat"), 1024, 0).rpartition(b")")[2].split(None, 22)
-        reaped = (int(stat[13]) + int(stat[14])) / self._ticks
+        return (int(stat[13]) + int(stat[14])) / self._ticks, stat
+
+    def _sample(self) -> tuple[float, int]:
+        reaped, stat = self._stat()
         # Without a page fault nothing can have spiked, which saves the two dearest calls.
         activity = (stat[7], stat[9], stat[21])  # minor faults, major faults, resident pages
         if activity == self._activity:
@@ -145,6 +151,25 @@ def families(leaders: Collection[int]) -> dict[int, set[int]]:
             found[os.getsid(pid)].add(pid)
         except (KeyError, OSError):
             continue
+    return found
+
+
+def descendants(ancestor: int) -> set[int]:
+    """Linux only. Each thread lists the children that it started."""
+    found: set[int] = set()
+    parents = [ancestor]
+    for pid in parents:
+        try:
+            for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+                with (
+                    suppress(FileNotFoundError, ProcessLookupError),
+                    open(f"/proc/{pid}/task/{thread}/children", "rb", 0) as file,  # noqa: PTH123
+                ):
+                    children = set(map(int, file.read().split())) - found
+                    found |= children
+                    parents += children
+        except OSError as error:
+            blame_host(error)
     return found
 
 

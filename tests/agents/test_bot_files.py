@@ -1,7 +1,9 @@
+import io
 import json
 import random
 import re
 import sys
+import threading
 import venv
 from pathlib import Path
 
@@ -139,3 +141,32 @@ def test_a_bots_report_has_the_protocols_fields_and_always_fits_a_message():
     report = huge | {"stops": huge, "counters": {"k" * 10**6: 1}, "path": [huge] * 999, "depth": 2}
     plain = plain_report(parse_game("connect4"), report)
     assert (plain["depth"], len(json.dumps(plain)) < 10**4) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("source", "advice"),
+    [
+        ("import torch_of_mine", "The library torch_of_mine is not installed"),
+        ('print "hello"', "written for Python 2"),
+        ("try: pass\nexcept ValueError, e: pass", "written for Python 2"),
+        ("import cPickle", "written for Python 2"),
+        ("xrange(3)", "written for Python 2"),
+        ("import pygame\npygame.show()", "opens a window as it is imported"),
+        ("input('Depth? ')", "waits for typing as it is imported"),
+    ],
+)
+def test_the_usual_reasons_for_not_loading_are_named(source, advice, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    pygame = "class error(RuntimeError): pass\ndef show(): raise error('No available video device')"
+    write({"a.py": f"{source}\n{bot()}", "pygame.py": pygame})
+    with pytest.raises(InputError, match=advice):
+        load("a.py")
+
+
+def test_a_window_that_stays_open_is_named_while_the_load_waits(monkeypatch, capsys):
+    monkeypatch.setattr("plycourt_agents.adapters.advice.LOOK_SECONDS", 0.01)
+    loop = "import pygame.display, threading\nwhile threading.active_count() > THREADS: pass\n"
+    source = loop.replace("THREADS", str(threading.active_count())) + bot()
+    write({"a.py": source, "pygame/display.py": "get_surface = object"})
+    load("a.py")
+    assert "a.py opens a window as it is imported" in capsys.readouterr().err

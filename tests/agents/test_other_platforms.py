@@ -1,4 +1,5 @@
 import math
+import pickle
 import random
 from pathlib import Path
 
@@ -7,11 +8,14 @@ from user_files import SUBMISSIONS, bot, choice, load, write
 
 from plycourt_agents.adapters.interfaces import interface_of
 from plycourt_agents.adapters.udacity_board import Board
+from plycourt_agents.adapters.udacity_state import from_rows, move_for
 from plycourt_agents.player import Budget, NotAMove
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.notation import play_moves, read_moves
 
 KNIGHTS = "isolation,size=7,piece=knight"
+WIDE = "isolation,cols=11,rows=9,piece=knight"
 
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -29,6 +33,10 @@ pytestmark = pytest.mark.usefixtures("here")
         ("def my_agent(): return 3", "kaggle"),
         ("class A:\n def __call__(self, observation, c): pass\nplayer = A()", "kaggle"),
         ("class P:\n def get_move(self, game, time_left): pass", "udacity"),
+        (bot("return pick(state)") + "def pick(obs): pass", "plycourt"),
+        ("class P:\n def get_action(self, state): self.queue.put(0)", "udacity"),
+        ("class Learner:\n def get_action(self, state): return 0", None),
+        ("from isolation import Agent", None),
         ("def evaluate(game, state): return game.board", None),
         ("def helper(x): return x", None),
         ("def broken(", None),
@@ -70,7 +78,7 @@ def test_submissions_play_the_game_that_they_play_at_kaggle_every_time(first, se
 
 @pytest.mark.parametrize(
     ("budget", "times"),
-    [({}, (2, 2, 60)), ({"seconds": 0.1}, (0.1, 0.1, 0)), ({"seconds": 1, "clock": 9}, (1, 1, 8))],
+    [({}, (2, 2, 60)), ({"seconds": 0.1}, (0.1, 0, 0)), ({"seconds": 1, "clock": 9}, (1, 1, 8))],
 )
 def test_a_submission_is_told_its_time(budget, times):
     head = (
@@ -80,6 +88,32 @@ def test_a_submission_is_told_its_time(budget, times):
     told = "(c.actTimeout, c['timeout'], Observation(obs).remaining_overage_time)"
     write({"a.py": f"{head}def agent(obs, c): return 6.0 if {told} == {times} else {told}"})
     assert choice(load("a.py"), **budget).move == 6
+
+
+@pytest.mark.parametrize(
+    ("body", "move", "counters"),
+    [
+        ("return None", 0, {"returned_none": 1}),
+        ("import numpy; return numpy.int64(2)", 2, {"not_a_python_int": 1}),
+        ("import signal; signal.alarm(c.timeout); signal.alarm(0); return 3", 3, None),
+        ("c = Configuration(c); return c.episode_steps + c.run_timeout - 2196", 4, None),
+        ("return negamax_agent(obs, c)", 6, None),
+    ],
+)
+def test_a_submission_finds_what_it_does_at_kaggle(body, move, counters):
+    head = (
+        "from kaggle_environments.envs.connectx.connectx import negamax_agent\n"
+        "from kaggle_environments.helpers import Configuration\n"
+    )
+    write({"a.py": f"{head}def agent(obs, c):\n    {body}"})
+    chosen = choice(load("a.py"), "71727")
+    assert (chosen.move, (chosen.search and chosen.search.counters) or None) == (move, counters)
+
+
+def test_a_helper_that_comes_last_is_called_and_named():
+    write({"a.py": "def agent(obs, c): return 1\ndef helper(board, size): return 2"})
+    assert choice(player := load("a.py")).move == 2
+    assert "which is helper; if agent is the agent, move it to the end" in player.notes[0]
 
 
 def test_a_submissions_mistakes_are_explained():
@@ -120,7 +154,9 @@ def test_the_udacity_board_agrees_with_knights_on_a_grid():
 def test_the_udacity_boards_row_0_is_the_top():
     board = Board("a", "b", 3, 3)
     board.apply_move((0, 1))
-    assert board.game.grid(board.state) == [".X.", "...", "..."]
+    game = parse_game("isolation,piece=knight")
+    shown = Board.showing(game, play_moves(game, read_moves(game, "b3")), "a", "b")
+    assert (shown.hash(), shown.active_player) == (board.hash(), "b")
     assert board.to_string().splitlines()[1] == "0  |   | 1 |   |"
     assert board._board_state == [0, 0, 0, 1, 0, 0, 0, 0, 0, 1, None, 3]
 
@@ -144,4 +180,94 @@ def test_a_first_edition_udacity_agent_gets_its_moves_and_milliseconds(budget, m
         f"        return legal_moves[0] if {most} - 60_000 < time_left() <= {most} else (-1, -1)"
     )
     write({"a.py": source})
-    assert choice(load("a.py", KNIGHTS), "", KNIGHTS, **budget).move == 0
+    assert choice(load("a.py", KNIGHTS), "", KNIGHTS, **budget).move == 42
+
+
+def test_an_old_agent_is_made_as_the_courses_tournament_makes_it_and_no_person_is_picked():
+    source = """
+class CustomAgent:
+    def __init__(self, method="minimax"): self.method = method
+    def get_move(self, game, legal_moves, time_left):
+        return {"minimax": (0, 0), "alphabeta": (6, 0)}[self.method]
+class HumanPlayer:
+    def get_move(self, game, legal_moves, time_left): return input()
+"""
+    write({"a.py": source, "person.py": source[source.index("class Human") :]})
+    assert choice(load("a.py", KNIGHTS), "", KNIGHTS).move == 0
+    with pytest.raises(InputError, match="other than for a person"):
+        load("person.py", KNIGHTS)
+
+
+def test_the_udacity_board_lists_blanks_by_column_and_can_be_written_to_and_played_out():
+    class First:
+        def get_move(self, game, time_left):
+            return next(iter(game.get_legal_moves()), (-1, -1))
+
+    a, b = First(), First()
+    board = Board(a, b, 4, 3)
+    assert board.get_blank_spaces()[:4] == [(0, 0), (1, 0), (2, 0), (0, 1)]
+    board._board_state[0] = 1
+    assert (0, 0) not in board.get_legal_moves()
+    board.forecast_move((-1, -1))
+    winner, history, why = board.play(time_limit=60_000)
+    assert (history[:3], why) == ([[1, 0], [2, 0], [2, 2]], "illegal move")
+    assert (board.is_winner(winner), board.move_count) == (True, len(history))
+
+
+def test_the_newer_state_agrees_with_our_rules_move_by_move():
+    game, chance = parse_game(WIDE), random.Random(1)
+    for _ in range(20):
+        state = game.initial()
+        theirs = from_rows(game.grid(state), 0)
+        while not theirs.terminal_test():
+            moves = {move_for(theirs, action): action for action in theirs.actions()}
+            assert sorted(moves) == sorted(game.legal_moves(state))
+            move = chance.choice(list(moves))
+            state, theirs = game.result(state, move), theirs.result(moves[move])
+            assert theirs == from_rows(game.grid(state), game.ply(state))
+        while not game.is_over(state):
+            state = game.result(state, game.legal_moves(state)[0])
+        assert theirs.utility(game.winner(state) - 1) == math.inf
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "pass",
+        "while True: self.queue.put(last)",
+        "while True: pass",
+        "for _ in range(3):\n            try: time.sleep(99)\n            except: pass",
+        "1 / 0",
+    ],
+    ids=["returns", "puts for ever", "thinks for ever", "swallows errors", "raises"],
+)
+def test_a_newer_agents_last_action_counts_however_it_ends(rest):
+    source = f"""
+import time
+from sample_players import DataPlayer
+class CustomPlayer(DataPlayer):
+    def get_action(self, state):
+        self.queue.put(state.actions()[0])
+        self.queue.put(last := state.actions()[-1])
+        {rest}
+"""
+    write({"my_custom_player.py": source})
+    chosen = choice(load("my_custom_player.py", WIDE), "", WIDE, seconds=0.3)
+    assert parse_game(WIDE).move_name(chosen.move) == "a9"
+
+
+def test_a_newer_agent_has_its_book_and_its_context_and_only_its_own_game():
+    source = """
+from sample_players import DataPlayer
+class CustomPlayer(DataPlayer):
+    def get_action(self, state):
+        if self.context: self.queue.put(self.data["first"])
+        self.context = "asked before"
+"""
+    write({"a.py": source, "data.pickle": pickle.dumps({"first": 0})})
+    player, start = load("a.py", WIDE), parse_game(WIDE).initial()
+    with pytest.raises(NotAMove, match=r"without a call to self\.queue\.put"):
+        player.choose(start, Budget())
+    assert parse_game(WIDE).move_name(player.choose(start, Budget()).move) == "k1"
+    with pytest.raises(InputError, match=f"a Udacity Isolation agent.*use --game {WIDE}"):
+        load("a.py", KNIGHTS)

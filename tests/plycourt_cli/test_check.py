@@ -116,7 +116,7 @@ def test_a_search_that_its_author_cut_short_is_no_failure(capsys):
 
 
 def test_in_process_a_bots_error_reaches_the_debugger(monkeypatch, capsys):
-    monkeypatch.setattr(sys, "excepthook", None)
+    monkeypatch.setattr(sys, "excepthook", sys.__excepthook__)
     write({"a.py": bot("return 1 // game.ply(state)")})
     assert check.run("a.py", in_process=True, moves="4") == 0
     with pytest.raises(ZeroDivisionError) as caught:
@@ -131,3 +131,15 @@ def test_the_game_is_the_agents_own_unless_given():
     agents = ("random", "alpha-beta+lines", str(SUBMISSIONS / "game_agent.py"))
     games = [likely_game(agent).spec for agent in agents]
     assert games == ["connect4", "tictactoe", "isolation,size=7,piece=knight"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "warning"),
+    [("numpy.int64(column)", "int("), ("column or None", "None"), ("column", None)],
+)
+def test_what_kaggle_would_take_otherwise_is_a_warning(capsys, answer, warning):
+    source = f"import numpy\ndef agent(obs):\n  column = obs.board.index(0)\n  return {answer}"
+    write({"a.py": source})
+    check.run("a.py", in_process=True)
+    said = [line for line in capsys.readouterr().out.splitlines() if "Kaggle" in line]
+    assert [line.startswith("warn") and warning in line for line in said] == [True] * bool(warning)

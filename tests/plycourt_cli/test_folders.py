@@ -41,6 +41,7 @@ def test_a_folder_enters_its_files_and_subfolders_but_not_their_helpers(capsys):
             "c/zipped/project/main.py": "print('a menu')",
             "c/zipped/project/player.py": bot(),
             "c/late.zip": "",
+            "c/other.rar": "",
             "c/essay/essay.pdf": "",
             "c/README.md": "",
             "c/._Ada L.py": "",
@@ -51,12 +52,13 @@ def test_a_folder_enters_its_files_and_subfolders_but_not_their_helpers(capsys):
         "Ada L": ("Ada L.py", "pack/inner.py", "shared.py"),
         "García, Ana": ("solution.py", "base.py"),
         "José": ("Jose\u0301.py",),
+        "late": (),
         "misnamed": ("misnamed.py",),
         "zipped": ("project/player.py", "project/main.py"),
     }
     notes = capsys.readouterr().err
     assert "essay is left out: it holds no Python file" in notes
-    assert "late.zip is left out: unpack it" in notes
+    assert "other.rar is left out: unpack it" in notes
 
 
 def test_an_edit_changes_only_those_who_use_the_file():

@@ -14,7 +14,7 @@ from plycourt.workflows.study.design import Settings, design_study
 from plycourt.workflows.study.measurements import Contest, Sample, Study, Variant
 from plycourt.workflows.study.pace import Pace, fit
 from plycourt.workflows.study.positions import draw_positions, turned_round
-from plycourt.workflows.study.probe import peak_allocation
+from plycourt.workflows.study.questions import peak_allocation
 from plycourt_agents.specs import parse_agent
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game

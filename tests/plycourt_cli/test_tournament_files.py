@@ -20,7 +20,10 @@ def test_every_flag_is_a_key_with_the_same_effect():
     arguments = build_app()["tournament"].assemble_argument_collection()
     flags = [a for a in arguments if a.name.startswith("--") and not a.children]
     assert {"--game", "--move-time", "--json", "--staff", "--port"} <= {a.name for a in flags}
-    values = {a.name: "true" if a.is_flag() else str(n) for n, a in enumerate(flags, start=100)}
+    switches = (bool, bool | None)
+    values = {
+        a.name: "true" if a.hint in switches else str(n) for n, a in enumerate(flags, start=100)
+    }
     write({"t.toml": "\n".join(f"{name[2:]} = {value}" for name, value in values.items())})
     assert parsed("t.toml") == parsed(*(f"{name}={value}" for name, value in values.items()))
 

@@ -123,9 +123,9 @@ def test_a_file_keeps_who_moved_and_whose_an_entrant_is(plycourt, tmp_path):
     student = Student(name="Zoë", id="0042", late=True, submitted="2026-10-01T12:00:00+00:00")
     with write_results(path) as results:
         first, *others = results.config.entrants
-        entrants = (structs.replace(first, student=student), *others)
+        entrants = (structs.replace(first, students=(student,)), *others)
         results.reconfigure(structs.replace(results.config, entrants=entrants))
-    assert contents(path)[0].entrants[0].student == student
+    assert contents(path)[0].entrants[0].students == (student,)
 
     sql(path, "UPDATE games SET sides = 'XOOOX' WHERE id = 1")
     assert sql(path, "SELECT side, agent FROM moves LIMIT 1") == [("O", "random")]

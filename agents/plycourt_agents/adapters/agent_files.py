@@ -12,16 +12,18 @@ from importlib.machinery import PathFinder
 from itertools import chain
 from pathlib import Path
 
-from plycourt_agents.adapters.sources import imported_modules, parse
+from plycourt_agents.adapters.sources import imported_modules, imported_neighbours, parse
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.units import format_size
 
 MOST_FILES = 1000
 MOST_BYTES = 100_000_000
 LARGEST_SCRIPT = 1_000_000  # a larger file in another language is not searched for imports
+ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 _CLUTTER = re.compile(
-    r"(?s)\..*|__pycache__|__MACOSX|node_modules|.*\.(pyc|nbi|nbc|log)|.*\.db-(wal|shm|lock|journal)"
+    r"(?s)\.(?![ ,]).*"  # a register has a dot for the first name of somebody who has only one
+    r"|__pycache__|__MACOSX|node_modules|.*\.(pyc|nbi|nbc|log)|.*\.db-(wal|shm|lock|journal)"
 )
 _PLACES = tuple(sys.path)  # before any user's folder joins them
 _RESULTS_MARK = slice(68, 72), b"PlyC"  # SQLite's application id
@@ -54,6 +56,10 @@ def contents(folder: Path) -> list[Path]:
         return sorted(filter(_is_wanted, folder.iterdir()))
     except OSError:
         return []
+
+
+def is_clutter(name: str) -> bool:
+    return _CLUTTER.fullmatch(name) is not None
 
 
 def is_storable(name: str) -> bool:
@@ -91,6 +97,10 @@ def _needed_by(file: Path, root: Path) -> Iterator[Path]:
             if not _is_installed(name, root):
                 for folder in dict.fromkeys([*folders, file.parent]):
                     yield from _module_files(folder, name)
+        for name in imported_neighbours(tree):
+            yield from _module_files(file.parent, name)
+        if "sample_players" in imported_modules(tree):
+            names.append(Path("data.pickle"))  # which Udacity's DataPlayer reads
         paths = (folder / name for folder in folders for name in names)
         yield from (path for path in paths if os.path.isfile(path) and _is_wanted(path))
 
@@ -140,10 +150,10 @@ def _is_installed(name: str, folder: Path) -> bool:
 
 
 def _is_wanted(path: Path) -> bool:
-    if _CLUTTER.fullmatch(path.name):
+    if is_clutter(path.name):
         return False
     if os.path.isdir(path):
-        return not any(os.path.exists(path / mark) for mark in ("pyvenv.cfg", "conda-meta"))
+        return not any(os.path.exists(path / mark) for mark in ENVIRONMENT_MARKS)
     return os.path.isfile(path) and not _is_results_file(path)
 
 

@@ -22,10 +22,12 @@ from plycourt_agents.adapters.interfaces import (
     UDACITY,
     check_game,
     interface_of,
+    uses_the_queue,
 )
 from plycourt_agents.adapters.kaggle import Kaggle
 from plycourt_agents.adapters.sources import imported_modules, parse
 from plycourt_agents.adapters.udacity import Udacity
+from plycourt_agents.adapters.udacity_queue import UdacityQueue
 from plycourt_agents.player import Budget, Choice
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game, State
@@ -67,7 +69,9 @@ def check_bot(path: Path, game: Game, options: Mapping[str, Any]) -> str:
 class BotPlayer:
     """Owns a loaded file and its random numbers, which is what makes a bot's games repeat."""
 
-    def __init__(self, path: Path, game: Game, options: Mapping[str, Any]) -> None:
+    def __init__(
+        self, path: Path, root: Path | None, game: Game, options: Mapping[str, Any]
+    ) -> None:
         interface = check_bot(path, game, options)
         self.notes = [
             f"{file.name} beside it is not imported, as an installed module has its name; rename it"
@@ -81,13 +85,15 @@ class BotPlayer:
             with suppress(ImportError):  # imported in a function, it would be unseeded and timed
                 import_module("numpy")
         _seed_everything(LOADING_SEED)
-        self._adapter: ChooseMove | Kaggle | Udacity
+        self._adapter: ChooseMove | Kaggle | Udacity | UdacityQueue
         if interface == KAGGLE:
-            self._adapter = Kaggle(path, game)
+            self._adapter = Kaggle(path, root, game)
         elif interface == UDACITY:
-            self._adapter = Udacity(path, game, options["player"])
+            edition = UdacityQueue if uses_the_queue(path) else Udacity
+            self._adapter = edition(path, root, game, options["player"])
         else:
-            self._adapter = ChooseMove(path, game)
+            self._adapter = ChooseMove(path, root, game)
+        self.notes += self._adapter.notes
 
     def new_game(self, seed: int) -> None:
         _seed_everything(LOADING_SEED)

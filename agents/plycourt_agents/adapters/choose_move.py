@@ -12,9 +12,11 @@ from plycourt_protocol.games.interface import Game, State
 
 
 class ChooseMove:
-    def __init__(self, path: Path, game: Game) -> None:
+    notes = ()
+
+    def __init__(self, path: Path, root: Path | None, game: Game) -> None:
         self._game = game
-        module = import_file(path)
+        module = import_file(path, root)
         if not hasattr(module, "choose_move") and is_evaluator(path):
             raise InputError(
                 f"{path.name} has no function choose_move; an evaluator needs an algorithm, "

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from plycourt_agents.adapters.sources import Function, definitions, parameters, parse
@@ -13,7 +14,8 @@ KAGGLE = "kaggle"
 UDACITY = "udacity"
 INTERFACES = (PLYCOURT, KAGGLE, UDACITY)
 
-HOME_GAMES = {KAGGLE: "connect4", UDACITY: "isolation,size=7,piece=knight"}
+_HOME_GAMES = {KAGGLE: "connect4", UDACITY: "isolation,size=7,piece=knight"}
+QUEUE_GAME = "isolation,cols=11,rows=9,piece=knight"
 _DESCRIPTIONS = {KAGGLE: "a Kaggle ConnectX submission", UDACITY: "a Udacity Isolation agent"}
 
 _AGENT_NAME = re.compile(r"(?i)act|agent(_\w*|\d*)|\w*_agent")
@@ -32,11 +34,32 @@ def interface_of(path: Path) -> str | None:
     # Other platforms' agents may well have a helper called choose_move.
     if any(map(_is_udacity_player, defined.values())):
         return UDACITY
-    if any(map(_takes_an_observation, defined.values())):
+    observers = {name for name, node in defined.items() if _takes_an_observation(node)}
+    if observers - (_used_by("choose_move", defined) if len(own) == 3 else set()):
         return KAGGLE
     if "choose_move" in defined:
         return PLYCOURT
     return KAGGLE if any(_is_called_an_agent(*item) for item in defined.items()) else None
+
+
+def uses_the_queue(path: Path) -> bool:
+    """Whether a Udacity agent is of the newer form, with `get_action`."""
+    classes = dict(definitions(parse(path) or ast.Pass())).values()
+    return any(map(_puts_actions, classes))
+
+
+def is_starter_code(path: Path) -> bool:
+    """Whether its `choose_move` is still as it was handed out, and chooses nothing."""
+    function = dict(definitions(parse(path) or ast.Pass())).get("choose_move")
+    if not isinstance(function, ast.FunctionDef):
+        return False
+    return not any(isinstance(node, ast.Return) and node.value for node in ast.walk(function))
+
+
+def home_game(path: Path, interface: str | None) -> str | None:
+    """The game of the platform that it was written for."""
+    is_newer = interface == UDACITY and uses_the_queue(path)
+    return QUEUE_GAME if is_newer else _HOME_GAMES.get(interface or "")
 
 
 def is_evaluator(path: Path) -> bool:
@@ -45,24 +68,45 @@ def is_evaluator(path: Path) -> bool:
 
 
 def check_game(path: Path, interface: str, game: Game) -> None:
-    home = HOME_GAMES.get(interface, game.name)
-    if home.partition(",")[0] != game.name:
+    home = home_game(path, interface) or game.name
+    if home.partition(",")[0] != game.name or (home == QUEUE_GAME and game.spec != home):
         raise InputError(
-            f"{path.name} is {_DESCRIPTIONS[interface]}, so it cannot play {game.name}; "
+            f"{path.name} is {_DESCRIPTIONS[interface]}, so it cannot play {game.spec}; "
             f"use --game {home}"
         )
 
 
 def _is_udacity_player(node: ast.AST) -> bool:
     methods = dict(definitions(node)) if isinstance(node, ast.ClassDef) else {}
-    return "time_left" in parameters(methods.get("get_move"))
+    return "time_left" in parameters(methods.get("get_move")) or _puts_actions(node)
+
+
+def _puts_actions(node: ast.AST) -> bool:
+    """Learning agents of all kinds have a `get_action` too, but return from it."""
+    if not isinstance(node, ast.ClassDef) or "get_action" not in dict(definitions(node)):
+        return False
+    parts = ast.walk(node)
+    return any(isinstance(part, ast.Attribute) and part.attr == "queue" for part in parts)
+
+
+def _used_by(name: str, defined: Mapping[str, ast.AST]) -> set[str]:
+    """The definitions that it needs, directly or not."""
+    used = [name]
+    for user in used:
+        names = {node.id for node in ast.walk(defined[user]) if isinstance(node, ast.Name)}
+        used += (names & defined.keys()) - set(used)
+    return set(used)
+
+
+def is_observation(parameter: str) -> bool:
+    return _OBSERVATION.fullmatch(parameter) is not None
 
 
 def _takes_an_observation(node: ast.AST) -> bool:
     if isinstance(node, ast.ClassDef):
         return any(_takes_an_observation(member) for _, member in definitions(node))
     given = [name for name in parameters(node) if name != "self"]
-    return 1 <= len(given) <= 2 and _OBSERVATION.fullmatch(given[0]) is not None
+    return 1 <= len(given) <= 2 and is_observation(given[0])
 
 
 def _is_called_an_agent(name: str, node: ast.AST) -> bool:
@@ -70,8 +114,8 @@ def _is_called_an_agent(name: str, node: ast.AST) -> bool:
     given = parameters(node)
     if len(given) > 2 or name == "evaluate" or isinstance(node, ast.ClassDef | ast.Constant):
         return False
-    if _AGENT_NAME.fullmatch(name):
-        return True
+    if _AGENT_NAME.fullmatch(name):  # an imported Agent is a class
+        return not (isinstance(node, ast.ImportFrom) and name[0].isupper())
     fields = {_field_read(inner, given) for inner in ast.walk(node)}
     return isinstance(node, Function) and not fields.isdisjoint(_KAGGLE_FIELDS)
 

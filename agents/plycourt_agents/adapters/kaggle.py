@@ -1,12 +1,14 @@
 """A Kaggle ConnectX submission, unchanged."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from types import FunctionType, ModuleType
 from typing import Any
 
 from plycourt_agents.adapters import kaggle_helpers
 from plycourt_agents.adapters.answers import index_within, no_move
+from plycourt_agents.adapters.interfaces import is_observation
 from plycourt_agents.adapters.kaggle_helpers import Struct
 from plycourt_agents.adapters.user_files import import_file
 from plycourt_agents.player import Budget, Choice
@@ -18,6 +20,9 @@ from plycourt_protocol.games.interface import MARKS, Game, State
 ACT_TIMEOUT = 2
 OVERAGE_TIME = 60
 
+# Counters on a move, by which `check` learns what the agent returned.
+RETURNED_NONE, NOT_AN_INT = "returned_none", "not_a_python_int"
+
 STAND_INS = {
     f"kaggle_environments{inner}": kaggle_helpers
     for inner in ("", ".utils", ".helpers", ".envs", ".envs.connectx", ".envs.connectx.connectx")
@@ -25,10 +30,10 @@ STAND_INS = {
 
 
 class Kaggle:
-    def __init__(self, path: Path, game: Game) -> None:
+    def __init__(self, path: Path, root: Path | None, game: Game) -> None:
         assert isinstance(game, ConnectFour)
-        self._path, self._game = path, game
-        self._load()
+        self._path, self._root, self._game = path, root, game
+        self.notes = list(_surprises(self._load(), self._agent, path.name))
 
     def new_game(self) -> None:
         """Kaggle runs the file afresh for each game, and agents count on it."""
@@ -39,20 +44,26 @@ class Kaggle:
         self._has_played = True
         arguments = (self._observation(state, budget), self._configuration(budget))
         action = self._agent(*arguments[: self._arity])
-        if isinstance(action, float) and action.is_integer():  # an integer to JSON, so to Kaggle
+        quirk = {}
+        if action is None:
+            action, quirk = 0, {RETURNED_NONE: 1}  # the default of Kaggle's schema
+        elif isinstance(action, float) and action.is_integer():  # an integer to JSON, so to Kaggle
             action = int(action)
+        elif not isinstance(action, int):
+            quirk = {NOT_AN_INT: 1}
         if (column := index_within(action, self._game.cols)) is None:
             raise no_move("the agent", action, f"a column from 0 to {self._game.cols - 1}")
-        return Choice(column)
+        return Choice(column, {"counters": quirk} if quirk else None)
 
-    def _load(self) -> None:
-        module = import_file(self._path, STAND_INS)
+    def _load(self) -> ModuleType:
+        module = import_file(self._path, self._root, STAND_INS)
         callables = [value for value in vars(module).values() if callable(value)]
         if not callables:
             raise InputError(f"{self._path.name} defines no function to be its agent")
         self._agent, self._has_played = callables[-1], False
         self._file = module.__file__
         self._arity = _arity(self._agent, self._path)
+        return module
 
     def _observation(self, state: State, budget: Budget) -> Struct:
         spare = (budget.clock or 0) - (budget.seconds or 0)
@@ -67,14 +78,27 @@ class Kaggle:
         seconds = ACT_TIMEOUT if budget.seconds is None else budget.seconds
         return Struct(
             episodeSteps=1000,
-            actTimeout=seconds,
+            actTimeout=int(seconds) if float(seconds).is_integer() else seconds,
             runTimeout=1200,
             columns=self._game.cols,
             rows=self._game.rows,
             inarow=self._game.connect,
             agentTimeout=OVERAGE_TIME,
-            timeout=seconds,
+            timeout=int(seconds),
             __raw_path__=self._file,
+        )
+
+
+def _surprises(module: ModuleType, played: Callable[..., Any], file: str) -> Iterator[str]:
+    def observes(function: Any) -> bool:
+        code = getattr(function, "__code__", None)
+        return bool(code and code.co_argcount and is_observation(code.co_varnames[0]))
+
+    own = [f for f in vars(module).values() if isinstance(f, FunctionType) and observes(f)]
+    if own and isinstance(played, FunctionType | type) and not observes(played):
+        yield (
+            f"as at Kaggle, the last function in {file} is called, which is {played.__name__}; "
+            f"if {own[-1].__name__} is the agent, move it to the end"
         )
 
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 EMPTY = 0
+NEGAMAX_DEPTH = 4
 
 utils = helpers = envs = connectx = sys.modules[__name__]
 
@@ -33,6 +34,14 @@ class Observation(Struct):
 
 
 class Configuration(Struct):
+    @property
+    def episode_steps(self) -> Any:
+        return self["episodeSteps"]
+
+    @property
+    def run_timeout(self) -> Any:
+        return self["runTimeout"]
+
     @property
     def act_timeout(self) -> Any:
         return self["actTimeout"]
@@ -70,6 +79,42 @@ def is_win(
 
 def random_agent(obs: Struct, config: Struct) -> int:
     return random.choice([col for col in range(config.columns) if obs.board[col] == EMPTY])
+
+
+def negamax_agent(obs: Struct, config: Struct) -> int:
+    """Plays as Kaggle's does, down to the random numbers that it draws to break ties."""
+    _, column = _negamax(list(obs.board), obs.mark, NEGAMAX_DEPTH, config)
+    return random_agent(obs, config) if column is None else column
+
+
+def _negamax(board: list[int], mark: int, depth: int, config: Struct) -> tuple[float, int | None]:
+    if not (columns := [col for col in range(config.columns) if board[col] == EMPTY]):
+        return 0, None
+    winning = (board.count(EMPTY) + 1) / 2
+    for column in columns:
+        if is_win(board, column, mark, config, has_played=False):
+            return winning, column
+    best: tuple[float, int | None] = (-len(board), None)
+    for column in columns:
+        if depth:
+            play(after := board.copy(), column, mark, config)
+            score = -_negamax(after, 3 - mark, depth - 1, config)[0]
+        else:
+            score = winning + _neighbours(board, column, mark, config)
+        if score > best[0] or (score == best[0] and random.choice([True, False])):
+            best = score, column
+    return best
+
+
+def _neighbours(board: Sequence[int], column: int, mark: int, config: Struct) -> int:
+    """The stones of `mark` next to one dropped here. Kaggle's misses one below on the last row."""
+    row = _rows_holding(board, column, EMPTY, config)[-1]
+    beside = [(row, col) for col in (column - 1, column + 1) if 0 <= col < config.columns]
+    below = [(row + 1, column)] * (row + 2 < config.rows)
+    return sum(board[r * config.columns + c] == mark for r, c in beside + below)
+
+
+agents = {"random": random_agent, "negamax": negamax_agent}
 
 
 def _needs_the_package(*args: object, **kwargs: object) -> NoReturn:

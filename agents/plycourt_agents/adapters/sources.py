@@ -26,10 +26,17 @@ def source_text(data: bytes) -> str:
 def parse(path: Path) -> ast.Module | None:
     """None for a file that cannot be read or parsed, which running it will explain."""
     try:
+        return parse_text(read_source(path))
+    except OSError:
+        return None
+
+
+def parse_text(source: str) -> ast.Module | None:
+    try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return ast.parse(read_source(path))
-    except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
 
@@ -37,6 +44,14 @@ def imported_modules(tree: ast.Module | None) -> list[str]:
     """The top-level modules that it imports anywhere, inside functions too."""
     names = _imported_names(tree) if tree else ()
     return sorted(filter(str.isidentifier, {name.partition(".")[0] for name in names}))
+
+
+def imported_neighbours(tree: ast.Module) -> Iterator[str]:
+    """The modules that it imports as `from .name import ...` or `from . import name`."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and node.level == 1:
+            names = [node.module] if node.module else [alias.name for alias in node.names]
+            yield from filter(str.isidentifier, (name.partition(".")[0] for name in names))
 
 
 def _imported_names(tree: ast.Module) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from plycourt_agents.adapters import udacity_board
 from plycourt_agents.adapters.answers import no_move
-from plycourt_agents.adapters.udacity_board import Board
+from plycourt_agents.adapters.udacity_board import Board, square_at, takes_moves
 from plycourt_agents.adapters.user_files import import_file
 from plycourt_agents.player import Budget, Choice
 from plycourt_protocol.errors import InputError, unknown
@@ -17,6 +17,7 @@ from plycourt_protocol.games.isolation import Isolation
 
 COURSE_SECONDS = 0.15  # its agents deepen until time runs out, so they always need a limit
 USUAL_PLAYERS = ("AlphaBetaPlayer", "CustomPlayer", "MinimaxPlayer")
+AT_THE_KEYBOARD = "HumanPlayer"
 STAND_INS = {"isolation": udacity_board, "isolation.isolation": udacity_board}
 
 
@@ -25,41 +26,47 @@ class Opponent:
 
 
 class Udacity:
-    def __init__(self, path: Path, game: Game, player: str | None) -> None:
+    notes = ()
+
+    def __init__(self, path: Path, root: Path | None, game: Game, player: str | None) -> None:
         assert isinstance(game, Isolation)
         self._game = game
-        self._class = _player_class(import_file(path, STAND_INS), player, path)
-        # In the project's first edition, get_move was handed the legal moves too.
-        self._takes_moves = "legal_moves" in inspect.signature(self._class.get_move).parameters
+        self._class = player_class(import_file(path, root, STAND_INS), "get_move", player)
+        # The course's own tournament passes this, to a class that does plain minimax otherwise.
+        has_methods = "method" in inspect.signature(self._class).parameters
+        self._settings = {"method": "alphabeta"} if has_methods else {}
+        self._takes_moves = takes_moves(self._class)
         self._opponent = Opponent()
         self.new_game()
 
     def new_game(self) -> None:
-        self._player = self._class()
+        self._player = self._class(**self._settings)
 
     def choose(self, state: State, budget: Budget) -> Choice:
         if budget.seconds is None:
             budget = replace(budget, seconds=COURSE_SECONDS)
         players = (self._player, self._opponent)
         first, second = players if self._game.to_move(state) == X else reversed(players)
-        board = Board(first, second, self._game.cols, self._game.rows)
-        board.game, board.state = self._game, state
+        board = Board.showing(self._game, state, first, second)
         moves = [board.get_legal_moves()] * self._takes_moves
         location = self._player.get_move(board, *moves, lambda: 1000 * budget.time_left())
-        if (square := board.square_at(location)) is None:
+        if (square := square_at(self._game, location)) is None:
             raise no_move("get_move", location, "a (row, column) on the board")
         return Choice(square)
 
 
-def _player_class(module: ModuleType, wanted: str | None, path: Path) -> Any:
+def player_class(module: ModuleType, method: str, wanted: str | None) -> Any:
+    """The file's own classes come before those that it imports, which are the course's samples."""
+    file = Path(module.__file__ or "").name
     classes = {
         name: value
         for name, value in vars(module).items()
-        if isinstance(value, type) and hasattr(value, "get_move")
+        if isinstance(value, type) and hasattr(value, method) and name != AT_THE_KEYBOARD
     }
     if wanted is not None and wanted not in classes:
-        raise unknown(f"player class in {path.name},", wanted, classes)
+        raise unknown(f"player class in {file},", wanted, classes)
     if not classes:
-        raise InputError(f"{path.name} has no class with get_move(self, game, time_left)")
-    usual = [name for name in USUAL_PLAYERS if name in classes]
-    return classes[wanted or (usual[0] if usual else list(classes)[-1])]
+        raise InputError(f"{file} has no class with the method {method}, other than for a person")
+    own = [name for name in classes if classes[name].__module__ == module.__name__] or [*classes]
+    usual = [name for name in USUAL_PLAYERS if name in own]
+    return classes[wanted or (usual[0] if usual else own[-1])]

@@ -1,142 +1,214 @@
-"""The board that Udacity's Isolation agents expect, over Plycourt's rules.
+"""The board that Udacity's `get_move` agents expect.
 
 It also answers to `import isolation`, for an agent that comes without the course's package.
+Heuristics read and write the course's private attributes, so the position is held in those alone.
 """
 
+import inspect
 import math
 import sys
-from copy import copy
-from typing import TypeAlias
+from collections.abc import Iterator, Sequence
+from time import perf_counter
+from typing import Any, TypeAlias
 
 from plycourt_agents.adapters.answers import index_within
 from plycourt_protocol.games import isolation as rules
-from plycourt_protocol.games.bitboards import moves_in
-from plycourt_protocol.games.interface import X
+from plycourt_protocol.games.interface import EMPTY, O, X
 
 Location: TypeAlias = tuple[int, int]
 """(row, column), with row 0 at the top."""
+
+TIME_LIMIT_MILLIS = 150
+
+# From the bottom row up, and from the left: the order of Plycourt's own moves.
+_JUMPS = ((2, -1), (2, 1), (1, -2), (1, 2), (-1, -2), (-1, 2), (-2, -1), (-2, 1))
+_DIRECTIONS = ((1, -1), (1, 0), (1, 1), (0, -1), (0, 1), (-1, -1), (-1, 0), (-1, 1))
 
 isolation = sys.modules[__name__]
 
 
 class Board:
-    """Players are any two objects. `game` and `state` are the position in Plycourt's terms."""
+    """Players are any two objects.
+
+    `_board_state` has a flag for each used square, column by column; then 1 if the second player is
+    to move; then the second and the first player's places in it.
+    """
 
     BLANK = 0
     NOT_MOVED = None
 
-    def __init__(self, player_1: object, player_2: object, width: int = 7, height: int = 7) -> None:
-        if width != height:
-            raise ValueError("Plycourt's Isolation is played on a square board")
-        self.width, self.height = width, height
-        self._player_1, self._player_2 = player_1, player_2
-        self.game = rules.isolation(width, "knight")
-        self.state = self.game.initial()
+    def __init__(self, player_1: Any, player_2: Any, width: int = 7, height: int = 7) -> None:
+        self.width, self.height, self.move_count = width, height, 0
+        self._player_1 = self._active_player = player_1
+        self._player_2 = self._inactive_player = player_2
+        self._board_state: list[Any] = [*[self.BLANK] * (width * height + 1), None, None]
+        self._knight, self._trail = True, False
+
+    @classmethod
+    def showing(cls, game: rules.Isolation, state: rules.IsolationState, x: Any, o: Any) -> "Board":
+        board = cls(x, o, game.cols, game.rows)
+        board._knight, board._trail, board.move_count = (
+            bool(game.knight),
+            bool(game.trail),
+            state.ply,
+        )
+        for place in range(game.cols * game.rows):
+            mark = game.cell(state, place // game.rows, game.rows - 1 - place % game.rows)
+            board._board_state[place] = int(mark != EMPTY)
+            if mark in (X, O):
+                board._board_state[-1 if mark == X else -2] = place
+        if game.to_move(state) == O:
+            board._pass_turn()
+        return board
 
     @property
-    def move_count(self) -> int:
-        return self.state.ply
+    def active_player(self) -> Any:
+        return self._active_player
 
     @property
-    def active_player(self) -> object:
-        return self._player_1 if self.game.to_move(self.state) == X else self._player_2
+    def inactive_player(self) -> Any:
+        return self._inactive_player
 
-    @property
-    def inactive_player(self) -> object:
-        return self._player_2 if self.game.to_move(self.state) == X else self._player_1
-
-    _active_player, _inactive_player = active_player, inactive_player
-
-    def get_opponent(self, player: object) -> object:
-        return self.inactive_player if self._is_active(player) else self.active_player
+    def get_opponent(self, player: object) -> Any:
+        return self._player_2 if self._slot(player) == -1 else self._player_1
 
     def get_player_location(self, player: object) -> Location | None:
-        return next(iter(self._locations(self._piece(player))), self.NOT_MOVED)
+        place = self._board_state[self._slot(player)]
+        return None if place is None else (place % self.height, place // self.height)
 
     def get_legal_moves(self, player: object = None) -> list[Location]:
-        piece = self.state.mine if player is None else self._piece(player)
-        return self._locations(self.game.reach(piece, self.state.free))
+        mover = self._active_player if player is None else player
+        return self.__get_moves(self.get_player_location(mover))
 
     def get_blank_spaces(self) -> list[Location]:
-        return self._locations(self.state.free)
+        flags, height = self._board_state[:-3], self.height
+        return [(place % height, place // height) for place, used in enumerate(flags) if not used]
 
-    def move_is_legal(self, move: Location) -> bool:
+    def move_is_legal(self, move: Sequence[int]) -> bool:
         """As in the course: whether the square is on the board and free, in reach or not."""
-        square = self.square_at(move)
-        return square is not None and bool(self.state.free >> square & 1)
+        row, col = move
+        on_board = 0 <= row < self.height and 0 <= col < self.width
+        return on_board and not self._board_state[row + col * self.height]
 
-    def apply_move(self, move: Location) -> None:
-        if (square := self.square_at(move)) is None:
-            raise ValueError(f"{move} is not a (row, column) on the board")
-        self.state = self.game.result(self.state, square)
+    def apply_move(self, move: Sequence[int]) -> None:
+        """Unchecked, as in the course, where searches apply (-1, -1) when they have no move."""
+        slot, place = self._slot(self._active_player), move[0] + move[1] * self.height
+        if self._trail and (start := self.get_player_location(self._active_player)):
+            end = move[0], move[1]
+            for line in (list(self._slide(start, *way)) for way in _DIRECTIONS):
+                for row, col in line[: line.index(end)] if end in line else ():
+                    self._board_state[row + col * self.height] = 1
+        self._board_state[slot], self._board_state[place] = place, 1
+        self.move_count += 1
+        self._pass_turn()
 
-    def forecast_move(self, move: Location) -> "Board":
+    def forecast_move(self, move: Sequence[int]) -> "Board":
         board = self.copy()
         board.apply_move(move)
         return board
 
     def copy(self) -> "Board":
-        return copy(self)
-
-    def __copy__(self) -> "Board":
         board = object.__new__(type(self))  # searches copy at every node, and this is the quick way
-        board.__dict__.update(self.__dict__)
+        board.__dict__.update(self.__dict__, _board_state=self._board_state[:])
         return board
 
+    __copy__ = copy
+
     def is_winner(self, player: object) -> bool:
-        return player == self.inactive_player and self.game.is_over(self.state)
+        return player == self._inactive_player and not self.get_legal_moves()
 
     def is_loser(self, player: object) -> bool:
-        return player == self.active_player and self.game.is_over(self.state)
+        return player == self._active_player and not self.get_legal_moves()
 
     def utility(self, player: object) -> float:
         return math.inf if self.is_winner(player) else -math.inf if self.is_loser(player) else 0.0
 
     def hash(self) -> int:
-        # Not of the ints themselves: their hashes wrap round at 61 bits, short of an 8x8 board.
-        return hash(str(self.state))
+        return hash(str(self._board_state))
 
-    def to_string(self, symbols: tuple[str, str] = ("1", "2")) -> str:
-        marks = {".": " ", "#": "-", "X": symbols[0], "O": symbols[1]}
+    def play(self, time_limit: float = TIME_LIMIT_MILLIS) -> tuple[Any, list[list[int]], str]:
+        """Play on to the end. Returns the winner, the moves, and why the loser lost."""
+        history: list[list[int]] = []
+        deadline = 0.0
+
+        def time_left() -> float:
+            return 1000 * (deadline - perf_counter())
+
+        while True:
+            legal, deadline = self.get_legal_moves(), perf_counter() + time_limit / 1000
+            given = [self.get_legal_moves()] * takes_moves(self._active_player)
+            move = self._active_player.get_move(self.copy(), *given, time_left)
+            if time_left() < 0:
+                return self._inactive_player, history, "timeout"
+            if move not in legal:
+                return self._inactive_player, history, "forfeit" if legal else "illegal move"
+            history.append(list(move))
+            self.apply_move(move)
+
+    def to_string(self, symbols: Sequence[str] = ("1", "2")) -> str:
+        pieces = {self._board_state[-1]: symbols[0], self._board_state[-2]: symbols[1]}
+        flags = self._board_state[:-3]
+        marks = [pieces.get(place, "-" if used else " ") for place, used in enumerate(flags)]
         lines = ["     " + "   ".join(map(str, range(self.width)))]
-        for number, row in enumerate(self.game.grid(self.state)):
-            lines.append(f"{number:<2} | " + " | ".join(marks[mark] for mark in row) + " |")
+        lines += (f"{n:<2} | {' | '.join(marks[n :: self.height])} |" for n in range(self.height))
         return "\n".join(lines) + "\n"
 
     print_board = to_string
 
-    @property
-    def _board_state(self) -> list[int | None]:
-        """The course's private list, which many heuristics read all the same.
-
-        It has a flag for each used square, column by column, then who is to move, and then the
-        second and the first player's places in it.
-        """
-        blank = set(self.get_blank_spaces())
-        squares = [(row, col) for col in range(self.width) for row in range(self.height)]
-        pieces = map(self.get_player_location, (self._player_2, self._player_1))
+    def __get_moves(self, start: Location | None) -> list[Location]:
+        if start is None:
+            return self.get_blank_spaces()
+        if not self._knight:
+            squares = (square for way in _DIRECTIONS for square in self._slide(start, *way))
+            return sorted(squares, key=lambda square: (-square[0], square[1]))
+        (row, col), flags, height, width = start, self._board_state, self.height, self.width
         return [
-            *(int(square not in blank) for square in squares),
-            self.move_count % 2,
-            *(None if piece is None else squares.index(piece) for piece in pieces),
+            (r, c)
+            for down, right in _JUMPS
+            if 0 <= (r := row + down) < height
+            and 0 <= (c := col + right) < width
+            and not flags[r + c * height]
         ]
 
-    def square_at(self, move: object) -> int | None:
-        """Plycourt's move for a location; None for anything that is not one."""
-        try:
-            row, col = (index_within(part, self.width) for part in move)  # type: ignore[attr-defined]
-        except (TypeError, ValueError):
-            return None
-        return None if row is None or col is None else (self.height - 1 - row) * self.width + col
+    def _slide(self, start: Location, down: int, right: int) -> Iterator[Location]:
+        while self.move_is_legal(start := (start[0] + down, start[1] + right)):
+            yield start
 
-    def _locations(self, squares: int) -> list[Location]:
-        size = self.width
-        return [(size - 1 - square // size, square % size) for square in moves_in(squares)]
-
-    def _is_active(self, player: object) -> bool:
+    def _slot(self, player: object) -> int:
+        """Where its place is kept in `_board_state`."""
         if player != self._player_1 and player != self._player_2:
             raise RuntimeError(f"{player!r} is not a player in this game")
-        return player == self.active_player
+        return -1 if player == self._player_1 else -2
 
-    def _piece(self, player: object) -> int:
-        return self.state.mine if self._is_active(player) else self.state.theirs
+    def _pass_turn(self) -> None:
+        self._active_player, self._inactive_player = self._inactive_player, self._active_player
+        self._board_state[-3] ^= 1
+
+    # The first edition's private names, which can only be read here.
+
+    __get_moves__ = __get_moves
+    __player_1__ = property(lambda self: self._player_1)
+    __player_2__ = property(lambda self: self._player_2)
+    __active_player__, __inactive_player__ = active_player, inactive_player
+
+    @property
+    def __board_state__(self) -> list[list[int]]:
+        return [self._board_state[row : -3 : self.height] for row in range(self.height)]
+
+    @property
+    def __last_player_move__(self) -> dict[Any, Location | None]:
+        return {p: self.get_player_location(p) for p in (self._player_1, self._player_2)}
+
+
+def takes_moves(player: Any) -> bool:
+    """In the project's first edition, `get_move` was handed the legal moves too."""
+    return "legal_moves" in inspect.signature(player.get_move).parameters
+
+
+def square_at(game: rules.Isolation, move: Any) -> int | None:
+    """Plycourt's move for a location; None for anything that is not one."""
+    try:
+        row, col = map(index_within, move, (game.rows, game.cols, 0))
+    except (TypeError, ValueError):
+        return None
+    return None if row is None or col is None else (game.rows - 1 - row) * game.cols + col

@@ -14,28 +14,36 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from plycourt_agents.adapters.advice import advice_on, advice_on_loading, watching_for_windows
 from plycourt_agents.adapters.as_entered import compile_file, own_place, with_copies
 from plycourt_protocol.errors import InputError, PlycourtError
 
 _OUR_FOLDER = Path(__file__).parent.parent
 
 MODULE_NAME = "plycourt_user_file_1"  # pickles that bots have saved hold this name
+PACKAGE_NAME = "plycourt_user_package"
 FILE_VARIABLE = "PLYCOURT_FILE"
 START_SCRIPT = _OUR_FOLDER / "start.py"
 
-_earlier: list[tuple[Path, set[str]]] = []  # the last file, and the modules that there were before
+# The last file's folders, and the modules that there were before it.
+_earlier: list[tuple[list[Path], set[str]]] = []
 
 
-def import_file(path: Path, stand_ins: Mapping[str, ModuleType] | None = None) -> ModuleType:
+def import_file(
+    path: Path, root: Path | None = None, stand_ins: Mapping[str, ModuleType] | None = None
+) -> ModuleType:
     """Run the file afresh, however lately it or its neighbours were imported before.
 
-    `stand_ins` are modules for it to import, by name, where the real ones cannot be found.
+    `root` is the folder of the project that it lies somewhere in. `stand_ins` are modules for it to
+    import, by name, where the real ones cannot be found.
     """
-    place, stand_ins = own_place(path), stand_ins or {}
+    place, root, stand_ins = own_place(path), root or path.parent, stand_ins or {}
+    between = path.parent.relative_to(root).parts
+    folders = list(place.parents)[: len(between) + 1]
     _forget_earlier_file()
-    _earlier.append((place, set(sys.modules)))
+    _earlier.append((folders, set(sys.modules)))
     # Last on the path, so that a neighbour called random.py does not replace the real one.
-    sys.path.append(str(place.parent))
+    sys.path += map(str, folders)
     # Cached bytecode is trusted by size and whole seconds, so it can hide a quick edit.
     sys.dont_write_bytecode = True
     for name, stand_in in stand_ins.items():
@@ -44,20 +52,34 @@ def import_file(path: Path, stand_ins: Mapping[str, ModuleType] | None = None) -
 
     module = sys.modules[MODULE_NAME] = ModuleType(MODULE_NAME)
     module.__file__ = str(place)
+    module.__package__ = _make_packages(folders)
     _pass_for_main(module)
     names = {name: stand_in.__name__ for name, stand_in in stand_ins.items()}
-    os.environ[FILE_VARIABLE] = json.dumps([str(path), names])
+    os.environ[FILE_VARIABLE] = json.dumps([str(path), str(root), names])
     try:
-        exec(compile_file(path), vars(module))
+        with watching_for_windows(place):
+            exec(compile_file(path), vars(module))
     except (Exception, SystemExit) as error:
-        raise InputError(f"cannot load {path.name}: {describe_failure(error, path)}") from error
+        why = describe_failure(error, root) + advice_on_loading(error)
+        raise InputError(f"cannot load {path.name}: {why}") from error
     return module
+
+
+def _make_packages(folders: Sequence[Path]) -> str:
+    """For its relative imports. Our own names keep a folder called `code` from being Python's."""
+    name = ""
+    for folder in reversed(folders):
+        name = f"{name}.__inner__" if name else PACKAGE_NAME
+        package = sys.modules[name] = ModuleType(name)
+        package.__path__ = [str(folder)]
+    return name
 
 
 def import_parents_file() -> ModuleType:
     """In a process that multiprocessing has spawned: what its parent last gave to `import_file`."""
-    path, names = json.loads(os.environ[FILE_VARIABLE])
-    return import_file(Path(path), {key: importlib.import_module(n) for key, n in names.items()})
+    path, root, names = json.loads(os.environ[FILE_VARIABLE])
+    stand_ins = {key: importlib.import_module(name) for key, name in names.items()}
+    return import_file(Path(path), Path(root), stand_ins)
 
 
 def _pass_for_main(module: ModuleType) -> None:
@@ -87,11 +109,12 @@ def required_function(
 def describe_failure(error: BaseException, path: Path) -> str:
     """`ZeroDivisionError: division by zero (bot.py, line 3)`; `path` is its file or folder."""
     if isinstance(error, SyntaxError) and error.filename:
-        return f"SyntaxError: {error.msg} ({Path(error.filename).name}, line {error.lineno})"
+        place = f"({Path(error.filename).name}, line {error.lineno})"
+        return f"SyntaxError: {error.msg} {place}{advice_on(error)}"
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if _is_users(Path(frame.filename), path)]
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
-    return f"{type(error).__name__}: {error}".removesuffix(": ") + place
+    return f"{type(error).__name__}: {error}".removesuffix(": ") + place + advice_on(error)
 
 
 def explain_failure(error: BaseException, path: Path) -> tuple[str, str]:
@@ -122,9 +145,11 @@ def _can_be_found(name: str) -> bool:
     return found is not None and found.origin is not None
 
 
-def _came_with(path: Path, module_name: str) -> bool:
+def _came_with(folder: Path, module_name: str) -> bool:
     """Whether the module is one of the file's neighbours, or a stand-in."""
-    place = path.parent / module_name.partition(".")[0]
+    place = folder / module_name.partition(".")[0]
+    if place.name == PACKAGE_NAME:
+        return True
     origin = getattr(sys.modules[module_name], "__dict__", {}).get("__file__")
     if not isinstance(origin, str):
         return place.is_dir()  # a package without an __init__.py
@@ -134,9 +159,10 @@ def _came_with(path: Path, module_name: str) -> bool:
 
 def _forget_earlier_file() -> None:
     while _earlier:
-        path, before = _earlier.pop()
-        for name in [name for name in set(sys.modules) - before if _came_with(path, name)]:
-            del sys.modules[name]
-        with suppress(ValueError):
-            sys.path.remove(str(path.parent))
+        folders, before = _earlier.pop()
+        for folder in folders:
+            for name in [name for name in set(sys.modules) - before if _came_with(folder, name)]:
+                del sys.modules[name]
+            with suppress(ValueError):
+                sys.path.remove(str(folder))
     importlib.invalidate_caches()

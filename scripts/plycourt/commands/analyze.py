@@ -10,10 +10,12 @@ from typing import Annotated, Any, TypeVar
 from cyclopts import Parameter
 
 from plycourt.commands import analysis_view as view
-from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags, read_duration
+from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags, SandboxFlag, read_duration
 from plycourt.files import read_text, write_new
-from plycourt.terminal import out, say, tell
+from plycourt.terminal import out, say, tell, warn
 from plycourt.workflows.analyze import Analyst, Question, require_traceable
+from plycourt.workflows.entrants import entrant_for
+from plycourt.workflows.sandboxing import sandboxed_if
 from plycourt.workflows.traces import Step, narrate
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.search.algorithms import ALGORITHMS
@@ -27,6 +29,7 @@ from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import play_moves, read_moves
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.text import printable
+from plycourt_protocol.units import LONGEST
 from plycourt_server.referee.background import BackgroundReferee
 
 LONGEST_TRACE = 100_000
@@ -64,6 +67,7 @@ def run(
     tree: str | None = None,
     seed: int = 0,
     start_time: str = "10m",
+    sandbox: SandboxFlag = None,
     output: OutputFlags = PLAIN_OUTPUT,
     limits: LimitFlags = NO_LIMITS,
 ) -> None:
@@ -86,6 +90,8 @@ def run(
     if tree is not None or output.trace or output.picture:
         require_traceable(spec)
         _check_trace_flags(output)
+        if sandbox and spec.files and tree is None:
+            raise InputError("a trace runs the file outside any sandbox; drop it, or --sandbox")
     if tree is not None:
         if spec.limits.over(run_limits) != Limits():
             raise InputError("--tree is always searched to its leaves; drop the limits")
@@ -95,8 +101,11 @@ def run(
     if output.picture and len(asked) > 1:
         raise InputError(f"--picture draws one position, but {positions} has {len(asked):,}")
     start_seconds = read_duration("--start-time", start_time)
+    # Somebody is watching, and can press Ctrl-C.
+    entrant = entrant_for(spec, spec.name, rules, run_limits.over(Limits(watchdog=LONGEST)))
+    entrant = sandboxed_if(sandbox, entrant, warn)
     with BackgroundReferee(tell, start_seconds=start_seconds, echo=_echo) as background:
-        _analyze_all(Analyst(background, rules, spec, run_limits, seed), asked, output)
+        _analyze_all(Analyst(background, rules, spec, entrant, seed), asked, output)
 
 
 def _check_trace_flags(output: OutputFlags) -> None:

@@ -5,16 +5,18 @@ from typing import Annotated
 from cyclopts import Parameter
 from rich.text import Text
 
-from plycourt.commands.flags import NO_LIMITS, LimitFlags
+from plycourt.commands.flags import NO_LIMITS, LimitFlags, SandboxFlag
 from plycourt.terminal import out, warn
 from plycourt.workflows.check.exam import Exam, candidates, likely_game
 from plycourt.workflows.check.findings import Finding
+from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import outcome_in_words, play_moves, read_moves
 from plycourt_protocol.text import counted, printable
 from plycourt_protocol.units import parse_duration
+from plycourt_server.model.entrant import Entrant
 
 STYLES = {"ok": "green", "note": "cyan", "warn": "yellow", "FAIL": "bold red"}
 MOST_EVIDENCE_LINES = 30
@@ -29,12 +31,13 @@ def run(
     moves: str | None = None,
     in_process: Annotated[bool, Parameter(alias="--debug")] = False,
     start_time: str = "60s",
+    sandbox: SandboxFlag = None,
     limits: LimitFlags = NO_LIMITS,
 ) -> int:
     """Test an agent before entering it. The exit status is 1 if a check fails.
 
     Args:
-        agent: Such as my_bot.py, my_eval.py, "cmd:node bot.js", or a folder of bots.
+        agent: Such as my_bot.py, my_eval.py, "cmd:node bot.js", or a folder or zip file of bots.
         game: With any options; connect4 unless given, or the agent is for another game.
         moves: Ask only for the position after these moves.
         in_process: Run it in this process, with no limit enforced, so that a debugger works.
@@ -43,24 +46,30 @@ def run(
     rules = parse_game(game) if game else likely_game(agent)
     position = None if moves is None else _read_position(rules, moves)
     exam = Exam(rules, limits.parse(), parse_duration(start_time), in_process, position)
-    field = candidates(agent, rules)
-    for line in field.left_out:
-        warn(line)
-    failed = []
-    for spec in field.agents:
-        _print(f"Checking {spec.name} at {rules.spec}", "bold")
-        failures = sum(finding.grade == "FAIL" for finding in exam.sit(spec, _show))
-        if failures:
-            failed.append(spec.name)
-            _print(f"{spec.name} failed {counted(failures, 'check')}.", STYLES["FAIL"])
-        else:
-            _print(f"{spec.name} passed.", "bold green")
-        if field.folder:
-            out.print()
-    if field.folder:
-        passed = f"{len(field.agents) - len(failed)} of {len(field.agents)} passed"
+    with candidates(agent, rules) as field:
+        for line in field.left_out:
+            warn(line)
+        entrants = exam.enter(field, sandbox, warn)
+        failed = []
+        for submission, entrant in zip(field.submissions, entrants, strict=True):
+            if not _passes(exam, submission.spec, entrant):
+                failed.append(entrant.name)
+            if field.name:
+                out.print()
+    if field.name:
+        passed = f"{len(entrants) - len(failed)} of {len(entrants)} passed"
         _print(f"{passed}; these did not: {', '.join(failed)}" if failed else passed, "bold")
     return 1 if failed else 0
+
+
+def _passes(exam: Exam, spec: AgentSpec, entrant: Entrant) -> bool:
+    where = ", in the sandbox" * entrant.sandboxed
+    _print(f"Checking {spec.name} at {exam.game.spec}{where}", "bold")
+    if failures := sum(finding.grade == "FAIL" for finding in exam.sit(spec, entrant, _show)):
+        _print(f"{spec.name} failed {counted(failures, 'check')}.", STYLES["FAIL"])
+    else:
+        _print(f"{spec.name} passed.", "bold green")
+    return not failures
 
 
 def _read_position(game: Game, text: str) -> list[str]:

@@ -12,6 +12,13 @@ from plycourt_protocol.units import parse_duration
 GameFlag = Annotated[
     str, Parameter(help="connect4, isolation or tictactoe, with any options: isolation,size=7.")
 ]
+SandboxFlag = Annotated[
+    bool | None,
+    Parameter(
+        negative="--no-sandbox",
+        help="Keep users' code from your files, the network and one another. On for a zip file.",
+    ),
+]
 
 
 @Parameter(name="*", group="Limits")

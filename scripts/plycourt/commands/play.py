@@ -8,9 +8,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
+from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags, SandboxFlag
 from plycourt.files import read_text, unused_path
-from plycourt.terminal import say, tell
+from plycourt.terminal import say, tell, warn
 from plycourt.workflows.play import Setup, save, set_up, sit_down
 from plycourt_agents.terminal.person import Quit
 from plycourt_protocol.errors import InputError, unknown
@@ -39,6 +39,7 @@ def run(
     adviser: str | None = None,
     seed: int | None = None,
     out: Path | None = None,
+    sandbox: SandboxFlag = None,
     limits: LimitFlags = NO_LIMITS,
 ) -> None:
     """Play against an agent, or another person, in this terminal.
@@ -57,12 +58,14 @@ def run(
     rules = parse_game(game)
     opening = _opening(rules, moves, board)
     setup = set_up(rules, opening, read_side(side), against, adviser, limits.parse(), seed)
+    if sandbox:
+        setup = setup.sandboxed(warn)
     if out is not None:
         _check_free(out)
     suggesting = rules.name == "isolation" if suggest is None else suggest
     flags = {"game": game, "against": against, "side": side if side != "X" else None}
     flags |= {"adviser": adviser, **asdict(limits)}
-    if record := _play(setup, suggesting, _command(flags, suggest)):
+    if record := _play(setup, suggesting, _command(flags, suggest) + ["--sandbox"] * bool(sandbox)):
         _keep(record, setup, out or unused_path("play", ".db"))
 
 

@@ -24,14 +24,14 @@ def run(
 
     Args:
         file: The run's results file.
-        add: An agent to enter in a round robin or a gauntlet, or a folder for its new ones. A
-            mended file takes a new name: bot.py,name=v2. Repeat it for several.
+        add: An agent to enter in a round robin or a gauntlet, or a folder or a zip file for its
+            new ones. A mended file takes a new name: bot.py,name=v2. Repeat it for several.
         replay: An entrant whose games are deleted and played again, as after mending its file.
             Repeat it for several.
         keep_changed: Go on with a bot's changed files, keeping the games that it has played.
     """
     with write_results(file) as results:
-        plan = plan_resumption(results, add, replay, keep_changed, warn)
+        plan = plan_resumption(results, add, replay, keep_changed, running.sandbox, warn)
         executor, hosting = running.executor(plan.config)
         if plan.config != results.config or plan.forget or plan.notices:
             results.reconfigure(*plan)

@@ -11,13 +11,14 @@ from pathlib import Path
 from cyclopts import Parameter
 
 from plycourt.commands.cluster_flags import NO_CLUSTER, ClusterFlags
-from plycourt.commands.flags import read_duration
+from plycourt.commands.flags import SandboxFlag, read_duration
 from plycourt.commands.network_flags import NO_NETWORK, NetworkFlags, print_page_links
 from plycourt.display import roughly, show_progress
 from plycourt.files import unused_path
 from plycourt.streams import optional_stdout
 from plycourt.terminal import out, say, warn
 from plycourt.workflows.conduct import conduct
+from plycourt.workflows.sandboxing import with_sandbox
 from plycourt.workflows.serve import browse
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_protocol.games import parse_game
@@ -25,6 +26,7 @@ from plycourt_protocol.text import counted
 from plycourt_server.hosting.admission import Admission
 from plycourt_server.hosting.server import Hosting, open_server
 from plycourt_server.model.config import RunConfig, Sequential
+from plycourt_server.processes.sandbox.bubblewrap import require_sandbox
 from plycourt_server.reports.as_json import json_report
 from plycourt_server.reports.as_terminal import print_summary
 from plycourt_server.reports.summary import Summary
@@ -44,6 +46,7 @@ class RunFlags:
     """How long an agent may take to load and say that it is ready."""
     join_time: str = "10m"
     """How long to wait for remote players before the first game."""
+    sandbox: SandboxFlag = None
     json: bool = False
     """Print the results as JSON."""
     network: NetworkFlags = NO_NETWORK
@@ -57,6 +60,9 @@ class RunFlags:
             )
         start_seconds = read_duration("--start-time", self.start_time)
         join_seconds = read_duration("--join-time", self.join_time)
+        is_sandboxed = config.sandbox or any(entrant.sandboxed for entrant in config.entrants)
+        if is_sandboxed and self.machines.cluster in (None, "local"):
+            require_sandbox()
         hosting = None
         if self.network != NO_NETWORK or any(entrant.is_remote for entrant in config.entrants):
             hosting = self.network.hosting(join_seconds=join_seconds)
@@ -75,6 +81,7 @@ def start(
     stem: str,
     afterwards: Callable[[Summary], None] | None = None,
 ) -> Summary:
+    config = with_sandbox(config, flags.sandbox, warn)
     executor, hosting = flags.executor(config)
     path = path or unused_path(stem, ".db")
     create_results(path, config)
@@ -103,6 +110,9 @@ def play_out(results: Results, executor: Executor, flags: RunFlags) -> Summary:
             print_summary(out, summary)
     tell_of_removal(results)
     say(f"Saved in {results.path}")
+    if any(student.platform for e in summary.config.entrants for student in e.students):
+        report = f"plycourt report {shlex.quote(str(results.path))}"
+        say(f"For the grades: {report} --format gradebook --out grades.csv --feedback feedback")
     return summary
 
 
@@ -132,6 +142,8 @@ def _introduce(run: ActiveRun, executor: Executor) -> None:
     seconds = _longest_game(config)
     estimate = f", at most about {roughly(seconds * left / concurrency)}" if seconds else ""
     agents = counted(len(config.entrants), "agent")
+    if sandboxed := sum(entrant.sandboxed for entrant in config.entrants):
+        agents += f" ({sandboxed:,} in the sandbox)"
     say(f"{config.title}: {agents}, {games} to play{estimate}. Saving to {run.results.path}")
     crowded = isinstance(executor, LocalExecutor) and concurrency > usable_cores()
     if crowded and any(entrant.limits.timed for entrant in config.entrants):

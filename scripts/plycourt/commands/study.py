@@ -4,13 +4,13 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from plycourt.commands.flags import GameFlag
+from plycourt.commands.flags import GameFlag, SandboxFlag
 from plycourt.commands.grading_view import grade_in_view
 from plycourt.commands.study_view import Narrator
 from plycourt.files import unused_path
 from plycourt.streams import optional_stdout
 from plycourt.terminal import out as console
-from plycourt.terminal import say
+from plycourt.terminal import say, warn
 from plycourt.workflows.study.conduct import GAMES_FILE, REPORT_FILE, measure_study, write_study
 from plycourt.workflows.study.design import Design, Settings, design_study
 from plycourt.workflows.study.measurements import Study
@@ -36,6 +36,7 @@ def run(
     grade_time: str = Settings.grade_time,
     watchdog: str | None = None,
     author: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
+    sandbox: SandboxFlag = None,
     out: Path | None = None,
 ) -> None:
     """Run the algorithms x evaluators experiment, and write its report.
@@ -76,10 +77,11 @@ def run(
         grade_time=grade_time,
         watchdog=watchdog,
         author=author,
+        sandbox=bool(sandbox),
     )
     folder = out or unused_path("study")
     with optional_stdout():
-        study = conduct_study(design_study(settings), folder)
+        study = conduct_study(design_study(settings, warn), folder)
         console.print()
         print_blocks(console, overview(study))
     say(f"The report is {folder / REPORT_FILE}; the transcript, charts and tables are beside it.")

@@ -30,9 +30,9 @@ def play(
     """Play a tournament, and save it.
 
     Args:
-        agents: Such as alpha-beta+threats, random, my_bot.py, a folder of bots, "cmd:node bot.js"
-            or remote:alice. With none, both textbook algorithms enter with every evaluator.
-            A FILE.toml here supplies agents, and any flags that are not given.
+        agents: Such as alpha-beta+threats, random, my_bot.py, a folder of bots, a zip file of a
+            class's, "cmd:node bot.js" or remote:alice. With none, both textbook algorithms enter
+            with every evaluator. A FILE.toml here supplies agents, and any flags not given.
         openings: How many each pairing plays, in both colours (0 is the empty board), or a file
             with a move list on each line.
         rounds: How often to repeat the schedule; in a Swiss, how many opponents each meets.

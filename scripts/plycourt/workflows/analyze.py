@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from plycourt.workflows.entrants import entrant_for
 from plycourt.workflows.traces import Step, narrate
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.kinds.textbook import load_interpreted
@@ -25,6 +24,7 @@ from plycourt_protocol.limits import Limits
 from plycourt_protocol.records import Fault
 from plycourt_protocol.search_report import SearchReport
 from plycourt_protocol.units import LONGEST
+from plycourt_server.model.entrant import Entrant
 from plycourt_server.referee.background import BackgroundReferee
 
 MOVE_VALUE_KEYS = ("value", "proven", "plies_to_end", "path")
@@ -74,12 +74,16 @@ class Analyst:
     """Puts positions to one agent through a referee, so that it behaves as in a tournament."""
 
     def __init__(
-        self, background: BackgroundReferee, game: Game, spec: AgentSpec, limits: Limits, seed: int
+        self,
+        background: BackgroundReferee,
+        game: Game,
+        spec: AgentSpec,
+        entrant: Entrant,
+        seed: int,
     ) -> None:
         self.game, self.spec, self._seed = game, spec, abs(seed) % 2**32
         self._call, self._referee = background.call, background.referee
-        # Somebody is watching, and can press Ctrl-C.
-        self._entrant = entrant_for(spec, spec.name, game, limits.over(Limits(watchdog=LONGEST)))
+        self._entrant = entrant
 
     def analyze(self, question: Question) -> Analysis:
         if self.spec.command and question.setup and not self.game.is_over(question.state):

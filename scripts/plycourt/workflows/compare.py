@@ -43,6 +43,8 @@ def configure_match(
         raise InputError(f"--max-games: {max_games} is not from 2 to {2 * MOST_OPENINGS:,}")
     SequentialTest(test.elo0, test.elo1, test.alpha, test.beta)  # refuses what cannot be tested
     entrants, pairs = enter_all(agents, game, limits, notify), max_games // 2
+    if len(entrants) != 2:
+        raise InputError(f"compare takes two agents, and these hold {len(entrants)}")
     lines = _openings(game, openings, pairs, seed)[:pairs]
     return RunConfig(
         game=game.spec,

@@ -9,9 +9,10 @@ from typing import Self
 
 from msgspec import structs
 
+from plycourt.workflows.submissions.field import Submission, open_field
 from plycourt_agents.adapters.agent_files import is_storable
 from plycourt_agents.kinds.kind import AgentSpec
-from plycourt_agents.specs import SHARED_OPTIONS, parse_agent, parse_field
+from plycourt_agents.specs import SHARED_OPTIONS, parse_agent
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import Game
@@ -89,6 +90,14 @@ def entrant_for(spec: AgentSpec, text: str, game: Game, limits: Limits) -> Entra
     return with_files(entrant, spec.files)
 
 
+def enter_submission(submission: Submission, text: str, game: Game, limits: Limits) -> Entrant:
+    spec, students, download, place = submission
+    entrant = structs.replace(entrant_for(spec, text, game, limits), students=students)
+    if download is None:
+        return entrant
+    return structs.replace(entrant, download=str(download), folder=_storable(place), private=True)
+
+
 def with_files(entrant: Entrant, paths: Iterable[Path]) -> Entrant:
     folder = entrant.folder
     files = tuple(
@@ -112,20 +121,24 @@ def check_field(entrants: tuple[Entrant, ...]) -> None:
 
 def _enter_field(
     text: str, game: Game, limits: Limits, notify: Notify
-) -> tuple[list[Entrant], Path | None]:
-    """With the folder of submissions that they come from, if any."""
+) -> tuple[list[Entrant], str | None]:
+    """With the name of the folder or zip file, if they are a class."""
     if _is_remote(text):
         return [_remote(text, game, limits)], None
-    with chdir(text.folder) if isinstance(text, AgentInFolder) else nullcontext():
-        field = parse_field(text, game)
-    for line in field.left_out:
-        notify(line)
-    return [entrant_for(spec, text, game, limits) for spec in field.agents], field.folder
+    with (
+        chdir(text.folder) if isinstance(text, AgentInFolder) else nullcontext(),
+        open_field(text, game) as field,
+    ):
+        for line in field.left_out:
+            notify(line)
+        return [
+            enter_submission(each, text, game, limits) for each in field.submissions
+        ], field.name
 
 
-def _named_apart(entrant: Entrant, folder: Path, taken: set[str]) -> Entrant:
+def _named_apart(entrant: Entrant, folder: str, taken: set[str]) -> Entrant:
     """A student's random.py must not stop a tournament that `random` plays in."""
-    longer = f"{folder.name}/{entrant.name}"
+    longer = f"{folder}/{entrant.name}"
     numbered = (f"{shorten(longer, LONGEST_NAME - 10)}-{number}" for number in count(2))
     names = map(_tidy, chain([entrant.name, longer], numbered))
     name = next(name for name in names if name not in taken)
@@ -148,4 +161,8 @@ def _remote(text: str, game: Game, limits: Limits) -> Entrant:
 
 def _tidy(name: str) -> str:
     """A name that every file format can hold, whatever bytes it was made of."""
-    return shorten(name.encode(errors="backslashreplace").decode(), LONGEST_NAME)
+    return shorten(_storable(name), LONGEST_NAME)
+
+
+def _storable(text: object) -> str:
+    return str(text).encode(errors="backslashreplace").decode()

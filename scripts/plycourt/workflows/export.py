@@ -4,26 +4,32 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
 from plycourt.files import write_new
 from plycourt_protocol.errors import InputError, unknown
+from plycourt_server.model.entrant import Student
 from plycourt_server.reports.as_csv import agent_rows, csv_text, game_rows, move_rows
 from plycourt_server.reports.as_html import html
 from plycourt_server.reports.as_json import json_report
 from plycourt_server.reports.as_latex import latex
 from plycourt_server.reports.as_markdown import markdown
 from plycourt_server.reports.as_terminal import text_document
+from plycourt_server.reports.feedback import feedback_page
+from plycourt_server.reports.marks import Mark, gradebook, gradescope_results, marks
 from plycourt_server.reports.run_report import run_document
 from plycourt_server.reports.summary import Summary
+from plycourt_server.reports.viewer import embedded_viewer
 from plycourt_server.store.results import Results
 
 SUFFIXES = {"html": "html", "md": "md", "csv": "csv", "latex": "tex", "json": "json", "text": "txt"}
+MARKS = {"gradebook": "gradebook.csv", "gradescope": "results.json"}
 ROWS = ("agents", "games", "moves")
 
 _FORMATS = {suffix: name for name, suffix in SUFFIXES.items()} | {name: name for name in SUFFIXES}
-_FORMATS |= {"markdown": "md", "htm": "html"}
+_FORMATS |= {"markdown": "md", "htm": "html"} | {name: name for name in MARKS}
 
 
 class Output(NamedTuple):
@@ -32,6 +38,7 @@ class Output(NamedTuple):
     """What a row of CSV stands for."""
     path: Path | None
     """None for standard output."""
+    student: str | None = None
 
 
 def plan_outputs(format: str | None, rows: str | None, out: str | None) -> list[Output]:
@@ -49,7 +56,7 @@ def plan_outputs(format: str | None, rows: str | None, out: str | None) -> list[
     elif name == "csv":
         outputs = [Output(name, kind, path / f"{kind}.csv") for kind in ([rows] if rows else ROWS)]
     else:
-        outputs = [Output(name, ROWS[0], path / f"report.{SUFFIXES[name]}")]
+        outputs = [Output(name, ROWS[0], path / (MARKS.get(name) or f"report.{SUFFIXES[name]}"))]
     _refuse_existing(output.path for output in outputs)
     return outputs
 
@@ -69,6 +76,32 @@ def export(results: Results, summary: Summary, output: Output) -> list[Path]:
     return [output.path, *images]
 
 
+def write_feedback(results: Results, summary: Summary, folder: Path, only: str | None) -> int:
+    """A page for each student, the same for all of a team. Returns how many."""
+    pages: dict[Path, Mark] = {}
+    taken = set()
+    for mark in marks(summary, only):
+        for student in mark.students:
+            stem = _file_stem(student)
+            stems = chain([stem], (f"{stem}-{number}" for number in count(2)))
+            stem = next(stem for stem in stems if stem.casefold() not in taken)
+            taken.add(stem.casefold())
+            pages[folder / f"{stem}.html"] = mark
+    _refuse_existing(pages, "--feedback")
+    make_folder(folder)
+    for path, mark in pages.items():
+        write_new(path, feedback_page(results, summary, mark))
+    return len(pages)
+
+
+def _file_stem(student: Student) -> str:
+    """Safe on every system, and in a shell."""
+    words = [student.name, "" if (student.id or "") in student.name else student.id or ""]
+    return (
+        "_".join(filter(None, (re.sub(r"\W+", "-", w).strip("-")[:40] for w in words))) or "student"
+    )
+
+
 def make_folder(path: Path) -> None:
     try:
         path.mkdir(parents=True, exist_ok=True)
@@ -78,7 +111,7 @@ def make_folder(path: Path) -> None:
 
 def _format(given: str, rows: str | None) -> str:
     if (name := _FORMATS.get(given.lower())) is None:
-        raise unknown("format", given, SUFFIXES)
+        raise unknown("format", given, [*SUFFIXES, *MARKS])
     if rows and name != "csv":
         raise InputError(f"--rows is for CSV, not {name}; drop it, or use --format csv")
     return name
@@ -95,10 +128,10 @@ def _implied_format(path: Path, is_csv: bool) -> str:
     )
 
 
-def _refuse_existing(paths: Iterable[Path | None]) -> None:
+def _refuse_existing(paths: Iterable[Path | None], flag: str = "--out") -> None:
     for path in paths:
         if path is not None and os.path.lexists(path):
-            raise InputError(f"{path} already exists; remove it or choose another --out")
+            raise InputError(f"{path} already exists; remove it or choose another {flag}")
 
 
 def _images_beside(summary: Summary, output: Output) -> dict[Path, tuple[str, bytes]]:
@@ -125,7 +158,11 @@ def _pieces(
         case "csv", "moves":
             yield from csv_text(move_rows(results.records(), summary.grades))
         case "html", _:
-            yield html(run_document(summary), results)
+            yield html(run_document(summary), embedded_viewer(results))
+        case "gradebook", _:
+            yield from gradebook(summary, output.student)
+        case "gradescope", _:
+            yield gradescope_results(summary, output.student)
         case "md", _:
             yield markdown(run_document(summary), images)
         case "latex", _:

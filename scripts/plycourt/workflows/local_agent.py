@@ -9,6 +9,7 @@ from collections.abc import Callable
 from msgspec import structs
 
 from plycourt.workflows.entrants import entrant_for
+from plycourt.workflows.sandboxing import confine
 from plycourt_agents.client.rejoining import Line
 from plycourt_agents.specs import parse_agent
 from plycourt_protocol.codec import FromReferee
@@ -54,8 +55,14 @@ class LocalAgent:
     """Plays through `line`. Call `attend` again and again."""
 
     def __init__(
-        self, text: str, line: Line, background: BackgroundReferee, notify: Callable[[str], None]
+        self,
+        text: str,
+        line: Line,
+        background: BackgroundReferee,
+        notify: Callable[[str], None],
+        sandbox: bool,
     ) -> None:
+        self._sandbox = sandbox
         self._text, self._line, self._background, self._notify = text, line, background, notify
         self._referee = background.referee
         self._start: Start | None = None
@@ -76,7 +83,9 @@ class LocalAgent:
         """With its own limits. It enters once, so that an edit meanwhile changes no game."""
         if game.spec not in self._entered:
             spec = parse_agent(self._text, game)
-            self._entered[game.spec] = entrant_for(spec, self._text, game, Limits()), spec.limits
+            entrant = entrant_for(spec, self._text, game, Limits())
+            entrant = confine(entrant, (), self._notify) if self._sandbox else entrant
+            self._entered[game.spec] = entrant, spec.limits
         return self._entered[game.spec]
 
     async def _hear(self, message: FromReferee | None) -> None:

@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from secrets import randbits
 
-from plycourt.workflows.entrants import check_field, enter
+from msgspec import structs
+
+from plycourt.workflows.entrants import Notify, check_field, enter
+from plycourt.workflows.sandboxing import confine
 from plycourt_agents.client.connection import Channel, join
 from plycourt_agents.terminal.person import Person
 from plycourt_agents.terminal.shared_keyboard import BothSeats
@@ -20,6 +23,7 @@ from plycourt_protocol.units import LONGEST
 from plycourt_server.model.config import Casual, RunConfig
 from plycourt_server.model.entrant import Entrant, Fixture, seeds_for
 from plycourt_server.model.events import Notice
+from plycourt_server.processes.sandbox.bubblewrap import require_sandbox
 from plycourt_server.referee.background import BackgroundReferee
 from plycourt_server.referee.referee import Referee
 from plycourt_server.referee.runner import Aids
@@ -41,6 +45,11 @@ class Setup:
     @property
     def players(self) -> tuple[Entrant, Entrant]:
         return self.fixture.first, self.fixture.second
+
+    def sandboxed(self, notify: Notify) -> "Setup":
+        require_sandbox()
+        x, o, adviser = (confine(e, (), notify) for e in (*self.players, self.adviser))
+        return Setup(structs.replace(self.fixture, first=x, second=o), adviser, self.seed)
 
 
 def set_up(

@@ -1,7 +1,7 @@
 """What an interrupted or finished run goes on with, given what has changed since."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import chdir
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from plycourt.workflows.entrants import Notify, check_field, enter_all, with_files
+from plycourt.workflows.sandboxing import confine, wants_sandbox
 from plycourt_agents.adapters.agent_files import files_of
 from plycourt_agents.specs import parse_again
 from plycourt_protocol.errors import InputError, unknown
@@ -31,7 +32,12 @@ class Resumption(NamedTuple):
 
 
 def plan_resumption(
-    results: Results, add: Sequence[str], replay: Sequence[str], keep_changed: bool, notify: Notify
+    results: Results,
+    add: Sequence[str],
+    replay: Sequence[str],
+    keep_changed: bool,
+    sandbox: bool | None,
+    notify: Notify,
 ) -> Resumption:
     """Nothing is written yet. Raises `InputError`."""
     config = results.config
@@ -40,7 +46,7 @@ def plan_resumption(
     for entrant in config.entrants:
         if not versions.is_kept(entrant.digest):  # format 1 kept none, but they may be as they were
             versions.capture(entrant.folder, entrant.files)
-    added = _newcomers(add, config, notify) if add else ()
+    added, resubmitted = _newcomers(add, config, replay, notify) if add else ((), {})
     field = [*config.entrants, *added]
     notices, edited = [], []
     for place, entrant in enumerate(config.entrants):
@@ -50,7 +56,7 @@ def plan_resumption(
             # The folder is its successor's now, and so is any data there that differs.
             field[place] = structs.replace(entrant, private=entrant.private or bool(data))
         elif entrant.name in replay:
-            field[place] = _entered_again(entrant, config)
+            field[place] = _entered_again(entrant, config, resubmitted.get(entrant.name))
         elif code and keep_changed:
             field[place] = _entered_again(entrant, config)
             notices.append(Notice("changed", "its files changed during the run", entrant.name))
@@ -62,7 +68,33 @@ def plan_resumption(
         is_over = not (added or replay) and Scoreboard(config, results.games()).complete
         _settle_edits(edited, is_over, notify)
         notices = notices if keep_changed or not is_over else []
-    return Resumption(structs.replace(config, entrants=tuple(field)), replay, notices)
+    settled = _with_sandbox(config, field, sandbox, notify)
+    notices += _sandbox_notices(config, settled, results, replay)
+    return Resumption(settled, replay, notices)
+
+
+def _with_sandbox(
+    config: RunConfig, field: Sequence[Entrant], flag: bool | None, notify: Notify
+) -> RunConfig:
+    """Without the flag, each goes on as it was, and newcomers enter as they would a new run."""
+    old, new = field[: len(config.entrants)], field[len(config.entrants) :]
+    is_on = config.sandbox if flag is None else flag
+    for_new = is_on or wants_sandbox(new, flag, notify)
+    wanted = [e.sandboxed if flag is None else flag for e in old] + [for_new] * len(new)
+    entrants = (
+        confine(entrant, field, notify) if on else structs.replace(entrant, sandboxed=False)
+        for entrant, on in zip(field, wanted, strict=True)
+    )
+    return structs.replace(config, entrants=tuple(entrants), sandbox=is_on)
+
+
+def _sandbox_notices(
+    before: RunConfig, after: RunConfig, results: Results, replay: Sequence[str]
+) -> Iterator[Notice]:
+    for old, new in zip(before.entrants, after.entrants, strict=False):
+        if old.sandboxed != new.sandboxed and old.name not in replay and results.count(old.name):
+            where = "inside" if old.sandboxed else "outside"
+            yield Notice("changed", f"its earlier games were played {where} the sandbox", old.name)
 
 
 def _check_request(results: Results, add: Sequence[str], replay: Sequence[str]) -> None:
@@ -85,20 +117,30 @@ def _check_request(results: Results, add: Sequence[str], replay: Sequence[str]) 
         )
 
 
-def _newcomers(texts: Sequence[str], config: RunConfig, notify: Notify) -> tuple[Entrant, ...]:
-    """Those who are in already are passed over, so the same command can be given again."""
+def _newcomers(
+    texts: Sequence[str], config: RunConfig, replay: Sequence[str], notify: Notify
+) -> tuple[tuple[Entrant, ...], dict[str, Entrant]]:
+    """Those who are in already are passed over, so the same command can be given again.
+
+    Also returns, by name, what those have handed in since in another download.
+    """
+    resubmitted = {}
 
     def is_new(entrant: Entrant, in_folder: bool) -> bool:
-        if in_folder:
-            return not any(_is_same_submission(entrant, old) for old in config.entrants)
-        return not any(_is_same_entry(entrant, old) for old in config.entrants)
+        is_same = _is_same_submission if in_folder else _is_same_entry
+        olds = [old for old in config.entrants if is_same(entrant, old)]
+        if olds and (entrant.download or olds[0].download) and entrant.digest != olds[0].digest:
+            resubmitted[olds[0].name] = entrant
+        return not olds
 
     game = parse_game(config.game)
     added = enter_all(texts, game, config.limits, notify, beside=config.entrants, wanted=is_new)
     check_field((*config.entrants, *added))
     names = listed(entrant.name for entrant in added)
     notify(f"adding {names}" if added else "--add names nobody who has not entered already")
-    return added
+    for name in sorted(resubmitted.keys() - replay):
+        notify(f"{name} has handed in other files; to play those, add --replay {shlex.quote(name)}")
+    return added, resubmitted
 
 
 def _same_main_file(a: Entrant, b: Entrant) -> bool:
@@ -108,9 +150,19 @@ def _same_main_file(a: Entrant, b: Entrant) -> bool:
 
 def _is_same_submission(new: Entrant, old: Entrant) -> bool:
     """It may have been mended since, or the whole class's folder moved."""
+    if ids := _ids(new) and _ids(old):
+        return not ids.isdisjoint(_ids(new))
+    if (new.download or old.download) and old.students:
+        return [s.name for s in new.students] == [s.name for s in old.students]
     in_place = (new.folder, new.command[-1:]) == (old.folder, old.command[-1:])
     is_copy = new.digest == old.digest and new.name == old.name.rpartition("/")[2]
     return in_place or is_copy or _same_main_file(new, old)
+
+
+def _ids(entrant: Entrant) -> set[tuple[str, str]]:
+    """Classroom's are cut from the folders' names, and so depend on who else is there."""
+    known = (s for s in entrant.students if s.platform not in (None, "classroom"))
+    return {(student.platform or "", student.id) for student in known if student.id}
 
 
 def _is_same_entry(new: Entrant, old: Entrant) -> bool:
@@ -133,7 +185,7 @@ def _changes(entrant: Entrant) -> tuple[list[str], list[str]]:
 
 
 def _can_go_on_as_entered(entrant: Entrant) -> bool:
-    return versions.is_kept(entrant.digest) and not entrant.is_program
+    return versions.is_kept(entrant.digest) and (entrant.sandboxed or not entrant.is_program)
 
 
 def _settle_edits(edited: Sequence[Entrant], is_over: bool, notify: Notify) -> None:
@@ -155,16 +207,18 @@ def _settle_edits(edited: Sequence[Entrant], is_over: bool, notify: Notify) -> N
 
 
 def _main_file(entrant: Entrant) -> Path:
-    return Path(entrant.folder or "", entrant.files[0])
+    return Path(entrant.folder or "", *entrant.files[:1])
 
 
-def _entered_again(entrant: Entrant, config: RunConfig) -> Entrant:
+def _entered_again(entrant: Entrant, config: RunConfig, newer: Entrant | None = None) -> Entrant:
     """A mended bot may have dropped some files, and import new ones."""
-    if not entrant.files:
+    if newer := newer or _in_its_download(entrant, config):
+        kept = {"name": entrant.name, "limits": entrant.limits, "sandboxed": entrant.sandboxed}
+        return structs.replace(newer, **kept)
+    if entrant.download or not (entrant.files or entrant.is_folder):
         return entrant
     main, folder = _main_file(entrant), Path(entrant.folder or "")
-    is_submission = entrant.command[-1].partition(",")[0] == "." and not entrant.is_program
-    if not (folder.is_dir() if is_submission else main.is_file()):
+    if not (folder.is_dir() if entrant.is_folder else main.is_file()):
         if _can_go_on_as_entered(entrant):
             return entrant
         raise InputError(f"{entrant.name} needs {main}, which is gone; put it back to resume")
@@ -174,3 +228,13 @@ def _entered_again(entrant: Entrant, config: RunConfig) -> Entrant:
     with chdir(folder):
         spec = parse_again(entrant.command[-1], parse_game(config.game))
     return with_files(structs.replace(entrant, problem=spec.problem), spec.files)
+
+
+def _in_its_download(entrant: Entrant, config: RunConfig) -> Entrant | None:
+    """As the download has it now, if that is still there."""
+    if not (entrant.download and Path(entrant.download).exists()):
+        return None
+    text, game = entrant.download + entrant.options, parse_game(config.game)
+    found = enter_all([text], game, config.limits, lambda line: None)
+    same = (new for new in found if not entrant.students or _is_same_submission(new, entrant))
+    return next(same, None)

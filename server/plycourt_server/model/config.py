@@ -68,6 +68,8 @@ class RunConfig(Struct, frozen=True, kw_only=True):
     seed: int = 0
     limits: Limits = Limits()
     """The run's own, for an entrant that is added later."""
+    sandbox: bool = False
+    """Likewise. Each entrant says whether it is sandboxed itself."""
     game_digest: str | None = None
     """Names the version of the game's own files, if it has any, as an entrant's digest does."""
     format_1_entrants: int = 0

@@ -1,7 +1,7 @@
 """Who plays, and in which game."""
 
 import hashlib
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -11,6 +11,11 @@ from plycourt_protocol.records import Side
 PYTHON = "{python}"
 """In a command, the interpreter that runs the referee, wherever that is."""
 
+SANDBOX_MEMORY = 10**9
+"""For a sandboxed entrant that has no memory limit."""
+
+Platform = Literal["canvas", "moodle", "gradescope", "classroom"]
+
 
 class Student(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Whose an entrant is. Entrants with one student are versions of that student's bot."""
@@ -18,7 +23,9 @@ class Student(Struct, frozen=True, kw_only=True, omit_defaults=True):
     name: str
     id: str | None = None
     """As the course's platform has it."""
-    late: bool = False
+    platform: Platform | None = None
+    late: bool | None = None
+    """None where the platform does not say."""
     submitted: str | None = None
     """When, in ISO 8601."""
 
@@ -44,13 +51,38 @@ class Entrant(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Names the version of those files that was captured when it entered."""
     private: bool = False
     """Whether it runs wholly from its copy, and leaves `folder` alone."""
+    sandboxed: bool = False
+    python: str | None = None
+    """The interpreter of its own that it hands over to, which a sandbox must show."""
     problem: str | None = None
     """Why it cannot play, if that was plain when it entered. It forfeits with these words."""
-    student: Student | None = None
+    students: tuple[Student, ...] = ()
+    """Who handed it in: several, for a team."""
+    download: str | None = None
+    """The archive or folder that it was unpacked from. Then `folder` is only its place there."""
 
     @property
     def is_remote(self) -> bool:
         return not self.command
+
+    @property
+    def is_folder(self) -> bool:
+        """Whether it entered as a whole folder, as opposed to a file and what that needs."""
+        return self.command[:1] == (PYTHON,) and self.command[-1].partition(",")[0] == "."
+
+    @property
+    def options(self) -> str:
+        """What follows a user's file or folder in its command, like `,python=/env/bin/python`."""
+        head = "." if self.is_folder else f"./{self.files[0]}" if self.files else None
+        return self.command[-1].partition(head)[2] if head and not self.is_program else ""
+
+    @property
+    def has_user_code(self) -> bool:
+        return bool(self.files or self.problem) or self.is_program
+
+    @property
+    def memory_limit(self) -> int | None:
+        return self.limits.memory or (SANDBOX_MEMORY if self.sandboxed else None)
 
     @property
     def is_program(self) -> bool:

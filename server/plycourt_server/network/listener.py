@@ -22,6 +22,7 @@ from plycourt_server.network.wire import Wire
 
 MAX_CONNECTIONS = 2000
 SPARE_CONNECTIONS = 100  # past the limit, this many at a time are told so; the rest are dropped
+SANDBOX_CONNECTIONS = 3  # a bot needs one, and must not use up the referee's descriptors
 SPARE_FILES = 1000  # descriptors for everything else, the agents' pipes above all
 
 Pages = Callable[[str], Response | None]
@@ -73,7 +74,7 @@ class Listener:
         with self._sock:
             async with trio.open_nursery() as nursery:
                 while True:
-                    sock = await self._accept()
+                    sock = await self._accept(self._sock)
                     if self._connections >= self.capacity + SPARE_CONNECTIONS:
                         sock.close()
                         continue
@@ -81,11 +82,23 @@ class Listener:
                     full = self._connections > self.capacity
                     nursery.start_soon(self._attend, sock, _Door(self, admit, pages, full))
 
-    async def _accept(self) -> socket.socket:
+    async def serve_sandbox(
+        self, door: socket.socket, admit: Callable[[Link, Hello], Peer]
+    ) -> None:
+        """Take a few connections at a socket that listens within a sandbox, and then no more."""
+        door.setblocking(False)
+        async with trio.open_nursery() as nursery:
+            with door:
+                for _ in range(SANDBOX_CONNECTIONS):
+                    sock = await self._accept(door)
+                    self._connections += 1
+                    nursery.start_soon(self._attend, sock, _Door(self, admit, None, full=False))
+
+    async def _accept(self, listening: socket.socket) -> socket.socket:
         while True:
-            await trio.lowlevel.wait_readable(self._sock)
+            await trio.lowlevel.wait_readable(listening)
             try:
-                return self._sock.accept()[0]
+                return listening.accept()[0]
             except OSError as error:
                 if error.errno in system.SHORTAGES and not isinstance(error, BlockingIOError):
                     if not self._public:

@@ -3,6 +3,7 @@
 Our own client reads a user's code from a private copy, while it works in the user's folder. With no
 such folder, as on a cluster's worker, everything runs from the copy. A `cmd:` program cannot be
 told to read its code from elsewhere, so it runs from its own files for as long as they match.
+A sandbox is filled from the copy, and so never sees the user's folder.
 """
 
 # Unlike Path's methods, os.path takes a file that is forbidden for one that is not there.
@@ -21,6 +22,8 @@ from plycourt_protocol.errors import HostError
 from plycourt_server import system
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.processes import versions
+from plycourt_server.processes.sandbox.bubblewrap import OWN_FOLDER, Contents
+from plycourt_server.processes.sandbox.view import find_program
 
 
 class Launch(NamedTuple):
@@ -31,6 +34,7 @@ class Launch(NamedTuple):
     copy: str = ""
     home: str = ""
     """The folder that code read from `copy` works in."""
+    sandbox: Contents | None = None
 
 
 class Copies:
@@ -40,10 +44,15 @@ class Copies:
         self._scratch = scratch
         self._unpacking = trio.Lock()
         self._folders: dict[tuple[str, str | None], str] = {}
+        self._sandboxed: dict[tuple[object, ...], Launch] = {}
         self._stamps: dict[tuple[str, str | None], dict[str, object]] = {}
 
     async def launch_for(self, entrant: Entrant) -> Launch:
         """Raises `HostError` for a program that is no longer the one that entered."""
+        if entrant.sandboxed:
+            if (key := (entrant.name, entrant.digest, entrant.command)) not in self._sandboxed:
+                self._sandboxed[key] = _in_sandbox(entrant, await self._copy(entrant))
+            return self._sandboxed[key]
         if not entrant.is_program:
             if not entrant.files:
                 return Launch(entrant.command, entrant.folder)
@@ -70,7 +79,10 @@ class Copies:
                     path = Path(folder, _place(name))
                     path.parent.mkdir(parents=True, exist_ok=True)
                     path.write_bytes(content)
-                    path.chmod(0o700 if executable else 0o600)
+                    path.chmod(0o755 if executable else 0o644)
+            # Root's sandboxes read it as another user. The scratch folder keeps everyone else out.
+            for inner, _, _ in os.walk(folder):
+                Path(inner).chmod(0o755)
         except OSError as error:
             system.blame_host(error)
             why = f"{self._scratch}: {error.strerror}"
@@ -99,6 +111,23 @@ class Copies:
                 f"back, or resume with --replay {shlex.quote(entrant.name)} or --keep-changed"
             )
         self._stamps[key] = {path: _stamp(path) for path in (program, *code)}
+
+
+def _in_sandbox(entrant: Entrant, copy: str) -> Launch:
+    if not entrant.is_program:
+        contents = Contents(copy, (entrant.python,) if entrant.python else ())
+        return Launch(entrant.command, None, OWN_FOLDER, OWN_FOLDER, contents)
+    word, *arguments = _command_in_copy(entrant)
+    is_own = word.startswith("./")
+    if (program := word if is_own else find_program(word)) is None:
+        raise HostError(f"{entrant.name} cannot be started, as the program {word} is not there")
+    # Like a Python environment, these are installed, and so were not captured.
+    manifests = (Path(name) for name in entrant.files if Path(name).name == "package.json")
+    places = (manifest.with_name("node_modules") for manifest in manifests)
+    libraries = [(Path(entrant.folder or "", place), _place(str(place))) for place in places]
+    installed = [(str(f), place) for f, place in libraries if f.is_dir() and not f.is_symlink()]
+    contents = Contents(copy, () if is_own else (program,), tuple(installed))
+    return Launch((program, *arguments), None, sandbox=contents)
 
 
 def _stamp(path: str) -> object:

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import trio
 
@@ -23,6 +24,7 @@ from plycourt_server.model.entrant import PYTHON
 from plycourt_server.processes import guardian
 from plycourt_server.processes.copies import Launch
 from plycourt_server.processes.meter import Meter
+from plycourt_server.processes.sandbox.bubblewrap import Sandbox, failure
 
 OUTPUT_BYTES = 4096  # of what an agent prints in a game, this much of the end is kept
 
@@ -39,14 +41,15 @@ Echo = Callable[[str], None]
 
 
 class AgentProcess:
-    """A running agent, with its children, in a session of its own."""
+    """A running agent, with its children, in a session of its own and perhaps in a sandbox."""
 
-    def __init__(self, process: trio.Process) -> None:
-        self._process = process
+    def __init__(self, process: trio.Process, sandbox: Sandbox | None = None) -> None:
+        self._process, self.sandbox = process, sandbox
+        self.most_output = OUTPUT_BYTES
         self._output = bytearray()
         self._killed = False
         self.pid = process.pid
-        self.meter = Meter(process.pid)
+        self.meter = Meter(sandbox.bot, sandbox.init) if sandbox else Meter(process.pid)
         self.output_ended = trio.Event()
 
     async def collect_output(self, echo: Echo | None) -> None:
@@ -55,28 +58,34 @@ class AgentProcess:
             async for chunk in stream:
                 if echo is not None:
                     echo(chunk.decode(errors="replace"))
-                self._output += chunk[-OUTPUT_BYTES:]
-                del self._output[:-OUTPUT_BYTES]
+                self._output += chunk[-self.most_output :]
+                del self._output[: -self.most_output]
         self.output_ended.set()
 
     def take_output(self, last_words: str = "") -> str:
-        text = (self._output + last_words.encode())[-OUTPUT_BYTES:].decode(errors="replace")
+        text = (self._output + last_words.encode())[-self.most_output :].decode(errors="replace")
         self._output.clear()
         return text
 
     async def wait(self) -> int:
         """Its exit status. A wrapper that exits happily has not ended until its children have."""
         status = await self._process.wait()
+        if self.sandbox:
+            return self.sandbox.exit_status()
         while status == 0 and not self._killed and system.families([self.pid])[self.pid]:  # noqa: ASYNC110
             await trio.sleep(0.1)
         return status
 
     def set_paused(self, paused: bool) -> None:
-        if not self._killed:
+        if self.sandbox:
+            self.sandbox.set_paused(paused)
+        elif not self._killed:
             system.pause_family(self.pid, paused=paused)
 
     def kill(self) -> None:
-        if not self._killed:
+        if self.sandbox:
+            self.sandbox.end()
+        elif not self._killed:
             self._killed = True
             system.kill_family(self.pid)
 
@@ -89,32 +98,63 @@ class Launcher:
 
     async def launch(self, launch: Launch, url: str, token: str) -> AgentProcess:
         """Raises OSError if the program cannot be started. `bury` what this returns."""
-        own = {
+        command = [sys.executable if word == PYTHON else word for word in launch.command]
+        own = FIXED_ENVIRONMENT | {
             URL_VARIABLE: url,
             TOKEN_VARIABLE: token,
             COPY_VARIABLE: launch.copy,
             HOME_VARIABLE: launch.home,
-            SCRATCH_VARIABLE: str(self.scratch / "compiled"),
-            guardian.MARK_VARIABLE: self._mark,
         }
+        if launch.sandbox:
+            return await self._launch_in(Sandbox(launch.sandbox), command, own)
+        own[SCRATCH_VARIABLE] = str(self.scratch / "compiled")
+        own[guardian.MARK_VARIABLE] = self._mark
+        process = await self._start(command, {**os.environ, **own}, cwd=launch.folder)
+        system.defer_to_the_referee(process.pid)
+        return AgentProcess(process)
+
+    async def _launch_in(
+        self, sandbox: Sandbox, command: list[str], own: dict[str, str]
+    ) -> AgentProcess:
+        """Raises `HostError` if the sandbox does not open. Nothing is ever run without it."""
+        try:
+            # The referee's own port is free in the sandbox's network, so one URL serves both.
+            confined = sandbox.command(command, int(own[URL_VARIABLE].rpartition(":")[2]))
+            environment = sandbox.environment() | own
+            process = await self._start(confined, environment, pass_fds=sandbox.descriptors)
+            if not await sandbox.opened():
+                await self.bury(failed := AgentProcess(process))
+                with trio.move_on_after(1):
+                    await failed.collect_output(None)
+                raise failure(failed.take_output())
+        except BaseException:
+            sandbox.close()
+            raise
+        system.defer_to_the_referee(sandbox.bot)
+        return AgentProcess(process, sandbox)
+
+    async def _start(
+        self, command: list[str], environment: dict[str, str], **options: Any
+    ) -> trio.Process:
         process = await trio.lowlevel.open_process(
-            [sys.executable if word == PYTHON else word for word in launch.command],
-            cwd=launch.folder,
-            env={**DEFAULT_ENVIRONMENT, **os.environ, **FIXED_ENVIRONMENT, **own},
+            command,
+            env=DEFAULT_ENVIRONMENT | environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
+            **options,
         )
         self._tell_guardian(process.pid)
-        system.defer_to_the_referee(process.pid)
-        return AgentProcess(process)
+        return process
 
     async def bury(self, process: AgentProcess) -> None:
         process.kill()
         with trio.move_on_after(5, shield=True):
             await process.wait()
-        process.meter.follow([])
+        process.meter.close()
+        if process.sandbox:
+            process.sandbox.close()
         self._tell_guardian(-process.pid)
 
     def _tell_guardian(self, pid: int) -> None:

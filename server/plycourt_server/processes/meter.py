@@ -9,8 +9,10 @@ from plycourt_server import system
 class Meter:
     """Owns the running totals of one agent, which outlast the children that add to them."""
 
-    def __init__(self, pid: int) -> None:
-        self._leader = pid
+    def __init__(self, pid: int, init: int | None = None) -> None:
+        """`init` is a sandbox's first process. Orphans pass to it, and in the end their time."""
+        self._leader, self._init = pid, init
+        self._reaper = None if init is None else system.LinuxProbe(init, lasting=True)
         self._probes: dict[int, system.Probe] = {}
         self._unclocked = 0.0  # CPU time on no live process's clock
         self._vanished = self._missing = 0.0
@@ -35,8 +37,17 @@ class Meter:
                 with suppress(*system.GONE):
                     self._probes[pid] = system.open_probe(pid, pid == self._leader)
 
+    def close(self) -> None:
+        self.follow([])
+        if self._reaper:
+            self._reaper.close()
+            self._reaper = None
+
     def read(self) -> None:
         own = reaped = 0.0
+        if self._reaper:
+            with suppress(*system.GONE):
+                reaped = self._reaper.reaped_cpu()
         for probe in self._probes.values():
             try:
                 cpu, (of_children, peak) = probe.own_cpu(), probe.sample()
@@ -63,7 +74,7 @@ class Meter:
     def start_game(self) -> int | None:
         """Returns the peak of loading or getting ready, which is then none of the game's."""
         if self.baseline is None:
-            self.follow(system.families([self._leader])[self._leader])
+            follow_families([self])
         self.read()
         before = self.take_peak()
         if self.baseline is None:
@@ -81,3 +92,11 @@ class Meter:
     def saw_total(self, memory: int) -> None:
         """Count a measurement of the whole tree, which is too slow to make here."""
         self.peak = max(self.peak, memory)
+
+
+def follow_families(meters: Collection[Meter]) -> None:
+    """Find each agent's processes. Those of sessions take one look at every process there is."""
+    leaders = [meter._leader for meter in meters if meter._init is None]
+    sessions = system.families(leaders) if leaders else {}
+    for meter in meters:
+        meter.follow(system.descendants(meter._init) if meter._init else sessions[meter._leader])

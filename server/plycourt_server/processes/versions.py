@@ -41,9 +41,18 @@ class File(NamedTuple):
 
 def capture(folder: str | None, names: Sequence[str]) -> str | None:
     """Keep these files as they are now. Returns their digest, or None if there are none."""
-    if not names:
+    return _keep_new([_read(folder, name) for name in names])
+
+
+def part_of(digest: str | None, names: Sequence[str]) -> str | None:
+    """The same for some of a version's files."""
+    return _keep_new([file for file in files_in(digest) if file.name in names])
+
+
+def _keep_new(files: Sequence[File]) -> str | None:
+    if not files:
         return None
-    files, whole = [_read(folder, name) for name in sorted(names)], hashlib.sha256()
+    files, whole = sorted(files, key=lambda file: file.name), hashlib.sha256()
     for name, _, content in files:
         whole.update(name.encode(errors="replace") + b"\0")
         whole.update(b"missing" if content is None else hashlib.sha256(content).digest())
@@ -71,7 +80,7 @@ def forget_all() -> None:
 
 def changed_files(entrant: Entrant) -> list[File]:
     """Those that are now different in its own folder, or gone from it."""
-    files = files_in(entrant.digest)
+    files = [] if entrant.download else files_in(entrant.digest)
     return [file for file in files if _read(entrant.folder, file.name).content != file.content]
 
 

@@ -105,7 +105,9 @@ class GameInPlay:
         side = self.to_move
         account = self.accounts[side]
         offence = account.overrun(cost.seconds, cost.cpu)
-        if offence := offence or memory_offence(cost.memory, account.limits.memory):
+        if offence := offence or memory_offence(
+            cost.memory, self.fixture.entrant(side).memory_limit
+        ):
             return self.forfeit(side, offence, cost)
         try:
             move = self.read_move(reply)

@@ -8,18 +8,22 @@ run short of something, or a program is not the one that entered, `HostError` st
 from collections import Counter
 from collections.abc import AsyncIterator, Hashable, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
 import trio
 
 from plycourt_protocol.errors import HostError
-from plycourt_protocol.messages.playing import Compiling, Ready, Start
+from plycourt_protocol.messages.playing import Compiling, Hello, Ready, Start
 from plycourt_protocol.text import last_line
 from plycourt_protocol.units import format_duration
 from plycourt_server import system
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Feed, Notice
+from plycourt_server.network.link import Link, Peer, Refusal
+from plycourt_server.network.listener import Listener
 from plycourt_server.processes.copies import Copies, Launch
 from plycourt_server.processes.launcher import AgentProcess, Echo, Launcher
+from plycourt_server.processes.meter import follow_families
 from plycourt_server.referee.account import Offence, exit_offence, memory_offence
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.seat import News, Seat
@@ -30,10 +34,12 @@ COMPILE_SECONDS, COMPILE_BYTES = 600.0, 2 * 10**9  # on top of its limits, for a
 EXIT_SECONDS = 2.0  # for a process that hung up to show whether it is crashing
 LAST_WORDS_SECONDS = 0.02  # a move sent just before exiting is read first
 PATROL_SECONDS = 0.05
+MOST_ASIDE_BYTES = 100_000
 WARM_BYTES = 1_200_000_000  # idle processes are kept up to this much memory in all
 
 WANTED_FILES = 8192
 FILES_AN_AGENT = 6  # its output, its socket, its exit and three of the meter's
+FILES_A_SANDBOX = 6  # besides: its first process's two, its cache, its door and two more sockets
 SPARE_FILES = 10  # for starting a process, the results file, and importing
 
 
@@ -44,13 +50,13 @@ class Pool:
         self,
         nursery: trio.Nursery,
         launcher: Launcher,
-        url: str,
+        listener: Listener,
         clock: FairClock,
         feed: Feed,
         start_seconds: float,
         echo: Echo | None,
     ) -> None:
-        self._nursery, self._launcher, self._url = nursery, launcher, url
+        self._nursery, self._launcher, self._listener = nursery, launcher, listener
         self._clock, self._feed, self._start_seconds, self._echo = clock, feed, start_seconds, echo
         self.copies = Copies(launcher.scratch)
         self.invited: dict[str, Seat] = {}
@@ -59,15 +65,25 @@ class Pool:
         """Each with the game that it has loaded."""
         self.launches = 0
         self.file_limit = system.allow_open_files(WANTED_FILES)
-        self.capacity = (self.file_limit - system.open_files() - SPARE_FILES) // FILES_AN_AGENT
-        """How many processes the limit on open files allows."""
-        self._alive = 0  # processes whose files are not yet closed
+        self._most_files = self.file_limit - system.open_files() - SPARE_FILES
+        self._files: dict[Seat, int] = {}  # of each process, until they are closed
         self._by_token: dict[str, Seat] = {}
         self._locks: dict[str, trio.Lock] = {}
         self._idle: dict[Seat, int | None] = {}  # the longest idle first; its memory, once paused
         self._first_loads: dict[Hashable, trio.Event] = {}
         self._attempts_left: Counter[str] = Counter()
         self._failures: dict[str, Offence] = {}
+
+    def capacity(self, entrants: Iterable[Entrant]) -> int:
+        """How many of their processes the limit on open files allows."""
+        return self._most_files // max(map(_files_for, entrants), default=FILES_AN_AGENT)
+
+    def admit(self, link: Link, hello: Hello, only: Seat | None = None) -> Peer:
+        seat = self._by_token.get(hello.token or "")
+        if hello.role != "player" or seat is None or only not in (None, seat):
+            raise Refusal("no seat has this token")
+        seat.join(link, hello)
+        return seat
 
     def seat_with(self, token: str | None) -> Seat | None:
         return self._by_token.get(token or "")
@@ -138,6 +154,8 @@ class Pool:
                 compiled = await self._get_ready(seat, start, may_compile)
                 if seat.offence is None:
                     again, may_compile = compiled, False  # it holds the compiler, unmetered
+                    if compiled and (sandbox := _process(seat).sandbox):
+                        sandbox.keep_compiled()
                 else:  # a program's own limit on connecting runs on through a suspend
                     again = self._clock.suspended() > suspended
                     again |= await self.was_moved(seat, entrant)
@@ -248,28 +266,41 @@ class Pool:
     def _take_warm(self, entrant: Entrant, wanted: tuple[Launch, str]) -> Seat | None:
         for seat in reversed(self._idle):
             if seat.name == entrant.name and (seat.launch, self.launched[seat]) == wanted:
-                seat.memory_limit = entrant.limits.memory
+                seat.memory_limit = entrant.memory_limit
                 if self._idle.pop(seat) is not None:
                     _process(seat).set_paused(False)
                 return seat
         return None
 
-    async def _launch(self, entrant: Entrant, game: str) -> Seat:
+    async def run_aside(self, entrant: Entrant, command: tuple[str, ...], seconds: float) -> str:
+        """The end of what `command` prints, run in the entrant's place and under its watch."""
+        seat = await self._launch(entrant, "", command)
+        try:
+            if seat.process is not None:
+                seat.process.most_output = MOST_ASIDE_BYTES
+                with trio.move_on_after(seconds):
+                    await seat.process.output_ended.wait()
+        finally:
+            self._retire(seat)
+        return seat.take_output()
+
+    async def _launch(self, entrant: Entrant, game: str, command: tuple[str, ...] = ()) -> Seat:
         """A seat with a new process, or with the offence of not having one."""
-        launch = await self.copies.launch_for(entrant)
-        while self._alive >= self.capacity:
+        launch, files = await self.copies.launch_for(entrant), _files_for(entrant)
+        launch = launch._replace(command=command or launch.command)
+        while sum(self._files.values()) + files > self._most_files:
             if self._idle:
                 self._retire(self._least_needed())
-            elif len(self.launched) >= self.capacity:
+            elif len(self.launched) == len(self._files):
                 raise HostError(
                     f"the limit of {self.file_limit} open files leaves no room to start "
                     f"{entrant.name}; raise `ulimit -n`"
                 )
             await trio.sleep(PATROL_SECONDS)
         seat = Seat(entrant.name, remote=False)
-        seat.memory_limit, seat.launch = entrant.limits.memory, launch
+        seat.memory_limit, seat.launch = entrant.memory_limit, launch
         self._by_token[seat.token], self.launched[seat] = seat, game
-        self._alive, self.launches = self._alive + 1, self.launches + 1
+        self._files[seat], self.launches = files, self.launches + 1
         await self._nursery.start(self._keep, seat, launch)
         return seat
 
@@ -277,12 +308,18 @@ class Pool:
         """The whole life of one process."""
         try:
             with trio.CancelScope(shield=True):
-                process = seat.process = await self._launcher.launch(launch, self._url, seat.token)
+                url = self._listener.url
+                process = seat.process = await self._launcher.launch(launch, url, seat.token)
             self._nursery.start_soon(process.collect_output, self._echo)
             task_status.started()
-            status = await process.wait()
-            await trio.sleep(LAST_WORDS_SECONDS)
-            seat.fail(exit_offence(status))
+            async with trio.open_nursery() as nursery:
+                if process.sandbox:
+                    admit = partial(self.admit, only=seat)
+                    nursery.start_soon(self._listener.serve_sandbox, process.sandbox.door, admit)
+                status = await process.wait()
+                await trio.sleep(LAST_WORDS_SECONDS)
+                seat.fail(exit_offence(status))
+                nursery.cancel_scope.cancel()
         except (OSError, ValueError) as error:
             if isinstance(error, OSError):
                 system.blame_host(error)
@@ -294,7 +331,7 @@ class Pool:
             self._retire(seat)
             if seat.process is not None:
                 await self._launcher.bury(seat.process)
-            self._alive -= 1
+            del self._files[seat]
 
     def _retire(self, seat: Seat) -> None:
         self._by_token.pop(seat.token, None)
@@ -314,10 +351,9 @@ class Pool:
         while True:
             await trio.sleep(PATROL_SECONDS)
             await self._rest_the_idle()
-            busy = {s.process.pid: s for s in self.launched if s.process and s not in self._idle}
-            for pid, family in system.families(busy).items() if busy else ():
-                _process(busy[pid]).meter.follow(family)
-            for seat in busy.values():
+            busy = [seat for seat in self.launched if seat.process and seat not in self._idle]
+            follow_families([_process(seat).meter for seat in busy])
+            for seat in busy:
                 await self._weigh(seat)
 
     async def _rest_the_idle(self) -> None:
@@ -341,6 +377,10 @@ class Pool:
         if offence := memory_offence(process.meter.peak, seat.memory_limit):
             seat.fail(offence)
             process.kill()
+
+
+def _files_for(entrant: Entrant) -> int:
+    return FILES_AN_AGENT + FILES_A_SANDBOX * entrant.sandboxed
 
 
 def _process(seat: Seat) -> AgentProcess:

@@ -11,12 +11,11 @@ from msgspec import structs
 
 from plycourt_protocol.errors import HostError, InputError
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.messages.playing import End, Hello, Start
+from plycourt_protocol.messages.playing import End, Start
 from plycourt_protocol.records import SIDES, Fault, GameRecord, MoveRecord, Side, other
 from plycourt_server.loop import bare_errors
 from plycourt_server.model.entrant import Entrant, Fixture
 from plycourt_server.model.events import Feed
-from plycourt_server.network.link import Link, Peer, Refusal
 from plycourt_server.network.listener import Address, Listener
 from plycourt_server.processes.launcher import Echo, open_launcher
 from plycourt_server.referee.account import Offence
@@ -38,12 +37,6 @@ class Referee:
         self.url = url
         """On loopback; launched agents connect here."""
         self.pool, self.feed, self._clock = pool, feed, clock
-
-    def admit(self, link: Link, hello: Hello) -> Peer:
-        if hello.role != "player" or (seat := self.pool.seat_with(hello.token)) is None:
-            raise Refusal("no seat has this token")
-        seat.join(link, hello)
-        return seat
 
     async def play(self, fixture: Fixture, aids: Aids | None = None) -> GameRecord:
         """Play one game. Whatever the players do, it ends in bounded time with a record.
@@ -193,9 +186,9 @@ async def open_referee(
     gc.freeze()  # a full collection of all that is loaded would stall the loop for 100 ms
     with open_launcher(scratch) as launcher:
         async with trio.open_nursery() as nursery:
-            pool = Pool(nursery, launcher, listener.url, clock, feed, start_seconds, echo)
+            pool = Pool(nursery, launcher, listener, clock, feed, start_seconds, echo)
             referee = Referee(listener.url, pool, clock, feed)
-            nursery.start_soon(listener.serve, referee.admit)
+            nursery.start_soon(listener.serve, pool.admit)
             nursery.start_soon(clock.beat, feed)
             nursery.start_soon(pool.patrol)
             try:

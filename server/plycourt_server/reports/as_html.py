@@ -10,8 +10,7 @@ from plycourt_protocol.games.drawing import column_labels
 from plycourt_protocol.games.notation import moves_are_columns
 from plycourt_protocol.text import printable
 from plycourt_server.reports.document import Chart, Diagram, Document, Heading
-from plycourt_server.reports.viewer import base_css, embedded_viewer, game_link, games_link
-from plycourt_server.store.results import Results
+from plycourt_server.reports.viewer import Embedded, base_css, game_link, games_link
 
 POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:"
 
@@ -24,8 +23,7 @@ class _Cell(NamedTuple):
     winning: bool
 
 
-def html(document: Document, results: Results | None = None) -> str:
-    """With `results`, their games can be replayed in the page."""
+def html(document: Document, viewer: Embedded | None = None) -> str:
     import jinja2
 
     environment = jinja2.Environment(
@@ -40,7 +38,6 @@ def html(document: Document, results: Results | None = None) -> str:
         "column_labels": column_labels,
         "has_columns": moves_are_columns,
     }
-    viewer = embedded_viewer(results) if results is not None and results.count() else None
     style = base_css() + _resource("report.css") + (viewer.css if viewer else "")
     policy = f"{POLICY}; style-src {_hash(style)}"
     if viewer:

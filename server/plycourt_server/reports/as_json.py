@@ -8,6 +8,7 @@ import msgspec
 
 from plycourt_protocol.records import GameResult
 from plycourt_server.model.config import Sweep
+from plycourt_server.model.entrant import Entrant
 from plycourt_server.reports.grade_tables import game_grade_fields
 from plycourt_server.reports.summary import Summary
 from plycourt_server.reports.sweep import sweep_rows
@@ -36,7 +37,8 @@ def run_fields(summary: Summary) -> dict[str, Any]:
         "reasons": dict(summary.tally.endings()),
         "notes": summary.notices + summary.remarks,
         "machines": summary.about.machines,
-        "entrants": [{"name": e.name, "spec": e.spec, "limits": e.limits} for e in config.entrants],
+        "sandbox": config.sandbox,
+        "entrants": [*map(_entrant_fields, config.entrants)],
         "standings": summary.standings,
     }
     if summary.match is not None:
@@ -55,6 +57,8 @@ def run_fields(summary: Summary) -> dict[str, Any]:
     if isinstance(config.plan, Sweep):
         steps = [step._asdict() for step in sweep_rows(summary)]
         fields["ladder"] = {"varied": config.plan.varied, "steps": steps}
+    if summary.rounds:
+        fields["rounds"] = [each._asdict() for each in summary.rounds]
     if summary.anchor is not None:
         fields["anchor"] = summary.anchor
     if summary.staff:
@@ -62,6 +66,11 @@ def run_fields(summary: Summary) -> dict[str, Any]:
     if summary.grades:
         fields["accuracy"] = summary.accuracies
     return fields
+
+
+def _entrant_fields(entrant: Entrant) -> dict[str, Any]:
+    fields = {"name": entrant.name, "spec": entrant.spec, "limits": entrant.limits}
+    return fields | {"sandbox": entrant.sandboxed, "students": entrant.students}
 
 
 def game_fields(result: GameResult) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """A run, added up: what every report starts from."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from plycourt_protocol.errors import InputError, unknown
@@ -11,14 +12,14 @@ from plycourt_server.reports.grade_tables import grading_tables
 from plycourt_server.reports.grades import Accuracy, Grades
 from plycourt_server.reports.table import Table
 from plycourt_server.store.results import About, Results
-from plycourt_server.tournament.schedule import SequentialSchedule
+from plycourt_server.tournament.schedule import SequentialSchedule, SwissRound, SwissSchedule
 from plycourt_server.tournament.scoreboard import Scoreboard
 from plycourt_server.tournament.standings import DRAW, WIN, Tally
 
 MOST_NAMED = 3  # staff in a headline
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Summary:
     config: RunConfig
     about: About
@@ -30,6 +31,7 @@ class Summary:
     """What the agents and the referee said during the run."""
     match: SequentialSchedule | None
     """The sequential test, if the run is one."""
+    rounds: Sequence[SwissRound] = ()
     grades: Grades
     accuracies: list[Accuracy]
     grade_tables: list[Table]
@@ -170,6 +172,7 @@ def summarise(
         complete=board.complete,
         notices=results.notices(),
         match=board.schedule if isinstance(board.schedule, SequentialSchedule) else None,
+        rounds=board.schedule.rounds() if isinstance(board.schedule, SwissSchedule) else (),
         grades=grades,
         accuracies=grades.accuracies(results.games()) if grades else [],
         grade_tables=grading_tables(results) if grades else [],

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from plycourt_protocol.records import Standing
+from plycourt_protocol.records import Fault, Standing
 from plycourt_protocol.text import shorten
 from plycourt_server.model.config import Sweep
 from plycourt_server.reports.summary import Summary, varied_limit
@@ -33,6 +33,7 @@ def run_tables(summary: Summary) -> list[Table]:
     tables = [
         standings_table(rows, summary.staff)._replace(caption=TIE_BREAKS),
         gauntlet_table(summary) if summary.staff else crosstable(summary),
+        rounds_table(summary),
         search_table(rows),
         resources_table(rows),
         endings_table(summary),
@@ -84,6 +85,24 @@ def gauntlet_table(summary: Summary) -> Table:
     ]
     caption = "The row's wins, draws and losses."
     return Table("Against the staff", columns, rows, caption, _meetings(rows, summary.staff))
+
+
+def rounds_table(summary: Summary) -> Table:
+    """A Swiss's, and otherwise empty."""
+    places = {row.name: place for place, row in enumerate(summary.standings, start=1)}
+    met: dict[str, list[str | None]] = {name: [] for name in places if summary.rounds}
+    links: dict[tuple[int, int], tuple[str, str]] = {}
+    for column, (pairs, bye) in enumerate(summary.rounds, start=2):
+        for a, b in (way for pair in pairs for way in (pair, pair[::-1])):
+            record = summary.tally.meeting(a, b)
+            met[a].append(f"#{places[b]}: {_record(record) if record else 'to play'}")
+            links |= {(places[a] - 1, column): (a, b)} if record else {}
+        if bye is not None:
+            met[bye].append("bye")
+    columns = [Column(f"Round {place + 1}") for place in range(len(summary.rounds))]
+    rows = [[places[name], name, *cells] for name, cells in met.items()]
+    caption = "The opponent, and the row's wins, draws and losses. A bye neither helps nor harms."
+    return Table("Rounds", [number("#"), text("Agent"), *columns], rows, caption, links)
 
 
 def sweep_table(summary: Summary) -> Table | None:
@@ -144,10 +163,7 @@ def forfeits_table(summary: Summary) -> Table:
     rows: list[list[Any]] = []
     for (name, reason), games in sorted(summary.tally.forfeits.items()):
         example = summary.tally.first_forfeits[name, reason]
-        fault = next(fault for fault in example.faults if example.name(fault.side) == name)
-        said = fault.last_words if reason in ("crash", "failed_to_start") else ""
-        what = f"{fault.detail}: {said}" if said else fault.detail
-        rows.append([name, reason, games, example.id, shorten(what, 300)])
+        rows.append([name, reason, games, example.id, what_happened(example.fault_of(name))])
     columns = [
         text("Agent"),
         text("Reason"),
@@ -159,9 +175,19 @@ def forfeits_table(summary: Summary) -> Table:
     return Table("Forfeits", columns, rows, "First is the id of the earliest such game.", links)
 
 
+def what_happened(fault: Fault) -> str:
+    said = fault.last_words if fault.reason in ("crash", "failed_to_start") else ""
+    return shorten(f"{fault.detail}: {said}" if said else fault.detail, 300)
+
+
 def entrants_table(summary: Summary) -> Table:
-    rows = [[e.name, e.spec or None, e.limits] for e in summary.config.entrants]
-    return Table("Entrants", [text("Agent"), text("Entered as"), text("Limits")], rows)
+    entrants, columns = summary.config.entrants, [text("Agent"), text("Entered as"), text("Limits")]
+    rows: list[list[Any]] = [[e.name, e.spec or None, e.limits] for e in entrants]
+    if any(entrant.has_user_code for entrant in entrants):
+        columns.append(text("Sandbox"))
+        for row, entrant in zip(rows, entrants, strict=True):
+            row.append("on" if entrant.sandboxed else "off" if entrant.has_user_code else None)
+    return Table("Entrants", columns, rows)
 
 
 def machines_table(summary: Summary) -> Table:

@@ -9,13 +9,15 @@ from urllib.parse import quote
 
 import msgspec
 
-from plycourt_protocol.records import GameResult
+from plycourt_protocol.messages.watching import Replay
+from plycourt_protocol.records import SIDES, GameRecord, GameResult, MoveRecord, other
 from plycourt_server.reports.grades import Grades
 from plycourt_server.reports.replays import brief_of, replay_of
 from plycourt_server.store.results import Results
 from plycourt_server.web.assets import bundle, static_files
 
 MOST_GAMES = 1000
+MOST_LOSSES = 100
 MOST_BYTES = 20_000_000  # of the games as JSON, which packing makes about eight times smaller
 
 
@@ -25,6 +27,7 @@ class Embedded(NamedTuple):
     css: str
     html: str
     script: str
+    title: str
 
 
 def base_css() -> str:
@@ -42,32 +45,58 @@ def games_link(a: str, b: str) -> str:
     return f"#games&a={quote(a, safe='')}&b={quote(b, safe='')}"
 
 
-def embedded_viewer(results: Results, most_games: int = MOST_GAMES) -> Embedded:
+def embedded_viewer(results: Results, most_games: int = MOST_GAMES) -> Embedded | None:
     """A report is made to be passed on, so it holds nothing that the agents printed."""
+    ids, grades = _by_priority(results.games()), Grades.load(results)
+    replays = (replay_of(results.record(game_id), grades) for game_id in ids[:most_games])
+    return _embed(replays, len(ids), "Replays")
+
+
+def viewer_of_losses(results: Results, name: str) -> Embedded | None:
+    """One agent's lost games, with its own output, and of its opponents only their moves."""
+    lost = (game for game in results.games(name) if game.winner == other(game.side_of(name)))
+    ids, grades = _by_priority(lost), Grades.load(results)
+    records = (_as_seen_by(name, results.record(game_id)) for game_id in ids[:MOST_LOSSES])
+    replays = (replay_of(record, grades, organiser=True) for record in records)
+    return _embed(replays, len(ids), "Your lost games")
+
+
+def _as_seen_by(name: str, record: GameRecord) -> GameRecord:
+    result, side = record.result, record.result.side_of(name)
+    log = [
+        move if result.mover(ply) == side else MoveRecord(move.move, move.seconds)
+        for ply, move in enumerate(record.log, start=len(result.opening) + 1)
+    ]
+    x, o = (text if own == side else "" for own, text in zip(SIDES, record.output, strict=True))
+    return GameRecord(result, log, (x, o))
+
+
+def _embed(replays: Iterable[Replay], total: int, title: str) -> Embedded | None:
+    if not total:
+        return None
     files = static_files()
     modules = {path.removeprefix("js/"): text for path, text in files.items()}
     # Base64 also keeps every name in the games away from the HTML parser.
-    packed = base64.b64encode(gzip.compress(_games(results, most_games), 6, mtime=0)).decode()
+    packed = base64.b64encode(gzip.compress(_games(replays, total), 6, mtime=0)).decode()
     needs = "<noscript>Replaying the games needs JavaScript.</noscript>"
     return Embedded(
         css=files["css/board.css"] + files["css/replay.css"],
         html=f'<div id="viewer" data-games="{packed}">{needs}</div>',
         script=bundle("offline.js", modules),
+        title=title,
     )
 
 
-def _games(results: Results, most_games: int) -> bytes:
-    ids, grades = _by_priority(results.games()), Grades.load(results)
-    briefs, replays, size = [], [], 0
-    for game_id in ids[:most_games]:
-        record = results.record(game_id)
-        replay = msgspec.json.encode(replay_of(record, grades))
-        if (size := size + len(replay)) > MOST_BYTES:
+def _games(replays: Iterable[Replay], total: int) -> bytes:
+    briefs, kept, size = [], [], 0
+    for replay in replays:
+        encoded = msgspec.json.encode(replay)
+        if (size := size + len(encoded)) > MOST_BYTES:
             break
-        briefs.append(brief_of(record.result))
-        replays.append(msgspec.Raw(replay))
+        briefs.append(brief_of(replay.result))
+        kept.append(msgspec.Raw(encoded))
     briefs.sort(key=lambda brief: brief.id)
-    return msgspec.json.encode({"total": len(ids), "briefs": briefs, "replays": replays})
+    return msgspec.json.encode({"total": total, "briefs": briefs, "replays": kept})
 
 
 def _by_priority(games: Iterable[GameResult]) -> list[int]:

@@ -119,6 +119,11 @@ class Results:
     def notices(self) -> list[str]:
         return [text for (text,) in self._rows("SELECT text FROM notices ORDER BY id")]
 
+    def notes_of(self, agent: str) -> list[str]:
+        """What it said itself, on loading."""
+        query = "SELECT text FROM notices WHERE agent = ? AND kind = 'note' ORDER BY id"
+        return [text.removeprefix(f"{agent}: ") for (text,) in self._rows(query, [agent])]
+
     def grades(self, game: str, kind: type[T]) -> dict[str, T]:
         rows = self._rows("SELECT position, grade FROM grades WHERE game = ?", [game])
         with explained(self.path):

@@ -39,17 +39,18 @@ class LocalExecutor:
             if self.open_server is not None:
                 await stack.enter_async_context(self.open_server(run, referee))
             async with trio.open_nursery() as nursery:
-                games = _within_file_limit(self.concurrency or usable_cores(), referee)
+                room = referee.pool.capacity(run.config.entrants) // 2
+                games = _within_file_limit(self.concurrency or usable_cores(), room, referee)
                 for _ in range(games):
                     nursery.start_soon(_play_on, run, referee)
                 if self.concurrency is None and await _moves_take_no_time(run):
-                    for _ in range(games, min(QUICK_CONCURRENCY, referee.pool.capacity // 2)):
+                    for _ in range(games, min(QUICK_CONCURRENCY, room)):
                         nursery.start_soon(_play_on, run, referee)
             run.scoreboard.finish()
 
 
-def _within_file_limit(wanted: int, referee: Referee) -> int:
-    games = max(1, min(wanted, referee.pool.capacity // 2))
+def _within_file_limit(wanted: int, room: int, referee: Referee) -> int:
+    games = max(1, min(wanted, room))
     if games < wanted:
         limit = f"the limit of {referee.pool.file_limit} open files (`ulimit -n`)"
         text = f"{limit} allows {counted(games, 'game')} at once, not {wanted}"

@@ -163,6 +163,11 @@ def _split(entrants: Sequence[Entrant]) -> list[Sequence[Entrant]]:
     return [entrants[start : start + BLOCK] for start in range(0, len(entrants), BLOCK)]
 
 
+class SwissRound(NamedTuple):
+    pairs: list[tuple[str, str]]
+    bye: str | None
+
+
 class SwissSchedule(Schedule):
     def __init__(self, config: RunConfig) -> None:
         super().__init__(config)
@@ -179,6 +184,19 @@ class SwissSchedule(Schedule):
         if not result.void:
             self._half_points[result.round][result.first] += int(2 * result.score)
             self._half_points[result.round][result.second] += 2 - int(2 * result.score)
+
+    def rounds(self) -> list[SwissRound]:
+        """Those that are paired so far."""
+        paired: defaultdict[int, dict[tuple[str, str], None]] = defaultdict(dict)
+        for pair in self.pairs():
+            if pair is None:
+                break
+            paired[pair.round][pair.a.name, pair.b.name] = None
+        names = {entrant.name for entrant in self.config.entrants}
+        return [
+            SwissRound(list(pairs), min(names.difference(*pairs), default=None))
+            for pairs in paired.values()
+        ]
 
     def pairs(self) -> Iterator[Pair | None]:
         entrants: dict[str, Entrant] = {entrant.name: entrant for entrant in self.config.entrants}

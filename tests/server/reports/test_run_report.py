@@ -47,6 +47,15 @@ def test_staff_take_no_place_in_a_gauntlet(tmp_path):
     assert "1 a 0-0-2 2-0-0" in shown
 
 
+def test_a_swiss_shows_its_rounds_and_byes(tmp_path):
+    path = make_run(tmp_path / "run.db", "abc", Swiss(), rounds=3)
+    rounds = json.loads("".join(json_report(summary_of(path), [])))["rounds"]
+    assert sorted(each["bye"] for each in rounds) == ["a", "b", "c"]
+    assert all({each["bye"], *each["pairs"][0]} == set("abc") for each in rounds)
+    cells = {"a": "bye", "b": "#3: 2-0-0", "c": "#2: 2-0-0"}
+    assert " ".join(["1 a", *(cells[each["bye"]] for each in rounds)]) in overview(path)
+
+
 def test_a_ladder_has_strength_against_time_in_every_view(tmp_path):
     path = make_sweep(tmp_path / "run.db")
     summary = summary_of(path)

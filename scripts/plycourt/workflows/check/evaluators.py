@@ -9,8 +9,9 @@ from statistics import StatisticsError, correlation
 
 from plycourt.workflows.check.findings import Finding
 from plycourt.workflows.check.positions import sample_lines
-from plycourt_agents.evaluators import EVALUATORS
+from plycourt_agents.evaluators import EVALUATORS, load_strategy
 from plycourt_agents.evaluators.user import Procedures
+from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.search.strategy import Evaluate, Strategy
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game, O, State, X
@@ -25,6 +26,12 @@ ONE_SIDED = (
     "different scores. To score for one player, write `def evaluate(game, state, player):` and use "
     "`player` in place of `game.to_move(state)`"
 )
+
+
+def check_values(spec: AgentSpec, game: Game) -> list[Finding]:
+    """This runs the user's file."""
+    strategy, own = load_strategy(spec.evaluator, game)
+    return list(check_strategy(strategy, own, game)) if own else []
 
 
 def check_strategy(strategy: Strategy, own: Procedures, game: Game) -> Iterator[Finding]:

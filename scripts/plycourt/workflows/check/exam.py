@@ -3,54 +3,58 @@
 import sys
 from bdb import BdbQuit
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import chdir, redirect_stdout
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import mode
 
-from plycourt.workflows.check.evaluators import check_strategy
 from plycourt.workflows.check.examiners import Examiner, InProcess, ThroughReferee
 from plycourt.workflows.check.findings import Finding
 from plycourt.workflows.check.playing import check_play, check_position, check_time_keeping
-from plycourt.workflows.entrants import entrant_for
-from plycourt_agents.adapters.interfaces import HOME_GAMES, interface_of, is_evaluator
+from plycourt.workflows.entrants import Notify, enter_submission
+from plycourt.workflows.sandboxing import confine, wants_sandbox
+from plycourt.workflows.submissions.field import Field, Submission, open_field
+from plycourt_agents.adapters.interfaces import QUEUE_GAME, home_game, interface_of, is_evaluator
 from plycourt_agents.adapters.sources import definitions, parse
 from plycourt_agents.adapters.user_files import explain_failure
-from plycourt_agents.evaluators import load_strategy
 from plycourt_agents.evaluators.user import PARAMETERS
 from plycourt_agents.kinds.kind import AgentSpec
-from plycourt_agents.specs import BOT, Field, load_player, parse_agent, parse_field, working_folder
+from plycourt_agents.specs import BOT, load_player, parse_agent, working_folder
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits
+from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Notice
+from plycourt_server.processes.sandbox.bubblewrap import require_sandbox
 from plycourt_server.referee.background import BackgroundReferee
 
 
 def likely_game(text: str) -> Game:
     """The first game that the agent can play, which for another platform's is that platform's."""
     errors = []
-    for name in GAMES:
+    for name in (*GAMES, QUEUE_GAME):
         try:
-            agents = parse_field(text, parse_game(name)).agents
+            with open_field(text, parse_game(name)) as field:
+                specs = (submission.spec for submission in field.submissions)
+                mains = (spec.files[0] for spec in specs if spec.kind == BOT and spec.files)
+                homes = [home_game(main, interface_of(main)) or name for main in mains]
         except InputError as error:
             errors.append(error)
             continue
-        mains = (spec.files[0] for spec in agents if spec.kind == BOT and spec.files)
-        homes = [HOME_GAMES.get(interface_of(main) or "", name) for main in mains]
         return parse_game(mode(homes or [name]))
     raise errors[0]
 
 
-def candidates(text: str, game: Game) -> Field:
+@contextmanager
+def candidates(text: str, game: Game) -> Iterator[Field]:
     """An evaluator's file alone is checked with alpha-beta."""
-    field = parse_field(text, game)
-    spec = field.agents[0]
-    if field.folder is None and spec.kind == BOT and is_evaluator(spec.files[0]):
-        return Field([parse_agent(f"alpha-beta+{text.strip()}", game)])
-    return field
+    with open_field(text, game) as field:
+        spec, _, download, _ = field.submissions[0]
+        if not (field.name or download) and spec.kind == BOT and is_evaluator(spec.files[0]):
+            field = Field([Submission(parse_agent(f"alpha-beta+{text.strip()}", game))])
+        yield field
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,21 @@ class Exam:
     moves: list[str] | None = None
     """One position to ask, in place of all the checks."""
 
-    def sit(self, spec: AgentSpec, show: Callable[[Finding], None]) -> list[Finding]:
+    def enter(self, field: Field, sandbox: bool | None, notify: Notify) -> list[Entrant]:
+        """Raises `HostError` if they are to be sandboxed, and cannot be."""
+        entrants = [
+            enter_submission(s, s.spec.name, self.game, self.limits) for s in field.submissions
+        ]
+        if not wants_sandbox(entrants, sandbox, notify):
+            return entrants
+        if self.in_process:
+            raise InputError("--in-process runs the code outside any sandbox; add --no-sandbox")
+        require_sandbox()
+        return [confine(entrant, entrants, notify) for entrant in entrants]
+
+    def sit(
+        self, spec: AgentSpec, entrant: Entrant, show: Callable[[Finding], None]
+    ) -> list[Finding]:
         """Each finding is shown as soon as it is known."""
         findings: list[Finding] = []
 
@@ -71,10 +89,11 @@ class Exam:
                 findings.append(finding)
                 show(finding)
 
-        entrant = entrant_for(spec, spec.name, self.game, self.limits)
-
         def examine(examiner: Examiner) -> None:
             record(self._questions(examiner, entrant.limits, findings, _steers_the_search(spec)))
+            is_quick = findings[0].grade == "ok" and all(f.reason != "timeout" for f in findings)
+            if isinstance(spec.evaluator, Path) and self.moves is None and is_quick:
+                record(examiner.check_values(spec))
 
         if self.in_process:
             record(self._run_here(spec, examine))
@@ -82,13 +101,6 @@ class Exam:
             notices: list[Notice] = []
             with BackgroundReferee(notices.append, start_seconds=self.start_seconds) as background:
                 examine(ThroughReferee(background, entrant, self.game, notices))
-        # This runs the file here, with no limit, so only if the referee saw it come to an end.
-        is_safe = findings[0].grade == "ok" and not any(f.reason == "timeout" for f in findings)
-        if isinstance(spec.evaluator, Path) and self.moves is None and is_safe:
-            with redirect_stdout(sys.stderr), chdir(spec.evaluator.parent):
-                strategy, own = load_strategy(spec.evaluator, self.game)
-                found = list(check_strategy(strategy, own, self.game)) if own else []
-            record(found)
         return findings
 
     def _questions(

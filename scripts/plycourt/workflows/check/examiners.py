@@ -7,7 +7,11 @@ from typing import NamedTuple, Protocol
 
 from msgspec import structs
 
+from plycourt.workflows.check.evaluators import NUMBERS, check_values
+from plycourt.workflows.check.findings import Finding
 from plycourt.workflows.entrants import enter
+from plycourt.workflows.probe import PATIENCE_SECONDS, probe
+from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.player import Budget, NotAMove, Player
 from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.games.notation import play_moves
@@ -37,6 +41,9 @@ class Examiner(Protocol):
 
     def play(self, side: Side, limits: Limits) -> Outing: ...
 
+    def check_values(self, spec: AgentSpec) -> list[Finding]:
+        """Of a strategy file's own functions."""
+
 
 class ThroughReferee:
     def __init__(
@@ -65,6 +72,11 @@ class ThroughReferee:
         fault = next((fault for fault in record.result.faults if fault.side == side), None)
         return Outing(record.result.moves, record.moves_of(side), fault)
 
+    def check_values(self, spec: AgentSpec) -> list[Finding]:
+        found = self._call(probe, self._referee, self._entrant, self._game, check_values)
+        why = f"not tested, as it exited or took over {PATIENCE_SECONDS}s on the sample positions"
+        return [Finding("warn", NUMBERS, why)] if found is None else list(found)
+
 
 class InProcess:
     """No limit is enforced and no error is caught, so that a debugger can have its way."""
@@ -92,6 +104,9 @@ class InProcess:
             outing.moves.append(game.move_name(move))
             state = game.result(state, move)
         return outing
+
+    def check_values(self, spec: AgentSpec) -> list[Finding]:
+        return check_values(spec, self._game)
 
     def _turn(self, state: State, limits: Limits) -> MoveRecord | Fault:
         game, started = self._game, perf_counter()

@@ -7,6 +7,7 @@ from msgspec import structs
 from plycourt.workflows.check.examiners import Examiner
 from plycourt.workflows.check.findings import Finding, forfeit
 from plycourt.workflows.check.positions import Trap, traps
+from plycourt_agents.adapters.kaggle import NOT_AN_INT, RETURNED_NONE
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import format_moves, play_moves
 from plycourt_protocol.limits import Limits
@@ -16,6 +17,19 @@ from plycourt_protocol.units import format_duration, format_size
 
 TRIAL_TIME = Limits(move_time=0.1)
 USUAL_SIGHT = 4  # plies that an agent is taken to search when it reports no depth
+
+AT_KAGGLE = {
+    NOT_AN_INT: Finding(
+        "warn",
+        "would play at Kaggle",
+        "it returns a numpy int, which is an invalid action there; return int(column)",
+    ),
+    RETURNED_NONE: Finding(
+        "warn",
+        "always returns a column",
+        "it returned None, which here as at Kaggle plays the first column, even a full one",
+    ),
+}
 
 
 def check_play(examiner: Examiner, game: Game, limits: Limits, steers: bool) -> Iterator[Finding]:
@@ -28,6 +42,7 @@ def check_play(examiner: Examiner, game: Game, limits: Limits, steers: bool) -> 
     if isinstance(first, Fault):
         started = first.reason != "failed_to_start"
         yield forfeit("answers its first turn" if started else "starts", first)
+        yield from (Finding("note", note) for note in examiner.notes if started)
         return
     yield Finding("ok", "starts, and answers a turn with a legal move")
     yield from (Finding("note", note) for note in examiner.notes)
@@ -43,6 +58,8 @@ def check_play(examiner: Examiner, game: Game, limits: Limits, steers: bool) -> 
         if outing.fault.reason != "illegal_move":  # the positions may tell the cause of that
             return
     yield _use_of_limits(log, limits)
+    counters = {name for move in log if move.search for name in move.search.counters or ()}
+    yield from (finding for name, finding in AT_KAGGLE.items() if name in counters)
     yield from (_spring(examiner, game, trap, limits, steers) for trap in traps(game))
 
 

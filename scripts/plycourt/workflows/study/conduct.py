@@ -33,6 +33,7 @@ from plycourt_server.reports.as_latex import latex
 from plycourt_server.reports.as_markdown import markdown
 from plycourt_server.reports.as_terminal import text_document
 from plycourt_server.reports.grades import Grades
+from plycourt_server.reports.viewer import embedded_viewer
 from plycourt_server.store.files import create_results, read_results, write_results
 from plycourt_server.store.results import Results
 
@@ -198,4 +199,4 @@ def _write_folder(study: Study, results: Results, folder: Path) -> None:
         write_new(folder / images[chart.name], chart.image())
     write_new(folder / "report.md", markdown(document, images))
     write_new(folder / "report.tex", latex(document, images))
-    write_new(folder / REPORT_FILE, html(document, results))
+    write_new(folder / REPORT_FILE, html(document, embedded_viewer(results)))

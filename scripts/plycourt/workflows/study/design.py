@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from plycourt.workflows.entrants import enter
+from plycourt.workflows.entrants import Notify, enter
+from plycourt.workflows.sandboxing import confine, sandboxed_if
 from plycourt.workflows.study.positions import find_positions
 from plycourt.workflows.study.team import Evaluator, read_evaluators, tail, usual_reference
 from plycourt.workflows.tournament import check_seed
@@ -42,6 +43,7 @@ class Settings:
     grade_time: str = "10s"
     watchdog: str | None = None
     author: Sequence[str] = ()
+    sandbox: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +66,7 @@ class Design:
     def to_depth(self, depth: int) -> "Design":
         """With that depth alone, for the reference too, unless it has one of its own."""
         limits = structs.replace(self.limits, depth=depth)
-        reference = _enter_reference(self.settings, self.game, limits)
+        reference = _enter_reference(self.settings, self.game, limits, lambda told_before: None)
         return replace(self, depths=[depth], limits=limits, reference=reference)
 
     def agent(
@@ -104,7 +106,7 @@ def at_depth(entrant: Entrant, depth: int) -> Entrant:
     return structs.replace(entrant, limits=structs.replace(entrant.limits, depth=depth))
 
 
-def design_study(settings: Settings) -> Design:
+def design_study(settings: Settings, notify: Notify = lambda line: None) -> Design:
     """Raises `InputError`."""
     game, seed = parse_game(settings.game), check_seed(settings.seed)
     depths = _depths(settings.depth, game)
@@ -117,11 +119,14 @@ def design_study(settings: Settings) -> Design:
         _check_range("--match-depth", settings.match_depth, 1, MAX_DEPTH)
     if settings.margin is not None:
         _check_range("--margin", settings.margin, 0, 10**12)
-    reference = _enter_reference(settings, game, limits)
+    reference = _enter_reference(settings, game, limits, notify)
+    evaluators = read_evaluators(settings.evaluators, game)
+    if settings.sandbox:
+        evaluators = [e._replace(entrant=confine(e.entrant, (), notify)) for e in evaluators]
     return Design(
         settings=settings,
         game=game,
-        evaluators=read_evaluators(settings.evaluators, game),
+        evaluators=evaluators,
         depths=depths,
         limits=limits,
         reference=reference,
@@ -131,8 +136,10 @@ def design_study(settings: Settings) -> Design:
     )
 
 
-def _enter_reference(settings: Settings, game: Game, limits: Limits) -> Entrant:
-    reference = enter(_reference(settings, game), game, limits)
+def _enter_reference(settings: Settings, game: Game, limits: Limits, notify: Notify) -> Entrant:
+    reference = sandboxed_if(
+        settings.sandbox, enter(_reference(settings, game), game, limits), notify
+    )
     if reference.is_remote:
         raise InputError("--reference: a study starts its own opponent; name an agent, like random")
     return structs.replace(reference, name="reference")

@@ -9,6 +9,7 @@ from typing import TypeVar
 import trio
 from msgspec import structs
 
+from plycourt.workflows.study import questions
 from plycourt.workflows.study.design import at_depth
 from plycourt.workflows.study.lab import Failure, Lab
 from plycourt.workflows.study.measurements import Contest, Sample, Study, StudyRun, Traits, Variant
@@ -39,7 +40,7 @@ MOST_BASELINE_SECONDS = 15
 
 async def inspect_files(lab: Lab, study: Study) -> None:
     async def inspect(evaluator: Evaluator) -> None:
-        traits = Traits(*await lab.probe(evaluator.entrant, "traits") or ())
+        traits = Traits(*await lab.probe(evaluator.entrant, questions.traits) or ())
         study.traits[evaluator.name] = traits
 
     await on_every_core(inspect, [each for each in study.evaluators if each.is_file])
@@ -139,7 +140,7 @@ async def trace_allocations(lab: Lab, study: Study) -> None:
         plies = [ply for ply, side in enumerate(run.record.result.sides) if side == "X"]
         moves = run.record.result.moves[: plies[sizes.index(max(sizes))]]
         agent = study.design.agent(run.algorithm, evaluators[run.evaluator])
-        run.allocation = await lab.probe(agent, "peak_allocation", run.depth, moves)
+        run.allocation = await lab.probe(agent, questions.peak_allocation, run.depth, moves)
 
     await on_every_core(trace, study.runs)
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import trio
 
+from plycourt.workflows.probe import probe
 from plycourt.workflows.study.design import Design, at_depth
 from plycourt.workflows.study.measurements import Sample
-from plycourt.workflows.study.probe import probe
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.records import Fault, GameRecord, GameResult, MoveRecord
 from plycourt_protocol.search_report import SearchReport
@@ -81,9 +81,8 @@ class Lab:
             for agent, own in zip(agents, passes, strict=True):
                 own.append([await ask(self.referee, self.design, agent, p) for p in positions])
 
-    async def probe(self, agent: Entrant, question: str, *arguments: object) -> Any:
-        launch = await self.referee.pool.copies.launch_for(agent)
-        return await probe(launch, self.design.game, question, *arguments)
+    async def probe(self, agent: Entrant, question: Callable[..., Any], *arguments: object) -> Any:
+        return await probe(self.referee, agent, self.design.game, question, *arguments)
 
     async def run(self, agent: Entrant) -> GameRecord:
         """A game against the reference, which has the same luck in every run."""

@@ -10,7 +10,7 @@ from plycourt.workflows.study.charts import worth_drawing
 from plycourt.workflows.study.conclusions import TO_EXTEND, conclusions
 from plycourt.workflows.study.findings import findings
 from plycourt.workflows.study.measurements import Study
-from plycourt.workflows.study.probe import MOST_NODES, MOST_SECONDS
+from plycourt.workflows.study.questions import MOST_NODES, MOST_SECONDS
 from plycourt.workflows.study.tables import study_tables, timing
 from plycourt.workflows.study.team import PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
 from plycourt.workflows.study.transcript import LEGEND, diagrams, ending, run_transcript

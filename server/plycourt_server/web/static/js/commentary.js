@@ -104,7 +104,7 @@ export function evidenceCards({ result }) {
   });
 }
 
-const PRINTED = "The end of what it printed, which only the organiser sees:";
+const PRINTED = "The end of what it printed, which no other player sees:";
 
 /** @param {Replay} replay */
 export function outputCards({ result, output }) {

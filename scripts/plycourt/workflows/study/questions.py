@@ -1,21 +1,13 @@
 """Questions about an agent that only running it interpreted can answer.
 
-Each is put in a process of its own, with the agent's files as they entered. Tracing memory is slow
-and sees only Python's objects, so that is done after everything has been timed.
+Each is put by `probe`. Tracing memory is slow and sees only Python's objects, so that is done after
+everything has been timed.
 """
 
 import gc
-import json
-import os
-import subprocess
-import sys
 import tracemalloc
-from contextlib import suppress
 from dataclasses import replace
 from time import monotonic
-from typing import Any
-
-import trio
 
 from plycourt.workflows.check.evaluators import check_both_sides
 from plycourt_agents.evaluators import load_strategy
@@ -23,41 +15,16 @@ from plycourt_agents.evaluators.user import PARAMETERS
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.kinds.textbook import load_interpreted
 from plycourt_agents.search.deepening import search_to_depth
-from plycourt_agents.specs import parse_agent, working_folder
-from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.games.notation import play_moves
-from plycourt_protocol.messages import COPY_VARIABLE, HOME_VARIABLE
-from plycourt_server.processes.copies import Launch
 
 # By then a depth-first search has been to its full depth many times.
 MOST_NODES = 3000
 MOST_SECONDS = 3
 
-PATIENCE_SECONDS = 120
-
-_ANSWER = "The answer is "
-
 
 class _Enough(Exception):
     """Carries the peak, read before the traceback can add to it."""
-
-
-async def probe(launch: Launch, game: Game, question: str, *arguments: object) -> Any:
-    """What the function that `question` names returns; None if it failed or took too long."""
-    asked = json.dumps([game.spec, launch.command[-1], question, *arguments])
-    with trio.move_on_after(PATIENCE_SECONDS):
-        done = await trio.run_process(
-            [sys.executable, "-P", "-m", __name__, asked],
-            capture_stdout=True,
-            stderr=subprocess.DEVNULL,
-            check=False,
-            cwd=launch.folder,
-            env=os.environ | {COPY_VARIABLE: launch.copy, HOME_VARIABLE: launch.home},
-        )
-        with suppress(ValueError, IndexError):  # the file may print, even as it exits
-            return json.loads(done.stdout.rpartition(_ANSWER.encode())[2].splitlines()[0])
-    return None
 
 
 def traits(spec: AgentSpec, game: Game) -> tuple[list[str], str | None]:
@@ -90,14 +57,3 @@ def peak_allocation(spec: AgentSpec, game: Game, depth: int, moves: list[str]) -
         return int(enough.args[0])
     finally:
         tracemalloc.stop()
-
-
-def _answer(rules: str, agent: str, question: str, *arguments: Any) -> None:
-    spec = parse_agent(agent, game := parse_game(rules))
-    os.chdir(working_folder(spec))
-    answer: Any = {"traits": traits, "peak_allocation": peak_allocation}[question]
-    print(_ANSWER + json.dumps(answer(spec, game, *arguments)), file=sys.__stdout__)
-
-
-if __name__ == "__main__":
-    _answer(*json.loads(sys.argv.pop()))

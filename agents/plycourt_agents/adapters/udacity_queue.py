@@ -1,0 +1,112 @@
+"""A `my_custom_player.py` from the newer form of Udacity's project, unchanged.
+
+Its `get_action` puts ever better actions in a queue until it is cut off, and the last one counts.
+"""
+
+import signal
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from plycourt_agents.adapters import udacity_state
+from plycourt_agents.adapters.answers import no_move
+from plycourt_agents.adapters.udacity import COURSE_SECONDS, player_class
+from plycourt_agents.adapters.udacity_state import from_rows, move_for
+from plycourt_agents.adapters.user_files import import_file
+from plycourt_agents.player import Budget, Choice, NotAMove
+from plycourt_protocol.games.interface import Game, State
+
+STAND_INS = dict.fromkeys(("isolation", "isolation.isolation", "sample_players"), udacity_state)
+SPARE_SECONDS = 0.002  # to unwind its search and send the move
+AGAIN_SECONDS = 0.001  # for an agent whose bare `except` swallows the first interruption
+
+
+class CutOff(BaseException):
+    """No `except Exception` catches this."""
+
+
+class Queue:
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self.last: list[Any] = []
+
+    def put(self, action: Any, block: bool = True, timeout: float | None = None) -> None:
+        if self.last and self._budget.time_left() < SPARE_SECONDS:
+            raise CutOff
+        self.last = [action]
+
+    put_nowait = put
+
+    def get(self, block: bool = True, timeout: float | None = None) -> Any:
+        return self.last.pop()
+
+    get_nowait = get
+
+    def qsize(self) -> int:
+        return len(self.last)
+
+    def empty(self) -> bool:
+        return not self.last
+
+
+class UdacityQueue:
+    notes = ()
+
+    def __init__(self, path: Path, root: Path | None, game: Game, player: str | None) -> None:
+        self._game = game
+        self._class = player_class(import_file(path, root, STAND_INS), "get_action", player)
+        self.new_game()
+
+    def new_game(self) -> None:
+        """One for each side, since making it may load an opening book, on no clock."""
+        self._players = [self._class(player_id) for player_id in (0, 1)]
+
+    def choose(self, state: State, budget: Budget) -> Choice:
+        theirs = from_rows(self._game.grid(state), self._game.ply(state))
+        if theirs.terminal_test():  # the course has ended the game, and asks no agent for this move
+            return Choice(self._game.legal_moves(state)[0])
+        if budget.seconds is None:
+            budget = replace(budget, seconds=COURSE_SECONDS)
+        player, queue = self._players[theirs.player()], Queue(budget)
+        player.queue = queue
+        try:
+            with _cut_off_in(budget.time_left() - SPARE_SECONDS, queue):
+                player.get_action(theirs)
+        except CutOff:
+            pass
+        except Exception:
+            if not queue.last:
+                raise
+            traceback.print_exc()  # as in the course, what it had put stands
+        if not queue.last:
+            raise NotAMove("get_action returned without a call to self.queue.put(action)")
+        if (action := queue.last[0]) not in theirs.actions():
+            raise no_move("get_action", action, "one of state.actions()")
+        return Choice(move_for(theirs, int(action)))
+
+
+@contextmanager
+def _cut_off_in(seconds: float, queue: Queue) -> Iterator[None]:
+    """Once it has put something. Windows has no such timer, so there only `put` cuts it off."""
+    if sys.platform == "win32":
+        yield
+        return
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        """Only within `get_action`, so never in the middle of tidying up after it."""
+        callers = [caller.f_code for caller, _ in traceback.walk_stack(frame)]
+        if queue.last and any(code.co_name == "get_action" for code in callers):
+            raise CutOff
+
+    before = signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, max(seconds, AGAIN_SECONDS), AGAIN_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)

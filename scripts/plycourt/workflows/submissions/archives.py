@@ -1,0 +1,189 @@
+"""Unpacking zip files that strangers have made. What one holds is judged before it is written."""
+
+import errno
+import stat
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os.path import commonprefix
+from pathlib import Path, PureWindowsPath
+from shutil import copyfileobj
+from typing import NamedTuple
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from plycourt_agents.adapters.agent_files import (
+    ENVIRONMENT_MARKS,
+    MOST_BYTES,
+    MOST_FILES,
+    is_clutter,
+)
+from plycourt_protocol.errors import HostError, InputError
+from plycourt_protocol.text import shorten
+from plycourt_protocol.units import format_size
+
+MOST_SOURCE_BYTES = 5 * 10**6  # of one student's Python, which takes 300 times that to parse
+MOST_FOLDERS_DEEP = 30
+MOST_ENTRIES = 200_000  # in any zip file, clutter included
+LARGEST_DOWNLOAD = 4 * 10**9  # unpacked
+
+_ENTRY_MARK = b"PK\1\2"
+_ENCRYPTED = 0x1
+
+
+class Member(NamedTuple):
+    info: ZipInfo
+    parts: tuple[str, ...]
+
+
+class Refusal(NamedTuple):
+    place: Path | None
+    """Where the item would have been; None for one that can have no place."""
+    why: str
+
+
+@dataclass
+class Allowance:
+    """What is left of one student's limits, over all their files and archives."""
+
+    files: int = MOST_FILES
+    size: int = MOST_BYTES
+    source: int = MOST_SOURCE_BYTES
+
+    def spend(self, name: str, size: int) -> None:
+        self.files, self.size = self.files - 1, self.size - size
+        self.source -= size * (".py" in map(str.lower, Path(name).suffixes))
+        if self.files < 0 or self.size < 0:
+            limit = f"{MOST_FILES:,} files and {format_size(MOST_BYTES)}"
+            raise InputError(f"it is over the limit of {limit} for one student")
+        if self.source < 0:
+            raise InputError(f"it holds over {format_size(MOST_SOURCE_BYTES)} of Python source")
+
+
+def unpack(archive: Path, target: Path, allowance: Allowance) -> None:
+    """One student's, whose size `allowance` has passed. Raises `InputError`."""
+    with _explained(archive.name):
+        if archive.read_bytes().count(_ENTRY_MARK) > MOST_ENTRIES:  # far quicker than listing them
+            raise InputError(f"it has more than {MOST_ENTRIES:,} entries")
+        with _open(archive) as zipped:
+            _check(members := _members(zipped), allowance)
+            _write(zipped, members, target)
+
+
+def unpack_download(archive: Path, target: Path) -> list[Refusal]:
+    """A whole class's, an item at a time, so that one student cannot spoil it."""
+    refused = []
+    total = 0
+    with _explained(archive.name), _open(archive) as zipped:
+        for top, members in _by_item(_members(zipped)).items():
+            try:
+                with _explained(""):
+                    _check(members, Allowance())
+                    if (total := total + sum(m.info.file_size for m in members)) > LARGEST_DOWNLOAD:
+                        break
+                    _write(zipped, members, target)
+            except InputError as error:
+                is_folder = any(len(member.parts) > len(top) for member in members)
+                refused.append(Refusal(_stand_in(target, top, is_folder), str(error)))
+    if total > LARGEST_DOWNLOAD:
+        limit = format_size(LARGEST_DOWNLOAD)
+        raise InputError(f"{archive.name} unpacks to more than the limit of {limit}")
+    return refused
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    lead = f"{name} is refused: " if name else ""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{lead}{error}") from None
+    except (BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError):
+        raise InputError(f"{lead}it is damaged, or no zip file") from None
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EMFILE):
+            raise HostError(f"cannot unpack in the temporary folder: {error.strerror}") from None
+        raise InputError(f"{lead}it cannot be unpacked: {error.strerror}") from None
+
+
+def _open(archive: Path) -> ZipFile:
+    try:
+        return ZipFile(archive, metadata_encoding="utf-8")  # macOS writes that, and does not say so
+    except UnicodeDecodeError:
+        return ZipFile(archive)
+
+
+def _members(zipped: ZipFile) -> list[Member]:
+    """Without clutter and environments, which are never unpacked."""
+    if len(zipped.infolist()) > MOST_ENTRIES:
+        raise InputError(f"it has more than {MOST_ENTRIES:,} entries")
+    # Windows' own tools have written backslashes.
+    listed = [Member(info, PureWindowsPath(info.filename).parts) for info in zipped.infolist()]
+    environments = {
+        member.parts[:depth]
+        for member in listed
+        for depth, part in enumerate(member.parts[:MOST_FOLDERS_DEEP])
+        if part in ENVIRONMENT_MARKS and depth
+    }
+
+    def is_wanted(member: Member) -> bool:
+        folders = (member.parts[:depth] for depth in range(MOST_FOLDERS_DEEP))
+        return not any(map(is_clutter, member.parts)) and environments.isdisjoint(folders)
+
+    return [member for member in listed if member.parts and (_climbs(member) or is_wanted(member))]
+
+
+def _climbs(member: Member) -> bool:
+    return ".." in member.parts or bool(PureWindowsPath(member.info.filename).anchor)
+
+
+def _by_item(members: Sequence[Member]) -> dict[tuple[str, ...], list[Member]]:
+    """By the file or folder that they are of, below any folders that wrap the whole."""
+    files = [m.parts[:-1] for m in members if not (_climbs(m) or m.info.is_dir())]
+    wrapper = tuple(commonprefix(files))  # noqa: RUF071 - these are lists of parts
+    items = defaultdict(list)
+    for member in members:
+        inside = member.parts[: len(wrapper)] == wrapper
+        items[member.parts[: len(wrapper) * inside + 1]].append(member)
+    return items
+
+
+def _check(members: Sequence[Member], allowance: Allowance) -> None:
+    """Sizes can be believed, as zipfile reads no further than an entry says that it goes."""
+    for member in members:
+        info, name = member.info, shorten(member.info.filename, 100)
+        if _climbs(member):
+            raise InputError(f"the path {name} leads out of its folder")
+        if stat.S_ISLNK(info.external_attr >> 16):
+            raise InputError(f"{name} is a link")
+        if len(member.parts) > MOST_FOLDERS_DEEP:
+            raise InputError(f"its folders are nested more than {MOST_FOLDERS_DEEP} deep")
+        if info.flag_bits & _ENCRYPTED:
+            raise InputError(f"{name} needs a password")
+        if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # the others inflate unchecked
+            raise InputError(f"{name} is compressed by a method other than the usual, Deflate")
+        allowance.spend(info.filename, info.file_size)
+
+
+def _write(zipped: ZipFile, members: Sequence[Member], target: Path) -> None:
+    for info, parts in members:
+        path = target.joinpath(*parts)
+        is_folder = info.filename.endswith(("/", "\\"))
+        (path if is_folder else path.parent).mkdir(parents=True, exist_ok=True)
+        if not is_folder:
+            with zipped.open(info) as packed, path.open("wb") as file:
+                copyfileobj(packed, file)
+
+
+def _stand_in(target: Path, top: tuple[str, ...], is_folder: bool) -> Path | None:
+    """Something under the refused item's name, if that is safe, so that its owner is found."""
+    path = target.joinpath(*top)
+    if ".." in top or not path.is_relative_to(target) or PureWindowsPath(*top).anchor:
+        return None
+    try:
+        (path if is_folder else path.parent).mkdir(parents=True, exist_ok=True)
+        path.touch()
+    except OSError:
+        return None
+    return path

@@ -1,0 +1,191 @@
+"""The agents that one spec stands for: itself, or every submission in a folder or a zip file."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import NamedTuple
+
+from msgspec import structs
+
+from plycourt.workflows.submissions.archives import Refusal, unpack_download
+from plycourt.workflows.submissions.folders import entry_name, find_entries
+from plycourt.workflows.submissions.platforms import METADATA, HandIn, find_hand_ins
+from plycourt.workflows.submissions.unpacking import gather, needs_unpacking, require_python
+from plycourt_agents.adapters.agent_files import contents
+from plycourt_agents.adapters.interfaces import interface_of
+from plycourt_agents.adapters.sources import parse
+from plycourt_agents.adapters.submissions import holds_a_bot, is_python, python_files
+from plycourt_agents.kinds.kind import AgentSpec
+from plycourt_agents.specs import collection_in, parse_agent, parse_submission
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games.interface import Game
+from plycourt_protocol.options import split_options
+from plycourt_protocol.text import listed, printable
+from plycourt_server.model.entrant import Student
+from plycourt_server.system import blame_host
+
+PROJECT_FOLDERS = {"src", "test", "tests"}  # a zip file with one of these is nobody's class
+
+
+class Submission(NamedTuple):
+    spec: AgentSpec
+    students: tuple[Student, ...] = ()
+    download: Path | None = None
+    place: Path | None = None
+    """These two are for one that was unpacked: from what, and where it stands within that."""
+
+
+class Field(NamedTuple):
+    submissions: list[Submission]
+    name: str | None = None
+    """Of the folder or the zip file, if it holds a class."""
+    left_out: Sequence[str] = ()
+
+
+@contextmanager
+def open_field(text: str, game: Game) -> Iterator[Field]:
+    """The options in `text` go to each. Whatever has to be unpacked lasts as long as the block."""
+    if (collection := collection_in(text)) is None:
+        yield Field([Submission(parse_agent(text, game))])
+        return
+    source, options = collection
+    with TemporaryDirectory(prefix="plycourt-") as scratch:
+        found = _Reader(source, Path(scratch), options, game).read()
+        if found is None:
+            found = Field([Submission(parse_agent(text, game))])
+        elif not found.submissions:
+            lines = [f'there is no bot in {_kind(source)} "{source.name}"', *found.left_out]
+            raise InputError("\n".join(lines))
+        elif len(found.submissions) > 1 and "name" in split_options(options)[1]:
+            raise InputError(f'"{text}": its bots are named after their students; drop name=')
+        yield found
+
+
+def _kind(source: Path) -> str:
+    return "the folder" if source.is_dir() else "the zip file"
+
+
+@dataclass
+class _Reader:
+    """Owns the reading of one folder or zip file, in which a fault costs only its own student."""
+
+    source: Path
+    scratch: Path
+    options: str
+    game: Game
+    refusals: list[Refusal] = field(default_factory=list)
+
+    @property
+    def root(self) -> Path:
+        return self.source if self.source.is_dir() else self.scratch / "download"
+
+    def read(self) -> Field | None:
+        """None for a folder that is one bot as it stands."""
+        is_zipped = self.root != self.source
+        if is_zipped:
+            self.root.mkdir()
+            self.refusals = unpack_download(self.source, self.root)
+        folder, hand_ins = find_hand_ins(self.root)
+        while is_zipped and not hand_ins and [p.is_dir() for p in contents(folder)] == [True]:
+            (folder,) = contents(folder)
+        claimed = {path for h in hand_ins for path in (*h.parts.values(), *h.superseded)}
+        rest = [path for path in contents(folder) if path not in claimed and path.name != METADATA]
+        entries, left_out = find_entries(folder, rest)
+        is_project = is_zipped and (len(entries) == 1 or PROJECT_FOLDERS & {p.name for p in rest})
+        if hand_ins and entries == [folder]:
+            entries = list(filter(holds_a_bot, rest))
+        elif not hand_ins and (entries == [folder] or is_project):
+            return Field([self._whole(folder)]) if is_zipped else None
+        if is_zipped:  # nobody has tidied this, so all that is in it was handed in
+            entries, left_out = sorted([*entries, *left_out]), {}
+            entries += [r.place for r in self.refusals if r.place in set(rest) - set(entries)]
+        submissions = list(map(self._enter, _named_apart(hand_ins)))
+        for path in entries:
+            submission = self._enter(_plain_hand_in(path))
+            is_only_wrapped = not (is_zipped or python_files(path) or is_python(path))
+            if is_only_wrapped and _is_no_attempt(submission.spec):
+                left_out[path] = "it holds no bot"
+            else:
+                submissions.append(submission)
+        notes = [f"{self._shown(path)} is left out: {why}" for path, why in left_out.items()]
+        notes += [f"part of {self.source.name} is left out: {r.why}" for r in self.refusals]
+        return Field(submissions, entry_name(self.source), notes)
+
+    def _whole(self, folder: Path) -> Submission:
+        """A zip file of one bot is refused for its faults, as one bot's folder is."""
+        refusals = [refusal.why for refusal in self.refusals]
+        submission = self._enter(HandIn((Student(name=self.source.stem),), {".": folder}))
+        if problem := next(iter(refusals), submission.spec.problem):
+            raise InputError(f"{self.source.name}: {problem}")
+        return submission._replace(students=())
+
+    def _enter(self, hand_in: HandIn) -> Submission:
+        parts = hand_in.parts
+        first = path = next(iter(parts.values()), self.root / hand_in.students[0].name)
+        is_ready = list(parts) == ["."] and not (path.is_dir() and needs_unpacking(path))
+        problem = self._take_refusal(hand_in)
+        if problem or not is_ready:
+            path = Path(mkdtemp(dir=self.scratch), "submission")
+            path.mkdir()
+        try:
+            if not (problem or is_ready):
+                gather(parts, path)
+            if not problem and path.is_dir():
+                require_python(path)
+        except InputError as error:
+            problem = str(error)
+        except OSError as error:
+            blame_host(error)
+            problem = f"its files cannot be unpacked: {error.strerror}"
+        spec = parse_submission(path, self.options, self.game, problem and printable(problem))
+        students = tuple(structs.replace(s, name=_readable(s.name)) for s in hand_in.students)
+        if "name" not in split_options(self.options)[1]:
+            spec = replace(spec, name=listed(student.name for student in students))
+        if not path.is_relative_to(self.scratch):
+            return Submission(spec, students)
+        place = first.parent if path.is_file() else first
+        return Submission(spec, students, self.source, self._shown(place))
+
+    def _take_refusal(self, hand_in: HandIn) -> str | None:
+        def is_theirs(refusal: Refusal) -> bool:
+            return any(map((refusal.place or Path()).is_relative_to, hand_in.parts.values()))
+
+        theirs = list(filter(is_theirs, self.refusals))
+        self.refusals = [refusal for refusal in self.refusals if refusal not in theirs]
+        return theirs[0].why if theirs else None
+
+    def _shown(self, path: Path) -> Path:
+        return self.source / path.relative_to(self.root)
+
+
+def _plain_hand_in(path: Path) -> HandIn:
+    is_ready = path.is_dir() or path.suffix.lower() == ".py"
+    return HandIn((Student(name=entry_name(path)),), {"." if is_ready else path.name: path})
+
+
+def _is_no_attempt(spec: AgentSpec) -> bool:
+    """A folder may hold its owner's own notebook, or zipped data."""
+    assert spec.folder is not None
+    code = python_files(spec.folder)
+    is_refused = not contents(spec.folder) or needs_unpacking(spec.folder)
+    return not is_refused and all(map(parse, code)) and not any(map(interface_of, code))
+
+
+def _named_apart(hand_ins: Sequence[HandIn]) -> Iterator[HandIn]:
+    """Two students may have one name."""
+    times = Counter(student.name for hand_in in hand_ins for student in hand_in.students)
+    for hand_in in hand_ins:
+        students = (
+            structs.replace(s, name=f"{s.name} ({s.id})") if times[s.name] > 1 else s
+            for s in hand_in.students
+        )
+        yield hand_in._replace(students=tuple(students))
+
+
+def _readable(name: str) -> str:
+    """macOS writes an accent as a character of its own, where a keyboard types a single one."""
+    return unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())

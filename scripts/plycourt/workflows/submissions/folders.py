@@ -1,0 +1,90 @@
+"""Finding the bots in a plain folder: a file or a subfolder for each."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from plycourt.workflows.submissions.unpacking import WRAPPINGS, needs_unpacking
+from plycourt_agents.adapters.agent_files import contents, is_storable
+from plycourt_agents.adapters.interfaces import interface_of
+from plycourt_agents.adapters.submissions import (
+    MAIN_FILES,
+    holds_a_bot,
+    is_python,
+    needed_files,
+    python_files,
+)
+
+COURSE_FILES = ("game_agent.py", "my_custom_player.py")
+SAMPLE_FILES = ("sample_players.py", "competition_agent.py")
+OTHER_ARCHIVES = (".tar", ".gz", ".tgz", ".7z", ".rar")
+
+
+class Entries(NamedTuple):
+    paths: list[Path]
+    """Files and subfolders, working or not."""
+    left_out: dict[Path, str]
+    """Whatever else may have been meant as one, with the reason."""
+
+
+def find_entries(folder: Path, among: Sequence[Path]) -> Entries:
+    """A folder that is itself one bot, with its usual main file, is its own only entry."""
+    paths = [path for path in among if not _is_scaffolding(path)]
+    reasons = {path: _why_not_an_entry(path) for path in paths if _may_be_an_entry(path)}
+    candidates = [path for path, reason in reasons.items() if reason is None]
+    helpers = set(_helpers(folder, candidates))
+    entries = [path for path in candidates if path not in helpers or _is_a_bot_by_itself(path)]
+    if _is_one_bot(entries, helpers):
+        return Entries([folder], {})
+    # What has been unpacked by hand has entered already.
+    bare = {entry_name(path) for path in entries if not is_wrapped(path)}
+    entries = [path for path in entries if not (is_wrapped(path) and entry_name(path) in bare)]
+    return Entries(entries, {p: why for p, why in reasons.items() if why and p not in helpers})
+
+
+def is_wrapped(path: Path) -> bool:
+    return path.name.lower().endswith(WRAPPINGS) and path.is_file()
+
+
+def entry_name(path: Path) -> str:
+    if path.is_dir():
+        return path.name
+    return Path(path.stem).stem if path.name.lower().endswith(".py.txt") else path.stem
+
+
+def _is_scaffolding(path: Path) -> bool:
+    return path.name in ("__init__.py", "conftest.py", "setup.py")
+
+
+def _may_be_an_entry(path: Path) -> bool:
+    return path.is_dir() or path.name.lower().endswith((".py", *WRAPPINGS, *OTHER_ARCHIVES))
+
+
+def _why_not_an_entry(path: Path) -> str | None:
+    if not is_storable(path.name):
+        return "its name is not UTF-8; rename it"
+    if path.is_dir():
+        return None if python_files(path) or needs_unpacking(path) else "it holds no Python file"
+    return "unpack it into a subfolder" if path.suffix.lower() in OTHER_ARCHIVES else None
+
+
+def _helpers(folder: Path, candidates: list[Path]) -> Iterator[Path]:
+    """The files and subfolders that the folder's own files use."""
+    for file in filter(is_python, candidates):
+        yield from (folder / needed.relative_to(folder).parts[0] for needed in needed_files(file))
+
+
+def _is_a_bot_by_itself(path: Path) -> bool:
+    """One entry does not vanish because another imports it."""
+    if path.is_dir():
+        files = filter(is_python, contents(path))
+        return any(file.name.lower() in MAIN_FILES and interface_of(file) for file in files)
+    return is_python(path) and interface_of(path) is not None
+
+
+def _is_one_bot(entries: list[Path], helpers: set[Path]) -> bool:
+    """Udacity's files come with the course's sample players, which are nobody's entries."""
+    bots = [path for path in entries if path not in helpers and holds_a_bot(path)]
+    if any(path.name in COURSE_FILES for path in entries):
+        return all(path.name in COURSE_FILES + SAMPLE_FILES for path in bots)
+    return len(bots) == 1 and bots[0].name.lower() in MAIN_FILES and bots[0].is_file()

@@ -1,0 +1,89 @@
+"""Making one student's hand-in into a folder of Python files, whatever it was wrapped in."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from itertools import count, islice
+from pathlib import Path
+
+from plycourt.workflows.submissions.archives import Allowance, unpack
+from plycourt.workflows.submissions.notebooks import read_notebook
+from plycourt_agents.adapters.agent_files import files_under
+from plycourt_agents.adapters.interfaces import interface_of, is_starter_code
+from plycourt_agents.adapters.submissions import holds_a_bot, python_files
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.text import listed
+
+MOST_NESTING = 3  # zip files within zip files
+WRAPPINGS = (".zip", ".ipynb", ".py.txt")
+MOST_NAMED = 3
+
+
+def needs_unpacking(folder: Path) -> bool:
+    """Beside a bot, a zip file is its data and a notebook its author's notes."""
+    if _ending_in(folder, ".py.txt"):
+        return True
+    return bool(_ending_in(folder, WRAPPINGS)) and not _has_own_bot(folder)
+
+
+def gather(parts: Mapping[str, Path], target: Path) -> None:
+    """Copy files and folders to the places given for them, and unwrap them. Raises `InputError`."""
+    allowance = Allowance()
+    for place, file in _files_of(parts):
+        if file.is_symlink():
+            raise InputError(f"{place} is a link")
+        allowance.spend(file.name, file.stat().st_size)
+        (target / place).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, target / place)
+    for nesting in count():
+        for text in _ending_in(target, ".py.txt"):
+            text.rename(_free(text.with_suffix("")))
+        if _has_own_bot(target) or not (archives := _ending_in(target, ".zip")):
+            break
+        if nesting == MOST_NESTING:
+            raise InputError(f"its zip files are nested more than {MOST_NESTING} deep")
+        for archive in archives:
+            unpack(archive, _free(archive.with_suffix("")), allowance)
+            archive.unlink()
+    for notebook in [] if _has_own_bot(target) else _ending_in(target, ".ipynb"):
+        _convert(notebook, allowance)
+
+
+def require_python(folder: Path) -> None:
+    if not python_files(folder):
+        names = [file.name for file in islice(files_under(folder), MOST_NAMED + 1)]
+        names[MOST_NAMED:] = ["others"] * (len(names) > MOST_NAMED)
+        raise InputError(
+            f"it holds no Python file, only {listed(names)}" if names else "it is empty"
+        )
+
+
+def _has_own_bot(folder: Path) -> bool:
+    return any(interface_of(file) and not is_starter_code(file) for file in python_files(folder))
+
+
+def _files_of(parts: Mapping[str, Path]) -> Iterator[tuple[Path, Path]]:
+    for place, part in parts.items():
+        for file in files_under(part) if part.is_dir() else [part]:
+            yield Path(place, file.relative_to(part)), file
+
+
+def _ending_in(folder: Path, endings: str | tuple[str, ...]) -> list[Path]:
+    return [file for file in files_under(folder) if file.name.lower().endswith(endings)]
+
+
+def _convert(notebook: Path, allowance: Allowance) -> None:
+    """One that writes its bot to a file, as Kaggle's do, is that file."""
+    written, code = read_notebook(notebook, allowance)
+    notebook.unlink()
+    paths = []
+    for name, text in written.items():
+        allowance.spend("", 0)
+        paths.append(_free(notebook.parent / (name or "unnamed")))
+        paths[-1].write_text(text, encoding="utf-8")
+    if not any(map(holds_a_bot, paths)):
+        _free(notebook.with_suffix(".py")).write_text(code, encoding="utf-8")
+
+
+def _free(path: Path) -> Path:
+    others = (path.with_name(f"{path.stem}_{number}{path.suffix}") for number in count(2))
+    return next(other for other in others if not other.exists()) if path.exists() else path

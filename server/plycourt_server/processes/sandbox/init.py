@@ -1,0 +1,102 @@
+"""The first process of a sandbox. It starts the bot, and when it exits the kernel kills the rest.
+
+It runs as a script, before any of the user's code, and imports little so as to start quickly.
+Its socket to the referee carries these messages:
+
+    to the referee      a greeting from it, and one from the bot's process with two descriptors;
+                        later, the bot's exit status
+    from the referee    a signal for every other process here; or the end, when the referee is gone
+"""
+
+# ruff: noqa: PTH101, PTH103, PTH123
+
+import _signal  # type: ignore[import-not-found]
+import _socket
+import _thread
+import ctypes
+import os
+import resource
+import sys
+
+PR_SET_DUMPABLE = 4
+CANNOT_RUN = 127
+
+
+def copy_folder(source: str, target: str) -> None:
+    for folder, _, names in os.walk(source):
+        os.makedirs(inner := target + folder.removeprefix(source), exist_ok=True)
+        for name in names:
+            with open(f"{folder}/{name}", "rb") as old, open(f"{inner}/{name}", "wb") as new:
+                while piece := old.read(2**20):
+                    new.write(piece)
+                os.chmod(new.fileno(), os.fstat(old.fileno()).st_mode)
+
+
+def become_the_bot(referee: _socket.socket, port: int, command: list[str]) -> None:
+    """This network holds nothing else, so the referee is handed a socket to listen on within it."""
+    os.setsid()  # or a signal to its own group would reach bubblewrap, outside
+    door = _socket.socket()
+    door.bind(("127.0.0.1", port))
+    door.listen()
+    files = (ctypes.c_int * 2)(door.fileno(), os.open(os.environ["PLYCOURT_CACHE"], os.O_RDONLY))
+    referee.sendmsg([b"bot"], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, bytes(files))])
+    for number in (_signal.SIGPIPE, _signal.SIGXFSZ):  # which Python has set aside
+        _signal.signal(number, _signal.SIG_DFL)
+    try:
+        os.execvp(command[0], command)
+    except OSError as error:
+        print(f"{command[0]} cannot be run in the sandbox: {error.strerror}", flush=True)
+        os._exit(CANNOT_RUN)
+
+
+def reap(referee: _socket.socket, bot: int) -> None:
+    """A wrapper that exits happily has not ended until its children have."""
+    status = 0
+    try:
+        while status == 0:
+            pid, ending = os.wait()
+            status = os.waitstatus_to_exitcode(ending) if pid == bot else 0
+    except ChildProcessError:
+        pass
+    try:
+        referee.send(str(status).encode())
+    finally:
+        os._exit(status != 0)
+
+
+def main(control: str, port: str, processes: str, files: str, own: str, *command: str) -> None:
+    if os.getpid() != 1:  # anywhere else, a signal for all would reach the user's other programs
+        sys.exit("this runs only as a sandbox's first process")
+    referee = _socket.socket(fileno=int(control))
+    os.set_inheritable(referee.fileno(), False)
+    with open("/proc/self/oom_score_adj", "w") as file:
+        file.write("1000")  # should the machine run out of memory, the bot goes first
+    # Then the bot can neither trace this process nor signal it, and so cannot hide in it.
+    if ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, ctypes.c_ulong(0)):
+        sys.exit("the sandbox's first process cannot protect itself")
+    _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
+    # Set in here, the limit counts this sandbox's processes alone.
+    resource.setrlimit(resource.RLIMIT_NPROC, (int(processes),) * 2)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    copy_folder(files, own)
+    os.makedirs(os.environ["PLYCOURT_CACHE"], exist_ok=True)
+    os.chdir(own)
+    referee.send(b"init")
+    started, start = os.pipe()
+    if (bot := os.fork()) == 0:
+        os.read(started, 1)  # or it could leave no room for the thread below
+        become_the_bot(referee, int(port), list(command))
+    _thread.start_new_thread(reap, (referee, bot))
+    os.write(start, b"!")
+    try:
+        while number := referee.recv(16):
+            try:  # noqa: SIM105
+                os.kill(-1, int(number))
+            except ProcessLookupError:  # the bot has just ended, and its status is yet to be sent
+                pass
+    finally:
+        os._exit(1)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,89 @@
+"""What a sandbox shows of this machine, all of it read-only: the system, and installed programs."""
+
+# Unlike Path's methods, os.path takes a file that is forbidden for one that is not there.
+# ruff: noqa: PTH110, PTH114
+
+import os
+import shutil
+import site
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+# Not the whole of an installation's folder, which may be a home, a project or /usr/src's parent.
+INSTALLED = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "conf", "pyvenv.cfg")
+SYSTEM = (
+    *(Path(top, name) for top in ("/", "/usr", "/usr/local") for name in INSTALLED),
+    *(Path("/usr", name) for name in ("share", "include", "games")),
+    *(Path("/etc", name) for name in ("ld.so.cache", "alternatives", "localtime", "fonts")),
+    *Path("/etc").glob("java*"),
+)
+SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin", "/usr/games")
+OUR_PACKAGES = ("plycourt", "plycourt_agents", "plycourt_protocol", "plycourt_server")
+MOST_LINKS = 40
+
+
+def find_program(word: str) -> str | None:
+    """As a shell would, but past the shims of pyenv and its like, which need the user's home."""
+    folders = [folder for folder in os.get_exec_path() if Path(folder).name != "shims"]
+    return shutil.which(word, path=os.pathsep.join([*folders, *search_path()]))
+
+
+def search_path() -> list[str]:
+    return [str(Path(sys.executable).parent), *SYSTEM_PATH]
+
+
+@cache
+def mounts(programs: tuple[str, ...]) -> tuple[str, ...]:
+    """bubblewrap's arguments to show the system, Plycourt, its Python and these programs."""
+    places = [*SYSTEM, *_plycourt()]
+    for program in (sys.executable, *programs):
+        places += _installation(Path(program))
+    return tuple(_arguments(places))
+
+
+def _plycourt() -> Iterator[Path]:
+    for spec in filter(None, map(find_spec, OUR_PACKAGES)):
+        yield from map(Path, spec.submodule_search_locations or ())
+    yield from map(Path, site.getsitepackages())
+    if site.ENABLE_USER_SITE:
+        yield Path(site.getusersitepackages())
+
+
+def _installation(program: Path) -> Iterator[Path]:
+    """It is never run to find out: an environment may be a student's."""
+    for _ in range(MOST_LINKS):
+        top = program.parent.parent
+        if program.parent.name == "bin" and os.path.exists(top / "lib"):
+            yield from (top / name for name in INSTALLED)
+            if base := _base_of(top):
+                yield from (base / name for name in INSTALLED)
+        yield program
+        if not os.path.islink(program):
+            return
+        program = Path(os.path.normpath(program.parent.resolve() / program.readlink()))
+
+
+def _base_of(environment: Path) -> Path | None:
+    """The installation of Python that a virtual environment was made from."""
+    with suppress(OSError, ValueError):
+        for line in (environment / "pyvenv.cfg").read_text().splitlines():
+            key, _, value = line.partition("=")
+            if key.strip() == "home":
+                return Path(value.strip()).parent
+    return None
+
+
+def _arguments(places: Iterable[Path]) -> Iterator[str]:
+    """A link stays a link, so it shows nothing that is not shown anyway."""
+    shown: list[Path] = []
+    for place in sorted(set(filter(os.path.lexists, places))):
+        if not any(map(place.is_relative_to, shown)):
+            shown.append(place)
+            if os.path.islink(place):
+                yield from ("--symlink", str(place.readlink()), str(place))
+            else:
+                yield from ("--ro-bind", str(place), str(place))

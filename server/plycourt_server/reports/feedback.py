@@ -1,0 +1,48 @@
+"""One student's page. It is handed to them, so nothing in it was written by anyone else's bot."""
+
+from plycourt_protocol.text import counted
+from plycourt_server.reports.as_html import html
+from plycourt_server.reports.document import Block, Document, Heading, Paragraph, Verbatim
+from plycourt_server.reports.marks import Mark, opponents, verdict
+from plycourt_server.reports.summary import Summary
+from plycourt_server.reports.table import Table, number, percent, text
+from plycourt_server.reports.tables import resources_table
+from plycourt_server.reports.viewer import viewer_of_losses
+from plycourt_server.store.results import Results
+
+
+def feedback_page(results: Results, summary: Summary, mark: Mark) -> str:
+    name = mark.entrant.name
+    blocks: list[Block] = [Heading("Your results"), Paragraph(verdict(mark))]
+    if any(student.late for student in mark.students):
+        blocks.append(Paragraph("It was handed in late, which this score does not count."))
+    if not summary.complete:
+        blocks.append(Paragraph("Some games are still to be played."))
+    if mark.standing.moves:
+        blocks += [_opponents_table(summary, name), resources_table([mark.standing])]
+    if errors := _errors(results, mark):
+        blocks += [Heading("What went wrong"), *errors]
+    viewer = viewer_of_losses(results, name) if mark.standing.moves or not mark.problem else None
+    subtitle = (
+        f"{summary.config.game}, {mark.entrant.limits}; begun on {summary.about.created[:10]}"
+    )
+    return html(Document(f"Feedback for {name}", subtitle, blocks), viewer)
+
+
+def _opponents_table(summary: Summary, name: str) -> Table:
+    columns = [text("Opponent"), *map(number, ("Wins", "Draws", "Losses")), percent("Score")]
+    records = opponents(summary, name)
+    rows = [[other, *record, summary.score(name, other)] for other, record in records.items()]
+    return Table("Against each opponent", columns, rows)
+
+
+def _errors(results: Results, mark: Mark) -> list[Block]:
+    if mark.entrant.problem:
+        return []
+    blocks: list[Block] = [*map(Paragraph, results.notes_of(mark.entrant.name))]
+    for games, first, fault in mark.forfeits:
+        where = f"{counted(games, 'game')} lost by {fault.reason}, first in game {first}"
+        blocks.append(Paragraph(f"{where}: {fault.detail}."))
+        if output := (fault.output or "").strip():
+            blocks.append(Verbatim(output))
+    return blocks

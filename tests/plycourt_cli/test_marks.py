@@ -1,0 +1,99 @@
+"""Grades and feedback, from one run of a class with every sort of student in it."""
+
+import base64
+import csv
+import gzip
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import PLYCOURT
+from user_files import bot, zipped
+
+pytestmark = pytest.mark.usefixtures("here", "run")
+
+FIRST = "return game.legal_moves(state)[0]"
+CLASS = {
+    "Zoë Abel_1_assignsubmission_file/bot.py": bot("print('said by Zoë')", FIRST),
+    "=Bo <b>_2_assignsubmission_file/bot.py": bot(
+        "print('said by Bo <script>')", "if state.ply > 2: 1 / 0", FIRST
+    ),
+    "Cy Chen_3_assignsubmission_file/essay.pdf": "",
+    "Di Diaz_4_assignsubmission_file/bot.py": "print 'Python 2'",
+    ". Sukarno_5_assignsubmission_file/bot.py": bot("print('said by Sukarno')", FIRST),
+}
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("class")
+    (folder / "class.zip").write_bytes(zipped(CLASS))
+    command = [*PLYCOURT, "tournament", "class.zip", "--openings", "0", "--out", "run.db"]
+    subprocess.run(command, cwd=folder, check=True)
+    return folder / "run.db"
+
+
+@pytest.fixture
+def run(played, here):
+    shutil.copy(played, here)
+
+
+def test_the_gradebook_has_a_row_for_everyone_and_opens_in_excel(plycourt):
+    plycourt("report", "run.db", "--format", "gradebook", "--out", "grades.csv")
+    assert Path("grades.csv").read_bytes().startswith(b"\xef\xbb\xbfname,student_id,late,score,pro")
+    with Path("grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = {row["student_id"]: row for row in csv.DictReader(file)}
+    assert (rows["1"]["name"], rows["2"]["name"]) == ("Zoë Abel", "'=Bo <b>")
+    assert [rows[id]["Identifier"] for id in "12"] == ["Participant 1", "Participant 2"]
+    # Each of the two sound bots wins as X, and takes all six games from the three others.
+    assert [float(rows[id]["score"]) for id in "12345"] == [87.5, 50, 0, 0, 87.5]
+    assert rows["3"]["problem"] == "it holds no Python file, only essay.pdf"
+    assert "Python 2" in rows["4"]["problem"]
+    assert (rows["1"]["problem"], rows["2"]["forfeits"]) == ("", "4")
+
+
+def everything_in(page):
+    text = page.read_text(encoding="utf-8")
+    packed = re.findall(r'data-games="([^"]+)"', text)
+    return text + "".join(gzip.decompress(base64.b64decode(each)).decode() for each in packed)
+
+
+def test_each_page_has_its_students_own_errors_and_nobody_elses_output(plycourt):
+    assert "Wrote 5 pages" in plycourt("report", "run.db", "--feedback", "back").stderr
+    pages = {path.stem: everything_in(path) for path in Path("back").iterdir()}
+    said = {name: set(re.findall(r"said by \w+", text)) for name, text in pages.items()}
+    assert said == {
+        "Zoë-Abel_1": {"said by Zoë"},
+        "Bo-b_2": {"said by Bo"},
+        "Cy-Chen_3": set(),
+        "Di-Diaz_4": set(),
+        "Sukarno_5": {"said by Sukarno"},
+    }
+    for words, owner in [("ZeroDivisionError", "Bo-b_2"), ("essay.pdf", "Cy-Chen_3")]:
+        assert [name for name, text in pages.items() if words in text] == [owner]
+    shown = Path("back/Bo-b_2.html").read_text(encoding="utf-8")
+    assert ("Bo <b>" in shown, "Bo <script>" in shown) == (False, False)
+    assert not re.search(r'(src|href)="(?!#|data:)', shown)
+    again = plycourt("report", "run.db", "--feedback", "back", status=2)
+    assert "already exists; remove it or choose another --feedback" in again.stderr
+
+
+def test_gradescopes_tests_add_up_to_one_students_score(plycourt):
+    command = ("report", "run.db", "--format", "gradescope")
+    assert "name one with --student" in plycourt(*command, status=2).stderr
+    assert 'did you mean "Zoë Abel"' in plycourt(*command, "--student", "Zoe Abel", status=2).stderr
+    plycourt(*command, "--student", "=Bo <b>", "--out", ".")
+    results = json.loads(Path("results.json").read_text())
+    assert results["score"] == sum(test["score"] for test in results["tests"]) == 50
+    assert sum(test["max_score"] for test in results["tests"]) == 100
+    assert results["leaderboard"] == [{"name": "Score", "value": 50}]
+    assert ("ZeroDivisionError" in results["output"], "Zoë'" in results["output"]) == (True, False)
+
+
+def test_the_released_csv_has_no_new_column_or_mark(plycourt):
+    assert plycourt("report", "run.db", "--format", "csv").stdout.startswith(
+        "rank,name,score,games,"
+    )
