@@ -19,6 +19,7 @@ MOST_SECONDS = 300
 MOST_BYTES = 2 * 10**9
 SAMPLE_SECONDS = 1.0
 LIMITS = ("--move-time", "500ms", "--memory-limit", "100MB")
+COMMAND = ("tournament", "class", "--openings", "0", "--json", *LIMITS)
 
 HEAD = "import random, time\n\ndef choose_move(game, state, limits):\n    "
 WORKING = HEAD + "return random.choice(game.legal_moves(state))\n"
@@ -60,10 +61,9 @@ def memory_of_family(leader: psutil.Process) -> int:
 
 def play(folder: Path) -> tuple[list[dict[str, Any]], float, int]:
     """The games, the seconds that they took, and the most memory held at once."""
-    command = [*PLYCOURT, "tournament", "class", "--openings", "0", "--json", *LIMITS]
     peak, started = 0, perf_counter()
     with (folder / "run.json").open("wb") as output:
-        run = psutil.Popen(command, cwd=folder, stdout=output)
+        run = psutil.Popen([*PLYCOURT, *COMMAND], cwd=folder, stdout=output)
         while run.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 peak = max(peak, memory_of_family(run))

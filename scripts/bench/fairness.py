@@ -43,14 +43,14 @@ def clocks(targets: Targets, moves: int) -> None:
         targets.check(f"10 ms past the grace of {flag}", figure, "all", caught == len(records))
 
 
-def meters(targets: Targets) -> None:
+def meters(targets: Targets, *flags: str) -> None:
     for habit, amount, tolerance in (
         ("burn", 0.02, 0.05),
         ("child-burn", 0.2, 0.05),
         ("spike", 200e6, 0.1),
         ("child-hold", 400e6, 0.1),
     ):
-        records = play(spec(habit, amount, "known"), "random", "--game", "tictactoe")
+        records = play(spec(habit, amount, "known"), "random", "--game", "tictactoe", *flags)
         usages = [r.result.usage[r.result.second == "known"] for r in records]
         if "burn" in habit:
             measured = sum(u.cpu_seconds or 0 for u in usages) / sum(u.moves for u in usages)

@@ -3,14 +3,27 @@
 import argparse
 import json
 import logging
+import random
+from collections.abc import Iterator
 from itertools import permutations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bench.common import ROOT, Targets, plycourt, use_peers
+from plycourt_agents.adapters import kaggle_helpers
+from plycourt_agents.adapters.kaggle_helpers import Struct
 
 AGENTS = sorted((ROOT / "tests" / "agents" / "submissions").glob("kaggle_*.py"))
 BOARDS = ((7, 6, 4), (5, 4, 3), (9, 8, 5))
+
+TELLS = """
+import json
+from kaggle_environments.helpers import Configuration
+def agent(obs, config):
+    seen = [config[f] for f in {fields}] + [getattr(Configuration(config), n) for n in {names}]
+    with open("seen.json", "w") as file: json.dump(seen, file)
+    return 0
+"""
 
 Board = tuple[int, int, int]
 Played = tuple[list[str], str | None]
@@ -37,6 +50,41 @@ def at_plycourt(board: Board) -> dict[tuple[str, str], Played]:
     return {(g["first"], g["second"]): (g["moves"], g["winner"]) for g in games}
 
 
+def negamax_alike(board: Board, games: int = 5) -> Iterator[bool]:
+    """In each position of random games, the two must draw the same random numbers and column."""
+    from kaggle_environments.envs.connectx.connectx import negamax_agent
+
+    config = Struct(zip(("columns", "rows", "inarow"), board, strict=True))
+    for seed in range(games):
+        cells, mark, chance = [0] * (config.columns * config.rows), 1, random.Random(seed)
+        while 0 in cells:
+            answers = []
+            for agent in (negamax_agent, kaggle_helpers.negamax_agent):
+                random.seed(seed)
+                answers.append((agent(Struct(board=cells[:], mark=mark), config), random.random()))
+            yield answers[0] == answers[1]
+            column = chance.choice([c for c in range(config.columns) if not cells[c]])
+            if kaggle_helpers.is_win(cells, column, mark, config, has_played=False):
+                break
+            kaggle_helpers.play(cells, column, mark, config)
+            mark = 3 - mark
+
+
+def configuration_alike() -> Iterator[bool]:
+    """Each field and property that Kaggle's has, as an agent with no time limit sees it here."""
+    from kaggle_environments import make
+    from kaggle_environments.helpers import Configuration
+
+    theirs = make("connectx").configuration
+    names = [name for name, value in vars(Configuration).items() if isinstance(value, property)]
+    wanted = [*theirs.values(), *(getattr(Configuration(theirs), name) for name in names)]
+    with TemporaryDirectory() as folder:
+        Path(folder, "a.py").write_text(TELLS.format(fields=list(theirs), names=names))
+        plycourt("analyze", "--agent", "a.py", cwd=folder)
+        ours = json.loads(Path(folder, "seen.json").read_text())
+    return ((type(a), a) == (type(b), b) for a, b in zip(ours, wanted, strict=True))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--boards", type=int, default=len(BOARDS), help="how many sizes of board")
@@ -55,8 +103,12 @@ def main() -> None:
             if not alike[-1]:
                 print("  Plycourt", *ours[first.stem, second.stem])
     targets = Targets()
-    figure = f"{sum(alike)} of {len(alike)}"
-    targets.check("games alike, move for move", figure, "all", all(alike))
+    for what, found in {
+        "games alike, move for move": alike,
+        "negamax_agent's moves alike": [each for b in boards[:2] for each in negamax_alike(b)],
+        "configuration alike": list(configuration_alike()),
+    }.items():
+        targets.check(what, f"{sum(found)} of {len(found)}", "all", all(found))
     targets.finish()
 
 

@@ -60,8 +60,8 @@ def main(habit: str, amount: float) -> None:
 
 
 def spec(habit: str, amount: float, name: str) -> str:
-    return f'cmd:"{sys.executable}" -P -m bench.known_agent {habit} {amount},name={name}'
+    return f'cmd:"{sys.executable}" -P "{__file__}" {habit} {amount},name={name}'
 
 
-if sys.argv[0] == __file__:
+if __spec__ is None:  # run as a script, and no benchmark of its own
     main(sys.argv[1], float(sys.argv[2]))
