@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from itertools import filterfalse
 from pathlib import Path
 from shutil import copytree
 from statistics import median
@@ -46,7 +47,10 @@ def slowdown(targets: Targets, runs: int) -> None:
                 began = perf_counter()
                 run = json.loads(plycourt(*classroom.COMMAND, flag, cwd=folder))
                 seconds[flag] = perf_counter() - began
-                faults += [fault for game in run["games"] for fault in game["faults"]]
+                found = [fault for game in run["games"] for fault in game["faults"]]
+                for fault in filterfalse(classroom.is_explained, found):
+                    print(f"{flag}, NOT AS EXPECTED: {fault}")
+                faults += found
                 print(f"{flag}: {seconds[flag]:.1f} s", flush=True)
             ratios.append(seconds["--sandbox"] / seconds["--no-sandbox"])
     ratio, explained = median(ratios), sum(map(classroom.is_explained, faults))

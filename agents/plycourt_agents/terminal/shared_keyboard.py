@@ -12,7 +12,7 @@ POLL_SECONDS = 0.005
 
 
 class BothSeats:
-    """AccessTokens on either seat's turns, and what both are told only once."""
+    """Passes on either seat's turns, and what both are told only once."""
 
     def __init__(self, first: Channel, second: Channel) -> None:
         self._first, self._second = first, second
