@@ -16,6 +16,8 @@ from plycourt_server.referee.referee import Referee, open_referee
 P = ParamSpec("P")
 T = TypeVar("T")
 
+WAKE_SECONDS = 0.2
+
 
 class BackgroundReferee:
     """Owns the thread. When it is closed, however that comes about, no agent's process is left."""
@@ -61,7 +63,12 @@ class BackgroundReferee:
         return outcome
 
     def call(self, work: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwargs) -> T:
-        return self.submit(work, *args, **kwargs).result()
+        outcome = self.submit(work, *args, **kwargs)
+        while not outcome.done():
+            # An endless wait would miss a Ctrl-C that came just as it began, or any on Windows.
+            with suppress(TimeoutError):
+                outcome.exception(WAKE_SECONDS)
+        return outcome.result()
 
     def close(self) -> None:
         """Raises whatever ended the referee early."""
