@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from plycourt_protocol.limits import Limits, TurnLimits
 
 MOVES_TO_GO = 15  # a game's clock is shared out as if this many moves were always left
+NO_LIMITS = dict.fromkeys(("depth", "nodes", "move_time", "clock", "cpu_time")) | {"increment": 0.0}
+"""What a turn's limits leave out, for a client that reads them as a plain dict."""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from plycourt_agents.adapters.agent_files import (
 from plycourt_agents.adapters.as_entered import own_place
 from plycourt_agents.adapters.bot import BOT_OPTIONS, BotPlayer, check_bot
 from plycourt_agents.adapters.submissions import main_file, python_files
-from plycourt_agents.evaluators import EVALUATORS
+from plycourt_agents.evaluators import EVALUATORS, evaluators_of
 from plycourt_agents.kinds import KINDS
 from plycourt_agents.kinds.kind import AgentSpec, Kind
 from plycourt_agents.player import Player
@@ -31,6 +31,7 @@ from plycourt_protocol.text import printable
 
 BOT = "bot"
 COMMAND = "cmd"
+BRIDGES = ("stdio", "gtp")
 
 _TRAILING_OPTIONS = re.compile(r"""(,\s*[\w-]+\s*=[^,"']*)*$""")
 
@@ -49,8 +50,8 @@ def parse_agent(text: str, game: Game) -> AgentSpec:
     text = text.strip()
     if not is_storable(text):
         raise InputError(f"{text!a} is not UTF-8; rename the file")
-    if text.lower().startswith(f"{COMMAND}:"):
-        return _parse_command(text)
+    if is_command(text):
+        return _parse_command(text, game)
     head = _head(text)
     kind, evaluator = _split_kind(head)
     if kind:
@@ -64,11 +65,20 @@ def parse_agent(text: str, game: Game) -> AgentSpec:
     raise _not_an_agent(head)
 
 
+def is_command(text: str) -> bool:
+    return text.lower().startswith(tuple(f"{kind}:" for kind in (COMMAND, *BRIDGES)))
+
+
 def collection_in(text: str) -> tuple[Path, str] | None:
     """The folder or the zip file that a spec names, if it names one, and its options."""
     text = text.strip()
     head = _head(text)
-    if _split_kind(head)[0] or not _is_collection(head) or not is_storable(text):
+    if (
+        _split_kind(head)[0]
+        or is_command(text)
+        or not _is_collection(head)
+        or not is_storable(text)
+    ):
         return None
     return _absolute(head), text[len(head) :]
 
@@ -120,7 +130,7 @@ def own_python(text: str) -> tuple[Path, Mapping[str, Any]] | None:
 def default_agents(game: Game) -> list[str]:
     """Both pruning algorithms with every evaluator of the game."""
     kinds = ("minimax-ab", "alpha-beta")
-    return [f"{kind}+{evaluator}" for kind in kinds for evaluator in EVALUATORS[game.name]]
+    return [f"{kind}+{evaluator}" for kind in kinds for evaluator in evaluators_of(game)]
 
 
 def _head(text: str) -> str:
@@ -198,7 +208,7 @@ def _parse_evaluator(kind: Kind, typed: str | None, game: Game) -> str | Path | 
         raise InputError(f'{kind.name} takes no evaluator; drop "+{typed}"')
     if typed.lower().endswith(".py"):
         return _user_file(typed, "evaluator")
-    name, choices = typed.lower(), EVALUATORS[game.name]
+    name, choices = typed.lower(), evaluators_of(game)
     if name in choices:
         return name
     for other, evaluators in EVALUATORS.items():
@@ -210,22 +220,27 @@ def _parse_evaluator(kind: Kind, typed: str | None, game: Game) -> str | Path | 
     raise unknown(f"{game.name} evaluator", typed, choices)
 
 
-def _parse_command(text: str) -> AgentSpec:
+def _parse_command(text: str, game: Game) -> AgentSpec:
     head = _TRAILING_OPTIONS.sub("", text, count=1)
+    kind, _, command = head.partition(":")
+    if (kind := kind.lower()) == "gtp" and game.name != "othello":
+        raise InputError(f'"{text}": gtp: is for Othello engines; add --game othello')
     try:
-        words = shlex.split(head[len(COMMAND) + 1 :], posix=os.name != "nt")
+        words = shlex.split(command, posix=os.name != "nt")
     except ValueError as error:
         raise InputError(f'cannot read the command in "{text}": {str(error).lower()}') from None
     if not words:
-        raise InputError(f'"{text}" names no command; write it like "cmd:node bot.js"')
+        raise InputError(f'"{text}" names no command; write it like "{kind}:./my_bot"')
     if not shutil.which(words[0]):
-        raise InputError(f'"{text}": {words[0]} is not on the PATH, nor an executable file')
+        here = f"; write ./{words[0]}" * bool(shutil.which(f"./{words[0]}"))
+        raise InputError(f'"{text}": {words[0]} is not on the PATH, nor an executable file{here}')
     spec = _with_options(COMMAND, text, head, head, (), text)
     named = [_absolute(word) for word in words if _is_file(word)]
     # A program given by its full path, such as an interpreter, is no part of the user's bot.
     if os.path.isabs(words[0]) and len(named) > 1:  # noqa: PTH117
         del named[0]
-    return replace(spec, folder=Path.cwd(), files=files_of(*named), command=tuple(words))
+    spec = replace(spec, folder=Path.cwd(), files=files_of(*named), command=tuple(words))
+    return replace(spec, bridge=kind if kind in BRIDGES else None)
 
 
 def _absolute(text: str) -> Path:
@@ -268,8 +283,10 @@ def _not_an_agent(head: str) -> InputError:
     if head.lower().endswith(".zip"):
         return InputError(f'there is no zip file "{head}" (looked for {_absolute(head)})')
     if _is_file(head):
-        return InputError(f'"{head}" is not a Python file; run other programs as "cmd:..."')
+        return InputError(
+            f'"{head}" is not a Python file; run other programs as "stdio:..." or "cmd:..."'
+        )
     if "/" in head:
         return InputError(f'there is no file or folder "{head}" (looked for {_absolute(head)})')
     error = unknown("agent", head.partition("+")[0], KINDS)
-    return InputError(f'{error}, a Python file, a folder of them, or "cmd:COMMAND"')
+    return InputError(f'{error}, a Python file, a folder of them, "stdio:COMMAND" or "cmd:COMMAND"')

@@ -16,6 +16,10 @@ class HostError(PlycourtError):
     """The machine let a game down, so no agent is to blame. Nothing of that game is saved."""
 
 
+class RulesError(HostError):
+    """A game's own file has failed, which is no player's fault either."""
+
+
 class ProtocolError(PlycourtError):
     """The peer sent something that the protocol does not allow."""
 

@@ -1,23 +1,42 @@
 """Turning a game's state into the `Position` that clients draw."""
 
 from collections.abc import Iterator, Sequence
+from string import ascii_lowercase
 
-from plycourt_protocol.games.interface import Game, Square, State, X
-from plycourt_protocol.records import Position, Side
+from msgspec import structs
+
+from plycourt_protocol.games.drawing import draw_marks, mark_grid, text_of
+from plycourt_protocol.games.interface import NOWHERE, Game, Square, State, X
+from plycourt_protocol.games.notation import move_named, named_moves
+from plycourt_protocol.records import Frame, Position, Side, View
+from plycourt_protocol.text import printable
 
 
 def side_to_move(game: Game, state: State) -> Side:
     return "X" if game.to_move(state) == X else "O"
 
 
-def describe(game: Game, state: State, moves: Sequence[str], last: Square | None) -> Position:
-    return Position(
-        moves=list(moves),
+def frame_of(game: Game, state: State, last: Square | None) -> Frame:
+    view = View(
+        text=text_of(game, state),
+        rows_down=getattr(game, "rows_down", False),
+        pits=tuple(game.pits(state)) if hasattr(game, "pits") else (),
+    )
+    return Frame(
         board=game.grid(state),
-        to_move=None if game.is_over(state) else side_to_move(game, state),
-        legal_moves={game.move_name(m): game.square(state, m) for m in game.legal_moves(state)},
-        last=last,
+        last=_somewhere(last),
         winning_line=game.winning_line(state),
+        view=None if view == View() else view,
+    )
+
+
+def describe(game: Game, state: State, moves: Sequence[str], last: Square | None) -> Position:
+    legal = named_moves(game, state)
+    return Position(
+        **structs.asdict(frame_of(game, state, last)),
+        moves=list(moves),
+        to_move=side_to_move(game, state) if legal else None,
+        legal_moves={name: _somewhere(game.square(state, move)) for name, move in legal.items()},
     )
 
 
@@ -27,12 +46,30 @@ def walk(
     """Each state of a legal game from `start` or the empty board, with the square last played."""
     state = game.initial() if start is None else start
     yield state, None
-    for move in map(game.parse_move, moves):
-        last = game.square(state, move)
+    for name in moves:
+        last = game.square(state, move := move_named(game, state, name))
         state = game.result(state, move)
         yield state, last
 
 
-def positions(game: Game, moves: Sequence[str]) -> list[Position]:
-    steps = enumerate(walk(game, moves))
-    return [describe(game, state, moves[:ply], last) for ply, (state, last) in steps]
+def frames(game: Game, moves: Sequence[str]) -> list[Frame]:
+    return [frame_of(game, state, last) for state, last in walk(game, moves)]
+
+
+def draw_frame(frame: Frame, spec: str, *, colour: bool = False) -> str:
+    """As `draw` would, without the rules. The frame may have come from anywhere."""
+    side, view = len(ascii_lowercase), frame.view or View()
+    grid = [printable(row)[:side] for row in frame.board[:side]]
+    cols = max(map(len, grid), default=0)
+    drops = spec.partition(",")[0] == "connect4"
+    return draw_marks(
+        mark_grid(grid, frame.last, frame.winning_line),
+        [str(col + 1) if drops else ascii_lowercase[col] for col in range(cols)],
+        range(1, len(grid) + 1)[:: 1 if view.rows_down else -1],
+        printable(view.text, keep="\n"),
+        colour,
+    )
+
+
+def _somewhere(square: Square | None) -> Square | None:
+    return None if square == NOWHERE else square

@@ -30,16 +30,33 @@ def other(side: Side) -> Side:
     return "O" if side == "X" else "X"
 
 
-class Position(Struct, frozen=True, kw_only=True):
+class View(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What a grid alone does not show."""
+
+    text: str = ""
+    """To go below the grid, or in its place."""
+    rows_down: bool = False
+    """Whether the top row is called row 1."""
+    pits: tuple[int, ...] = ()
+    """In a game that is sown: X's pits and store, then O's. `text` shows the same."""
+
+
+class Frame(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """As much of a `Position` as it takes to draw it."""
+
+    board: list[str]
+    last: tuple[int, int] | None
+    winning_line: list[tuple[int, int]]
+    view: View | None = None
+
+
+class Position(Frame, frozen=True, kw_only=True):
     """All that it takes to draw a game and pick a move, without knowing the rules."""
 
     moves: list[str]
-    board: list[str]
     to_move: Side | None
-    legal_moves: dict[str, tuple[int, int]]
-    """The (column, row) that each legal move would land on; row 0 is at the bottom."""
-    last: tuple[int, int] | None
-    winning_line: list[tuple[int, int]]
+    legal_moves: dict[str, tuple[int, int] | None]
+    """The (column, row) that each legal move would land on, if any; row 0 is at the bottom."""
 
 
 class MoveRecord(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -153,6 +170,8 @@ class GameRecord(Struct, frozen=True):
     """One entry for each move after the opening."""
     output: tuple[str, str] = ("", "")
     """The end of what each side printed during the game. For the organiser only."""
+    frames: list[Frame] | None = None
+    """For a game that is not built in, so that showing it never runs its rules."""
 
     def moves_of(self, side: Side) -> list[MoveRecord]:
         return moves_of(side, self.result.sides, self.log)

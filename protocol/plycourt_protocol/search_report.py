@@ -6,10 +6,12 @@ from msgspec import Meta, Struct, convert
 
 LARGEST = 10**15  # beyond any real search, yet exact in JavaScript and summable in SQLite
 MOST_COUNTERS = 16
+LONGEST_PATH = 144
 
 Count = Annotated[int, Meta(ge=0, le=LARGEST)]
 Plies = Annotated[int, Meta(ge=0, le=1000)]
 Word = Annotated[str, Meta(max_length=32)]
+MoveName = Annotated[str, Meta(max_length=100)]
 Counters = Annotated[dict[Word, Count], Meta(max_length=MOST_COUNTERS)]
 Value = (
     Annotated[int, Meta(ge=-LARGEST, le=LARGEST)] | Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
@@ -20,7 +22,7 @@ class SearchReport(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """`value` and `proven` are for the player to move. None means not reported."""
 
     value: Value | None = None
-    path: Annotated[list[Word], Meta(max_length=144)] | None = None
+    path: Annotated[list[MoveName], Meta(max_length=LONGEST_PATH)] | None = None
     """The principal path in the game's notation, starting with the move played."""
     depth: Plies | None = None
     proven: Literal["win", "draw", "loss"] | None = None

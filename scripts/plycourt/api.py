@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Thread
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from cyclopts import CycloptsError
 from rich.console import Console
@@ -25,10 +25,11 @@ from plycourt.cli import ERROR_FILE_VARIABLE, build_app
 from plycourt.commands.settings import read_settings
 from plycourt.files import unused_path
 from plycourt.terminal import PIPE_WIDTH
+from plycourt.workflows.games import open_game
 from plycourt_protocol import __version__  # noqa: F401 - the package lends it out
 from plycourt_protocol.codec import glimpse
 from plycourt_protocol.errors import InputError, PlycourtError
-from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.external import ExternalGame
 from plycourt_protocol.games.interface import Game
 from plycourt_server.reports.as_json import json_report
 from plycourt_server.reports.as_terminal import print_summary
@@ -103,7 +104,8 @@ def analyze(agent: Agent, moves: str = "", **flags: object) -> dict[str, Any]:
 
 def game(spec: str = "connect4") -> Game:
     """The rules that bots and evaluators are handed: `game("isolation,size=7")`."""
-    return parse_game(spec)
+    rules = open_game(os.fspath(spec))
+    return cast(Game, rules.rules) if isinstance(rules, ExternalGame) else rules
 
 
 def _play(command: str, agents: Iterable[Agent], flags: Mapping[str, object]) -> Run:

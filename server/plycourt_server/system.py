@@ -48,8 +48,11 @@ class PortableProbe:
 
     def sample(self) -> tuple[float, int]:
         """The CPU time of its children that have ended, and its peak memory since the last call."""
+        return self.reaped_cpu(), self._process.memory_info().rss
+
+    def reaped_cpu(self) -> float:
         times = self._process.cpu_times()
-        return times.children_user + times.children_system, self._process.memory_info().rss
+        return times.children_user + times.children_system
 
     def close(self) -> None:
         pass

@@ -139,7 +139,8 @@ def test_a_bots_report_has_the_protocols_fields_and_always_fits_a_message():
     assert SearchReport.__struct_fields__ == REPORT_FIELDS
     huge = dict.fromkeys(map(str, range(10**4)), "x" * 10**4)
     report = huge | {"stops": huge, "counters": {"k" * 10**6: 1}, "path": [huge] * 999, "depth": 2}
-    plain = plain_report(parse_game("connect4"), report)
+    game = parse_game("connect4")
+    plain = plain_report(game, game.initial(), report)
     assert (plain["depth"], len(json.dumps(plain)) < 10**4) == (2, True)
 
 

@@ -11,6 +11,7 @@ from plycourt.workflows.check.exam import likely_game
 from plycourt_agents.evaluators import EVALUATORS, load_strategy
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import GAMES, parse_game
+from plycourt_protocol.games.interface import fills_the_board
 
 CONNECT_FOUR = parse_game("connect4")
 cells = EVALUATORS["connect4"]["cells"]
@@ -30,14 +31,15 @@ def failures(capsys, agent, **flags):
     return found
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", [name + ",size=6" * (name == "othello") for name in GAMES])
 def test_the_templates_pass_in_every_game(game, capsys):
     new.run()
     new.run("evaluator")
     assert failures(capsys, "my_bot.py", game=game) == []
     rules = parse_game(game)
     new.run("strategy")
-    for file, checks in ("my_eval.py", 4), ("my_strategy.py", 6):
+    mirrored = fills_the_board(rules)
+    for file, checks in ("my_eval.py", 3 + mirrored), ("my_strategy.py", 5 + mirrored):
         found = checked(file, rules)
         assert len(found) == checks
         assert all(each.grade == "ok" or "cannot tell" in each.detail for each in found)
@@ -58,9 +60,9 @@ def test_new_takes_a_kind_or_a_name_and_overwrites_nothing():
     [
         ("value = -search(", "value = search(", "the sign is wrong"),
         ("if value > best_value", "if value >= best_value", "ties with the best"),
-        ("game.ply(state) - WIN", "-WIN", "all wins score alike"),
-        ("game.ply(state) - WIN", "-WIN - game.ply(state)", "gives up once a loss is forced"),
-        ("game.ply(state) - WIN", "-math.inf", "the best move starts as none"),
+        ("WIN + depth", "WIN", "all wins score alike"),
+        ("WIN + depth", "WIN - depth", "gives up once a loss is forced"),
+        ("WIN + depth", "math.inf", "the best move starts as none"),
     ],
 )
 def test_a_planted_bug_is_named(right, wrong, bug, capsys):

@@ -97,7 +97,7 @@ def test_a_notebooks_cells_run_in_order(write, tmp_path, flags, ending):
     assert ending in run_alone(kernel, ENTER)
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", [name for name in GAMES if parse_game(name).alternates])
 @pytest.mark.parametrize("program", ["play", "study"])
 def test_nothing_is_unused_and_nothing_is_missing(write, game, program):
     path = write(game=game, program=program)
@@ -105,9 +105,14 @@ def test_nothing_is_unused_and_nothing_is_missing(write, game, program):
     used = Counter(part.attr for part in parts if isinstance(part, ast.Attribute))
     used.update(p.id for p in parts if isinstance(p, ast.Name) and isinstance(p.ctx, ast.Load))
     defined = {part.name for part in parts if isinstance(part, ast.FunctionDef | ast.ClassDef)}
-    assert {name for name in defined if not used[name]} <= {"__init__"}
+    assert {name for name in defined if not used[name]} <= {"__init__", "__hash__"}
     lint = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--select=F", path]
     assert subprocess.run(lint).returncode == 0
+
+
+def test_a_game_with_extra_turns_is_refused(write):
+    with pytest.raises(InputError, match="players always alternate"):
+        write(game="kalah")
 
 
 def test_no_file_is_replaced_or_written_in_vain(write):

@@ -8,14 +8,16 @@ from plycourt.commands.watch import Scene, picture
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.messages.playing import Board
 from plycourt_protocol.messages.watching import Live, Standings
-from plycourt_protocol.positions import positions
+from plycourt_protocol.positions import describe
 
 BOARD = Board(
     game_id=1,
     game="connect4",
     first="[red]ann\x1b[2J",
     second="bob",
-    position=positions(parse_game("connect4"), ["4"])[-1],
+    position=describe(
+        GAME := parse_game("connect4"), GAME.result(GAME.initial(), 3), ["4"], (3, 0)
+    ),
     clocks=(30.0, 5.0),
     thinking=9.0,
 )
@@ -45,4 +47,6 @@ def test_only_the_boards_that_fit_are_drawn(width, height, boards):
 
 def test_a_game_that_only_the_referee_knows_is_shown_plainly():
     position = structs.replace(BOARD.position, board=["XO\x1b"])
-    assert r"X O \ x 1 b" in shown([structs.replace(BOARD, game="chess", position=position)])
+    text = shown([structs.replace(BOARD, game="chess", position=position)])
+    assert "X  O  \\ (x) 1  b" in text
+    assert "\x1b" not in text

@@ -180,7 +180,7 @@ async def test_a_casual_game_forgives_hints_and_undoes(sit_down, autojump_clock)
     async def adviser(moves):
         return MoveRecord(str(len(moves) + 1), 0)
 
-    match, x, o = await sit_down(Aids(undo_plies=2, adviser=adviser), person=True)
+    match, x, o = await sit_down(Aids(undo="own", adviser=adviser), person=True)
     await x.says(Undo(turn=1))
     assert "no move of yours" in x.last("error").message
     await x.moves("9")

@@ -1,13 +1,14 @@
 """What a user's bot returned, as a move and a report that can be sent."""
 
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from numbers import Integral, Real
 from typing import Any
 
 from plycourt_agents.player import NotAMove
-from plycourt_protocol.games.interface import Game
+from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.interface import Game, State
 
 LARGEST_INT = 2**63
 LONGEST_WORD = 32
@@ -30,7 +31,7 @@ def no_move(function: str, value: object, wanted: str) -> NotAMove:
     return NotAMove(f"{function} returned {reprlib.repr(value)}, not {wanted}")
 
 
-def plain_report(game: Game, report: Mapping[Any, Any]) -> dict[str, Any]:
+def plain_report(game: Game, state: State, report: Mapping[Any, Any]) -> dict[str, Any]:
     """In the protocol's terms, and small enough to send. Any other name is a counter."""
     given = dict(report)
     if "nodes" in given:
@@ -38,15 +39,22 @@ def plain_report(game: Game, report: Mapping[Any, Any]) -> dict[str, Any]:
     fields = {name: given.pop(name) for name in REPORT_FIELDS if name in given}
     plain = {name: _plain(value) for name, value in fields.items()}
     if isinstance(path := fields.get("path"), list | tuple):
-        size = len(game.all_moves)
-        moves = map(_plain, path[:MOST_ITEMS])
-        plain["path"] = [m if index_within(m, size) is None else game.move_name(m) for m in moves]
+        plain["path"] = list(_path_names(game, state, path[:MOST_ITEMS]))
     if isinstance(stops := fields.get("stops"), Mapping):
         plain["stops"] = _counts(stops)
     counters = fields.get("counters")
     if counters := _counts(given) | (_counts(counters) if isinstance(counters, Mapping) else {}):
         plain["counters"] = counters
     return plain
+
+
+def _path_names(game: Game, state: State, path: Iterable[object]) -> Iterator[Any]:
+    for step in path:
+        if not isinstance(game, ExternalGame):
+            move = index_within(step, len(game.all_moves))
+        elif (move := game.move_for(state, step)) is not None:
+            state = game.result(state, move)
+        yield _plain(step) if move is None else game.move_name(move)
 
 
 def _counts(counts: Mapping[Any, Any]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from plycourt_agents.adapters.interfaces import is_evaluator
 from plycourt_agents.adapters.user_files import import_file, required_function
 from plycourt_agents.player import Budget, Choice
 from plycourt_protocol.errors import InputError
+from plycourt_protocol.games.external import ExternalGame
 from plycourt_protocol.games.interface import Game, State
 
 
@@ -28,9 +29,15 @@ class ChooseMove:
         """The module stays loaded, so it may keep what it has worked out."""
 
     def choose(self, state: State, budget: Budget) -> Choice:
-        chosen, report = self._choose_move(self._game, state, budget), None
+        game, report = self._game, None
+        own = (game.rules, state.own) if isinstance(game, ExternalGame) else (game, state)
+        chosen = self._choose_move(*own, budget)
         if isinstance(chosen, tuple) and len(chosen) == 2 and isinstance(chosen[1], Mapping):
-            chosen, report = chosen[0], plain_report(self._game, chosen[1])
-        if (move := index_within(chosen, len(self._game.all_moves))) is None:
+            chosen, report = chosen[0], plain_report(game, state, chosen[1])
+        if isinstance(game, ExternalGame):
+            move = game.move_for(state, chosen)
+        else:
+            move = index_within(chosen, len(game.all_moves))
+        if move is None:
             raise no_move("choose_move", chosen, "one of game.legal_moves(state)")
         return Choice(move, report)

@@ -14,14 +14,15 @@ from typing import Any, NamedTuple, NoReturn
 from plycourt_agents.adapters.user_files import explain_failure
 from plycourt_agents.client.direct_socket import DirectSocket
 from plycourt_agents.native.interface import BEFORE_COMPILING
-from plycourt_agents.player import Budget, Choice, NotAMove, Player
+from plycourt_agents.player import NO_LIMITS, Budget, Choice, NotAMove, Player
+from plycourt_protocol.errors import RulesError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game, State
+from plycourt_protocol.games.notation import move_named, names_along
 from plycourt_protocol.messages import LONGEST_NOTE, MOST_NOTES, TOKEN_VARIABLE
 from plycourt_protocol.text import printable, shorten
 
 LONGEST_REPORT = 4096  # characters of a traceback's end, which is all that the referee keeps
-NO_LIMITS = dict.fromkeys(("depth", "nodes", "move_time", "clock", "cpu_time")) | {"increment": 0.0}
 
 Message = dict[str, Any]
 
@@ -53,7 +54,7 @@ class AgentClient:
     def _get_ready(self, start: Message) -> list[str]:
         notes: list[str] = []
         if start["game"] != self._spec:
-            self._game = parse_game(start["game"])
+            self._game = parse_game(start["game"], start.get("rules"))
             self._player = self._load(self._game)
             self._spec = start["game"]
             notes = [shorten(printable(note), LONGEST_NOTE) for note in self._player.notes]
@@ -66,13 +67,13 @@ class AgentClient:
         budget, state = Budget.for_turn(limits), self._follow(turn)
         try:
             if "only" in turn:
-                move = self._game.parse_move(turn["only"])
+                move = move_named(self._game, state, turn["only"])
                 choice = Choice(move, self._player.rate(state, move, budget.depth))  # type: ignore[attr-defined]
             else:
                 choice = self._player.choose(state, budget)
         except NotAMove as error:
             return {"problem": shorten(printable(str(error)), LONGEST_NOTE)}
-        return {"move": self._game.move_name(choice.move), "search": choice.search}
+        return {"move": names_along(self._game, state, [choice.move])[0], "search": choice.search}
 
     def _follow(self, turn: Message) -> State:
         """The turn's position, playing only those moves that are new since the last one."""
@@ -84,7 +85,7 @@ class AgentClient:
         elif moves[: len(self._moves)] != self._moves:
             self._moves, self._state = [], game.initial()
         for name in moves[len(self._moves) :]:
-            self._state = game.result(self._state, game.parse_move(name))
+            self._state = game.result(self._state, move_named(game, self._state, name))
         self._moves = moves
         return self._state
 
@@ -107,10 +108,17 @@ def play_for_launcher(load: Callable[[Game], Player], encoding: Encoding) -> NoR
         if os.getpid() != pid:  # a child that the bot has forked, on its way out
             raise
         report = "".join(explain_failure(error, folder))[-LONGEST_REPORT:] + "\n"
+        failure = {"report": report.encode(errors="replace").decode()} | _in_the_rules(error)
         with suppress(OSError):
-            send({"type": "failure", "report": report.encode(errors="replace").decode()})
+            send({"type": "failure", **failure})
         status = 1
     for stream in (sys.stdout, sys.stderr):
         with suppress(Exception):  # the bot may have closed or replaced it
             stream.flush()
     os._exit(status)  # Python's own exit would wait for the bot's threads and children
+
+
+def _in_the_rules(error: BaseException | None) -> dict[str, str]:
+    while error is not None and not isinstance(error, RulesError):
+        error = error.__cause__
+    return {} if error is None else {"in_the_rules": printable(str(error))[:LONGEST_REPORT]}

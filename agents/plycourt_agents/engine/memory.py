@@ -1,12 +1,14 @@
 """The one parameter that the engine's search carries: its switches, and all that it remembers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from plycourt_agents.native.arrays import Numbers
 from plycourt_agents.search.bookkeeping import OutOfBudget, Search
 from plycourt_protocol.games.interface import Game, State
 
-NO_MOVE = 255
+MOVE_BITS = 12
+NO_MOVE = (1 << MOVE_BITS) - 1
 
 
 @dataclass(slots=True, kw_only=True)
@@ -18,6 +20,8 @@ class Engine(Search):
     use_history: bool
     use_wins: bool
 
+    hash_of: Callable[[Game, State], int]
+
     entries: Numbers
     """The transposition table, as ints."""
     values: Numbers
@@ -27,7 +31,7 @@ class Engine(Search):
     history: Numbers
     """For each player and square, how well moves to it have done."""
     ranks: Numbers
-    """For each ply, the moves being searched."""
+    """For each depth, the moves being searched."""
 
     best_move: int = NO_MOVE
     """The root's best so far, which the next iteration tries first."""
@@ -53,8 +57,3 @@ class Engine(Search):
             return float(self.utility(state, self.game.ply(state)))
         self.estimates += 1
         return float(self.estimate(self.game, state, self.root_player))
-
-
-def squares(game: Game) -> int:
-    """No position has more moves than this, and no game more plies."""
-    return game.cols * game.rows

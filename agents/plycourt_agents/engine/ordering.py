@@ -2,28 +2,37 @@
 
 A move's rank is one int, so that the best is simply the largest:
 
-    | merit | place in the game's own order, reversed (8) | player and square (9) | move (8) |
+    | merit | place in the game's own order, reversed (12) | move (12) |
 """
 
-from plycourt_agents.engine.memory import Engine, squares
+from plycourt_agents.engine.memory import MOVE_BITS, NO_MOVE, Engine
 from plycourt_agents.search.procedures import move_gen
-from plycourt_protocol.games.interface import State
+from plycourt_protocol.games.interface import Game, State
 
 ABOVE_EVERY_RANK = 1 << 62
 EXPECTED_BEST = 1 << 36  # a merit beyond any history
 
 
-def rank_moves(engine: Engine, state: State, expected_best: int) -> range:
+def rank_moves(engine: Engine, state: State, depth: int, expected_best: int) -> range:
     """List the position's moves in `engine.ranks`, and return their places there."""
     game = engine.game
-    start, count = game.ply(state) * squares(game), 0
+    start, count = depth * game.most_moves, 0
     for move in move_gen(engine, state):
-        col, row = game.square(state, move)
-        target = 2 * (row * game.cols + col) + (game.ply(state) & 1)
-        merit = EXPECTED_BEST if move == expected_best else engine.history[target]
-        engine.ranks[start + count] = merit << 25 | 255 - count << 17 | target << 8 | move
+        history = engine.history[target_of(game, state, move)]
+        merit = EXPECTED_BEST if move == expected_best else history
+        engine.ranks[start + count] = merit << 2 * MOVE_BITS | NO_MOVE - count << MOVE_BITS | move
         count += 1
     return range(start, start + count)
+
+
+def target_of(game: Game, state: State, move: int) -> int:
+    """Its place in the history: by player and square, or failing a square, by its number."""
+    col, row = game.square(state, move)
+    return 2 * (move if col < 0 else row * game.cols + col) + (game.to_move(state) & 1)
+
+
+def targets(game: Game) -> int:
+    return 2 * max(game.cols * game.rows, len(game.all_moves))
 
 
 def next_rank(engine: Engine, places: range, last: int) -> int:
@@ -36,13 +45,13 @@ def next_rank(engine: Engine, places: range, last: int) -> int:
 
 
 def move_of(rank: int) -> int:
-    return rank & 255
+    return rank & NO_MOVE
 
 
-def reward(engine: Engine, places: range, rank: int) -> None:
+def reward(engine: Engine, state: State, places: range, rank: int) -> None:
     """The history heuristic: a move that cuts off takes a point from each one tried before it."""
     if engine.use_history:
         for place in places:
             if engine.ranks[place] > rank:
-                engine.history[engine.ranks[place] >> 8 & 511] -= 1
-                engine.history[rank >> 8 & 511] += 1
+                engine.history[target_of(engine.game, state, move_of(engine.ranks[place]))] -= 1
+                engine.history[target_of(engine.game, state, move_of(rank))] += 1

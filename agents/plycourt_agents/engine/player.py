@@ -16,8 +16,9 @@ from plycourt_agents.search.deepening import Answer
 from plycourt_agents.search.scores import plies_to_win_or_loss
 from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import State
+from plycourt_protocol.games.notation import names_along
 from plycourt_protocol.limits import MAX_DEPTH
-from plycourt_protocol.search_report import SearchReport
+from plycourt_protocol.search_report import LONGEST_PATH, SearchReport
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class EnginePlayer:
 
     def choose(self, state: State, budget: Budget) -> Choice:
         started, moves = perf_counter(), self.settings.game.legal_moves(state)
+        if self.settings.game.most_plies > MAX_DEPTH:  # so that plies fit the arrays and the scores
+            state = state._replace(ply=0)
         pace = managed(budget, len(moves)) if self.pacing else steady(budget)
         engine = replace(
             self.settings, node_limit=budget.nodes or NO_NODE_LIMIT, deadline=pace.deadline
@@ -45,7 +48,7 @@ class EnginePlayer:
         engine.root_player = engine.game.to_move(state)
         np.asarray(engine.history)[:] //= 2  # what held two plies ago holds less now
         answer = deepen(self.search, engine, state, self._depths(budget), pace)
-        return Choice(answer.path[0], self._report(engine, answer, perf_counter() - started))
+        return Choice(answer.path[0], self._report(engine, state, answer, perf_counter() - started))
 
     def _depths(self, budget: Budget) -> Sequence[int]:
         usual = default_depth(self.settings.game)
@@ -54,10 +57,10 @@ class EnginePlayer:
         limited = budget.nodes is not None or budget.seconds is not None
         return range(1, 1 + (budget.depth or (MAX_DEPTH if limited else usual)))
 
-    def _report(self, engine: Engine, answer: Answer, seconds: float) -> SearchReport:
+    def _report(self, engine: Engine, state: State, answer: Answer, seconds: float) -> SearchReport:
         return SearchReport(
             value=answer.value,
-            path=[engine.game.move_name(move) for move in answer.path],
+            path=names_along(engine.game, state, answer.path[:LONGEST_PATH]),
             depth=answer.depth,
             proven=answer.proven,
             plies_to_end=_plies_to_end(answer),

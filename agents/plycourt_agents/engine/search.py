@@ -8,7 +8,7 @@ from plycourt_agents.engine.memory import Engine
 from plycourt_agents.native.paths import MovePath, empty_path, prepend
 from plycourt_agents.search.procedures import move_gen
 from plycourt_agents.search.scores import INFINITY, WIN
-from plycourt_protocol.games.interface import State
+from plycourt_protocol.games.interface import Game, State
 
 NULL_WINDOW = 2**-12  # narrow enough for most evaluators' scales, yet not lost beside WIN
 
@@ -27,7 +27,7 @@ def search(
         return search_last_ply(engine, state, beta)
 
     uses_table = table.is_worth_it(engine, depth)
-    key = table.hash_of(game, state) if uses_table else 0
+    key = engine.hash_of(game, state) if uses_table else 0
     entry, known = table.look_up(engine, key) if uses_table else (table.NOTHING, 0.0)
     if table.depth_in(entry) >= depth and table.is_outside(entry, known, alpha, beta):
         engine.table_hits += 1
@@ -35,7 +35,7 @@ def search(
         return known, empty_path()
 
     best, best_move, path = -INFINITY, table.move_in(entry), empty_path()
-    places = ordering.rank_moves(engine, state, engine.best_move if is_root else best_move)
+    places = ordering.rank_moves(engine, state, depth, engine.best_move if is_root else best_move)
     rank, estimates = ordering.ABOVE_EVERY_RANK, engine.estimates
     for _ in places:
         rank = ordering.next_rank(engine, places, rank)
@@ -43,14 +43,17 @@ def search(
         after = game.result(state, move)
         # A later move need only be shown to be no better, which a null window does cheaply.
         ceiling = floor + NULL_WINDOW if engine.use_pvs and best > -INFINITY and depth > 2 else beta
-        reply, rest = search(engine, after, depth - 1, -ceiling, -floor)
-        if ceiling <= -reply < beta:
+        sign = sign_of(game, state, after)
+        low, high = window(sign, floor, ceiling)
+        reply, rest = search(engine, after, depth - 1, low, high)
+        if ceiling <= sign * reply < beta:
             engine.re_searches += 1
-            reply, rest = search(engine, after, depth - 1, -beta, -floor)
-        best = max(best, -reply)
+            low, high = window(sign, floor, beta)
+            reply, rest = search(engine, after, depth - 1, low, high)
+        best = max(best, sign * reply)
         if best >= beta:
             best_move = move
-            ordering.reward(engine, places, rank)
+            ordering.reward(engine, state, places, rank)
             break
         if best > floor:
             best_move, path = move, prepend(move, rest)
@@ -64,20 +67,34 @@ def search(
 
 def search_last_ply(engine: Engine, state: State, beta: float) -> tuple[float, MovePath]:
     """Here the table and ranking would cost more than they save, so only the killer goes first."""
-    game, ply = engine.game, engine.game.ply(state)
+    ply = engine.game.ply(state)
     moves, killer = move_gen(engine, state), engine.killers[ply]
     best, best_move = -INFINITY, killer
     if killer in moves:
         engine.visit()
-        best = -engine.static(game.result(state, killer))
+        best = static_after(engine, state, killer)
     for move in moves:
         if best >= beta:
             break
         if move != killer:
             engine.visit()
-            value = -engine.static(game.result(state, move))
+            value = static_after(engine, state, move)
             if value > best:
                 best, best_move = value, move
     if engine.use_killers and best >= beta:
         engine.killers[ply] = best_move
     return best, prepend(best_move, empty_path())
+
+
+def static_after(engine: Engine, state: State, move: int) -> float:
+    after = engine.game.result(state, move)
+    return sign_of(engine.game, state, after) * engine.static(after)
+
+
+def sign_of(game: Game, state: State, after: State) -> float:
+    """What turns a value for the next mover into one for this. They differ, but for extra turns."""
+    return -1.0 if game.alternates or game.to_move(after) != game.to_move(state) else 1.0
+
+
+def window(sign: float, alpha: float, beta: float) -> tuple[float, float]:
+    return (alpha, beta) if sign > 0 else (-beta, -alpha)

@@ -2,16 +2,21 @@
 
 An entry is two 64-bit words, of which the second is the value:
 
-    | the hash's low 45 bits | depth (8) | bound (2) | best move (8) |
+    | the hash's low 41 bits | depth (8) | bound (2) | best move (12) |
 
 The hash's high bits choose the place, and the newest entry takes it.
 """
 
-from plycourt_agents.engine.memory import NO_MOVE, Engine
+from collections.abc import Callable
+from itertools import count
+
+from plycourt_agents.engine.memory import MOVE_BITS, NO_MOVE, Engine
 from plycourt_agents.native.words import WORD, WORD_BITS, mix
 from plycourt_protocol.games.interface import Game, State
 
-CHECK = (1 << 45) - 1
+DEPTH_SHIFT, CHECK_SHIFT = MOVE_BITS + 2, MOVE_BITS + 10
+CHECK = WORD >> CHECK_SHIFT
+MOST_NUMBERED = 500_000
 
 AT_LEAST = 1
 AT_MOST = 2
@@ -31,6 +36,19 @@ def hash_of(game: Game, state: State) -> int:
     return key
 
 
+def numbering() -> Callable[[Game, State], int]:
+    """A `hash_of` for states that are not ours. Their own hashes may well collide."""
+    numbers: dict[State, int] = {}
+    unused = count(1)
+
+    def number_of(game: Game, state: State) -> int:
+        if len(numbers) > MOST_NUMBERED:
+            numbers.clear()
+        return mix(numbers.setdefault((state.own, state.ply), next(unused)))
+
+    return number_of
+
+
 def place_of(engine: Engine, key: int) -> int:
     """Scaling the hash, unlike masking it, suits a table of any size."""
     return 2 * ((key >> 32) * (len(engine.entries) >> 1) >> 31)
@@ -45,12 +63,14 @@ def look_up(engine: Engine, key: int) -> tuple[int, float]:
     """The position's entry and value, or `NOTHING`."""
     place = place_of(engine, key)
     entry: int = engine.entries[place]
-    return entry if entry >> 18 == key & CHECK else NOTHING, engine.values[place + 1]
+    return entry if entry >> CHECK_SHIFT == key & CHECK else NOTHING, engine.values[place + 1]
 
 
 def store(engine: Engine, key: int, depth: int, bound: int, move: int, value: float) -> None:
     place = place_of(engine, key)
-    engine.entries[place] = (key & CHECK) << 18 | depth << 10 | bound << 8 | move
+    engine.entries[place] = (
+        (key & CHECK) << CHECK_SHIFT | depth << DEPTH_SHIFT | bound << MOVE_BITS | move
+    )
     engine.values[place + 1] = value
 
 
@@ -60,11 +80,11 @@ def bound_of(value: float, alpha: float, beta: float) -> int:
 
 
 def depth_in(entry: int) -> int:
-    return entry >> 10 & 255
+    return entry >> DEPTH_SHIFT & 255
 
 
 def move_in(entry: int) -> int:
-    return entry & 255
+    return entry & NO_MOVE
 
 
 def is_outside(entry: int, value: float, alpha: float, beta: float) -> bool:
@@ -72,5 +92,5 @@ def is_outside(entry: int, value: float, alpha: float, beta: float) -> bool:
 
     An exact value between them is searched again, which is cheap and keeps the path whole.
     """
-    bound = entry >> 8
+    bound = entry >> MOVE_BITS
     return (bound & AT_LEAST != 0 and value >= beta) or (bound & AT_MOST != 0 and value <= alpha)

@@ -4,31 +4,39 @@ from functools import partial
 from pathlib import Path
 
 from plycourt_agents.adapters.user_files import describe_failure, import_file
+from plycourt_agents.evaluators import kalah, othello
 from plycourt_agents.evaluators.connect_four import cells, threats, windows
+from plycourt_agents.evaluators.external import evaluators_for, in_its_own_terms
 from plycourt_agents.evaluators.isolation import difference, mobility, territory
 from plycourt_agents.evaluators.tictactoe import lines
 from plycourt_agents.evaluators.user import Checked, Procedures, procedures_in
 from plycourt_agents.search.strategy import Evaluate, Strategy, for_the_mover
+from plycourt_protocol.games.external import ExternalGame
 from plycourt_protocol.games.interface import Game
 
 EVALUATORS: dict[str, dict[str, Evaluate]] = {
     "connect4": {"cells": cells, "windows": windows, "threats": threats},
     "isolation": {"mobility": mobility, "difference": difference, "territory": territory},
     "tictactoe": {"lines": lines},
+    "othello": {"discs": othello.discs, "weights": othello.weights, "mobility": othello.mobility},
+    "kalah": {"stores": kalah.stores, "hoard": kalah.hoard, "tempo": kalah.tempo},
 }
 
-_DEFAULTS = {"connect4": "threats", "isolation": "difference", "tictactoe": "lines"}
+_DEFAULTS = {"isolation": "difference"}  # otherwise the last
+
+
+def evaluators_of(game: Game) -> dict[str, Evaluate]:
+    return evaluators_for(game) if isinstance(game, ExternalGame) else EVALUATORS[game.name]
 
 
 def default_evaluator(game: Game) -> str:
-    return _DEFAULTS[game.name]
+    return _DEFAULTS.get(game.name) or [*evaluators_of(game)][-1]
 
 
 def load_strategy(evaluator: str | Path | None, game: Game) -> tuple[Strategy, Procedures | None]:
     """For an `AgentSpec`'s evaluator; with the unchecked functions, if they are a user's."""
     if isinstance(evaluator, Path):
         own = procedures_in(vars(import_file(evaluator)), evaluator.name)
+        own = in_its_own_terms(own) if isinstance(game, ExternalGame) else own
         return Checked(own, partial(describe_failure, path=evaluator)).strategy(), own
-    return Strategy(
-        for_the_mover(EVALUATORS[game.name][evaluator or default_evaluator(game)])
-    ), None
+    return Strategy(for_the_mover(evaluators_of(game)[evaluator or default_evaluator(game)])), None

@@ -58,8 +58,13 @@ class WithFallback:
 
     compiled: Any
     interpreted: Any
-    notes: Sequence[str]
+    checked: Strategy
+    game: Game
     has_warned: bool = False
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return tuple(self.interpreted.notes)
 
     def new_game(self, seed: int) -> None:
         self.compiled.new_game(seed)  # the twins share what they remember
@@ -80,8 +85,8 @@ class WithFallback:
 
     def _after(self, doubt: Doubt) -> Any:
         """An error is raised at once, as the interpreter may be long in reaching that position."""
-        (place, *arguments), search = doubt.args, self.interpreted.settings
-        (search.estimate, search.list_moves, search.is_deep)[place](search.game, *arguments)
+        place, *arguments = doubt.args
+        self.checked[:3][place](self.game, *arguments)
         if not self.has_warned:
             self.has_warned = True
             print(f"Some moves are searched interpreted, since {_TOO_LARGE}", file=sys.stderr)
@@ -117,7 +122,7 @@ def _list_moves(own: Procedures) -> ListMoves:
         legal, seen = game.legal_moves(state), 0
         for move in moves:
             if move in legal:
-                seen |= 1 << move
+                seen |= 1 << (move & 63)  # Othello's 65th move, the pass, is only ever alone
         if seen == 0 or seen.bit_count() != len(moves):
             raise Doubt(LIST_MOVES, state)
         return moves

@@ -104,7 +104,7 @@ class Checked(NamedTuple):
         moves, legal = self.call("move_gen", self.listed, game, state), game.legal_moves(state)
         are_moves = isinstance(moves, list) and all(isinstance(m, int | Integral) for m in moves)
         if are_moves and 0 < len(moves) == len(set(moves).intersection(legal)):
-            return list(map(int, moves))
+            return [move if isinstance(move, int) else int(move) for move in moves]
         rule = f"it must return one or more of game.legal_moves(state), {legal}, and none twice"
         raise self.failure("move_gen", f"returned {repr(moves)[:80]}", game, state, rule)
 
@@ -133,4 +133,6 @@ class Checked(NamedTuple):
 
     def failure(self, name: str, what: str, game: Game, state: State, rule: str) -> InputError:
         board = f"the board {'/'.join(game.grid(state))} (top row first)"
+        if not game.cols:
+            board = f"the position {game.pits(state) if hasattr(game, 'pits') else state!r:.200}"
         return InputError(f"{name} in {self.own.file} {what} for {board}; {rule}")

@@ -2,17 +2,21 @@
 
 from dataclasses import replace
 
-from plycourt_agents.engine.memory import Engine, squares
+from plycourt_agents.engine.memory import Engine
+from plycourt_agents.engine.ordering import targets
 from plycourt_agents.engine.search import search
+from plycourt_agents.engine.table import hash_of, numbering
 from plycourt_agents.evaluators import default_evaluator, load_strategy
 from plycourt_agents.evaluators.compiling import WithFallback, compilable_strategy
-from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, check_size
+from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, check_size, wants_compiling
 from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
 from plycourt_agents.native.arrays import for_interpreter, zeros
 from plycourt_agents.player import Player
 from plycourt_agents.search.player import nodes_per_clock_reading
 from plycourt_agents.search.strategy import Estimate, Strategy
-from plycourt_protocol.games.interface import Game
+from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.interface import Game, fills_the_board
+from plycourt_protocol.limits import MAX_DEPTH
 from plycourt_protocol.options import Option, true_or_false
 from plycourt_protocol.units import parse_size
 
@@ -56,7 +60,7 @@ def load(spec: AgentSpec, game: Game) -> Player:
     if own and (own.move_gen or own.deep_enough):
         note = f"engine orders and stops its own search, so it uses only evaluate from {own.file}"
         own, slow = own._replace(move_gen=None, deep_enough=None), replace(slow, notes=[note])
-    if not options["compiled"]:
+    if not wants_compiling(spec, game):
         return slow
     try:
         if own:
@@ -66,7 +70,7 @@ def load(spec: AgentSpec, game: Game) -> Player:
         return replace(slow, notes=[*slow.notes, interpreted_note(spec.name, reason)])
     engine.check_every = nodes_per_clock_reading(own is not None)
     fast = replace(slow, search=compiled, settings=engine, compiled=True)
-    return WithFallback(fast, slow, slow.notes) if own else fast
+    return WithFallback(fast, slow, strategy, game) if own else fast
 
 
 def _new_engine(spec: AgentSpec, game: Game, estimate: Estimate) -> Engine:
@@ -80,12 +84,13 @@ def _new_engine(spec: AgentSpec, game: Game, estimate: Estimate) -> Engine:
         use_pvs=options["pvs"],
         use_killers=options["killers"],
         use_history=options["history"],
-        use_wins=options["wins"],
+        use_wins=options["wins"] and fills_the_board(game),  # others end by a count
+        hash_of=numbering() if isinstance(game, ExternalGame) else hash_of,
         entries=table,
         values=table.view("float64"),
-        killers=zeros(squares(game)),
-        history=zeros(2 * squares(game)),
-        ranks=zeros(squares(game) ** 2),
+        killers=zeros(MAX_DEPTH + 1),
+        history=zeros(targets(game)),
+        ranks=zeros((MAX_DEPTH + 1) * game.most_moves),
     )
 
 

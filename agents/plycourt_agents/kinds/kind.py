@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from plycourt_agents.native.arrays import LARGEST, SMALLEST
 from plycourt_agents.player import Player
 from plycourt_protocol.errors import InputError
+from plycourt_protocol.games.external import ExternalGame
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.options import Option, true_or_false
@@ -34,6 +35,8 @@ class AgentSpec:
     files: tuple[Path, ...] = ()
     """All the user's files that make it up, the main one first."""
     command: tuple[str, ...] | None = None
+    bridge: str | None = None
+    """What that command speaks, if not the websocket protocol."""
     problem: str | None = None
     """Why a submission in a folder cannot play."""
 
@@ -48,6 +51,11 @@ class Kind(NamedTuple):
     """None for a kind that takes no evaluator."""
     check: Callable[[AgentSpec, Game], None] | None = None
     """Raises `InputError` for a game or options that it cannot play with."""
+
+
+def wants_compiling(spec: AgentSpec, game: Game) -> bool:
+    """Rules that are not ours are never compiled, which the docs say once for all agents."""
+    return spec.options["compiled"] and not isinstance(game, ExternalGame)
 
 
 def check_size(spec: AgentSpec, option: str) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from math import nan
 
-from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, check_size
+from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, check_size, wants_compiling
 from plycourt_agents.mcts.player import MOST_SIMULATIONS, MctsPlayer
 from plycourt_agents.mcts.search import grow
 from plycourt_agents.mcts.tree import new_tree
@@ -42,7 +42,7 @@ def check(spec: AgentSpec, game: Game) -> None:
 def load(spec: AgentSpec, game: Game) -> MctsPlayer:
     tree = new_tree(game, spec.options["exploration"], spec.options["tree"])
     player = MctsPlayer(grow, for_interpreter(tree), spec.options["simulations"])
-    if not spec.options["compiled"]:
+    if not wants_compiling(spec, game):
         return player
     try:
         fast = compile_function(grow, tree, game.initial(), 0)

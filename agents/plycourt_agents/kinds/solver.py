@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from plycourt_agents.kinds import textbook
+from plycourt_agents.kinds import engine, textbook
 from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, check_size
 from plycourt_agents.player import Player
 from plycourt_agents.solver.support import DEFAULT_TABLE, MOST_THREADS, check_game, check_table
-from plycourt_protocol.games.interface import Game
+from plycourt_protocol.games.interface import Game, fills_the_board
 from plycourt_protocol.options import Option, read_options, true_or_false, whole_number
 from plycourt_protocol.units import parse_size
 
@@ -19,16 +19,21 @@ OPTIONS = (
 
 
 def check(spec: AgentSpec, game: Game) -> None:
-    check_game(game)
-    check_table(game, spec.options["table"])
+    if fills_the_board(game):
+        check_game(game)
+        check_table(game, spec.options["table"])
     check_size(spec, "table")
 
 
 def load(spec: AgentSpec, game: Game) -> Player:
     from plycourt_agents.native import interpreted_note
-    from plycourt_agents.solver.player import SolverPlayer
+    from plycourt_agents.solver.player import SolverPlayer, ToTheEnd
     from plycourt_agents.solver.solver import Solver
 
+    if not fills_the_board(game):
+        options = read_options("engine", {}, engine.OPTIONS)
+        options |= {name: spec.options[name] for name in ("table", "compiled")}
+        return ToTheEnd(engine.load(replace(spec, options=options), game))
     solver = Solver(game, **spec.options)
     options = read_options("alpha-beta", {"compiled": str(solver.compiled)}, textbook.OPTIONS)
     guesser = textbook.load(replace(spec, kind="alpha-beta", options=options), game)

@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 from math import nan
+from typing import cast
 
 from plycourt_agents.evaluators import default_evaluator, load_strategy
 from plycourt_agents.evaluators.compiling import WithFallback, compilable_strategy
-from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind
+from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, wants_compiling
 from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
 from plycourt_agents.player import Player
 from plycourt_agents.search.algorithms import ALGORITHMS
+from plycourt_agents.search.alternating import Alternating, for_alternating
 from plycourt_agents.search.bookkeeping import Search
 from plycourt_agents.search.player import TextbookPlayer, nodes_per_clock_reading
 from plycourt_agents.search.scores import INFINITY
@@ -43,7 +45,7 @@ OPTIONS = (
 
 def check(spec: AgentSpec, game: Game) -> None:
     if spec.options["order"] == "centre" and not isinstance(game, ConnectFour):
-        raise InputError(f"order=centre is for connect4; {game.name} lists its moves from a1 on")
+        raise InputError(f"order=centre is for connect4; {game.name} has one order of moves")
 
 
 def load_interpreted(spec: AgentSpec, game: Game) -> TextbookPlayer:
@@ -54,24 +56,30 @@ def _player(spec: AgentSpec, game: Game, strategy: Strategy) -> TextbookPlayer:
     if spec.options["order"] == "left" and isinstance(game, ConnectFour):
         game = game.left_to_right()
     margin, extend = spec.options["margin"], spec.options["extend"]
-    settings = Search(game, *strategy, margin=INFINITY if margin is None else margin, extend=extend)
+    if has_waits := not game.alternates:
+        game, strategy = (
+            cast(Game, Alternating(game, len(game.all_moves))),
+            for_alternating(strategy),
+        )
+    margin = INFINITY if margin is None else margin
+    settings = Search(game, *strategy, has_waits=has_waits, margin=margin, extend=extend)
     return TextbookPlayer(ALGORITHMS[spec.kind], settings)
 
 
 def load(spec: AgentSpec, game: Game) -> Player:
     strategy, own = load_strategy(spec.evaluator, game)
     slow = replace(_player(spec, game, strategy), notes=tuple(own.notes if own else ()))
-    if not spec.options["compiled"]:
+    if not wants_compiling(spec, game):
         return slow
     try:
-        strategy = compilable_strategy(own, strategy, slow.settings.game) if own else strategy
-        settings = _player(spec, game, strategy).settings
-        algorithm = compile_function(slow.algorithm, settings, game.initial())
+        quick = compilable_strategy(own, strategy, slow.game) if own else strategy
+        settings = _player(spec, game, quick).settings
+        algorithm = compile_function(slow.algorithm, settings, slow.root(game.initial()))
     except CannotCompile as reason:
         return replace(slow, notes=[*slow.notes, interpreted_note(spec.name, reason)])
     settings.check_every = nodes_per_clock_reading(own is not None)
     fast = TextbookPlayer(algorithm, settings, compiled=True)
-    return WithFallback(fast, slow, slow.notes) if own else fast
+    return WithFallback(fast, slow, strategy, slow.game) if own else fast
 
 
 KINDS = tuple(

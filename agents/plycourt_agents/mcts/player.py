@@ -10,12 +10,15 @@ from plycourt_agents.player import Budget, Choice
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, OutOfBudget
 from plycourt_agents.search.deepening import Proven
 from plycourt_agents.search.player import safe_deadline
-from plycourt_protocol.games import default_depth
+from plycourt_protocol.games import USUAL_DEPTH, default_depth
+from plycourt_protocol.games.external import ExternalGame
 from plycourt_protocol.games.interface import State
-from plycourt_protocol.search_report import SearchReport
+from plycourt_protocol.games.notation import names_along
+from plycourt_protocol.search_report import LONGEST_PATH, SearchReport
 
 MOST_SIMULATIONS = 2 * 10**9  # a node counts its visits in 31 bits
 MOST_SIMULATIONS_BY_DEPTH = 10**7
+EXTERNAL_SIMULATIONS = 25  # doubled for each ply of a depth; interpreted rules are slow
 BATCH = 100_000  # machine code does not notice Ctrl-C, so it returns this often
 
 _FOR_THE_MOVER: dict[int, Proven] = {LOST: "win", DRAWN: "draw", WON: "loss", UNPROVEN: None}
@@ -48,7 +51,7 @@ class MctsPlayer:
         path = [int(tree.move[node]) for node in line] or [game.legal_moves(state)[0]]
         report = SearchReport(
             value=round(_mean(tree, line[0]), 3) if line else None,
-            path=[game.move_name(move) for move in path],
+            path=names_along(game, state, path[:LONGEST_PATH]),
             depth=len(line),
             proven=_FOR_THE_MOVER[tree.proof[ROOT]],
             nodes_visited=tree.visited,
@@ -67,6 +70,8 @@ class MctsPlayer:
         if budget.depth is None and (budget.nodes or budget.seconds is not None):
             return MOST_SIMULATIONS
         depth = budget.depth or default_depth(self.empty_tree.game)
+        if isinstance(self.empty_tree.game, ExternalGame):
+            return EXTERNAL_SIMULATIONS << min(depth, USUAL_DEPTH)
         return min(100 << depth, MOST_SIMULATIONS_BY_DEPTH)
 
     def _search(self, tree: Tree, state: State, simulations: int) -> str:

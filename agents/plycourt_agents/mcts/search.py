@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from math import inf, log, sqrt
 
 from plycourt_agents.mcts.tree import DRAWN, LOST, ROOT, UNPROVEN, WON, Tree
+from plycourt_agents.native import stands_in_for
 from plycourt_protocol.games.interface import NOBODY, State, opposite
 
 
 def grow(tree: Tree, state: State, simulations: int) -> None:
     """Simulate until the root has had so many, or is proven. Raises `OutOfBudget`."""
     while tree.visits[ROOT] < simulations and tree.proof[ROOT] == UNPROVEN:
-        simulate(tree, ROOT, state)
+        simulate(tree, ROOT, state, opposite(tree.game.to_move(state)))
 
 
-def simulate(tree: Tree, node: int, state: State) -> int:
-    """Select, expand, play out and back up. The result is for the player who moved into `node`."""
+def simulate(tree: Tree, node: int, state: State, player: int) -> int:
+    """Select, expand, play out and back up. The result is for `player`, who moved into `node`."""
     tree.visit()
     game = tree.game
-    player = opposite(game.to_move(state))
     if game.is_over(state):
         tree.proof[node] = outcome(tree, state, player)
     elif tree.child_count[node] == 0 and (tree.visits[node] > 0 or node == ROOT):
@@ -28,10 +28,12 @@ def simulate(tree: Tree, node: int, state: State) -> int:
     elif tree.child_count[node] == 0:
         result = outcome(tree, play_out(tree, state), player)
     else:
-        child = select(tree, node)
-        result = -simulate(tree, child, game.result(state, tree.move[child]))
+        child, mover = select(tree, node), game.to_move(state)
+        sign = -1 if game.alternates or mover != player else 1
+        result = sign * simulate(tree, child, game.result(state, tree.move[child]), mover)
         if tree.proof[child] != UNPROVEN:
-            tree.proof[node] = proof_from_children(tree, node)
+            proof = proof_from_children(tree, node)
+            tree.proof[node] = proof if proof == UNPROVEN else sign * proof
     back_up(tree, node, result)
     return result
 
@@ -59,7 +61,8 @@ def back_up(tree: Tree, node: int, result: int) -> None:
 
 def expand(tree: Tree, node: int, state: State) -> None:
     """Give a leaf its children. In a full tree it stays a leaf, and playouts go on from it."""
-    if tree.size + tree.game.cols * tree.game.rows <= len(tree.move):
+    game = tree.game
+    if tree.size + max(game.cols * game.rows, len(game.legal_moves(state))) <= len(tree.move):
         moves = tree.list_moves(state)
         tree.first_child[node], tree.child_count[node] = tree.size, len(moves)
         for move in moves:
@@ -76,7 +79,12 @@ def play_out(tree: Tree, state: State) -> State:
 
 
 def nth(moves: Sequence[int], index: int) -> int:
-    """`moves[index]`, without a jump that the processor cannot predict."""
+    return moves[index]
+
+
+@stands_in_for(nth)
+def _nth(moves: Sequence[int], index: int) -> int:
+    """Without a jump that the processor cannot predict."""
     found = 0
     for move in moves:
         found = move if index == 0 else found
@@ -90,13 +98,13 @@ def outcome(tree: Tree, state: State, player: int) -> int:
 
 
 def proof_from_children(tree: Tree, node: int) -> int:
-    """One winning reply proves a loss. Anything else takes a proof of every reply."""
-    proof = WON
+    """For the player to move. One winning move proves a win; anything else takes every move."""
+    proof = LOST
     for child in tree.children(node):
         if tree.proof[child] == WON:
-            return LOST
+            return WON
         if tree.proof[child] == UNPROVEN:
             proof = UNPROVEN
-        elif tree.proof[child] == DRAWN and proof == WON:
+        elif tree.proof[child] == DRAWN and proof == LOST:
             proof = DRAWN
     return proof

@@ -22,8 +22,10 @@ from plycourt_agents.native.numba_internals import (
     save_code,
 )
 from plycourt_agents.native.objects import SharedType, array_type, built_in_type
+from plycourt_agents.native.paths import LONGEST_LINE
 from plycourt_agents.native.reach import fingerprint, plain_function
 from plycourt_agents.native.refusals import explain
+from plycourt_protocol.games.interface import is_game
 
 _HERE = Path(__file__).parent
 
@@ -55,6 +57,7 @@ def _toolchain() -> str:
 def _compile(key: str, function: Callable[..., Any], parameters: Sequence[Parameter]) -> Any:
     for warn in BEFORE_COMPILING:
         warn()
+    sequences.fit_paths_to(min(_most_plies(parameters), LONGEST_LINE))
     signature = tuple(map(_passed_as, parameters))
     entry = numba.njit(signature, nogil=True, no_cfunc_wrapper=True)(_entry(function, parameters))
     result = entry.overloads[signature]
@@ -62,6 +65,12 @@ def _compile(key: str, function: Callable[..., Any], parameters: Sequence[Parame
     if saved := save_code(result):
         cache.write(key, saved)
     return result
+
+
+def _most_plies(parameters: Sequence[Parameter]) -> int:
+    within = (p.built_in.values() if isinstance(p, Shared) else [p] for p in parameters)
+    values = (each.value for found in within for each in found if isinstance(each, BuiltIn))
+    return max((value.most_plies for value in values if is_game(value)), default=LONGEST_LINE)
 
 
 def _entry(function: Callable[..., Any], parameters: Sequence[Parameter]) -> Callable[..., Any]:

@@ -26,7 +26,16 @@ from plycourt_agents.native.reach import fingerprint, plain_function
 from plycourt_protocol.games.interface import is_game
 
 _SCALAR_TYPES = {int: types.int64, float: types.float64, bool: types.boolean}
-_INTERPRETER_ONLY = ("move_name", "parse_move", "why_illegal", "grid", "winning_line", "canonical")
+_INTERPRETER_ONLY = (
+    "move_name",
+    "parse_move",
+    "why_illegal",
+    "grid",
+    "text",
+    "pits",
+    "winning_line",
+    "canonical",
+)
 _WORD = ir.IntType(64)
 
 

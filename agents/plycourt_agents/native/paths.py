@@ -7,6 +7,9 @@ from typing import TypeAlias
 
 MovePath: TypeAlias = tuple[int, ...]
 
+LONGEST_LINE = 400
+"""The deepest search, 144 plies, with all its extensions, and a forced pass after each move."""
+
 
 def empty_path() -> MovePath:
     return ()

@@ -1,8 +1,8 @@
 """Stand-ins that hold a list of moves in registers, where numba would allocate it.
 
-The legal moves are two ints, with `len`, truth, iteration, indexing and `in`. A path is a vector of
-64 bytes, which holds the longest game that can be compiled: each byte is a move plus 1, the rest
-are 0, and Python receives it as `bytes`.
+The legal moves are three ints, with `len`, truth, iteration, indexing and `in`. A path is a vector
+with room for the longest line of its game: each byte is a move plus 1, the rest are 0, and Python
+receives it as `bytes`.
 """
 
 import operator
@@ -10,7 +10,15 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import box, intrinsic, lower_builtin, models, overload, register_model
+from numba.extending import (
+    box,
+    intrinsic,
+    lower_builtin,
+    models,
+    overload,
+    register_model,
+    type_callable,
+)
 
 from plycourt_agents.native.interface import stands_in_for
 from plycourt_agents.native.numba_internals import RefType, cgutils, iternext_impl
@@ -31,7 +39,7 @@ _MOVES = _MovesType("moves", _ITERATOR)
 
 
 def _model(bits: Any) -> Any:
-    members = [("bits", bits), ("order", types.int64)]
+    members = [("bits", bits), ("order", types.int64), ("first", types.int64)]
     return lambda manager, kind: models.StructModel(manager, kind, members)
 
 
@@ -47,25 +55,25 @@ def _count(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.ctpop(builder.extract_value(args[0], 0))
 
 
-_new_moves = intrinsic(lambda context, bits, order: (_MOVES(types.int64, types.int64), _pack))
+_new_moves = intrinsic(lambda context, bits, order, first: (_MOVES(*[types.int64] * 3), _pack))
 _count_moves = intrinsic(lambda context, moves: (types.int64(moves), _count))
 
 
 @stands_in_for(moves_in)
-def _moves_in(bits: int, order: int = 0) -> Any:
-    return _new_moves(bits, order)
+def _moves_in(bits: int, order: int = 0, first: int = 0) -> Any:
+    return _new_moves(bits, order, first)
 
 
 @lower_builtin("getiter", _MovesType)  # type: ignore[untyped-decorator]
 def _iterate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    bits, order = cgutils.unpack_tuple(builder, args[0], 2)
-    return cgutils.make_anonymous_struct(builder, [cgutils.alloca_once_value(builder, bits), order])
+    bits, *rest = cgutils.unpack_tuple(builder, args[0], 3)
+    return cgutils.make_anonymous_struct(builder, [cgutils.alloca_once_value(builder, bits), *rest])
 
 
 @lower_builtin("iternext", _MovesIteratorType)  # type: ignore[untyped-decorator]
 @iternext_impl(RefType.UNTRACKED)  # type: ignore[untyped-decorator]
 def _next_move(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
-    rest, order = cgutils.unpack_tuple(builder, args[0], 2)
+    rest, order, first = cgutils.unpack_tuple(builder, args[0], 3)
     bits = builder.load(rest)
     word = bits.type
     result.set_valid(builder.icmp_signed("!=", bits, word(0)))
@@ -73,7 +81,8 @@ def _next_move(context: Any, builder: Any, signature: Any, args: Any, result: An
     place = builder.cttz(bits, ir.IntType(1)(0))
     shift = builder.and_(builder.mul(place, word(4)), word(63))
     digit = builder.and_(builder.lshr(order, shift), word(15))
-    result.yield_(builder.select(builder.icmp_signed("==", order, word(0)), place, digit))
+    is_plain = builder.icmp_signed("==", order, word(0))
+    result.yield_(builder.select(is_plain, builder.add(first, place), digit))
 
 
 def _nth_move(moves: Any, index: int) -> Any:
@@ -118,35 +127,52 @@ def _overload_contains(moves: Any, wanted: int) -> Any:
     return _has_move if moves == _MOVES else None
 
 
-_LENGTH = 64
+_SHORTEST = 64  # a length must be a power of two, or it is ten times as slow
 _BYTE, _INDEX = ir.IntType(8), ir.IntType(32)
-_VECTOR = ir.VectorType(_BYTE, _LENGTH)
 
 
 class _PathType(types.Type):  # type: ignore[misc]
-    pass
+    in_use: "_PathType"
+
+    def __init__(self, length: int) -> None:
+        self.length = length
+        super().__init__(f"path{length}")
 
 
-_PATH = _PathType("path")
-register_model(_PathType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+def fit_paths_to(plies: int) -> None:
+    """For the compilation that is about to begin, since `empty_path()` names no game."""
+    _PathType.in_use = _PathType(max(_SHORTEST, 1 << (plies - 1).bit_length()))
 
 
+register_model(_PathType)(
+    lambda manager, kind: models.PrimitiveModel(manager, kind, ir.VectorType(_BYTE, kind.length))
+)
+
+
+@stands_in_for(empty_path)
+class _EmptyPath:
+    """Only a name to call. Unlike an intrinsic's, its type is worked out afresh for each caller."""
+
+
+type_callable(_EmptyPath)(lambda context: lambda: _PathType.in_use)
+
+
+@lower_builtin(_EmptyPath)  # type: ignore[untyped-decorator]
 def _empty(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return _VECTOR(None)
+    return context.get_value_type(signature.return_type)(None)
 
 
 def _prepend(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    move, path = args
-    one_along = ir.VectorType(_INDEX, _LENGTH)([_LENGTH, *range(_LENGTH - 1)])
+    (move, path), length = args, signature.return_type.length
+    one_along = ir.VectorType(_INDEX, length)([length, *range(length - 1)])
     first = builder.add(builder.trunc(move, _BYTE), _BYTE(1))
     return builder.or_(
-        builder.shuffle_vector(path, _VECTOR(None), one_along),
-        builder.insert_element(_VECTOR(None), first, _INDEX(0)),
+        builder.shuffle_vector(path, path.type(None), one_along),
+        builder.insert_element(path.type(None), first, _INDEX(0)),
     )
 
 
-stands_in_for(empty_path)(intrinsic(lambda context: (_PATH(), _empty)))
-stands_in_for(prepend)(intrinsic(lambda context, move, path: (_PATH(types.int64, path), _prepend)))
+stands_in_for(prepend)(intrinsic(lambda context, move, path: (path(types.int64, path), _prepend)))
 
 
 @box(_PathType)  # type: ignore[untyped-decorator]
@@ -154,4 +180,4 @@ def _as_bytes(kind: Any, path: Any, boxing: Any) -> Any:
     start = boxing.builder.bitcast(
         cgutils.alloca_once_value(boxing.builder, path), cgutils.voidptr_t
     )
-    return boxing.pyapi.bytes_from_string_and_size(start, cgutils.intp_t(_LENGTH))
+    return boxing.pyapi.bytes_from_string_and_size(start, cgutils.intp_t(kind.length))

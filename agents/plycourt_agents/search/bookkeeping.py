@@ -26,6 +26,8 @@ class Search:
     is_deep: IsDeep = at_the_limit
     may_omit: Final[bool] = False
 
+    has_waits: Final[bool] = False
+    """Whether some of the game's moves only stand for waiting, and so add nothing to its ply."""
     first_depth: int = 0
     """Where the search begins: at the root, or at 1 to rate a move from it."""
     depth_limit: int = 1
@@ -72,6 +74,8 @@ class Search:
         winner = self.game.winner(position)
         if winner == NOBODY:
             return 0
+        if self.has_waits:
+            depth = self.game.ply(position)
         return WIN - depth if winner == self.game.to_move(position) else depth - WIN
 
     def out_of_budget(self) -> bool:

@@ -4,15 +4,17 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from time import perf_counter
+from typing import Any
 
 from plycourt_agents.player import Budget, Choice
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, Search
 from plycourt_agents.search.deepening import Algorithm, Answer, search_within_limits, value_of_move
 from plycourt_agents.search.scores import INFINITY
 from plycourt_protocol.games import default_depth
-from plycourt_protocol.games.interface import State
+from plycourt_protocol.games.interface import Game, State
+from plycourt_protocol.games.notation import names_along
 from plycourt_protocol.limits import MAX_DEPTH
-from plycourt_protocol.search_report import SearchReport
+from plycourt_protocol.search_report import LONGEST_PATH, SearchReport
 
 # Time kept back for the reply's way to the referee.
 RESERVED_SECONDS = 0.001
@@ -27,6 +29,16 @@ class TextbookPlayer:
     compiled: bool = False
     notes: Sequence[str] = ()
 
+    @property
+    def game(self) -> Game:
+        seen: Any = self.settings.game
+        return seen.game if self.settings.has_waits else seen  # type: ignore[no-any-return]
+
+    def root(self, state: State) -> State:
+        """The position as its search sees it."""
+        seen: Any = self.settings.game
+        return seen.root(state) if self.settings.has_waits else state
+
     def new_game(self, seed: int) -> None:
         random.seed(seed)  # for a user's evaluator; the search itself remembers nothing
 
@@ -35,24 +47,25 @@ class TextbookPlayer:
         search.node_limit = budget.nodes or NO_NODE_LIMIT
         search.deadline = safe_deadline(budget)
         limited = budget.nodes is not None or budget.seconds is not None
-        depth = budget.depth or (MAX_DEPTH if limited else default_depth(search.game))
+        depth = budget.depth or (MAX_DEPTH if limited else default_depth(self.game))
         started = perf_counter()
-        answer = search_within_limits(self.algorithm, search, state, depth)
-        return Choice(answer.path[0], self._report(search, answer, perf_counter() - started))
+        answer = search_within_limits(self.algorithm, search, self.root(state), depth)
+        return Choice(answer.path[0], self._report(search, state, answer, perf_counter() - started))
 
     def rate(self, state: State, move: int, depth: int) -> SearchReport:
         """One move's exact value at this depth, from a search of its own."""
         search, started = replace(self.settings), perf_counter()
-        answer = value_of_move(self.algorithm, search, state, move, depth)
-        return self._report(search, answer, perf_counter() - started)
+        answer = value_of_move(self.algorithm, search, self.root(state), move, depth)
+        return self._report(search, state, answer, perf_counter() - started)
 
-    def _report(self, search: Search, answer: Answer, seconds: float) -> SearchReport:
+    def _report(self, search: Search, state: State, answer: Answer, seconds: float) -> SearchReport:
+        path = [move for move in answer.path if move in self.game.all_moves]
         return SearchReport(
             value=answer.value,
-            path=[search.game.move_name(move) for move in answer.path],
+            path=names_along(self.game, state, path[:LONGEST_PATH]),
             depth=answer.depth,
             proven=answer.proven,
-            plies_to_end=len(answer.path) if answer.proven else None,
+            plies_to_end=len(path) if answer.proven else None,
             nodes_visited=search.visited,
             nodes_generated=search.generated,
             nodes_expanded=search.expanded,

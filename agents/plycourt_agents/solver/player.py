@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from time import perf_counter
+from typing import Any
 
 from msgspec import structs
 
@@ -95,3 +96,25 @@ class SolverPlayer:
                 value = None if guess.proven else guess.value
                 return move, SearchReport(value=value, depth=guess.depth)
         return proof.best_move(), SearchReport()
+
+
+@dataclass(frozen=True)
+class ToTheEnd:
+    """For a game that the solver's own searches do not fit: `engine`, with no depth limit."""
+
+    engine: Any
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return tuple(self.engine.notes)
+
+    def new_game(self, seed: int) -> None:
+        self.engine.new_game(seed)
+
+    def choose(self, state: State, budget: Budget) -> Choice:
+        nodes = budget.nodes
+        if nodes is None and budget.seconds is None:
+            is_compiled = self.engine.compiled
+            nodes = GENERAL_NODES_FOR_A_DEPTH if is_compiled else INTERPRETED_NODES_FOR_A_DEPTH
+        choice: Choice = self.engine.choose(state, replace(budget, depth=None, nodes=nodes))
+        return choice

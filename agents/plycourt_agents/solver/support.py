@@ -7,7 +7,7 @@ from plycourt_agents.native.words import WORD_BITS
 from plycourt_agents.solver.table import fewest_words
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.connect_four import ConnectFour
-from plycourt_protocol.games.interface import Game
+from plycourt_protocol.games.interface import Game, fills_the_board
 from plycourt_protocol.units import format_size
 
 MEGABYTE = 10**6
@@ -22,7 +22,7 @@ def has_own_search(game: Game) -> bool:
 
 
 def can_solve(game: Game) -> bool:
-    return has_own_search(game) or game.cols * game.rows <= MOST_SQUARES
+    return has_own_search(game) or (fills_the_board(game) and game.most_plies <= MOST_SQUARES)
 
 
 def key_bits(game: Game) -> int:
@@ -35,8 +35,8 @@ def check_game(game: Game) -> None:
     if not can_solve(game):
         raise InputError(
             f"the solver cannot solve {game.spec}: it takes four in a row where columns x "
-            f"(rows + 1) is at most {WORD_BITS}, and any game of up to {MOST_SQUARES} squares. "
-            "Use a smaller board, or the agent engine"
+            f"(rows + 1) is at most {WORD_BITS}, and Connect Four, Isolation or Tic-Tac-Toe of "
+            f"up to {MOST_SQUARES} squares. Use a smaller board, or the agent engine"
         )
 
 

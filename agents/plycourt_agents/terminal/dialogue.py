@@ -8,15 +8,17 @@ from plycourt_protocol.games.drawing import BOARD_LEGEND, draw
 from plycourt_protocol.games.interface import (
     MARKS,
     NOBODY,
+    NOWHERE,
     Game,
     IllegalMove,
     MalformedMove,
     O,
     X,
+    fills_the_board,
     opposite,
 )
-from plycourt_protocol.games.notation import format_moves, legal_move, play_moves
-from plycourt_protocol.text import printable
+from plycourt_protocol.games.notation import format_moves, legal_move, named_moves, play_moves
+from plycourt_protocol.text import printable, shorten
 
 COMMANDS = {
     "hint": "suggest a move, which Enter then plays",
@@ -25,6 +27,7 @@ COMMANDS = {
     "quit": "stop playing",
     "help": "show this again",
 }
+LONGEST_LIST = 400
 SHORT_FORMS = {"h": "hint", "u": "undo", "q": "quit", "exit": "quit", "?": "help"}
 
 
@@ -67,10 +70,12 @@ class Dialogue:
         self.suggestion: int | None = None
 
     def begin(self, moves: Sequence[int]) -> None:
-        example = self.game.move_name(len(self.game.all_moves) // 2)
+        game = self.game
+        choices = game.all_moves if fills_the_board(game) else game.legal_moves(game.initial())
+        example = game.move_name(choices[len(choices) // 2])
         say(f"{self.titles[X]} against {self.titles[O]}")
         say(f"Type a move, like {example}, or one of: {', '.join(self.commands)}.")
-        say(BOARD_LEGEND + "\n")
+        say(BOARD_LEGEND + "\n" if game.cols else "")
         if moves:
             say(f"Starting from {self.written(moves)}.")
         self._show(moves)
@@ -100,6 +105,8 @@ class Dialogue:
     def understand(self, line: str) -> int | str | None:
         """The legal move or the command in a line; or None, having said what to type instead."""
         word = line.strip().lower()
+        if line.strip() in (legal := named_moves(self.game, self.state)):  # even one called "q"
+            return legal[line.strip()]
         word = SHORT_FORMS.get(word, word)
         if not word and self.suggestion is not None:
             return self.suggestion
@@ -120,7 +127,11 @@ class Dialogue:
 
     def conclude(self, verdict: str) -> None:
         winner = self.game.winner(self.state)
-        if winner != NOBODY and not self.game.winning_line(self.state):
+        if (
+            winner != NOBODY
+            and fills_the_board(self.game)
+            and not self.game.winning_line(self.state)
+        ):
             say(f"{MARKS[opposite(winner)]} cannot move.")
         say(f"{printable(verdict)}.")
         if self.moves:
@@ -136,6 +147,9 @@ class Dialogue:
         asking = game.to_move(self.state) in self.people
         board = draw(game, self.state, last=last, show_legal=asking, colour=colour_is_wanted())
         print(board, flush=True)
+        legal = game.legal_moves(self.state)
+        if asking and any(game.square(self.state, move) == NOWHERE for move in legal):
+            say(shorten(f"Legal moves: {' '.join(map(game.move_name, legal))}", LONGEST_LIST))
 
     def _help(self) -> None:
         legal = sorted(self.game.legal_moves(self.state))

@@ -10,7 +10,7 @@ from plycourt_protocol.codec import FromReferee
 from plycourt_protocol.errors import InputError, ProtocolError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import O, X
-from plycourt_protocol.games.notation import legal_move, read_moves
+from plycourt_protocol.games.notation import legal_move
 from plycourt_protocol.limits import PERSON_WATCHDOG
 from plycourt_protocol.messages.playing import (
     Advice,
@@ -142,7 +142,10 @@ class Person:
 
     def _follow(self, start: Start, names: list[str]) -> Dialogue:
         game = parse_game(start.game)
-        moves = read_moves(game, " ".join(names))
+        moves, state = [], game.initial()
+        for name in names:
+            moves.append(legal_move(game, state, name))
+            state = game.result(state, moves[-1])
         if self._dialogue is not None:
             self._dialogue.follow(moves)
             return self._dialogue

@@ -2,15 +2,20 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from random import Random
 from typing import NamedTuple
 
-from plycourt_protocol.errors import unknown
-from plycourt_protocol.games import connect_four, isolation, tictactoe
-from plycourt_protocol.games.interface import Game
+from plycourt_protocol.errors import InputError, unknown
+from plycourt_protocol.games import connect_four, isolation, kalah, othello, tictactoe
+from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.interface import Game, fills_the_board
+from plycourt_protocol.games.openspiel import PREFIX, SpielRules
 from plycourt_protocol.options import Option, read_options, split_options
 
 USUAL_DEPTH = 7
 LARGEST_DEFAULT_TREE = 10**6  # leaves without pruning; Connect Four at depth 7 has 823,536
+LARGEST_INTERPRETED_TREE = 10**4
+SAMPLE_GAMES = 5
 
 
 class GameEntry(NamedTuple):
@@ -32,21 +37,66 @@ GAMES = {
         "Isolation: squares once stood on are blocked, and who cannot move loses",
     ),
     "tictactoe": GameEntry(tictactoe.tictactoe, (), "Tic-Tac-Toe: three in a line"),
+    "othello": GameEntry(
+        othello.othello,
+        othello.OTHELLO_OPTIONS,
+        "Othello: enclose the other's discs to turn them over, and end with more",
+    ),
+    "kalah": GameEntry(
+        kalah.kalah, kalah.KALAH_OPTIONS, "Kalah: sow seeds round the pits, and store the most"
+    ),
 }
+
+_opened: dict[str, str] = {}  # the source of each game file that this process's user has named
+
+
+def parse_game(spec: str, source: str | None = None) -> Game:
+    """The game for a spec like `isolation,size=7`. Raises `InputError`.
+
+    A spec may come from a stranger, so no file is ever read for it. A game file's name is known
+    once `open_game_file` has been given it, or if its `source` comes with it.
+    """
+    return _build(spec, source or _opened.get(spec))
+
+
+def open_game_file(name: str, source: str) -> Game:
+    """This runs the source."""
+    game = _build(name, source)
+    _opened[name] = source
+    return game
+
+
+def source_of(spec: str) -> str | None:
+    """What another process needs beside this spec, if it is a game file's."""
+    return _opened.get(spec)
+
+
+def is_built_in(spec: str) -> bool:
+    return spec.partition(",")[0].strip().lower() in GAMES
 
 
 @lru_cache(maxsize=64)
-def parse_game(spec: str) -> Game:
-    """The game for a spec like `isolation,size=7`. Raises `InputError`."""
+def _build(spec: str, source: str | None) -> Game:
+    if source is not None:
+        from plycourt_protocol.games.game_file import FileRules
+
+        return ExternalGame(FileRules(spec, source))
+    if spec.strip().lower().startswith(PREFIX):
+        return ExternalGame(SpielRules(spec.strip()))
+    if spec.lower().endswith(".py"):
+        raise InputError(f"the game {spec} is a file; give your own copy of it with --game")
     typed, given = split_options(spec)
-    name = typed.lower()
-    if name not in GAMES:
-        raise unknown("game", typed, GAMES)
+    if (name := typed.lower()) not in GAMES:
+        raise InputError(f"{unknown('game', typed, GAMES)}, FILE.py or {PREFIX}NAME")
     return GAMES[name].build(**read_options(name, given, GAMES[name].options))
 
 
 def default_depth(game: Game) -> int:
     """The depth to search when no limit is given: 7, or less where the tree is too wide."""
+    if isinstance(game, ExternalGame):
+        width = max(2, _sample(game)[1])
+        depths = range(1, USUAL_DEPTH + 1)
+        return max((d for d in depths if width**d <= LARGEST_INTERPRETED_TREE), default=1)
     state, leaves = game.initial(), 1
     for depth in range(USUAL_DEPTH):
         moves = game.legal_moves(state)
@@ -57,3 +107,21 @@ def default_depth(game: Game) -> int:
             return depth
         state = game.result(state, moves[len(moves) // 2])
     return USUAL_DEPTH
+
+
+def long_game(game: Game) -> int:
+    """About how many plies one has, for estimates. Most games' bounds are far above that."""
+    return game.most_plies if fills_the_board(game) else _sample(game)[0]
+
+
+@lru_cache(maxsize=64)
+def _sample(game: Game) -> tuple[int, float]:
+    """The median length of a few random games, and their mean number of legal moves."""
+    chance, lengths, widths = Random(0), [], []
+    for _ in range(SAMPLE_GAMES):
+        state = game.initial()
+        while moves := game.legal_moves(state):
+            widths.append(len(moves))
+            state = game.result(state, chance.choice(moves))
+        lengths.append(game.ply(state))
+    return sorted(lengths)[SAMPLE_GAMES // 2], sum(widths) / max(1, len(widths))

@@ -5,8 +5,8 @@ from plycourt_protocol.games.interface import MARKS
 _DIGITS_AS_MARKS = str.maketrans("0123", MARKS)
 
 
-def moves_in(bits: int, order: int = 0) -> list[int]:
-    """The numbers of the bits that are set, lowest first.
+def moves_in(bits: int, order: int = 0, first: int = 0) -> list[int]:
+    """The numbers of the bits that are set, lowest first, counted from `first`.
 
     With an `order`, bit n stands for the nth hexadecimal digit of `order`, counted from the right.
     Compiled code replaces this function with one that builds no list.
@@ -14,7 +14,7 @@ def moves_in(bits: int, order: int = 0) -> list[int]:
     moves = []
     while bits:
         place = (bits & -bits).bit_length() - 1
-        moves.append(order >> 4 * place & 15 if order else place)
+        moves.append(order >> 4 * place & 15 if order else first + place)
         bits &= bits - 1
     return moves
 

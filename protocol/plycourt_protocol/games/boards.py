@@ -3,6 +3,7 @@
 import re
 
 from plycourt_protocol.errors import InputError
+from plycourt_protocol.games.external import ExternalGame
 from plycourt_protocol.games.interface import MARKS, Game, O, State, X
 from plycourt_protocol.games.isolation import Isolation
 from plycourt_protocol.games.notation import read_moves
@@ -22,6 +23,8 @@ _NOT_MOVES = re.compile(r"(^|\s)#(?!N/A|[A-Z/0]+[!?]).*|^```.*|^sep=.$")
 
 def read_board(game: Game, text: str) -> State:
     """The position on a pasted board, top row first. An `InputError` names what is wrong."""
+    if not game.cols or isinstance(game, ExternalGame):
+        raise InputError(f"{game.name} cannot be set up from a board; give its moves")
     if len(text) > LONGEST_BOARD_TEXT:
         raise InputError(f"a board may take up to {LONGEST_BOARD_TEXT:,} characters")
     minus_one = "#" if isinstance(game, Isolation) else "O"

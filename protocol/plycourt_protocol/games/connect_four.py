@@ -191,6 +191,18 @@ class ConnectFour(NamedTuple):
         return self.cols * self.stride
 
     @property
+    def most_plies(self) -> int:
+        return self.cols * self.rows
+
+    @property
+    def most_moves(self) -> int:
+        return self.cols
+
+    @property
+    def alternates(self) -> bool:
+        return True
+
+    @property
     def all_moves(self) -> range:
         return range(self.cols)
 

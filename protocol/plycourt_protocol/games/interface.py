@@ -16,10 +16,13 @@ MARKS = ".XO#"
 """How each of EMPTY, X, O and BLOCKED is written."""
 
 State: TypeAlias = Any
-"""A position: an immutable, hashable NamedTuple of ints, whose fields are its game's business."""
+"""A position: immutable and hashable. A built-in game's is a NamedTuple of ints."""
 
 Square: TypeAlias = tuple[int, int]
 """(column, row), from 0, with row 0 at the bottom."""
+
+NOWHERE = (-1, -1)
+"""The square of a move that lands on none, such as a pass."""
 
 
 def opposite(player: int) -> int:
@@ -35,7 +38,11 @@ class IllegalMove(InputError):
 
 
 class Game(Protocol):
-    """The rules of a two-player game. X moves first, and the players alternate."""
+    """The rules of a two-player game. One with no grid has no columns and no rows.
+
+    It may also have `text(state)`, to show below its grid or instead of one; `rows_down`, if its
+    row 1 is at the top; and `pits(state)`, if it is sown.
+    """
 
     # This half can be compiled, so searches and evaluators may use it.
 
@@ -48,6 +55,18 @@ class Game(Protocol):
     @property
     def bits(self) -> int:
         """How wide its bitboards are. Up to 63 bits, the game can be compiled."""
+
+    @property
+    def most_plies(self) -> int:
+        """No game is longer. Compiled code checks no bounds, and sizes its arrays by these two."""
+
+    @property
+    def most_moves(self) -> int:
+        """No position has more."""
+
+    @property
+    def alternates(self) -> bool:
+        """Whether nobody ever moves twice running."""
 
     def initial(self) -> State:
         """The position before the first move."""
@@ -73,7 +92,7 @@ class Game(Protocol):
         """EMPTY, X, O or BLOCKED. Column 0 is on the left and row 0 at the bottom."""
 
     def square(self, state: State, move: int) -> Square:
-        """Where a legal move would land."""
+        """Where a legal move would land, which may be NOWHERE."""
 
     def pass_turn(self, state: State) -> State:
         """The same board with the other player to move, to ask what that player could do."""
@@ -82,6 +101,8 @@ class Game(Protocol):
         """Whether the player to move has a move that wins at once."""
 
     # This half is for people and files, and runs only in the interpreter.
+
+    def __hash__(self) -> int: ...
 
     @property
     def name(self) -> str:
@@ -112,6 +133,11 @@ class Game(Protocol):
 
     def canonical(self, state: State) -> Hashable:
         """A key that positions share exactly when they are equal up to the board's symmetry."""
+
+
+def fills_the_board(game: Game) -> bool:
+    """Whether every move uses up a square, as in the games that are won at a stroke."""
+    return game.most_plies == game.cols * game.rows
 
 
 def is_game(value: object) -> bool:

@@ -162,6 +162,18 @@ class Isolation(NamedTuple):
         return self.cols * self.rows
 
     @property
+    def most_plies(self) -> int:
+        return self.bits
+
+    @property
+    def most_moves(self) -> int:
+        return self.bits
+
+    @property
+    def alternates(self) -> bool:
+        return True
+
+    @property
     def all_moves(self) -> range:
         return range(self.bits)
 

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
+from plycourt_protocol.games.external import ExternalGame
 from plycourt_protocol.games.interface import Game, IllegalMove, MalformedMove, O, State, X
 from plycourt_protocol.text import printable, shorten
 
@@ -12,7 +13,8 @@ Status = Literal["ongoing", "first_won", "second_won", "draw"]
 
 _SOLVER_LINK = re.compile(r"[?&#]pos=([^&#\s]*)", re.IGNORECASE)
 _SEPARATORS = re.compile(r"""[\s,;\[\]()"']+|(?<=\d)-(?=\w)""")
-_AFTER_A_SQUARE = re.compile(r"(?<=\d)(?=[a-z])", re.IGNORECASE)
+_AFTER_A_SQUARE = re.compile(r"(?<=\d)(?=[a-z-])|(?<=pass)(?=\w)", re.IGNORECASE)
+_BETWEEN_NAMES = re.compile(r"""[\s,;"']*""")
 _POINT_ZERO = re.compile(r"(?<=\d)\.0+\b")
 _EMPTY_CELL = re.compile(r"(^|[,;])\s*(?=[,;][,;\s]*\w)")
 _MISSING = "<empty>"
@@ -34,19 +36,56 @@ def play_moves(game: Game, moves: Iterable[int]) -> State:
     return state
 
 
+def named_moves(game: Game, state: State) -> dict[str, int]:
+    """The legal moves, by name."""
+    if isinstance(game, ExternalGame):
+        return game.named_moves(state)
+    return {game.move_name(move): move for move in game.legal_moves(state)}
+
+
+def move_named(game: Game, state: State, name: str) -> int:
+    """For a legal move's name as Plycourt writes it."""
+    return (
+        legal_move(game, state, name) if isinstance(game, ExternalGame) else game.parse_move(name)
+    )
+
+
+def state_after(game: Game, names: Iterable[str]) -> State:
+    state = game.initial()
+    for name in names:
+        state = game.result(state, move_named(game, state, name))
+    return state
+
+
+def names_along(game: Game, state: State, path: Iterable[int]) -> list[str]:
+    """For moves that a search has kept as bare ints."""
+    if not isinstance(game, ExternalGame):
+        return [game.move_name(move) for move in path]
+    names = []
+    for move in path:
+        names.append(game.move_name(game.legal_moves(state)[move]))
+        state = game.result(state, move)
+    return names
+
+
 def legal_move(game: Game, state: State, text: str) -> int:
     """The move that `text` names. Raises `MalformedMove`, or `IllegalMove` with the reason."""
-    move = game.parse_move(text)
-    legal = game.legal_moves(state)
-    if move in legal:
+    if isinstance(game, ExternalGame):
+        if (found := _name_at_start(game, state, text.strip())) and not found[1]:
+            return found[0]
+        raise _refusal(game, state, f'"{printable(shorten(text, 40))}" is not a legal move')
+    if (move := game.parse_move(text)) in game.legal_moves(state):
         return move
-    if not legal:
-        raise IllegalMove(f"the game is over: {outcome_in_words(game, state)}")
-    reason = game.why_illegal(state, move)
+    raise _refusal(game, state, game.why_illegal(state, move))
+
+
+def _refusal(game: Game, state: State, reason: str) -> IllegalMove:
+    if not (legal := game.legal_moves(state)):
+        return IllegalMove(f"the game is over: {outcome_in_words(game, state)}")
     if len(legal) > _MOST_MOVES_LISTED:
-        raise IllegalMove(reason)
+        return IllegalMove(reason)
     names = " ".join(game.move_name(move) for move in sorted(legal))
-    raise IllegalMove(f"{reason}; legal moves are {names}")
+    return IllegalMove(f"{reason}; legal moves are {names}")
 
 
 def outcome_in_words(game: Game, state: State) -> str:
@@ -60,10 +99,17 @@ def outcome_in_words(game: Game, state: State) -> str:
 
 
 def read_moves(game: Game, text: str) -> list[int]:
-    """The legal game in `4453`, `4 4 5 3`, `[4, 4, 5, 3]`, a link with `?pos=4453`, or `b2 A1`."""
+    """The legal game in `4453`, `4 4 5 3`, `[4, 4, 5, 3]`, a link with `?pos=4453`, or `b2 A1`.
+
+    A forced pass may be left out, as published games of Othello leave it.
+    """
     state, moves = game.initial(), []
     for number, name in enumerate(_split_moves(game, text), start=1):
         try:
+            forced = getattr(game, "the_pass", None)
+            if forced in game.legal_moves(state) and game.parse_move(name) != forced:
+                moves.append(game.legal_moves(state)[0])
+                state = game.result(state, moves[-1])
             moves.append(legal_move(game, state, name))
         except (MalformedMove, IllegalMove) as error:
             shown = printable(shorten(text.strip(), 100))
@@ -79,15 +125,47 @@ def format_moves(game: Game, names: Sequence[str]) -> str:
 
 
 def moves_are_columns(game: Game) -> bool:
-    """Whether a move is written as a column's number, not as a square."""
+    """Whether a move is written as the number of a column or a pit."""
+    if isinstance(game, ExternalGame):
+        return False
     return game.move_name(0).isdigit()
 
 
 def _moves_are_digits(game: Game) -> bool:
-    return len(game.move_name(game.all_moves[-1])) == 1
+    return moves_are_columns(game) and len(game.move_name(game.all_moves[-1])) == 1
 
 
-def _split_moves(game: Game, text: str) -> list[str]:
+def _name_at_start(game: ExternalGame, state: State, text: str) -> tuple[int, str] | None:
+    """The legal move with the longest name that begins the text, and the rest of the text."""
+    named = game.named_moves(state)
+    if text in named:
+        return named[text], ""
+    longest_first = sorted(named, key=len, reverse=True)
+    for flags in (0, re.IGNORECASE):
+        for name in longest_first:
+            parts = map(re.escape, re.findall(r"\w+|\S", name))
+            if name[0].lower() == text[:1].lower() and (
+                found := re.match(r"\s*".join(parts) + r"(?![^\s,;\"'])", text, flags)
+            ):
+                return named[name], text[found.end() :]
+    return None
+
+
+def _split_external(game: ExternalGame, text: str) -> Iterator[str]:
+    """Its names may hold spaces and commas, so only the position tells where one ends."""
+    state = game.initial()
+    while text := _BETWEEN_NAMES.sub("", text, count=1):
+        if (found := _name_at_start(game, state, text)) is None:
+            yield text.split()[0]
+            return
+        move, text = found
+        yield game.move_name(move)
+        state = game.result(state, move)
+
+
+def _split_moves(game: Game, text: str) -> Iterable[str]:
+    if isinstance(game, ExternalGame):
+        return () if text.strip() == "[]" else _split_external(game, text)
     if link := _SOLVER_LINK.search(text):
         text = link[1]
     text = _POINT_ZERO.sub("", unicodedata.normalize("NFKC", text))

@@ -8,6 +8,7 @@ from plycourt_protocol.games.bitboards import moves_in
 from plycourt_protocol.games.connect_four import ConnectFour
 from plycourt_protocol.games.interface import MARKS, Game, O, Square, State, X
 from plycourt_protocol.games.isolation import Isolation, IsolationState
+from plycourt_protocol.games.othello import Othello
 from plycourt_protocol.games.squares import square_name
 from plycourt_protocol.games.tictactoe import TicTacToe
 from plycourt_protocol.text import counted
@@ -99,6 +100,22 @@ def _take_back_piece(game: Isolation, state: State) -> Iterator[tuple[int, State
             options.append(((game.neighbours(1 << start) & blocked).bit_count(), before))
     for _, before in sorted(options):
         yield move, before
+
+
+@set_up.register
+def _set_up_discs(game: Othello, grid: list[str], mover: int | None) -> State:
+    marks = "".join(grid)
+    if "#" in marks:
+        raise InputError("a square is blocked, but othello blocks no squares")
+    if mover is None:
+        raise InputError(
+            'with passes the board does not show whose turn it is; add a line "X to move" or '
+            '"O to move"'
+        )
+    x, o = (sum(1 << n for n, found in enumerate(marks) if found == mark) for mark in "XO")
+    ply = max(0, (x | o).bit_count() - 4)
+    ply += ply % 2 != (mover == O)
+    return game.state(x, o, ply) if mover == X else game.state(o, x, ply)
 
 
 def _squares(grid: list[str], mark: str) -> list[Square]:

@@ -100,6 +100,18 @@ class TicTacToe(NamedTuple):
         return 9
 
     @property
+    def most_plies(self) -> int:
+        return 9
+
+    @property
+    def most_moves(self) -> int:
+        return 9
+
+    @property
+    def alternates(self) -> bool:
+        return True
+
+    @property
     def all_moves(self) -> range:
         return range(9)
 

@@ -44,6 +44,8 @@ class Failure(Message, frozen=True, kw_only=True):
     """A launched agent is about to exit, because of this error."""
 
     report: str
+    in_the_rules: str | None = None
+    """The error in a line, if a game file raised it."""
 
 
 class Resign(Message, frozen=True, kw_only=True):
@@ -73,7 +75,7 @@ class Welcome(Message, frozen=True, kw_only=True):
     """The games on offer to a guest, each with its house agents."""
 
 
-class Start(Message, frozen=True, kw_only=True):
+class Start(Message, frozen=True, kw_only=True, omit_defaults=True):
     game_id: int | None
     """None when the turns that follow are questions outside any game."""
     game: str
@@ -84,6 +86,8 @@ class Start(Message, frozen=True, kw_only=True):
     seed: int
     limits: Limits
     allows: list[Literal["hint", "undo"]]
+    rules: str | None = None
+    """To our own client alone, from the referee that launched it: a game file's source."""
 
 
 class Turn(Message, frozen=True, kw_only=True, omit_defaults=True):

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from plycourt_protocol.messages.base import Message, Name, Number
 from plycourt_protocol.messages.playing import Board
-from plycourt_protocol.records import GameResult, MoveRecord, Reason, Side, Standing
+from plycourt_protocol.records import Frame, GameResult, MoveRecord, Reason, Side, Standing
 
 MOST_LISTED = 100
 
@@ -21,14 +21,6 @@ class GameBrief(Struct, frozen=True, kw_only=True):
     winner: Side | None
     reason: Reason
     plies: int
-
-
-class Frame(Struct, frozen=True, kw_only=True):
-    """As much of a `Position` as it takes to draw it."""
-
-    board: list[str]
-    last: tuple[int, int] | None
-    winning_line: list[tuple[int, int]]
 
 
 class Mistake(Struct, frozen=True, kw_only=True):

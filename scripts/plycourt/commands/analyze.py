@@ -15,6 +15,7 @@ from plycourt.files import read_text, write_new
 from plycourt.terminal import out, say, tell, warn
 from plycourt.workflows.analyze import Analyst, Question, require_traceable
 from plycourt.workflows.entrants import entrant_for
+from plycourt.workflows.games import open_game
 from plycourt.workflows.sandboxing import sandboxed_if
 from plycourt.workflows.traces import Step, narrate
 from plycourt_agents.kinds.kind import AgentSpec
@@ -23,7 +24,6 @@ from plycourt_agents.search.exercise import search_exercise
 from plycourt_agents.search.scores import score_in_words
 from plycourt_agents.specs import parse_agent
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.boards import read_board, read_positions
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import play_moves, read_moves
@@ -85,7 +85,7 @@ def run(
     sources = {"--moves": moves, "--board": board, "--positions": positions, "--tree": tree}
     if len(given := [flag for flag, source in sources.items() if source is not None]) > 1:
         raise InputError(f"{' and '.join(given)} each give the position; use only one")
-    rules, run_limits = parse_game(game), limits.parse()
+    rules, run_limits = open_game(game), limits.parse()
     spec = parse_agent(agent, rules)
     if tree is not None or output.trace or output.picture:
         require_traceable(spec)

@@ -1,5 +1,7 @@
 """`plycourt check`: the pre-flight test of an agent."""
 
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -9,9 +11,10 @@ from plycourt.commands.flags import NO_LIMITS, LimitFlags, SandboxFlag
 from plycourt.terminal import out, warn
 from plycourt.workflows.check.exam import Exam, candidates, likely_game
 from plycourt.workflows.check.findings import Finding
+from plycourt.workflows.check.rules import check_rules, is_game_file
+from plycourt.workflows.games import names_a_file, open_game
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import outcome_in_words, play_moves, read_moves
 from plycourt_protocol.text import counted, printable
@@ -24,7 +27,7 @@ INDENT = 6
 
 
 def run(
-    agent: str,
+    agent: str | None = None,
     /,
     *,
     game: str | None = None,
@@ -34,16 +37,30 @@ def run(
     sandbox: SandboxFlag = None,
     limits: LimitFlags = NO_LIMITS,
 ) -> int:
-    """Test an agent before entering it. The exit status is 1 if a check fails.
+    """Test an agent or a game file before using it. The exit status is 1 if a check fails.
 
     Args:
-        agent: Such as my_bot.py, my_eval.py, "cmd:node bot.js", or a folder or zip file of bots.
+        agent: Such as my_bot.py, my_eval.py, "cmd:node bot.js", a folder or zip file of bots, or
+            my_game.py.
         game: With any options; connect4 unless given, or the agent is for another game.
         moves: Ask only for the position after these moves.
         in_process: Run it in this process, with no limit enforced, so that a debugger works.
         start_time: How long it may take to load and say that it is ready.
     """
-    rules = parse_game(game) if game else likely_game(agent)
+    if agent is None and not (game and names_a_file(game)):
+        raise InputError(
+            "name the agent or the game file to check, as in: plycourt check my_bot.py"
+        )
+    if agent is None or is_game_file(agent):
+        agent = agent or game or ""
+        if sandbox:
+            raise InputError(
+                "a game's rules run in the referee, outside any sandbox; drop --sandbox"
+            )
+        _print(f"Checking the game {agent}", "bold")
+        findings = (_shown(finding) for finding in check_rules(Path(agent.strip())))
+        return 0 if _verdict(agent, findings) else 1
+    rules = open_game(game) if game else likely_game(agent)
     position = None if moves is None else _read_position(rules, moves)
     exam = Exam(rules, limits.parse(), parse_duration(start_time), in_process, position)
     with candidates(agent, rules) as field:
@@ -65,11 +82,20 @@ def run(
 def _passes(exam: Exam, spec: AgentSpec, entrant: Entrant) -> bool:
     where = ", in the sandbox" * entrant.sandboxed
     _print(f"Checking {spec.name} at {exam.game.spec}{where}", "bold")
-    if failures := sum(finding.grade == "FAIL" for finding in exam.sit(spec, entrant, _show)):
-        _print(f"{spec.name} failed {counted(failures, 'check')}.", STYLES["FAIL"])
+    return _verdict(spec.name, exam.sit(spec, entrant, _show))
+
+
+def _verdict(name: str, findings: Iterable[Finding]) -> bool:
+    if failures := sum(finding.grade == "FAIL" for finding in findings):
+        _print(f"{name} failed {counted(failures, 'check')}.", STYLES["FAIL"])
     else:
-        _print(f"{spec.name} passed.", "bold green")
+        _print(f"{name} passed.", "bold green")
     return not failures
+
+
+def _shown(finding: Finding) -> Finding:
+    _show(finding)
+    return finding
 
 
 def _read_position(game: Game, text: str) -> list[str]:

@@ -13,8 +13,8 @@ from plycourt.workflows.compare import (
     configure_sweep,
     varied_limit,
 )
+from plycourt.workflows.games import open_game
 from plycourt.workflows.tournament import USUAL_SEED
-from plycourt_protocol.games import parse_game
 from plycourt_server.model.config import Sequential
 from plycourt_server.reports.summary import Summary
 from plycourt_server.reports.sweep import sweep_chart
@@ -51,7 +51,7 @@ def run(
         seed: Decides the openings, and each agent's random numbers.
         out: The results file to create; compare-1.db, or the next free name, unless given.
     """
-    rules, path = parse_game(game), out or unused_path("compare", ".db")
+    rules, path = open_game(game), out or unused_path("compare", ".db")
     if varied := varied_limit(flags := asdict(limits)):
         config = configure_sweep(
             agents, rules, flags, varied, openings=openings, seed=seed, notify=warn

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 from cyclopts import Parameter
@@ -13,11 +13,12 @@ from plycourt.commands.joining_flags import USUAL_JOINING, JoiningFlags
 from plycourt.commands.play import read_side
 from plycourt.terminal import say, tell, warn
 from plycourt.workflows.connect import Client, Visit
+from plycourt.workflows.games import open_game
 from plycourt.workflows.local_agent import LocalAgent, check_agent
 from plycourt_agents.client.rejoining import Line
 from plycourt_agents.terminal.person import Person, Quit
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games import parse_game
+from plycourt_protocol.games import parse_game, source_of
 from plycourt_protocol.games.notation import format_moves, read_moves
 from plycourt_protocol.messages.lobby import Accept, Challenge, LobbyRequest, Waiting
 from plycourt_protocol.messages.playing import End, Hello, Start
@@ -71,7 +72,8 @@ def run(
         name: A guest's name; the agent's, or "guest", unless given.
         suggest: Ask for a hint before each of your moves, where the game allows hints.
     """
-    game = parse_game(guest.game) if guest.game else None
+    game = open_game(guest.game) if guest.game else None
+    guest = replace(guest, game=game.spec if game else None)
     own_name = None if agent is None else check_agent(agent, game)
     if sandbox:
         require_sandbox()
@@ -83,7 +85,10 @@ def run(
         say(f"Joined {line.invitation.url} as {printable(line.name or 'a guest')}.")
         invited = line.welcome.token is None
         if invited:
-            _take_seat(line, ignoring=bool(name) or guest != ANY_GAME or limits != NO_LIMITS)
+            _take_seat(
+                line,
+                ignoring=bool(name) or _asked(guest) != ANY_GAME or limits != NO_LIMITS,
+            )
         client: Client
         if agent is None:
             client = _in_person(line, suggest)
@@ -102,6 +107,11 @@ def _word(text: str) -> str:
     return shorten(printable(text.strip()), LONGEST_WORD)
 
 
+def _asked(flags: GuestFlags) -> GuestFlags:
+    """A game file is no request: it is this side's copy of whatever rules the seat has."""
+    return replace(flags, game=None) if flags.game and source_of(flags.game) else flags
+
+
 def _requests(flags: GuestFlags, code: str | None, limits: LimitFlags) -> Iterator[LobbyRequest]:
     """What a guest will ask for. Wrong flags are refused now, before anything connects."""
     if not 1 <= flags.games <= MOST_GAMES:
@@ -110,7 +120,7 @@ def _requests(flags: GuestFlags, code: str | None, limits: LimitFlags) -> Iterat
     if flags.games > 1 and (code or against == FRIEND):
         raise InputError("a friend's code is good for one game; drop --games")
     if code:
-        if flags != GuestFlags(accept=flags.accept) or limits != NO_LIMITS:
+        if _asked(flags) != GuestFlags(accept=flags.accept) or limits != NO_LIMITS:
             raise InputError(
                 "your friend's challenge sets the game and its limits; drop those flags"
             )

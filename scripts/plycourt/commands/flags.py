@@ -10,7 +10,11 @@ from plycourt_protocol.limits import Limits, parse_limits
 from plycourt_protocol.units import parse_duration
 
 GameFlag = Annotated[
-    str, Parameter(help="connect4, isolation or tictactoe, with any options: isolation,size=7.")
+    str,
+    Parameter(
+        help="connect4, isolation, tictactoe, othello or kalah, with any options "
+        "(isolation,size=7); your own FILE.py; or openspiel:NAME."
+    ),
 ]
 SandboxFlag = Annotated[
     bool | None,

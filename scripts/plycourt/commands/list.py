@@ -20,6 +20,8 @@ Row = tuple[Text, str]
 YOUR_OWN = {
     "FILE.py": "your own bot, with choose_move(game, state, limits)",
     "FOLDER": "every bot in it",
+    "stdio:COMMAND": "any program that reads a line and prints a move",
+    "gtp:COMMAND": "an Othello engine that speaks the Go Text Protocol",
     "cmd:COMMAND": "any program that speaks the protocol",
     "remote:NAME": "a tournament's seat for a player who connects by invitation",
 }
@@ -51,6 +53,8 @@ def _games() -> Iterator[Row]:
     for name, entry in GAMES.items():
         yield _name(name), entry.summary
         yield from _options(entry.options)
+    yield _name("FILE.py"), "your own game; `plycourt new game` writes one"
+    yield _name("openspiel:NAME"), "one of OpenSpiel's, with its parameters as options"
 
 
 def _agents() -> Iterator[Row]:

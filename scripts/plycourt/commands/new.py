@@ -1,4 +1,4 @@
-"""`plycourt new`: a bot, an evaluator or a strategy that already works."""
+"""`plycourt new`: a bot, an evaluator, a strategy or a game that already works."""
 
 import shlex
 from importlib.resources import files
@@ -9,16 +9,22 @@ from plycourt.terminal import out
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.text import printable
 
-USUAL_FILES = {"bot": "my_bot.py", "evaluator": "my_eval.py", "strategy": "my_strategy.py"}
+USUAL_FILES = {
+    "bot": "my_bot.py",
+    "evaluator": "my_eval.py",
+    "strategy": "my_strategy.py",
+    "game": "my_game.py",
+}
 
 
 def run(kind: str = "bot", file: Path | None = None, /) -> None:
-    """Write a bot, an evaluator or a strategy to start from. It plays every game.
+    """Write a bot, an evaluator or a strategy that plays every game; or a game, to start from.
 
     Args:
-        kind: bot; evaluator; or strategy, which adds move_gen and deep_enough. A file name alone
-            means a bot, unless it has "eval" or "strategy" in it.
-        file: The file to create; my_bot.py, my_eval.py or my_strategy.py unless given.
+        kind: bot; evaluator; strategy, which adds move_gen and deep_enough; or game. A file name
+            alone means a bot, unless it has "eval" or "strategy" in it.
+        file: The file to create; my_bot.py, my_eval.py, my_strategy.py or my_game.py unless
+            given.
     """
     if file is None and kind.lower().endswith(".py"):
         file = Path(kind)
@@ -32,9 +38,12 @@ def run(kind: str = "bot", file: Path | None = None, /) -> None:
     write_new(file, files("plycourt").joinpath("templates", f"{kind}.py.txt").read_bytes())
 
     agent = shlex.quote(str(file) if kind == "bot" else f"alpha-beta+{file}")
+    field = f"{agent} random alpha-beta+cells --depth 4"
+    if kind == "game":
+        field = f"alpha-beta mcts random --game {shlex.quote(str(file))}"
     lines = [
         f"Wrote the {kind} {file}. Next:",
         f"  plycourt check {shlex.quote(str(file))}",
-        f"  plycourt tournament {agent} random alpha-beta+cells --depth 4",
+        f"  plycourt tournament {field}",
     ]
     out.print("\n".join(map(printable, lines)), soft_wrap=True)

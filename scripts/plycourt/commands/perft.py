@@ -3,8 +3,9 @@
 from json import dumps
 
 from plycourt.commands.flags import GameFlag
+from plycourt.workflows.games import open_game
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games import default_depth, parse_game
+from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.notation import play_moves, read_moves
 from plycourt_protocol.games.perft import perft
 from plycourt_protocol.limits import MAX_DEPTH
@@ -20,7 +21,7 @@ def run(
         moves: Count from the position after these moves, like 4453 or "b2 a1".
         json: Print the counts as a JSON list, from depth 1.
     """
-    rules = parse_game(game)
+    rules = open_game(game)
     if depth is not None and not 1 <= depth <= MAX_DEPTH:
         raise InputError(f'--depth: "{depth}" is not a whole number from 1 to {MAX_DEPTH}')
     state = play_moves(rules, read_moves(rules, moves))

@@ -11,10 +11,10 @@ from cyclopts import Parameter
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags, SandboxFlag
 from plycourt.files import read_text, unused_path
 from plycourt.terminal import say, tell, warn
+from plycourt.workflows.games import open_game
 from plycourt.workflows.play import Setup, save, set_up, sit_down
 from plycourt_agents.terminal.person import Quit
 from plycourt_protocol.errors import InputError, unknown
-from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.boards import moves_to, read_board
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import outcome_in_words, play_moves, read_moves
@@ -55,7 +55,7 @@ def run(
         seed: For an opponent that uses chance; a new one each time unless given.
         out: The results file to create; play-1.db, or the next free name, unless given.
     """
-    rules = parse_game(game)
+    rules = open_game(game)
     opening = _opening(rules, moves, board)
     setup = set_up(rules, opening, read_side(side), against, adviser, limits.parse(), seed)
     if sandbox:

@@ -6,14 +6,14 @@ from rich.text import Text
 
 from plycourt.terminal import out
 from plycourt_agents.search.scores import score_in_words
-from plycourt_protocol.games import parse_game
-from plycourt_protocol.games.drawing import draw
+from plycourt_protocol.games import is_built_in, parse_game
 from plycourt_protocol.games.notation import format_moves
-from plycourt_protocol.positions import walk
+from plycourt_protocol.positions import draw_frame
 from plycourt_protocol.records import SIDES, Fault, GameRecord, GameResult, MoveRecord
 from plycourt_protocol.text import counted, printable
 from plycourt_protocol.units import format_duration, format_size
 from plycourt_server.reports.grades import Grades, MoveGrade
+from plycourt_server.reports.replays import frames_of
 from plycourt_server.store.files import read_results
 
 
@@ -63,19 +63,24 @@ def _step_through(frames: list[Text], mistakes: Sequence[int]) -> None:
 
 
 def _frames(record: GameRecord, grades: Sequence[MoveGrade | None]) -> Iterator[Text]:
-    result, game = record.result, parse_game(record.result.game)
+    result = record.result
     opening = len(result.opening)
-    for ply, (state, last) in enumerate(walk(game, result.moves)):
+    for ply, frame in enumerate(frames_of(record)):
         if ply == opening:
-            heading = f"Opening: {format_moves(game, result.opening) or 'the empty board'}"
+            heading = f"Opening: {_written(result, result.opening) or 'the empty board'}"
         elif ply > opening:
             side, move = result.mover(ply), record.log[ply - opening - 1]
             heading = f"{ply}. {result.name(side)} ({side}) plays {move.move}\n{_figures(move)}"
         else:
             continue
-        board = Text.from_ansi(draw(game, state, last=last, colour=True))
+        board = Text.from_ansi(draw_frame(frame, result.game, colour=True))
         mark = _mark(grades[ply - opening - 1]) if grades and ply > opening else Text()
         yield Text.assemble("\n", printable(heading, keep="\n"), "\n", mark, board)
+
+
+def _written(result: GameResult, moves: Sequence[str]) -> str:
+    is_ours = is_built_in(result.game)
+    return format_moves(parse_game(result.game), moves) if is_ours else " ".join(moves)
 
 
 def _mark(grade: MoveGrade | None) -> Text:
@@ -107,7 +112,7 @@ def _figures(move: MoveRecord) -> str:
 
 def _ending(record: GameRecord, grades: Sequence[MoveGrade | None]) -> Iterator[str]:
     result = record.result
-    path = format_moves(parse_game(result.game), result.moves)
+    path = _written(result, result.moves)
     yield f"\n{printable(result.verdict())}.\nPath of {len(result.moves)} plies: {path}"
     if grades:
         yield from _mistakes(result, grades)

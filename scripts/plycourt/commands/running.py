@@ -18,10 +18,11 @@ from plycourt.files import unused_path
 from plycourt.streams import optional_stdout
 from plycourt.terminal import out, say, warn
 from plycourt.workflows.conduct import conduct
+from plycourt.workflows.games import with_its_rules
 from plycourt.workflows.sandboxing import with_sandbox
 from plycourt.workflows.serve import browse
-from plycourt_protocol.errors import InputError, PlycourtError
-from plycourt_protocol.games import parse_game
+from plycourt_protocol.errors import InputError, PlycourtError, RulesError
+from plycourt_protocol.games import long_game, parse_game
 from plycourt_protocol.text import counted
 from plycourt_server.hosting.admission import Admission
 from plycourt_server.hosting.server import Hosting, open_server
@@ -81,7 +82,7 @@ def start(
     stem: str,
     afterwards: Callable[[Summary], None] | None = None,
 ) -> Summary:
-    config = with_sandbox(config, flags.sandbox, warn)
+    config = with_its_rules(with_sandbox(config, flags.sandbox, warn))
     executor, hosting = flags.executor(config)
     path = path or unused_path(stem, ".db")
     create_results(path, config)
@@ -98,10 +99,11 @@ def play_out(results: Results, executor: Executor, flags: RunFlags) -> Summary:
     _introduce(run, executor)
     try:
         summary = conduct(run, executor, show_progress)
-    except (KeyboardInterrupt, PlycourtError):
+    except (KeyboardInterrupt, PlycourtError) as error:
+        how = "Once the rules are mended" if isinstance(error, RulesError) else "To go on"
         tell_of_removal(results)
         saved = counted(run.scoreboard.played, "game is", "games are")
-        say(f"Stopped; {saved} saved. To go on: plycourt resume {shlex.quote(str(results.path))}")
+        say(f"Stopped; {saved} saved. {how}: plycourt resume {shlex.quote(str(results.path))}")
         raise
     with optional_stdout():
         if flags.json:
@@ -156,8 +158,7 @@ def _introduce(run: ActiveRun, executor: Executor) -> None:
 
 def _longest_game(config: RunConfig) -> float | None:
     """For the mean pairing, if every entrant's time is limited; otherwise only play can tell."""
-    game = parse_game(config.game)
-    moves = game.cols * game.rows / 2
+    moves = long_game(parse_game(config.game)) / 2
     total = 0.0
     for limits in (entrant.limits for entrant in config.entrants):
         bounds = [

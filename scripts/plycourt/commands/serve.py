@@ -1,6 +1,10 @@
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from plycourt.commands.flags import NO_LIMITS, LimitFlags
 from plycourt.commands.network_flags import NO_NETWORK, NetworkFlags
@@ -9,6 +13,7 @@ from plycourt.display import show_games
 from plycourt.files import unused_path
 from plycourt.terminal import say
 from plycourt.workflows.conduct import alongside
+from plycourt.workflows.games import open_game
 from plycourt.workflows.serve import browse, open_house, serve
 from plycourt_agents.client.invitation import USUAL_PORT
 from plycourt_protocol.errors import InputError
@@ -23,6 +28,7 @@ def run(
     /,
     *,
     out: Path | None = None,
+    game: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
     house_games: int = HOUSE_GAMES,
     limits: LimitFlags = NO_LIMITS,
     network: NetworkFlags = NO_NETWORK,
@@ -32,24 +38,32 @@ def run(
     Args:
         file: A results file to browse instead. It is only read, and nobody can play.
         out: The results file to create; serve-1.db, or the next free name, unless given.
+        game: A game to offer beside the built-in ones: FILE.py or openspiel:NAME. Repeat it for
+            several.
         house_games: How many games against house agents may be under way at once.
     """
     network = replace(network, web=True)
     if file is None:
-        _stand(out, house_games, limits, network)
-    elif (out, house_games, limits) != (None, HOUSE_GAMES, NO_LIMITS):
+        _stand(out, game, house_games, limits, network)
+    elif (out, game, house_games, limits) != (None, (), HOUSE_GAMES, NO_LIMITS):
         raise InputError(
-            f"serve {file} only shows saved games, so it takes no --out, --house-games or limits; "
+            f"serve {file} only shows saved games, so it takes no other games, --out or limits; "
             "to host new games, leave out the file"
         )
     else:
         _show(file, network)
 
 
-def _stand(out: Path | None, house_games: int, limits: LimitFlags, network: NetworkFlags) -> None:
+def _stand(
+    out: Path | None,
+    games: Sequence[str],
+    house_games: int,
+    limits: LimitFlags,
+    network: NetworkFlags,
+) -> None:
     if not 0 <= house_games <= 100:
         raise InputError(f"--house-games: {house_games} is not from 0 to 100")
-    house = open_house(limits.parse(), house_games)
+    house = open_house(limits.parse(), house_games, [*map(open_game, games)])
     hosting = network.hosting(USUAL_PORT)
     path = out or unused_path("serve", ".db")
     create_results(path, RunConfig(game="", entrants=(), plan=Casual()))

@@ -8,11 +8,11 @@ from typing import Literal
 from plycourt.commands.flags import GameFlag
 from plycourt.files import write_new
 from plycourt.terminal import say
+from plycourt.workflows.games import open_game
 from plycourt.workflows.standalone.formats import as_notebook, as_script
 from plycourt.workflows.standalone.programs import play_program, study_program, usual_depth
 from plycourt.workflows.study.team import read_evaluators, usual_reference
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games import parse_game
 from plycourt_protocol.limits import parse_limits
 
 FORMATS = {".py": (as_script, "python"), ".ipynb": (as_notebook, "jupyter lab")}
@@ -37,7 +37,12 @@ def run(
         depth: Plies to search. Unless given, it is the whole game on a 3x3 board, or at most 4.
         reference: The opponent in every run; alpha-beta at depth 4 unless given, as for study.
     """
-    rules = parse_game(game)
+    rules = open_game(game)
+    if not rules.alternates:
+        raise InputError(
+            f"standalone cannot write {rules.name}: it takes the built-in games in which the "
+            "players always alternate"
+        )
     path = out or Path(f"{rules.name}.py")
     if path.suffix.lower() not in FORMATS:
         raise InputError(f"--out: {path} must end in .py or .ipynb")

@@ -11,6 +11,7 @@ from plycourt.commands.settings import Setting, read_settings
 from plycourt.files import read_text
 from plycourt.workflows.entrants import AgentInFolder
 from plycourt.workflows.tournament import is_a_count
+from plycourt_agents.specs import is_command
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.text import shorten
 
@@ -39,7 +40,9 @@ def fill_from_file(app: App, commands: tuple[str, ...], arguments: ArgumentColle
 
 def _is_tournament_file(word: str) -> bool:
     """An agent may end so too: `cmd:./bot settings.toml`."""
-    return word.lower().endswith(".toml") and not word.lower().startswith(("cmd:", "remote:"))
+    return word.lower().endswith(".toml") and not (
+        is_command(word) or word.lower().startswith("remote:")
+    )
 
 
 def _read_table(path: Path) -> dict[str, Any]:
@@ -75,6 +78,7 @@ def _token(setting: Setting, word: str, file: Path) -> Token:
     token = Token(keyword=setting.name, value=word, source=str(file))
     if setting.name in ("agents", "staff"):
         return token.evolve(implicit_value=AgentInFolder(word, file.parent.absolute()))
-    if setting.is_path or (setting.name == "openings" and not is_a_count(word)):
+    is_game_file = setting.name == "game" and word.lower().endswith(".py")
+    if setting.is_path or is_game_file or (setting.name == "openings" and not is_a_count(word)):
         return token.evolve(value=str(file.parent / os.path.expanduser(word)))  # noqa: PTH111
     return token

@@ -13,13 +13,9 @@ from plycourt.commands.joining_flags import USUAL_JOINING, JoiningFlags
 from plycourt.display import describe_progress, leaders, progress_bar
 from plycourt.terminal import out
 from plycourt_agents.client.rejoining import Line
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.games import parse_game
-from plycourt_protocol.games.drawing import draw
-from plycourt_protocol.games.notation import play_moves, read_moves
-from plycourt_protocol.games.squares import LONGEST_SIDE
 from plycourt_protocol.messages.playing import Board, Hello
 from plycourt_protocol.messages.watching import Live, Standings
+from plycourt_protocol.positions import draw_frame
 from plycourt_protocol.records import SIDES, Side
 from plycourt_protocol.text import printable, shorten
 from plycourt_protocol.units import format_duration
@@ -145,16 +141,9 @@ def _boards_that_fit(boards: list[Board], since: float, width: int, height: int)
 
 
 def _board(board: Board, since: float) -> Text:
-    position = board.position
-    try:
-        game = parse_game(board.game)
-        state = play_moves(game, read_moves(game, " ".join(position.moves)))
-        grid = Text.from_ansi(draw(game, state, last=position.last, colour=True))
-    except InputError:  # a game that only a newer referee knows
-        rows = (" ".join(printable(row[:LONGEST_SIDE])) for row in position.board[:LONGEST_SIDE])
-        grid = Text("\n".join(rows))
     players = [_player(board, side, since) for side in SIDES]
-    return Text("\n").join([*players, grid])
+    drawn = Text.from_ansi(draw_frame(board.position, board.game, colour=True))
+    return Text("\n").join([*players, drawn])
 
 
 def _player(board: Board, side: Side, since: float) -> Text:

@@ -19,7 +19,7 @@ from plycourt_agents.specs import working_folder
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_protocol.games.boards import moves_to
 from plycourt_protocol.games.interface import NOBODY, Game, State
-from plycourt_protocol.games.notation import status
+from plycourt_protocol.games.notation import move_named, status
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.records import Fault
 from plycourt_protocol.search_report import SearchReport
@@ -103,8 +103,10 @@ class Analyst:
         with redirect_stdout(sys.stderr), chdir(working_folder(self.spec)):
             player = load_interpreted(self.spec, self.game)
             player.new_game(self._seed)
-            root = trace_search(algorithm, player.settings, analysis.state, depth, most_nodes)
-        return narrate(self.game, self.spec.kind, root)
+            root = trace_search(
+                algorithm, player.settings, player.root(analysis.state), depth, most_nodes
+            )
+        return narrate(player.settings.game, self.spec.kind, root)
 
     def _search(self, question: Question, limits: Limits, only: str | None = None) -> Analysis:
         game, entrant = self.game, structs.replace(self._entrant, limits=limits)
@@ -116,7 +118,7 @@ class Analyst:
         if isinstance(answer, Fault):
             raise self._failure(answer)
         report = answer.search or SearchReport()
-        return Analysis(game, question, game.parse_move(answer.move), report)
+        return Analysis(game, question, move_named(game, question.state, answer.move), report)
 
     def _rate(self, analysis: Analysis, move: int) -> SearchReport:
         asked, name, limits = analysis.question, self.game.move_name(move), self._entrant.limits
@@ -126,7 +128,8 @@ class Analyst:
         after = Question(self.game.result(asked.state, move), [*asked.moves, move], asked.setup)
         depth = limits.depth and max(1, limits.depth - 1)
         reply = self._search(after, structs.replace(limits, depth=depth))
-        return _one_ply_earlier(reply.report, name)
+        again = self.game.to_move(after.state) == self.game.to_move(asked.state)
+        return _one_ply_earlier(reply.report, name, again)
 
     def _failure(self, fault: Fault) -> PlycourtError:
         said = fault.last_words if fault.reason in ("crash", "failed_to_start") else ""
@@ -155,14 +158,14 @@ def _finished(game: Game, state: State) -> SearchReport:
     )
 
 
-def _one_ply_earlier(reply: SearchReport, move: str) -> SearchReport:
-    """What the opponent's report after `move` says for the player who made it."""
-    value = reply.value and -reply.value
+def _one_ply_earlier(reply: SearchReport, move: str, again: bool) -> SearchReport:
+    """What the report after `move` says for the player who made it, and may have moved `again`."""
+    value = reply.value if again else reply.value and -reply.value
     if value and plies_to_win_or_loss(value) is not None:
         value += 1 if value < 0 else -1
     return SearchReport(
         value=value,
         path=[move, *(reply.path or ())],
-        proven=OPPOSITE_OUTCOME[reply.proven],
+        proven=reply.proven if again else OPPOSITE_OUTCOME[reply.proven],
         plies_to_end=None if reply.plies_to_end is None else reply.plies_to_end + 1,
     )

@@ -5,8 +5,9 @@ from contextlib import suppress
 
 import trio
 
-from plycourt_protocol.errors import HostError
+from plycourt_protocol.errors import HostError, RulesError
 from plycourt_server.loop import run_loop
+from plycourt_server.model.events import Notice
 from plycourt_server.reports.summary import Summary, summarise
 from plycourt_server.tournament.run import ActiveRun, Executor
 
@@ -19,8 +20,10 @@ def conduct(run: ActiveRun, executor: Executor, watcher: Watcher | None = None) 
         if not run.scoreboard.complete:
             run.results.reconfigure(run.config)  # a file of format 1 lacks the entrants' versions
             alongside(run, executor, watcher)
-    except BaseException:
+    except BaseException as error:
         with suppress(HostError):  # what stopped the run is the thing to tell
+            if isinstance(error, RulesError):
+                run.results.add_notices([Notice("rules", f"the run was stopped once, as {error}")])
             run.close()
         raise
     run.close()

@@ -84,6 +84,7 @@ def entrant_for(spec: AgentSpec, text: str, game: Game, limits: Limits) -> Entra
         limits=spec.limits.over(limits).or_depth(default_depth(game)),
         # Without -P, a user's random.py in the working folder would replace the standard one.
         command=spec.command or (PYTHON, "-P", "-m", "plycourt_agents", spec.text),
+        bridge=(PYTHON, "-P", "-m", "plycourt_agents.bridge", spec.bridge) if spec.bridge else (),
         folder=folder,
         problem=spec.problem,
     )

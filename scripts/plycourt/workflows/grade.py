@@ -16,7 +16,7 @@ from plycourt_agents.solver.prover import Allowance
 from plycourt_agents.solver.solver import Solver
 from plycourt_agents.solver.support import can_solve, check_game
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games import parse_game
+from plycourt_protocol.games import is_built_in, parse_game
 from plycourt_protocol.games.interface import State
 from plycourt_protocol.games.notation import play_moves
 from plycourt_protocol.text import counted
@@ -63,6 +63,11 @@ def grading_steps(path: Path, seconds: float, notify: Notify) -> Generator[Gradi
     """
     with read_results(path) as results:
         lines = _lines_by_game(results)
+        for spec in [spec for spec in lines if not is_built_in(spec)]:
+            if len(lines) == 1:
+                raise InputError(f"cannot grade this run, because the solver cannot solve {spec}")
+            notify(f"some games stay ungraded, because the solver cannot solve {spec}")
+            del lines[spec]
         backlogs = [_Backlog(results, spec, lines[spec]) for spec in lines]
     waiting = [b for b in _solvable(backlogs, notify) if b.graded < b.moves]
 

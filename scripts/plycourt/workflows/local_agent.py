@@ -14,7 +14,7 @@ from plycourt_agents.client.rejoining import Line
 from plycourt_agents.specs import parse_agent
 from plycourt_protocol.codec import FromReferee
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games import GAMES, parse_game
+from plycourt_protocol.games import GAMES, parse_game, source_of
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits, TurnLimits
 from plycourt_protocol.messages.playing import End, Move, Ready, Resign, Start, Turn
@@ -101,7 +101,9 @@ class LocalAgent:
     async def _begin(self, start: Start) -> None:
         await self._finish(None)
         entrant, self._own_limits = self._enter(parse_game(start.game))
-        seat = await self._referee.load(entrant, start)
+        # Whatever code another's referee has put there must not be run here.
+        own = structs.replace(start, rules=source_of(start.game))
+        seat = await self._referee.load(entrant, own)
         seat.on_news = lambda news: self._pass_on(seat, news)
         self._start, self._seat = start, seat
 

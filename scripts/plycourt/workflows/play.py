@@ -30,7 +30,7 @@ from plycourt_server.referee.runner import Aids
 from plycourt_server.store.files import create_results, write_results
 
 ANOTHER_PERSON = ("person", "human")
-SMALL_BOARD = 9  # squares, up to which the interpreter searches a whole game at once
+SMALL_BOARD = 9  # plies, up to which the interpreter searches a whole game at once
 HINT_SECONDS = 0.5
 SLOW_START_SECONDS = 3.0
 FRIENDLY = Limits(grace=5.0)  # nobody wants to win because their machine was busy
@@ -84,8 +84,7 @@ def set_up(
 
 def whole_game_depth(game: Game) -> int | None:
     """The plies of the longest game, if searching that deep is quick."""
-    squares = game.cols * game.rows
-    return squares if squares <= SMALL_BOARD else None
+    return game.most_plies if game.most_plies <= SMALL_BOARD else None
 
 
 def _person(side: Side) -> Entrant:
@@ -133,7 +132,9 @@ def sit_down(setup: Setup, *, suggest: bool, notify: Callable[[Notice], None]) -
         person = Person(
             BothSeats(*seats) if shared else seats[0], suggest=suggest, both_sides=shared
         )
-        aids = Aids(1 if shared else 2, referee.adviser(setup.adviser, setup.fixture.game))
+        aids = Aids(
+            "either" if shared else "own", referee.adviser(setup.adviser, setup.fixture.game)
+        )
         yield Sitting(person, background.submit(referee.play, setup.fixture, aids))
 
 

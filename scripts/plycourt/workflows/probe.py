@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, get_type_hints
 import msgspec
 
 from plycourt_agents.specs import parse_agent, working_folder
-from plycourt_protocol.games import parse_game
+from plycourt_protocol.games import parse_game, source_of
 from plycourt_protocol.games.interface import Game
 from plycourt_server.model.entrant import PYTHON, Entrant
 
@@ -28,7 +28,8 @@ async def probe(
     referee: "Referee", agent: Entrant, game: Game, function: Callable[..., Any], *arguments: object
 ) -> Any:
     """What `function(spec, game, *arguments)` returns; None if it failed or took too long."""
-    asked = [game.spec, agent.command[-1], function.__module__, function.__name__, *arguments]
+    place = (function.__module__, function.__name__)
+    asked = [game.spec, source_of(game.spec), agent.command[-1], *place, *arguments]
     command = (PYTHON, "-P", "-m", __name__, msgspec.json.encode(asked).decode())
     output = await referee.pool.run_aside(agent, command, PATIENCE_SECONDS)
     answer = output.rpartition(_ANSWER)[2].partition("\n")[0]
@@ -38,8 +39,10 @@ async def probe(
         return None
 
 
-def _answer(rules: str, agent: str, module: str, function: str, *arguments: Any) -> None:
-    spec = parse_agent(agent, game := parse_game(rules))
+def _answer(
+    rules: str, source: str | None, agent: str, module: str, function: str, *arguments: Any
+) -> None:
+    spec = parse_agent(agent, game := parse_game(rules, source))
     os.chdir(working_folder(spec))
     answer = getattr(import_module(module), function)(spec, game, *arguments)
     print(_ANSWER + msgspec.json.encode(answer).decode(), file=sys.__stdout__, flush=True)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from plycourt.workflows.entrants import Notify, check_field, enter_all, with_files
+from plycourt.workflows.games import reopen_game
 from plycourt.workflows.sandboxing import confine, wants_sandbox
 from plycourt_agents.adapters.agent_files import files_of
 from plycourt_agents.specs import parse_again
@@ -43,6 +44,7 @@ def plan_resumption(
     config = results.config
     _check_request(results, add, replay)
     results.load_versions()
+    config, of_the_game = reopen_game(results, keep_changed, notify)
     for entrant in config.entrants:
         if not versions.is_kept(entrant.digest):  # format 1 kept none, but they may be as they were
             versions.capture(entrant.folder, entrant.files)
@@ -69,7 +71,7 @@ def plan_resumption(
         _settle_edits(edited, is_over, notify)
         notices = notices if keep_changed or not is_over else []
     settled = _with_sandbox(config, field, sandbox, notify)
-    notices += _sandbox_notices(config, settled, results, replay)
+    notices += [*of_the_game, *_sandbox_notices(config, settled, results, replay)]
     return Resumption(settled, replay, notices)
 
 

@@ -1,5 +1,6 @@
 """A standing referee, where guests play one another or the house; and a saved run on show."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import trio
@@ -21,8 +22,8 @@ HOUSE_KINDS = ("engine", "mcts", "solver", "random")  # besides the textbook sea
 HINT_LIMITS = Limits(move_time=0.5, grace=5.0)
 
 
-def open_house(limits: Limits, most_games: int) -> House:
-    menu = {name: _house_agents(parse_game(name)) for name in GAMES}
+def open_house(limits: Limits, most_games: int, others: Sequence[Game] = ()) -> House:
+    menu = {game.spec: _house_agents(game) for game in (*others, *map(parse_game, GAMES))}
     return House(menu, enter, _adviser, limits, most_games)
 
 

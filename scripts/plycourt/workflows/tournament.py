@@ -6,10 +6,10 @@ from pathlib import Path
 
 from plycourt.files import read_text
 from plycourt.workflows.entrants import Notify, check_field, enter_all
+from plycourt.workflows.games import open_game
 from plycourt_agents.specs import default_agents
 from plycourt_protocol.errors import InputError, unknown
-from plycourt_protocol.games import parse_game
-from plycourt_protocol.games.interface import Game
+from plycourt_protocol.games.interface import Game, fills_the_board
 from plycourt_protocol.limits import Limits
 from plycourt_server.model.config import Gauntlet, Plan, RoundRobin, RunConfig, Swiss
 from plycourt_server.model.entrant import Entrant
@@ -35,7 +35,7 @@ def configure(
     staff: Sequence[str] = (),
 ) -> RunConfig:
     """Raises `InputError`. `openings` is a number, or a file of them."""
-    rules = parse_game(game)
+    rules = open_game(game)
     opponents = enter_all(staff, rules, limits, notify)
     field = enter_all(agents or default_agents(rules), rules, limits, notify, beside=opponents)
     check_field(entrants := field + opponents)
@@ -68,7 +68,9 @@ def find_openings(game: Game, openings: int | str | Path, seed: int) -> tuple[Op
     if isinstance(openings, str) and is_a_count(openings):
         openings = int(openings.strip()[:20])
     if isinstance(openings, int):
-        return choose_openings(game, openings, seed)
+        # A small game that is not ours may have fewer than the default.
+        or_fewer = openings == USUAL_OPENINGS and not fills_the_board(game)
+        return choose_openings(game, openings, seed, or_fewer)
     if str(openings) != "-" and not Path(openings).exists():
         raise InputError(f'--openings: "{openings}" is neither a whole number nor a file')
     return read_openings(game, read_text(Path(openings)), str(openings))

@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 import msgspec
 import trio
 
-from plycourt_protocol.errors import HostError, InputError, PlycourtError
+from plycourt_protocol.errors import HostError, InputError, PlycourtError, RulesError
+from plycourt_protocol.games import source_of
 from plycourt_server.cluster.scheduler import Scheduler
 from plycourt_server.cluster.worker import Delivery, Order, WorkerClosing
 from plycourt_server.hosting.server import Hosting, open_server
@@ -149,7 +150,11 @@ class ClusterExecutor:
     async def _send(self, batch: list[Fixture], needed: list[str], worker: str) -> Delivery | None:
         files = {digest: versions.files_in(digest) for digest in needed}
         order = Order(
-            run_id=self._run_id, start_seconds=self._start_seconds, fixtures=batch, files=files
+            run_id=self._run_id,
+            start_seconds=self._start_seconds,
+            fixtures=batch,
+            rules=source_of(batch[0].game),
+            files=files,
         )
         future: Any = None
         try:
@@ -157,6 +162,8 @@ class ClusterExecutor:
             return msgspec.msgpack.decode(await self._in_thread(future.result), type=Delivery)
         except (WorkerClosing, CancelledError):
             return None
+        except RulesError:
+            raise
         except Exception as error:
             await trio.sleep(2 * CENSUS_SECONDS)  # a lost worker or scheduler is the census's news
             if worker not in await self._census():

@@ -29,6 +29,8 @@ class Order(Struct, frozen=True, kw_only=True):
     run_id: str
     start_seconds: float
     fixtures: list[Fixture]
+    rules: str | None
+    """A game file's source."""
     files: dict[str, list[versions.File]]
     """By digest. Sent only when the worker has asked for them."""
 
@@ -87,7 +89,7 @@ class _RunOnWorker:
             for digest, files in order.files.items():
                 versions.keep(digest, files)
             missing = {digest for digest in digests if not versions.is_kept(digest)}
-        fixtures = [] if missing else map(_from_copies, order.fixtures)
+        fixtures = [] if missing else (_from_copies(f, order.rules) for f in order.fixtures)
         records = [self._background.call(self._background.referee.play, f) for f in fixtures]
         with _lock:
             notices = [self._notices.pop(0) for _ in range(len(self._notices))]
@@ -105,6 +107,6 @@ class _RunOnWorker:
         self._background.close()
 
 
-def _from_copies(fixture: Fixture) -> Fixture:
+def _from_copies(fixture: Fixture, rules: str | None) -> Fixture:
     first, second = (structs.replace(e, private=True) for e in (fixture.first, fixture.second))
-    return structs.replace(fixture, first=first, second=second)
+    return structs.replace(fixture, first=first, second=second, rules=rules)

@@ -118,7 +118,7 @@ class Lobby:
             self.house.enter(agent, game, limits),
         ]
         adviser = self._referee.adviser(self.house.adviser(game), game.spec)
-        aids = Aids(undo_plies=2, adviser=adviser) if seat.person else Aids()
+        aids = Aids(undo="own", adviser=adviser) if seat.person else Aids()
         for name in (agent, ADVISER):  # one slow start must not bar it from every later game
             self._referee.pool.pardon(name)
         self._house_games += 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from plycourt_protocol.errors import InputError, unknown
-from plycourt_protocol.games import default_depth, parse_game
+from plycourt_protocol.games import default_depth, is_built_in, parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import play_moves, read_moves
 from plycourt_protocol.limits import Limits, parse_limits
@@ -40,8 +40,10 @@ class Terms(NamedTuple):
 
 def read_terms(challenge: Challenge, house: House) -> Terms:
     """Raises `InputError`."""
+    if not (is_built_in(challenge.game) or challenge.game in house.menu):
+        raise unknown("game", challenge.game.partition(",")[0], house.menu)
     game = parse_game(challenge.game)
-    opponents = [*house.menu.get(game.name, []), ANYONE, FRIEND]
+    opponents = [*house.menu.get(game.spec, house.menu.get(game.name, [])), ANYONE, FRIEND]
     if challenge.against not in opponents:
         raise unknown("opponent", challenge.against, opponents)
     moves = read_moves(game, challenge.moves)

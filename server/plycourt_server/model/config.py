@@ -71,7 +71,8 @@ class RunConfig(Struct, frozen=True, kw_only=True):
     sandbox: bool = False
     """Likewise. Each entrant says whether it is sandboxed itself."""
     game_digest: str | None = None
-    """Names the version of the game's own files, if it has any, as an entrant's digest does."""
+    """Names the version of the game's own file, if it has one, as an entrant's digest does."""
+    game_folder: str | None = None
     format_1_entrants: int = 0
     """How many of the entrants began the run in format 1, which seeded a game by its place."""
 

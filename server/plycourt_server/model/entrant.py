@@ -43,6 +43,8 @@ class Entrant(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """How the user wrote it; only ever shown."""
     command: tuple[str, ...] = ()
     """What starts it. Empty for a remote seat, whose player connects by invitation."""
+    bridge: tuple[str, ...] = ()
+    """Goes before the command of a program that speaks no websocket, and is not metered."""
     folder: str | None = None
     """The user's folder that it entered from."""
     files: tuple[str, ...] = ()
@@ -118,6 +120,8 @@ class Fixture(Struct, frozen=True, kw_only=True):
     id: int | None
     """Its number in the results file. None for a question outside any game."""
     game: str
+    rules: str | None = None
+    """A game file's source, for a process that has not opened the file itself."""
     first: Entrant
     second: Entrant
     opening: tuple[str, ...] = ()

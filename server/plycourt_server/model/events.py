@@ -27,7 +27,7 @@ class GameSaved(NamedTuple):
 class Notice(NamedTuple):
     """Something that the organiser should be told once."""
 
-    kind: Literal["note", "failed_to_start", "changed", "host"]
+    kind: Literal["note", "failed_to_start", "changed", "host", "rules"]
     """A `note` is in an agent's own words."""
     text: str
     agent: str | None = None

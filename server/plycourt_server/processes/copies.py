@@ -35,6 +35,7 @@ class Launch(NamedTuple):
     home: str = ""
     """The folder that code read from `copy` works in."""
     sandbox: Contents | None = None
+    bridge: tuple[str, ...] = ()
 
 
 class Copies:
@@ -49,6 +50,10 @@ class Copies:
 
     async def launch_for(self, entrant: Entrant) -> Launch:
         """Raises `HostError` for a program that is no longer the one that entered."""
+        launch = await self._place(entrant)
+        return launch._replace(bridge=entrant.bridge) if entrant.bridge else launch
+
+    async def _place(self, entrant: Entrant) -> Launch:
         if entrant.sandboxed:
             if (key := (entrant.name, entrant.digest, entrant.command)) not in self._sandboxed:
                 self._sandboxed[key] = _in_sandbox(entrant, await self._copy(entrant))

@@ -43,13 +43,16 @@ Echo = Callable[[str], None]
 class AgentProcess:
     """A running agent, with its children, in a session of its own and perhaps in a sandbox."""
 
-    def __init__(self, process: trio.Process, sandbox: Sandbox | None = None) -> None:
+    def __init__(
+        self, process: trio.Process, sandbox: Sandbox | None = None, bridged: bool = False
+    ) -> None:
         self._process, self.sandbox = process, sandbox
         self.most_output = OUTPUT_BYTES
         self._output = bytearray()
         self._killed = False
         self.pid = process.pid
-        self.meter = Meter(sandbox.bot, sandbox.init) if sandbox else Meter(process.pid)
+        leader, init = (sandbox.bot, sandbox.init) if sandbox else (process.pid, None)
+        self.meter = Meter(leader, init, bridged)
         self.output_ended = trio.Event()
 
     async def collect_output(self, echo: Echo | None) -> None:
@@ -98,7 +101,8 @@ class Launcher:
 
     async def launch(self, launch: Launch, url: str, token: str) -> AgentProcess:
         """Raises OSError if the program cannot be started. `bury` what this returns."""
-        command = [sys.executable if word == PYTHON else word for word in launch.command]
+        words, bridged = (*launch.bridge, *launch.command), bool(launch.bridge)
+        command = [sys.executable if word == PYTHON else word for word in words]
         own = FIXED_ENVIRONMENT | {
             URL_VARIABLE: url,
             TOKEN_VARIABLE: token,
@@ -106,15 +110,15 @@ class Launcher:
             HOME_VARIABLE: launch.home,
         }
         if launch.sandbox:
-            return await self._launch_in(Sandbox(launch.sandbox), command, own)
+            return await self._launch_in(Sandbox(launch.sandbox), command, own, bridged)
         own[SCRATCH_VARIABLE] = str(self.scratch / "compiled")
         own[guardian.MARK_VARIABLE] = self._mark
         process = await self._start(command, {**os.environ, **own}, cwd=launch.folder)
         system.defer_to_the_referee(process.pid)
-        return AgentProcess(process)
+        return AgentProcess(process, None, bridged)
 
     async def _launch_in(
-        self, sandbox: Sandbox, command: list[str], own: dict[str, str]
+        self, sandbox: Sandbox, command: list[str], own: dict[str, str], bridged: bool
     ) -> AgentProcess:
         """Raises `HostError` if the sandbox does not open. Nothing is ever run without it."""
         try:
@@ -131,7 +135,7 @@ class Launcher:
             sandbox.close()
             raise
         system.defer_to_the_referee(sandbox.bot)
-        return AgentProcess(process, sandbox)
+        return AgentProcess(process, sandbox, bridged)
 
     async def _start(
         self, command: list[str], environment: dict[str, str], **options: Any

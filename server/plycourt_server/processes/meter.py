@@ -9,10 +9,14 @@ from plycourt_server import system
 class Meter:
     """Owns the running totals of one agent, which outlast the children that add to them."""
 
-    def __init__(self, pid: int, init: int | None = None) -> None:
-        """`init` is a sandbox's first process. Orphans pass to it, and in the end their time."""
+    def __init__(self, pid: int, init: int | None = None, bridged: bool = False) -> None:
+        """A sandbox's `init` and a bridge are ours, so only the children that they reap count."""
         self._leader, self._init = pid, init
-        self._reaper = None if init is None else system.LinuxProbe(init, lasting=True)
+        ours = ([] if init is None else [init]) + [pid] * bridged
+        self._reapers: dict[int, system.Probe] = {}
+        for reaper in ours:
+            with suppress(*system.GONE):
+                self._reapers[reaper] = system.open_probe(reaper, lasting=True)
         self._probes: dict[int, system.Probe] = {}
         self._unclocked = 0.0  # CPU time on no live process's clock
         self._vanished = self._missing = 0.0
@@ -33,21 +37,20 @@ class Meter:
         for pid in self._probes.keys() - pids:
             self._probes.pop(pid).close()
         for pid in pids:
-            if pid not in self._probes:
+            if pid not in self._probes and pid not in self._reapers:
                 with suppress(*system.GONE):
                     self._probes[pid] = system.open_probe(pid, pid == self._leader)
 
     def close(self) -> None:
         self.follow([])
-        if self._reaper:
-            self._reaper.close()
-            self._reaper = None
+        while self._reapers:
+            self._reapers.popitem()[1].close()
 
     def read(self) -> None:
         own = reaped = 0.0
-        if self._reaper:
+        for reaper in self._reapers.values():
             with suppress(*system.GONE):
-                reaped = self._reaper.reaped_cpu()
+                reaped += reaper.reaped_cpu()
         for probe in self._probes.values():
             try:
                 cpu, (of_children, peak) = probe.own_cpu(), probe.sample()

@@ -44,6 +44,11 @@ def capture(folder: str | None, names: Sequence[str]) -> str | None:
     return _keep_new([_read(folder, name) for name in names])
 
 
+def keep_text(name: str, text: str) -> str | None:
+    """The same for one file that has been read already."""
+    return _keep_new([File(name, 0, text.encode())])
+
+
 def part_of(digest: str | None, names: Sequence[str]) -> str | None:
     """The same for some of a version's files."""
     return _keep_new([file for file in files_in(digest) if file.name in names])

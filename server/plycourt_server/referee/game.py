@@ -1,6 +1,7 @@
 """One game as a pure state machine: replies and offences go in, a verdict comes out."""
 
 import socket
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,13 +11,16 @@ from plycourt_protocol.codec import glimpse
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.boards import read_board
-from plycourt_protocol.games.interface import NOBODY, Square, State, X
+from plycourt_protocol.games.drawing import text_of
+from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.interface import NOBODY, Game, Square, State, X
 from plycourt_protocol.games.notation import legal_move
 from plycourt_protocol.messages.playing import Board, Move, Turn
-from plycourt_protocol.positions import describe, side_to_move, walk
+from plycourt_protocol.positions import describe, frames, side_to_move, walk
 from plycourt_protocol.records import (
     SIDES,
     Fault,
+    Frame,
     GameResult,
     MoveRecord,
     Reason,
@@ -27,16 +31,19 @@ from plycourt_protocol.records import (
 )
 from plycourt_protocol.search_report import read_search
 from plycourt_protocol.text import printable, shorten
-from plycourt_server.model.entrant import Fixture
+from plycourt_server.model.entrant import Entrant, Fixture
 from plycourt_server.referee.account import Account, Offence, memory_offence
 
 HOST = socket.gethostname()
+IDLE_SHARE = 0.1  # of a turn, in CPU time
 
 
 @lru_cache(maxsize=64)
-def _move_names(spec: str) -> dict[int, str]:
-    game = parse_game(spec)
-    return {move: game.move_name(move) for move in game.all_moves}
+def _move_names(game: Game) -> Callable[[int], str]:
+    """A table is quicker, where names do not depend on the position."""
+    if isinstance(game, ExternalGame):
+        return game.move_name
+    return {move: game.move_name(move) for move in game.all_moves}.__getitem__
 
 
 class Cost(NamedTuple):
@@ -52,8 +59,8 @@ class GameInPlay:
 
     def __init__(self, fixture: Fixture) -> None:
         self.fixture = fixture
-        self.rules = parse_game(fixture.game)
-        self._names = _move_names(fixture.game)
+        self.rules = parse_game(fixture.game, fixture.rules)
+        self._name = _move_names(self.rules)
         self.moves = list(fixture.opening)
         self.log: list[MoveRecord] = []
         self.accounts = {side: Account(fixture.entrant(side).limits) for side in SIDES}
@@ -78,12 +85,15 @@ class GameInPlay:
 
     def turn(self, turn_id: int) -> Turn:
         rules, side = self.rules, self.to_move
-        self._offered = {self._names[move]: move for move in rules.legal_moves(self.state)}
+        if isinstance(rules, ExternalGame):
+            self._offered = rules.named_moves(self.state)
+        else:
+            self._offered = {self._name(move): move for move in rules.legal_moves(self.state)}
         return Turn(
             id=turn_id,
             side=side,
             moves=self.moves.copy(),
-            board=rules.grid(self.state),
+            board=rules.grid(self.state) or text_of(rules, self.state).split("\n"),
             legal_moves=list(self._offered),
             limits=self.accounts[side].turn_limits(),
             setup=self.fixture.setup,
@@ -116,7 +126,7 @@ class GameInPlay:
                 side, Offence("illegal_move", str(error), glimpse(reply.move)), cost
             )
         account.charge_turn(*cost)
-        name = self._names[move]
+        name = self._name(move)
         cpu = None if cost.cpu is None else round(cost.cpu, 6)
         search = read_search(reply.search)
         self.log.append(MoveRecord(name, round(cost.seconds, 6), cpu, cost.memory, search))
@@ -131,6 +141,7 @@ class GameInPlay:
         """`cost` is that of the turn which the offence cut short, if it was on turn."""
         if cost is not None:
             self.accounts[side].charge_turn(*cost)
+            offence = _explain_silence(offence, cost, self.fixture.entrant(side))
         fault = Fault(
             side=side,
             reason=offence.reason,
@@ -154,9 +165,13 @@ class GameInPlay:
     def resign(self, side: Side) -> None:
         self.winner, self.reason = other(side), "resignation"
 
-    def take_back(self, plies: int) -> bool:
-        """False if that would reach into the opening. Time once used stays used."""
-        if plies > len(self.log):
+    def take_back(self, side: Side | None) -> bool:
+        """The last move of that side, or of either, and all since. Time once used stays used.
+
+        False if that would reach into the opening.
+        """
+        kept = len(self._sides) - 1 if side is None else self._sides.rfind(side)
+        if not 0 < (plies := len(self.moves) - kept) <= len(self.log):
             return False
         del self.log[-plies:], self.moves[-plies:]
         self._offered = {}
@@ -194,6 +209,11 @@ class GameInPlay:
             host=HOST,
         )
 
+    def frames(self) -> list[Frame] | None:
+        """To be saved, for a game whose rules a reader must not need."""
+        is_wanted = isinstance(self.rules, ExternalGame) and self.fixture.id is not None
+        return frames(self.rules, self.moves) if is_wanted else None
+
     def _usage(self, side: Side) -> Usage:
         return self.accounts[side].usage(moves_of(side, self._sides, self.log))
 
@@ -209,3 +229,14 @@ class GameInPlay:
             winner = self.rules.winner(self.state)
             self.winner = None if winner == NOBODY else "X" if winner == X else "O"
             self.reason = "normal"
+
+
+def _explain_silence(offence: Offence, cost: Cost, entrant: Entrant) -> Offence:
+    is_idle = cost.cpu is not None and cost.cpu < IDLE_SHARE * cost.seconds
+    if not (entrant.bridge and offence.reason == "timeout" and is_idle):
+        return offence
+    why = (
+        "it sat idle, so its move was probably never flushed: end the line, and then call "
+        "fflush(stdout), std::flush or the like"
+    )
+    return offence._replace(detail=f"{offence.detail}; {why}")

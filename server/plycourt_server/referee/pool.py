@@ -160,6 +160,8 @@ class Pool:
                     again = self._clock.suspended() > suspended
                     again |= await self.was_moved(seat, entrant)
                 if not (again and second_chances):
+                    if entrant.is_program and not (entrant.bridge or seat.has_joined):
+                        seat.offence = seat.offence and _point_to_stdio(seat.offence)
                     return await self._verdict_on_start(seat)
                 self._retire(seat)
         return self._failures[entrant.name]
@@ -377,6 +379,13 @@ class Pool:
         if offence := memory_offence(process.meter.peak, seat.memory_limit):
             seat.fail(offence)
             process.kill()
+
+
+def _point_to_stdio(offence: Offence) -> Offence:
+    if offence.reason != "crash" or offence.signal:
+        return offence
+    advice = "(a program that reads a line and prints a move enters as stdio:, not cmd:)"
+    return offence._replace(detail=f"{offence.detail} without connecting {advice}")
 
 
 def _files_for(entrant: Entrant) -> int:

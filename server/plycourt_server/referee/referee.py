@@ -9,10 +9,13 @@ from typing import Any
 import trio
 from msgspec import structs
 
-from plycourt_protocol.errors import HostError, InputError
-from plycourt_protocol.games import parse_game
+from plycourt_protocol.errors import HostError, InputError, RulesError
+from plycourt_protocol.games import parse_game, source_of
+from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.trials import explore
 from plycourt_protocol.messages.playing import End, Start
 from plycourt_protocol.records import SIDES, Fault, GameRecord, MoveRecord, Side, other
+from plycourt_protocol.text import printable
 from plycourt_server.loop import bare_errors
 from plycourt_server.model.entrant import Entrant, Fixture
 from plycourt_server.model.events import Feed
@@ -37,6 +40,7 @@ class Referee:
         self.url = url
         """On loopback; launched agents connect here."""
         self.pool, self.feed, self._clock = pool, feed, clock
+        self._cleared: set[str] = set()  # entrants whose charge against the rules did not hold
 
     async def play(self, fixture: Fixture, aids: Aids | None = None) -> GameRecord:
         """Play one game. Whatever the players do, it ends in bounded time with a record.
@@ -135,9 +139,24 @@ class Referee:
             seat, offence = seats[fault.side], Offence(fault.reason, fault.detail, fault.message)
             offence = offence._replace(signal=fault.signal)
             offences[fault.side] = await self.pool.inquest(seat, offence)
+            if seat.rules_error is not None:
+                await self._try_the_rules(game, game.fixture.entrant(fault.side), seat.rules_error)
             moved |= await self.pool.was_moved(seat, game.fixture.entrant(fault.side))
         game.amend_faults(offences)
         return not moved
+
+    async def _try_the_rules(self, game: GameInPlay, entrant: Entrant, charge: str) -> None:
+        """Raises `RulesError` if it is true that an agent's search met an error in them.
+
+        A user's code may have lied, or passed them an illegal move, so for it the referee must find
+        an error itself.
+        """
+        if not isinstance(game.rules, ExternalGame) or entrant.name in self._cleared:
+            return
+        if not entrant.has_user_code:
+            raise RulesError(printable(charge))
+        await trio.to_thread.run_sync(explore, game.rules, game.state, abandon_on_cancel=True)
+        self._cleared.add(entrant.name)
 
     def _conclude(self, game: GameInPlay, seats: dict[Side, Seat]) -> GameRecord:
         game.reason = game.reason or "normal"  # a question outside a game ends with its answer
@@ -155,11 +174,13 @@ class Referee:
             entrant = fixture.entrant(side)
             if seat := self.pool.invited[entrant.name] if entrant.is_remote else seats.get(side):
                 seat.send(end)
-        return GameRecord(result, game.log, (output.get("X", ""), output.get("O", "")))
+        printed = (output.get("X", ""), output.get("O", ""))
+        return GameRecord(result, game.log, printed, game.frames())
 
 
 def _start(fixture: Fixture, side: Side, aids: Aids | None) -> Start:
-    rules = parse_game(fixture.game)
+    rules, entrant = parse_game(fixture.game, fixture.rules), fixture.entrant(side)
+    is_ours = not (entrant.is_remote or entrant.is_program)
     return Start(
         game_id=fixture.id,
         game=fixture.game,
@@ -168,8 +189,9 @@ def _start(fixture: Fixture, side: Side, aids: Aids | None) -> Start:
         side=side,
         opponent=None if fixture.id is None else fixture.entrant(other(side)).name,
         seed=fixture.seeds[SIDES.index(side)],
-        limits=fixture.entrant(side).limits,
+        limits=entrant.limits,
         allows=aids.allows if aids else [],
+        rules=(fixture.rules or source_of(fixture.game)) if is_ours else None,
     )
 
 

@@ -36,14 +36,15 @@ Adviser = Callable[[list[str]], Awaitable[MoveRecord | None]]
 class Aids:
     """What a casual game allows. In one, a person's illegal move is refused, and loses nothing."""
 
-    undo_plies: int = 0
+    undo: Literal["own", "either"] | None = None
+    """Whose last move may be taken back: the asker's, or at a shared keyboard either's."""
     adviser: Adviser | None = None
 
     @property
     def allows(self) -> list[Literal["hint", "undo"]]:
         offered: dict[Literal["hint", "undo"], object] = {
             "hint": self.adviser,
-            "undo": self.undo_plies,
+            "undo": self.undo,
         }
         return [aid for aid, given in offered.items() if given]
 
@@ -229,7 +230,7 @@ class GameRunner:
             if self._hint is None:
                 self._hint = trio.CancelScope()
                 self._tasks.start_soon(self._advise, seat, self._turn, aids.adviser, self._hint)
-        elif self._game.take_back(aids.undo_plies):
+        elif self._game.take_back(self._turn.side if aids.undo == "own" else None):
             seat.withdraw_turn()
         else:
             seat.send(Error(message="there is no move of yours to take back"))

@@ -62,6 +62,8 @@ class Seat:
         """The first, since which the seat is out of play."""
         self.last_words = ""
         """The error that a launched agent has said it is exiting with."""
+        self.rules_error: str | None = None
+        """What it says went wrong in a game file."""
         self.memory_limit: int | None = None
         self.on_news: Callable[[News], None] | None = None
         self.on_request: Callable[[LobbyRequest | Resign], None] | None = None
@@ -125,6 +127,10 @@ class Seat:
 
     # What the client does
 
+    @property
+    def has_joined(self) -> bool:
+        return self._joined
+
     def join(self, link: Link, hello: Hello) -> None:
         """A remote player that returns is sent what it must still answer."""
         if self._joined and not self.remote:
@@ -162,7 +168,7 @@ class Seat:
         elif isinstance(message, Compiling) and not self.remote:
             self._tell(message)
         elif isinstance(message, Failure) and not self.remote:
-            self.last_words = message.report
+            self.last_words, self.rules_error = message.report, message.in_the_rules
         elif self.on_request is not None and isinstance(message, LobbyRequest | Resign):
             self.on_request(message)
         elif not isinstance(message, Resign):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from importlib.resources import files
 from typing import NamedTuple
 
-from plycourt_protocol.games.drawing import column_labels
+from plycourt_protocol.games.drawing import column_labels, row_labels, text_of
 from plycourt_protocol.games.notation import moves_are_columns
 from plycourt_protocol.text import printable
 from plycourt_server.reports.document import Chart, Diagram, Document, Heading
@@ -36,6 +36,8 @@ def html(document: Document, viewer: Embedded | None = None) -> str:
         "link": _link,
         "cells": _cells,
         "column_labels": column_labels,
+        "row_labels": row_labels,
+        "text_of": text_of,
         "has_columns": moves_are_columns,
     }
     style = base_css() + _resource("report.css") + (viewer.css if viewer else "")

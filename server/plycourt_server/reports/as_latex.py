@@ -39,7 +39,7 @@ _SPELLINGS = {
     # Braces keep these from being read as a line break's argument.
     **{char: f"{{{char}}}" for char in "[]*"},
     **{char: rf"\texttt{{\char{ord(char)}}}" for char in '"^~'},
-    **dict.fromkeys("┌┐└┘", "+"),
+    **dict.fromkeys("┌┐└┘├┤┬┴┼", "+"),
     "│": r"\textbar{}",
     "─": "-",
     "$": r"{\char36}",
@@ -105,8 +105,8 @@ def _figure(file: str, caption: str) -> str:
 
 
 def _board(diagram: Diagram) -> str:
-    picture = _typewritten(diagram.drawn(), space="~")
-    width = f"{0.53 * (3 * diagram.game.cols + 6):.1f}em"
+    picture = _typewritten(drawn := diagram.drawn(), space="~")
+    width = f"{0.53 * (max(map(len, drawn.splitlines()), default=0) + 2):.1f}em"
     return rf"{{\footnotesize\parbox[t]{{{width}}}{{{_escape(diagram.caption)}\par{picture}}}}}"
 
 

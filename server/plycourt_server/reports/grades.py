@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
-from plycourt_protocol.games import parse_game
+from plycourt_protocol.games import is_built_in, parse_game
 from plycourt_protocol.games.interface import NOBODY, Game, State
 from plycourt_protocol.games.notation import format_moves, play_moves
 from plycourt_protocol.records import GameResult, Side
@@ -88,7 +88,9 @@ class Grades:
     def of_game(self, result: GameResult) -> list[MoveGrade | None]:
         """One item for each move after the opening. None is ungraded."""
         plies = range(len(result.opening) + 1, len(result.moves) + 1)
-        game, solved = parse_game(result.game), self._solved.get(result.game, {})
+        if not (is_built_in(result.game) and (solved := self._solved.get(result.game))):
+            return [None] * len(plies)
+        game = parse_game(result.game)
         grades = [_grade(game, solved, result, ply) for ply in plies]
         for place, grade in reversed(list(enumerate(grades))):
             if grade is None:

@@ -2,10 +2,12 @@
 
 from msgspec import structs
 
-from plycourt_protocol.games import parse_game
-from plycourt_protocol.messages.watching import Frame, GameBrief, Mistake, Replay
-from plycourt_protocol.positions import walk
-from plycourt_protocol.records import GameRecord, GameResult, MoveRecord
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games import is_built_in, parse_game
+from plycourt_protocol.messages.watching import GameBrief, Mistake, Replay
+from plycourt_protocol.positions import frames
+from plycourt_protocol.records import Frame, GameRecord, GameResult, MoveRecord
+from plycourt_protocol.text import printable
 from plycourt_server.reports.grades import Grades
 
 LONGEST_PATH = 16  # moves of a principal path; with the counters left out, this bounds a replay
@@ -23,20 +25,26 @@ def brief_of(result: GameResult) -> GameBrief:
     )
 
 
+def frames_of(record: GameRecord) -> list[Frame]:
+    """No rules but our own are ever run to show a saved game."""
+    if record.frames is not None:
+        return record.frames
+    if not is_built_in(spec := record.result.game):
+        raise InputError(
+            f"game {record.result.id} of {printable(spec)} was saved without its boards"
+        )
+    return frames(parse_game(spec), record.result.moves)
+
+
 def replay_of(record: GameRecord, grades: Grades, *, organiser: bool = False) -> Replay:
     """What the agents printed is left out, except for the organiser."""
     result = record.result if organiser else record.result.public()
-    game = parse_game(result.game)
-    frames = [
-        Frame(board=game.grid(state), last=last, winning_line=game.winning_line(state))
-        for state, last in walk(game, result.moves)
-    ]
     graded = [grade for grade in grades.of_game(result) if grade] if grades else []
     mistakes = [Mistake(ply=grade.ply, remark=grade.remark()) for grade in graded if not grade.kept]
     return Replay(
         result=result,
         verdict=result.verdict(),
-        frames=frames,
+        frames=frames_of(record),
         log=[_abridged(move) for move in record.log],
         mistakes=mistakes if graded else None,
         output=record.output if organiser else ("", ""),

@@ -68,7 +68,7 @@ def _as_seen_by(name: str, record: GameRecord) -> GameRecord:
         for ply, move in enumerate(record.log, start=len(result.opening) + 1)
     ]
     x, o = (text if own == side else "" for own, text in zip(SIDES, record.output, strict=True))
-    return GameRecord(result, log, (x, o))
+    return GameRecord(result, log, (x, o), record.frames)
 
 
 def _embed(replays: Iterable[Replay], total: int, title: str) -> Embedded | None:

@@ -29,6 +29,7 @@ CREATE TEMP VIEW notices AS SELECT
     'note' AS kind,
     rowid AS id
 FROM main.notices;
+CREATE TEMP VIEW logs AS SELECT *, NULL AS frames FROM main.logs;
 CREATE TEMP TABLE files (digest, name, executable, content)
 """
 
@@ -36,7 +37,7 @@ _UPGRADE = """
 PRAGMA foreign_keys = OFF; BEGIN IMMEDIATE;
 CREATE TEMP TABLE new_games AS SELECT * FROM temp.games;
 CREATE TEMP TABLE new_notices AS SELECT * FROM temp.notices;
-DROP VIEW temp.games; DROP VIEW temp.notices; DROP TABLE temp.files;
+DROP VIEW temp.games; DROP VIEW temp.notices; DROP VIEW temp.logs; DROP TABLE temp.files;
 DROP VIEW main.moves; DROP TABLE main.games; DROP TABLE main.notices;
 ALTER TABLE logs ADD COLUMN frames TEXT;
 {schema}

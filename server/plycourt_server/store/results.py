@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.records import Fault, GameRecord, GameResult, MoveRecord, Usage
+from plycourt_protocol.records import Fault, Frame, GameRecord, GameResult, MoveRecord, Usage
 from plycourt_server.model.config import RunConfig
 from plycourt_server.model.events import Notice
 from plycourt_server.model.machine import Machine
@@ -27,14 +27,14 @@ _COLUMNS = (
     "id, pair, game, first, second, opening, moves, winner, reason, faults, usage, host, "
     "round, sides"
 )
-_RECORDS = (
-    f"SELECT {_COLUMNS}, log, first_output, second_output FROM games JOIN logs ON game_id = id"
-)
+_LOG_COLUMNS = "log, first_output, second_output, frames"
+_RECORDS = f"SELECT {_COLUMNS}, {_LOG_COLUMNS} FROM games JOIN logs ON game_id = id"
 _BETWEEN = "(:a IS NULL OR :a IN (first, second)) AND (:b IS NULL OR :b IN (first, second))"
 
 _read_moves = msgspec.json.Decoder(list[str]).decode
 _read_faults = msgspec.json.Decoder(list[Fault]).decode
 _read_usage = msgspec.json.Decoder(tuple[Usage, Usage]).decode
+_read_frames = msgspec.json.Decoder(list[Frame]).decode
 _read_log = msgspec.json.Decoder(list[MoveRecord]).decode
 
 
@@ -119,6 +119,9 @@ class Results:
     def notices(self) -> list[str]:
         return [text for (text,) in self._rows("SELECT text FROM notices ORDER BY id")]
 
+    def met_an_error_in_the_rules(self) -> bool:
+        return bool(self._rows("SELECT 1 FROM notices WHERE kind = 'rules'"))
+
     def notes_of(self, agent: str) -> list[str]:
         """What it said itself, on loading."""
         query = "SELECT text FROM notices WHERE agent = ? AND kind = 'note' ORDER BY id"
@@ -136,8 +139,9 @@ class Results:
         ending = (r.winner, r.reason, to_json(r.faults), to_json(r.usage), r.host, r.round, r.sides)
         with self._writing():
             self._db.execute(f"INSERT INTO games VALUES (?{',?' * 13})", game + ending)
-            log = (r.id, to_json(record.log), *record.output)
-            self._db.execute("INSERT INTO logs VALUES (?,?,?,?,NULL)", log)
+            frames = record.frames and to_json(record.frames)
+            log = (r.id, to_json(record.log), *record.output, frames)
+            self._db.execute("INSERT INTO logs VALUES (?,?,?,?,?)", log)
             self._add_notices(notices)
 
     def add_grades(self, game: str, grades: Mapping[str, object]) -> None:
@@ -226,4 +230,6 @@ def _result(row: Sequence[Any]) -> GameResult:
 
 
 def _record(row: Sequence[Any]) -> GameRecord:
-    return GameRecord(_result(row), _read_log(row[14]), (row[15], row[16]))
+    return GameRecord(
+        _result(row), _read_log(row[14]), (row[15], row[16]), row[17] and _read_frames(row[17])
+    )

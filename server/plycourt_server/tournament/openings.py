@@ -6,7 +6,9 @@ from collections.abc import Hashable, Iterator
 from itertools import islice
 
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games.interface import NOBODY, Game, State
+from plycourt_protocol.games import default_depth, long_game
+from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.interface import Game, O, State, X, fills_the_board
 from plycourt_protocol.games.notation import play_moves, read_moves
 
 MOST_OPENINGS = 10_000
@@ -18,22 +20,24 @@ TRIES_EACH = 20  # positions looked at for each opening wanted, before a length 
 Opening = tuple[str, ...]
 
 
-def choose_openings(game: Game, count: int, seed: int) -> tuple[Opening, ...]:
+def choose_openings(
+    game: Game, count: int, seed: int, or_fewer: bool = False
+) -> tuple[Opening, ...]:
     """`count` openings of one length, or the empty board alone for 0."""
     if not 0 <= count <= MOST_OPENINGS:
         raise InputError(f"--openings: {count} is not a number from 0 to {MOST_OPENINGS:,}")
     openings = openings_up_to(game, count, seed) if count else ((),)
-    if len(openings) < count:
+    if len(openings) < count and not or_fewer:
         raise InputError(
             f"--openings {count}: {game.spec} has only {len(openings)} distinct, undecided "
             f"openings; ask for --openings {len(openings)}, and repeat them with --rounds"
         )
-    return openings
+    return openings or ((),)
 
 
 def openings_up_to(game: Game, count: int, seed: int) -> tuple[Opening, ...]:
     """`count` openings of the shortest length that has so many, or else as many as any has."""
-    cells = game.cols * game.rows
+    cells = long_game(game)
     usual = min(USUAL_PLIES, max(1, cells // 4))
     best: list[list[int]] = []
     for plies in [*range(usual, min(MOST_PLIES, cells) + 1), *range(usual - 1, 0, -1)]:
@@ -48,20 +52,21 @@ def openings_up_to(game: Game, count: int, seed: int) -> tuple[Opening, ...]:
 def is_decided(game: Game, state: State) -> bool:
     if game.is_over(state):
         return True
-    return _loses(game, state, TACTIC_PLIES) or _wins(game, state, TACTIC_PLIES)
+    is_slow = isinstance(game, ExternalGame)
+    plies = min(TACTIC_PLIES, default_depth(game)) if is_slow else TACTIC_PLIES
+    return any(_can_force_a_win(game, state, player, plies) for player in (X, O))
 
 
-def _wins(game: Game, state: State, plies: int) -> bool:
-    """Whether the player to move can force a win within `plies`."""
-    moves = game.legal_moves(state) if plies else ()
-    return any(_loses(game, game.result(state, move), plies - 1) for move in moves)
-
-
-def _loses(game: Game, state: State, plies: int) -> bool:
-    if game.is_over(state):
-        return game.winner(state) not in (NOBODY, game.to_move(state))
-    moves = game.legal_moves(state)
-    return plies > 1 and all(_wins(game, game.result(state, move), plies - 1) for move in moves)
+def _can_force_a_win(game: Game, state: State, player: int, plies: int) -> bool:
+    if game.is_over(state) or not plies:
+        return game.winner(state) == player
+    is_own_turn = game.to_move(state) == player
+    if plies == 1 and not is_own_turn and fills_the_board(game):
+        return False  # there, no move loses at once
+    after = (game.result(state, move) for move in game.legal_moves(state))
+    return (any if is_own_turn else all)(
+        _can_force_a_win(game, s, player, plies - 1) for s in after
+    )
 
 
 def _shuffled_lines(game: Game, plies: int, rng: random.Random) -> Iterator[list[int]]:

@@ -9,12 +9,13 @@ interface Frame {
   board: string[];
   last: Square | null;
   winning_line: Square[];
+  view?: { text?: string; rows_down?: boolean; pits?: number[] };
 }
 
 interface Position extends Frame {
   moves: string[];
   to_move: Side | null;
-  legal_moves: Record<string, Square>;
+  legal_moves: Record<string, Square | null>;
 }
 
 interface SearchReport {

@@ -8,14 +8,15 @@ from itertools import product
 from statistics import StatisticsError, correlation
 
 from plycourt.workflows.check.findings import Finding
-from plycourt.workflows.check.positions import sample_lines
+from plycourt.workflows.check.positions import sample_positions
 from plycourt_agents.evaluators import EVALUATORS, load_strategy
 from plycourt_agents.evaluators.user import Procedures
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.search.strategy import Evaluate, Strategy
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games.interface import Game, O, State, X
-from plycourt_protocol.games.notation import format_moves, play_moves
+from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.interface import Game, O, State, X, fills_the_board
+from plycourt_protocol.games.notation import format_moves
 
 CLEAR_AGREEMENT = 0.25  # a rank correlation that chance does not reach over these samples
 BOTH_SIDES_GAMES = 3
@@ -43,7 +44,7 @@ def check_strategy(strategy: Strategy, own: Procedures, game: Game) -> Iterator[
         if finding.title == NUMBERS and finding.grade == "FAIL":
             return
     yield check_both_sides(strategy, own, game)
-    states = [play_moves(game, line) for line in sample_lines(game)]
+    states = [sample.state for sample in sample_positions(game)]
     if own.move_gen:
         yield _attempt("move_gen lists legal moves", partial(_omissions, strategy, game, states))
     if own.deep_enough:
@@ -51,17 +52,21 @@ def check_strategy(strategy: Strategy, own: Procedures, game: Game) -> Iterator[
 
 
 def check_evaluator(evaluate: Evaluate, game: Game) -> Iterator[Finding]:
-    lines = list(sample_lines(game))
-    states = [play_moves(game, line) for line in lines]
+    samples = list(sample_positions(game))
+    lines, states = [each.line for each in samples], [each.state for each in samples]
     try:
         values = [evaluate(game, state) for state in states]
         again = [evaluate(game, state) for state in states]
-        mirrored = [evaluate(game, _mirror_image(game, line)) for line in lines]
+        images = [_mirror_image(game, line) for line in lines if fills_the_board(game)]
+        mirrored = [evaluate(game, image) for image in images]
     except InputError as error:
         yield Finding("FAIL", NUMBERS, str(error))
         return
     yield Finding("ok", NUMBERS, f"in {len(values):,} positions")
-    yield _sign(game, states, values)
+    if not isinstance(game, ExternalGame):  # which has nothing to hold it against
+        yield _sign(game, states, values)
+    if not mirrored:
+        return
 
     title = "evaluate gives mirror images one value"
     if values != again:
@@ -80,17 +85,18 @@ def check_evaluator(evaluate: Evaluate, game: Game) -> Iterator[Finding]:
 
 def check_both_sides(strategy: Strategy, own: Procedures, game: Game) -> Finding:
     """A search takes what is good for one player as bad for the other, unless told otherwise."""
-    lines, estimate = list(sample_lines(game, BOTH_SIDES_GAMES)), strategy.estimate
+    samples, estimate = list(sample_positions(game, BOTH_SIDES_GAMES)), strategy.estimate
     title = "evaluate scores for `player`" if own.scores_the_searcher else "evaluate is zero-sum"
     try:
         if own.scores_the_searcher:
-            states = (play_moves(game, line) for line in lines)
+            states = (sample.state for sample in samples)
             if all(estimate(game, state, X) == -estimate(game, state, O) for state in states):
                 return Finding("warn", title, "it gives both players the same value everywhere")
             return Finding("ok", title)
-        for line in lines:
-            state = play_moves(game, line)
-            if game.is_over(passed := game.pass_turn(state)):
+        for line, state in samples:
+            if game.to_move(passed := game.pass_turn(state)) == game.to_move(state):
+                return Finding("note", title, "not tested, as the game has no pass_turn")
+            if game.is_over(passed):
                 continue
             value, other = estimate(game, state, X), estimate(game, passed, X)
             if not _are_equal(value, -other):

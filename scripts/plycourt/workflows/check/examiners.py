@@ -14,7 +14,7 @@ from plycourt.workflows.probe import PATIENCE_SECONDS, probe
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.player import Budget, NotAMove, Player
 from plycourt_protocol.games.interface import Game, State
-from plycourt_protocol.games.notation import play_moves
+from plycourt_protocol.games.notation import move_named, names_along, state_after
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.positions import side_to_move
 from plycourt_protocol.records import SIDES, Fault, MoveRecord, Side
@@ -87,7 +87,7 @@ class InProcess:
 
     def ask(self, moves: Sequence[str], limits: Limits) -> MoveRecord | Fault:
         self._player.new_game(0)
-        return self._turn(play_moves(self._game, map(self._game.parse_move, moves)), limits)
+        return self._turn(state_after(self._game, moves), limits)
 
     def play(self, side: Side, limits: Limits) -> Outing:
         game, state, chance = self._game, self._game.initial(), Random(0)
@@ -100,7 +100,7 @@ class InProcess:
                 return outing._replace(fault=answer)
             else:
                 outing.own.append(answer)
-                move = game.parse_move(answer.move)
+                move = move_named(game, state, answer.move)
             outing.moves.append(game.move_name(move))
             state = game.result(state, move)
         return outing
@@ -117,7 +117,9 @@ class InProcess:
         else:
             if move in game.legal_moves(state):
                 return MoveRecord(
-                    game.move_name(move), perf_counter() - started, search=read_search(search)
+                    names_along(game, state, [move])[0],
+                    perf_counter() - started,
+                    search=read_search(search),
                 )
             detail = game.why_illegal(state, move)
         return Fault(side=side_to_move(game, state), reason="illegal_move", detail=detail)

@@ -8,8 +8,9 @@ from plycourt.workflows.check.examiners import Examiner
 from plycourt.workflows.check.findings import Finding, forfeit
 from plycourt.workflows.check.positions import Trap, traps
 from plycourt_agents.adapters.kaggle import NOT_AN_INT, RETURNED_NONE
+from plycourt_protocol.games.drawing import text_of
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.games.notation import format_moves, play_moves
+from plycourt_protocol.games.notation import format_moves, state_after
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.positions import side_to_move
 from plycourt_protocol.records import SIDES, Fault, MoveRecord
@@ -121,8 +122,8 @@ def _spring(examiner: Examiner, game: Game, trap: Trap, limits: Limits, steers: 
 
 def _at(game: Game, moves: Sequence[str], finding: Finding, depth: int | None = None) -> Finding:
     """With the position, and the flags that ask for it again."""
-    state = play_moves(game, map(game.parse_move, moves))
+    state = state_after(game, moves)
     flags = f'--moves "{format_moves(game, list(moves))}"' + f" --depth {depth}" * bool(depth)
-    board = [" ".join(row) for row in game.grid(state)]
+    board = [" ".join(row) for row in game.grid(state)] or text_of(game, state).split("\n")
     board[-1] += f"   {side_to_move(game, state)} to move: {flags}"
-    return finding._replace(evidence="\n".join([*board, finding.evidence]).strip())
+    return finding._replace(evidence="\n".join([*board, finding.evidence]).strip("\n"))

@@ -4,10 +4,20 @@ from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from plycourt_protocol.games.interface import Game, State
-from plycourt_protocol.games.notation import play_moves
+from plycourt_protocol.games import long_game
+from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.interface import Game, State, fills_the_board, opposite
 
 SAMPLE_GAMES = 60
+MOST_SAMPLES = 500
+WIDEST = 30
+ENDING = 4
+
+
+class Sample(NamedTuple):
+    line: list[int]
+    """The moves that lead to it."""
+    state: State
 
 
 class Trap(NamedTuple):
@@ -58,36 +68,42 @@ def traps(game: Game) -> Sequence[Trap]:
     return [trap for trap in found if trap is not None]
 
 
-def sample_lines(game: Game, games: int = SAMPLE_GAMES) -> Iterator[list[int]]:
-    """The moves to each unfinished position of some random games, always the same ones."""
+def sample_positions(game: Game, games: int = SAMPLE_GAMES) -> Iterator[Sample]:
+    """Each unfinished position of some random games, always the same ones."""
     chance = Random(0)
+    if isinstance(game, ExternalGame):
+        games = max(1, min(games, MOST_SAMPLES // max(1, long_game(game))))
     for _ in range(games):
         state, moves = game.initial(), list[int]()
         while True:
             moves = [*moves, chance.choice(game.legal_moves(state))]
             if game.is_over(state := game.result(state, moves[-1])):
                 break
-            yield moves
+            yield Sample(moves, state)
 
 
 def _find(game: Game, right_moves: Callable[[Game, State], list[int]], trap: Trap) -> Trap | None:
     """The position where the right moves are fewest, and least likely to be picked by default."""
-
-    def ease(moves: list[int]) -> tuple[bool, float]:
-        state = play_moves(game, moves)
+    found = []
+    for line, state in _promising(game):
         legal, right = game.legal_moves(state), right_moves(game, state)
-        return legal[0] in right or legal[-1] in right, len(right) / len(legal)
-
-    lines = [line for line in sample_lines(game, 20) if right_moves(game, play_moves(game, line))]
-    if not lines:
+        if right and (len(right) < len(legal) or right_moves is _all_if_lost):
+            ease = legal[0] in right or legal[-1] in right, len(right) / len(legal)
+            found.append((ease, line, right if len(right) < len(legal) else []))
+    if not found:
         return None
-    line = min(lines, key=ease)
-    state = play_moves(game, line)
-    right = right_moves(game, state)
-    return trap._replace(
-        moves=[game.move_name(move) for move in line],
-        right=[game.move_name(move) for move in right if len(right) < len(game.legal_moves(state))],
-    )
+    _, line, right = min(found, key=lambda each: each[0])
+    return trap._replace(moves=[*map(game.move_name, line)], right=[*map(game.move_name, right)])
+
+
+def _promising(game: Game) -> list[Sample]:
+    samples = list(sample_positions(game, 20))
+    if fills_the_board(game):
+        return samples
+    # The other games are slower, so only each one's last few positions are tried.
+    later = [len(sample.line) for sample in samples[ENDING:]] + [0] * ENDING
+    endings = (s for s, plies in zip(samples, later, strict=False) if plies < len(s.line) + ENDING)
+    return [sample for sample in endings if len(game.legal_moves(sample.state)) <= WIDEST]
 
 
 def _wins(game: Game, state: State) -> list[int]:
@@ -96,9 +112,13 @@ def _wins(game: Game, state: State) -> list[int]:
 
 
 def _escapes(game: Game, state: State) -> list[int]:
-    return [m for m in game.legal_moves(state) if not game.can_win_now(game.result(state, m))]
+    return [move for move in game.legal_moves(state) if not _loses_in_two(game, state, move)]
 
 
 def _all_if_lost(game: Game, state: State) -> list[int]:
-    lost = all(game.can_win_now(game.result(state, move)) for move in game.legal_moves(state))
-    return list(game.legal_moves(state)) if lost else []
+    return [] if _escapes(game, state) else list(game.legal_moves(state))
+
+
+def _loses_in_two(game: Game, state: State, move: int) -> bool:
+    after, other = game.result(state, move), opposite(game.to_move(state))
+    return game.winner(after) == other or (game.to_move(after) == other and game.can_win_now(after))

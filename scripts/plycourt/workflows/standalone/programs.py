@@ -44,7 +44,7 @@ def usual_depth(game: Game) -> int:
 
 
 def play_program(game: Game, depth: int, evaluator: Evaluator | None) -> Program:
-    perfect = depth >= game.cols * game.rows and not (
+    perfect = depth >= game.most_plies and not (
         evaluator and (evaluator.is_file or evaluator.options)
     )
     if game.spec == "isolation" and perfect and evaluator is None:

@@ -6,10 +6,11 @@ import re
 
 from plycourt.workflows.study.measurements import Study
 from plycourt.workflows.study.team import PRUNING, Evaluator
-from plycourt_agents.evaluators import EVALUATORS
+from plycourt_agents.evaluators import evaluators_of
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.procedures import deep_enough, move_gen, static
 from plycourt_protocol.games import GAMES
+from plycourt_protocol.games.external import ExternalGame
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.options import split_options
 from plycourt_protocol.text import listed, shorten
@@ -21,12 +22,14 @@ UNDESCRIBED = "Its function has no docstring, which is where this description wo
 
 
 def game_title(game: Game) -> str:
-    return GAMES[game.name].summary.partition(":")[0]
+    return GAMES[game.name].summary.partition(":")[0] if game.name in GAMES else game.spec
 
 
 def describe_game(game: Game) -> str:
-    rules = _prose(inspect.getdoc(type(game)))
-    text = f"{rules} The board has {game.cols} columns and {game.rows} rows."
+    if isinstance(game, ExternalGame):
+        return _prose(game.rules.about or f"The rules are in {game.spec}.")
+    text = _prose(inspect.getdoc(type(game)))
+    text += f" The board has {game.cols} columns and {game.rows} rows." * bool(game.cols)
     _, given = split_options(game.spec)
     changes = [
         f"{option.name}={given[option.name]} ({option.help})"
@@ -50,7 +53,7 @@ def describe_evaluators(study: Study) -> list[Point]:
 
 def _describe(evaluator: Evaluator, study: Study) -> str:
     if not evaluator.is_file:
-        return _prose(inspect.getdoc(EVALUATORS[study.design.game.name][evaluator.title]))
+        return _prose(inspect.getdoc(evaluators_of(study.design.game)[evaluator.title]))
     try:
         module = ast.parse(next(iter(evaluator.sources().values())))
     except (SyntaxError, ValueError):
@@ -68,7 +71,7 @@ def source_code(study: Study) -> dict[str, str]:
     game, found = study.design.game, dict[str, str]()
     for evaluator in study.design.evaluators:
         if not evaluator.is_file:
-            found[evaluator.title] = inspect.getsource(EVALUATORS[game.name][evaluator.title])
+            found[evaluator.title] = inspect.getsource(evaluators_of(game)[evaluator.title])
         for place, (name, source) in enumerate(evaluator.sources().items()):
             title = name if place else evaluator.title
             is_taken = found.get(title, source) != source

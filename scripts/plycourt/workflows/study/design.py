@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from msgspec import structs
 
 from plycourt.workflows.entrants import Notify, enter
+from plycourt.workflows.games import open_game
 from plycourt.workflows.sandboxing import confine, sandboxed_if
 from plycourt.workflows.study.positions import find_positions
 from plycourt.workflows.study.team import Evaluator, read_evaluators, tail, usual_reference
 from plycourt.workflows.tournament import check_seed
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games import default_depth, parse_game
+from plycourt_protocol.games import default_depth, source_of
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import MAX_DEPTH, Limits, parse_limits
 from plycourt_protocol.units import parse_duration
@@ -88,7 +89,7 @@ class Design:
     def command(self) -> str:
         """The command for this study, with its defaults spelt out, since they may change."""
         flags = vars(self.settings) | {
-            "game": self.game.spec,
+            "game": self.settings.game if source_of(self.game.spec) else self.game.spec,
             "depth": ",".join(map(str, self.depths)),
             "reference": _reference(self.settings, self.game),
         }
@@ -108,7 +109,7 @@ def at_depth(entrant: Entrant, depth: int) -> Entrant:
 
 def design_study(settings: Settings, notify: Notify = lambda line: None) -> Design:
     """Raises `InputError`."""
-    game, seed = parse_game(settings.game), check_seed(settings.seed)
+    game, seed = open_game(settings.game), check_seed(settings.seed)
     depths = _depths(settings.depth, game)
     limits = parse_limits({"depth": depths[-1], "watchdog": settings.watchdog})
     _check_range("--repeats", settings.repeats, 1, 100)

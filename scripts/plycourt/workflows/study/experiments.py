@@ -26,6 +26,7 @@ from plycourt.workflows.study.team import (
 from plycourt_agents.evaluators import default_evaluator
 from plycourt_agents.search.scores import plies_to_win_or_loss
 from plycourt_protocol.games.connect_four import ConnectFour
+from plycourt_protocol.games.interface import fills_the_board
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.system import usable_cores
 
@@ -101,6 +102,8 @@ async def sweep_depths(lab: Lab, study: Study) -> None:
 
 async def reorder_moves(lab: Lab, study: Study) -> None:
     design, evaluator = study.design, _subject(study)
+    if not fills_the_board(design.game):  # another has no second order to try
+        return
     usual = design.agent(RUSSELL_NORVIG, evaluator)
     if isinstance(design.game, ConnectFour):
         labels = ("centre first", "left to right")

@@ -9,6 +9,7 @@ from plycourt.workflows.study.design import USUAL_OPENINGS, Design, at_depth
 from plycourt.workflows.study.lab import ENOUGH_SECONDS, ask, sample_of
 from plycourt.workflows.study.measurements import Sample
 from plycourt.workflows.study.team import RUSSELL_NORVIG, Evaluator
+from plycourt_protocol.games import long_game
 from plycourt_protocol.text import counted
 from plycourt_protocol.units import format_duration
 from plycourt_server.referee.referee import Referee
@@ -133,7 +134,7 @@ class Forecast(NamedTuple):
         return next(iter(self.paces.values()))
 
     def _plies(self) -> float:
-        return 0.7 * self.design.game.cols * self.design.game.rows
+        return 0.7 * long_game(self.design.game)
 
     def _match(self, a: Pace, b: Pace, depth: int | None) -> float:
         depth = depth or self.design.settings.match_depth or self.design.depth

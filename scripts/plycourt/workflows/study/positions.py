@@ -6,6 +6,7 @@ from random import Random
 
 from plycourt.files import read_text
 from plycourt_protocol.errors import InputError
+from plycourt_protocol.games import long_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import play_moves
 from plycourt_server.tournament.openings import Opening, is_decided, read_openings
@@ -34,7 +35,7 @@ def draw_positions(game: Game, count: int, seed: int) -> list[Opening]:
 
     They are distinct up to symmetry, and none after the first is decided by an immediate tactic.
     """
-    chance, longest = Random(seed), max(1, game.cols * game.rows * 2 // 5)
+    chance, longest = Random(seed), max(1, long_game(game) * 2 // 5)
     lines = {game.canonical(game.initial()): list[int]()}
     for place in range(1, count):
         plies = -(-place * longest // (count - 1))

@@ -16,7 +16,7 @@ from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.kinds.textbook import load_interpreted
 from plycourt_agents.search.deepening import search_to_depth
 from plycourt_protocol.games.interface import Game, State
-from plycourt_protocol.games.notation import play_moves
+from plycourt_protocol.games.notation import state_after
 
 # By then a depth-first search has been to its full depth many times.
 MOST_NODES = 3000
@@ -38,7 +38,8 @@ def traits(spec: AgentSpec, game: Game) -> tuple[list[str], str | None]:
 
 def peak_allocation(spec: AgentSpec, game: Game, depth: int, moves: list[str]) -> int:
     """The bytes of one search, by tracemalloc."""
-    player, state = load_interpreted(spec, game), play_moves(game, map(game.parse_move, moves))
+    player = load_interpreted(spec, game)
+    state = player.root(state_after(game, moves))
 
     def estimate(game: Game, state: State, searcher: int) -> float:
         if search.visited > MOST_NODES or monotonic() > deadline:

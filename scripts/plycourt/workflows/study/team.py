@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from plycourt.workflows.entrants import enter
 from plycourt_agents.adapters.sources import source_text
-from plycourt_agents.evaluators import EVALUATORS, default_evaluator
+from plycourt_agents.evaluators import default_evaluator, evaluators_of
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.specs import parse_agent
@@ -72,7 +72,7 @@ def usual_reference(game: Game) -> str:
 def read_evaluators(texts: Sequence[str], game: Game) -> list[Evaluator]:
     """All of the game's own, if none is given."""
     found: dict[object, Evaluator] = {}
-    for text in texts or EVALUATORS[game.name]:
+    for text in texts or evaluators_of(game):
         is_one = os.path.lexists(_OPTIONS.sub("", text, count=1))
         for word in [text] if is_one else _NEXT_EVALUATOR.split(text):
             evaluator = read_evaluator(word, game)

@@ -2,7 +2,7 @@
 
 from plycourt.workflows.study.measurements import StudyRun
 from plycourt.workflows.study.tables import moves_table
-from plycourt_protocol.games import parse_game
+from plycourt_protocol.games import long_game, parse_game
 from plycourt_protocol.games.interface import Game, Square, State
 from plycourt_protocol.positions import walk
 from plycourt_protocol.records import GameResult
@@ -40,8 +40,8 @@ def run_heading(number: int, name: str) -> Heading:
 def diagram_of(
     game: Game, state: State, last: Square | None, ply: int, is_final: bool
 ) -> Diagram | None:
-    """The plies shown depend on the board alone, since nobody knows yet how long the game is."""
-    cells = game.cols * game.rows
+    """The plies shown depend on the rules alone, since nobody knows yet how long the game is."""
+    cells = long_game(game)
     if is_final:
         return Diagram(f"Final state, ply {ply}", game, state, last)
     if ply in (0, cells // 7, cells // 3, cells * 3 // 5):

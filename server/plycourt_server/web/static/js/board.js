@@ -1,25 +1,27 @@
 // A position, drawn. Nothing here knows the rules: the referee says what is legal.
 
-import { classes, svg } from "./dom.js";
+import { classes, h, svg } from "./dom.js";
+import { drawPits } from "./pits.js";
 import { STONE_RADIUS, stone } from "./players.js";
 
 const CELL = 100;
 const RIM = 8;
 const RING_RADIUS = STONE_RADIUS + 6;
 const HATCHING = "M-32-8-8-32M-32 12 12-32M-32 32 32-32M-12 32 32-12M8 32 32 8";
-const LETTERS = "abcdefghijkl";
+const LETTERS = "abcdefghijklmnopqrstuvwxyz";
 
 /**
  * @typedef {object} Layout
  * @property {number} cols
  * @property {number} rows
  * @property {boolean} drops Whether a move names a column, and not a square.
+ * @property {boolean} down Whether row 1 is at the top.
  */
 
 /**
  * @typedef {object} Offer What the person to move may click.
  * @property {Side} side
- * @property {Record<string, Square>} legal
+ * @property {Record<string, Square | null>} legal
  * @property {string | null} hint
  */
 
@@ -29,8 +31,56 @@ const LETTERS = "abcdefghijkl";
  * @param {{labels?: boolean, offer?: Offer | null}} options
  */
 export function drawBoard(game, frame, { labels = true, offer = null } = {}) {
-  const drops = game.startsWith("connect4");
-  const layout = { cols: frame.board[0]?.length ?? 0, rows: frame.board.length, drops };
+  const { text, pits } = frame.view ?? {};
+  if (pits) {
+    return drawPits(pits, labels, offer);
+  }
+  const grid = frame.board.length > 0 && drawGrid(game, frame, labels, offer);
+  const buttons = offer && drawButtons(offer);
+  if (grid && !text && !buttons) {
+    return grid;
+  }
+  const words = !!text && h("pre", { class: grid ? "below-board" : "as-board" }, text);
+  return h("div", { class: "position" }, grid, words, buttons);
+}
+
+/**
+ * For each move that no square of its own stands for.
+ * @param {Offer} offer
+ */
+function drawButtons(offer) {
+  const bySquare = movesBySquare(offer);
+  const buttons = Object.entries(offer.legal)
+    .filter(([move, square]) => bySquare.get(`${square}`) !== move)
+    .map(([move]) => {
+      const attributes = { type: "button", "data-move": move, "aria-label": `Play ${move}` };
+      return h("button", { ...attributes, class: classes(move === offer.hint && "primary") }, move);
+    });
+  return buttons.length > 0 && h("div", { class: "row move-buttons" }, buttons);
+}
+
+/**
+ * A square that several moves land on stands for none of them.
+ * @param {Offer} offer
+ */
+function movesBySquare({ legal }) {
+  /** @type {Map<string, string | null>} */
+  const moves = new Map();
+  for (const [move, square] of Object.entries(legal)) {
+    moves.set(`${square}`, !square || moves.has(`${square}`) ? null : move);
+  }
+  return moves;
+}
+
+/**
+ * @param {string} game
+ * @param {Frame} frame
+ * @param {boolean} labels
+ * @param {Offer | null} offer
+ */
+function drawGrid(game, frame, labels, offer) {
+  const [drops, down] = [game.split(",")[0] === "connect4", !!frame.view?.rows_down];
+  const layout = { cols: frame.board[0]?.length ?? 0, rows: frame.board.length, drops, down };
   const [width, height] = [layout.cols * CELL + 2 * RIM, layout.rows * CELL + 2 * RIM];
   const margin = labels ? 12 + 5 * layout.cols : 0;
   const side = drops ? 0 : margin;
@@ -49,7 +99,7 @@ export function drawBoard(game, frame, { labels = true, offer = null } = {}) {
       squares(layout).map((square) => drawSquare(layout, frame, square)),
     ),
     labels && drawLabels(layout, margin),
-    offer && drawOffer(layout, offer),
+    offer && drawOffer(layout, offer, game.endsWith(".py")),
   );
 }
 
@@ -99,14 +149,14 @@ function drawSquare(layout, frame, square) {
  * @param {Layout} layout
  * @param {number} margin
  */
-function drawLabels({ cols, rows, drops }, margin) {
+function drawLabels({ cols, rows, drops, down }, margin) {
   const away = RIM + margin * 0.6;
   const below = Array.from({ length: cols }, (_, col) => {
     const place = { x: (col + 0.5) * CELL, y: rows * CELL + away };
     return svg("text", place, drops ? col + 1 : LETTERS[col]);
   });
   const beside = Array.from({ length: drops ? 0 : rows }, (_, row) => {
-    return svg("text", { x: -away, y: (rows - row - 0.5) * CELL }, row + 1);
+    return svg("text", { x: -away, y: (rows - row - 0.5) * CELL }, down ? rows - row : row + 1);
   });
   return svg("g", { "font-size": margin * 0.45 }, below, beside);
 }
@@ -115,11 +165,18 @@ function drawLabels({ cols, rows, drops }, margin) {
  * Moves that are not legal can be clicked too, so that the referee can say what is wrong.
  * @param {Layout} layout
  * @param {Offer} offer
+ * @param {boolean} hasOwnNames Whether a square's name may be no move's, or some other move's.
  */
-function drawOffer(layout, offer) {
+function drawOffer(layout, offer, hasOwnNames) {
+  const bySquare = movesBySquare(offer);
   const places = squares(layout).slice(0, layout.drops ? layout.cols : undefined);
   const targets = places.map(([col, row]) => {
-    const move = layout.drops ? `${col + 1}` : `${LETTERS[col]}${row + 1}`;
+    const square = `${LETTERS[col]}${layout.down ? layout.rows - row : row + 1}`;
+    const usual = layout.drops ? `${col + 1}` : square;
+    const move = hasOwnNames ? bySquare.get(`${[col, row]}`) : usual;
+    if (!move) {
+      return null;
+    }
     const lands = offer.legal[move];
     const area = { x: col * CELL, y: (layout.rows - 1 - row) * CELL, width: CELL, rx: 12 };
     return svg(

@@ -11,6 +11,8 @@ const SAMPLES = new Map([
   ["connect4", ["....... ....... ....... ...X... ..OXO.. .XOOX..", "cols=8,rows=7,connect=5"]],
   ["isolation", ["#.O .#. X..", "size=7,piece=knight"]],
   ["tictactoe", ["O.. .X. X.O", ""]],
+  ["othello", [".... .OX. .XXX ....", "size=6"]],
+  ["kalah", ["", "pits=6,seeds=3"]],
 ]);
 
 /** Each limit's label, and the amount that it starts at. */
@@ -60,8 +62,9 @@ function choices(legend, name, options) {
 /** @param {string} game */
 function picture(game) {
   const board = SAMPLES.get(game)?.[0]?.split(" ");
+  const view = game === "kalah" ? { pits: [3, 0, 5, 4, 2, 4, 1, 5] } : {};
   const drawn =
-    board && drawBoard(game, { board, last: null, winning_line: [] }, { labels: false });
+    board && drawBoard(game, { board, last: null, winning_line: [], view }, { labels: false });
   drawn?.setAttribute("aria-hidden", "true");
   return drawn;
 }

@@ -2,7 +2,6 @@
 
 const GAME_NAMES = new Map([
   ["connect4", "Connect Four"],
-  ["isolation", "Isolation"],
   ["tictactoe", "Tic-Tac-Toe"],
 ]);
 
@@ -67,7 +66,8 @@ export function size(bytes) {
  */
 export function gameName(spec) {
   const [name = "", ...options] = spec.split(",");
-  return (GAME_NAMES.get(name) ?? name) + (options.length ? ` (${options.join(", ")})` : "");
+  const title = GAME_NAMES.get(name) ?? (/^[a-z]+$/.test(name) ? capitalised(name) : name);
+  return title + (options.length ? ` (${options.join(", ")})` : "");
 }
 
 /**

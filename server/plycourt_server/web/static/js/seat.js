@@ -68,7 +68,8 @@ export class Seat extends EventTarget {
   /** @param {string} move */
   move(move) {
     const turn = this.game?.turn;
-    if (turn && this.invited && !turn.legal_moves.includes(move.toLowerCase())) {
+    const isNamed = (/** @type {string} */ name) => name.toLowerCase() === move.toLowerCase();
+    if (turn && this.invited && !turn.legal_moves.some(isNamed)) {
       this.#refuse(`"${move}" is not legal here; legal moves are ${turn.legal_moves.join(" ")}`);
     } else if (this.#onTurn({ type: "move", move })) {
       delete this.game?.turn;

@@ -1,0 +1,74 @@
+"""Evaluators for a game that is not ours, and users' strategies for one."""
+
+from collections.abc import Iterable
+from inspect import signature
+from numbers import Real
+from typing import Any
+
+from plycourt_agents.evaluators.user import Procedures, accepts, takes_the_game
+from plycourt_agents.search.scores import STRONGEST_ESTIMATE
+from plycourt_agents.search.strategy import Evaluate
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games.external import ExternalGame, ExternalState
+from plycourt_protocol.games.game_file import FileRules
+
+
+def none(game: ExternalGame, state: ExternalState) -> int:
+    """Every unfinished position scores 0, so a search sees only wins and losses within reach."""
+    return 0
+
+
+def evaluators_for(game: ExternalGame) -> dict[str, Evaluate]:
+    """The default is the last."""
+    rules = game.rules
+    if not (isinstance(rules, FileRules) and callable(evaluate := rules.names.get("evaluate"))):
+        return {"none": none}
+    if not (accepts(evaluate, 1) or accepts(evaluate, 2)):
+        raise InputError(f"evaluate in {game.name} must be `def evaluate(state)`")
+    is_plain = accepts(evaluate, 1)
+    wants_the_game = bool(signature(evaluate).parameters) and takes_the_game(evaluate)
+
+    def own(game: ExternalGame, state: ExternalState) -> float:
+        if is_plain:
+            value = rules.evaluate_with(state.own)
+        elif wants_the_game:
+            value = rules.evaluate_with(rules, state.own)
+        else:
+            value = rules.evaluate_with(state.own, game.to_move(state))
+        if not (isinstance(value, int | float | Real) and value == value):
+            raise game.failure(f"evaluate returned {value!r:.40} for {state!r:.200}, not a number")
+        return float(max(-STRONGEST_ESTIMATE, min(value, STRONGEST_ESTIMATE)))
+
+    own.__doc__, own.__wrapped__ = evaluate.__doc__, evaluate  # type: ignore[attr-defined]
+    return {"none": none, "own": own}
+
+
+def in_its_own_terms(own: Procedures) -> Procedures:
+    """A strategy file is handed the game's own states and moves."""
+    evaluate, move_gen, deep_enough = own.evaluate, own.move_gen, own.deep_enough
+
+    def list_moves(game: ExternalGame, state: ExternalState) -> Any:
+        moves = move_gen(game.rules, state.own)  # type: ignore[misc]
+        if not isinstance(moves, Iterable):
+            return moves
+        found = ((game.move_for(state, move), move) for move in moves)
+        return [_NotLegal(move) if place is None else place for place, move in found]
+
+    def is_deep(game: ExternalGame, state: ExternalState, depth: int, limit: int) -> Any:
+        return deep_enough(game.rules, state.own, depth, limit)  # type: ignore[misc]
+
+    return own._replace(
+        evaluate=lambda game, state, searcher: evaluate(game.rules, state.own, searcher),
+        move_gen=move_gen and list_moves,
+        deep_enough=deep_enough and is_deep,
+    )
+
+
+class _NotLegal:
+    """It shows as the value does, and cannot be taken for a move's place."""
+
+    def __init__(self, value: object) -> None:
+        self._value = value
+
+    def __repr__(self) -> str:
+        return repr(self._value)

@@ -1,0 +1,250 @@
+"""Games whose rules are not ours: a user's file, or one of OpenSpiel's.
+
+Users' bots and evaluators are handed the `Rules`, with their own states and moves. Plycourt's code
+sees an `ExternalGame`, in which a state knows its ply and a move is an int, as in any other game.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any, overload
+
+from plycourt_protocol.errors import RulesError
+from plycourt_protocol.games.interface import MARKS, NOBODY, NOWHERE, MalformedMove, Square
+from plycourt_protocol.text import printable, shorten
+
+MOST_MOVES = 4000
+LONGEST_NAME = 100
+LONGEST_TEXT = 10_000
+
+
+class Rules(ABC):
+    """The five functions of a game, and what can be worked out from them."""
+
+    name: str
+    spec: str
+    most_plies: int
+    about: str | None = None
+    cols = rows = 0
+
+    @abstractmethod
+    def initial(self) -> Any: ...
+
+    @abstractmethod
+    def to_move(self, state: Any) -> int: ...
+
+    @abstractmethod
+    def legal_moves(self, state: Any) -> list[Any]: ...
+
+    @abstractmethod
+    def result(self, state: Any, move: Any) -> Any: ...
+
+    @abstractmethod
+    def winner(self, state: Any) -> int:
+        """NOBODY in a drawn or unfinished game."""
+
+    def move_name(self, move: Any, state: Any = None) -> str:
+        return str(move)
+
+    def is_over(self, state: Any) -> bool:
+        return not self.legal_moves(state)
+
+    def can_win_now(self, state: Any) -> bool:
+        player, moves = self.to_move(state), self.legal_moves(state)
+        return any(self.winner(self.result(state, move)) == player for move in moves)
+
+    def pass_turn(self, state: Any) -> Any:
+        """Rules that cannot hand the turn over leave it as it is."""
+        return state
+
+    def canonical(self, state: Any) -> Hashable:
+        key: Hashable = state
+        return key
+
+    def text(self, state: Any) -> str:
+        return str(state)
+
+    def grid(self, state: Any) -> list[str]:
+        return []
+
+    def cell(self, state: Any, col: int, row: int) -> int:
+        return MARKS.index(self.grid(state)[-1 - row][col])
+
+    def square(self, state: Any, move: Any) -> Square:
+        return NOWHERE
+
+
+class ExternalState:
+    __slots__ = ("moves", "own", "ply")
+
+    def __init__(self, own: Any, ply: int) -> None:
+        self.own, self.ply = own, ply
+        self.moves: list[Any] | None = None
+        """The rules' own, once they have been asked for."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ExternalState) and (self.own, self.ply) == (other.own, other.ply)
+
+    def __hash__(self) -> int:
+        return hash((self.own, self.ply))
+
+    def __repr__(self) -> str:
+        return repr(self.own)
+
+    def _replace(self, ply: int) -> "ExternalState":
+        return ExternalState(self.own, ply)
+
+
+class Move(int):
+    """A place in a state's list of legal moves. It keeps the state, which its name may rest on."""
+
+    state: ExternalState
+
+    @property
+    def own(self) -> Any:
+        assert self.state.moves is not None
+        return self.state.moves[self]
+
+    def __repr__(self) -> str:
+        return repr(self.own)
+
+
+class Moves(Sequence[int]):
+    """Each is made only when it is wanted, as a playout wants one of hundreds."""
+
+    def __init__(self, state: ExternalState, count: int) -> None:
+        self._state, self._places = state, range(count)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __contains__(self, move: object) -> bool:
+        return move in self._places
+
+    def __iter__(self) -> Iterator[int]:
+        return map(self._move, self._places)
+
+    @overload
+    def __getitem__(self, index: int) -> int: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[int]: ...
+
+    def __getitem__(self, index: int | slice) -> int | Sequence[int]:
+        return list(self)[index] if isinstance(index, slice) else self._move(self._places[index])
+
+    def __repr__(self) -> str:
+        return shorten(repr(list(self)), 200)
+
+    def _move(self, place: int) -> Move:
+        move = Move(place)
+        move.state = self._state
+        return move
+
+
+class ExternalGame:
+    """A `Game` over somebody else's rules, which it holds to Plycourt's limits."""
+
+    bits = 0
+    most_moves = MOST_MOVES
+    alternates = False
+    all_moves = range(MOST_MOVES)
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self.name, self.spec = rules, rules.name, rules.spec
+        self.cols, self.rows, self.most_plies = rules.cols, rules.rows, rules.most_plies
+
+    def initial(self) -> ExternalState:
+        return ExternalState(self.rules.initial(), 0)
+
+    def ply(self, state: ExternalState) -> int:
+        return state.ply
+
+    def to_move(self, state: ExternalState) -> int:
+        return self.rules.to_move(state.own)
+
+    def legal_moves(self, state: ExternalState) -> Sequence[int]:
+        return Moves(state, len(self.own_moves(state)))
+
+    def result(self, state: ExternalState, move: int) -> ExternalState:
+        if state.ply >= self.most_plies:
+            raise self.failure(
+                f"a game has not ended after {self.most_plies:,} plies. Add a rule that ends it, "
+                "such as a draw after so many moves, with their count in the state"
+            )
+        after = self.rules.result(state.own, self.own_moves(state)[move])
+        return ExternalState(after, state.ply + 1)
+
+    def is_over(self, state: ExternalState) -> bool:
+        return not self.own_moves(state)
+
+    def winner(self, state: ExternalState) -> int:
+        return self.rules.winner(state.own) if self.is_over(state) else NOBODY
+
+    def cell(self, state: ExternalState, col: int, row: int) -> int:
+        return self.rules.cell(state.own, col, row)
+
+    def square(self, state: ExternalState, move: int) -> Square:
+        return self.rules.square(state.own, self.own_moves(state)[move])
+
+    def pass_turn(self, state: ExternalState) -> ExternalState:
+        return ExternalState(self.rules.pass_turn(state.own), state.ply)
+
+    def can_win_now(self, state: ExternalState) -> bool:
+        return self.rules.can_win_now(state.own)
+
+    def move_name(self, move: int) -> str:
+        """Of a move that `legal_moves` gave."""
+        assert isinstance(move, Move)
+        name = self.rules.move_name(move.own, move.state.own).strip()
+        if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
+            raise self.failure(
+                f"a move is written {shorten(name, LONGEST_NAME)!r}; a name must be one line of 1 "
+                f"to {LONGEST_NAME} characters"
+            )
+        return name
+
+    def named_moves(self, state: ExternalState) -> dict[str, int]:
+        named: dict[str, int] = {}
+        for move in self.legal_moves(state):
+            if (twin := named.setdefault(name := self.move_name(move), move)) is not move:
+                raise self.failure(
+                    f'two moves have one name, "{name}": {twin!r} and {move!r}, in the state '
+                    f"{shorten(repr(state), 200)}"
+                )
+        return named
+
+    def parse_move(self, text: str) -> int:
+        raise MalformedMove(f"the moves of {self.name} can be read only in a position")
+
+    def why_illegal(self, state: ExternalState, move: int) -> str:
+        return "the game is over" if self.is_over(state) else "that is no legal move"
+
+    def grid(self, state: ExternalState) -> list[str]:
+        return self.rules.grid(state.own)
+
+    def text(self, state: ExternalState) -> str:
+        text = self.rules.text(state.own).expandtabs().replace("\r\n", "\n")
+        return shorten(printable(text, keep="\n"), LONGEST_TEXT).strip("\n")
+
+    def winning_line(self, state: ExternalState) -> list[Square]:
+        return []
+
+    def canonical(self, state: ExternalState) -> Hashable:
+        return self.rules.canonical(state.own)
+
+    def own_moves(self, state: ExternalState) -> list[Any]:
+        if state.moves is None:
+            if len(moves := self.rules.legal_moves(state.own)) > MOST_MOVES:
+                raise self.failure(f"a position has more than {MOST_MOVES:,} legal moves")
+            state.moves = moves
+        return state.moves
+
+    def move_for(self, state: ExternalState, own: object) -> int | None:
+        """The legal move that equals one of the rules' own, if any does."""
+        try:
+            return self.legal_moves(state)[self.own_moves(state).index(own)]
+        except ValueError:  # which comparing with a numpy array raises too
+            return None
+
+    def failure(self, what: str) -> RulesError:
+        return RulesError(f"the rules of {self.name} are at fault: {what}")

@@ -1,0 +1,219 @@
+"""A user's game: one file, whose functions are held to what they must return."""
+
+import linecache
+import reprlib
+import sys
+import traceback
+from collections.abc import Callable, Hashable, Iterable
+from functools import partial
+from inspect import signature
+from itertools import islice
+from types import ModuleType
+from typing import Any
+
+from plycourt_protocol.errors import InputError, RulesError
+from plycourt_protocol.games.external import MOST_MOVES, Rules
+from plycourt_protocol.games.interface import MARKS, NOBODY, NOWHERE, O, Square, X
+from plycourt_protocol.text import printable, shorten
+
+MOST_PLIES = 10_000
+LONGEST_SOURCE = 64_000  # characters; it is handed to a probe as one argument of a command
+LONGEST_SIDE = 26
+
+REQUIRED = {
+    "initial": (),
+    "to_move": ("state",),
+    "legal_moves": ("state",),
+    "result": ("state", "move"),
+    "winner": ("state",),
+}
+OPTIONAL = {
+    "draw": ("state",),
+    "grid": ("state",),
+    "square": ("state", "move"),
+    "pass_turn": ("state",),
+    "canonical": ("state",),
+}
+
+_MARK_OF = {key: mark for code, mark in enumerate(MARKS) for key in (code, mark, mark.lower())}
+_MARK_OF |= {" ": ".", "-": ".", "_": ".", None: "."}  # type: ignore[dict-item]
+
+
+class FileRules(Rules):
+    """Any other name of the file's, such as a constant, is an attribute too."""
+
+    most_plies = MOST_PLIES
+
+    def __init__(self, name: str, source: str) -> None:
+        """This runs the file. Raises `InputError` if it is no game."""
+        self.name = self.spec = name
+        self.source, self.names = source, _run(name, source)
+        self.about = self.names["__doc__"]
+        for function, parameters in (REQUIRED | OPTIONAL).items():
+            if function in REQUIRED or function in self.names:
+                _require(name, function, parameters, self.names.get(function))
+        if grid := self.grid(self.initial()):
+            self.cols, self.rows = len(grid[0]), len(grid)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in vars(self).get("names", ()) and not name.startswith("__"):
+            return self.names[name]
+        raise AttributeError(f"the game {vars(self).get('name')} has no {name}")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FileRules, (self.name, self.source)
+
+    def initial(self) -> Any:
+        return self._state(self._call("initial"), "initial")
+
+    def to_move(self, state: Any) -> int:
+        if (player := self._call("to_move", state)) in (X, O) and not isinstance(player, bool):
+            return int(player)
+        if self.is_over(state):
+            return X
+        raise self._wrong("to_move", player, "1 or 2", state)
+
+    def legal_moves(self, state: Any) -> list[Any]:
+        moves = self._call("legal_moves", state, then=_listed)
+        if not isinstance(moves, list):
+            raise self._wrong("legal_moves", moves, "a list, empty once the game is over", state)
+        return moves
+
+    def result(self, state: Any, move: Any) -> Any:
+        return self._state(self._call("result", state, move), "result", state, move)
+
+    def winner(self, state: Any) -> int:
+        if not self.is_over(state):
+            return NOBODY
+        if (winner := self._call("winner", state)) not in (X, O, NOBODY, None):
+            raise self._wrong("winner", winner, "1, 2, or 0 for a draw", state)
+        return int(winner or NOBODY)
+
+    def pass_turn(self, state: Any) -> Any:
+        return self._call("pass_turn", state) if "pass_turn" in self.names else state
+
+    def canonical(self, state: Any) -> Hashable:
+        key = self._call("canonical", state) if "canonical" in self.names else state
+        hashable: Hashable = self._state(key, "canonical", state)
+        return hashable
+
+    def move_name(self, move: Any, state: Any = None) -> str:
+        try:
+            return str(move)
+        except Exception as error:
+            raise self._failure(f"writing a move raised {_describe(self.name, error)}") from error
+
+    def text(self, state: Any) -> str:
+        if "draw" not in self.names:
+            return "" if self.cols else str(state)
+        text = self._call("draw", state)
+        if isinstance(text, list | tuple) and all(isinstance(line, str) for line in text):
+            return "\n".join(text)
+        if not isinstance(text, str):
+            raise self._wrong("draw", text, "the text, without printing it", state)
+        return text
+
+    def grid(self, state: Any) -> list[str]:
+        if "grid" not in self.names:
+            return []
+        given = self._call("grid", state)
+        try:
+            rows = ["".join(_MARK_OF[cell] for cell in row) for row in given]
+        except (KeyError, TypeError):
+            rows = []
+        cols = self.cols or len(rows[0] if rows else "")
+        is_even = len(rows) == (self.rows or len(rows)) and all(len(row) == cols for row in rows)
+        if not (is_even and cols and max(cols, len(rows)) <= LONGEST_SIDE):
+            wanted = f'up to {LONGEST_SIDE} equal rows, each cell 0 to 3 or one of "{MARKS}"'
+            raise self._wrong("grid", given, wanted, state)
+        return rows
+
+    def square(self, state: Any, move: Any) -> Square:
+        if "square" not in self.names or (place := self._call("square", state, move)) is None:
+            return NOWHERE
+        match place:
+            case [col, row] if col in range(self.cols) and row in range(self.rows):
+                return int(col), int(row)
+        raise self._wrong("square", place, "a (column, row) of its grid, or None", state, move)
+
+    def evaluate_with(self, *arguments: Any) -> Any:
+        return self._call("evaluate", *arguments)
+
+    def _call(self, name: str, *arguments: Any, then: Callable[[Any], Any] | None = None) -> Any:
+        try:
+            value = self.names[name](*arguments)
+            return then(value) if then else value
+        except (RecursionError, MemoryError) as error:
+            if len(traceback.extract_tb(error.__traceback__)) < sys.getrecursionlimit() // 2:
+                raise  # its caller's doing
+            raise self._raised(error, name, arguments) from error
+        except (Exception, SystemExit) as error:
+            raise self._raised(error, name, arguments) from error
+
+    def _state(self, state: Any, name: str, *arguments: Any) -> Any:
+        try:
+            hash(state)
+        except TypeError as error:
+            wanted = f"something hashable ({error}); use tuples and frozensets, not lists or sets"
+            raise self._wrong(name, state, wanted, *arguments) from None
+        if state is None:
+            raise self._wrong(name, state, "a new state, leaving any other as it is", *arguments)
+        return state
+
+    def _raised(self, error: BaseException, name: str, arguments: Iterable[Any]) -> RulesError:
+        return self._failure(f"{_as_call(name, arguments)} raised {_describe(self.name, error)}")
+
+    def _wrong(self, name: str, value: object, wanted: str, *arguments: Any) -> RulesError:
+        line = getattr(getattr(self.names.get(name), "__code__", None), "co_firstlineno", None)
+        place = f" ({self.name}, line {line})" if line else ""
+        returned = f"{_as_call(name, arguments)} returned {reprlib.repr(value)}{place}"
+        return self._failure(f"{returned}; it must return {wanted}")
+
+    def _failure(self, what: str) -> RulesError:
+        return RulesError(printable(f"the rules of {self.name} are at fault: {what}"))
+
+
+def _run(name: str, source: str) -> dict[str, Any]:
+    if len(source) > LONGEST_SOURCE:
+        raise InputError(f"{name} is longer than the {LONGEST_SOURCE:,} characters of a game file")
+    title = "plycourt_game_" + name.replace(".", "_")
+    module = sys.modules[title] = ModuleType(title)
+    # The referee's standard output may be a report, or JSON.
+    vars(module).update(__file__=name, print=partial(print, file=sys.stderr))
+    linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+    try:
+        exec(compile(source, name, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        alone = "; a game is one file, and only installed libraries go with it"
+        why = _describe(name, error) + alone * isinstance(error, ImportError | FileNotFoundError)
+        raise InputError(f"cannot load {name}: {why}") from None
+    return vars(module)
+
+
+def _require(file: str, name: str, parameters: tuple[str, ...], function: object) -> None:
+    wanted = f"`def {name}({', '.join(parameters)})`"
+    if not callable(function):
+        raise InputError(f"{file} is no game: it needs {wanted}. `plycourt new game` writes one")
+    try:
+        signature(function).bind(*parameters)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} in {file} has the wrong parameters; write {wanted}") from None
+
+
+def _listed(moves: Any) -> Any:
+    """A set's order differs from one process to the next."""
+    if isinstance(moves, set | frozenset):
+        return sorted(moves, key=str)
+    return list(islice(moves, MOST_MOVES + 1)) if isinstance(moves, Iterable) else moves
+
+
+def _as_call(name: str, arguments: Iterable[Any]) -> str:
+    return f"{name}({', '.join(shorten(repr(argument), 200) for argument in arguments)})"
+
+
+def _describe(file: str, error: BaseException) -> str:
+    if isinstance(error, SyntaxError):
+        return f"SyntaxError: {error.msg} ({file}, line {error.lineno})"
+    lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
+    place = f" ({file}, line {lines[-1]})" if lines else ""
+    return shorten(f"{type(error).__name__}: {error}".removesuffix(": "), 300) + place

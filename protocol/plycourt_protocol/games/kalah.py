@@ -1,0 +1,235 @@
+"""Kalah: sow the seeds of a pit round the board; who ends with more in their store wins.
+
+A side's pits are one int, `width` bits each, pit 1 lowest. So sowing a row of them is one addition.
+"""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from plycourt_protocol.games.bitboards import checked_place, moves_in
+from plycourt_protocol.games.interface import (
+    EMPTY,
+    NOBODY,
+    NOWHERE,
+    MalformedMove,
+    O,
+    Square,
+    X,
+    opposite,
+)
+from plycourt_protocol.options import Option, whole_number
+from plycourt_protocol.text import printable, shorten
+
+KALAH_OPTIONS = (
+    Option("pits", whole_number(1, 12), 6, "pits on each side"),
+    Option("seeds", whole_number(1, 12), 4, "seeds in each pit at the start"),
+)
+
+
+class KalahState(NamedTuple):
+    mine: int
+    """The pits of the player to move."""
+    theirs: int
+    my_store: int
+    their_store: int
+    player: int
+    ply: int
+
+
+class Kalah(NamedTuple):
+    """A move sows all the seeds of one of your pits, one each into the next pits and your store.
+
+    If the last lands in your store, you move again. If it lands in an empty pit of yours, with
+    seeds opposite, it and those go to your store. Once a side is empty, the other player stores the
+    rest, and the fuller store wins.
+    """
+
+    size: int
+    """Pits on each side."""
+    start: int
+    """Seeds in each."""
+    width: int
+    """Bits for a pit, which might come to hold every seed."""
+    ones: int
+    """A seed in each pit."""
+
+    def initial(self) -> KalahState:
+        return KalahState(self.ones * self.start, self.ones * self.start, 0, 0, X, 0)
+
+    def ply(self, state: KalahState) -> int:
+        return state.ply
+
+    def to_move(self, state: KalahState) -> int:
+        return state.player
+
+    def legal_moves(self, state: KalahState) -> Sequence[int]:
+        filled = 0
+        for pit in range(self.size):
+            filled |= int(self.held(state.mine, pit) != 0) << pit
+        return moves_in(filled)
+
+    def result(self, state: KalahState, move: int) -> KalahState:
+        size, seeds = self.size, self.held(state.mine, move)
+        # Counted from the mover's pit 1, as if the pits up to this one had been sown too.
+        laps, last = divmod(move + seeds, 2 * size + 1)
+        mine = state.mine - (seeds << move * self.width)
+        mine += laps * self.ones + (self.first(last + 1) - self.first(move + 1))
+        theirs = state.theirs + laps * self.ones + self.first(last - size)
+        store = state.my_store + laps + int(last >= size)
+        if last < size and self.held(mine, last) == 1:
+            across = size - 1 - last
+            taken = self.held(theirs, across)
+            if taken:
+                mine -= 1 << last * self.width
+                theirs -= taken << across * self.width
+                store += taken + 1
+        other_store = state.their_store
+        if mine == 0 or theirs == 0:
+            store, other_store = store + self.total(mine), other_store + self.total(theirs)
+            mine = theirs = 0
+        if last == size:
+            return KalahState(mine, theirs, store, other_store, state.player, state.ply + 1)
+        return KalahState(theirs, mine, other_store, store, opposite(state.player), state.ply + 1)
+
+    def is_over(self, state: KalahState) -> bool:
+        return state.mine == 0
+
+    def winner(self, state: KalahState) -> int:
+        lead = self.store(state, X) - self.store(state, O)
+        return NOBODY if lead == 0 or state.mine else X if lead > 0 else O
+
+    def cell(self, state: KalahState, col: int, row: int) -> int:
+        return EMPTY
+
+    def square(self, state: KalahState, move: int) -> Square:
+        return NOWHERE
+
+    def pass_turn(self, state: KalahState) -> KalahState:
+        mine, theirs, my_store, their_store, player, ply = state
+        return KalahState(theirs, mine, their_store, my_store, opposite(player), ply + 1)
+
+    def can_win_now(self, state: KalahState) -> bool:
+        for move in self.legal_moves(state):
+            if self.winner(self.result(state, move)) == state.player:
+                return True
+        return False
+
+    def seeds(self, state: KalahState, player: int, pit: int) -> int:
+        """How many lie in one of a player's pits, counted from 0 in sowing order."""
+        side = state.mine if player == state.player else state.theirs
+        return self.held(side, checked_place(pit, self.size))
+
+    def store(self, state: KalahState, player: int) -> int:
+        return state.my_store if player == state.player else state.their_store
+
+    def held(self, side: int, pit: int) -> int:
+        return side >> pit * self.width & (1 << self.width) - 1
+
+    def total(self, side: int) -> int:
+        seeds = 0
+        for pit in range(self.size):
+            seeds += self.held(side, pit)
+        return seeds
+
+    def first(self, pits: int) -> int:
+        """A seed in each of so many pits, as far as a side has them."""
+        return self.ones >> self.width * (self.size - max(0, min(pits, self.size)))
+
+    @property
+    def name(self) -> str:
+        return "kalah"
+
+    @property
+    def spec(self) -> str:
+        pits, seeds = f",pits={self.size}", f",seeds={self.start}"
+        return self.name + pits * (self.size != 6) + seeds * (self.start != 4)
+
+    @property
+    def cols(self) -> int:
+        return 0
+
+    @property
+    def rows(self) -> int:
+        return 0
+
+    @property
+    def bits(self) -> int:
+        return self.size * self.width
+
+    @property
+    def most_plies(self) -> int:
+        """A move stores a seed, or else brings one of them a pit nearer to its side's store."""
+        seeds = 2 * self.size * self.start
+        return seeds * seeds * self.size
+
+    @property
+    def most_moves(self) -> int:
+        return self.size
+
+    @property
+    def alternates(self) -> bool:
+        return False
+
+    @property
+    def all_moves(self) -> range:
+        return range(self.size)
+
+    def move_name(self, move: int) -> str:
+        return str(move + 1)
+
+    def parse_move(self, text: str) -> int:
+        names = [self.move_name(pit) for pit in self.all_moves]
+        if text.strip() not in names:
+            shown = printable(shorten(text, 20))
+            raise MalformedMove(f'"{shown}" is not a pit; the pits are 1 to {self.size}')
+        return names.index(text.strip())
+
+    def why_illegal(self, state: KalahState, move: int) -> str:
+        return "the game is over" if self.is_over(state) else f"pit {move + 1} is empty"
+
+    def grid(self, state: KalahState) -> list[str]:
+        return []
+
+    def pits(self, state: KalahState) -> list[int]:
+        """In sowing order: X's pits and store, then O's."""
+        found = []
+        for player in (X, O):
+            found += [self.seeds(state, player, pit) for pit in self.all_moves]
+            found.append(self.store(state, player))
+        return found
+
+    def text(self, state: KalahState) -> str:
+        """Each player's pit 1 is at their own left hand, and their store at their right."""
+        pits, names = self.pits(state), [self.move_name(pit) for pit in self.all_moves]
+        *x, x_store = pits[: self.size + 1]
+        *o, o_store = pits[self.size + 1 :]
+
+        def row(*cells: object, between: str = "│") -> str:
+            return between + between.join(f"{cell or '.':>3} " for cell in cells) + between
+
+        def rule(joint: str, cells: int) -> str:
+            return joint.join(["────"] * cells)
+
+        lines = [
+            row(" ", *reversed(names), between=" ").rstrip(),
+            f"┌{rule('┬', self.size + 2)}┐",
+            row("O", *reversed(o), "X"),
+            f"│    ├{rule('┼', self.size)}┤    │",
+            row(str(o_store), *x, str(x_store)),
+            f"└{rule('┴', self.size + 2)}┘",
+            row(" ", *names, between=" ").rstrip(),
+        ]
+        lines[2] += " O's pits"
+        lines[4] += " X's pits"
+        return "\n".join(lines)
+
+    def winning_line(self, state: KalahState) -> list[Square]:
+        return []
+
+    def canonical(self, state: KalahState) -> Hashable:
+        return state._replace(ply=0)
+
+
+def kalah(pits: int = 6, seeds: int = 4) -> Kalah:
+    width = (2 * pits * seeds).bit_length()
+    return Kalah(pits, seeds, width, sum(1 << pit * width for pit in range(pits)))

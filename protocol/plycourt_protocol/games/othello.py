@@ -1,0 +1,264 @@
+"""Othello: enclose lines of the other's discs to turn them over; who ends with more discs wins.
+
+Row 1 is at the top, as in published games. A bitboard runs along each row in turn, from a1. The
+board takes all 64 bits, and in compiled code the last is the sign. So a state keeps each bitboard
+in two halves, and whole ones meet only operations that do not mind a sign.
+"""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from plycourt_protocol.games.bitboards import checked_place, marks_by_bit, moves_in
+from plycourt_protocol.games.interface import (
+    EMPTY,
+    MARKS,
+    NOBODY,
+    NOWHERE,
+    O,
+    Square,
+    X,
+    opposite,
+)
+from plycourt_protocol.games.squares import least_rotation, parse_square, square_name, square_of
+from plycourt_protocol.options import Option, one_of
+
+OTHELLO_OPTIONS = (
+    Option("size", lambda text: int(one_of("4", "6", "8")(text)), 8, "squares a side: 4, 6 or 8"),
+)
+PASS_NAMES = ("pass", "pa", "ps", "--")
+
+HALF = 32
+LOW_HALF = (1 << HALF) - 1
+ALL_BUT_THE_SIGN = (1 << 63) - 1
+
+
+class OthelloState(NamedTuple):
+    mine_low: int
+    mine_high: int
+    """The discs of the player to move."""
+    theirs_low: int
+    theirs_high: int
+    open_low: int
+    open_high: int
+    """The squares that it may play."""
+    ply: int
+    over: int
+
+
+def joined(low: int, high: int) -> int:
+    return high << HALF | low
+
+
+def back(bits: int, step: int) -> int:
+    """`bits >> step`, without the sign."""
+    return bits >> step & ALL_BUT_THE_SIGN >> step - 1
+
+
+def runs(start: int, through: int, step: int) -> tuple[int, int]:
+    """The unbroken runs of up to six of `through` that begin beside `start`, forwards and back."""
+    ahead, behind = through & start << step, through & back(start, step)
+    ahead |= through & ahead << step
+    behind |= through & back(behind, step)
+    pairs_ahead = through & through << step
+    pairs_behind = back(pairs_ahead, step)
+    for _ in range(2):
+        ahead |= pairs_ahead & ahead << 2 * step
+        behind |= pairs_behind & back(behind, 2 * step)
+    return ahead, behind
+
+
+def beyond(mine: int, through: int, step: int) -> int:
+    """The squares just past those runs."""
+    ahead, behind = runs(mine, through, step)
+    return ahead << step | back(behind, step)
+
+
+def enclosed(disc: int, mine: int, through: int, step: int) -> int:
+    """The runs from `disc` that end at one of `mine`."""
+    ahead, behind = runs(disc, through, step)
+    return (ahead if ahead << step & mine else 0) | (behind if back(behind, step) & mine else 0)
+
+
+class Othello(NamedTuple):
+    """A move places a disc so as to enclose a line of the other's, and turns every such line over.
+
+    X is Black, and moves first. Who has no such move must pass. When neither has one, the player
+    with more discs wins.
+    """
+
+    cols: int
+    rows: int
+    board_low: int
+    board_high: int
+    inner: int
+    """Every square but those of the two side columns, where a run would wrap round."""
+
+    def initial(self) -> OthelloState:
+        upper_left = (self.cols // 2 - 1) * (self.cols + 1)
+        black = 1 << upper_left + 1 | 1 << upper_left + self.cols
+        return self.state(black, 1 << upper_left | 1 << upper_left + self.cols + 1, 0)
+
+    def ply(self, state: OthelloState) -> int:
+        return state.ply
+
+    def to_move(self, state: OthelloState) -> int:
+        return O if state.ply & 1 else X
+
+    def legal_moves(self, state: OthelloState) -> Sequence[int]:
+        squares = joined(state.open_low, state.open_high)
+        if squares == 0:
+            return moves_in(1 - state.over, 0, self.the_pass)
+        return moves_in(squares)
+
+    def result(self, state: OthelloState, move: int) -> OthelloState:
+        mine, theirs = self.sides(state)
+        if move != self.the_pass:
+            disc, across = 1 << move, theirs & self.inner
+            turned = (
+                enclosed(disc, mine, across, 1)
+                | enclosed(disc, mine, theirs, self.cols)
+                | enclosed(disc, mine, across, self.cols + 1)
+                | enclosed(disc, mine, across, self.cols - 1)
+            )
+            mine, theirs = mine | turned | disc, theirs ^ turned
+        return self.state(theirs, mine, state.ply + 1)
+
+    def is_over(self, state: OthelloState) -> bool:
+        return state.over != 0
+
+    def winner(self, state: OthelloState) -> int:
+        lead = self.discs(state, X) - self.discs(state, O)
+        return NOBODY if lead == 0 or not state.over else X if lead > 0 else O
+
+    def cell(self, state: OthelloState, col: int, row: int) -> int:
+        place = (self.rows - 1 - checked_place(row, self.rows)) * self.cols + checked_place(col, 64)
+        mine, theirs = self.sides(state)
+        if place < 0 or col >= self.cols:
+            return EMPTY
+        if mine >> place & 1:
+            return self.to_move(state)
+        return opposite(self.to_move(state)) if theirs >> place & 1 else EMPTY
+
+    def square(self, state: OthelloState, move: int) -> Square:
+        if move == self.the_pass:
+            return NOWHERE
+        return move % self.cols, self.rows - 1 - move // self.cols
+
+    def pass_turn(self, state: OthelloState) -> OthelloState:
+        return self.result(state, self.the_pass)
+
+    def can_win_now(self, state: OthelloState) -> bool:
+        for move in self.legal_moves(state):
+            if self.winner(self.result(state, move)) == self.to_move(state):
+                return True
+        return False
+
+    def discs(self, state: OthelloState, player: int) -> int:
+        """How many the player has."""
+        mine, theirs = self.sides(state)
+        return (mine if player == self.to_move(state) else theirs).bit_count()
+
+    def sides(self, state: OthelloState) -> tuple[int, int]:
+        """The mover's bitboard and the other's."""
+        return joined(state.mine_low, state.mine_high), joined(state.theirs_low, state.theirs_high)
+
+    def board(self) -> int:
+        return joined(self.board_low, self.board_high)
+
+    def reach(self, mine: int, theirs: int) -> int:
+        """The squares that the owner of `mine` could play."""
+        across = theirs & self.inner
+        squares = (
+            beyond(mine, across, 1)
+            | beyond(mine, theirs, self.cols)
+            | beyond(mine, across, self.cols + 1)
+            | beyond(mine, across, self.cols - 1)
+        )
+        return squares & (self.board() ^ (mine | theirs))
+
+    def state(self, mine: int, theirs: int, ply: int) -> OthelloState:
+        squares = self.reach(mine, theirs)
+        return OthelloState(
+            mine & LOW_HALF,
+            back(mine, HALF),
+            theirs & LOW_HALF,
+            back(theirs, HALF),
+            squares & LOW_HALF,
+            back(squares, HALF),
+            ply,
+            int(squares == 0 and self.reach(theirs, mine) == 0),
+        )
+
+    @property
+    def name(self) -> str:
+        return "othello"
+
+    @property
+    def spec(self) -> str:
+        return self.name + f",size={self.cols}" * (self.cols != 8)
+
+    @property
+    def bits(self) -> int:
+        return HALF
+
+    @property
+    def most_plies(self) -> int:
+        """There is a pass before each disc, at the most."""
+        return 2 * (self.cols * self.rows - 4)
+
+    @property
+    def most_moves(self) -> int:
+        return self.cols * self.rows - 4
+
+    @property
+    def alternates(self) -> bool:
+        return True
+
+    @property
+    def rows_down(self) -> bool:
+        return True
+
+    @property
+    def the_pass(self) -> int:
+        return self.cols * self.rows
+
+    @property
+    def all_moves(self) -> range:
+        return range(self.the_pass + 1)
+
+    def move_name(self, move: int) -> str:
+        return "pass" if move == self.the_pass else square_name(square_of(move, self.cols))
+
+    def parse_move(self, text: str) -> int:
+        if text.strip().lower() in PASS_NAMES:
+            return self.the_pass
+        return parse_square(text, self.cols, self.rows)
+
+    def why_illegal(self, state: OthelloState, move: int) -> str:
+        if self.is_over(state):
+            return "the game is over"
+        if move == self.the_pass:
+            return "only a player with no other move may pass"
+        if mark := self.cell(state, *self.square(state, move)):
+            return f"{self.move_name(move)} is taken by {MARKS[mark]}"
+        return f"{self.move_name(move)} would turn no disc over"
+
+    def grid(self, state: OthelloState) -> list[str]:
+        x, o = self.sides(state)[:: -1 if state.ply & 1 else 1]
+        marks = marks_by_bit(self.the_pass, x, o)
+        return [marks[start : start + self.cols] for start in range(0, len(marks), self.cols)]
+
+    def text(self, state: OthelloState) -> str:
+        return f"X has {self.discs(state, X)}, O has {self.discs(state, O)}"
+
+    def winning_line(self, state: OthelloState) -> list[Square]:
+        return []
+
+    def canonical(self, state: OthelloState) -> Hashable:
+        return least_rotation(self.grid(state)), self.to_move(state)
+
+
+def othello(size: int = 8) -> Othello:
+    board = (1 << size * size) - 1
+    inner = sum((1 << size - 1) - 2 << row * size for row in range(size))
+    return Othello(size, size, board & LOW_HALF, board >> HALF, inner)

@@ -1,0 +1,84 @@
+"""The checks of a game file, by random play."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from time import monotonic
+
+from plycourt.workflows.check.findings import Finding
+from plycourt.workflows.games import load_game_file
+from plycourt_agents.adapters.interfaces import interface_of
+from plycourt_agents.adapters.sources import definitions, parse
+from plycourt_agents.evaluators import default_evaluator, evaluators_of
+from plycourt_protocol.errors import InputError, RulesError
+from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.game_file import REQUIRED
+from plycourt_protocol.games.interface import NOBODY, O, X
+from plycourt_protocol.games.trials import random_game
+from plycourt_protocol.text import counted
+
+MOST_GAMES = 500
+MOST_SECONDS = 5.0
+REPEATED_GAMES = 5
+
+
+def is_game_file(text: str) -> bool:
+    """Told from its source. One that lacks a function or two is still meant as a game."""
+    path = Path(text.strip()).expanduser()
+    if path.suffix.lower() != ".py" or (tree := parse(path)) is None:
+        return False
+    names = dict(definitions(tree)).keys()
+    return len(names & REQUIRED) >= 3 and "initial" in names and not interface_of(path)
+
+
+def check_rules(path: Path) -> Iterator[Finding]:
+    title = "loads, with the five functions"
+    try:
+        game = load_game_file(path)
+        yield Finding("ok", title)
+        title = "plays random games to their end"
+        yield from _random_games(game, title)
+        title = "gives the same game for the same moves"
+        yield _repeats(game, title)
+        title = "has an evaluator"
+        yield _evaluator(game, title)
+    except (InputError, RulesError) as error:
+        yield Finding("FAIL", title, str(error).partition(" are at fault: ")[2] or str(error))
+
+
+def _random_games(game: ExternalGame, title: str) -> Iterator[Finding]:
+    chance, deadline = Random(0), monotonic() + MOST_SECONDS
+    ends = [random_game(game, chance)]
+    while len(ends) < MOST_GAMES and monotonic() < deadline:
+        ends.append(random_game(game, chance))
+    plies, wins = [end.ply for end in ends], Counter(map(game.winner, ends))
+    outcomes = f"X won {wins[X]:,}, O won {wins[O]:,}, and {wins[NOBODY]:,} were drawn"
+    lengths = f"{counted(len(ends), 'game')} of {min(plies):,} to {max(plies):,} plies"
+    yield Finding("ok", title, f"{lengths}; {outcomes}")
+    if not (wins[X] and wins[O]):
+        yield Finding("warn", "lets either side win", f"{outcomes}; is `winner` right?")
+
+
+def _repeats(game: ExternalGame, title: str) -> Finding:
+    for seed in range(REPEATED_GAMES):
+        if random_game(game, Random(seed)) != random_game(game, Random(seed)):
+            return Finding(
+                "FAIL",
+                title,
+                "two plays of one game end in unequal states. The rules must use no chance and "
+                "no variable that changes, and a state that is an object needs __eq__ and __hash__",
+            )
+    return Finding("ok", title)
+
+
+def _evaluator(game: ExternalGame, title: str) -> Finding:
+    if (name := default_evaluator(game)) == "none":
+        return Finding("note", title, "no; searches see only the wins and losses within reach")
+    chance, evaluate = Random(0), evaluators_of(game)[name]
+    for _ in range(REPEATED_GAMES):
+        state = game.initial()
+        while moves := game.legal_moves(state):
+            evaluate(game, state)
+            state = game.result(state, chance.choice(moves))
+    return Finding("ok", title)
