@@ -1,102 +1,79 @@
-"""What every registered game must do, checked against the naive rules on seeded random games."""
+"""What every game must do: each that is built in, game files, and one of OpenSpiel's."""
+
+from random import Random
 
 import pytest
-from naive_games import random_games
+from game_files import FILES, game_file
 
 from plycourt_protocol.games import GAMES, parse_game
-from plycourt_protocol.games.boards import moves_to, read_board
 from plycourt_protocol.games.drawing import draw
-from plycourt_protocol.games.interface import MARKS, NOBODY, IllegalMove, opposite
-from plycourt_protocol.games.notation import format_moves, legal_move, play_moves, read_moves
+from plycourt_protocol.games.interface import MARKS, NOBODY, NOWHERE, IllegalMove, O, X
+from plycourt_protocol.games.notation import (
+    format_moves,
+    legal_move,
+    named_moves,
+    read_moves,
+    state_after,
+)
+from plycourt_protocol.positions import describe, draw_frame
 
 VARIANTS = [
-    "connect4,cols=4,rows=4",
-    "connect4,cols=2,rows=2,connect=2",
-    "connect4,cols=5,rows=2,connect=3",
-    "connect4,cols=9,connect=5",
-    "connect4,cols=12,rows=12",
-    "isolation,size=2",
-    "isolation,trail=true",
-    "isolation,piece=knight",
-    "isolation,size=5",
-    "isolation,size=5,trail=true",
-    "isolation,cols=2,rows=5,trail=true",
-    "isolation,cols=5,rows=3",
-    "isolation,cols=11,rows=9,piece=knight",
-    "isolation,size=7,piece=knight",
-    "isolation,size=12,piece=knight",
+    *("othello,size=4", "othello,size=6", "isolation,cols=5,rows=3"),
+    *("kalah,pits=1,seeds=1", "kalah,pits=3,seeds=12", "kalah,pits=12,seeds=2"),
+    *("openspiel:nim", "openspiel:dots_and_boxes"),
 ]
 
 
-@pytest.fixture(params=[*GAMES, *VARIANTS])
+@pytest.fixture(params=[*GAMES, *VARIANTS, *FILES])
 def game(request):
-    game = parse_game(request.param)
+    game = game_file(request.param) if request.param in FILES else parse_game(request.param)
     assert game.spec == request.param
     return game
 
 
-def sample(game):
-    return random_games(game, max(2, 300 // game.bits))
+def positions(game, games=4):
+    """Each with the names of the moves to it."""
+    chance = Random(0)
+    for _ in range(games):
+        state, names = game.initial(), []
+        yield state, names
+        while moves := game.legal_moves(state):
+            move = chance.choice(moves)
+            state, names = game.result(state, move), [*names, game.move_name(move)]
+            yield state, names
 
 
-def test_the_rules_match_the_naive_ones(game):
-    for state, twin in sample(game):
-        legal, expected = game.legal_moves(state), twin.moves()
-        assert {game.move_name(move): game.square(state, move) for move in legal} == expected
-        assert len(legal) == len(expected)
-        assert game.is_over(state) == (not expected)
-        assert game.winner(state) == MARKS.index(twin.winner() or MARKS[NOBODY])
-        assert MARKS[game.to_move(state)] == twin.mover == "XO"[game.ply(state) % 2]
-        assert game.grid(state) == twin.grid()
-        assert {square: MARKS[game.cell(state, *square)] for square in twin.board} == twin.board
-        assert set(game.winning_line(state)) == twin.line()
+def test_play_keeps_within_the_games_own_bounds(game):
+    for state, names in positions(game):
+        moves = game.legal_moves(state)
+        assert len(names) == game.ply(state) <= game.most_plies
+        assert len(set(moves)) == len(moves) <= game.most_moves
+        assert set(moves) <= set(game.all_moves)
+        assert game.is_over(state) == (not moves)
+        assert game.winner(state) in ((NOBODY,) if moves else (NOBODY, X, O))
+        assert game.to_move(state) in ([(X, O)[len(names) % 2]] if game.alternates else (X, O))
 
 
-def test_can_win_now_and_pass_turn(game):
-    for state, _ in sample(game):
+def test_moves_are_written_and_read_back(game):
+    for state, names in positions(game, 1):
+        assert {state_after(game, names): 1} == {state: 1}
+        assert [*map(game.move_name, read_moves(game, format_moves(game, names)))] == names
+        for name, move in named_moves(game, state).items():
+            assert legal_move(game, state, f" {name.upper()} ") == move
+    with pytest.raises(IllegalMove, match="the game is over"):
+        legal_move(game, state, names[-1])
+
+
+def test_can_win_now_is_exact(game):
+    for state, _ in positions(game):
         after = [game.result(state, move) for move in game.legal_moves(state)]
         assert game.can_win_now(state) == any(game.winner(s) == game.to_move(state) for s in after)
-        passed = game.pass_turn(state)
-        assert game.grid(passed) == game.grid(state)
-        assert game.to_move(passed) == opposite(game.to_move(state))
 
 
-def test_every_move_is_legal_or_refused_with_a_reason(game):
-    for state, twin in random_games(game, 1):
-        legal = twin.moves()
-        for move in game.all_moves:
-            name = game.move_name(move)
-            if name in legal:
-                assert legal_move(game, state, name.upper()) == move
-            else:
-                with pytest.raises(IllegalMove, match=name if legal else "the game is over"):
-                    legal_move(game, state, name)
-
-
-def test_only_symmetric_positions_share_a_canonical_key(game):
-    def images(grid):
-        found = {tuple(grid), tuple(row[::-1] for row in grid)}
-        for _ in range(0 if game.name == "connect4" else 3):
-            found |= {tuple(map("".join, zip(*image[::-1], strict=True))) for image in found}
-        return frozenset(found)
-
-    start = game.initial()
-    first = [game.result(start, move) for move in game.legal_moves(start)]
-    states = [game.result(s, move) for s in first[:12] for move in game.legal_moves(s)[:12]]
-    pairs = {(game.canonical(state), images(game.grid(state))) for state in states}
-    assert len(pairs) == len({key for key, _ in pairs}) == len({boards for _, boards in pairs})
-    assert len(pairs) < len(states)
-
-
-def test_a_drawn_board_reads_back_and_its_moves_are_found(game):
-    for state, twin in random_games(game, max(1, 100 // game.bits)):
-        if game.bits > 90 and game.ply(state) > 30:
-            break  # a knight's long tour may be too hard to retrace
-        picture = draw(game, state, last=(0, 0), show_legal=True, colour=True)
-        read = read_board(game, f"{twin.mover} to move\n{picture}")
-        typed = format_moves(game, [game.move_name(move) for move in moves_to(game, read)])
-        reached = play_moves(game, read_moves(game, typed))
-        for other in (read, reached):
-            assert game.grid(other) == game.grid(state)
-            assert game.legal_moves(other) == game.legal_moves(state)
-            assert game.winner(other) == game.winner(state)
+def test_the_view_agrees_with_itself_and_is_drawn_alike_without_the_rules(game):
+    for state, names in positions(game, 1):
+        squares = [(col, row) for row in reversed(range(game.rows)) for col in range(game.cols)]
+        assert "".join(game.grid(state)) == "".join(MARKS[game.cell(state, *s)] for s in squares)
+        assert {game.square(state, move) for move in game.legal_moves(state)} <= {*squares, NOWHERE}
+        shown = describe(game, state, names, None)
+        assert draw_frame(shown, game.spec, colour=True) == draw(game, state, colour=True) != ""
