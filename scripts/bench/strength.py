@@ -4,6 +4,7 @@
   work        CPU time to a fixed depth with each of engine's search techniques off
   techniques  matches of the full engine against itself with one technique off
   solver      solver moving first from the empty board, against engine, mcts and random
+  rhino       engine against GRhino's levels 2 and 3 at Othello, at 100ms a move
   limits      no time loss at 10ms a move, and peak memory
 
 Run it on an idle machine. Every game is played by real processes under the real referee.
@@ -46,6 +47,7 @@ SEARCH_TECHNIQUES = ("table", "pvs", "history", "killers", "wins")
 # These save no work at a fixed depth, so only a match can show what they are worth.
 TIME_TECHNIQUES = {"deepening": ("--move-time", "20ms"), "pacing": ("--clock", "200ms")}
 STRONG_AGENTS = ("engine", "mcts", "solver")
+RHINO = "/usr/games/gtp-rhino"  # from Debian's grhino
 MOST_MEMORY = 300 * 10**6
 
 
@@ -114,6 +116,17 @@ class Bench:
             f"all, {wanted} distinct",
             wins == len(games) and len(distinct) >= wanted,
         )
+
+    def rhino(self) -> None:
+        """GRhino goes by depth, so it has all the time that it wants."""
+        for level in (2, 3):
+            rival = f"gtp:{RHINO} -l {level},move-time=30s,name=rhino"
+            score, figure = self.match(rival, "othello", ("--move-time", "100ms"), 50)
+            what = f"engine at 100ms against gtp-rhino -l {level}"
+            if level == 2:
+                self.targets.check(what, figure, "60%", score >= 0.6)
+            else:
+                print(f"        {what}: {figure}")
 
     def limits(self) -> None:
         moves = self.scaled(5000)
@@ -208,6 +221,7 @@ PARTS = {
     "work": Bench.work,
     "techniques": Bench.techniques,
     "solver": Bench.solver,
+    "rhino": Bench.rhino,
     "limits": Bench.limits,
 }
 
