@@ -9,9 +9,10 @@ import msgspec
 
 from plycourt_protocol.errors import ProtocolError
 from plycourt_protocol.messages.base import Message
-from plycourt_protocol.messages.lobby import LobbyRequest, Waiting
+from plycourt_protocol.messages.lobby import LobbyRequest, RematchOffer, Waiting
 from plycourt_protocol.messages.playing import (
     Advice,
+    Beat,
     Board,
     Compiling,
     End,
@@ -20,6 +21,7 @@ from plycourt_protocol.messages.playing import (
     Hello,
     Hint,
     Move,
+    Presence,
     Ready,
     Resign,
     Start,
@@ -28,6 +30,7 @@ from plycourt_protocol.messages.playing import (
     Welcome,
 )
 from plycourt_protocol.messages.watching import SpectatorRequest, ToSpectator
+from plycourt_protocol.search_report import whole_if_it_is
 from plycourt_protocol.text import shorten
 
 MAX_MESSAGE_BYTES = 2**16  # from a client
@@ -36,7 +39,8 @@ MAX_ITEMS = 1024  # in one msgpack array or map
 
 FromPlayer = Ready | Move | Resign | Undo | Hint | Compiling | Failure
 FromClient = Hello | FromPlayer | LobbyRequest | SpectatorRequest
-FromReferee = Welcome | Start | Turn | Advice | Board | End | Error | Waiting | ToSpectator
+ToPlayer = Start | Turn | Advice | Board | Presence | End | Waiting | RematchOffer
+FromReferee = Welcome | Beat | Error | ToPlayer | ToSpectator
 
 
 def _by_type(union: Any) -> dict[str, type[Message]]:
@@ -57,7 +61,12 @@ def decode_from_client(data: bytes, *, as_json: bool = False) -> FromClient:
     _check_nesting(fields)
     if (kind := _FROM_CLIENT.get(fields["type"])) is None:
         raise ProtocolError(f"unknown message type {glimpse(fields['type'])}")
-    return cast(FromClient, _validate(fields, kind))
+    try:
+        return cast(FromClient, _validate(fields, kind))
+    except ProtocolError:
+        # As other languages write it: null for a field left out, one kind of empty, 1.0 for 1.
+        given = {k: whole_if_it_is(v) for k, v in fields.items() if v not in (None, [], {})}
+        return cast(FromClient, _validate(given, kind))
 
 
 def decode_from_referee(data: bytes) -> FromReferee | None:
@@ -96,7 +105,16 @@ def _unpack_json(data: bytes) -> Any:
 
 def _unpack_msgpack(data: bytes) -> Any:
     # The caps matter: a list is allocated at its declared length, before any item is read.
-    return msgpack.unpackb(data, max_array_len=MAX_ITEMS, max_map_len=MAX_ITEMS)
+    try:
+        return msgpack.unpackb(data, max_array_len=MAX_ITEMS, max_map_len=MAX_ITEMS)
+    except ValueError:
+        return msgpack.unpackb(
+            data,
+            max_array_len=MAX_ITEMS,
+            max_map_len=MAX_ITEMS,
+            strict_map_key=False,
+            object_pairs_hook=lambda pairs: {str(key): value for key, value in pairs},  # as in JSON
+        )
 
 
 def _check_nesting(fields: dict[str, Any]) -> None:

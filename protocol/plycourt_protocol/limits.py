@@ -116,7 +116,7 @@ def limits_from(values: Mapping[str, Any]) -> Limits:
     )
 
 
-def parse_limits(given: Mapping[str, object]) -> Limits:
+def parse_limits(given: Mapping[str, object], *, as_flags: bool = True) -> Limits:
     """Limits from flags by name, like `{"move_time": "100ms"}`. None means not given."""
     options = {option.name: option for option in LIMIT_OPTIONS}
     values = {}
@@ -126,5 +126,6 @@ def parse_limits(given: Mapping[str, object]) -> Limits:
             try:
                 values[name] = options[name].parse(str(value))
             except InputError as error:
-                raise InputError(f"--{name}: {error}") from None
+                label = f"--{name}" if as_flags else name.replace("-", " ")
+                raise InputError(f"{label}: {error}") from None
     return limits_from(values)

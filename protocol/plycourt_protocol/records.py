@@ -23,6 +23,7 @@ Reason = Literal[
     "disconnect",
     "memory",
     "failed_to_start",
+    "unfinished",
 ]
 
 
@@ -120,7 +121,7 @@ class GameResult(Struct, frozen=True, kw_only=True):
     sides: str
     """Who made each of them, like XOXO. Nothing may assume that the players alternate."""
     winner: Side | None
-    """None for a draw, and when both sides forfeited."""
+    """None for a draw, and for a void game."""
     reason: Reason
     faults: list[Fault]
     usage: tuple[Usage, Usage]
@@ -142,8 +143,8 @@ class GameResult(Struct, frozen=True, kw_only=True):
 
     @property
     def void(self) -> bool:
-        """Both sides forfeited: each has lost, and the game says nothing of their strength."""
-        return len(self.faults) == len(SIDES)
+        """It says nothing of strength: both sides forfeited, or the server was stopped."""
+        return len(self.faults) == len(SIDES) or self.reason == "unfinished"
 
     @property
     def score(self) -> float:
@@ -157,6 +158,8 @@ class GameResult(Struct, frozen=True, kw_only=True):
     def verdict(self) -> str:
         """How the game ended, in a sentence without its full stop."""
         how = [f"{self.name(f.side)} ({f.side}) forfeits: {f.detail}" for f in self.faults]
+        if self.reason == "unfinished":
+            return "Unfinished: the server was stopped"
         if self.winner is None:
             return "; ".join(how) or "Draw"
         if self.reason == "resignation":

@@ -49,15 +49,19 @@ def read_search(raw: object) -> SearchReport | None:
         return report
     sound = {}
     for key in SearchReport.__struct_fields__:
-        value = raw.get(key)
+        value = raw.get(key) if key in ("value", "seconds") else whole_if_it_is(raw.get(key))
         if isinstance(value, dict):
-            kept = [
-                (name, count) for name, count in value.items() if _convert({key: {name: count}})
-            ]
+            counts = ((name, whole_if_it_is(count)) for name, count in value.items())
+            kept = [(name, count) for name, count in counts if _convert({key: {name: count}})]
             value = dict(kept[:MOST_COUNTERS])
         if _convert({key: value}):
             sound[key] = value
     return _convert(sound)
+
+
+def whole_if_it_is(value: object) -> object:
+    """Many languages have one kind of number, and write 3 as 3.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _convert(raw: object) -> SearchReport | None:

@@ -1,5 +1,7 @@
 """Text from users and agents: decoding it as people save it, and making it safe to print."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
@@ -29,6 +31,13 @@ def shorten(text: str, most: int) -> str:
 def last_line(text: str) -> str:
     """Where a traceback names its error."""
     return shorten(text.strip().rpartition("\n")[2].strip(), 300)
+
+
+def name_order(name: str) -> tuple[list[str | int], str]:
+    """A key that sorts as people do: ann, Émile, team2, team10, Zoë."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    parts = re.split(r"(\d{1,18})", "".join(c for c in letters if not unicodedata.combining(c)))
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -12,13 +12,13 @@ from rich.table import Table
 from rich.text import Text
 
 from plycourt.terminal import err, say, warn
+from plycourt_protocol.messages.watching import Evidence
 from plycourt_protocol.records import Standing
 from plycourt_protocol.text import counted, printable
 from plycourt_server.model.events import Event, GameSaved, Notice
 from plycourt_server.reports.as_terminal import render
 from plycourt_server.reports.tables import standings_table
 from plycourt_server.tournament.run import ActiveRun
-from plycourt_server.tournament.schedule import SequentialSchedule
 from plycourt_server.tournament.scoreboard import Scoreboard
 
 REFRESH_SECONDS = 0.5
@@ -79,12 +79,21 @@ def progress_bar(played: float, total: float | None, status: str) -> RenderableT
     return line
 
 
+def evidence_bar(evidence: Evidence, status: str) -> RenderableType:
+    return progress_bar(evidence.ratio - evidence.lower, evidence.upper - evidence.lower, status)
+
+
 def leaders(standings: Sequence[Standing], lines: int) -> RenderableType:
     """As much of the standings as fits."""
     return render(standings_table(standings[: max(2, lines)]), err.width)
 
 
-def describe_progress(played: int, total: int | None, seconds_left: float | None) -> str:
+def describe_progress(
+    played: int, total: int | None, seconds_left: float | None, evidence: Evidence | None = None
+) -> str:
+    if evidence is not None:
+        bounds = f"stops at {evidence.lower:+.2f} or {evidence.upper:+.2f}"
+        return f"{counted(played, 'game')}; evidence {evidence.ratio:+.2f}, {bounds}"
     games = f"{played:,} of {total:,} games" if total else counted(played, "game")
     return games if seconds_left is None else f"{games}, {roughly(seconds_left)} left"
 
@@ -96,20 +105,15 @@ def roughly(seconds: float) -> str:
 
 
 def _status(board: Scoreboard) -> str:
-    if not isinstance(board.schedule, SequentialSchedule):
-        return describe_progress(board.played, board.total, board.seconds_left())
-    test = board.schedule.test
-    bounds = f"stops at {test.lower_bound:+.2f} or {test.upper_bound:+.2f}"
-    return f"{counted(board.played, 'game')}; evidence {test.ratio:+.2f}, {bounds}"
+    return describe_progress(board.played, board.total, board.seconds_left(), board.evidence())
 
 
 def _picture(board: Scoreboard) -> RenderableType:
-    done, total = float(board.played), float(board.total)
-    if isinstance(board.schedule, SequentialSchedule):
-        test = board.schedule.test
-        done, total = test.ratio - test.lower_bound, test.upper_bound - test.lower_bound
     status = (
         _status(board) if board.played else "starting the agents (the first time, they compile)"
     )
-    bar = progress_bar(done, total or None, status)
+    if evidence := board.evidence():
+        bar = evidence_bar(evidence, status)
+    else:
+        bar = progress_bar(board.played, board.total or None, status)
     return Group(bar, Text(), leaders(board.standings(), err.height - OTHER_LINES))

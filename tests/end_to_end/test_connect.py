@@ -2,17 +2,17 @@
 
 import json
 import re
-import select
 import shlex
 import socket
+import ssl
 import sys
-import threading
-from contextlib import contextmanager, suppress
-from urllib.parse import urlsplit
+from contextlib import suppress
 
 import pytest
 import trustme
 from background import commands_in
+from proxies import proxy_to
+from rogue import frame, handshake
 from support import wait_until
 
 from plycourt.commands import connect, watch
@@ -67,48 +67,6 @@ def server(tmp_path_factory):
         yield server
 
 
-class Proxy:
-    """Forwards one connection at a time to a port on loopback, and can lose it."""
-
-    def __init__(self, port):
-        self.listener = socket.create_server(("127.0.0.1", 0))
-        self.address = f"127.0.0.1:{self.listener.getsockname()[1]}"
-        self.port, self.up, self.swallowing, self.swallowed = port, True, False, b""
-        self.drop = threading.Event()
-
-    def serve(self):
-        while self.up:
-            if select.select([self.listener], [], [], 0.02)[0]:
-                far = socket.create_connection(("127.0.0.1", self.port))
-                with self.listener.accept()[0] as near, far, suppress(OSError):
-                    self.forward(near, far)
-                self.swallowing = False
-                self.drop.clear()
-        self.listener.close()
-
-    def forward(self, near, far):
-        while self.up and not self.drop.is_set():
-            for end in select.select([near, far], [], [], 0.02)[0]:
-                if not (data := end.recv(65536)):
-                    return
-                if end is near and self.swallowing:
-                    self.swallowed += data
-                else:
-                    (far if end is near else near).sendall(data)
-
-
-@contextmanager
-def proxy_to(url):
-    proxy = Proxy(urlsplit(url).port)
-    thread = threading.Thread(target=proxy.serve)
-    thread.start()
-    try:
-        yield proxy
-    finally:
-        proxy.up = False
-        thread.join()
-
-
 def test_a_remote_program_plays_a_tournament_over_tls_while_a_spectator_watches(start, tmp_path):
     authority, ca = trustme.CA(), tmp_path / "ca.pem"
     authority.cert_pem.write_to_path(ca)
@@ -139,6 +97,7 @@ def test_a_person_plays_a_friends_bot_and_names_stay_text(server, start):
     flags = ["--game", "tictactoe", "--against", "friend", "--side", "o", "--moves", "a1 c3 b1"]
     ann = start("connect", server.url, "--name", "ann\x1b[2J", *flags)
     code = ann.expect(r"--accept (\S+)\n")[1]
+    ann.expect(rf"or in a browser: http://127.0.0.1:\d+/#join={code}\n")
     friend = start("connect", server.url, "alpha-beta,compiled=false,depth=1", "--accept", code)
     ann.type("hint\na1\nb3\n")
     shown = ann.finish()
@@ -161,7 +120,7 @@ def test_a_person_against_the_house_rejoins_and_resigns_by_leaving(server, start
         cat = start("connect", proxy.address, "--name", "cat", "--against", "random")
         cat.type("4\n")
         cat.expect(r"(?s)2\. random.*your move")
-        proxy.drop.set()
+        proxy.drop()
         cat.expect(r"(?s)rejoined.*your move")
         cat.type("undo\n5\nquit\n")
         shown = cat.finish()
@@ -176,17 +135,65 @@ def test_a_move_that_a_drop_swallowed_is_sent_again_and_not_searched_again(serve
     with proxy_to(server.url) as proxy:
         bot = start("connect", proxy.address, "gated.py", "--against", "random")
         wait_until((tmp_path / "asked").exists)
-        proxy.drop.set()
+        proxy.drop()
         bot.expect("rejoined")
         proxy.swallowing = True
         (tmp_path / "gate").touch()
-        wait_until(lambda: proxy.swallowed)
-        proxy.drop.set()
+        wait_until(lambda: len(proxy.swallowed) > 20)  # more than answers to pings
+        proxy.drop()
         shown = bot.finish()
     assert shown.count("rejoined") == 2
     assert re.search(r"(\) wins|Draw)\.\n$", shown)
     asked = (tmp_path / "asked").read_text().split()
     assert asked == [str(ply) for ply in range(0, 2 * len(asked), 2)]
+
+
+@pytest.mark.parametrize("code", [1000, 1001, 1012])
+def test_a_proxys_close_frame_is_no_goodbye(server, code):
+    with (
+        proxy_to(server.url) as proxy,
+        Line(read_invitation(proxy.address), Hello(), 30, print) as line,
+    ):
+        proxy.drop(b"\x88\x02" + code.to_bytes(2))
+        assert line.receive().token == line.welcome.token
+
+
+def test_a_silent_connection_is_replaced(server, monkeypatch):
+    monkeypatch.setattr("plycourt_agents.client.connection.SILENT_SECONDS", 1.5)
+    with proxy_to(server.url) as proxy:
+
+        def mend(_):
+            proxy.silent = False
+
+        with Line(read_invitation(proxy.address), Hello(), 30, mend) as line:
+            while line._connection._beat_due == float("inf"):
+                with suppress(TimeoutError):
+                    line.receive(0.1)
+            proxy.silent = True
+            assert line.receive().token == line.welcome.token
+
+
+def test_a_name_is_free_again_once_its_guest_has_said_goodbye(server):
+    for _ in range(2):
+        with Line(read_invitation(server.url), Hello(name="regular"), 0, print) as line:
+            assert line.name == "regular"
+
+
+def test_tls_ends_with_close_notify(start, tmp_path):
+    authority, context = trustme.CA(), ssl.create_default_context()
+    authority.configure_trust(context)
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(tmp_path / "s")
+    port = int(start("serve", "--port", 0, "--certificate", "s").expect(r"https://\S+:(\d+)")[1])
+    page = b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"
+    for request, then in (page, b""), (handshake("localhost"), frame(b"junk", 0x81)):
+        plain = socket.create_connection(("127.0.0.1", port))
+        options = {"server_hostname": "127.0.0.1", "suppress_ragged_eofs": False}
+        with context.wrap_socket(plain, **options) as tls:
+            tls.sendall(request)
+            assert tls.recv(65536).startswith(b"HTTP/1.1")
+            tls.sendall(then)
+            while tls.recv(65536):  # which raises SSLEOFError at an end without it
+                pass
 
 
 def test_a_quick_client_keeps_within_the_referees_rate(server):

@@ -105,3 +105,16 @@ def test_in_a_terminal_the_page_outlasts_the_games(tmp_path):
         assert "Standings" in process.stdout.read()
     os.close(ours)
     assert process.returncode == 0
+
+
+def test_the_organiser_is_warned_of_a_person_with_a_bots_limit(tmp_path):
+    with (
+        serving(
+            tmp_path, "tournament", "remote:ann", "remote:bob", "--move-time", "100ms", "--web"
+        ) as run,
+        run.client(token=run.seat("ann"), person=True),
+    ):
+        assert (
+            run.said(r"ann: a person .* with 100ms a move; .* as in (\S+)\n")
+            == "remote:ann,move-time=60s"
+        )

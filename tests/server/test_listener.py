@@ -9,7 +9,8 @@ from rogue import frame, handshake
 
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.messages.playing import Error
-from plycourt_server.network.listener import Address, Listener
+from plycourt_server.network.address import Address
+from plycourt_server.network.listener import Listener
 
 
 class Guest:
@@ -53,13 +54,53 @@ async def answer_to(port, request):
         ("Upgrade:", "Origin: null\r\nUpgrade:", 403),
         ("localhost", "elsewhere.example", 403),
         ("plycourt.v1", "plycourt.v9", 400),
-        ("Upgrade: websocket\r\n", "", 404),
+        ("Upgrade: websocket\r\n", "", 426),
+        ("Upgrade:", "X-Forwarded-For: 192.0.2.1\r\nUpgrade:", 403),
     ],
 )
 async def test_the_handshake_checks_host_origin_and_version(nursery, old, new, status):
     port, _ = listen(nursery)
     request = handshake("localhost:1").replace(old.encode(), new.encode(), 1)
     assert (await answer_to(port, request)).startswith(f"HTTP/1.1 {status}")
+
+
+@pytest.mark.parametrize(("origin", "status"), [("lab.example", 101), ("other.example", 403)])
+async def test_behind_a_proxy_the_page_is_known_by_the_public_name(nursery, origin, status):
+    listener = Listener(Address(public_name="https://Lab.example/games"))
+    nursery.start_soon(listener.serve, Guest().admit)
+    headers = f"Origin: https://{origin}\r\nX-Forwarded-For: 192.0.2.1\r\nUpgrade:".encode()
+    request = handshake("127.0.0.1:1").replace(b"Upgrade:", headers, 1)
+    assert (await answer_to(listener.port, request)).startswith(f"HTTP/1.1 {status}")
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("lab.example", "http://lab.example:8765"),
+        ("lab.example:80", "http://lab.example:80"),
+        ("https://lab.example/", "https://lab.example"),
+        (" WSS://lab.example:8443/a/b", "https://lab.example:8443/a/b/"),
+        ("[::1]", "http://[::1]:8765"),
+    ],
+)
+def test_a_public_name_makes_the_links_and_turns_tokens_on(name, shown):
+    address = Address(public_name=name)
+    assert (address.shown_url(8765), address.needs_tokens) == (shown, True)
+
+
+@pytest.mark.parametrize("name", ["my lab", "ftp://lab", "lab/#token=1", "lab\x1b[2J"])
+def test_a_public_name_that_is_none_is_refused(name):
+    with pytest.raises(InputError, match="--public-name"):
+        Address(public_name=name)
+
+
+async def test_an_idle_connection_is_kept_from_looking_dead(nursery, monkeypatch):
+    monkeypatch.setattr("plycourt_server.network.listener.BEAT_SECONDS", 0.001)
+    port, guest = listen(nursery)
+    async with await dial(port, handshake("localhost")) as stream:
+        await stream.receive_some()
+        await stream.send_all(frame(b'{"type": "hello"}', 0x81))
+        assert (await stream.receive_some(2), guest.left.is_set()) == (b"\x8a\x00", False)
 
 
 async def test_past_its_limit_the_server_says_that_it_is_full(nursery):

@@ -21,6 +21,8 @@ from plycourt_server.referee.seat import Seat
 class Player:
     """Stands where a link would, and keeps what the referee says."""
 
+    said_goodbye = False
+
     def __init__(self, seat, person=False):
         self.seat, self.heard = seat, []
         seat.join(self, Hello(person=person))

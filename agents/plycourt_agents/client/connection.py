@@ -4,21 +4,24 @@ import socket
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from math import inf
 from time import perf_counter, sleep
 from typing import Protocol
 from urllib.parse import urlsplit
 
 from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidStatus, InvalidURI
+from websockets.frames import Close, CloseCode
 from websockets.sync.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
 from plycourt_protocol import codec
 from plycourt_protocol.errors import InputError, PlycourtError, ProtocolError
-from plycourt_protocol.messages import SUBPROTOCOL
-from plycourt_protocol.messages.playing import Error, Hello, Move, Ready, Welcome
+from plycourt_protocol.messages import GOODBYE, SUBPROTOCOL
+from plycourt_protocol.messages.playing import Beat, Error, Hello, Move, Ready, Welcome
 from plycourt_protocol.text import printable
 
 CONNECT_SECONDS = 30.0
+SILENT_SECONDS = 5.0  # with no heartbeat, once there has been one
 MAX_MESSAGE_BYTES = 2**23
 REQUESTS_A_SECOND, REQUEST_BURST = 40, 150  # a little under what a referee allows
 
@@ -50,6 +53,7 @@ class Channel(Protocol):
 class Connection:
     def __init__(self, websocket: ClientConnection, hello: Hello) -> None:
         self._websocket = websocket
+        self._goodbye, self._beat_due = "", inf
         started = self._paced_until = perf_counter()
         self.send(hello)
         try:
@@ -60,7 +64,7 @@ class Connection:
             raise Disconnected("the referee closed the connection")
         if not isinstance(welcome, Welcome):
             raise ProtocolError("the referee did not answer hello with welcome")
-        self.welcome, self.name = welcome, welcome.name
+        self.welcome, self.name, self._goodbye = welcome, welcome.name, welcome.goodbye
         self.round_trip = perf_counter() - started
 
     def send(self, message: codec.FromClient) -> None:
@@ -72,17 +76,32 @@ class Connection:
             return  # the next `receive` tells why
 
     def receive(self, timeout: float | None = None) -> codec.FromReferee | None:
-        while True:
-            try:
-                message = codec.decode_from_referee(self._websocket.recv(timeout, decode=False))
-            except ConnectionClosed as closed:
-                if closed.rcvd is None:
-                    raise Disconnected("the connection to the referee was lost") from None
-                return None
+        deadline = inf if timeout is None else perf_counter() + timeout
+        while (data := self._next_frame(deadline)) is not None:
+            message = codec.decode_from_referee(data)
             if isinstance(message, Error) and message.fatal:
                 raise Refused(f"the referee says: {printable(message.message)}")
-            if message is not None:
+            if isinstance(message, Beat):
+                self._beat_due = perf_counter() + SILENT_SECONDS
+            elif message is not None:
                 return message
+        return None
+
+    def say_goodbye(self) -> None:
+        """A guest's name is then free at once, and not kept for its return."""
+        self._websocket.close(reason=GOODBYE)
+
+    def _next_frame(self, deadline: float) -> bytes | None:
+        wait = min(deadline, self._beat_due) - perf_counter()
+        try:
+            return self._websocket.recv(None if wait == inf else max(0, wait), decode=False)
+        except TimeoutError:
+            if deadline < self._beat_due:
+                raise
+        except ConnectionClosed as closed:
+            if closed.rcvd == Close(CloseCode.NORMAL_CLOSURE, self._goodbye):
+                return None
+        raise Disconnected("the connection to the referee was lost")
 
     def _keep_pace(self) -> None:
         """Piped commands and quick games could otherwise break the referee's limit on rate."""
@@ -116,6 +135,7 @@ def _open(url: str, tls: ssl.SSLContext | None, seconds: float) -> ClientConnect
             ping_interval=None,  # a search that holds the GIL would miss its own keepalive
             open_timeout=seconds,
             close_timeout=1,
+            max_queue=None,  # or pings would go unanswered while an agent loads
             max_size=MAX_MESSAGE_BYTES,
         )
     except ssl.SSLCertVerificationError as error:

@@ -4,7 +4,7 @@ import os
 import ssl
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.messages import TOKEN_VARIABLE
@@ -24,12 +24,23 @@ class Invitation(NamedTuple):
     tls: ssl.SSLContext | None = None
 
 
+def link_to(url: str, **secrets: str | None) -> str:
+    """They go after `#`, which a browser sends to no server and no log."""
+    fragment = urlencode({name: value for name, value in secrets.items() if value})
+    return f"{url.removesuffix('/')}/#{fragment}" if fragment else url
+
+
 def read_invitation(text: str, ca: Path | None = None) -> Invitation:
     """A ws, wss, http or https link, or `host:port`. `ca` is a private certificate to trust."""
     address, _, fragment = text.strip().strip("'\"<>").partition("#")
     url = _websocket_url(address, secure=ca is not None)
     secrets = dict(parse_qsl(fragment))
-    token = secrets.get("token") or os.environ.get(TOKEN_VARIABLE, "").strip() or None
+    token = (
+        secrets.get("token")
+        or secrets.get("seat")
+        or os.environ.get(TOKEN_VARIABLE, "").strip()
+        or None
+    )
     if token and (len(token) > LONGEST_TOKEN or not token.isprintable()):
         raise InputError("that is no token; copy the invitation again")
     if ca is not None and not url.startswith("wss:"):
@@ -43,7 +54,8 @@ def _websocket_url(address: str, *, secure: bool) -> str:
         parts = urlsplit(f"{'wss' if secure else 'ws'}://{address}" if bare else address)
         port = f":{USUAL_PORT}" if parts.port is None and bare else ""
         if parts.scheme in SCHEMES and parts.hostname and not set(parts.netloc) & set(" @"):
-            return f"{SCHEMES[parts.scheme]}://{parts.netloc}{port}{parts.path.rstrip('/')}"
+            path = parts.path if parts.path.strip("/") else ""  # a proxy minds a path's last slash
+            return f"{SCHEMES[parts.scheme]}://{parts.netloc}{port}{path}"
     except ValueError:
         pass
     shown = shorten(address.partition("?")[0], 100)

@@ -27,7 +27,9 @@ class Line:
         self, invitation: Invitation, hello: Hello, patience: float, notify: Callable[[str], None]
     ) -> None:
         self.invitation, self._patience = invitation, patience
-        self._hello = structs.replace(hello, token=invitation.token)
+        self._hello = structs.replace(
+            hello, token=invitation.token, heartbeat=hello.role == "player"
+        )
         self.notify = notify
         self._open = ExitStack()
         self._lock = threading.Lock()
@@ -49,6 +51,7 @@ class Line:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._connection.say_goodbye()
         self._open.close()
 
     def send(self, message: FromClient) -> None:
@@ -59,6 +62,10 @@ class Line:
                 if self._answer_may_be_lost:
                     return
             self._connection.send(message)
+
+    @property
+    def latest_welcome(self) -> Welcome:
+        return self._connection.welcome
 
     def has_answered(self, turn: Turn) -> bool:
         return self._answer is not None and self._answer.turn == turn.id

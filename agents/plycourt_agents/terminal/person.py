@@ -19,6 +19,7 @@ from plycourt_protocol.messages.playing import (
     Error,
     Hint,
     Move,
+    Presence,
     Ready,
     Resign,
     Start,
@@ -26,6 +27,7 @@ from plycourt_protocol.messages.playing import (
     Undo,
     Welcome,
 )
+from plycourt_protocol.records import other
 from plycourt_protocol.search_report import SearchReport
 from plycourt_protocol.text import printable
 from plycourt_protocol.units import format_duration
@@ -34,6 +36,7 @@ POLL_SECONDS = 0.05  # between looks at the referee, while the person thinks
 SILENT_SECONDS = 1.5  # of waiting, before saying what for
 AMPLE_SECONDS = 600.0  # a watchdog this patient is not worth mentioning
 AIDS = ("hint", "undo")
+READY_PROMPT = "Press Enter when you are ready, and the clocks will start. "
 
 
 class Quit(Exception):
@@ -55,6 +58,9 @@ class Person:
         """Whether the person has the word, and not the referee."""
         self._prompted = False
         self._awaited = ""
+        self._readies_due = 0
+        """Held back until the person presses Enter, since a tournament's clock then starts."""
+        self._opponent_is_away = False
 
     @property
     def moves(self) -> str:
@@ -80,24 +86,33 @@ class Person:
             say()
 
     def _next_message(self) -> FromReferee | None:
-        while self._asking and self._dialogue and self._turn:
+        while self._readies_due or (self._asking and self._dialogue and self._turn):
             with suppress(TimeoutError):
                 return self._channel.receive(0)
             if not self._prompted:
                 self._prompted = True
-                print(self._dialogue.prompt(), end="", flush=True)
+                prompt = self._dialogue.prompt() if self._dialogue and self._turn else READY_PROMPT
+                print(prompt, end="", flush=True)
             try:
                 line = self._keyboard.read_line(POLL_SECONDS)
             except EOFError:
                 raise Quit from None
             if line is not None:
                 self._prompted = False
-                self._obey(self._dialogue, self._turn, line)
+                if self._dialogue and self._turn:
+                    self._obey(self._dialogue, self._turn, line)
+                else:
+                    self._say_ready()
         if self._start and self._awaited and sys.stdout.isatty():
             with suppress(TimeoutError):
                 return self._channel.receive(SILENT_SECONDS)
             say(f"Waiting for {self._awaited}...")
         return self._channel.receive()
+
+    def _say_ready(self) -> None:
+        for _ in range(self._readies_due):
+            self._channel.send(Ready())
+        self._readies_due = 0
 
     def _obey(self, dialogue: Dialogue, turn: Turn, line: str) -> None:
         answer = dialogue.understand(line)
@@ -118,13 +133,15 @@ class Person:
     def _hear(self, message: FromReferee | None) -> None:
         match message:
             case Welcome():  # after a dropped connection; the turn is asked again if it stands
-                self._turn, self._asking = None, False
+                self._turn, self._asking, self._readies_due = None, False, 0
+                if message.last_game and message.last_game.start == self._start:
+                    self._hear(message.last_game.end)
             case Start():
-                if message != self._start:  # the same one comes again after a dropped connection
-                    self._start, self._dialogue = message, None
-                self._turn, self._asking = None, False
-                self._channel.send(Ready())
+                self._get_ready(message)
+            case Presence() if self._start:
+                self._tell_of_opponent(self._start, message)
             case Board() if self._start:
+                self._say_ready()  # the game is under way already
                 self._follow(self._start, message.position.moves)
                 self._awaited = printable(self._start.opponent or "")
             case Turn() if self._start:
@@ -139,6 +156,23 @@ class Person:
             case End() if self._start:
                 self._follow(self._start, message.moves).conclude(message.verdict)
                 self._start, self._turn, self._asking = None, None, False
+                self._say_ready()  # every start is owed one
+
+    def _get_ready(self, start: Start) -> None:
+        if start != self._start:  # the same one comes again after a dropped connection
+            self._start, self._dialogue, self._opponent_is_away = start, None, False
+            if start.number:
+                say(f"Game {start.number} of {start.total}.")
+        self._turn, self._asking = None, False
+        self._readies_due += 1
+        if not (start.number and start.limits.timed and sys.stdin and sys.stdin.isatty()):
+            self._say_ready()
+
+    def _tell_of_opponent(self, start: Start, presence: Presence) -> None:
+        if (is_away := other(start.side) in presence.away) != self._opponent_is_away:
+            self._opponent_is_away = is_away
+            news = "has lost the connection" if is_away else "is back"
+            say(f"{printable(start.opponent or '')} {news}.")
 
     def _follow(self, start: Start, names: list[str]) -> Dialogue:
         game = parse_game(start.game)

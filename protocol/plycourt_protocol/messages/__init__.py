@@ -1,6 +1,8 @@
 """Every message of the wire protocol. docs/protocol.md is the reference."""
 
 SUBPROTOCOL = "plycourt.v1"
+GOODBYE = "goodbye"
+"""The reason in the close frame of a side that means to part. A proxy's never has it."""
 URL_VARIABLE = "PLYCOURT_URL"
 TOKEN_VARIABLE = "PLYCOURT_TOKEN"
 

@@ -24,12 +24,25 @@ class Accept(Message, frozen=True, kw_only=True):
     code: Name
 
 
+class Rematch(Message, frozen=True, kw_only=True):
+    """Ask for the last game again with sides swapped, or agree to that."""
+
+
 # From the referee
 
 
 class Waiting(Message, frozen=True, kw_only=True):
     code: str | None
     """What a friend accepts the challenge with."""
+    token: str | None = None
+    """The guests' pass, which the friend needs too."""
 
 
-LobbyRequest = Challenge | Accept
+class RematchOffer(Message, frozen=True, kw_only=True):
+    """To both guests."""
+
+    by: str | None
+    """None once the offer has lapsed."""
+
+
+LobbyRequest = Challenge | Accept | Rematch

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from plycourt_protocol.limits import Limits, TurnLimits
 from plycourt_protocol.messages import LONGEST_NOTE, MOST_NOTES
@@ -18,6 +18,9 @@ class Hello(Message, frozen=True, kw_only=True):
     token: Name | None = None
     name: Name | None = None
     person: bool = False
+    heartbeat: bool = False
+    only_if_vacant: bool = False
+    """Whether to be refused a seat that has a connection, and not to take it over."""
 
 
 class Ready(Message, frozen=True, kw_only=True):
@@ -34,6 +37,8 @@ class Move(Message, frozen=True, kw_only=True):
     search: Any = None
     problem: Any = None
     """In place of a move: what the client's bot did instead of choosing one."""
+    lenient: bool = False
+    """From a person: if the move is illegal, say why and ask again."""
 
 
 class Compiling(Message, frozen=True, kw_only=True):
@@ -63,18 +68,6 @@ class Hint(Message, frozen=True, kw_only=True):
 # From the referee
 
 
-class Welcome(Message, frozen=True, kw_only=True):
-    version: str
-    name: str | None = None
-    token: str | None = None
-    """A guest's own token, with which it can rejoin."""
-    organiser: bool = False
-    playing: bool = False
-    """Whether this seat has a game under way, whose `start` follows."""
-    menu: dict[str, list[str]] = {}  # noqa: RUF012
-    """The games on offer to a guest, each with its house agents."""
-
-
 class Start(Message, frozen=True, kw_only=True, omit_defaults=True):
     game_id: int | None
     """None when the turns that follow are questions outside any game."""
@@ -88,6 +81,9 @@ class Start(Message, frozen=True, kw_only=True, omit_defaults=True):
     allows: list[Literal["hint", "undo"]]
     rules: str | None = None
     """To our own client alone, from the referee that launched it: a game file's source."""
+    number: int | None = None
+    total: int | None = None
+    """For a tournament's seat: which of its games this is, and the most that it will have."""
 
 
 class Turn(Message, frozen=True, kw_only=True, omit_defaults=True):
@@ -129,6 +125,43 @@ class End(Message, frozen=True, kw_only=True):
     reason: Reason
     verdict: str
     moves: list[str]
+    called_off: bool = False
+    """Whether a guest never sat down to it, so that it is nobody's loss and is not saved."""
+
+
+class LastGame(Struct, frozen=True, kw_only=True):
+    """How a seat's last game ended, for a player who may not have been there to see it."""
+
+    start: Start
+    board: Board
+    end: End
+
+
+class Welcome(Message, frozen=True, kw_only=True):
+    version: str
+    name: str | None = None
+    token: str | None = None
+    """A guest's own token, with which it can rejoin."""
+    organiser: bool = False
+    playing: bool = False
+    """Whether this seat has a game under way, whose `start` follows."""
+    menu: dict[str, list[str]] = {}  # noqa: RUF012
+    """The games on offer to a guest, each with its house agents."""
+    last_game: LastGame | None = None
+    spectator_token: str | None = None
+    """For a spectator: a token that admits others to watch, and to nothing more."""
+    goodbye: str = ""
+    """The reason in this referee's last close frame. The first release gives none."""
+
+
+class Beat(Message, frozen=True, kw_only=True):
+    """Once a second, to a client that asked for a heartbeat."""
+
+
+class Presence(Message, frozen=True, kw_only=True):
+    """To a person, when a player loses its connection or returns."""
+
+    away: list[Side]
 
 
 class Error(Message, frozen=True, kw_only=True):

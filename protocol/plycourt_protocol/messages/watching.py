@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from plycourt_protocol.limits import Limits
 from plycourt_protocol.messages.base import Message, Name, Number
 from plycourt_protocol.messages.playing import Board
 from plycourt_protocol.records import Frame, GameResult, MoveRecord, Reason, Side, Standing
@@ -31,6 +32,14 @@ class Mistake(Struct, frozen=True, kw_only=True):
     remark: str
 
 
+class Evidence(Struct, frozen=True, kw_only=True):
+    """A sequential test's log-likelihood ratio, and the bounds at which it stops."""
+
+    ratio: float
+    lower: float
+    upper: float
+
+
 # From a spectator. Each request replaces the one before, and its answers repeat its number.
 
 
@@ -47,6 +56,11 @@ class ShowGame(Message, frozen=True, kw_only=True):
     game_id: Number
 
 
+class ShowInvitation(Message, frozen=True, kw_only=True):
+    request: Number = 0
+    code: Name
+
+
 # From the referee, unasked. Each is a whole snapshot, so a latecomer has missed nothing.
 
 
@@ -56,6 +70,7 @@ class Live(Message, frozen=True, kw_only=True):
     seconds_left: float | None
     finished: bool
     boards: list[Board]
+    evidence: Evidence | None = None
 
 
 class Standings(Message, frozen=True, kw_only=True):
@@ -106,6 +121,18 @@ class Replay(Message, frozen=True, kw_only=True):
     """None if no move of the game has been graded."""
     output: tuple[str, str]
     """Empty, except for the organiser."""
+    withheld: bool = False
+    """Whether a player that forfeited printed something that is left out here."""
+
+
+class Invitation(Message, frozen=True, kw_only=True):
+    request: int = 0
+    host: str
+    game: str
+    side: Side | None
+    """The friend's; None if it will be drawn."""
+    moves: list[str]
+    limits: Limits
 
 
 class Unavailable(Message, frozen=True, kw_only=True):
@@ -113,5 +140,5 @@ class Unavailable(Message, frozen=True, kw_only=True):
     message: str
 
 
-SpectatorRequest = ListGames | ShowGame
-ToSpectator = Live | Standings | Notices | GameList | InPlay | Replay | Unavailable
+SpectatorRequest = ListGames | ShowGame | ShowInvitation
+ToSpectator = Live | Standings | Notices | GameList | InPlay | Replay | Invitation | Unavailable

@@ -15,6 +15,7 @@ from plycourt.terminal import say, tell, warn
 from plycourt.workflows.connect import Client, Visit
 from plycourt.workflows.games import open_game
 from plycourt.workflows.local_agent import LocalAgent, check_agent
+from plycourt_agents.client.invitation import link_to
 from plycourt_agents.client.rejoining import Line
 from plycourt_agents.terminal.person import Person, Quit
 from plycourt_protocol.errors import InputError
@@ -178,7 +179,10 @@ def _tell_of_waiting(line: Line, flags: GuestFlags, waiting: Waiting) -> None:
     if waiting.code is not None:
         invitation = "INVITATION" if line.invitation.token else line.invitation.url
         command = shlex.join(["plycourt", "connect", invitation, "--accept", waiting.code])
-        return say(f"Waiting for your friend, who joins with: {printable(command)}")
+        say(f"Waiting for your friend, who joins with: {printable(command)}")
+        page = line.invitation.url.replace("ws", "http", 1)
+        link = link_to(page, join=waiting.code, token=waiting.token)
+        return say(f"  or in a browser: {printable(link)}")
     say("Waiting for another guest who asks for the same game and limits.")
     if house := line.welcome.menu.get(parse_game(flags.game or Challenge().game).name):
         say(f"To play the house instead, add --against with one of: {printable(', '.join(house))}")

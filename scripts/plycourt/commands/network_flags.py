@@ -8,11 +8,13 @@ from pathlib import Path
 from cyclopts import Parameter
 
 from plycourt.terminal import say, warn
+from plycourt_agents.client.invitation import link_to
 from plycourt_protocol.errors import InputError
 from plycourt_server.hosting.admission import Admission, load_certificate
 from plycourt_server.hosting.page import page_at
 from plycourt_server.hosting.server import JOIN_SECONDS, Hosting
-from plycourt_server.network.listener import MAX_CONNECTIONS, Address, Listener
+from plycourt_server.network.address import MAX_CONNECTIONS, Address
+from plycourt_server.network.listener import Listener
 
 
 @Parameter(name="*", group="Network")
@@ -25,7 +27,8 @@ class NetworkFlags:
     port: int | None = None
     """The port to listen on; 0 is any free one."""
     public_name: str | None = None
-    """The name that others reach this machine by, for invitations."""
+    """The name that others reach this machine by, or a proxy's address like https://NAME. It turns
+    tokens on."""
     certificate: Path | None = None
     """A PEM certificate, which turns on TLS."""
     key: Path | None = None
@@ -57,22 +60,36 @@ NO_NETWORK = NetworkFlags()
 
 
 def print_page_links(admission: Admission) -> None:
-    say(f"In a browser: {admission.invitation(admission.guest_token, page=True)}")
-    say(f"As the organiser: {admission.invitation(admission.organiser_token, page=True)}")
+    page = admission.listener.page_url
+    say(f"In a browser: {link_to(page, token=admission.guest_token)}")
+    say(f"As the organiser: {link_to(page, token=admission.organiser_token)}")
 
 
 def print_invitations(admission: Admission, seats: dict[str, str], *, page: bool = False) -> None:
-    address = admission.listener.address
-    if not address.is_loopback and address.tls is None:
-        warn("without --certificate, anyone on the network path can read the tokens")
+    def invitation(token: str | None) -> str:
+        return shlex.quote(link_to(admission.listener.url, token=token))
+
+    _tell_of_the_way_in(admission.listener)
     if page:
         print_page_links(admission)
-    say(f"To watch: plycourt watch {shlex.quote(admission.invitation(admission.guest_token))}")
+    say(f"To watch: plycourt watch {invitation(admission.spectator_token)}")
     if admission.takes_guests:
-        say(f"To play: plycourt connect {shlex.quote(admission.invitation(admission.guest_token))}")
+        say(f"To play: plycourt connect {invitation(admission.guest_token)}")
     for name, token in seats.items():
-        say(f"Invitation for {name}: plycourt connect {shlex.quote(admission.invitation(token))}")
+        say(f"Invitation for {name}: plycourt connect {invitation(token)}")
         if page:
-            say(f"  or in a browser: {admission.listener.page_url}/#play&seat={token}")
+            base = admission.listener.page_url.removesuffix("/")
+            say(f"  or in a browser: {base}/#play&seat={token}")
     if seats:
         say("The games begin when every invited player has joined. Add an AGENT to play by bot.")
+
+
+def _tell_of_the_way_in(listener: Listener) -> None:
+    address = listener.address
+    if address.needs_tokens and not listener.page_url.startswith("https:"):
+        warn("without --certificate, anyone on the network path can read the tokens")
+    if address.is_loopback and address.public_name:
+        say(f"Listening on {address.host} port {listener.port}, for a proxy.")
+        if not set(address.public_name) & set(":/"):
+            example = f"--public-name https://{address.public_name}"
+            warn(f"the links have this port too; for the proxy's own, write {example}")

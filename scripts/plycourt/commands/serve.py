@@ -1,3 +1,4 @@
+import shlex
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -17,10 +18,13 @@ from plycourt.workflows.games import open_game
 from plycourt.workflows.serve import browse, open_house, serve
 from plycourt_agents.client.invitation import USUAL_PORT
 from plycourt_protocol.errors import InputError
+from plycourt_protocol.text import counted
 from plycourt_server.hosting.terms import HOUSE_GAMES
 from plycourt_server.model.config import Casual, RunConfig
 from plycourt_server.store.files import create_results, read_results, write_results
 from plycourt_server.tournament.run import ActiveRun
+
+STANDING_SERVER = RunConfig(game="", entrants=(), plan=Casual())
 
 
 def run(
@@ -37,7 +41,8 @@ def run(
 
     Args:
         file: A results file to browse instead. It is only read, and nobody can play.
-        out: The results file to create; serve-1.db, or the next free name, unless given.
+        out: The results file, which is added to if a server has made it before; serve-1.db, or the
+            next free name, unless given.
         game: A game to offer beside the built-in ones: FILE.py or openspiel:NAME. Repeat it for
             several.
         house_games: How many games against house agents may be under way at once.
@@ -66,9 +71,16 @@ def _stand(
     house = open_house(limits.parse(), house_games, [*map(open_game, games)])
     hosting = network.hosting(USUAL_PORT)
     path = out or unused_path("serve", ".db")
-    create_results(path, RunConfig(game="", entrants=(), plan=Casual()))
+    if not path.is_file():
+        create_results(path, STANDING_SERVER)
     with ExitStack() as stack, write_results(path) as results:
-        say(f"Saving games to {path}. Ctrl-C stops the server.")
+        if (config := results.config).game:
+            raise InputError(
+                f"{path} holds another run ({config.title}); choose another --out, or to browse "
+                f"it: plycourt serve {shlex.quote(str(path))}"
+            )
+        so_far = f", after its {counted(saved, 'game')}" if (saved := results.count()) else ""
+        say(f"Saving games to {path}{so_far}. Ctrl-C stops the server.")
         try:
             alongside(ActiveRun(results), lambda run: serve(run, hosting, house), show_games)
         finally:

@@ -10,7 +10,7 @@ from rich.live import Live as LiveDisplay
 from rich.text import Text
 
 from plycourt.commands.joining_flags import USUAL_JOINING, JoiningFlags
-from plycourt.display import describe_progress, leaders, progress_bar
+from plycourt.display import describe_progress, evidence_bar, leaders, progress_bar
 from plycourt.terminal import out
 from plycourt_agents.client.rejoining import Line
 from plycourt_protocol.messages.playing import Board, Hello
@@ -45,9 +45,8 @@ class Scene:
     def progress(self) -> str:
         if (live := self.live) is None:
             return "no games yet"
-        return describe_progress(
-            live.played, live.total, None if live.finished else live.seconds_left
-        )
+        left = None if live.finished else live.seconds_left
+        return describe_progress(live.played, live.total, left, live.evidence)
 
 
 def run(url: str, /, *, joining: JoiningFlags = USUAL_JOINING) -> None:
@@ -113,11 +112,12 @@ def picture(scene: Scene, width: int, height: int) -> RenderableType:
     if (live := scene.live) is None:
         return Text(scene.progress)
     parts: list[RenderableType] = [Text(scene.title, "bold")]
-    parts.append(
-        progress_bar(live.played, live.total, scene.progress)
-        if live.total
-        else Text(scene.progress)
-    )
+    if live.evidence:
+        parts.append(evidence_bar(live.evidence, scene.progress))
+    elif live.total:
+        parts.append(progress_bar(live.played, live.total, scene.progress))
+    else:
+        parts.append(Text(scene.progress))
     rows = scene.standings.standings if scene.standings else []
     room = height - (OTHER_LINES + min(len(rows), FEWEST_LEADERS) if rows else 3)
     if boards := _boards_that_fit(live.boards, monotonic() - scene.seen_at, width, room):

@@ -51,7 +51,7 @@ class Visit:
         match message:
             case Start() if message.game_id is not None:
                 if self.game not in (None, message):
-                    self._count(None)
+                    self._count(self._missed_end())
                 self.game, self._unanswered = message, None
             case Waiting():
                 self._unanswered = None
@@ -62,11 +62,15 @@ class Visit:
                 self._count(message)
                 return self._ask_for_a_game()
             case Welcome(playing=False) if self.game:
-                self._count(None)
+                self._count(self._missed_end())
                 return self._ask_for_a_game()
             case Welcome(playing=False) if self._unanswered:
                 self._line.send(self._unanswered)
         return True
+
+    def _missed_end(self) -> End | None:
+        last = self._line.latest_welcome.last_game
+        return last.end if last and last.start == self.game else None
 
     def _ask_for_a_game(self) -> bool:
         if self._requests is None:
@@ -77,7 +81,7 @@ class Visit:
         return self._unanswered is not None
 
     def _count(self, end: End | None) -> None:
-        """`end` is None for a game that ended while the connection was down."""
+        """`end` is None if the game ended while the connection was down, and is not known."""
         start, self.game = self.game, None
         if start is not None:
             self.outcomes[_outcome(start, end)] += 1
@@ -85,7 +89,7 @@ class Visit:
 
 
 def _outcome(start: Start, end: End | None) -> str:
-    if end is None:
+    if end is None or end.called_off:
         return "unseen"
     if end.winner is None and end.reason == "normal":
         return "drawn"

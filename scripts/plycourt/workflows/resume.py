@@ -102,7 +102,11 @@ def _sandbox_notices(
 def _check_request(results: Results, add: Sequence[str], replay: Sequence[str]) -> None:
     config = results.config
     if isinstance(config.plan, Casual):
-        raise InputError(f"{results.path} holds casual games, so there is no schedule to resume")
+        more = f"; to host more: plycourt serve --out {shlex.quote(str(results.path))}"
+        raise InputError(
+            f"{results.path} holds casual games, so there is no schedule to resume"
+            + more * (not config.game)
+        )
     if add and not isinstance(config.plan, RoundRobin | Gauntlet):
         raise InputError(
             f"--add is for a round robin or a gauntlet, and {results.path} holds a {config.title}, "

@@ -1,7 +1,7 @@
-"""Guests of a standing server, and the games that they find with the house or one another."""
+"""The games that guests of a standing server find, with the house or with one another."""
 
 import random
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import count
 
 import trio
@@ -10,122 +10,191 @@ from msgspec import structs
 from plycourt_protocol.errors import HostError, InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.limits import Limits
-from plycourt_protocol.messages.lobby import Accept, Challenge, LobbyRequest, Waiting
+from plycourt_protocol.messages.lobby import (
+    Accept,
+    Challenge,
+    LobbyRequest,
+    Rematch,
+    RematchOffer,
+    Waiting,
+)
 from plycourt_protocol.messages.playing import Error, Hello, Resign
-from plycourt_protocol.records import SIDES, Side
-from plycourt_protocol.text import counted, printable, shorten
+from plycourt_protocol.messages.watching import Invitation
+from plycourt_protocol.records import SIDES, Side, other
+from plycourt_protocol.text import counted, printable
+from plycourt_server.hosting.guests import Guest, Guests, Offer
 from plycourt_server.hosting.terms import ADVISER, ANYONE, FRIEND, House, Terms, read_terms
 from plycourt_server.model.entrant import Entrant, Fixture, seeds_for
 from plycourt_server.model.events import Notice
 from plycourt_server.network.link import Link
+from plycourt_server.referee.game import GameInPlay
 from plycourt_server.referee.referee import Referee
-from plycourt_server.referee.runner import REJOIN_SECONDS, Aids
+from plycourt_server.referee.runner import Aids
 from plycourt_server.referee.seat import Seat, new_token, same_token
 from plycourt_server.tournament.run import ActiveRun
 
-LONGEST_NAME = 40
-INVITATION_SECONDS = 900.0  # for a host that is away: a phone drops the page to send the link
-MOST_AWAY = 2000  # guests remembered after their connection has gone
-
-
-@dataclass(eq=False)
-class _Offer:
-    terms: Terms
-    side: Side | None
-    code: str | None
-
 
 class Lobby:
-    """Owns the guests between their games: their names, their offers, and who is playing."""
+    """Owns the guests' offers and their games, so that each guest has one of them at most."""
 
     def __init__(
-        self, nursery: trio.Nursery, referee: Referee, run: ActiveRun, house: House
+        self,
+        nursery: trio.Nursery,
+        referee: Referee,
+        run: ActiveRun,
+        house: House,
+        guest_token: str | None,
     ) -> None:
         self._nursery, self._referee, self._run = nursery, referee, run
-        self.house = house
-        self._offers: dict[Seat, _Offer] = {}
-        self._playing: set[Seat] = set()
+        self.house, self._guest_token = house, guest_token
+        self._offers: dict[Guest, Offer] = {}  # the longest waiting first
+        reserved = {ADVISER, *(agent for agents in house.menu.values() for agent in agents)}
+        self._guests = Guests(referee.pool, reserved, self._offers, self._withdraw)
         self._house_games = 0
-        self._game_ids = count(1)
-        nursery.start_soon(self._forget_absentees)
+        self._game_ids = count(run.scoreboard.last_id + 1)
+        nursery.start_soon(self._guests.forget_absentees)
 
     def admit(self, link: Link, hello: Hello) -> Seat:
-        seat = self._referee.pool.invite(self._free_name(hello.name))
+        guest = self._guests.add(hello.name)
+        seat = guest.seat
         seat.welcome = structs.replace(seat.welcome, token=seat.token, menu=self.house.menu)
-        seat.on_request = lambda request: self._serve(seat, request)
+        seat.on_request = lambda request: self._serve(guest, request)
         seat.join(link, hello)
         return seat
 
     def remind(self, seat: Seat) -> None:
-        """Tell a guest that has come back of its challenge, if that still stands."""
-        if seat in self._offers:
-            seat.send(Waiting(code=self._offers[seat].code))
+        """Tell a guest that has come back how things stand."""
+        guest = self._guests.in_seat(seat)
+        if guest.missed:
+            seat.send(Error(message=guest.missed))
+            guest.missed = None
+        if offer := self._offers.get(guest):
+            self._make(guest, offer)
+        elif asker := self._asking_for_rematch(guest):
+            seat.send(RematchOffer(by=asker.seat.name))
 
-    def _free_name(self, wanted: str | None) -> str:
-        name = shorten(printable((wanted or "").strip()), LONGEST_NAME) or "guest"
-        guests = self._referee.pool.invited
-        if name in guests and self._is_absent(guests[name]) and guests[name] not in self._offers:
-            self._dismiss(guests[name])
-        house = {ADVISER, *(agent for agents in self.house.menu.values() for agent in agents)}
-        names = (name if number == 1 else f"{name} {number}" for number in count(1))
-        return next(name for name in names if name not in guests and name not in house)
+    def invitation(self, code: str) -> Invitation:
+        """Raises `InputError`."""
+        host, (terms, side, *_) = self._host_with(code)
+        return Invitation(
+            host=host.seat.name,
+            game=terms.game,
+            side=side and other(side),
+            moves=list(terms.opening),
+            limits=terms.limits,
+        )
 
-    def _serve(self, seat: Seat, request: LobbyRequest | Resign) -> None:
+    # Offers
+
+    def _serve(self, guest: Guest, request: LobbyRequest | Resign) -> None:
         try:
-            if seat in self._playing:
+            if guest.is_playing:
                 raise InputError("finish or resign your game first")
             if isinstance(request, Accept):
-                return self._accept(seat, request.code)
-            self._offers.pop(seat, None)
+                return self._accept(guest, request.code)
+            self._withdraw(guest, and_decline=not isinstance(request, Rematch))
             if isinstance(request, Challenge):
-                self._challenge(seat, request)
+                self._challenge(guest, request)
+            elif isinstance(request, Rematch):
+                self._rematch(guest)
         except InputError as error:
-            seat.send(Error(message=printable(str(error))))
+            guest.seat.send(Error(message=printable(str(error))))
 
-    def _challenge(self, seat: Seat, challenge: Challenge) -> None:
-        code = new_token() if challenge.against == FRIEND else None
-        offer = _Offer(read_terms(challenge, self.house), challenge.side, code)
-        if challenge.against not in (ANYONE, FRIEND):
-            self._play_the_house(seat, offer, challenge.against)
-        elif host := next((s for s, o in self._offers.items() if s.link and _fit(o, offer)), None):
-            self._play_a_guest(host, seat, offer.side)
+    def _challenge(self, guest: Guest, challenge: Challenge) -> None:
+        terms = read_terms(challenge, self.house)
+        if challenge.against in (ANYONE, FRIEND):
+            code = new_token() if challenge.against == FRIEND else None
+            self._make(guest, Offer(terms, challenge.side, code))
         else:
-            self._offers[seat] = offer
-            seat.send(Waiting(code=code))
+            self._play_the_house(guest, terms, challenge.side, challenge.against)
 
-    def _accept(self, seat: Seat, code: str) -> None:
+    def _accept(self, guest: Guest, code: str) -> None:
+        host, offer = self._host_with(code)
+        if host is guest:
+            raise InputError("this invitation is your own; send it to your friend")
+        self._play_a_guest(host, guest, offer.terms, offer.side)
+
+    def _rematch(self, guest: Guest) -> None:
+        if (offer := guest.rematch) is None or offer.opponent is None:
+            raise InputError("you have played no game here yet")
+        if isinstance(rival := offer.opponent, str):
+            return self._play_the_house(guest, offer.terms, offer.side, rival)
+        if rival not in self._guests or not (rival.rematch and rival.rematch.opponent is guest):
+            raise InputError(f"{rival.seat.name} has left, or gone on to another game")
+        if self._asking_for_rematch(guest):
+            return self._play_a_guest(guest, rival, offer.terms, offer.side)
+        return self._make(guest, offer)
+
+    def _make(self, guest: Guest, offer: Offer) -> None:
+        """Start the game if somebody waits for it, and otherwise let the offer stand."""
+        if not (offer.code or offer.opponent) and (host := self._stranger_for(guest, offer)):
+            side = self._offers[host].side or (offer.side and other(offer.side))
+            return self._play_a_guest(host, guest, offer.terms, side)
+        self._offers[guest] = offer
+        if isinstance(offer.opponent, Guest):
+            for seat in (guest.seat, offer.opponent.seat):
+                seat.send(RematchOffer(by=guest.seat.name))
+        else:
+            guest.seat.send(Waiting(code=offer.code, token=self._guest_token))
+        return None
+
+    def _stranger_for(self, guest: Guest, wanted: Offer) -> Guest | None:
+        """Two people who want one side would rather play than wait, so the first has it."""
+        clashes = {
+            host: offer.side is not None and offer.side == wanted.side
+            for host, offer in self._offers.items()
+            if host is not guest and host.seat.link and offer == Offer(wanted.terms, offer.side)
+        }
+        fit = (h for h in clashes if not clashes[h] or (h.seat.person and guest.seat.person))
+        return min(fit, key=clashes.__getitem__, default=None)
+
+    def _host_with(self, code: str) -> tuple[Guest, Offer]:
         for host, offer in self._offers.items():
-            if offer.code and same_token(code, offer.code):
-                if host is seat:
-                    raise InputError("this invitation is your own; send it to your friend")
-                self._offers.pop(seat, None)
-                return self._play_a_guest(host, seat, None)
+            if offer.code and same_token(code, offer.code) and host in self._guests:
+                return host, offer
         raise InputError("this invitation has been used or withdrawn; ask for a new one")
 
-    def _play_a_guest(self, host: Seat, guest: Seat, guest_side: Side | None) -> None:
-        offer = self._offers.pop(host)
-        players = [_as_entrant(seat, offer.terms.limits) for seat in (host, guest)]
-        swap = guest_side == "X" if guest_side else (offer.side or random.choice(SIDES)) == "O"
-        self._begin([host, guest], players[:: -1 if swap else 1], offer.terms, Aids())
+    def _asking_for_rematch(self, guest: Guest) -> Guest | None:
+        return next((host for host, offer in self._offers.items() if offer.opponent is guest), None)
 
-    def _play_the_house(self, seat: Seat, offer: _Offer, agent: str) -> None:
+    def _withdraw(self, guest: Guest, *, and_decline: bool = True) -> None:
+        """Its own offer, and any rematch that it has been offered."""
+        if and_decline and (asker := self._asking_for_rematch(guest)):
+            self._withdraw(asker, and_decline=False)
+        offer = self._offers.pop(guest, None)
+        if offer and isinstance(offer.opponent, Guest):
+            for seat in (guest.seat, offer.opponent.seat):
+                seat.send(RematchOffer(by=None))
+
+    # Games
+
+    def _play_a_guest(self, host: Guest, guest: Guest, terms: Terms, side: Side | None) -> None:
+        """`side` is the host's."""
+        x, o = (host, guest) if (side or random.choice(SIDES)) == "X" else (guest, host)
+        players = [_as_entrant(each.seat, terms.limits) for each in (x, o)]
+        self._begin([x, o], players, terms, Aids())
+        x.rematch, o.rematch = Offer(terms, "O", opponent=o), Offer(terms, "X", opponent=x)
+
+    def _play_the_house(self, guest: Guest, terms: Terms, side: Side | None, agent: str) -> None:
         if self._house_games >= self.house.most_games:
             busy = counted(self.house.most_games, "game")
             raise InputError(f"the house is playing its limit of {busy}; try again soon")
-        game, limits = parse_game(offer.terms.game), offer.terms.limits
+        game, seat, side = parse_game(terms.game), guest.seat, side or random.choice(SIDES)
         players = [
-            _as_entrant(seat, Limits() if seat.person else limits),
-            self.house.enter(agent, game, limits),
+            _as_entrant(seat, Limits() if seat.person else terms.limits),
+            self.house.enter(agent, game, terms.limits),
         ]
         adviser = self._referee.adviser(self.house.adviser(game), game.spec)
         aids = Aids(undo="own", adviser=adviser) if seat.person else Aids()
         for name in (agent, ADVISER):  # one slow start must not bar it from every later game
             self._referee.pool.pardon(name)
         self._house_games += 1
-        swap = (offer.side or random.choice(SIDES)) == "O"
-        self._begin([seat], players[:: -1 if swap else 1], offer.terms, aids)
+        self._begin([guest], players if side == "X" else players[::-1], terms, aids)
+        guest.rematch = Offer(terms, other(side), opponent=agent)
 
-    def _begin(self, guests: list[Seat], players: list[Entrant], terms: Terms, aids: Aids) -> None:
+    def _begin(
+        self, guests: Sequence[Guest], players: list[Entrant], terms: Terms, aids: Aids
+    ) -> None:
         game_id = next(self._game_ids)
         fixture = Fixture(
             id=game_id,
@@ -136,44 +205,29 @@ class Lobby:
             opening=terms.opening,
             seeds=seeds_for(self._run.config.seed, game_id),
         )
-        self._playing.update(guests)
-        self._nursery.start_soon(self._hold, guests, fixture, aids)
+        for guest in guests:
+            self._withdraw(guest)
+            guest.is_playing = True
+        self._nursery.start_soon(self._hold, guests, GameInPlay(fixture), aids)
 
-    async def _hold(self, guests: list[Seat], fixture: Fixture, aids: Aids) -> None:
+    async def _hold(self, guests: Sequence[Guest], game: GameInPlay, aids: Aids) -> None:
         try:
-            record = await self._referee.play(fixture, aids)
+            record = await self._referee.play_guests(game, aids)
         except HostError as error:  # it need not end the others' games
             self._run.feed.notice(Notice("host", str(error)))
-            for seat in guests:
-                seat.hang_up("the server cannot hold this game; try again later")
+            for guest in guests:
+                guest.seat.hang_up("the server cannot hold this game; try again later")
             return
+        except BaseException:  # the server is stopping
+            if self._run.scoreboard.board(game.fixture.id or 0):  # it had begun
+                await self._run.deliver(game.record_so_far())
+            raise
         finally:
-            self._playing.difference_update(guests)
+            for guest in guests:
+                guest.is_playing = False
             self._house_games -= len(guests) == 1
-        await self._run.deliver(record)
-
-    def _is_absent(self, seat: Seat) -> bool:
-        return seat.link is None and seat not in self._playing
-
-    def _dismiss(self, seat: Seat) -> None:
-        self._offers.pop(seat, None)
-        self._referee.pool.dismiss(seat)
-
-    async def _forget_absentees(self) -> None:
-        since: dict[Seat, float] = {}
-        while True:
-            await trio.sleep(1)
-            now, guests = trio.current_time(), self._referee.pool.invited.values()
-            since = {seat: since.get(seat, now) for seat in guests if self._is_absent(seat)}
-            for place, seat in enumerate(reversed(since)):
-                patience = INVITATION_SECONDS if seat in self._offers else REJOIN_SECONDS
-                if now - since[seat] > patience or place >= MOST_AWAY:
-                    self._dismiss(seat)
-
-
-def _fit(waiting: _Offer, new: _Offer) -> bool:
-    public = waiting.code is None and new.code is None
-    return public and waiting.terms == new.terms and (new.side is None or new.side != waiting.side)
+        if record is not None:
+            await self._run.deliver(record)
 
 
 def _as_entrant(seat: Seat, limits: Limits) -> Entrant:

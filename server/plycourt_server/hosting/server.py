@@ -1,9 +1,10 @@
 """Opening a run to the outside: remote players, spectators, guests and the browser's page."""
 
+import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
-from urllib.parse import urlsplit
+from functools import partial
 
 import trio
 
@@ -11,12 +12,15 @@ from plycourt_server.hosting.admission import AccessTokens, Admission
 from plycourt_server.hosting.lobby import Lobby
 from plycourt_server.hosting.spectators import Archive, Spectators
 from plycourt_server.hosting.terms import House
+from plycourt_server.model.events import Notice
 from plycourt_server.network.listener import Listener, Pages
 from plycourt_server.referee.referee import Referee
+from plycourt_server.referee.seat import Seat
 from plycourt_server.store.files import read_results
 from plycourt_server.tournament.run import ActiveRun
 
 JOIN_SECONDS = 600.0
+PERSONS_MOVE_SECONDS, PERSONS_CLOCK_SECONDS = 3.0, 30.0  # less is meant for a program
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Hosting:
     def reopened(self) -> "Hosting":
         """On the same port and with the same tokens, so that every link given out still works."""
         self.listener.close()
-        address = replace(self.listener.address, port=urlsplit(self.listener.url).port or 0)
+        address = replace(self.listener.address, port=self.listener.port)
         return replace(self, listener=Listener(address))
 
 
@@ -40,11 +44,16 @@ async def open_server(
     hosting: Hosting, run: ActiveRun, referee: Referee | None, house: House | None = None
 ) -> AsyncIterator[None]:
     """Open the doors, and wait for the run's remote entrants. With a `house`, guests may play."""
-    remote = [entrant.name for entrant in run.config.entrants if entrant.is_remote]
-    seats = [referee.pool.invite(name) for name in remote] if referee else []
+    seats, tokens = _invite(run, referee) if referee else [], hosting.tokens
+    tokens.seats.update({seat.token: seat for seat in seats})
     async with _open_spectators(run) as spectators, trio.open_nursery() as nursery:
-        lobby = Lobby(nursery, referee, run, house) if referee and house else None
-        admission = Admission(hosting.listener, hosting.tokens, spectators, referee, lobby)
+        lobby = None
+        if referee and house:
+            guest_token = tokens.guest if hosting.listener.address.needs_tokens else None
+            lobby = Lobby(nursery, referee, run, house, guest_token)
+            spectators.find_invitation = lobby.invitation
+        on_person = partial(_warn_of_a_bots_limit, run)
+        admission = Admission(hosting.listener, tokens, spectators, referee, lobby, on_person)
         nursery.start_soon(hosting.listener.serve, admission.admit, hosting.pages)
         nursery.start_soon(spectators.serve)
         hosting.announce(admission, {seat.name: seat.token for seat in seats})
@@ -58,6 +67,27 @@ async def open_server(
             if referee:
                 referee.pool.say_goodbye()
             nursery.cancel_scope.cancel()
+
+
+def _invite(run: ActiveRun, referee: Referee) -> list[Seat]:
+    board, entrants = run.scoreboard, run.config.entrants
+    seats = [referee.pool.invite(entrant.name) for entrant in entrants if entrant.is_remote]
+    for seat in seats:
+        seat.games = (board.tally.games_of(seat.name), board.schedule.games_of(seat.name))
+    return seats
+
+
+def _warn_of_a_bots_limit(run: ActiveRun, seat: Seat) -> None:
+    limits = next(entrant.limits for entrant in run.config.entrants if entrant.name == seat.name)
+    clocks = [limits.clock if limits.increment < PERSONS_MOVE_SECONDS else None, limits.cpu_time]
+    is_short = any((clock or math.inf) < PERSONS_CLOCK_SECONDS for clock in clocks)
+    if is_short or (limits.move_time or math.inf) < PERSONS_MOVE_SECONDS:
+        own = "move-time=60s" if limits.move_time else "clock=5m" if limits.clock else "cpu-time=5m"
+        text = (
+            f"a person has taken this seat, and will lose on time with {limits}; a seat can have "
+            f"a limit of its own, as in remote:{seat.name},{own}"
+        )
+        run.feed.notice(Notice("host", text, seat.name))
 
 
 @asynccontextmanager

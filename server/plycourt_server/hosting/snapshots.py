@@ -50,8 +50,9 @@ class Snapshots:
         board = self._board
         # A clock runs between moves too, and a latecomer must find it right.
         second = int(trio.current_time()) if board.boards(1) else None
+        rated, uncounted = sum(row.games for row in board.standings()), board.tally.uncounted
         snapshots = [
-            self._make(self._standings, sum(row.games for row in board.standings())),
+            self._make(self._standings, (rated, uncounted)),
             self._make(self._live, (board.changes, second)),
         ]
         if organiser and self._notices:
@@ -71,6 +72,7 @@ class Snapshots:
             seconds_left=board.seconds_left(),
             finished=board.finished,
             boards=board.boards(MOST_BOARDS),
+            evidence=board.evidence(),
         )
 
     def _standings(self) -> Standings:

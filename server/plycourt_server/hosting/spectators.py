@@ -1,6 +1,7 @@
 """Spectators. They are served on a timer and within a share of the time, so no number of them,
 and nothing that they ask for, can slow a game."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from time import thread_time
 
@@ -14,9 +15,11 @@ from plycourt_protocol.messages.playing import Welcome
 from plycourt_protocol.messages.watching import (
     GameList,
     InPlay,
+    Invitation,
     ListGames,
     Replay,
     ShowGame,
+    ShowInvitation,
     SpectatorRequest,
     Unavailable,
 )
@@ -37,17 +40,26 @@ class Archive:
         self._results = results
         self._grades = cache(partial(Grades.load, results))
         self._replay = lru_cache(KEPT_REPLAYS)(self._read_replay)
+        self._grades_seen = 0
 
-    def answer(self, request: SpectatorRequest, organiser: bool) -> Message:
+    def answer(self, request: ListGames | ShowGame, organiser: bool) -> Message:
         try:
             if isinstance(request, ListGames):
                 return self._list(request)
+            self._see_new_grades()
             replay = self._replay(request.game_id, organiser)
             return structs.replace(replay, request=request.request)
         except InputError as error:
             # The error names the file, whose place is no business of a visitor's.
             why = str(error) if organiser else "the results file cannot be read"
             return Unavailable(request=request.request, message=why)
+
+    def _see_new_grades(self) -> None:
+        """`report --grade` may have added some since."""
+        if (grades := self._results.count_grades()) != self._grades_seen:
+            self._grades_seen = grades
+            self._grades.cache_clear()
+            self._replay.cache_clear()
 
     def _list(self, request: ListGames) -> GameList:
         a, b = request.a, request.b
@@ -103,6 +115,7 @@ class Spectators:
         self._spectators: set[Spectator] = set()
         self._queue: dict[Spectator, None] = {}  # for the archive, in order of asking
         self._queued = trio.Event()
+        self.find_invitation: Callable[[str], Invitation] = _no_invitation
 
     def admit(self, link: Link, welcome: Welcome) -> Spectator:
         link.send(welcome)
@@ -170,11 +183,20 @@ class Spectators:
         if request is None:
             return 0.0
         spectator.request = None
+        if isinstance(request, ShowInvitation):
+            spectator.link.send(self._invitation(request))
+            return thread_time() - began
         answer, spent = await trio.to_thread.run_sync(self._look_up, request, spectator.organiser)
         spectator.link.send(answer)
         return spent
 
-    def _look_up(self, request: SpectatorRequest, organiser: bool) -> tuple[Message, float]:
+    def _invitation(self, request: ShowInvitation) -> Message:
+        try:
+            return structs.replace(self.find_invitation(request.code), request=request.request)
+        except InputError as error:
+            return Unavailable(request=request.request, message=str(error))
+
+    def _look_up(self, request: ListGames | ShowGame, organiser: bool) -> tuple[Message, float]:
         began = thread_time()
         return self._archive.answer(request, organiser), thread_time() - began
 
@@ -188,6 +210,10 @@ class Spectators:
         elif board.position.moves != spectator.moves_shown:
             spectator.moves_shown = board.position.moves
             spectator.link.send(InPlay(request=request.request, board=board))
+
+
+def _no_invitation(code: str) -> Invitation:
+    raise InputError("this server hosts no guests' games")
 
 
 def _rest_after(seconds: float) -> float:

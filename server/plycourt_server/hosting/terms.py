@@ -52,7 +52,7 @@ def read_terms(challenge: Challenge, house: House) -> Terms:
     for name in challenge.limits:
         if name not in GUEST_LIMITS:
             raise unknown("limit", name, GUEST_LIMITS)
-    asked = parse_limits(challenge.limits)
+    asked = parse_limits(challenge.limits, as_flags=False)
     if challenge.against not in (ANYONE, FRIEND):
         _check_house_limits(asked)
     operator = house.limits

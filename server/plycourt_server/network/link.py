@@ -17,13 +17,16 @@ from websockets.typing import Subprotocol
 
 from plycourt_protocol import codec
 from plycourt_protocol.errors import PlycourtError, ProtocolError
-from plycourt_protocol.messages import SUBPROTOCOL
+from plycourt_protocol.messages import GOODBYE, SUBPROTOCOL
 from plycourt_protocol.messages.base import Message
-from plycourt_protocol.messages.playing import Error, Hello
+from plycourt_protocol.messages.playing import Beat, Error, Hello
 
 HANDSHAKE_SECONDS = 10.0  # from connecting to saying hello
 FRAMES_A_SECOND = 50  # pings included, answers to the referee's questions not
 FRAME_BURST = 200
+BEAT_SECONDS = 1.0
+MOST_UNANSWERED_BEATS = 4  # counted and not timed, so that a suspended referee drops nobody
+BEATS_TO_A_PONG = 20  # proxies close a connection that is silent for a minute
 
 
 class Refusal(PlycourtError):
@@ -76,6 +79,8 @@ class Link:
         self._fragments: list[Frame] = []
         self._frames_left, self._counted_at = float(FRAME_BURST), now()
         self._ended = False
+        self._hello: Hello | None = None
+        self._beats = self._unanswered_beats = 0
         self.uses_json = False
         transport.allow(HANDSHAKE_SECONDS)
 
@@ -83,6 +88,11 @@ class Link:
     def congested(self) -> bool:
         """Whether the client has yet to read what it was sent."""
         return self._transport.congested
+
+    @property
+    def said_goodbye(self) -> bool:
+        """Whether the client closed the connection because it has finished."""
+        return getattr(self._protocol.close_rcvd, "reason", None) == GOODBYE
 
     def unread_seconds(self) -> float:
         """How long the message now being taken may have waited to be read."""
@@ -101,15 +111,30 @@ class Link:
             (self._protocol.send_text if self.uses_json else self._protocol.send_binary)(data)
             self._flush()
 
+    def beat(self) -> None:
+        """Show a client that the connection lives, and drop a player for whom it does not."""
+        if self._hello is None or self._protocol.state is not State.OPEN or self.congested:
+            return
+        self._beats += 1
+        if self._unanswered_beats >= MOST_UNANSWERED_BEATS:
+            self.end()
+        elif self._hello.heartbeat:
+            # A browser answers a ping even for a tab that it has put to sleep, but hides it from
+            # the page. Hence both.
+            if self._hello.role == "player":
+                self._unanswered_beats += 1
+                self._protocol.send_ping(b"")
+            self.send(Beat())
+        elif self._beats % BEATS_TO_A_PONG == 0:
+            self._protocol.send_pong(b"")  # which asks for no answer
+            self._flush()
+
     def close(self, why: str | None = None) -> None:
-        """Hang up from our side, with an error if there is a `why`. The peer is not told."""
-        self._ended = True
-        if why is not None:
-            self.send(Error(message=why, fatal=True))
-        if self._protocol.state is State.OPEN:
-            self._protocol.fail(CloseCode.POLICY_VIOLATION if why else CloseCode.NORMAL_CLOSURE)
-        self._flush()
-        self._transport.close()
+        """Hang up for good, with an error if there is a `why`. The peer is not told."""
+        if why is None:
+            return self._hang_up(CloseCode.NORMAL_CLOSURE, GOODBYE)
+        self.send(Error(message=why, fatal=True))
+        return self._hang_up(CloseCode.POLICY_VIOLATION)
 
     def feed(self, data: bytes) -> None:
         """Take bytes from the client. Nothing that they hold makes this raise."""
@@ -134,9 +159,19 @@ class Link:
     def end(self, violation: Violation | None = None) -> None:
         """The client has gone, or is thrown out."""
         if not self._ended:
-            self.close(str(violation) if violation else None)
+            if violation is None:
+                self._hang_up(CloseCode.GOING_AWAY)
+            else:
+                self.close(str(violation))
             if self._peer is not None:
                 self._peer.lost(self, violation)
+
+    def _hang_up(self, code: CloseCode, reason: str = "") -> None:
+        self._ended = True
+        if self._protocol.state is State.OPEN:
+            self._protocol.fail(code, reason)
+        self._flush()
+        self._transport.close()
 
     def _shake_hands(self, request: Request) -> None:
         if self._protocol.eof_sent:  # junk followed the request
@@ -154,6 +189,7 @@ class Link:
 
     def _take_frame(self, frame: Frame) -> None:
         self._count_frame()
+        self._unanswered_beats = 0
         if frame.opcode not in DATA_OPCODES:
             return
         self._fragments.append(frame)
@@ -181,7 +217,7 @@ class Link:
                 self._peer.receive(message)
             elif isinstance(message, Hello):
                 self._transport.allow(math.inf)
-                self._peer = self._door.admit(self, message)
+                self._hello, self._peer = message, self._door.admit(self, message)
             else:
                 raise ProtocolError(f"the first message must be hello, not {message.type}")
         except ProtocolError as error:

@@ -1,14 +1,11 @@
 """A listening socket, and the checks on whoever connects to it."""
 
-import ipaddress
 import logging
 import os
 import socket
-import ssl
 from collections.abc import Callable
 from dataclasses import dataclass
 from http import HTTPStatus
-from urllib.parse import urlsplit
 
 import trio
 from websockets.datastructures import Headers
@@ -17,40 +14,18 @@ from websockets.http11 import Request, Response
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.messages.playing import Hello
 from plycourt_server import system
-from plycourt_server.network.link import Link, Peer
+from plycourt_server.network.address import Address
+from plycourt_server.network.link import BEAT_SECONDS, Link, Peer
 from plycourt_server.network.wire import Wire
 
-MAX_CONNECTIONS = 2000
 SPARE_CONNECTIONS = 100  # past the limit, this many at a time are told so; the rest are dropped
 SANDBOX_CONNECTIONS = 3  # a bot needs one, and must not use up the referee's descriptors
+BEATS_TOGETHER = 20  # links, before the games get the loop back
 SPARE_FILES = 1000  # descriptors for everything else, the agents' pipes above all
+PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 
 Pages = Callable[[str], Response | None]
 """The response to a plain GET of a raw path, if there is such a page."""
-
-
-@dataclass(frozen=True)
-class Address:
-    """Where to listen. Port 0 is any free one."""
-
-    host: str = "127.0.0.1"
-    port: int = 0
-    tls: ssl.SSLContext | None = None
-    public_name: str | None = None
-    """The name that others reach this machine by, if it is not its own."""
-    max_connections: int = MAX_CONNECTIONS
-
-    @property
-    def is_loopback(self) -> bool:
-        address = _ip_address(self.host)
-        return address.is_loopback if address else self.host == "localhost"
-
-    @property
-    def shown_host(self) -> str:
-        address = _ip_address(self.host)
-        if self.public_name or (address and address.is_unspecified):
-            return self.public_name or socket.gethostname()
-        return f"[{self.host}]" if ":" in self.host else self.host
 
 
 class Listener:
@@ -63,9 +38,10 @@ class Listener:
         self._connections = 0
         files = system.allow_open_files(address.max_connections + SPARE_CONNECTIONS + SPARE_FILES)
         self.capacity = min(address.max_connections, max(files - SPARE_FILES, files // 2))
-        secure = "s" if address.tls else ""
-        place = f"{address.shown_host}:{self._sock.getsockname()[1]}"
-        self.url, self.page_url = f"ws{secure}://{place}", f"http{secure}://{place}"
+        self._links: set[Link] = set()
+        self.port: int = self._sock.getsockname()[1]
+        self.page_url = address.shown_url(self.port)
+        self.url = self.page_url.replace("http", "ws", 1)
 
     def close(self) -> None:
         self._sock.close()
@@ -73,6 +49,8 @@ class Listener:
     async def serve(self, admit: Callable[[Link, Hello], Peer], pages: Pages | None = None) -> None:
         with self._sock:
             async with trio.open_nursery() as nursery:
+                if self._public:
+                    nursery.start_soon(self._beat)
                 while True:
                     sock = await self._accept(self._sock)
                     if self._connections >= self.capacity + SPARE_CONNECTIONS:
@@ -94,6 +72,14 @@ class Listener:
                     self._connections += 1
                     nursery.start_soon(self._attend, sock, _Door(self, admit, None, full=False))
 
+    async def _beat(self) -> None:
+        while True:
+            await trio.sleep(BEAT_SECONDS)
+            for place, link in enumerate(list(self._links), start=1):
+                link.beat()
+                if place % BEATS_TOGETHER == 0:
+                    await trio.lowlevel.checkpoint()
+
     async def _accept(self, listening: socket.socket) -> socket.socket:
         while True:
             await trio.lowlevel.wait_readable(listening)
@@ -113,11 +99,14 @@ class Listener:
                 except OSError:  # reset already
                     return
                 link = Link(wire, door, trio.current_time)
+                self._links.add(link)
                 try:
                     await wire.run(link.feed)
                 except* Exception:
                     # A bug of ours that one client has found must not end everybody's games.
                     logging.getLogger(__name__).exception("a connection was dropped")
+                finally:
+                    self._links.remove(link)
                 link.end()
         finally:
             self._connections -= 1
@@ -145,26 +134,27 @@ class _Door:
         if self.full:
             why = f"The server is full: it holds {self.listener.capacity:,} connections."
             return plain_response(HTTPStatus.SERVICE_UNAVAILABLE, why)
-        hosts, origins = request.headers.get_all("Host"), request.headers.get_all("Origin")
-        if len(hosts) != 1 or not self._is_our_name(hosts[0]):
-            return plain_response(HTTPStatus.FORBIDDEN, "Unknown Host; see --public-name.")
-        if any(origin.partition("://")[2].lower() != hosts[0].lower() for origin in origins):
-            return plain_response(HTTPStatus.FORBIDDEN, "Pages of another site may not connect.")
+        if objection := self._objection(request.headers):
+            return plain_response(HTTPStatus.FORBIDDEN, objection)
         if "Upgrade" in request.headers:
             return None
+        if "Sec-WebSocket-Key" in request.headers:
+            why = "A proxy on the way does not pass on websockets; see docs/remote.md."
+            return plain_response(HTTPStatus.UPGRADE_REQUIRED, why)
         if request.method != "GET":
             return plain_response(HTTPStatus.METHOD_NOT_ALLOWED, "Only GET is served.")
         page = self.pages(request.path) if self.pages else None
         return page or plain_response(HTTPStatus.NOT_FOUND, "There is no such page.")
 
-    def _is_our_name(self, host: str) -> bool:
-        """A stranger's domain can be made to resolve to us; a bare address cannot."""
-        try:
-            name = urlsplit(f"//{host}").hostname or ""
-        except ValueError:
-            return False
-        ours = ("localhost", self.listener.address.shown_host.lower())
-        return name in ours or _ip_address(name) is not None
+    def _objection(self, headers: Headers) -> str | None:
+        address, hosts = self.listener.address, headers.get_all("Host")
+        if len(hosts) != 1 or not address.answers_to(hosts[0]):
+            return "Unknown Host; see --public-name."
+        if not address.needs_tokens and any(name in headers for name in PROXY_HEADERS):
+            return "Behind a proxy the server needs --public-name, which turns tokens on."
+        if not all(address.is_own_page(origin, hosts[0]) for origin in headers.get_all("Origin")):
+            return "Pages of another site may not connect. Behind a proxy, see --public-name."
+        return None
 
 
 def plain_response(status: HTTPStatus, text: str) -> Response:
@@ -177,13 +167,6 @@ def plain_response(status: HTTPStatus, text: str) -> Response:
         }
     )
     return Response(status.value, status.phrase, headers, body)
-
-
-def _ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        return ipaddress.ip_address(host)
-    except ValueError:
-        return None
 
 
 def _bind(address: Address) -> socket.socket:

@@ -98,6 +98,10 @@ class Wire:
             return len(data)  # the peer is gone, as the reader will find
 
     def _send_eof(self) -> None:
+        if self._tls is not None:
+            with suppress(OSError):  # it sends close_notify, and would then wait for the peer's
+                self._tls.unwrap()
+            self._tls = None
         with suppress(OSError):
             self._sock.shutdown(socket.SHUT_WR)
 

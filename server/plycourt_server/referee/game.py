@@ -21,6 +21,7 @@ from plycourt_protocol.records import (
     SIDES,
     Fault,
     Frame,
+    GameRecord,
     GameResult,
     MoveRecord,
     Reason,
@@ -164,6 +165,11 @@ class GameInPlay:
 
     def resign(self, side: Side) -> None:
         self.winner, self.reason = other(side), "resignation"
+
+    def record_so_far(self) -> GameRecord:
+        """For a server that is being stopped."""
+        self.reason = self.reason or "unfinished"
+        return GameRecord(self.result(), self.log, frames=self.frames())
 
     def take_back(self, side: Side | None) -> bool:
         """The last move of that side, or of either, and all since. Time once used stays used.

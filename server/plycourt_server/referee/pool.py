@@ -29,6 +29,7 @@ from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.seat import News, Seat
 
 START_SECONDS = 60.0
+PERSON_START_SECONDS = 900.0  # to come back to the page, or to say that they are ready
 START_ATTEMPTS = 3  # in a row, for an entrant that has started before; otherwise one
 COMPILE_SECONDS, COMPILE_BYTES = 600.0, 2 * 10**9  # on top of its limits, for a first load
 EXIT_SECONDS = 2.0  # for a process that hung up to show whether it is crashing
@@ -98,7 +99,7 @@ class Pool:
 
     def dismiss(self, seat: Seat) -> None:
         del self.invited[seat.name], self._by_token[seat.token], self._locks[seat.name]
-        self.pardon(seat.name)
+        self._attempts_left.pop(seat.name, None)
         seat.hang_up()
 
     def say_goodbye(self) -> None:
@@ -187,6 +188,8 @@ class Pool:
         """Wait until it is ready or has an offence. Returns whether it was allowed to compile."""
         settled, notes, compiled = trio.Event(), list[str](), False
         began, allowed = self._clock.now(), self._start_seconds
+        if seat.person:
+            allowed = max(allowed, PERSON_START_SECONDS)
 
         def hear(news: News) -> None:
             nonlocal allowed, compiled
@@ -202,8 +205,7 @@ class Pool:
         try:
             while seat.offence is None and not settled.is_set():
                 if (left := began + allowed - self._clock.now()) <= 0:
-                    what = "did not connect" if seat.link is None else "was not ready"
-                    seat.fail(Offence("timeout", f"it {what} within {format_duration(allowed)}"))
+                    seat.fail(_not_ready(seat, allowed))
                 with trio.move_on_after(max(0.0, left)):
                     await settled.wait()
         except trio.Cancelled:
@@ -229,7 +231,7 @@ class Pool:
         self.release(seat)
         if offence.reason not in ("memory", "protocol_error"):
             offence = offence._replace(reason="failed_to_start")
-        return self._count_failure(seat.name, offence)
+        return offence if seat.is_guest else self._count_failure(seat.name, offence)
 
     def _count_failure(self, name: str, offence: Offence) -> Offence:
         self._attempts_left[name] -= 1
@@ -379,6 +381,12 @@ class Pool:
         if offence := memory_offence(process.meter.peak, seat.memory_limit):
             seat.fail(offence)
             process.kill()
+
+
+def _not_ready(seat: Seat, seconds: float) -> Offence:
+    who, was = ("they", "were") if seat.person else ("it", "was")
+    what = "did not connect" if seat.link is None else f"{was} not ready"
+    return Offence("timeout", f"{who} {what} within {format_duration(seconds)}")
 
 
 def _point_to_stdio(offence: Offence) -> Offence:

@@ -4,6 +4,8 @@ import gc
 import math
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import trio
@@ -13,20 +15,21 @@ from plycourt_protocol.errors import HostError, InputError, RulesError
 from plycourt_protocol.games import parse_game, source_of
 from plycourt_protocol.games.external import ExternalGame
 from plycourt_protocol.games.trials import explore
-from plycourt_protocol.messages.playing import End, Start
+from plycourt_protocol.messages.playing import End, LastGame, Resign, Start
 from plycourt_protocol.records import SIDES, Fault, GameRecord, MoveRecord, Side, other
 from plycourt_protocol.text import printable
 from plycourt_server.loop import bare_errors
 from plycourt_server.model.entrant import Entrant, Fixture
 from plycourt_server.model.events import Feed
-from plycourt_server.network.listener import Address, Listener
+from plycourt_server.network.address import Address
+from plycourt_server.network.listener import Listener
 from plycourt_server.processes.launcher import Echo, open_launcher
 from plycourt_server.referee.account import Offence
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.game import GameInPlay
 from plycourt_server.referee.pool import START_SECONDS, Pool
 from plycourt_server.referee.runner import Adviser, Aids, GameRunner
-from plycourt_server.referee.seat import Seat
+from plycourt_server.referee.seat import News, Seat
 
 
 class Referee:
@@ -52,6 +55,11 @@ class Referee:
             record = record or await self._hold(GameInPlay(fixture), aids, may_void=False)
         assert record is not None
         return record
+
+    async def play_guests(self, game: GameInPlay, aids: Aids) -> GameRecord | None:
+        """None if it was called off. The caller has `game`, to save should it be cut short."""
+        with bare_errors():
+            return await self._hold(game, replace(aids, may_call_off=True), may_void=False)
 
     async def ask(
         self, entrant: Entrant, game: str, moves: Sequence[str], seed: int = 0, **extras: Any
@@ -95,19 +103,22 @@ class Referee:
         self.pool.release(await self.load(entrant, _start(question, "X", None)))
 
     async def _hold(self, game: GameInPlay, aids: Aids | None, may_void: bool) -> GameRecord | None:
-        """None for a game that must be played again, as an agent's folder was moved during it."""
+        """None for a game that is called off, or void as an agent's folder was moved during it."""
         fixture, is_question = game.fixture, game.fixture.id is None
         sides = [game.to_move] if is_question else SIDES
         seats: dict[Side, Seat] = {}
         async with self.pool.reserve(map(fixture.entrant, sides)):
             try:
                 await self._gather(game, sides, aids, seats)
+                if aids and aids.may_call_off and (end := _calling_off(game)):
+                    self._tell_of_end(game, end, aids, seats)
+                    return None
                 if not game.is_over:
                     runner = GameRunner(game, seats, self._clock, self.feed, aids)
                     await runner.play(1 if is_question else math.inf)
                     if not await self._look_into_faults(game, seats) and may_void:
                         return None
-                return self._conclude(game, seats)
+                return self._conclude(game, aids, seats)
             finally:
                 for seat in seats.values():
                     self.pool.release(seat)
@@ -123,13 +134,20 @@ class Referee:
             if isinstance(found, Offence):
                 failures[side] = found
             else:
-                seats[side] = found
+                seats[side], found.on_news = found, partial(hear, side)
 
-        async with trio.open_nursery() as nursery:
-            for side in sides:
-                nursery.start_soon(fetch, side)
+        def hear(side: Side, news: News) -> None:
+            if isinstance(news, Resign) and seats[side].remote and not (game.is_over or failures):
+                game.resign(side)
+                nursery.cancel_scope.cancel()
+
+        while len(seats) < len(sides) and not (failures or game.is_over):
+            async with trio.open_nursery() as nursery:
+                for side in [side for side in sides if side not in seats]:
+                    nursery.start_soon(fetch, side)
+            _unseat_those_who_have_gone(seats)
         for side in sides:
-            if side in failures:
+            if side in failures and game.reason != "resignation":
                 game.forfeit(side, failures[side])
 
     async def _look_into_faults(self, game: GameInPlay, seats: dict[Side, Seat]) -> bool:
@@ -158,7 +176,7 @@ class Referee:
         await trio.to_thread.run_sync(explore, game.rules, game.state, abandon_on_cancel=True)
         self._cleared.add(entrant.name)
 
-    def _conclude(self, game: GameInPlay, seats: dict[Side, Seat]) -> GameRecord:
+    def _conclude(self, game: GameInPlay, aids: Aids | None, seats: dict[Side, Seat]) -> GameRecord:
         game.reason = game.reason or "normal"  # a question outside a game ends with its answer
         fixture, result = game.fixture, game.result()
         end = End(
@@ -170,12 +188,48 @@ class Referee:
         )
         output = {side: seat.take_output() for side, seat in seats.items()}
         output |= {fault.side: fault.output or "" for fault in result.faults}
-        for side in SIDES if fixture.id is not None else ():
-            entrant = fixture.entrant(side)
-            if seat := self.pool.invited[entrant.name] if entrant.is_remote else seats.get(side):
-                seat.send(end)
+        if fixture.id is not None:
+            self._tell_of_end(game, end, aids, seats)
         printed = (output.get("X", ""), output.get("O", ""))
         return GameRecord(result, game.log, printed, game.frames())
+
+    def _tell_of_end(
+        self, game: GameInPlay, end: End, aids: Aids | None, seats: dict[Side, Seat]
+    ) -> None:
+        for side in SIDES:
+            if (entrant := game.fixture.entrant(side)).is_remote:
+                last = LastGame(start=_start(game.fixture, side, aids), board=game.board(), end=end)
+                self.pool.invited[entrant.name].conclude(last)
+            elif side in seats:
+                seats[side].send(end)
+
+
+def _unseat_those_who_have_gone(seats: dict[Side, Seat]) -> None:
+    """A person may have been ready long ago, and no clock should start without them."""
+    for side, seat in list(seats.items()):
+        if seat.person and not seat.is_ready:
+            seats.pop(side).finish()
+
+
+def _calling_off(game: GameInPlay) -> End | None:
+    """For a game that a guest has ended before it began, by leaving or by never coming."""
+    if game.reason is None:
+        return None
+    result = game.result()
+    if result.reason == "resignation":
+        why = f"{result.name(other(result.winner or 'X'))} stopped waiting"
+    elif absent := [f for f in result.faults if game.fixture.entrant(f.side).is_remote]:
+        why = f"{result.name(absent[0].side)} never began; {absent[0].detail}"
+    else:
+        return None
+    return End(
+        game_id=result.id,
+        winner=None,
+        reason=result.reason,
+        verdict=f"Called off: {why}",
+        moves=result.moves,
+        called_off=True,
+    )
 
 
 def _start(fixture: Fixture, side: Side, aids: Aids | None) -> Start:

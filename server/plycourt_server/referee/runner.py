@@ -9,7 +9,16 @@ from typing import Literal
 import trio
 
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.messages.playing import Advice, Error, Hint, Move, Resign, Turn, Undo
+from plycourt_protocol.messages.playing import (
+    Advice,
+    Error,
+    Hint,
+    Move,
+    Presence,
+    Resign,
+    Turn,
+    Undo,
+)
 from plycourt_protocol.records import MoveRecord, Side
 from plycourt_protocol.units import format_duration
 from plycourt_server.model.events import Feed, Notice, PositionChanged
@@ -39,6 +48,8 @@ class Aids:
     undo: Literal["own", "either"] | None = None
     """Whose last move may be taken back: the asker's, or at a shared keyboard either's."""
     adviser: Adviser | None = None
+    may_call_off: bool = False
+    """Whether a remote player who never sits down to the game is spared its loss."""
 
     @property
     def allows(self) -> list[Literal["hint", "undo"]]:
@@ -90,6 +101,8 @@ class GameRunner:
             self._cpu_seen[side] = meter.cpu
         self._rule_on_offences()
         self._go_on()
+        if any(seat.link is None for seat in self._seats.values()):
+            self._tell_who_is_away()
         async with trio.open_nursery() as self._tasks:
             while not self._is_done:
                 with trio.move_on_after(self._time_to_wait()) as self._alarm:
@@ -169,6 +182,13 @@ class GameRunner:
             if self._seats[side].person:  # it may just have rejoined
                 self._seats[side].send(self._game.board(self._clock.now() - self._began))
             self._rule_on_offences()
+            self._tell_who_is_away()
+
+    def _tell_who_is_away(self) -> None:
+        away = [side for side, seat in self._seats.items() if seat.link is None]
+        for seat in self._seats.values():
+            if seat.person and not self._is_done:
+                seat.send(Presence(away=away))
 
     def _rule_on_offences(self) -> None:
         for side, seat in self._seats.items():
@@ -183,7 +203,8 @@ class GameRunner:
             cpu = meter.cpu - self._cpu_seen[side]
         offence = self._game.accounts[side].overrun(now - self._began - self._clock.stall(), cpu)
         if self._seats[side].link is None and (offence or now - self._away_since >= REJOIN_SECONDS):
-            offence = Offence("disconnect", "it lost its connection and did not return in time")
+            lost = "they lost their" if self._seats[side].person else "it lost its"
+            offence = Offence("disconnect", f"{lost} connection and did not return in time")
         if offence is not None:
             self._game.forfeit(side, offence, self._cost(side))
             self._go_on()
@@ -210,9 +231,9 @@ class GameRunner:
         return self._cpu_seen[side] - before
 
     def _forgive(self, reply: Move) -> bool:
-        """Refuse a person's illegal move in a casual game, and ask again on the same clock."""
+        """Refuse a person's illegal move, and ask again on the same clock."""
         seat = self._seats[self._turn.side]
-        if self._aids is None or not seat.person:
+        if not (seat.person and (self._aids or reply.lenient)):
             return False
         try:
             self._game.read_move(reply)

@@ -9,6 +9,7 @@ from msgspec import structs
 from plycourt_protocol import __version__
 from plycourt_protocol.codec import FromClient
 from plycourt_protocol.errors import ProtocolError
+from plycourt_protocol.messages import GOODBYE
 from plycourt_protocol.messages.base import Message
 from plycourt_protocol.messages.lobby import LobbyRequest
 from plycourt_protocol.messages.playing import (
@@ -17,6 +18,7 @@ from plycourt_protocol.messages.playing import (
     Failure,
     Hello,
     Hint,
+    LastGame,
     Move,
     Ready,
     Resign,
@@ -68,7 +70,11 @@ class Seat:
         self.on_news: Callable[[News], None] | None = None
         self.on_request: Callable[[LobbyRequest | Resign], None] | None = None
         """The lobby's ear, for a guest between games."""
-        self.welcome = Welcome(version=__version__, name=name)
+        self.welcome = Welcome(version=__version__, name=name, goodbye=GOODBYE)
+        self.games: tuple[int, int] | None = None
+        """For a tournament's seat: how many it has played, and the most that it will."""
+        self.has_left = False
+        """Whether its player said goodbye, as opposed to losing the connection."""
         self._joined = False
         self._start: Start | None = None
         self._readies_due = 0
@@ -79,6 +85,14 @@ class Seat:
     @property
     def is_thinking(self) -> bool:
         return self._turn is not None
+
+    @property
+    def is_ready(self) -> bool:
+        return self.link is not None and not self._readies_due
+
+    @property
+    def is_guest(self) -> bool:
+        return self.on_request is not None
 
     def take_output(self) -> str:
         """The end of what it has printed since the last call."""
@@ -92,7 +106,7 @@ class Seat:
             self.link.send(message)
 
     def start(self, start: Start) -> None:
-        self._start = start
+        self._start = start = self._numbered(start)
         if self.link is not None:
             self._readies_due += 1
             self.link.ask(start)
@@ -110,6 +124,18 @@ class Seat:
         if self._turn is not None:
             self._withdrawn.append(self._turn.id)
             self._turn = None
+
+    def conclude(self, game: LastGame) -> None:
+        """Tell a remote player how its game ended, now and whenever it returns."""
+        last_game = structs.replace(game, start=self._numbered(game.start))
+        self.welcome = structs.replace(self.welcome, last_game=last_game)
+        self.games = self.games and (self.games[0] + 1, self.games[1])
+        self.send(game.end)
+
+    def _numbered(self, start: Start) -> Start:
+        if self.games is None:
+            return start
+        return structs.replace(start, number=self.games[0] + 1, total=self.games[1])
 
     def finish(self) -> None:
         self.withdraw_turn()
@@ -135,9 +161,11 @@ class Seat:
         """A remote player that returns is sent what it must still answer."""
         if self._joined and not self.remote:
             raise Refusal("this token has been used")
+        if hello.only_if_vacant and self.link is not None:
+            raise Refusal("another connection has this seat")
         self.hang_up("another connection has taken this seat")
         self.link, self.person, self._joined = link, hello.person and self.remote, True
-        self._readies_due = 0
+        self._readies_due, self.has_left = 0, False
         link.send(structs.replace(self.welcome, playing=self._start is not None))
         if self._start is not None:
             self.start(self._start)
@@ -148,7 +176,7 @@ class Seat:
     def lost(self, link: Link, violation: Violation | None) -> None:
         if link is not self.link:
             return
-        self.link = None
+        self.link, self.has_left = None, link.said_goodbye
         if violation is not None:
             evidence = violation.evidence and violation.evidence.replace(self.token, "[token]")
             self.fail(Offence("protocol_error", str(violation), evidence))

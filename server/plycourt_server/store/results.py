@@ -127,6 +127,9 @@ class Results:
         query = "SELECT text FROM notices WHERE agent = ? AND kind = 'note' ORDER BY id"
         return [text.removeprefix(f"{agent}: ") for (text,) in self._rows(query, [agent])]
 
+    def count_grades(self) -> int:
+        return int(self._rows("SELECT count(*) FROM grades")[0][0])
+
     def grades(self, game: str, kind: type[T]) -> dict[str, T]:
         rows = self._rows("SELECT position, grade FROM grades WHERE game = ?", [game])
         with explained(self.path):

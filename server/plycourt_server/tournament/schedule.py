@@ -14,6 +14,7 @@ from itertools import combinations, combinations_with_replacement, count, produc
 from typing import NamedTuple
 
 from plycourt_protocol.records import GameResult
+from plycourt_protocol.text import counted, listed
 from plycourt_server.model.config import Casual, Gauntlet, RunConfig, Sequential, Swiss
 from plycourt_server.model.entrant import Entrant, Fixture, GameKey, Seeds, seeds_for
 from plycourt_server.stats.fingerprints import Fingerprints
@@ -74,6 +75,10 @@ class Schedule(ABC):
         """Whether the results so far make the remaining games needless."""
         return False
 
+    def games_of(self, name: str) -> int:
+        """The most that one entrant plays; here, with one opponent in each round."""
+        return 2 * self.config.rounds * len(self.config.openings)
+
     @abstractmethod
     def pairs(self) -> Iterator[Pair | None]:
         """Every pair in order. None means that the next depends on results still to come."""
@@ -125,6 +130,10 @@ class FixedSchedule(Schedule):
     @property
     def total(self) -> int:
         return 2 * self.config.rounds * len(self.config.openings) * sum(map(len, self.blocks()))
+
+    def games_of(self, name: str) -> int:
+        opponents = sum(name in (a.name, b.name) for block in self.blocks() for a, b in block)
+        return opponents * super().games_of(name)
 
     def pairs(self) -> Iterator[Pair]:
         """Format 1's games come first, and must keep their order: their numbers are their seeds."""
@@ -229,6 +238,8 @@ class SequentialSchedule(Schedule):
         super().__init__(config)
         self.test = SequentialTest(plan.elo0, plan.elo1, plan.alpha, plan.beta)
         self._waiting: dict[GameKey, GameResult] = {}
+        self._forfeits: Counter[str] = Counter()
+        self._games = 0
         self._uncounted = self.pairs()
         self._next = next(self._uncounted, None)
 
@@ -241,7 +252,16 @@ class SequentialSchedule(Schedule):
         return self.test.verdict is not Verdict.UNDECIDED
 
     def conclusion(self) -> str:
-        return describe_verdict(self.test, *(entrant.name for entrant in self.config.entrants))
+        """A forfeit counts as a loss, so the sentence must not let it pass for weak play."""
+        new, old = (entrant.name for entrant in self.config.entrants)
+        games = counted(self._games, "game")
+        if self._games and self._forfeits[new] == self._games:
+            return f"{new} is not shown stronger than {old}: it forfeited all {games}."
+        if self._games and self._forfeits[old] == self._games:
+            return f"{new} beat {old}, which forfeited all {games}; that says nothing of strength."
+        forfeits = [f"{n} forfeited {self._forfeits[n]:,}" for n in (new, old) if self._forfeits[n]]
+        caution = f" Of the {games}, {listed(forfeits)}; each counts as a loss." * bool(forfeits)
+        return describe_verdict(self.test, new, old) + caution
 
     def pairs(self) -> Iterator[Pair]:
         a, b = self.config.entrants
@@ -260,6 +280,9 @@ class SequentialSchedule(Schedule):
             if not all(key in self._waiting for key in keys):
                 return
             first, second = map(self._waiting.pop, keys)
+            if not self.decided:
+                self._games += 2
+                self._forfeits.update(g.name(f.side) for g in (first, second) for f in g.faults)
             if not (first.void or second.void):
                 self.test.add((first.score, 1 - second.score), (line_of(first), line_of(second)))
             self._next = next(self._uncounted, None)

@@ -6,10 +6,11 @@ from itertools import islice
 from time import monotonic
 
 from plycourt_protocol.messages.playing import Board
+from plycourt_protocol.messages.watching import Evidence
 from plycourt_protocol.records import GameResult, Standing
-from plycourt_server.model.config import RunConfig
+from plycourt_server.model.config import Casual, RunConfig
 from plycourt_server.model.events import Event, GameSaved, LiveGame, PositionChanged
-from plycourt_server.tournament.schedule import BLOCK, schedule_for
+from plycourt_server.tournament.schedule import BLOCK, SequentialSchedule, schedule_for
 from plycourt_server.tournament.standings import Tally
 
 REFIT_SECONDS = 1.0
@@ -45,6 +46,10 @@ class Scoreboard:
         """Whether the schedule has no game left to play."""
         return self.played >= self.total or self.schedule.decided
 
+    @property
+    def last_id(self) -> int:
+        return max(0, self._saved.rfind(1))
+
     def has(self, game_id: int) -> bool:
         return game_id < len(self._saved) and bool(self._saved[game_id])
 
@@ -70,6 +75,13 @@ class Scoreboard:
             if games >= PACE_GAMES and seconds > PACE_SECONDS
             else None
         )
+
+    def evidence(self) -> Evidence | None:
+        """For a sequential test, whose progress this is: it seldom needs all of its games."""
+        if not isinstance(self.schedule, SequentialSchedule):
+            return None
+        test = self.schedule.test
+        return Evidence(ratio=test.ratio, lower=test.lower_bound, upper=test.upper_bound)
 
     def boards(self, most: int) -> list[Board]:
         """The games in play, the oldest first."""
@@ -103,4 +115,6 @@ class Scoreboard:
             self._saved.extend(bytes(result.id + 4096 - len(self._saved)))
         self._saved[result.id] = 1
         self.schedule.note(result)
-        self.tally.add(result)
+        # A guest who sets up a position can give itself a won one.
+        is_set_up = bool(result.opening) and isinstance(self.config.plan, Casual)
+        self.tally.add(result, counts=not is_set_up and result.reason != "unfinished")

@@ -8,6 +8,7 @@ from hashlib import blake2b
 from typing import get_args
 
 from plycourt_protocol.records import GameResult, Reason, Standing, Usage
+from plycourt_protocol.text import name_order
 from plycourt_server.stats.evidence import Evidence
 from plycourt_server.stats.ratings import Rating, allow_for_twins, fit_ratings
 from plycourt_server.stats.twins import Twins
@@ -95,6 +96,8 @@ class Tally:
         self._evidence = Evidence()
         self._twins = Twins()
         self.games = 0
+        self.uncounted = 0
+        """Of those games, the ones that are in nobody's standing."""
         self.reasons: Counter[Reason] = Counter()
         self.hosts: Counter[str] = Counter()
         self.forfeits: Counter[tuple[str, Reason]] = Counter()
@@ -105,10 +108,16 @@ class Tally:
     def repeated_games(self) -> int:
         return self._evidence.games - self._evidence.distinct_games
 
-    def add(self, result: GameResult) -> None:
+    def games_of(self, name: str) -> int:
+        return sum(map(sum, self._meetings[name].values()))
+
+    def add(self, result: GameResult, *, counts: bool = True) -> None:
         self.games += 1
         self.reasons[result.reason] += 1
         self.hosts[result.host] += 1
+        if not counts:
+            self.uncounted += 1
+            return
         x, o, void, line = result.first, result.second, result.void, line_of(result)
         plies, (x_usage, o_usage) = len(result.moves), result.usage
         x_outcome, o_outcome = (LOSS, LOSS) if void else _OUTCOMES[result.winner]
@@ -155,9 +164,8 @@ class Tally:
             meetings = self._meetings[name].items()
             return round(sum((c[WIN] + c[DRAW] / 2) * shares[other] for other, c in meetings), 9)
 
-        return sorted(
-            rows, key=lambda r: (-shares[r.name], -sonneborn_berger(r.name), -r.wins, r.name)
-        )
+        rows.sort(key=lambda row: name_order(row.name))
+        return sorted(rows, key=lambda r: (-shares[r.name], -sonneborn_berger(r.name), -r.wins))
 
     def _standing(self, name: str, rating: Rating) -> Standing:
         totals, meetings = self._totals[name], self._meetings[name].values()

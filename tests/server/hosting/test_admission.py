@@ -6,14 +6,15 @@ import pytest
 
 from plycourt_protocol.messages.playing import Hello
 from plycourt_server.hosting.admission import AccessTokens, Admission
+from plycourt_server.network.address import Address
 from plycourt_server.network.link import Refusal
-from plycourt_server.network.listener import Address
 
 
 def welcome_for(token, role="spectator"):
     listener = SimpleNamespace(address=Address(host="0.0.0.0"))
     spectators = SimpleNamespace(admit=lambda link, welcome: welcome)
-    admission = Admission(listener, AccessTokens(guest="guests", organiser="mine"), spectators)
+    tokens = AccessTokens(guest="guests", organiser="mine", spectator="watchers")
+    admission = Admission(listener, tokens, spectators)
     return admission.admit(None, Hello(role=role, token=token))
 
 
@@ -27,6 +28,11 @@ def test_a_pass_is_needed(token, why):
 def test_the_pass_to_share_is_always_the_guests(token, organiser):
     welcome = welcome_for(token)
     assert (welcome.organiser, welcome.token) == (organiser, "guests")
+
+
+def test_a_spectators_token_leads_to_no_better_one():
+    welcome = welcome_for("watchers")
+    assert (welcome.organiser, welcome.token, welcome.spectator_token) == (False, None, "watchers")
 
 
 def test_a_pass_is_no_seat_in_a_tournament():
