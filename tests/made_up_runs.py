@@ -2,8 +2,10 @@
 
 from itertools import islice
 
+from msgspec import structs
+
 from plycourt_protocol.limits import Limits
-from plycourt_protocol.records import GameRecord, GameResult, MoveRecord, Usage
+from plycourt_protocol.records import Fault, GameRecord, GameResult, MoveRecord, Usage, other
 from plycourt_protocol.search_report import SearchReport
 from plycourt_server.model.config import RoundRobin, RunConfig, Sweep, SweepEntry
 from plycourt_server.model.entrant import Entrant
@@ -15,7 +17,7 @@ AWKWARD = ["[red]x", "<b>", "=1+1", "a_b%", "a|b", "\x1b[31m\x9bZoë 中 $x^$ \\
 MOVES = {"X": ["a1", "a2", "b1", "b2", "c1"], "O": ["a1", "a2", "b1", "b2", "c3", "c2"]}
 
 
-def make_run(path, names, plan=RoundRobin(), most=None, limits=None, rounds=1):  # noqa: B008
+def make_run(path, names, plan=RoundRobin(), most=None, limits=None, rounds=1, crasher=None):  # noqa: B008
     """Tic-Tac-Toe, in which whoever comes earlier in `names` always wins."""
     limits = limits or [Limits(depth=3)] * len(names)
     entrants = [Entrant(name=n, spec=n, limits=own) for n, own in zip(names, limits, strict=True)]
@@ -28,6 +30,8 @@ def make_run(path, names, plan=RoundRobin(), most=None, limits=None, rounds=1): 
         for fixture in islice(schedule.fixtures(), most):
             first_wins = names.index(fixture.first.name) < names.index(fixture.second.name)
             record = _record(fixture, "X" if first_wins else "O")
+            if crasher in (fixture.first.name, fixture.second.name):
+                record = _crash(record, record.result.side_of(crasher))
             schedule.note(record.result)
             results.add(record)
     return path
@@ -47,6 +51,12 @@ def alternating(moves):
 def summary_of(path):
     with read_results(path) as results:
         return summarise(results)
+
+
+def _crash(record, side):
+    fault = Fault(side=side, reason="crash", detail="it exited with status 1")
+    changes = {"winner": other(side), "reason": "crash", "faults": [fault]}
+    return structs.replace(record, result=structs.replace(record.result, **changes))
 
 
 def _record(fixture, winner):

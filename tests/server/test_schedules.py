@@ -3,13 +3,14 @@ from collections import Counter
 from itertools import combinations, islice
 
 import pytest
-from made_up_runs import alternating
+from made_up_runs import alternating, make_run, summary_of
 from msgspec import structs
 
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.records import Fault, GameResult, Usage
 from plycourt_server.model.config import Gauntlet, RoundRobin, RunConfig, Sequential, Swiss
 from plycourt_server.model.entrant import Entrant
+from plycourt_server.reports.tables import standings_table
 from plycourt_server.stats.sequential import Verdict
 from plycourt_server.tournament import swiss
 from plycourt_server.tournament.schedule import SavedGames, schedule_for
@@ -228,3 +229,20 @@ def test_resuming_follows_the_keys_in_whatever_order_the_games_were_scheduled():
     assert {(*names(g), g.opening, g.round, g.seeds) for g in games} == {
         (*names(g), g.opening, g.round, g.seeds) for g in whole
     }
+
+
+@pytest.mark.parametrize(
+    ("crasher", "said"),
+    [
+        ("new", "new is not shown stronger than old: it forfeited all 4 games."),
+        ("old", "new beat old, which forfeited all 4 games; that says nothing of strength."),
+    ],
+)
+def test_forfeits_do_not_pass_for_weak_play(tmp_path, crasher, said):
+    plan = Sequential(0, 20, 0.05, 0.05)
+    summary = summary_of(
+        make_run(tmp_path / "run.db", ["new", "old"], plan, rounds=2, crasher=crasher)
+    )
+    assert summary.conclusions == [said]
+    table = standings_table(summary.standings)
+    assert [row[table.headings.index("Forfeits")] for row in table.rows] == [0, 4]

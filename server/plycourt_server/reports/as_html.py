@@ -6,13 +6,20 @@ from collections.abc import Iterator
 from importlib.resources import files
 from typing import NamedTuple
 
+from rich.cells import cell_len
+
 from plycourt_protocol.games.drawing import column_labels, row_labels, text_of
 from plycourt_protocol.games.notation import moves_are_columns
 from plycourt_protocol.text import printable
 from plycourt_server.reports.document import Chart, Diagram, Document, Heading
+from plycourt_server.reports.table import AtMove, Games, Table, split
 from plycourt_server.reports.viewer import Embedded, base_css, game_link, games_link
 
 POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:"
+
+# In digits' widths, as report.css prints a table on A4.
+PAPER_WIDTH, PADDING = 84, 1.5
+LONGEST_UNFOLDED = 22
 
 
 class _Cell(NamedTuple):
@@ -29,11 +36,13 @@ def html(document: Document, viewer: Embedded | None = None) -> str:
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
+    environment.globals["longest_unfolded"] = LONGEST_UNFOLDED
     environment.filters |= {
         "printable": printable,
         "kind": lambda block: type(block).__name__,
         "source": _source,
         "link": _link,
+        "for_paper": _for_paper,
         "cells": _cells,
         "column_labels": column_labels,
         "row_labels": row_labels,
@@ -63,8 +72,24 @@ def _cells(diagram: Diagram) -> Iterator[_Cell]:
             yield _Cell(x, y, mark, square == diagram.last, square in line)
 
 
-def _link(games: int | tuple[str, str]) -> str:
+def _link(games: Games) -> str:
+    if isinstance(games, AtMove):
+        return game_link(*games)
     return game_link(games) if isinstance(games, int) else games_link(*games)
+
+
+def _for_paper(table: Table) -> list[Table]:
+    """Paper does not scroll, so a table that is too wide for it is printed in parts."""
+    widths = [
+        PADDING + max(map(_printed_width, [*heading.split(), *cells]), default=0)
+        for heading, *cells in zip(table.headings, *table.cells(), strict=True)
+    ]
+    parts = split(table, widths, PAPER_WIDTH)
+    return parts if len(parts) > 1 else []
+
+
+def _printed_width(text: str) -> int:
+    return min(cell_len(text), LONGEST_UNFOLDED)
 
 
 def _source(chart: Chart) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from plycourt_protocol.records import GameResult
 from plycourt_server.reports.grades import Accuracy, Grades
-from plycourt_server.reports.table import Column, Table, number, percent, text
+from plycourt_server.reports.table import AtMove, Column, Table, number, percent, text
 from plycourt_server.store.results import Results
 
 MOST_MISTAKES_LISTED = 200
@@ -56,7 +56,7 @@ def _mistakes_table(grades: Grades, games: Iterable[GameResult], shown: int, tot
     if shown < total:
         caption += f" These are the first {shown:,} of {total:,}; the JSON report has them all."
     listed: list[list[Any]] = list(islice(rows, shown))
-    links = {(place, 0): row[0] for place, row in enumerate(listed)}
+    links = {(place, 0): AtMove(row[0], row[2]) for place, row in enumerate(listed)}
     return Table("Decisive mistakes", columns, listed, caption, games=links)
 
 

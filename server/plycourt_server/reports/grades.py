@@ -10,6 +10,7 @@ from plycourt_protocol.games import is_built_in, parse_game
 from plycourt_protocol.games.interface import NOBODY, Game, State
 from plycourt_protocol.games.notation import format_moves, play_moves
 from plycourt_protocol.records import GameResult, Side
+from plycourt_protocol.text import name_order
 from plycourt_server.store.results import Results
 
 Value = Literal["win", "draw", "loss"]
@@ -109,7 +110,7 @@ class Grades:
         for result in games:
             for ply, grade in enumerate(self.of_game(result), start=len(result.opening) + 1):
                 counts[result.name(result.mover(ply))].update(_headings(grade))
-        rows = [_accuracy(name, count) for name, count in sorted(counts.items())]
+        rows = [_accuracy(name, counts[name]) for name in sorted(counts, key=name_order)]
         return sorted(rows, key=lambda row: (not row.at_stake, -(row.at_stake_kept_share or 0)))
 
 
@@ -154,7 +155,7 @@ def _value_after(
 
 def _led_to(result: GameResult, mistake: MoveGrade) -> bool:
     """Whether the game ended as its last mistake made it end, not by a forfeit."""
-    if result.faults:
+    if result.faults or result.void:
         return False
     return result.winner != mistake.side and (result.winner is None) == (mistake.after == "draw")
 

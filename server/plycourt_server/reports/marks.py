@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.records import Fault, Standing
-from plycourt_protocol.text import counted, printable
+from plycourt_protocol.text import counted, name_order, printable
 from plycourt_server.model.entrant import Entrant, Platform, Student
 from plycourt_server.reports.as_csv import Rows, csv_text
 from plycourt_server.reports.summary import Summary
@@ -71,7 +71,7 @@ def marks(summary: Summary, only: str | None = None) -> list[Mark]:
         for rank, row in summary.ranking
         if row.name in entrants and only in (None, row.name)
     ]
-    return sorted(found, key=lambda mark: (mark.entrant.name.casefold(), mark.entrant.name))
+    return sorted(found, key=lambda mark: name_order(mark.entrant.name))
 
 
 def opponents(summary: Summary, name: str) -> dict[str, tuple[int, int, int]]:

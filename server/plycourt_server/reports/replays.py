@@ -48,6 +48,7 @@ def replay_of(record: GameRecord, grades: Grades, *, organiser: bool = False) ->
         log=[_abridged(move) for move in record.log],
         mistakes=mistakes if graded else None,
         output=record.output if organiser else ("", ""),
+        withheld=not organiser and any(fault.output for fault in record.result.faults),
     )
 
 

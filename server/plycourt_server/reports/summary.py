@@ -100,6 +100,11 @@ class Summary:
         ]
         if not self.tally.games:
             remarks.append("No game has been played yet.")
+        if uncounted := self.tally.uncounted:
+            games = counted(uncounted, "game")
+            remarks.append(
+                f"The standings leave out {games}, unfinished or from a set-up position."
+            )
         if repeats := self.tally.repeated_games:
             distinct = counted(self.tally.games - repeats, "game is", "games are")
             remarks.append(f"Only {distinct} distinct; repeats do not narrow the intervals.")

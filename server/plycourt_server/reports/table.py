@@ -16,13 +16,22 @@ class Column(NamedTuple):
     """Text is set to the left and numbers to the right."""
 
 
+class AtMove(NamedTuple):
+    game_id: int
+    ply: int
+
+
+Games = int | AtMove | tuple[str, str]
+"""What a cell stands for: a game's id, a move in one, or the two who played some."""
+
+
 class Table(NamedTuple):
     title: str
     columns: Sequence[Column]
     rows: Sequence[Sequence[Any]]
     caption: str = ""
-    games: Mapping[tuple[int, int], int | tuple[str, str]] = {}
-    """By row and column, the games that a cell stands for: an id, or the two who played them."""
+    games: Mapping[tuple[int, int], Games] = {}
+    """By row and column."""
 
     @property
     def headings(self) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from plycourt_protocol.records import Fault, Standing
-from plycourt_protocol.text import shorten
+from plycourt_protocol.text import name_order, shorten
 from plycourt_server.model.config import Sweep
 from plycourt_server.reports.summary import Summary, varied_limit
 from plycourt_server.reports.sweep import sweep_rows
@@ -45,12 +45,15 @@ def run_tables(summary: Summary) -> list[Table]:
 
 def standings_table(standings: Sequence[Standing], staff: Sequence[str] = ()) -> Table:
     columns = [number("#"), text("Agent"), *map(number, ("Games", "Wins", "Draws", "Losses"))]
+    forfeited = any(row.forfeits for row in standings)
+    columns += [number("Forfeits")] * forfeited
     columns += [percent("Score"), Column("Elo", _signed), Column("95%", _interval)]
     grouped = len({row.elo_group for row in standings} - {None}) > 1
     rows = [
         [
             *((None, f"{row.name} (staff)") if row.name in staff else (place, row.name)),
             *(row.games, row.wins, row.draws, row.losses),
+            *[row.forfeits] * forfeited,
             ratio(row.points, row.games),
             row.elo,
             None if row.elo is None else (row.elo_low, row.elo_high),
@@ -161,9 +164,11 @@ def endings_table(summary: Summary) -> Table:
 
 def forfeits_table(summary: Summary) -> Table:
     rows: list[list[Any]] = []
-    for (name, reason), games in sorted(summary.tally.forfeits.items()):
+    forfeits = summary.tally.forfeits
+    for name, reason in sorted(forfeits, key=lambda key: (name_order(key[0]), key[1])):
         example = summary.tally.first_forfeits[name, reason]
-        rows.append([name, reason, games, example.id, what_happened(example.fault_of(name))])
+        what = what_happened(example.fault_of(name))
+        rows.append([name, reason, forfeits[name, reason], example.id, what])
     columns = [
         text("Agent"),
         text("Reason"),

@@ -35,9 +35,9 @@ def base_css() -> str:
     return static_files()["css/base.css"]
 
 
-def game_link(game_id: int) -> str:
-    """An href that opens a game in the viewer."""
-    return f"#game={game_id}"
+def game_link(game_id: int, ply: int | None = None) -> str:
+    """An href that opens a game in the viewer, at that move or else the last."""
+    return f"#game={game_id}" + f"&move={ply}" * (ply is not None)
 
 
 def games_link(a: str, b: str) -> str:
