@@ -20,7 +20,8 @@ expect.set_options(timeout=WAIT_SECONDS * 1000)
 # For a module and no longer: while Playwright runs, it holds this thread's asyncio loop.
 @pytest.fixture(scope="module")
 def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")  # the lightest first
+    program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
@@ -36,16 +37,18 @@ def complaints():
 
 @pytest.fixture
 def visit(browser, complaints):
-    """Open an address in a browser window that shares nothing with any other."""
+    """Open an address in a browser window that shares nothing, or in a tab `beside` another."""
     contexts = []
 
     def check_request(request):
         if urlsplit(request.url).hostname not in (None, "127.0.0.1"):
             complaints.append(request.url)
 
-    def open_page(url, width=1200, **options):
-        contexts.append(browser.new_context(viewport={"width": width, "height": 800}, **options))
-        page = contexts[-1].new_page()
+    def open_page(url, width=1200, height=800, beside=None, **options):
+        if beside is None:
+            size = {"width": width, "height": height}
+            contexts.append(browser.new_context(viewport=size, **options))
+        page = (beside.context if beside else contexts[-1]).new_page()
         page.set_default_timeout(WAIT_SECONDS * 1000)
         page.on("console", lambda message: complaints.append(message.text))
         page.on("pageerror", lambda error: complaints.append(str(error)))

@@ -2,6 +2,7 @@
 
 import pytest
 from game_files import FILES
+from pages import start
 from playwright.sync_api import expect
 from serving import serving
 
@@ -16,23 +17,13 @@ def server(tmp_path_factory):
         yield running
 
 
-def start(page, title, options="", moves=""):
-    page.get_by_role("radio", name=title).check()
-    page.get_by_role("radio", name="First").check()
-    page.get_by_label("Opponent").select_option("random")
-    page.get_by_text("Other boards").click()
-    page.get_by_label("Options").fill(options)
-    page.get_by_label("Start after").fill(moves)
-    page.get_by_role("button", name="Start the game").click()
-
-
 @pytest.mark.parametrize(
     ("title", "options"),
     [("Othello", "size=4"), ("Kalah", "pits=3,seeds=2"), ("nim", ""), ("strip", "")],
 )
 def test_a_whole_game_by_clicking(server, visit, title, options):
     page = visit(f"{server.url}/#play")
-    start(page, title, options)
+    start(page, title, "random", options=options)
     replay, legal = page.get_by_role("link", name="Replay"), page.locator(".legal, .move-buttons *")
     clicked = []
     while legal.or_(replay).first.wait_for() or not replay.is_visible():
@@ -49,7 +40,7 @@ def test_a_whole_game_by_clicking(server, visit, title, options):
 
 def test_othello_has_a_button_to_pass(server, visit):
     page = visit(f"{server.url}/#play")
-    start(page, "Othello", "size=4", "b1 c1 d3 a1")
+    start(page, "Othello", "random", options="size=4", moves="b1 c1 d3 a1")
     expect(page.locator(".move-buttons button")).to_have_text(["pass"])
     expect(page.locator(".legal")).to_have_count(0)
     expect(page.locator(".below-board")).to_have_text("X has 5, O has 3")
@@ -57,6 +48,6 @@ def test_othello_has_a_button_to_pass(server, visit):
 
 def test_a_game_with_no_grid_is_text_and_a_button_for_each_move(server, visit):
     page = visit(f"{server.url}/#play")
-    start(page, "nim")
+    start(page, "nim", "random")
     expect(page.locator(".as-board")).to_have_text("<b>(1, 2, 3)</b>")
     expect(page.locator(".move-buttons button")).to_have_count(6)

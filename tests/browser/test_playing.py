@@ -1,4 +1,5 @@
 import pytest
+from pages import click, expect_status, invitation, press, start, stones
 from playwright.sync_api import expect
 from serving import serving
 
@@ -9,26 +10,10 @@ def server(tmp_path_factory):
         yield running
 
 
-def start(page, game, against, side="First", name=""):
-    page.get_by_role("radio", name=game).check()
-    page.get_by_role("radio", name=side).check()
-    page.get_by_label("Opponent").select_option(against)
-    page.get_by_label("Your name").fill(name)
-    page.get_by_role("button", name="Start the game").click()
-
-
-def click(page, move):
-    page.locator(f".legal[data-move='{move}']").click()
-
-
 def type_move(page, move):
     expect(page.locator(".status h2")).to_have_text("Your move")
     page.get_by_role("textbox", name="Your move").fill(move)
     page.keyboard.press("Enter")
-
-
-def stones(page):
-    return page.locator(".stage .board .cell ~ .stone")
 
 
 @pytest.mark.parametrize(
@@ -84,13 +69,18 @@ def test_typing_hints_undo_and_a_reload(server, visit):
 
 def test_two_people_by_invitation(server, visit):
     host = visit(f"{server.url}/#play")
-    host.get_by_label("Limit").select_option("clock")
-    start(host, "Tic-Tac-Toe", "friend", name="<b>host</b>")
-    link = host.get_by_label("Invitation link", exact=True).input_value()
+    start(host, "Tic-Tac-Toe", "friend", name="<b>host</b>", limit=("clock", "soon"))
+    expect(host.locator(".refusal")).to_contain_text('Clock: "soon" is not')
+    host.get_by_label("Amount").fill("3+2")
+    expect(host.locator(".refusal")).to_be_hidden()
+    host.get_by_role("button", name="Start the game").dblclick()
+    link = invitation(host)
     host.reload()
     expect(host.get_by_label("Invitation link", exact=True)).to_have_value(link)
 
     friend = visit(link, width=360, has_touch=True)
+    terms = ["<b>host</b>", "Tic-Tac-Toe", "Second", "3 min each, plus 2 s a move"]
+    expect(friend.locator(".terms dd")).to_have_text(terms)
     friend.get_by_label("Your name").fill("friend")
     friend.get_by_role("button", name="Join the game").click()
     expect(friend.locator(".seat.to-move")).to_contain_text("<b>host</b>")
@@ -101,7 +91,8 @@ def test_two_people_by_invitation(server, visit):
     assert friend.evaluate("document.documentElement.scrollWidth") <= 360
 
     click(host, "a1")
-    expect(friend.locator(".status h2")).to_have_text("Your move")
+    expect_status(friend, "Your move")
+    expect(friend.locator(".refusal")).to_be_hidden()
     friend.locator("[data-move=a1]").tap(force=True)
     expect(friend.locator(".refusal")).to_contain_text("a1 is taken")
     for page, move in [(friend, "a2"), (host, "b1"), (friend, "b2"), (host, "c1")]:
@@ -109,24 +100,36 @@ def test_two_people_by_invitation(server, visit):
     expect(host.locator(".status h2")).to_have_text("You win")
     expect(friend.locator(".status h2")).to_have_text("You lose")
 
+    press(host, "Rematch")
+    expect(friend.locator(".follows")).to_contain_text("<b>host</b> offers a rematch")
+    press(friend, "Rematch")
+    for place, move in enumerate(["b2", "a1", "a3", "c1", "b1", "b3", "c2", "a2", "c3"]):
+        click(host if place % 2 else friend, move)
+    expect_status(host, "Draw")
+
     friend.goto(link)
-    friend.get_by_role("button", name="Join the game").click()
-    expect(friend.locator(".refusal")).to_contain_text("used or withdrawn")
+    expect(friend.locator("form .refusal")).to_contain_text("used or withdrawn")
 
 
-def test_a_lost_connection_is_explained_and_mended(tmp_path, visit, complaints):
-    with serving(tmp_path, "serve") as first:
-        page = visit(f"{first.url}/#play")
-        start(page, "Tic-Tac-Toe", "random")
-        expect(page.locator(".status h2")).to_have_text("Your move")
-    expect(page.locator("#trouble")).to_contain_text("connection to the server is lost")
-    click(page, "b2")
-    expect(page.locator(".refusal")).to_contain_text("not sent")
+def test_a_double_click_is_one_move_even_if_the_answer_comes_between(server, visit):
+    page = visit(f"{server.url}/#play")
+    start(page, "Connect Four", "random", name="hasty")
+    click(page, "1")
+    expect(stones(page)).to_have_count(2)
+    expect_status(page, "Your move")
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    press(page, "Undo")
+    expect(stones(page)).to_have_count(0)
 
-    with serving(tmp_path, "serve", port=first.url.rpartition(":")[2]):
-        expect(page.locator(".refusal")).to_contain_text("You have lost your seat")
-        expect(page.locator("#trouble")).to_be_empty()
-        start(page, "Tic-Tac-Toe", "friend")
-        expect(page.get_by_label("Invitation link", exact=True)).to_be_visible()
-        page.close()
-    complaints[:] = [text for text in complaints if "WebSocket connection to" not in text]
+
+def test_isolation_by_keyboard_with_hints_on_a_phone(server, visit):
+    page = visit(f"{server.url}/#play", width=360, height=640)
+    start(page, "Isolation", "random", name="keys")
+    expect(page.get_by_role("button", name="Hint")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".stage .board")).to_be_in_viewport(ratio=1)
+    page.get_by_label("A hint at every turn").check()
+    page.locator(".legal:has(.hint)").press("Enter")
+    expect(stones(page)).to_have_count(2)
+    expect(page.locator(".legal:focus-visible")).to_have_count(1)
+    expect(page.locator(".legal:has(.hint)")).to_have_count(1)

@@ -1,9 +1,14 @@
 import re
 
 import pytest
+from made_up_runs import make_run
 from playwright.sync_api import expect
 from serving import serving
 from shown_run import BEST, FORFEITED, GAMES, SECRET, WORST, make_shown_run
+
+from plycourt_protocol.text import name_order
+from plycourt_server.model.config import Sequential
+from plycourt_server.reports.table import percent
 
 
 @pytest.fixture(scope="module")
@@ -54,15 +59,13 @@ def test_a_live_tournament(tmp_path, visit):
     ):
         bob = visit(server.said(r"Invitation for bob.*\n  or in a browser: (\S+)\n"))
         ann.get_ready()
+        bob.get_by_role("button", name="I am ready").click()
         ann.play("a1")
         page = visit(server.url)
         expect(page.locator(".progress")).to_contain_text("0 of 2 games")
         expect(page.locator(".boards .board .stone")).to_have_count(1)
         expect(page.locator(".boards .to-move")).to_have_text(re.compile(r"bob\d:\d\d"))
 
-        bob.locator(".legal").first.wait_for()
-        bob.locator("[data-move=a1]").click(force=True)
-        expect(bob.locator(".refusal")).to_contain_text("not legal here")
         page.locator(".boards a").click()
         for stones, (bobs, anns) in [(1, ("a2", "b1")), (3, ("b2", "c1"))]:
             expect(page.locator(".stage .board .stone")).to_have_count(stones)
@@ -98,6 +101,7 @@ def test_a_saved_run_from_the_crosstable_to_a_replay(server, visit):
 def test_only_the_organiser_sees_what_an_agent_printed(server, visit):
     page = visit(f"{server.url}/#game={FORFEITED}")
     expect(page.locator(".evidence pre")).to_have_text(["'<a1>'"])
+    expect(page.locator(".evidence")).to_contain_text("The organiser sees it")
     page.goto(f"{server.url}/#game={FORFEITED}&token={server.organiser_pass}")
     expect(page.locator("pre")).to_have_text(["'<a1>'", SECRET, "X's chatter"])
     assert page.url == f"{server.url}/#game={FORFEITED}"
@@ -119,6 +123,9 @@ def test_a_phone_in_the_dark(server, visit):
 def test_the_report_replays_offline(saved, plycourt, tmp_path, visit):
     plycourt("report", saved, "--format", "html", "--out", "report.html")
     page = visit((tmp_path / "report.html").as_uri(), offline=True)
+    page.get_by_role("region", name="Decisive mistakes").get_by_role("link").first.click()
+    assert_at(page, 2)
+    page.get_by_role("link", name="The list of games").click()
     expect(page.locator(".pager")).to_contain_text(f"1 to 20 of {GAMES}")
     page.get_by_role("link", name="Game 1", exact=True).click()
     step_through_game_one(page)
@@ -127,3 +134,40 @@ def test_the_report_replays_offline(saved, plycourt, tmp_path, visit):
     page.get_by_role("link", name="Last").click()
     page.get_by_role("link", name=f"Game {FORFEITED}").click()
     expect(page.locator(".evidence pre")).to_have_text(["'<a1>'"])
+
+
+def test_a_comparison_shows_its_evidence(tmp_path, visit):
+    plan = Sequential(0, 200, 0.05, 0.05)
+    saved = make_run(tmp_path / "run.db", ["new", "old"], plan, rounds=2000, most=2)
+    with serving(tmp_path, "serve", saved) as server:
+        page = visit(server.url)
+        gauge = page.get_by_role("img", name=re.compile(r"evidence is \+0\.\d, .* .2.9 or \+2.9"))
+        expect(gauge).to_be_visible()
+        assert "4,000" not in page.locator(".progress").inner_text()
+        page.close()
+
+
+def test_grades_appear_without_a_restart(tmp_path, plycourt, visit):
+    with serving(tmp_path, "serve", make_run(tmp_path / "run.db", ["a", "b"])) as server:
+        page = visit(f"{server.url}/#game=1")
+        expect(page.locator(".moves a")).to_have_count(5)
+        expect(page.locator(".mistakes")).to_have_count(0)
+        plycourt("report", "run.db", "--grade")
+        page.reload()
+        expect(page.locator(".mistakes")).to_contain_text("turns a draw into a loss")
+        page.close()
+
+
+def test_figures_round_and_names_sort_as_in_the_terminal(server, visit):
+    shares = [n / 16 for n in range(17)] + [247 / 2000, 0.0015, 1 / 3]
+    names = ["Zoë", "team10", "ann", "Émile", "team2", "Bob"]
+    shown, order = visit(server.url).evaluate(
+        """async ([shares, names]) => {
+          const { tenths, byName } = await import("./js/format.js");
+          return [shares.map((share) => `${tenths(share * 100)}%`), names.sort(byName)];
+        }""",
+        [shares, names],
+    )
+    assert shown == [percent("").show(share) for share in shares]
+    assert order == sorted(names, key=name_order)
+    assert order == ["ann", "Bob", "Émile", "team2", "team10", "Zoë"]

@@ -86,6 +86,48 @@ interface Standing {
   elo_group: number | null;
 }
 
+interface Limits {
+  move_time?: number;
+  clock?: number;
+  increment?: number;
+}
+
+interface LastGame {
+  start: Start;
+  board: Board;
+  end: End;
+}
+
+interface Evidence {
+  ratio: number;
+  lower: number;
+  upper: number;
+}
+
+interface Beat {
+  type: "beat";
+}
+
+interface Presence {
+  type: "presence";
+  away: Side[];
+}
+
+interface RematchOffer {
+  type: "rematch_offer";
+  by: string | null;
+}
+
+interface Invitation {
+  type: "invitation";
+  request: number;
+  host: string;
+  game: string;
+  side: Side | null;
+  moves: string[];
+  limits: Limits;
+}
+
 interface Welcome {
   type: "welcome";
   name: string | null;
@@ -93,6 +135,8 @@ interface Welcome {
   organiser: boolean;
   playing: boolean;
   menu: Record<string, string[]>;
+  last_game: LastGame | null;
+  spectator_token: string | null;
 }
 
 interface Start {
@@ -102,6 +146,9 @@ interface Start {
   side: Side;
   opponent: string;
   allows: ("hint" | "undo")[];
+  limits: Limits;
+  number?: number;
+  total?: number;
 }
 
 interface Turn {
@@ -129,7 +176,9 @@ interface End {
   type: "end";
   game_id: number;
   winner: Side | null;
+  reason: Reason;
   verdict: string;
+  called_off: boolean;
 }
 
 interface Refusal {
@@ -141,6 +190,7 @@ interface Refusal {
 interface Waiting {
   type: "waiting";
   code: string | null;
+  token: string | null;
 }
 
 interface Live {
@@ -150,6 +200,7 @@ interface Live {
   seconds_left: number | null;
   finished: boolean;
   boards: Board[];
+  evidence: Evidence | null;
 }
 
 interface Standings {
@@ -185,6 +236,7 @@ interface Replay {
   log: MoveRecord[];
   mistakes: Mistake[] | null;
   output: string[];
+  withheld: boolean;
 }
 
 interface InPlay {
@@ -199,6 +251,6 @@ interface Unavailable {
   message: string;
 }
 
-type Answer = GameList | Replay | InPlay | Unavailable;
-type ToPlayer = Start | Turn | Advice | Board | End | Waiting;
-type Message = Welcome | Refusal | ToPlayer | Live | Standings | Notices | Answer;
+type Answer = GameList | Replay | InPlay | Invitation | Unavailable;
+type ToPlayer = Start | Turn | Advice | Board | Presence | End | Waiting | RematchOffer;
+type Message = Welcome | Beat | Refusal | ToPlayer | Live | Standings | Notices | Answer;

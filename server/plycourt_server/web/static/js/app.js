@@ -11,7 +11,7 @@ import { currentRoute, link, numberIn, rewrite } from "./routes.js";
 import { Seat } from "./seat.js";
 import { Spectator } from "./spectator.js";
 
-const TROUBLE_DELAY_MS = 1500; // a connection that is soon back is not worth a word
+const TROUBLE_DELAY_MS = 1000; // a connection that is soon back is not worth a word
 
 const spectator = new Spectator();
 const seat = new Seat();
@@ -37,7 +37,7 @@ function takeTokens(route) {
   if (pass || seatToken) {
     rewrite(link({ ...Object.fromEntries(route), token: null, seat: null }));
   }
-  return { pass, seatToken };
+  return pass;
 }
 
 /**
@@ -62,12 +62,14 @@ function viewFor(route, signal) {
 /** @param {boolean} first */
 function navigate(first) {
   const route = currentRoute();
-  const { pass, seatToken } = takeTokens(route);
+  const pass = takeTokens(route);
   if (first || pass) {
     spectator.connect();
   }
-  if (seatToken || (first && memory.seat.value)) {
-    seat.rejoin();
+  seat.take(memory.seat.value);
+  const isUnplaced = !location.hash.slice(1);
+  if (route.has("play") || isUnplaced) {
+    seat.resume();
   }
   leaving.abort();
   leaving = new AbortController();
@@ -80,18 +82,29 @@ function navigate(first) {
   drawTabs();
 }
 
+/** Somebody who opens the bare address again is taken back to their game. */
+function returnToGame() {
+  if (!location.hash.slice(1) && (seat.game || seat.next || seat.waiting)) {
+    location.replace("#play");
+  }
+}
+
 function drawTabs() {
+  const { game, next } = seat;
+  const call = game?.isTheirs
+    ? "Your move"
+    : (next || (game && !game.board && !game.end)) && "Your game";
   const playable = seat.invited || Object.keys(spectator.welcome?.menu ?? {}).length > 0;
   const labels = {
     live: spectator.live?.finished ? "Results" : "Live",
     games: "Games",
-    play: playable && (seat.game?.turn && section !== "play" ? "Your move" : "Play"),
+    play: playable && (call && section !== "play" ? call : "Play"),
   };
   const tabs = Object.entries(labels).map(([name, label]) => {
     return label && h("a", { href: `#${name}`, "aria-current": name === section && "page" }, label);
   });
   update(part("tabs"), tabs);
-  document.title = seat.game?.turn ? "Your move · Plycourt" : "Plycourt";
+  document.title = call ? `${call} · Plycourt` : "Plycourt";
 }
 
 function drawTrouble() {
@@ -117,6 +130,12 @@ for (const source of [spectator, seat]) {
   source.addEventListener("change", drawTabs);
   source.addEventListener("change", drawTrouble);
 }
+seat.addEventListener("change", returnToGame);
+// The spectator is more patient with silence, but need not be once the network is seen to be back.
+seat.addEventListener("connected", () => spectator.trouble && spectator.connect());
+addEventListener("pagehide", () => {
+  memory.lastSeat.value = memory.seat.value ?? memory.lastSeat.value;
+});
 addEventListener("hashchange", () => navigate(false));
 useTheme(memory.theme.value);
 runClocks();

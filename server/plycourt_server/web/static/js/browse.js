@@ -8,6 +8,7 @@ import { GamesCard } from "./games.js";
 import { gameHeading } from "./players.js";
 import { replayView } from "./replay.js";
 import { gamesLink } from "./routes.js";
+import { copyLinkButton } from "./share.js";
 
 /** @typedef {import("./spectator.js").Spectator} Spectator */
 
@@ -56,7 +57,8 @@ export function gameView(spectator, id, move, signal) {
     if (answer.type === "in_play") {
       update(view, inPlay(answer.board));
     } else if (answer.type === "replay") {
-      view.replaceChildren(replayView(answer, move, signal));
+      const sharing = copyLinkButton(spectator.welcome?.spectator_token ?? null);
+      view.replaceChildren(replayView(answer, move, signal, sharing));
     } else if (answer.type === "unavailable") {
       const others = h("a", { href: gamesLink() }, "See the list of games");
       update(view, h("p", { class: "card" }, `${capitalised(answer.message)}. `, others));

@@ -21,7 +21,7 @@ const LIMITS = new Map([
   ["depth", ["Search depth", "4"]],
   ["nodes", ["Nodes a move", "10000"]],
   ["move-time", ["Time a move", "10s"]],
-  ["clock", ["Clock, with increment", "3m+2s"]],
+  ["clock", ["Clock: minutes + seconds a move", "3+2"]],
 ]);
 
 const PEOPLE = { friend: "A friend, by invitation link", anyone: "Anyone who asks for the same" };
@@ -67,6 +67,19 @@ function picture(game) {
     board && drawBoard(game, { board, last: null, winning_line: [], view }, { labels: false });
   drawn?.setAttribute("aria-hidden", "true");
   return drawn;
+}
+
+/**
+ * People write a clock as chess players do, and a move's time in seconds.
+ * @param {string} limit
+ * @param {string} amount
+ */
+function withUnits(limit, amount) {
+  const units = { clock: ["m", "s"], "move-time": ["s"] }[limit] ?? [];
+  const parts = amount.split(/[+|]/).map((part) => part.trim());
+  return parts
+    .map((part, place) => part + (/\d$/.test(part) ? (units[place] ?? "") : ""))
+    .join("+");
 }
 
 export class ChallengeForm {
@@ -161,7 +174,7 @@ export class ChallengeForm {
       against: this.#read("against"),
       side: this.#read("side") || null,
       moves: this.#read("moves"),
-      limits: limit ? { [limit]: this.#read("amount") } : {},
+      limits: limit ? { [limit]: withUnits(limit, this.#read("amount")) } : {},
     };
   }
 }

@@ -89,21 +89,29 @@ export function mistakesCard({ result, mistakes }) {
 }
 
 /** @param {Replay} replay */
-export function evidenceCards({ result }) {
+export function evidenceCards({ result, withheld }) {
+  const { id } = result;
   return result.faults.map((fault) => {
-    const when = fault.seconds == null ? "" : `, ${duration(fault.seconds)} into its turn`;
+    const when = fault.seconds == null ? "" : `, ${duration(fault.seconds)} into the turn`;
     const who = player(fault.side, nameOf(result, fault.side));
     return h(
       "section",
       { class: "card evidence" },
       h("h3", {}, who, ` forfeits: ${reasonName(fault.reason)}`),
       h("p", {}, `The referee found${when}: ${fault.detail}.`),
-      fault.message != null && [h("p", { class: "note" }, "It sent:"), h("pre", {}, fault.message)],
+      fault.message != null && [
+        h("p", { class: "note" }, "The message was:"),
+        h("pre", {}, fault.message),
+      ],
       !!fault.output && [h("p", { class: "note" }, PRINTED), h("pre", {}, fault.output)],
+      withheld && h("p", { class: "note" }, WITHHELD, h("code", {}, `plycourt replay FILE ${id}`)),
     );
   });
 }
 
+const WITHHELD =
+  "What the agent printed, with any traceback, is private. The organiser sees it here by their " +
+  "own link, or with ";
 const PRINTED = "The end of what it printed, which no other player sees:";
 
 /** @param {Replay} replay */

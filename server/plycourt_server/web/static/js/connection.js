@@ -1,6 +1,9 @@
-// A websocket to the referee that served this page. It reconnects by itself.
+// A websocket to the referee that served this page. It notices silence, and reconnects by itself.
 
 const SUBPROTOCOL = "plycourt.v1";
+const GOODBYE = "goodbye";
+const QUIET_MS = 3000; // the referee beats once a second
+const CONNECT_MS = 6000;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 4000;
 
@@ -8,47 +11,52 @@ const LONGEST_RETRY_MS = 4000;
  * @typedef {object} Client
  * @property {() => object} hello The fields of the first message of each connection.
  * @property {(message: Message) => void} receive
- * @property {() => void} lost Told of each connection that ends or fails; another try follows.
+ * @property {() => void} changed Told when `down` or `stopped` has changed.
+ * @property {number} [patienceMs] How long to stay with a silent connection, once it is `down`.
  */
 
 export class Connection {
+  /** Whether the connection is lost or silent. Another try follows. */
+  down = false;
+  /** Whether that is because the referee has stopped, and said so. */
+  stopped = false;
+  /** Whether the present connection has been welcomed. */
+  isAdmitted = false;
+
   #client;
   /** @type {WebSocket | null} */
   #socket = null;
   #retryMs = FIRST_RETRY_MS;
   /** @type {number | undefined} */
-  #retry;
+  #timer;
 
   /** @param {Client} client */
   constructor(client) {
     this.#client = client;
+    addEventListener("online", () => this.down && this.open());
   }
 
   /** Start afresh, dropping any connection that there is. */
   open() {
-    this.close();
-    const socket = new WebSocket(location.origin.replace("http", "ws"), SUBPROTOCOL);
+    this.#drop();
+    const here = new URL(".", location.href).href; // a proxy may serve the page under a path
+    const socket = new WebSocket(here.replace("http", "ws"), SUBPROTOCOL);
     this.#socket = socket;
-    socket.onopen = () => this.send({ type: "hello", ...this.#client.hello() });
-    socket.onmessage = (event) => {
-      this.#retryMs = FIRST_RETRY_MS;
-      this.#client.receive(JSON.parse(event.data));
+    this.#after(CONNECT_MS, () => this.#lose());
+    socket.onopen = () => {
+      socket.send(JSON.stringify({ type: "hello", heartbeat: true, ...this.#client.hello() }));
     };
-    socket.onclose = () => {
-      // At random, so that a whole class does not come back in the same instant.
-      this.#retry = setTimeout(() => this.open(), this.#retryMs * (1 + Math.random()));
-      this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
-      this.#client.lost();
+    socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
+    socket.onclose = (event) => {
+      this.stopped ||= event.reason === GOODBYE;
+      this.#lose();
     };
   }
 
+  /** For good, so that the referee keeps nothing for our return. */
   close() {
-    clearTimeout(this.#retry);
-    if (this.#socket) {
-      this.#socket.onclose = null;
-      this.#socket.close();
-      this.#socket = null;
-    }
+    this.#drop(GOODBYE);
+    this.down = false;
   }
 
   /**
@@ -56,10 +64,59 @@ export class Connection {
    * @param {object} message
    */
   send(message) {
-    const open = this.#socket?.readyState === WebSocket.OPEN;
-    if (open) {
+    if (this.isAdmitted) {
       this.#socket?.send(JSON.stringify(message));
     }
-    return open;
+    return this.isAdmitted;
+  }
+
+  /** @param {Message} message */
+  #receive(message) {
+    const wasDown = this.down;
+    this.isAdmitted ||= message.type === "welcome";
+    [this.down, this.stopped, this.#retryMs] = [false, false, FIRST_RETRY_MS];
+    this.#after(QUIET_MS, () => {
+      this.#after(this.#client.patienceMs ?? 0, () => this.#lose());
+      this.#goDown();
+    });
+    if (message.type !== "beat") {
+      this.#client.receive(message);
+    } else if (wasDown) {
+      this.#client.changed();
+    }
+  }
+
+  #lose() {
+    this.#drop();
+    // At random, so that a whole class does not come back in the same instant.
+    this.#after(this.#retryMs * (1 + Math.random()), () => this.open());
+    this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
+    this.#goDown();
+  }
+
+  #goDown() {
+    this.down = true;
+    this.#client.changed();
+  }
+
+  /** @param {string} [reason] */
+  #drop(reason) {
+    clearTimeout(this.#timer);
+    this.isAdmitted = false;
+    if (this.#socket) {
+      this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
+      this.#socket.close(1000, reason);
+      this.#socket = null;
+    }
+  }
+
+  /**
+   * In place of whatever was due before.
+   * @param {number} ms
+   * @param {() => void} action
+   */
+  #after(ms, action) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(action, ms);
   }
 }

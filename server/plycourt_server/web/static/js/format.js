@@ -5,17 +5,21 @@ const GAME_NAMES = new Map([
   ["tictactoe", "Tic-Tac-Toe"],
 ]);
 
-const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
-
-/** @param {number} value */
-export function compact(value) {
-  return COMPACT.format(value);
+/**
+ * It rounds as Python does, and so as the terminal and the reports do: the exact value, and a tie to
+ * the even digit.
+ * @param {Intl.NumberFormatOptions} options
+ */
+function writer(options) {
+  const format = new Intl.NumberFormat("en", { ...options, roundingMode: "halfEven" });
+  return (/** @type {number} */ value) => format.format(/** @type {any} */ (value.toFixed(60)));
 }
 
-/** @param {number} value */
-export function whole(value) {
-  return Math.round(value).toLocaleString("en");
-}
+export const compact = writer({ notation: "compact", maximumSignificantDigits: 3 });
+export const whole = writer({ maximumFractionDigits: 0 });
+export const tenths = writer({ minimumFractionDigits: 1, maximumFractionDigits: 1 });
+
+export const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 /**
  * @param {number} value
@@ -23,7 +27,7 @@ export function whole(value) {
  */
 export function signed(value, write = whole) {
   const digits = write(Math.abs(value));
-  return digits === "0" ? digits : `${value < 0 ? "−" : "+"}${digits}`;
+  return /^[0.]+$/.test(digits) ? digits : `${value < 0 ? "−" : "+"}${digits}`;
 }
 
 /**
@@ -44,7 +48,7 @@ export function roughly(seconds) {
   if (seconds < 90) {
     return `${whole(seconds)} s`;
   }
-  return seconds < 5400 ? `${whole(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+  return seconds < 5400 ? `${whole(seconds / 60)} min` : `${tenths(seconds / 3600)} h`;
 }
 
 /** @param {number} seconds */
@@ -53,6 +57,14 @@ export function clockFace(seconds) {
     return Math.max(0, seconds).toFixed(1);
   }
   return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+}
+
+/** @param {Limits} limits */
+export function clockWords({ move_time: move, clock, increment }) {
+  const time = (/** @type {number} */ s) => (s < 60 ? duration(s) : `${compact(s / 60)} min`);
+  const added = increment ? `, plus ${time(increment)} a move` : "";
+  const parts = [clock && `${time(clock)} each${added}`, move && `${time(move)} a move`];
+  return parts.filter(Boolean).join("; ") || "None";
 }
 
 /** @param {number} bytes */

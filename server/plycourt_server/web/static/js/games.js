@@ -1,7 +1,7 @@
 // Lists of games, a page at a time.
 
 import { classes, h, update } from "./dom.js";
-import { capitalised, reasonName, whole } from "./format.js";
+import { byName, capitalised, reasonName, whole } from "./format.js";
 import { player } from "./players.js";
 import { gameLink, gamesLink, numberIn } from "./routes.js";
 
@@ -32,8 +32,9 @@ export function gamesTable(games) {
 
 /** @param {GameBrief} game */
 function gameRow(game) {
-  const forfeited = !["normal", "resignation"].includes(game.reason);
-  const score = game.winner ? { X: "1–0", O: "0–1" }[game.winner] : forfeited ? "0–0" : "½–½";
+  const forfeited = !["normal", "resignation", "unfinished"].includes(game.reason);
+  const undecided = forfeited ? "0–0" : game.reason === "normal" ? "½–½" : "";
+  const score = game.winner ? { X: "1–0", O: "0–1" }[game.winner] : undecided;
   const reason = game.reason === "normal" ? "" : ` ${reasonName(game.reason)}`;
   return h(
     "tr",
@@ -83,7 +84,7 @@ export class GamesCard {
  * @param {string | null} chosen
  */
 function offer(select, names, chosen) {
-  const all = [...new Set(chosen ? [...names, chosen] : names)].sort();
+  const all = [...new Set(chosen ? [...names, chosen] : names)].sort(byName);
   const options = all.map((name) => h("option", { value: name }, name));
   update(select, h("option", { value: "" }, "Anyone"), options);
   select.value = chosen ?? "";

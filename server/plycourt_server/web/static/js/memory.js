@@ -30,15 +30,23 @@ class Remembered {
   }
 }
 
-// The organiser's pass and a player's seat stay in their own tab: another may be on a projector.
+// The organiser's pass stays in its own tab: another may be on a projector. So does a seat, so that
+// two tabs can play each other; but a new tab takes up the last one, if no other tab has it.
 export const memory = {
   pass: new Remembered("sessionStorage", "pass"),
   seat: new Remembered("sessionStorage", "seat"),
+  lastSeat: new Remembered("localStorage", "last-seat"),
+  dismissedGame: new Remembered("localStorage", "dismissed-game"),
   guestPass: new Remembered("localStorage", "guest-pass"),
+  spectatorPass: new Remembered("localStorage", "spectator-pass"),
+  everyTurnHints: new Remembered("localStorage", "every-turn-hints"),
   name: new Remembered("localStorage", "name"),
   theme: new Remembered("localStorage", "theme"),
 };
 
+/** The one that admits to most comes first. */
+export const PASSES = [memory.pass, memory.guestPass, memory.spectatorPass];
+
 export function currentPass() {
-  return memory.pass.value ?? memory.guestPass.value;
+  return PASSES.find((pass) => pass.value)?.value ?? null;
 }

@@ -2,11 +2,11 @@
 
 import { drawBoard } from "./board.js";
 import { seats } from "./clocks.js";
-import { h, update } from "./dom.js";
-import { capitalised, counted, gameName, roughly, whole } from "./format.js";
+import { classes, h, svg, update } from "./dom.js";
+import { capitalised, counted, gameName, roughly, signed, tenths, whole } from "./format.js";
 import { gamesTable } from "./games.js";
 import { gameLink } from "./routes.js";
-import { crosstableCard, standingsCard } from "./standings.js";
+import { standingsCards } from "./standings.js";
 
 /**
  * @param {import("./spectator.js").Spectator} spectator
@@ -27,7 +27,8 @@ export function overview(spectator, signal) {
     }
     update(heading, title(standings), progress(live));
     if (standings !== drawn && standings.agents) {
-      update(tables, standingsCard(standings), crosstableCard(standings));
+      update(tables, standingsCards(standings));
+      tables.style.setProperty("--players", `${standings.standings.length}`);
     }
     drawn = standings;
     places = live.total ? keepPlaces(places, live.boards) : live.boards;
@@ -58,7 +59,10 @@ function title({ title, game, terms, agents, conclusion }) {
 }
 
 /** @param {Live} live */
-function progress({ played, total, seconds_left: left, finished }) {
+function progress({ played, total, seconds_left: left, finished, evidence }) {
+  if (evidence) {
+    return evidenceGauge(evidence, played, finished);
+  }
   if (!total) {
     return h("p", { class: "muted" }, `${counted(played, "game")} played`);
   }
@@ -74,6 +78,37 @@ function progress({ played, total, seconds_left: left, finished }) {
       h("span", { class: "muted" }, outlook),
     ),
     h("progress", { max: total, value: played, "aria-label": "Games played" }),
+  );
+}
+
+/**
+ * A comparison stops when its evidence reaches a bound, which is seldom near its last game.
+ * @param {Evidence} evidence
+ * @param {number} played
+ * @param {boolean} finished
+ */
+function evidenceGauge({ ratio, lower, upper }, played, finished) {
+  const x = (/** @type {number} */ value) => {
+    return `${100 * Math.max(0, Math.min(1, (value - lower) / (upper - lower)))}%`;
+  };
+  const [now, ...bounds] = [ratio, lower, upper].map((value) => signed(value, tenths));
+  const ending = lower < ratio && ratio < upper ? "Stopped within the bounds" : "Decided";
+  const gauge = svg(
+    "svg",
+    { role: "img", "aria-label": `The evidence is ${now}, and stops at ${bounds.join(" or ")}` },
+    svg("line", { class: "track", x2: "100%", y1: "50%", y2: "50%" }),
+    svg("line", { class: "gained", x1: x(0), x2: x(ratio), y1: "50%", y2: "50%" }),
+    svg("line", { class: "start", x1: x(0), x2: x(0), y2: "100%" }),
+    svg("circle", { cx: x(ratio), cy: "50%", r: 6 }),
+  );
+  const state = h("span", { class: "muted" }, finished ? ending : `Evidence ${now}`);
+  const ends = [`${bounds[0]} Not stronger`, `Stronger ${bounds[1]}`];
+  return h(
+    "div",
+    { class: classes("progress gauge", ratio < 0 && "against") },
+    h("p", {}, counted(played, "game"), state),
+    gauge,
+    h("p", { class: "note" }, ...ends.map((end) => h("span", {}, end))),
   );
 }
 

@@ -6,6 +6,9 @@ import { classes, h, svg } from "./dom.js";
 export const SIDES = ["X", "O"];
 export const STONE_RADIUS = 39;
 
+const KEPT_END = 6;
+const LETTERS = new Intl.Segmenter();
+
 /**
  * A stone centred on the origin.
  * @param {Side} side
@@ -33,7 +36,22 @@ export function mark(side) {
  * @param {string} name
  */
 export function player(side, name) {
-  return h("span", { class: "player" }, mark(side), h("bdi", { title: name }, name));
+  return h("span", { class: "player" }, mark(side), nameLabel(name));
+}
+
+/**
+ * Without room it loses its middle, since names in a class often differ only at the end.
+ * @param {string} name
+ */
+export function nameLabel(name) {
+  if (name.length <= 2 * KEPT_END) {
+    return h("bdi", { class: "name", title: name }, h("span", {}, name));
+  }
+  const letters = Array.from(LETTERS.segment(name), ({ segment }) => segment);
+  const kept = /[\s+_/@-][a-z\d]{4,8}$/i.exec(name)?.[0].length ?? KEPT_END; // a whole last word
+  const parts = [letters.slice(0, -kept), letters.slice(-kept)];
+  const spans = parts.map((part) => h("span", {}, part.join("")));
+  return h("bdi", { class: "name", title: name }, spans);
 }
 
 /**

@@ -18,8 +18,9 @@ const CHART_NOTE =
  * @param {Replay} replay
  * @param {number | null} firstShown The last position, if null.
  * @param {AbortSignal} signal
+ * @param {HTMLElement} [sharing]
  */
-export function replayView(replay, firstShown, signal) {
+export function replayView(replay, firstShown, signal, sharing) {
   const { result, frames } = replay;
   const [board, moves, charts] = [h("div"), h("div"), h("div")];
   const details = h("div", { class: "move-details", "aria-live": "polite" });
@@ -40,7 +41,7 @@ export function replayView(replay, firstShown, signal) {
   const controls = new Controls(frames.length - 1, show, signal);
   controls.go(firstShown ?? Infinity);
   opened = true;
-  const stage = h("section", { class: "card stage" }, board, controls.element, moves);
+  const stage = h("section", { class: "card stage" }, board, controls.element, moves, sharing);
   const note = replay.log.length > 0 && h("p", { class: "note" }, CHART_NOTE);
   const figures = h("section", { class: "card" }, details, charts, note);
   const cards = [evidenceCards(replay), figures, mistakesCard(replay), outputCards(replay)];

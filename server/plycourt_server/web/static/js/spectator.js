@@ -2,7 +2,9 @@
 
 import { stamp } from "./clocks.js";
 import { Connection } from "./connection.js";
-import { currentPass, memory } from "./memory.js";
+import { currentPass, memory, PASSES } from "./memory.js";
+
+const SLOW_MESSAGE_MS = 15_000; // on a poor network, a long one holds up the heartbeat
 
 /** Fires `change` whenever any of its fields has. */
 export class Spectator extends EventTarget {
@@ -14,17 +16,33 @@ export class Spectator extends EventTarget {
   standings = null;
   /** @type {string[]} */
   notices = [];
-  /** @type {string | null} */
-  trouble = null;
 
+  /** @type {string | null} */
+  #refusal = null;
   #connection = new Connection({
     hello: () => ({ role: "spectator", token: currentPass() }),
     receive: (message) => this.#receive(message),
-    lost: () => this.#lost(),
+    changed: () => this.dispatchEvent(new Event("change")),
+    patienceMs: SLOW_MESSAGE_MS,
   });
   #requests = 0;
   /** @type {{request: object, answered: (answer: Answer) => void} | null} */
   #pending = null;
+
+  get trouble() {
+    if (!this.#connection.down) {
+      return this.#refusal;
+    }
+    if (this.live?.finished) {
+      return "The run is over and its server has stopped. To go on browsing: plycourt serve FILE";
+    }
+    if (this.#connection.stopped) {
+      return "The server has been stopped. This page goes on if it is started again.";
+    }
+    return this.welcome
+      ? "The connection to the server is lost, so this page may be out of date. Trying again…"
+      : "The server cannot be reached. If it is behind a proxy, that must pass on websockets.";
+  }
 
   connect() {
     this.#connection.open();
@@ -73,9 +91,14 @@ export class Spectator extends EventTarget {
   /** @param {Welcome} welcome */
   #welcomed(welcome) {
     this.welcome = welcome;
-    this.trouble = null;
+    this.#refusal = null;
     this.notices = [];
-    memory.guestPass.value = welcome.token;
+    memory.spectatorPass.value = welcome.spectator_token;
+    memory.guestPass.value = welcome.token ?? memory.guestPass.value;
+    if (memory.pass.value && memory.pass.value === welcome.spectator_token) {
+      memory.pass.value = null; // a link to a game must not cost a guest the right to play
+      this.#connection.open();
+    }
     if (this.#pending) {
       this.#connection.send(this.#pending.request);
     }
@@ -86,20 +109,13 @@ export class Spectator extends EventTarget {
    * @param {string} why
    */
   #refused(why) {
-    const stale = [memory.pass, memory.guestPass].find((pass) => pass.value);
+    const stale = PASSES.find((pass) => pass.value);
     if (stale) {
       stale.value = null;
       this.#connection.open();
     } else {
       this.#connection.close();
-      this.trouble = `The server turned this page away: ${why}.`;
+      this.#refusal = `The server turned this page away: ${why}.`;
     }
-  }
-
-  #lost() {
-    this.trouble = this.live?.finished
-      ? "The run is over and its server has stopped. To go on browsing: plycourt serve FILE"
-      : "The connection to the server is lost, so this page may be out of date. Trying again…";
-    this.dispatchEvent(new Event("change"));
   }
 }

@@ -1,126 +1,185 @@
-// The standings, with each rating's interval, and the crosstable.
+// The standings, with each rating's interval, and the crosstable. For a class they are one table.
 
 import { classes, h, svg } from "./dom.js";
-import { signed, whole } from "./format.js";
+import { signed, tenths, whole } from "./format.js";
+import { nameLabel } from "./players.js";
 import { gamesLink } from "./routes.js";
 
-const ROOMY = 10; // players; with more, rows are tighter and a meeting is one figure
+// The most players for whom a screen has room for each of these.
+const MOST_IN_TWO_TABLES = 4;
+const MOST_IN_DETAIL = 12;
+const MOST_WITH_FIGURES = 50;
+
+/**
+ * @typedef {object} Columns
+ * @property {HTMLElement[]} head
+ * @property {(row: Standing, place: number) => HTMLElement[]} cells
+ * @property {string[]} notes
+ */
 
 /** @param {Standings} message */
-export function standingsCard({ standings, agents }) {
-  const bounds = standings.flatMap((row) => [row.elo_low ?? 0, row.elo_high ?? 0]);
+export function standingsCards(message) {
+  const { standings } = message;
+  const [figures, meetings] = [figureColumns(message), meetingColumns(message)];
+  if (standings.length > MOST_IN_TWO_TABLES) {
+    const detail = standings.length <= MOST_IN_DETAIL && "detailed";
+    const kind = classes("standings crosstable field", detail);
+    return [tableCard(null, kind, standings, [figures, meetings])];
+  }
+  return [
+    tableCard("Standings", "standings", standings, [figures]),
+    tableCard("Crosstable", "crosstable", standings, [meetings]),
+  ];
+}
+
+/**
+ * @param {Standings} message
+ * @returns {Columns}
+ */
+function figureColumns({ standings, agents }) {
+  const bounds = standings.map(ratingOf).flatMap((each) => (each ? [each.low, each.high] : []));
   const [low, high] = [Math.min(-1, ...bounds), Math.max(1, ...bounds)];
   const x = (/** @type {number} */ elo) => `${(100 * (elo - low)) / (high - low)}%`;
-  const groups = new Set(standings.map((row) => row.elo_group).filter(Boolean)).size;
-  const head = h(
-    "tr",
-    {},
-    h("th", { colspan: 2 }, "Player"),
-    ["Won", "Drawn", "Lost"].map((name) => h("th", { class: "num wide-only" }, name)),
-    ["Score", "Elo"].map((name) => h("th", { class: "num" }, name)),
-    h("th", { class: "num" }, "95%"),
-    h("td", { class: "wide-only" }),
-  );
-  const rows = standings.map((row, place) => standingRow(row, place, x, groups > 1));
+  const grouped = new Set(standings.map((row) => row.elo_group).filter(Boolean)).size > 1;
+  const detailed = standings.length <= MOST_IN_DETAIL;
+  const forfeits = standings.some((row) => row.forfeits);
+  const counts = detailed ? ["Won", "Drawn", "Lost"] : [];
+  const head = [
+    ...counts.map((name) => h("th", { class: "num count wide-only" }, name)),
+    forfeits && h("th", { class: "num forfeits" }, "Forfeits"),
+    ...["Score", "Elo", "95%"].map((name) => h("th", { class: "num figure" }, name)),
+    detailed && h("td", { class: "range wide-only" }),
+  ];
+  const cells = (/** @type {Standing} */ row) => {
+    const record = detailed ? [row.wins, row.draws, row.losses] : [];
+    const all = [
+      ...record.map((games) => h("td", { class: "num wide-only" }, whole(games))),
+      forfeits && h("td", { class: "num bad" }, forfeitsOf(row)),
+      h("td", { class: "num" }, row.games ? `${tenths((row.points / row.games) * 100)}%` : "–"),
+      ...ratingCells(row, grouped),
+      detailed && h("td", { class: "range wide-only" }, drawInterval(row, x)),
+    ];
+    return all.filter((cell) => cell !== false);
+  };
   const notes = [
     agents > standings.length && `The first ${standings.length} of ${whole(agents)}.`,
-    groups > 1 && "Some groups never met, so Elo compares only within the group in brackets.",
+    grouped && "Some groups never met, so Elo compares only within the group in brackets.",
+    forfeits && "A forfeit counts as a loss.",
   ];
-  return tableCard("Standings", head, rows, notes.filter(Boolean).join(" "));
+  return {
+    head: head.filter((cell) => cell !== false),
+    cells,
+    notes: notes.filter((note) => note !== false),
+  };
+}
+
+/** @param {Standing} row */
+function forfeitsOf({ forfeits, games }) {
+  return forfeits === 0 ? "" : forfeits === games ? `all ${whole(games)}` : whole(forfeits);
+}
+
+/**
+ * One that has forfeited every game has shown nothing of its strength.
+ * @param {Standing} row
+ */
+function ratingOf({ elo, elo_low: low, elo_high: high, forfeits, games }) {
+  const isRated = elo !== null && low !== null && high !== null && forfeits < games;
+  return isRated ? { elo, low, high } : null;
 }
 
 /**
  * @param {Standing} row
- * @param {number} place
- * @param {(elo: number) => string} x
  * @param {boolean} grouped
  */
-function standingRow(row, place, x, grouped) {
-  const { elo, elo_low: low, elo_high: high } = row;
-  const rated = elo !== null && low !== null && high !== null;
-  const range = rated && [
-    svg("line", { class: "zero", x1: x(0), x2: x(0), y2: "100%" }),
-    svg("line", { class: "span", x1: x(low), x2: x(high), y1: "50%", y2: "50%" }),
-    svg("circle", { cx: x(elo), cy: "50%", r: 4 }),
+function ratingCells(row, grouped) {
+  const rating = ratingOf(row);
+  const group = rating && grouped && h("span", { class: "note" }, ` (${row.elo_group})`);
+  return [
+    h("td", { class: "num" }, h("b", {}, rating ? signed(rating.elo) : "–"), group),
+    h("td", { class: "num note" }, rating && `±${whole((rating.high - rating.low) / 2)}`),
   ];
-  const score = row.games ? `${((100 * row.points) / row.games).toFixed(1)}%` : "–";
-  const group = rated && grouped && h("span", { class: "note" }, ` (${row.elo_group})`);
-  return h(
-    "tr",
-    {},
-    rowHeading(row, place),
-    [row.wins, row.draws, row.losses].map((n) => h("td", { class: "num wide-only" }, whole(n))),
-    h("td", { class: "num" }, score),
-    h("td", { class: "num" }, h("b", {}, rated ? signed(elo) : "–"), group),
-    h("td", { class: "num note" }, rated && `±${whole((high - low) / 2)}`),
-    h("td", { class: "range wide-only" }, svg("svg", { "aria-hidden": true }, range)),
-  );
 }
 
-/** @param {Standings} message */
-export function crosstableCard({ standings, crosstable }) {
-  const crowded = standings.length > ROOMY;
-  const head = h(
-    "tr",
-    {},
-    h("th", { colspan: 2 }, "Player"),
-    standings.map(({ name }, place) => h("th", { class: "opponent", title: name }, place + 1)),
-  );
-  const rows = standings.map((row, place) => {
-    const cells = standings.map((column, other) => {
-      const meeting = crosstable[place]?.[other];
-      return h("td", {}, meeting ? meetingLink(row.name, column.name, meeting, crowded) : "");
-    });
-    return h("tr", {}, rowHeading(row, place), cells);
+/**
+ * @param {Standing} row
+ * @param {(elo: number) => string} x
+ */
+function drawInterval(row, x) {
+  const rating = ratingOf(row);
+  const parts = rating && [
+    svg("line", { class: "zero", x1: x(0), x2: x(0), y2: "100%" }),
+    svg("line", { class: "span", x1: x(rating.low), x2: x(rating.high), y1: "50%", y2: "50%" }),
+    svg("circle", { cx: x(rating.elo), cy: "50%", r: 4 }),
+  ];
+  return svg("svg", { "aria-hidden": true }, parts);
+}
+
+/**
+ * @param {Standings} message
+ * @returns {Columns}
+ */
+function meetingColumns({ standings, crosstable }) {
+  const [players, coloured] = [standings.length, standings.length > MOST_WITH_FIGURES];
+  const head = standings.map(({ name }, place) => {
+    const number = coloured && (place + 1) % 5 ? "" : place + 1;
+    return h("th", { class: "meeting", title: name }, number);
   });
-  const figures = crowded ? "score in percent" : "wins, draws and losses";
-  const note = `The row's ${figures} against the column. A cell leads to its games.`;
-  return tableCard("Crosstable", head, rows, note);
+  const cells = (/** @type {Standing} */ row, /** @type {number} */ place) => {
+    return standings.map((column, other) => {
+      const meeting = crosstable[place]?.[other];
+      const link = meeting && meetingLink(row.name, column.name, meeting, players);
+      return h("td", { class: "meeting" }, link);
+    });
+  };
+  const figures = players > MOST_IN_DETAIL ? "score in percent" : "wins, draws and losses";
+  const shown = coloured ? "Green is a lead for the row" : `The row's ${figures}`;
+  const note = `${shown} against the player in that place. A cell leads to its games.`;
+  return { head, cells, notes: [note] };
 }
 
 /**
  * @param {string} name
  * @param {string} opponent
  * @param {[number, number, number]} meeting
- * @param {boolean} crowded
+ * @param {number} players
  */
-function meetingLink(name, opponent, [wins, draws, losses], crowded) {
+function meetingLink(name, opponent, [wins, draws, losses], players) {
   const games = wins + draws + losses;
   const lead = Math.sign(wins - losses) * Math.ceil((2 * Math.abs(wins - losses)) / games);
   const label = `${name} against ${opponent}: won ${wins}, drew ${draws}, lost ${losses}`;
   const attributes = { href: gamesLink(name, opponent), class: `lead-${lead}`, title: label };
-  const text = crowded ? whole((100 * wins + 50 * draws) / games) : `${wins}–${draws}–${losses}`;
+  const score = players > MOST_WITH_FIGURES ? "" : whole((100 * wins + 50 * draws) / games);
+  const text = players > MOST_IN_DETAIL ? score : `${wins}–${draws}–${losses}`;
   return h("a", { ...attributes, "aria-label": label }, text);
 }
 
 /**
- * @param {Standing} row
- * @param {number} place
+ * @param {string | null} title
+ * @param {string} kind
+ * @param {Standing[]} standings
+ * @param {Columns[]} groups
  */
-function rowHeading({ name }, place) {
-  return [
-    h("td", { class: "num place" }, place + 1),
-    h("th", { scope: "row" }, h("a", { href: gamesLink(name), title: name }, name)),
-  ];
-}
-
-/**
- * @param {string} title
- * @param {HTMLElement} head
- * @param {HTMLElement[]} rows
- * @param {string} note
- */
-function tableCard(title, head, rows, note) {
-  const table = h(
-    "table",
-    { class: classes(title.toLowerCase(), rows.length > ROOMY && "crowded") },
-    h("thead", {}, head),
-    h("tbody", {}, rows),
-  );
+function tableCard(title, kind, standings, groups) {
+  const keys = [h("td", { class: "place" }), h("th", { class: "who" }, "Player")];
+  const rows = standings.map((row, place) => {
+    const { name } = row;
+    const link = h("a", { href: gamesLink(name), "aria-label": name }, nameLabel(name));
+    return h(
+      "tr",
+      {},
+      h("td", { class: "num place" }, place + 1),
+      h("th", { class: "who", scope: "row" }, link),
+      groups.flatMap(({ cells }) => cells(row, place)),
+    );
+  });
+  const head = h("tr", {}, keys, ...groups.map((group) => group.head));
+  const parts = [h("thead", {}, head), h("tbody", {}, rows)];
+  const table = h("table", { class: kind, "aria-label": title ?? "Standings" }, parts);
+  const note = groups.flatMap(({ notes }) => notes).join(" ");
   return h(
     "section",
     { class: "card" },
-    h("h2", {}, title),
+    title && h("h2", {}, title),
     h("div", { class: "scroll" }, table),
     note !== "" && h("p", { class: "note" }, note),
   );

@@ -5,36 +5,53 @@ import { textInput } from "./challenge.js";
 import { seats } from "./clocks.js";
 import { button, dataAt, h, update } from "./dom.js";
 import { gameName } from "./format.js";
-import { mark } from "./players.js";
+import { memory } from "./memory.js";
 import { gameLink } from "./routes.js";
+import { status, whatFollows } from "./status.js";
 
-/** @typedef {import("./seat.js").Game} Game */
+/** @typedef {import("./game.js").Game} Game */
 
 export class Table {
   #seat;
   #stage = h("section", { class: "card stage" });
   #status = h("div", { class: "status", role: "status" });
+  #follows = h("p", { class: "follows", role: "status" });
   #refusal = h("p", { class: "refusal", role: "alert" });
   #typed = textInput("move", { "aria-label": "Your move", placeholder: "Type a move" });
   #form = h("form", { class: "row typed-move" }, this.#typed, h("button", {}, "Move"));
   #hint = button("Hint", () => this.#seat.aid("hint"));
+  #always = h("input", { type: "checkbox", checked: !!memory.everyTurnHints.value });
+  #alwaysLabel = h("label", { class: "row note" }, this.#always, "A hint at every turn");
   #undo = button("Undo", () => this.#seat.aid("undo"));
   #resign = button("Resign", () => confirm("Resign this game?") && this.#seat.resign());
-  #again = button("New game", () => this.#seat.leaveGame(), { class: "primary" });
+  #giveUp = button("Stop waiting", () => this.#seat.resign());
+  #rematch = button("Rematch", () => this.#seat.request({ type: "rematch" }), { class: "primary" });
+  #next = button("Next game", () => this.#seat.goOn(), { class: "primary" });
+  #again = button("New game", () => this.#seat.leaveGame());
   #replay = h("a", { class: "button" }, "Replay");
+  #results = h("a", { class: "button", href: "#live" }, "Standings");
   #moves = h("p", { class: "note" });
+  #usesKeys = false;
 
   /** @param {import("./seat.js").Seat} seat */
   constructor(seat) {
     this.#seat = seat;
-    const buttons = [this.#hint, this.#undo, this.#resign, this.#again, this.#replay];
-    const parts = [this.#status, this.#refusal, this.#form, h("div", { class: "row" }, buttons)];
-    const panel = h("section", { class: "card stack" }, parts, this.#moves);
+    const during = [this.#hint, this.#undo, this.#resign, this.#giveUp];
+    const after = [this.#next, this.#rematch, this.#again, this.#replay, this.#results];
+    const buttons = h("div", { class: "row" }, during, after);
+    const parts = [this.#status, this.#follows, buttons, this.#refusal, this.#alwaysLabel];
+    const panel = h("section", { class: "card stack" }, parts, this.#form, this.#moves);
     this.element = h("div", { class: "playing" }, this.#stage, panel);
     this.#stage.addEventListener("click", (event) => this.#choose(event));
     this.#stage.addEventListener("keydown", (event) => {
-      if (event.key === "Enter" || event.key === " ") {
+      if ((event.key === "Enter" || event.key === " ") && !event.repeat) {
         this.#choose(event);
+      }
+    });
+    this.#always.addEventListener("change", () => {
+      memory.everyTurnHints.value = this.#always.checked ? "yes" : null;
+      if (this.#always.checked && seat.game?.isTheirs && !seat.game.advice) {
+        seat.aid("hint");
       }
     });
     this.#form.addEventListener("submit", (event) => {
@@ -46,22 +63,52 @@ export class Table {
     });
   }
 
-  /** @param {Game} game */
-  show(game) {
-    const { start, board, end } = game;
-    const running = !end && !this.#seat.trouble;
+  /**
+   * @param {Game} game
+   * @param {boolean} runIsOver
+   */
+  show(game, runIsOver) {
+    const [{ start, board, end }, seat] = [game, this.#seat];
+    const running = !end && !seat.stopped;
     const loading = h("p", { class: "muted" }, end ? "No move was played." : "Setting up…");
+    const number = start.number && `Game ${start.number} of ${start.total} · `;
     update(this.#stage, board ? [seats(board, running), boardOf(game, board)] : loading);
-    update(this.#status, status(game));
-    update(this.#refusal, this.#seat.refusal || null);
-    update(this.#moves, `${gameName(start.game)}. `, board?.position.moves.join(" "));
-    this.#hint.hidden = !!end || !start.allows.includes("hint");
-    this.#undo.hidden = !!end || !start.allows.includes("undo");
-    this.#form.hidden = !!end;
-    this.#resign.hidden = !!end || !board;
-    this.#again.hidden = !end || this.#seat.invited;
-    this.#replay.hidden = !end;
+    update(this.#status, status(game, seat));
+    update(this.#follows, end && whatFollows(game, seat, runIsOver));
+    update(this.#refusal, seat.refusal || null);
+    update(this.#moves, number, `${gameName(start.game)}. `, board?.position.moves.join(" "));
+    this.#showButtons(game, running);
+    this.#keepFocus(game);
+  }
+
+  /**
+   * @param {Game} game
+   * @param {boolean} running
+   */
+  #showButtons({ start, board, end }, running) {
+    const { invited, next, rematchOffer, stopped } = this.#seat;
+    this.#hint.hidden = this.#alwaysLabel.hidden = !running || !start.allows.includes("hint");
+    this.#undo.hidden = !running || !start.allows.includes("undo");
+    this.#form.hidden = this.#resign.hidden = !running || !board;
+    this.#giveUp.hidden = !running || !!board || invited;
+    this.#next.hidden = !next || stopped;
+    this.#rematch.hidden = !end || end.called_off || invited || stopped || rematchOffer === "mine";
+    this.#again.hidden = !end || invited;
+    this.#replay.hidden = !end || end.called_off;
     this.#replay.href = gameLink(start.game_id);
+    this.#results.hidden = !end || !invited || !!next;
+  }
+
+  /**
+   * The square that was played is seldom a legal one next turn.
+   * @param {Game} game
+   */
+  #keepFocus(game) {
+    const [focused, moves] = [document.activeElement, ".legal, button[data-move]"];
+    const isOnBoard = focused === document.body || this.#stage.contains(focused);
+    if (this.#usesKeys && game.isTheirs && isOnBoard && !focused?.matches(moves)) {
+      /** @type {HTMLElement | null} */ (this.#stage.querySelector(moves))?.focus();
+    }
   }
 
   /** @param {Event} event */
@@ -69,6 +116,7 @@ export class Table {
     const move = dataAt(event, "move");
     if (move !== null) {
       event.preventDefault();
+      this.#usesKeys = event.type === "keydown";
       this.#seat.move(move);
     }
   }
@@ -79,42 +127,8 @@ export class Table {
  * @param {Game} game
  * @param {Board} board
  */
-function boardOf({ start, turn, advice, end }, { game, position }) {
-  const legal = turn && position.to_move === start.side ? position.legal_moves : {};
-  const hint = typeof advice === "object" ? advice.move : null;
+function boardOf({ start, isTheirs, advice, end }, { game, position }) {
+  const legal = isTheirs && position.to_move === start.side ? position.legal_moves : {};
+  const hint = advice && advice !== "asked" ? advice.move : null;
   return drawBoard(game, position, { offer: end ? null : { side: start.side, legal, hint } });
-}
-
-/** @param {Game} game */
-function status({ start, board, turn, advice, end }) {
-  const lines = (
-    /** @type {string} */ first,
-    /** @type {import("./dom.js").Child[]} */ ...rest
-  ) => {
-    return [h("h2", {}, first), h("p", { class: "muted" }, rest)];
-  };
-  if (end) {
-    const outcome = end.winner === start.side ? "You win" : end.winner ? "You lose" : "No winner";
-    return lines(outcome, `${end.verdict}.`);
-  }
-  if (!board) {
-    return lines("Getting ready", `Waiting for ${start.opponent}. An agent compiles on first use.`);
-  }
-  if (!turn) {
-    return lines("Their move", `${start.opponent} is thinking.`);
-  }
-  if (advice) {
-    return lines("Your move", advice === "asked" ? "Working out a hint…" : describe(advice));
-  }
-  return lines("Your move", "You are ", mark(start.side), ". Click the board, or type.");
-}
-
-/** @param {Advice} advice */
-function describe({ move, search }) {
-  const outlook = {
-    win: ", which wins",
-    draw: ", which draws",
-    loss: ", though perfect play beats it",
-  };
-  return `Hint: play ${move}${search?.proven ? outlook[search.proven] : ""}.`;
 }

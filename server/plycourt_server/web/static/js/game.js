@@ -1,0 +1,82 @@
+// A person's game as the page knows it, and what it owes the referee across lost connections.
+
+import { stamp } from "./clocks.js";
+
+export class Game {
+  /** @type {Board | null} */
+  board = null;
+  /** @type {Turn | null} While it awaits an answer. */
+  turn = null;
+  /** @type {Advice | "asked" | null} */
+  advice = null;
+  /** @type {Side[]} */
+  away = [];
+  /** @type {End | null} */
+  end = null;
+  /** @type {{type: "move", turn: number, move: string} | {type: "resign"} | null} */
+  unconfirmed = null;
+  /** The connection that `unconfirmed` was sent by. */
+  sentBy = 0;
+
+  /** @param {Start} start */
+  constructor(start) {
+    this.start = start;
+  }
+
+  /** @param {LastGame} last */
+  static ended({ start, board, end }) {
+    return Object.assign(new Game(start), { board, end });
+  }
+
+  get id() {
+    return this.start.game_id;
+  }
+
+  /**
+   * Whether the position has changed. The same one comes again after a lost connection.
+   * @param {Board} board
+   */
+  see(board) {
+    const isNew = `${board.position.moves}` !== `${this.board?.position.moves}`;
+    stamp(board);
+    this.board = board;
+    if (isNew) {
+      this.turn = this.advice = null; // withdrawn, if this is an undo; a new one follows
+      this.#confirmMove();
+    }
+    return isNew;
+  }
+
+  /** @param {Turn} turn */
+  ask(turn) {
+    if (turn.id !== this.turn?.id || this.advice === "asked") {
+      this.advice = null;
+    }
+    if (this.unconfirmed?.type === "move" && this.unconfirmed.turn !== turn.id) {
+      this.#confirmMove();
+    }
+    this.turn = turn;
+  }
+
+  refuse() {
+    this.#confirmMove();
+    this.advice = this.advice === "asked" ? null : this.advice;
+  }
+
+  /** @param {End} end */
+  finish(end) {
+    this.end = end;
+    this.turn = this.unconfirmed = null;
+  }
+
+  /** Whether the person may move. */
+  get isTheirs() {
+    return !!this.turn && !this.unconfirmed;
+  }
+
+  #confirmMove() {
+    if (this.unconfirmed?.type === "move") {
+      this.unconfirmed = null;
+    }
+  }
+}

@@ -1,0 +1,102 @@
+// What a person is told of their own game: how it stands, and what comes after it.
+
+import { h } from "./dom.js";
+import { mark } from "./players.js";
+
+/** @typedef {import("./game.js").Game} Game */
+/** @typedef {import("./seat.js").Seat} Seat */
+
+/**
+ * @param {string} heading
+ * @param {import("./dom.js").Child[]} rest
+ */
+function lines(heading, ...rest) {
+  return [h("h2", {}, heading), h("p", { class: "muted" }, rest)];
+}
+
+/**
+ * @param {Game} game
+ * @param {Seat} seat
+ */
+export function status(game, { stopped, trouble, invited }) {
+  const { start, board, unconfirmed, advice, end } = game;
+  if (end) {
+    return lines(outcome(start.side, end), `${end.verdict}.`);
+  }
+  if (stopped) {
+    const fate = invited ? "It starts again if the run is resumed." : "It is saved as unfinished.";
+    return lines("Stopped", `The server was stopped before this game was over. ${fate}`);
+  }
+  if (trouble) {
+    const sending = unconfirmed ? " What you chose is sent as soon as it can be." : "";
+    return lines("Reconnecting", `The connection is lost, and any clock runs on.${sending}`);
+  }
+  if (unconfirmed) {
+    return lines(unconfirmed.type === "move" ? `Playing ${unconfirmed.move}` : "Leaving", "…");
+  }
+  if (!board) {
+    const why = start.allows.length ? "An agent compiles on first use." : "No clock runs yet.";
+    return lines("Getting ready", `Waiting for ${start.opponent}. ${why}`);
+  }
+  const away = game.away.some((side) => side !== start.side);
+  const absence = `${start.opponent} has lost the connection, and may come back.`;
+  if (!game.isTheirs) {
+    return lines("Their move", away ? absence : `${start.opponent} is thinking.`);
+  }
+  if (away || advice) {
+    return lines("Your move", advice ? describe(advice) : absence);
+  }
+  return lines("Your move", "You are ", mark(start.side), ". Click the board, or type.");
+}
+
+/**
+ * @param {Side} side
+ * @param {End} end
+ */
+function outcome(side, { winner, reason, called_off: calledOff }) {
+  if (winner) {
+    return winner === side ? "You win" : "You lose";
+  }
+  return calledOff ? "No game" : reason === "normal" ? "Draw" : "Both forfeit";
+}
+
+/** @param {Advice | "asked"} advice */
+function describe(advice) {
+  if (advice === "asked") {
+    return "Working out a hint…";
+  }
+  const outlook = {
+    win: ", which wins",
+    draw: ", which draws",
+    loss: ", though perfect play beats it",
+  };
+  const proven = advice.search?.proven;
+  return `Hint: play ${advice.move}${proven ? outlook[proven] : ""}.`;
+}
+
+/**
+ * @param {Game} game One that is over.
+ * @param {Seat} seat
+ * @param {boolean} runIsOver
+ */
+export function whatFollows({ start }, { invited, next, rematchOffer, stopped }, runIsOver) {
+  if (!invited) {
+    const offers = {
+      mine: `You have offered a rematch. Waiting for ${start.opponent}.`,
+      theirs: `${start.opponent} offers a rematch, with sides swapped.`,
+    };
+    return rematchOffer && offers[rematchOffer];
+  }
+  if (runIsOver) {
+    return "That was your last game. The tournament is over.";
+  }
+  if (start.number === start.total) {
+    return "That was your last game.";
+  }
+  if (stopped) {
+    return "The organiser has stopped the tournament.";
+  }
+  return next
+    ? `Game ${next.number} of ${next.total} is against ${next.opponent}, when you are ready.`
+    : "Your next game opens here.";
+}
