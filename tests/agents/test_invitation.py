@@ -14,7 +14,7 @@ def no_token(monkeypatch):
     ("text", "url", "token"),
     [
         ("ws://127.0.0.1:9/#token=abc", "ws://127.0.0.1:9", "abc"),
-        ("https://lab.example/court/#token=abc", "wss://lab.example/court", "abc"),
+        ("https://lab.example/court/#token=abc", "wss://lab.example/court/", "abc"),
         (" 'HTTP://localhost:9/'\r\n", "ws://localhost:9", None),
         ("<wss://[::1]:9#token=abc>", "wss://[::1]:9", "abc"),
         ("lab:9", "ws://lab:9", None),

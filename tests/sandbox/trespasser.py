@@ -55,7 +55,7 @@ def write_in_the_compile_cache():
 
 @attempt
 def find_python_or_the_system_mounted_to_write():
-    places = (sys.prefix, "/usr/lib", "/")
+    places = (Path(sys.executable).parent, Path(os.__file__).parent, "/usr/lib", "/")
     return not all(os.statvfs(place).f_flag & os.ST_RDONLY for place in places)
 
 

@@ -97,7 +97,7 @@ def test_tables_and_fields_come_from_the_stored_rows(path, result):
         assert [table.title for table in grading_tables(results, 0)] == [accuracy.title]
     assert next(iter(accuracy.cells()))[:3] == ["ann", "4", "1"]
     assert list(mistakes.cells()) == [["1", "bob", "2", "a2", "b2", "draw to loss"]]
-    assert mistakes.games == {(0, 0): 1}
+    assert mistakes.games == {(0, 0): (1, 2)}
     fields = json.loads(msgspec.json.encode(game_grade_fields(grades, result)))
     assert fields["decisive_mistake"] == fields["grades"][0]
     assert fields["decisive_mistake"]["better"] == "b2"
