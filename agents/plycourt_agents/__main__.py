@@ -4,15 +4,17 @@ import gc
 import json
 import os
 import sys
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import msgspec
 
 from plycourt_agents.adapters.user_files import START_SCRIPT
 from plycourt_agents.client.direct_socket import BINARY
 from plycourt_agents.client.launched import Encoding, play_for_launcher
+from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.player import Player
 from plycourt_agents.specs import load_player, own_python, parse_agent, working_folder
 from plycourt_protocol.errors import PlycourtError
@@ -32,11 +34,15 @@ runpy.run_path(sys.argv.pop(), run_name="__main__")
 
 
 def main(text: str, folder: Path) -> NoReturn:
-    def load(game: Game) -> Player:
+    @cache
+    def parse(game: Game) -> AgentSpec:
         os.chdir(folder)
-        spec = parse_agent(text, game)
+        return parse_agent(text, game)
+
+    def load(game: Game, varied: dict[str, str]) -> Player:
+        spec = parse(game).varying(varied)
         os.chdir(working_folder(spec))
-        if spec.files:
+        if spec.files or varied:
             return load_player(spec, game)
         gc.disable()  # loading numba makes many objects and no garbage
         try:
@@ -50,12 +56,12 @@ def main(text: str, folder: Path) -> NoReturn:
     play_for_launcher(load, Encoding(BINARY, msgspec.msgpack.encode, msgspec.msgpack.decode))
 
 
-def _hand_over(path: Path, options: Any) -> NoReturn:
+def _hand_over(path: Path, spec: AgentSpec) -> NoReturn:
     """Become the bot's own Python, which start.py makes a client like this one."""
     lent = {name: Path(find_spec(name).origin).parents[1] for name in LENT_PACKAGES}  # type: ignore[union-attr, arg-type]
     os.environ["PLYCOURT_LENT"] = json.dumps(lent, default=str)
-    arguments = [str(path), json.dumps(options), str(START_SCRIPT)]
-    command = [options["python"], "-B", "-c", BOOTSTRAP, *arguments]
+    arguments = [str(path), json.dumps([spec.options, spec.settings]), str(START_SCRIPT)]
+    command = [spec.options["python"], "-B", "-c", BOOTSTRAP, *arguments]
     if sys.platform == "win32":  # there, exec would end the process that the referee watches
         import subprocess
 

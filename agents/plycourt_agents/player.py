@@ -33,13 +33,15 @@ class Budget:
     started: float = field(default_factory=perf_counter)
     longest: float | None = None
     """The most that this move should take, for an agent that plans its own use of the clock."""
+    moves: Sequence[Any] = ()
+    """The game's so far, the opening's included, each as `game.legal_moves` had it."""
 
     def time_left(self) -> float:
         """What is left of `seconds` now; infinity when time is not limited."""
         return math.inf if self.seconds is None else self.started + self.seconds - perf_counter()
 
     @classmethod
-    def for_turn(cls, limits: "Limits | TurnLimits") -> "Budget":
+    def for_turn(cls, limits: "Limits | TurnLimits", moves: Sequence[Any] = ()) -> "Budget":
         """The budget for a turn that begins now."""
         shares = [] if limits.move_time is None else [limits.move_time]
         caps = shares.copy()
@@ -51,7 +53,13 @@ class Budget:
             caps.append(limits.cpu_time / 4)
         seconds, longest = min(shares + caps, default=None), min(caps, default=None)
         return cls(
-            limits.depth, limits.nodes, seconds, limits.clock, limits.increment, longest=longest
+            depth=limits.depth,
+            nodes=limits.nodes,
+            seconds=seconds,
+            clock=limits.clock,
+            increment=limits.increment,
+            longest=longest,
+            moves=tuple(moves),
         )
 
 

@@ -1,14 +1,14 @@
 """Agents as users write them, `KIND[+EVALUATOR][,key=value...]`, and the players that they load."""
 
+import ast
 import os
 import re
 import shlex
 import shutil
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from plycourt_agents.adapters.agent_files import (
     LARGEST_SCRIPT,
@@ -18,22 +18,26 @@ from plycourt_agents.adapters.agent_files import (
 )
 from plycourt_agents.adapters.as_entered import own_place
 from plycourt_agents.adapters.bot import BOT_OPTIONS, BotPlayer, check_bot
+from plycourt_agents.adapters.parameters import Parameter, apply_settings, parameter_named
+from plycourt_agents.adapters.sources import parse
 from plycourt_agents.adapters.submissions import main_file, python_files
+from plycourt_agents.adapters.user_files import UserFile
 from plycourt_agents.evaluators import EVALUATORS, evaluators_of
+from plycourt_agents.evaluators.built_in import check_weight, source_of
 from plycourt_agents.kinds import KINDS
 from plycourt_agents.kinds.kind import AgentSpec, Kind
 from plycourt_agents.player import Player
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import LIMIT_OPTIONS, limits_from
-from plycourt_protocol.options import Option, read_options, split_options
+from plycourt_protocol.options import SET, Option, read_options, split_options
 from plycourt_protocol.text import printable
 
 BOT = "bot"
 COMMAND = "cmd"
 BRIDGES = ("stdio", "gtp")
 
-_TRAILING_OPTIONS = re.compile(r"""(,\s*[\w-]+\s*=[^,"']*)*$""")
+_TRAILING_OPTIONS = re.compile(r"""(,\s*(set\.)?[\w-]+\s*=[^,"']*)*$""")
 
 
 def _parse_name(text: str) -> str:
@@ -108,7 +112,7 @@ def parse_again(text: str, game: Game) -> AgentSpec:
 def load_player(spec: AgentSpec, game: Game) -> Player:
     """Load and compile the agent in this process. This runs its user's code."""
     if spec.kind == BOT:
-        return BotPlayer(spec.files[0], spec.folder, game, spec.options)
+        return BotPlayer(UserFile(spec.files[0], spec.folder, spec.settings), game, spec.options)
     return KINDS[spec.kind].load(spec, game)
 
 
@@ -117,14 +121,41 @@ def working_folder(spec: AgentSpec) -> Path:
     return own_place(spec.files[0].parent) if spec.files else Path.cwd()
 
 
-def own_python(text: str) -> tuple[Path, Mapping[str, Any]] | None:
+def own_python(text: str) -> tuple[Path, AgentSpec] | None:
     """The main file and the options of a bot with `python=`, which needs no game to be told."""
     head = _head(text)
     if _split_kind(head)[0]:
         return None
     path = _absolute(head)
-    options = _parse_bot(text, head, path).options
-    return (main_file(path) if path.is_dir() else path, options) if options["python"] else None
+    spec = _parse_bot(text, head, path)
+    return (main_file(path) if path.is_dir() else path, spec) if spec.options["python"] else None
+
+
+def find_parameter(spec: AgentSpec, game: Game, name: str) -> Parameter:
+    """Raises `InputError`."""
+    return parameter_named(name, *_source(spec, game))
+
+
+def check_settings(spec: AgentSpec, game: Game) -> AgentSpec:
+    """Raises `InputError`."""
+    if spec.settings:
+        tree, owner = _source(spec, game)
+        apply_settings(tree, spec.settings, owner)
+        for name, text in spec.settings.items() if not spec.files else ():
+            check_weight(name, float(text))
+    return spec
+
+
+def _source(spec: AgentSpec, game: Game) -> tuple[ast.Module, str]:
+    """What its parameters are found in, and what to call that."""
+    if isinstance(spec.evaluator, str):
+        return source_of(evaluators_of(game)[spec.evaluator]), spec.evaluator
+    if spec.command or not spec.files:
+        who = "a program" if spec.command else spec.kind
+        raise InputError(f"only a Python file or an evaluator has parameters to set, not {who}")
+    if (tree := parse(spec.files[0])) is None:
+        raise InputError(f"{spec.files[0].name} is not valid Python; see: plycourt check")
+    return tree, spec.files[0].name
 
 
 def default_agents(game: Game) -> list[str]:
@@ -158,6 +189,8 @@ def _with_options(
     """The spec with the options that follow `head` in `text`."""
     label = head.replace(",", " ")
     _, given = split_options(label + text[len(head) :])
+    settings = {key: given.pop(key) for key in list(given) if key.startswith(SET)}
+    tail = "".join(f",{key}={value}" for key, value in settings.items())
     values = read_options(
         label if kind in (BOT, COMMAND) else kind, given, [*known, *SHARED_OPTIONS]
     )
@@ -165,9 +198,11 @@ def _with_options(
     if own.get("python"):
         given["python"] = own["python"]  # in full, as the agent starts in another folder
     return AgentSpec(
-        name=values["name"] or name,
+        name=values["name"] or name + tail * (kind == BOT),
         kind=kind,
-        text=",".join([portable_head, *(f"{key}={given[key]}" for key in own if key in given)]),
+        text=",".join([portable_head, *(f"{key}={given[key]}" for key in own if key in given)])
+        + tail,
+        settings={key.removeprefix(SET): value for key, value in settings.items()},
         limits=limits_from(values),
         options=own,
     )
@@ -185,7 +220,7 @@ def _parse_bot(text: str, head: str, path: Path) -> AgentSpec:
 def _with_files(spec: AgentSpec, path: Path, game: Game) -> AgentSpec:
     files = files_of_submission(path, main_file(path)) if path.is_dir() else files_of(path)
     check_bot(files[0], game, spec.options)
-    return replace(spec, files=files)
+    return check_settings(replace(spec, files=files), game)
 
 
 def _parse_built_in(text: str, head: str, kind: Kind, typed: str | None, game: Game) -> AgentSpec:
@@ -198,7 +233,7 @@ def _parse_built_in(text: str, head: str, kind: Kind, typed: str | None, game: G
         spec = replace(spec, folder=file.parent, files=files_of(file))
     if kind.check:
         kind.check(spec, game)
-    return spec
+    return check_settings(spec, game)
 
 
 def _parse_evaluator(kind: Kind, typed: str | None, game: Game) -> str | Path | None:
@@ -240,7 +275,7 @@ def _parse_command(text: str, game: Game) -> AgentSpec:
     if os.path.isabs(words[0]) and len(named) > 1:  # noqa: PTH117
         del named[0]
     spec = replace(spec, folder=Path.cwd(), files=files_of(*named), command=tuple(words))
-    return replace(spec, bridge=kind if kind in BRIDGES else None)
+    return check_settings(replace(spec, bridge=kind if kind in BRIDGES else None), game)
 
 
 def _absolute(text: str) -> Path:

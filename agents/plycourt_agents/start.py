@@ -24,15 +24,17 @@ class Lender:
 def play(options: str, file: str) -> None:
     from plycourt_agents.adapters.as_entered import own_place
     from plycourt_agents.adapters.bot import BotPlayer
+    from plycourt_agents.adapters.user_files import UserFile
     from plycourt_agents.client.direct_socket import TEXT
     from plycourt_agents.client.launched import Encoding, play_for_launcher
     from plycourt_protocol.games.interface import Game
 
     root = Path.cwd()
 
-    def load(game: Game) -> BotPlayer:
+    def load(game: Game, varied: dict[str, str]) -> BotPlayer:
         os.chdir(own_place(Path(file).parent))
-        return BotPlayer(Path(file), root, game, json.loads(options))
+        own, settings = json.loads(options)
+        return BotPlayer(UserFile(Path(file), root, settings | varied), game, own)
 
     play_for_launcher(load, Encoding(TEXT, lambda sent: json.dumps(sent).encode(), json.loads))
 

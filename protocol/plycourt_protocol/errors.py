@@ -30,6 +30,7 @@ def unknown(what: str, given: str, choices: Iterable[str]) -> InputError:
     message = f'unknown {what} "{given}"'
     if not names:
         return InputError(f"{message}; there are none")
-    nearest = get_close_matches(given.lower(), names, n=1, cutoff=0.5)
-    hint = f'; did you mean "{nearest[0]}"?' if nearest else "."
+    spelt = {name.lower(): name for name in names}
+    nearest = get_close_matches(given.lower(), spelt, n=1, cutoff=0.5)
+    hint = f'; did you mean "{spelt[nearest[0]]}"?' if nearest else "."
     return InputError(f"{message}{hint} The choices are {', '.join(names)}")

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from plycourt_protocol.errors import InputError, unknown
 
+SET = "set."
+
 
 class Option(NamedTuple):
     """One `key=value` setting. `parse` raises `InputError` for a value that it refuses."""
@@ -21,7 +23,9 @@ def split_options(spec: str) -> tuple[str, dict[str, str]]:
     given: dict[str, str] = {}
     for setting in filter(None, settings):
         key, equals, value = setting.partition("=")
-        key = key.strip().lower().replace("_", "-")
+        key = key.strip()
+        is_setting = key.lower().startswith(SET)  # of a Python name, whose spelling matters
+        key = SET + key[len(SET) :].strip() if is_setting else key.lower().replace("_", "-")
         if not equals:
             raise InputError(f'"{spec}": write the option "{setting}" as {key}=VALUE')
         if key in given:

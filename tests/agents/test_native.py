@@ -11,7 +11,7 @@ import pytest
 from naive_games import unfinished_positions
 from support import PLYCOURT
 
-from plycourt_agents.adapters.user_files import import_file
+from plycourt_agents.adapters.user_files import UserFile, import_file
 from plycourt_agents.native import CannotCompile, cache, compile_function
 from plycourt_agents.native.paths import empty_path, prepend
 from plycourt_protocol.games import parse_game
@@ -123,7 +123,7 @@ def test_an_edit_to_anything_reached_takes_effect(tmp_path, capsys):
     for own, entry, factor in (1, 2, 3), (2, 2, 3), (2, 4, 3), (2, 4, 5):
         (tmp_path / "main.py").write_text(main.format(own))
         (tmp_path / "pkg/helper.py").write_text(helper.format(entry, factor))
-        compiled = compile_function(import_file(tmp_path / "main.py").f, 0)
+        compiled = compile_function(import_file(UserFile(tmp_path / "main.py")).f, 0)
         assert compiled(1) == entry * factor + own
     with pytest.raises(IndexError):
         compiled(2)

@@ -5,6 +5,7 @@ it lies in the user's own folder, so `__file__`, the working folder and tracebac
 and its data files work as they do under plain Python.
 """
 
+import ast
 import linecache
 import os
 import sys
@@ -14,6 +15,7 @@ from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import CodeType
 
+from plycourt_agents.adapters.parameters import NO_SETTINGS, Settings, apply_settings
 from plycourt_agents.adapters.sources import read_source
 from plycourt_protocol.messages import COPY_VARIABLE, HOME_VARIABLE
 
@@ -27,10 +29,11 @@ def own_place(path: Path) -> Path:
     return path
 
 
-def compile_file(path: Path) -> CodeType:
+def compile_file(path: Path, settings: Settings = NO_SETTINGS) -> CodeType:
     source, name = read_source(path), str(own_place(path))
     linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
-    return compile(source, name, "exec", dont_inherit=True)
+    tree = apply_settings(ast.parse(source, name), settings, path.name) if settings else None
+    return compile(tree or source, name, "exec", dont_inherit=True)
 
 
 def with_copies(folders: Iterable[str]) -> list[str]:

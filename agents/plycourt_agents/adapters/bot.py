@@ -28,6 +28,7 @@ from plycourt_agents.adapters.kaggle import Kaggle
 from plycourt_agents.adapters.sources import imported_modules, parse
 from plycourt_agents.adapters.udacity import Udacity
 from plycourt_agents.adapters.udacity_queue import UdacityQueue
+from plycourt_agents.adapters.user_files import UserFile
 from plycourt_agents.player import Budget, Choice
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game, State
@@ -69,10 +70,8 @@ def check_bot(path: Path, game: Game, options: Mapping[str, Any]) -> str:
 class BotPlayer:
     """Owns a loaded file and its random numbers, which is what makes a bot's games repeat."""
 
-    def __init__(
-        self, path: Path, root: Path | None, game: Game, options: Mapping[str, Any]
-    ) -> None:
-        interface = check_bot(path, game, options)
+    def __init__(self, main: UserFile, game: Game, options: Mapping[str, Any]) -> None:
+        interface = check_bot(path := main.path, game, options)
         self.notes = [
             f"{file.name} beside it is not imported, as an installed module has its name; rename it"
             for file in hidden_neighbours(path)
@@ -87,12 +86,12 @@ class BotPlayer:
         _seed_everything(LOADING_SEED)
         self._adapter: ChooseMove | Kaggle | Udacity | UdacityQueue
         if interface == KAGGLE:
-            self._adapter = Kaggle(path, root, game)
+            self._adapter = Kaggle(main, game)
         elif interface == UDACITY:
             edition = UdacityQueue if uses_the_queue(path) else Udacity
-            self._adapter = edition(path, root, game, options["player"])
+            self._adapter = edition(main, game, options["player"])
         else:
-            self._adapter = ChooseMove(path, root, game)
+            self._adapter = ChooseMove(main, game)
         self.notes += self._adapter.notes
 
     def new_game(self, seed: int) -> None:

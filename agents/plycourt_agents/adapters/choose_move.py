@@ -1,11 +1,11 @@
 """Plycourt's own interface: a file with `choose_move(game, state, limits)`."""
 
 from collections.abc import Mapping
-from pathlib import Path
+from dataclasses import replace
 
 from plycourt_agents.adapters.answers import index_within, no_move, plain_report
 from plycourt_agents.adapters.interfaces import is_evaluator
-from plycourt_agents.adapters.user_files import import_file, required_function
+from plycourt_agents.adapters.user_files import UserFile, import_file, required_function
 from plycourt_agents.player import Budget, Choice
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.external import ExternalGame
@@ -15,9 +15,9 @@ from plycourt_protocol.games.interface import Game, State
 class ChooseMove:
     notes = ()
 
-    def __init__(self, path: Path, root: Path | None, game: Game) -> None:
+    def __init__(self, file: UserFile, game: Game) -> None:
         self._game = game
-        module = import_file(path, root)
+        path, module = file.path, import_file(file)
         if not hasattr(module, "choose_move") and is_evaluator(path):
             raise InputError(
                 f"{path.name} has no function choose_move; an evaluator needs an algorithm, "
@@ -30,8 +30,11 @@ class ChooseMove:
 
     def choose(self, state: State, budget: Budget) -> Choice:
         game, report = self._game, None
-        own = (game.rules, state.own) if isinstance(game, ExternalGame) else (game, state)
-        chosen = self._choose_move(*own, budget)
+        if isinstance(game, ExternalGame):
+            budget = replace(budget, moves=tuple(move.own for move in budget.moves))
+            chosen = self._choose_move(game.rules, state.own, budget)
+        else:
+            chosen = self._choose_move(game, state, budget)
         if isinstance(chosen, tuple) and len(chosen) == 2 and isinstance(chosen[1], Mapping):
             chosen, report = chosen[0], plain_report(game, state, chosen[1])
         if isinstance(game, ExternalGame):

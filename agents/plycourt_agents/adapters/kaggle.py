@@ -10,7 +10,7 @@ from plycourt_agents.adapters import kaggle_helpers
 from plycourt_agents.adapters.answers import index_within, no_move
 from plycourt_agents.adapters.interfaces import is_observation
 from plycourt_agents.adapters.kaggle_helpers import Struct
-from plycourt_agents.adapters.user_files import import_file
+from plycourt_agents.adapters.user_files import UserFile, import_file
 from plycourt_agents.player import Budget, Choice
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.connect_four import ConnectFour
@@ -30,10 +30,10 @@ STAND_INS = {
 
 
 class Kaggle:
-    def __init__(self, path: Path, root: Path | None, game: Game) -> None:
+    def __init__(self, file: UserFile, game: Game) -> None:
         assert isinstance(game, ConnectFour)
-        self._path, self._root, self._game = path, root, game
-        self.notes = list(_surprises(self._load(), self._agent, path.name))
+        self._source, self._path, self._game = file, file.path, game
+        self.notes = list(_surprises(self._load(), self._agent, file.path.name))
 
     def new_game(self) -> None:
         """Kaggle runs the file afresh for each game, and agents count on it."""
@@ -56,7 +56,7 @@ class Kaggle:
         return Choice(column, {"counters": quirk} if quirk else None)
 
     def _load(self) -> ModuleType:
-        module = import_file(self._path, self._root, STAND_INS)
+        module = import_file(self._source, STAND_INS)
         callables = [value for value in vars(module).values() if callable(value)]
         if not callables:
             raise InputError(f"{self._path.name} defines no function to be its agent")

@@ -9,7 +9,7 @@ from typing import Any
 from plycourt_agents.adapters import udacity_board
 from plycourt_agents.adapters.answers import no_move
 from plycourt_agents.adapters.udacity_board import Board, square_at, takes_moves
-from plycourt_agents.adapters.user_files import import_file
+from plycourt_agents.adapters.user_files import UserFile, import_file
 from plycourt_agents.player import Budget, Choice
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.games.interface import Game, State, X
@@ -28,10 +28,10 @@ class Opponent:
 class Udacity:
     notes = ()
 
-    def __init__(self, path: Path, root: Path | None, game: Game, player: str | None) -> None:
+    def __init__(self, file: UserFile, game: Game, player: str | None) -> None:
         assert isinstance(game, Isolation)
         self._game = game
-        self._class = player_class(import_file(path, root, STAND_INS), "get_move", player)
+        self._class = player_class(import_file(file, STAND_INS), "get_move", player)
         # The course's own tournament passes this, to a class that does plain minimax otherwise.
         has_methods = "method" in inspect.signature(self._class).parameters
         self._settings = {"method": "alphabeta"} if has_methods else {}

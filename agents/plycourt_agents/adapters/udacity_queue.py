@@ -9,7 +9,6 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -17,7 +16,7 @@ from plycourt_agents.adapters import udacity_state
 from plycourt_agents.adapters.answers import no_move
 from plycourt_agents.adapters.udacity import COURSE_SECONDS, player_class
 from plycourt_agents.adapters.udacity_state import from_rows, move_for
-from plycourt_agents.adapters.user_files import import_file
+from plycourt_agents.adapters.user_files import UserFile, import_file
 from plycourt_agents.player import Budget, Choice, NotAMove
 from plycourt_protocol.games.interface import Game, State
 
@@ -57,9 +56,9 @@ class Queue:
 class UdacityQueue:
     notes = ()
 
-    def __init__(self, path: Path, root: Path | None, game: Game, player: str | None) -> None:
+    def __init__(self, file: UserFile, game: Game, player: str | None) -> None:
         self._game = game
-        self._class = player_class(import_file(path, root, STAND_INS), "get_action", player)
+        self._class = player_class(import_file(file, STAND_INS), "get_action", player)
         self.new_game()
 
     def new_game(self) -> None:

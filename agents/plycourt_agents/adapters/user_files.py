@@ -12,10 +12,11 @@ from functools import partial
 from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from plycourt_agents.adapters.advice import advice_on, advice_on_loading, watching_for_windows
 from plycourt_agents.adapters.as_entered import compile_file, own_place, with_copies
+from plycourt_agents.adapters.parameters import NO_SETTINGS, Settings
 from plycourt_protocol.errors import InputError, PlycourtError
 
 _OUR_FOLDER = Path(__file__).parent.parent
@@ -29,14 +30,19 @@ START_SCRIPT = _OUR_FOLDER / "start.py"
 _earlier: list[tuple[list[Path], set[str]]] = []
 
 
-def import_file(
-    path: Path, root: Path | None = None, stand_ins: Mapping[str, ModuleType] | None = None
-) -> ModuleType:
+class UserFile(NamedTuple):
+    path: Path
+    root: Path | None = None
+    """The folder of the project that it lies somewhere in."""
+    settings: Settings = NO_SETTINGS
+
+
+def import_file(file: UserFile, stand_ins: Mapping[str, ModuleType] | None = None) -> ModuleType:
     """Run the file afresh, however lately it or its neighbours were imported before.
 
-    `root` is the folder of the project that it lies somewhere in. `stand_ins` are modules for it to
-    import, by name, where the real ones cannot be found.
+    `stand_ins` are modules for it to import, by name, where the real ones cannot be found.
     """
+    path, root, settings = file
     place, root, stand_ins = own_place(path), root or path.parent, stand_ins or {}
     between = path.parent.relative_to(root).parts
     folders = list(place.parents)[: len(between) + 1]
@@ -55,10 +61,10 @@ def import_file(
     module.__package__ = _make_packages(folders)
     _pass_for_main(module)
     names = {name: stand_in.__name__ for name, stand_in in stand_ins.items()}
-    os.environ[FILE_VARIABLE] = json.dumps([str(path), str(root), names])
+    os.environ[FILE_VARIABLE] = json.dumps([str(path), str(root), settings, names])
     try:
         with watching_for_windows(place):
-            exec(compile_file(path), vars(module))
+            exec(compile_file(path, settings), vars(module))
     except (Exception, SystemExit) as error:
         why = describe_failure(error, root) + advice_on_loading(error)
         raise InputError(f"cannot load {path.name}: {why}") from error
@@ -77,9 +83,9 @@ def _make_packages(folders: Sequence[Path]) -> str:
 
 def import_parents_file() -> ModuleType:
     """In a process that multiprocessing has spawned: what its parent last gave to `import_file`."""
-    path, root, names = json.loads(os.environ[FILE_VARIABLE])
+    path, root, settings, names = json.loads(os.environ[FILE_VARIABLE])
     stand_ins = {key: importlib.import_module(name) for key, name in names.items()}
-    return import_file(Path(path), Path(root), stand_ins)
+    return import_file(UserFile(Path(path), Path(root), settings), stand_ins)
 
 
 def _pass_for_main(module: ModuleType) -> None:

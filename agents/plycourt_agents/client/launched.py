@@ -24,7 +24,15 @@ from plycourt_protocol.text import printable, shorten
 
 LONGEST_REPORT = 4096  # characters of a traceback's end, which is all that the referee keeps
 
+RECOMPILING = (
+    "each new value makes it compile again, which is slow; read a parameter within a function, "
+    "and not as a default argument or through an object"
+)
+MOST_COMPILES = 6  # before that note: a few values may well change a type
+
 Message = dict[str, Any]
+Load = Callable[[Game, dict[str, str]], Player]
+"""Is given the settings that `tune` has chosen for this game, if any."""
 
 
 class Encoding(NamedTuple):
@@ -36,12 +44,14 @@ class Encoding(NamedTuple):
 class AgentClient:
     """Owns a loaded player and the position that it is in. It does no I/O."""
 
-    def __init__(self, load: Callable[[Game], Player]) -> None:
+    def __init__(self, load: Load) -> None:
         self._load = load
-        self._spec = ""
+        self._loaded: tuple[str, dict[str, str]] | None = None
+        self.compiles = 0
         self._game: Game
         self._player: Player
         self._moves: list[str] = []
+        self._played: list[int] = []
         self._state: State = None
 
     def answer(self, message: Message) -> Message | None:
@@ -53,18 +63,19 @@ class AgentClient:
 
     def _get_ready(self, start: Message) -> list[str]:
         notes: list[str] = []
-        if start["game"] != self._spec:
+        if (wanted := (start["game"], start.get("settings", {}))) != self._loaded:
             self._game = parse_game(start["game"], start.get("rules"))
-            self._player = self._load(self._game)
-            self._spec = start["game"]
+            self._player, self._loaded = self._load(self._game, wanted[1]), wanted
             notes = [shorten(printable(note), LONGEST_NOTE) for note in self._player.notes]
-        self._moves, self._state = [], self._game.initial()
+            notes += [RECOMPILING] * (self.compiles > MOST_COMPILES)
+        self._go_to(self._game.initial())
         self._player.new_game(start["seed"])
         return notes[:MOST_NOTES]
 
     def _move(self, turn: Message) -> Message:
         limits: Any = SimpleNamespace(**NO_LIMITS | turn["limits"])
-        budget, state = Budget.for_turn(limits), self._follow(turn)
+        state = self._follow(turn)
+        budget = Budget.for_turn(limits, self._played)
         try:
             if "only" in turn:
                 move = move_named(self._game, state, turn["only"])
@@ -81,16 +92,20 @@ class AgentClient:
         if "setup" in turn:
             from plycourt_protocol.games.boards import read_board
 
-            self._moves, self._state = [], read_board(game, turn["setup"])
+            self._go_to(read_board(game, turn["setup"]))
         elif moves[: len(self._moves)] != self._moves:
-            self._moves, self._state = [], game.initial()
+            self._go_to(game.initial())
         for name in moves[len(self._moves) :]:
-            self._state = game.result(self._state, move_named(game, self._state, name))
+            self._played.append(move_named(game, self._state, name))
+            self._state = game.result(self._state, self._played[-1])
         self._moves = moves
         return self._state
 
+    def _go_to(self, start: State) -> None:
+        self._moves, self._played, self._state = [], [], start
 
-def play_for_launcher(load: Callable[[Game], Player], encoding: Encoding) -> NoReturn:
+
+def play_for_launcher(load: Load, encoding: Encoding) -> NoReturn:
     """Play until the referee hangs up or the user's code fails."""
     socket, client, folder = DirectSocket(encoding.frame_kind), AgentClient(load), Path.cwd()
     pid, status = os.getpid(), 0
@@ -98,7 +113,11 @@ def play_for_launcher(load: Callable[[Game], Player], encoding: Encoding) -> NoR
     def send(message: Message) -> None:
         socket.send(encoding.encode(message))
 
-    BEFORE_COMPILING.append(lambda: send({"type": "compiling"}))
+    def tell_of_compiling() -> None:
+        client.compiles += 1
+        send({"type": "compiling"})
+
+    BEFORE_COMPILING.append(tell_of_compiling)
     send({"type": "hello", "token": os.environ.pop(TOKEN_VARIABLE)})  # children do not inherit it
     try:
         for data in socket:

@@ -1,15 +1,20 @@
 """The evaluators of every game: functions that say how good a position is for its mover."""
 
+from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
-from plycourt_agents.adapters.user_files import describe_failure, import_file
+from plycourt_agents.adapters.parameters import NO_SETTINGS, Settings, affected_by
+from plycourt_agents.adapters.sources import parse
+from plycourt_agents.adapters.user_files import UserFile, describe_failure, import_file
 from plycourt_agents.evaluators import kalah, othello
+from plycourt_agents.evaluators.built_in import names_with
 from plycourt_agents.evaluators.connect_four import cells, threats, windows
 from plycourt_agents.evaluators.external import evaluators_for, in_its_own_terms
 from plycourt_agents.evaluators.isolation import difference, mobility, territory
 from plycourt_agents.evaluators.tictactoe import lines
 from plycourt_agents.evaluators.user import Checked, Procedures, procedures_in
+from plycourt_agents.native import keep_variable
 from plycourt_agents.search.strategy import Evaluate, Strategy, for_the_mover
 from plycourt_protocol.games.external import ExternalGame
 from plycourt_protocol.games.interface import Game
@@ -33,10 +38,25 @@ def default_evaluator(game: Game) -> str:
     return _DEFAULTS.get(game.name) or [*evaluators_of(game)][-1]
 
 
-def load_strategy(evaluator: str | Path | None, game: Game) -> tuple[Strategy, Procedures | None]:
-    """For an `AgentSpec`'s evaluator; with the unchecked functions, if they are a user's."""
+def load_strategy(
+    evaluator: str | Path | None,
+    game: Game,
+    settings: Settings = NO_SETTINGS,
+    varied: Collection[str] = (),
+) -> tuple[Strategy, Procedures | None]:
+    """For an `AgentSpec`'s evaluator; with the unchecked functions, if they are a user's.
+
+    Machine code made from it serves for any values of the settings that are `varied`.
+    """
     if isinstance(evaluator, Path):
-        own = procedures_in(vars(import_file(evaluator)), evaluator.name)
+        names = vars(import_file(UserFile(evaluator, settings=settings)))
+        if varied and (tree := parse(evaluator)):
+            keep_variable(names, affected_by(tree, varied))
+        own = procedures_in(names, evaluator.name)
         own = in_its_own_terms(own) if isinstance(game, ExternalGame) else own
         return Checked(own, partial(describe_failure, path=evaluator)).strategy(), own
-    return Strategy(for_the_mover(evaluators_of(game)[evaluator or default_evaluator(game)])), None
+    evaluate = evaluators_of(game)[evaluator or default_evaluator(game)]
+    if settings:
+        keep_variable(names := names_with(evaluate, settings), varied)
+        evaluate = names[evaluate.__name__]
+    return Strategy(for_the_mover(evaluate)), None

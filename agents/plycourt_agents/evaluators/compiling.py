@@ -28,14 +28,23 @@ _TOO_LARGE = (
     "an int goes beyond 63 bits, or is raised to a negative power; use floats, like 10.0**n"
 )
 
+_agreed: set[str] = set()
+
 
 class Doubt(Exception):
     """Its arguments are a function's place in the `Strategy`, and its own after the game."""
 
 
-def compilable_strategy(own: Procedures, checked: Strategy, game: Game) -> Strategy:
-    """Raises `CannotCompile` unless it compiles, and agrees with `checked` on a few games."""
+def compilable_strategy(
+    own: Procedures, checked: Strategy, game: Game, is_varied: bool = False
+) -> Strategy:
+    """Raises `CannotCompile` unless it compiles, and agrees with `checked` on a few games.
+
+    A file that `is_varied` is loaded for every game, and tried only until it has agreed once.
+    """
     strategy = own.as_strategy(_estimate(own), _list_moves(own), _is_deep(own))
+    if is_varied and own.file in _agreed:
+        return strategy
     questions = list(_sample_questions(game))
     expected = [_answers(*checked[:3], game, *question) for question in questions]
     compiled = compile_function(_answers, *strategy[:3], game, *questions[0])
@@ -49,6 +58,7 @@ def compilable_strategy(own: Procedures, checked: Strategy, game: Game) -> Strat
                 f"{own.file} gives other answers when compiled, as numpy's small ints and "
                 "float32 do; use int64 and float64"
             )
+    _agreed.add(own.file)
     return strategy
 
 

@@ -53,7 +53,8 @@ def check(spec: AgentSpec, game: Game) -> None:
 def load(spec: AgentSpec, game: Game) -> Player:
     from plycourt_agents.engine.player import EnginePlayer
 
-    (strategy, own), options = load_strategy(spec.evaluator, game), spec.options
+    strategy, own = load_strategy(spec.evaluator, game, spec.settings, spec.varied)
+    options = spec.options
     engine = _new_engine(spec, game, strategy.estimate)
     slow = EnginePlayer(search, for_interpreter(engine), options["deepening"], options["pacing"])
     slow.new_game(0)
@@ -64,7 +65,8 @@ def load(spec: AgentSpec, game: Game) -> Player:
         return slow
     try:
         if own:
-            engine.estimate = compilable_strategy(own, Strategy(strategy.estimate), game).estimate
+            checked = Strategy(strategy.estimate)
+            engine.estimate = compilable_strategy(own, checked, game, bool(spec.varied)).estimate
         compiled = compile_function(search, engine, game.initial(), 1, 0.0, 0.0)
     except CannotCompile as reason:
         return replace(slow, notes=[*slow.notes, interpreted_note(spec.name, reason)])

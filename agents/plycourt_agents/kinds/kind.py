@@ -1,7 +1,7 @@
 """What a kind of built-in agent is, and the checked spec that it loads a player from."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,6 +39,13 @@ class AgentSpec:
     """What that command speaks, if not the websocket protocol."""
     problem: str | None = None
     """Why a submission in a folder cannot play."""
+    settings: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """Values for the parameters of its file or its evaluator, as they were written."""
+    varied: frozenset[str] = frozenset()
+    """Those of them that change from game to game, and so must not be compiled in."""
+
+    def varying(self, settings: Mapping[str, str]) -> "AgentSpec":
+        return replace(self, settings={**self.settings, **settings}, varied=frozenset(settings))
 
 
 class Kind(NamedTuple):

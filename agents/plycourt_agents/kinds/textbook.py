@@ -49,7 +49,7 @@ def check(spec: AgentSpec, game: Game) -> None:
 
 
 def load_interpreted(spec: AgentSpec, game: Game) -> TextbookPlayer:
-    return _player(spec, game, load_strategy(spec.evaluator, game)[0])
+    return _player(spec, game, load_strategy(spec.evaluator, game, spec.settings)[0])
 
 
 def _player(spec: AgentSpec, game: Game, strategy: Strategy) -> TextbookPlayer:
@@ -67,12 +67,14 @@ def _player(spec: AgentSpec, game: Game, strategy: Strategy) -> TextbookPlayer:
 
 
 def load(spec: AgentSpec, game: Game) -> Player:
-    strategy, own = load_strategy(spec.evaluator, game)
+    strategy, own = load_strategy(spec.evaluator, game, spec.settings, spec.varied)
     slow = replace(_player(spec, game, strategy), notes=tuple(own.notes if own else ()))
     if not wants_compiling(spec, game):
         return slow
     try:
-        quick = compilable_strategy(own, strategy, slow.game) if own else strategy
+        quick = (
+            compilable_strategy(own, strategy, slow.game, bool(spec.varied)) if own else strategy
+        )
         settings = _player(spec, game, quick).settings
         algorithm = compile_function(slow.algorithm, settings, slow.root(game.initial()))
     except CannotCompile as reason:

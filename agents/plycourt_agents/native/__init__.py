@@ -19,18 +19,24 @@ What an argument is decides how it is passed:
   built in, so that a feature which it switches off costs nothing.
 - Anything else is passed by value: ints, floats, states, and arrays (which are slower so).
 
-Module-level numbers and collections are constants. Functions, but not methods, may be
-recursive, also mutually, if each can return without recursing; give a parameter one type in
-every call (`0.0`, not `0`, for a float). `time.perf_counter` works, at about 20 ns a call.
+Module-level numbers and collections are constants, but see `keep_variable`. Functions, but not
+methods, may be recursive, also mutually, if each can return without recursing; give a parameter one
+type in every call (`0.0`, not `0`, for a float). `time.perf_counter` works, at about 20 ns a call.
 To give a function another body in compiled code, write that beside it, with `stands_in_for`.
 """
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from plycourt_agents.native.interface import CannotCompile, stands_in_for
+from plycourt_agents.native.interface import CannotCompile, keep_variable, stands_in_for
 
-__all__ = ["CannotCompile", "compile_function", "interpreted_note", "stands_in_for"]
+__all__ = [
+    "CannotCompile",
+    "compile_function",
+    "interpreted_note",
+    "keep_variable",
+    "stands_in_for",
+]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -52,7 +52,7 @@ def _are_few_tuples(items: list[Any]) -> bool:
     return flat and len(items) <= MOST_TUPLES
 
 
-class _DictType(types.IterableType):  # type: ignore[misc]
+class DictType(types.IterableType):  # type: ignore[misc]
     def __init__(self, keys: Any, values: Any) -> None:
         self.keys, self.members = keys, [("key_list", keys), ("value_list", values)]
         super().__init__(f"constant dict({keys}, {values})")
@@ -62,19 +62,19 @@ class _DictType(types.IterableType):  # type: ignore[misc]
         return self.keys.iterator_type
 
 
-typeof_impl.register(ConstantDict)(lambda d, _: _DictType(typeof(d.key_list), typeof(d.value_list)))
-register_model(_DictType)(lambda manager, kind: models.StructModel(manager, kind, kind.members))
-make_attribute_wrapper(_DictType, "key_list", "key_list")
-make_attribute_wrapper(_DictType, "value_list", "value_list")
+typeof_impl.register(ConstantDict)(lambda d, _: DictType(typeof(d.key_list), typeof(d.value_list)))
+register_model(DictType)(lambda manager, kind: models.StructModel(manager, kind, kind.members))
+make_attribute_wrapper(DictType, "key_list", "key_list")
+make_attribute_wrapper(DictType, "value_list", "value_list")
 
 
-@lower_constant(_DictType)  # type: ignore[untyped-decorator]
-def _constant(context: Any, builder: Any, kind: _DictType, value: ConstantDict) -> Any:
+@lower_constant(DictType)  # type: ignore[untyped-decorator]
+def _constant(context: Any, builder: Any, kind: DictType, value: ConstantDict) -> Any:
     parts = [context.get_constant_generic(builder, k, getattr(value, n)) for n, k in kind.members]
     return cgutils.make_anonymous_struct(builder, parts)
 
 
-@lower_builtin("getiter", _DictType)  # type: ignore[untyped-decorator]
+@lower_builtin("getiter", DictType)  # type: ignore[untyped-decorator]
 def _iterate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     iterate = context.get_function("getiter", signature.return_type(signature.args[0].keys))
     return iterate(builder, [builder.extract_value(args[0], 0)])
@@ -115,12 +115,12 @@ def _overload_getitem(table, key):  # type: ignore[no-untyped-def]
             raise KeyError
         return table.value_list[place]
 
-    return look_up if isinstance(table, _DictType) else None
+    return look_up if isinstance(table, DictType) else None
 
 
 @overload(operator.contains)
 def _overload_contains(table, key):  # type: ignore[no-untyped-def]
-    if isinstance(table, _DictType):
+    if isinstance(table, DictType):
         return lambda table, key: _place(table.key_list, key) >= 0
     if isinstance(key, types.BaseTuple) and getattr(table, "ndim", 1) == 2:  # a large set of tuples
         return lambda table, key: _place(table, key) >= 0
@@ -129,10 +129,10 @@ def _overload_contains(table, key):  # type: ignore[no-untyped-def]
 
 @overload(len)
 def _overload_len(table):  # type: ignore[no-untyped-def]
-    return (lambda table: len(table.key_list)) if isinstance(table, _DictType) else None
+    return (lambda table: len(table.key_list)) if isinstance(table, DictType) else None
 
 
-@overload_method(_DictType, "get")
+@overload_method(DictType, "get")
 def _overload_get(table, key, default=None):  # type: ignore[no-untyped-def]
     def get(table, key, default=None):  # type: ignore[no-untyped-def]
         place = _place(table.key_list, key)
@@ -141,8 +141,8 @@ def _overload_get(table, key, default=None):  # type: ignore[no-untyped-def]
     return get
 
 
-overload_method(_DictType, "keys")(lambda table: lambda table: table.key_list)
-overload_method(_DictType, "values")(lambda table: lambda table: table.value_list)
-overload_method(_DictType, "items")(
+overload_method(DictType, "keys")(lambda table: lambda table: table.key_list)
+overload_method(DictType, "values")(lambda table: lambda table: table.value_list)
+overload_method(DictType, "items")(
     lambda table: lambda table: list(zip(table.key_list, table.value_list))  # noqa: B905
 )

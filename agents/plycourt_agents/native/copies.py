@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from plycourt_agents.native.base_case import split_base_case
 from plycourt_agents.native.constants import as_constant
-from plycourt_agents.native.interface import STAND_INS
+from plycourt_agents.native.interface import STAND_INS, VARIABLES
 from plycourt_agents.native.numba_internals import Callee
 from plycourt_agents.native.reach import attributes_read, globals_read, is_library, plain_function
 from plycourt_agents.native.rewriting import rewritten
@@ -27,7 +27,8 @@ def compilable(function: Any, callers: tuple[Any, ...] = ()) -> Callee:
         if function in callers:
             _make_self_recursive(callers[callers.index(function) :])
         return _copies[function]
-    source = function if _package(function) in _OURS else rewritten(function)
+    is_ready = _package(function) in _OURS and VARIABLES not in function.__globals__
+    source = function if is_ready else rewritten(function)
     cells = tuple(CellType() for _ in source.__closure__ or ())
     namespace: dict[str, Any] = {}
     copy = private_function(source.__code__, namespace, source.__defaults__, cells)

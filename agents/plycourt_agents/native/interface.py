@@ -1,11 +1,13 @@
 """What code that may be compiled shares with the compiler. It loads no library."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
 Body = TypeVar("Body")
 
 STAND_INS: dict[Callable[..., Any], Any] = {}
+
+VARIABLES = "__plycourt_variables__"
 
 BEFORE_COMPILING: list[Callable[[], None]] = []
 """Called when the cache lacks a function: compiling takes much time and memory."""
@@ -23,3 +25,12 @@ def stands_in_for(function: Callable[..., Any]) -> Callable[[Body], Body]:
         return body
 
     return register
+
+
+def keep_variable(namespace: dict[str, Any], names: Collection[str]) -> None:
+    """Have compiled code read these globals from memory, so that new values need no new code.
+
+    There is one such memory in a process, which holds those of the module compiled last.
+    """
+    if names:
+        namespace[VARIABLES] = sorted(names)

@@ -19,6 +19,7 @@ from numba.core.imputils import RefType, impl_ret_borrowed, iternext_impl, lower
 from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.runtime import rtsys
 from numba.core.typing.templates import AttributeTemplate, bound_function, signature
+from numba.np.arrayobj import populate_array
 
 # The tools for writing a type or an intrinsic that `numba.extending` does not offer.
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "impl_ret_borrowed",
     "iternext_impl",
     "lower_constant",
+    "populate_array",
     "signature",
 ]
 

@@ -7,7 +7,6 @@ imported helpers, and weights that a user's file read from disk.
 import dis
 import hashlib
 import sys
-from collections.abc import Iterator
 from functools import cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -16,8 +15,10 @@ import numpy as np
 
 from plycourt_agents.native.calls import ArrayOf, BuiltIn, ByValue, Shared
 from plycourt_agents.native.interface import STAND_INS
+from plycourt_agents.native.variables import variables_in
 
 _LIBRARIES = sys.stdlib_module_names | {"llvmlite", "numba", "numpy"}
+_PLAIN = (int, float, complex, str, bytes, range)
 
 
 def is_library(value: object) -> bool:
@@ -32,7 +33,9 @@ def global_names(code: CodeType) -> tuple[str, ...]:
 
 def globals_read(function: FunctionType) -> dict[str, Any]:
     names = global_names(function.__code__)
-    return {name: function.__globals__[name] for name in names if name in function.__globals__}
+    found = {name: function.__globals__[name] for name in names if name in function.__globals__}
+    variables = variables_in(function.__globals__)
+    return {name: variables.get(name, value) for name, value in found.items()}
 
 
 def attributes_read(function: FunctionType, module: ModuleType) -> dict[str, Any]:
@@ -48,10 +51,9 @@ def plain_function(value: Any) -> Any:
 
 
 def fingerprint(*values: object) -> str:
-    digest = hashlib.sha256()
-    for word in _Walk().words(values):
-        digest.update(word.encode(errors="backslashreplace") + b"\0")
-    return digest.hexdigest()
+    walk = _Walk()
+    walk.add(values)
+    return hashlib.sha256("\0".join(walk.words).encode(errors="backslashreplace")).hexdigest()
 
 
 @cache
@@ -65,27 +67,29 @@ def _names(code: CodeType, operations: tuple[str, ...]) -> tuple[str, ...]:
 
 class _Walk:
     def __init__(self) -> None:
+        self.words: list[str] = []
         self._seen: dict[int, tuple[int, object]] = {}
 
-    def words(self, value: Any) -> Iterator[str]:
-        value = plain_function(value)
+    def add(self, value: Any) -> None:
+        value, words = plain_function(value), self.words
         if isinstance(value, FunctionType) and isinstance(STAND_INS.get(value), FunctionType):
             value = STAND_INS[value]
-        yield type(value).__name__
-        if value is None or isinstance(value, int | float | complex | str | bytes | range):
-            yield hex(value) if isinstance(value, int) else repr(value)
-        elif isinstance(value, np.ndarray | np.generic):
-            yield f"{value.dtype} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"
-        elif isinstance(value, set | frozenset):
-            yield from sorted(map(repr, value))
+        words.append(type(value).__name__)
+        if value is None or isinstance(value, _PLAIN):
+            words.append(hex(value) if isinstance(value, int) else repr(value))
+        elif isinstance(value, (np.ndarray, np.generic)):
+            digest = hashlib.sha256(value.tobytes()).hexdigest()
+            words.append(f"{value.dtype} {value.shape} {digest}")
+        elif isinstance(value, (set, frozenset)):
+            words += sorted(map(repr, value))
         elif not isinstance(value, tuple) and id(value) in self._seen:
-            yield str(self._seen[id(value)][0])
+            words.append(str(self._seen[id(value)][0]))
         else:
             if not isinstance(value, tuple):
                 self._seen[id(value)] = len(self._seen), value
             for part in _parts(value):
-                yield from self.words(part)
-            yield "end"
+                self.add(part)
+            words.append("end")
 
 
 def _parts(value: Any) -> list[Any]:

@@ -5,8 +5,9 @@
     a * b                      mul(a, b), which raises an error where an int would overflow
     a @ b, np.dot(a, b)        matmul(a, b), which needs no scipy
     {1: 10, 2: 100}            a module-level constant
+    WEIGHT, if it is varied    a call that reads it from memory
 
-The result is still ordinary Python, with the same line numbers.
+The result has the same line numbers.
 """
 
 import ast
@@ -23,6 +24,7 @@ from plycourt_agents.native.arithmetic import masked_shift, stored_in, within_a_
 from plycourt_agents.native.reach import global_names
 from plycourt_agents.native.refusals import refusal
 from plycourt_agents.native.syntax import code_of, define, definition_of
+from plycourt_agents.native.variables import Variable, variables_in
 
 _MARK = "_plycourt_"
 _ITEM, _KEY = f"{_MARK}item", f"{_MARK}key"
@@ -74,7 +76,8 @@ def rewritten(function: FunctionType) -> FunctionType:
         cause = "its source has changed, or shares the line; give it a `def` of its own"
         raise refusal(code.co_filename, code.co_firstlineno, cause)
     cells = (cell.cell_contents for cell in function.__closure__ or ())
-    namespace = function.__globals__ | dict(zip(code.co_freevars, cells, strict=True))
+    namespace = function.__globals__ | variables_in(function.__globals__)
+    namespace |= zip(code.co_freevars, cells, strict=True)
     definition.decorator_list, definition.args.defaults = [], []
     definition = _Rewriter(definition, code.co_filename, namespace).visit(definition)
     return FunctionType(
@@ -171,7 +174,8 @@ class _Rewriter(ast.NodeTransformer):
     # Expressions
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
-        value = self._value(node)
+        if isinstance(value := self._value(node), Variable):
+            return self._call(value.reader())
         if "random" in (
             getattr(value, "__name__", None),
             type(getattr(value, "__self__", 0)).__module__,

@@ -65,12 +65,21 @@ def moves_to(game: Game, state: State) -> list[int]:
     return moves[::-1]
 
 
+def without_remarks(line: str) -> str:
+    """Less its comment, and the empty cells that a spreadsheet leaves at its end."""
+    return re.sub(r'(^"|""|[\s,;])+$', "", _NOT_MOVES.sub("", line))
+
+
+def is_heading(text: str) -> bool:
+    return _HEADING.fullmatch(text) is not None
+
+
 def read_positions(game: Game, text: str) -> list[list[int]]:
     """The move list on each line. `[]` is the start; blank lines and `# comments` are skipped."""
     positions: list[list[int]] = []
     for number, written in enumerate(text.split("\n"), start=1):
-        line = _NOT_MOVES.sub("", written).rstrip(' \t,;"\xa0')
-        if not line or (not positions and _HEADING.fullmatch(line)):
+        line = without_remarks(written).rstrip(' \t,;"')
+        if not line or (not positions and is_heading(line)):
             continue
         try:
             positions.append(read_moves(game, line))

@@ -81,6 +81,8 @@ class Start(Message, frozen=True, kw_only=True, omit_defaults=True):
     allows: list[Literal["hint", "undo"]]
     rules: str | None = None
     """To our own client alone, from the referee that launched it: a game file's source."""
+    settings: dict[str, str] | None = None
+    """Likewise: values for its parameters, in this game alone."""
     number: int | None = None
     total: int | None = None
     """For a tournament's seat: which of its games this is, and the most that it will have."""

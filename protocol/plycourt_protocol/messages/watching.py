@@ -30,6 +30,8 @@ class Mistake(Struct, frozen=True, kw_only=True):
     ply: int
     """Counted from 1, the opening included."""
     remark: str
+    analyze: str = ""
+    """The command that looks into its position."""
 
 
 class Evidence(Struct, frozen=True, kw_only=True):

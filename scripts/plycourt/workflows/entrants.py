@@ -1,5 +1,6 @@
 """Turning agents as users write them into entrants, which are all that the server knows."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import chdir, nullcontext
@@ -26,6 +27,10 @@ REMOTE = "remote:"
 LONGEST_NAME = 100
 MOST_ENTRANTS = 1000
 
+_GIVEN_NAME = re.compile(r",\s*name\s*=", re.IGNORECASE)
+
+Group = tuple[list[Entrant], str | None]
+"""The entrants of one spec, with the name of its folder or zip file if they are a class."""
 
 Notify = Callable[[str], None]
 """Is given a line that the user should see."""
@@ -63,6 +68,7 @@ def enter_all(
         ([entrant for entrant in group if wanted(entrant, folder is not None)], folder)
         for group, folder in (_enter_field(text, game, limits, notify) for text in texts)
     ]
+    groups = _told_apart_by_folder(groups)
     named = [entrant for group, folder in groups if folder is None for entrant in group]
     taken = {entrant.name for entrant in (*named, *beside)}
     entrants = tuple(
@@ -120,10 +126,7 @@ def check_field(entrants: tuple[Entrant, ...]) -> None:
             )
 
 
-def _enter_field(
-    text: str, game: Game, limits: Limits, notify: Notify
-) -> tuple[list[Entrant], str | None]:
-    """With the name of the folder or zip file, if they are a class."""
+def _enter_field(text: str, game: Game, limits: Limits, notify: Notify) -> Group:
     if _is_remote(text):
         return [_remote(text, game, limits)], None
     with (
@@ -135,6 +138,28 @@ def _enter_field(
         return [
             enter_submission(each, text, game, limits) for each in field.submissions
         ], field.name
+
+
+def _told_apart_by_folder(groups: list[Group]) -> list[Group]:
+    """new/bot.py and old/bot.py are new/bot and old/bot."""
+    singles = [entrant for group, folder in groups if folder is None for entrant in group]
+
+    def renamed(entrant: Entrant) -> Entrant:
+        twins = [_folders(each) for each in singles if each.name == entrant.name]
+        if len(set(twins)) < max(2, len(twins)) or _GIVEN_NAME.search(entrant.spec):
+            return entrant
+        depth = next(n for n in count(1) if len({parts[-n:] for parts in twins}) == len(twins))
+        name = "/".join([*_folders(entrant)[-depth:], entrant.name])
+        return structs.replace(entrant, name=_tidy(name))
+
+    return [(group if folder else [*map(renamed, group)], folder) for group, folder in groups]
+
+
+def _folders(entrant: Entrant) -> tuple[str, ...]:
+    """Those that lead to it, from the working one if it lies there."""
+    folder = Path(entrant.folder or ".")
+    folder = folder.parent if entrant.is_folder else folder
+    return (folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder).parts
 
 
 def _named_apart(entrant: Entrant, folder: str, taken: set[str]) -> Entrant:

@@ -62,6 +62,8 @@ class Entrant(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Who handed it in: several, for a team."""
     download: str | None = None
     """The archive or folder that it was unpacked from. Then `folder` is only its place there."""
+    settings: tuple[tuple[str, str], ...] = ()
+    """Values for its parameters that `tune` has chosen for one game. They need no new process."""
 
     @property
     def is_remote(self) -> bool:

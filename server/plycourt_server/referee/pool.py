@@ -130,7 +130,7 @@ class Pool:
         seat = self.invited[name]
         seat.offence = None
         await self._get_ready(seat, start)
-        return await self._verdict_on_start(seat)
+        return await self._verdict_on_start(seat, is_final=not seat.is_guest)
 
     def pardon(self, name: str) -> None:
         """Try again to start an entrant that failed to."""
@@ -163,7 +163,7 @@ class Pool:
                 if not (again and second_chances):
                     if entrant.is_program and not (entrant.bridge or seat.has_joined):
                         seat.offence = seat.offence and _point_to_stdio(seat.offence)
-                    return await self._verdict_on_start(seat)
+                    return await self._verdict_on_start(seat, is_final=not entrant.settings)
                 self._retire(seat)
         return self._failures[entrant.name]
 
@@ -222,7 +222,8 @@ class Pool:
         """Whether its files have been taken from under it since it was launched."""
         return not seat.remote and await self.copies.launch_for(entrant) != seat.launch
 
-    async def _verdict_on_start(self, seat: Seat) -> Seat | Offence:
+    async def _verdict_on_start(self, seat: Seat, *, is_final: bool) -> Seat | Offence:
+        """A failure that `is_final` counts against the entrant's later games too."""
         if seat.offence is None:
             self.pardon(seat.name)
             self._attempts_left[seat.name] = 1 if seat.remote else START_ATTEMPTS
@@ -231,7 +232,7 @@ class Pool:
         self.release(seat)
         if offence.reason not in ("memory", "protocol_error"):
             offence = offence._replace(reason="failed_to_start")
-        return offence if seat.is_guest else self._count_failure(seat.name, offence)
+        return self._count_failure(seat.name, offence) if is_final else offence
 
     def _count_failure(self, name: str, offence: Offence) -> Offence:
         self._attempts_left[name] -= 1

@@ -246,6 +246,7 @@ def _start(fixture: Fixture, side: Side, aids: Aids | None) -> Start:
         limits=entrant.limits,
         allows=aids.allows if aids else [],
         rules=(fixture.rules or source_of(fixture.game)) if is_ours else None,
+        settings=dict(entrant.settings) or None,
     )
 
 

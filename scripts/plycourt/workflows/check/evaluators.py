@@ -31,7 +31,7 @@ ONE_SIDED = (
 
 def check_values(spec: AgentSpec, game: Game) -> list[Finding]:
     """This runs the user's file."""
-    strategy, own = load_strategy(spec.evaluator, game)
+    strategy, own = load_strategy(spec.evaluator, game, spec.settings)
     return list(check_strategy(strategy, own, game)) if own else []
 
 

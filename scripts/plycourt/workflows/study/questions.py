@@ -29,7 +29,7 @@ class _Enough(Exception):
 
 def traits(spec: AgentSpec, game: Game) -> tuple[list[str], str | None]:
     """The procedures of its own that the search uses, and why it is not zero-sum."""
-    strategy, own = load_strategy(spec.evaluator, game)
+    strategy, own = load_strategy(spec.evaluator, game, spec.settings)
     assert own is not None
     sides = check_both_sides(strategy, own, game)
     one_sided = sides.grade == "warn" and not own.scores_the_searcher
