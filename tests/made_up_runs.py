@@ -2,8 +2,6 @@
 
 from itertools import islice
 
-from msgspec import structs
-
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.records import Fault, GameRecord, GameResult, MoveRecord, Usage, other
 from plycourt_protocol.search_report import SearchReport
@@ -11,7 +9,7 @@ from plycourt_server.model.config import RoundRobin, RunConfig, Sweep, SweepEntr
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.reports.summary import summarise
 from plycourt_server.store.files import create_results, read_results, write_results
-from plycourt_server.tournament.schedule import schedule_for
+from plycourt_server.tournament.plans import schedule_for
 
 AWKWARD = ["[red]x", "<b>", "=1+1", "a_b%", "a|b", "\x1b[31m\x9bZoë 中 $x^$ \\"]
 MOVES = {"X": ["a1", "a2", "b1", "b2", "c1"], "O": ["a1", "a2", "b1", "b2", "c3", "c2"]}
@@ -29,9 +27,8 @@ def make_run(path, names, plan=RoundRobin(), most=None, limits=None, rounds=1, c
     with write_results(path) as results:
         for fixture in islice(schedule.fixtures(), most):
             first_wins = names.index(fixture.first.name) < names.index(fixture.second.name)
-            record = _record(fixture, "X" if first_wins else "O")
-            if crasher in (fixture.first.name, fixture.second.name):
-                record = _crash(record, record.result.side_of(crasher))
+            crashing = {fixture.first.name: "X", fixture.second.name: "O"}.get(crasher)
+            record = made_up_record(fixture, "X" if first_wins else "O", crashing)
             schedule.note(record.result)
             results.add(record)
     return path
@@ -53,13 +50,12 @@ def summary_of(path):
         return summarise(results)
 
 
-def _crash(record, side):
-    fault = Fault(side=side, reason="crash", detail="it exited with status 1")
-    changes = {"winner": other(side), "reason": "crash", "faults": [fault]}
-    return structs.replace(record, result=structs.replace(record.result, **changes))
-
-
-def _record(fixture, winner):
+def made_up_record(fixture, winner, crasher=None):
+    faults = (
+        [Fault(side=crasher, reason="crash", detail="it exited with status 1")] if crasher else []
+    )
+    winner, opening = other(crasher) if crasher else winner, list(fixture.opening)
+    moves = opening + MOVES[winner][1:]
     usage = Usage(moves=2, think_seconds=0.5, cpu_seconds=0.25, peak_memory_bytes=30_000_000)
     result = GameResult(
         id=fixture.id,
@@ -68,12 +64,12 @@ def _record(fixture, winner):
         game=fixture.game,
         first=fixture.first.name,
         second=fixture.second.name,
-        opening=["a1"],
-        moves=MOVES[winner],
-        sides=alternating(MOVES[winner]),
+        opening=opening,
+        moves=moves,
+        sides=alternating(moves),
         winner=winner,
-        reason="normal",
-        faults=[],
+        reason="crash" if crasher else "normal",
+        faults=faults,
         usage=(usage, usage),
         host="here",
     )

@@ -13,7 +13,8 @@ from plycourt_server.model.entrant import Entrant
 from plycourt_server.reports.tables import standings_table
 from plycourt_server.stats.sequential import Verdict
 from plycourt_server.tournament import swiss
-from plycourt_server.tournament.schedule import SavedGames, schedule_for
+from plycourt_server.tournament.plans import schedule_for
+from plycourt_server.tournament.schedule import SavedGames
 from plycourt_server.tournament.standings import Tally
 
 

@@ -125,7 +125,9 @@ class ClusterExecutor:
             with trio.CancelScope(shield=True):
                 await self._keep(run, delivery)
             pace = BATCH_SECONDS * len(batch) / (trio.current_time() - began)
-            fair_share = (run.scoreboard.total - run.scoreboard.played) / (2 * self.concurrency)
+            board = run.scoreboard
+            at_hand = min(board.total - board.played, board.schedule.most_in_play)
+            fair_share = at_hand / (2 * self.concurrency)
             size = max(1, int(min(pace, 4 * size, fair_share, LARGEST_BATCH)))
 
     async def _keep(self, run: ActiveRun, delivery: Delivery) -> None:

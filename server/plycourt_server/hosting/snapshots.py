@@ -12,8 +12,9 @@ from plycourt_protocol.messages.watching import GameBrief, Live, Notices, Standi
 from plycourt_server.model.events import Event, GameSaved, Notice
 from plycourt_server.network.link import Link
 from plycourt_server.reports.replays import brief_of
-from plycourt_server.tournament.schedule import SequentialSchedule
+from plycourt_server.tournament.schedule import Schedule
 from plycourt_server.tournament.scoreboard import Scoreboard
+from plycourt_server.tournament.tuning import TuningSchedule
 
 MOST_BOARDS = 12
 MOST_STANDINGS = 100
@@ -79,17 +80,26 @@ class Snapshots:
         board, everyone = self._board, self._board.standings()
         rows = everyone[:MOST_STANDINGS]
         limits = {str(entrant.limits) for entrant in board.config.entrants}
-        match = board.schedule if isinstance(board.schedule, SequentialSchedule) else None
         return Standings(
             title=board.config.title,
             standings=rows,
             crosstable=[[board.tally.meeting(a.name, b.name) for b in rows] for a in rows],
             game=board.config.game,
             terms=limits.pop() if len(limits) == 1 else "",
-            conclusion=match.conclusion() if match and match.test.pairs else None,
+            conclusion=_so_far(board.schedule),
             agents=len(everyone),
             latest=list(self._latest),
         )
 
     def _all_notices(self) -> Notices:
         return Notices(notices=list(self._notices))
+
+
+def _so_far(schedule: Schedule) -> str | None:
+    if schedule.match and schedule.match.test.pairs:
+        return schedule.match.conclusion()
+    return (
+        f"So far: {schedule.written(schedule.best)}"
+        if isinstance(schedule, TuningSchedule)
+        else None
+    )

@@ -49,11 +49,36 @@ class Sweep(_Plan, frozen=True, tag="ladder"):
     entries: tuple[SweepEntry, ...] = field(name="rungs")
 
 
+class Range(Struct, frozen=True):
+    """A number to tune. If `start` is an int, so are all of its values."""
+
+    name: str
+    low: int | float
+    high: int | float
+    start: int | float
+
+
+class Tuning(_Plan, frozen=True, tag="tuning"):
+    """One entrant plays itself under changing values; then the best meet those it started with."""
+
+    agent: str
+    """Its spec as the user wrote it, less any setting of these numbers."""
+    ranges: tuple[Range, ...]
+    pairs: int
+    openings: int
+    """How many of the run's are for tuning. The rest are kept for the test."""
+    test: Sequential
+    test_pairs: int
+    reach: float
+    pace: float
+    """These two are the optimiser's, and are saved since every game's values follow from them."""
+
+
 class Casual(_Plan, frozen=True, tag="casual"):
     """No schedule: the file collects games as they are played, and cannot be resumed."""
 
 
-Plan = RoundRobin | Gauntlet | Swiss | Sequential | Sweep | Casual
+Plan = RoundRobin | Gauntlet | Swiss | Sequential | Sweep | Tuning | Casual
 
 
 class RunConfig(Struct, frozen=True, kw_only=True):

@@ -1,4 +1,4 @@
-"""Raw figures as CSV: a row for each agent, game or move of a run, or any table's rows.
+"""Raw figures as CSV: a row for each agent, game, move or position of a run, or any table's rows.
 
 Programs depend on these columns: add to them, and never rename one.
 """
@@ -11,10 +11,11 @@ from typing import Any
 
 from msgspec import structs
 
-from plycourt_protocol.records import GameRecord, GameResult, Standing, Usage
+from plycourt_protocol.records import Frame, GameRecord, GameResult, Standing, Usage, View
 from plycourt_protocol.search_report import SearchReport
 from plycourt_protocol.text import printable
 from plycourt_server.reports.grades import Accuracy, Grades
+from plycourt_server.reports.replays import frames_of
 from plycourt_server.reports.summary import Summary
 from plycourt_server.reports.table import Table, ratio
 
@@ -25,6 +26,7 @@ _SEARCH_FIELDS = (
     *("nodes_visited", "nodes_generated", "nodes_expanded", "compiled", "stopped"),
 )
 _NO_SEARCH = SearchReport()
+_POINTS: dict[str | None, float] = {"win": 1.0, "draw": 0.5, "loss": 0.0}
 
 Rows = Iterable[Sequence[Any]]
 
@@ -106,6 +108,30 @@ def move_rows(records: Iterable[GameRecord], grades: Grades) -> Rows:
                 " ".join(search.path or ()),
                 *(getattr(grade, field, None) for field in graded),
             ]
+
+
+def position_rows(records: Iterable[GameRecord], grades: Grades) -> Rows:
+    """Training data. Each row is a position before its move, and every figure is the mover's."""
+    yield [
+        *("game_id", "ply", "agent", "side", "board", "moves", "move"),
+        *("value", "result", "exact", "reason"),
+    ]
+    for record in records:
+        r, frames = record.result, frames_of(record)
+        for before, move in enumerate(record.log, start=len(r.opening)):
+            side, score = r.mover(before + 1), None if r.void else r.score
+            yield [
+                *(r.id, before + 1, r.name(side), side, _board(frames[before])),
+                *(" ".join(r.moves[:before]), move.move, (move.search or _NO_SEARCH).value),
+                score if score is None or side == "X" else 1 - score,
+                _POINTS.get(grades.value_after(r.game, r.moves[:before])),
+                r.reason,
+            ]
+
+
+def _board(frame: Frame) -> str:
+    view = frame.view or View()
+    return "/".join(frame.board) or " ".join(map(str, view.pits)) or view.text.replace("\n", "/")
 
 
 def _as_text(cell: str) -> str:

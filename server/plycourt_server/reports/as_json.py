@@ -12,6 +12,9 @@ from plycourt_server.model.entrant import Entrant
 from plycourt_server.reports.grade_tables import game_grade_fields
 from plycourt_server.reports.summary import Summary
 from plycourt_server.reports.sweep import sweep_rows
+from plycourt_server.reports.tuning import tuning_fields
+from plycourt_server.reports.weaknesses import agent_fields, colour_fields
+from plycourt_server.store.results import Results
 
 
 def json_report(summary: Summary, games: Iterable[GameResult]) -> Iterator[str]:
@@ -24,6 +27,10 @@ def json_report(summary: Summary, games: Iterable[GameResult]) -> Iterator[str]:
         fields = game_fields(result) | game_grade_fields(summary.grades, result)
         yield f"{',' if place else ''}\n{_encode(fields)}"
     yield "\n]}\n"
+
+
+def agent_json(results: Results, summary: Summary, name: str) -> str:
+    return _encode(agent_fields(results, summary, name)) + "\n"
 
 
 def run_fields(summary: Summary) -> dict[str, Any]:
@@ -40,6 +47,7 @@ def run_fields(summary: Summary) -> dict[str, Any]:
         "sandbox": config.sandbox,
         "entrants": [*map(_entrant_fields, config.entrants)],
         "standings": summary.standings,
+        "colours": {row.name: colour_fields(summary, row.name) for row in summary.standings},
     }
     if summary.match is not None:
         test = summary.match.test
@@ -54,6 +62,8 @@ def run_fields(summary: Summary) -> dict[str, Any]:
             "elo_low": test.advantage.low if test.pairs else None,
             "elo_high": test.advantage.high if test.pairs else None,
         }
+    if summary.tuning is not None:
+        fields |= tuning_fields(summary.tuning)
     if isinstance(config.plan, Sweep):
         steps = [step._asdict() for step in sweep_rows(summary)]
         fields["ladder"] = {"varied": config.plan.varied, "steps": steps}

@@ -13,7 +13,8 @@ class Series(NamedTuple):
 
 
 class Panel(NamedTuple):
-    kind: Literal["bars", "lines"]
+    kind: Literal["bars", "lines", "curves"]
+    """Curves are lines of many points, which have positions but no ticks."""
     title: str
     ticks: Sequence[str]
     series: Sequence[Series]

@@ -101,6 +101,12 @@ class Grades:
                 break
         return grades
 
+    def value_after(self, spec: str, moves: Sequence[str]) -> Value | None:
+        """For the player to move, if that position is solved."""
+        solved = self._solved.get(spec)
+        found = solved.get(position_key(parse_game(spec), moves)) if solved else None
+        return found.value if found else None
+
     def decisive_mistake(self, result: GameResult) -> MoveGrade | None:
         return next((grade for grade in self.of_game(result) if grade and grade.decisive), None)
 

@@ -61,6 +61,8 @@ class Mark(NamedTuple):
 
 def marks(summary: Summary, only: str | None = None) -> list[Mark]:
     """By name, for all but the staff; and but the built-in agents, if there is anyone else."""
+    if summary.tuning:
+        raise InputError("a tuning has no students to grade")
     field = [entrant for entrant in summary.config.entrants if entrant.name not in summary.staff]
     field = [e for e in field if e.has_user_code or e.is_remote] or field
     entrants = {entrant.name: entrant for entrant in field}

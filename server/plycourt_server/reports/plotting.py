@@ -54,7 +54,7 @@ def plot(panels: Sequence[Panel], format: str) -> bytes:
         legend: dict[str, Artist] = {}
         for place, panel in enumerate(panels, start=1):
             legend |= _draw(figure.add_subplot(1, len(panels), place), panel)
-        if len(legend) > 1:
+        if len(legend) > 1 or panels[0].kind == "curves":
             labels = [_label(name) for name in legend]
             across = max(1, min(len(legend), 90 // (max(map(len, labels)) + 8)))
             figure.set_figheight(HEIGHT + 0.2 * (len(legend) // across))
@@ -66,7 +66,7 @@ def plot(panels: Sequence[Panel], format: str) -> bytes:
 
 
 def _draw(axes: Axes, panel: Panel) -> dict[str, Artist]:
-    artists = _bars(axes, panel) if panel.kind == "bars" else _lines(axes, panel)
+    artists = {"bars": _bars, "lines": _lines, "curves": _curves}[panel.kind](axes, panel)
     axes.set_title(printable(panel.title))
     axes.set_xlabel(printable(panel.x_label))
     if panel.log and any(value and value > 0 for s in panel.series for value in s.values):
@@ -128,6 +128,16 @@ def _lines(axes: Axes, panel: Panel) -> dict[str, Artist]:
     axes.set_xticks(positions, [_label(tick) for tick in panel.ticks])
     axes.margins(x=0.08)
     return artists
+
+
+def _curves(axes: Axes, panel: Panel) -> dict[str, Artist]:
+    axes.set_ylim(-0.02, 1.02)
+    return {
+        series.name: axes.plot(panel.positions or [], _numbers(series.values), dash, color=colour)[
+            0
+        ]
+        for series, colour, dash in zip(panel.series, cycle(COLOURS), cycle(DASHES))
+    }
 
 
 def _numbers(values: Iterable[float | None]) -> list[float]:

@@ -9,6 +9,7 @@ from plycourt_protocol.positions import frames
 from plycourt_protocol.records import Frame, GameRecord, GameResult, MoveRecord
 from plycourt_protocol.text import printable
 from plycourt_server.reports.grades import Grades
+from plycourt_server.reports.mistakes import GradedMistake
 
 LONGEST_PATH = 16  # moves of a principal path; with the counters left out, this bounds a replay
 
@@ -40,7 +41,13 @@ def replay_of(record: GameRecord, grades: Grades, *, organiser: bool = False) ->
     """What the agents printed is left out, except for the organiser."""
     result = record.result if organiser else record.result.public()
     graded = [grade for grade in grades.of_game(result) if grade] if grades else []
-    mistakes = [Mistake(ply=grade.ply, remark=grade.remark()) for grade in graded if not grade.kept]
+    mistakes = [
+        Mistake(
+            ply=grade.ply, remark=grade.remark(), analyze=GradedMistake(result, grade).command()
+        )
+        for grade in graded
+        if not grade.kept
+    ]
     return Replay(
         result=result,
         verdict=result.verdict(),

@@ -3,11 +3,25 @@
 from plycourt_server.reports.document import Block, Document, Heading, Paragraph
 from plycourt_server.reports.summary import Summary
 from plycourt_server.reports.sweep import strength_chart
-from plycourt_server.reports.tables import entrants_table, machines_table, run_tables, sweep_table
+from plycourt_server.reports.tables import (
+    colours_table,
+    entrants_table,
+    machines_table,
+    run_tables,
+    standings_table,
+    sweep_table,
+)
+from plycourt_server.reports.tuning import advice, values_chart, values_table
+
+TEST = "The test, on openings that the trials never used"
 
 
 def run_overview(summary: Summary) -> list[Block]:
     """What the terminal shows. It ends with the conclusion, where the eye comes to rest."""
+    if tuning := summary.tuning:
+        tested = [standings_table(summary.standings)._replace(title=TEST)] if tuning.match else []
+        values = values_table(tuning, with_bars=True)
+        return [values, *tested, *advice(tuning), *map(Paragraph, summary.conclusions)]
     tables = filter(None, [*run_tables(summary), sweep_table(summary)])
     return [*tables, *map(Paragraph, summary.remarks + summary.conclusions)]
 
@@ -16,7 +30,11 @@ def run_document(summary: Summary) -> Document:
     blocks: list[Block] = [Heading("Results"), *map(Paragraph, summary.conclusions)]
     if sweep := sweep_table(summary):
         blocks += [strength_chart(summary), sweep]
-    blocks += run_tables(summary)
+    if tuning := summary.tuning:
+        blocks += [values_chart(tuning), values_table(tuning), *advice(tuning), Heading(TEST)]
+    blocks += [*run_tables(summary), *summary.mistake_commands]
+    if summary.tally.games:
+        blocks.append(colours_table(summary, [row.name for row in summary.standings]))
     if notes := summary.remarks + summary.notices:
         blocks += [Heading("Notes"), *map(Paragraph, notes)]
     setting = [entrants_table(summary), machines_table(summary)]

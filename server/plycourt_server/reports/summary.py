@@ -7,14 +7,25 @@ from dataclasses import dataclass
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.records import Standing
 from plycourt_protocol.text import counted, listed
-from plycourt_server.model.config import Casual, Gauntlet, RunConfig, Sequential, Sweep, Swiss
-from plycourt_server.reports.grade_tables import grading_tables
+from plycourt_server.model.config import (
+    Casual,
+    Gauntlet,
+    RunConfig,
+    Sequential,
+    Sweep,
+    Swiss,
+    Tuning,
+)
+from plycourt_server.reports.document import Block
+from plycourt_server.reports.grade_tables import MOST_MISTAKES_LISTED, grading_tables
 from plycourt_server.reports.grades import Accuracy, Grades
+from plycourt_server.reports.mistakes import decisive_commands
 from plycourt_server.reports.table import Table
 from plycourt_server.store.results import About, Results
 from plycourt_server.tournament.schedule import SequentialSchedule, SwissRound, SwissSchedule
 from plycourt_server.tournament.scoreboard import Scoreboard
 from plycourt_server.tournament.standings import DRAW, WIN, Tally
+from plycourt_server.tournament.tuning import TuningSchedule
 
 MOST_NAMED = 3  # staff in a headline
 
@@ -31,10 +42,12 @@ class Summary:
     """What the agents and the referee said during the run."""
     match: SequentialSchedule | None
     """The sequential test, if the run is one."""
+    tuning: TuningSchedule | None = None
     rounds: Sequence[SwissRound] = ()
     grades: Grades
     accuracies: list[Accuracy]
     grade_tables: list[Table]
+    mistake_commands: Sequence[Block] = ()
     anchor: str | None = None
     """The agent that is rated 0."""
 
@@ -68,7 +81,7 @@ class Summary:
     def _games_played(self) -> str:
         if self.complete:
             return counted(self.tally.games, "game")
-        most = "at most " if self.match else ""
+        most = "at most " if self.match or self.tuning else ""
         return f"{self.tally.games:,} of {most}{self.scheduled:,} games"
 
     def _field(self) -> str:
@@ -80,6 +93,8 @@ class Summary:
                 return f" in {counted(self.config.rounds, 'round')}"
             case Sequential():
                 return f" between {listed(entrant.name for entrant in self.config.entrants)}"
+            case Tuning():
+                return f" of {self.config.entrants[0].name}"
             case Sweep(_, entries) as plan:
                 values = dict.fromkeys(r.limit for r in sorted(entries, key=lambda r: r.amount))
                 return f" at {varied_limit(plan)} {listed(values)}"
@@ -100,7 +115,7 @@ class Summary:
         ]
         if not self.tally.games:
             remarks.append("No game has been played yet.")
-        if uncounted := self.tally.uncounted:
+        if (uncounted := self.tally.uncounted) and not self.tuning:
             games = counted(uncounted, "game")
             remarks.append(
                 f"The standings leave out {games}, unfinished or from a set-up position."
@@ -108,7 +123,7 @@ class Summary:
         if repeats := self.tally.repeated_games:
             distinct = counted(self.tally.games - repeats, "game is", "games are")
             remarks.append(f"Only {distinct} distinct; repeats do not narrow the intervals.")
-        if not self.match:
+        if not (self.match or self.tuning):
             remarks += self._twin_remarks()
         if self.anchor is not None:
             remarks.append(f"Elo and its interval are measured from {self.anchor}, at 0.")
@@ -176,9 +191,13 @@ def summarise(
         scheduled=board.total,
         complete=board.complete,
         notices=results.notices(),
-        match=board.schedule if isinstance(board.schedule, SequentialSchedule) else None,
+        match=board.schedule.match,
+        tuning=board.schedule if isinstance(board.schedule, TuningSchedule) else None,
         rounds=board.schedule.rounds() if isinstance(board.schedule, SwissSchedule) else (),
         grades=grades,
         accuracies=grades.accuracies(results.games()) if grades else [],
         grade_tables=grading_tables(results) if grades else [],
+        mistake_commands=decisive_commands(
+            results.games(), grades, results.config, MOST_MISTAKES_LISTED
+        ),
     )

@@ -84,8 +84,3 @@ def strength_chart(summary: Summary) -> Chart:
     ]
     caption = f"Strength against {varied}, with 95% intervals, beside the CPU and memory used."
     return Chart("strength", caption, panels)
-
-
-def sweep_chart(summary: Summary) -> bytes:
-    """The chart of a sweep, as a PNG file's content."""
-    return strength_chart(summary).image()

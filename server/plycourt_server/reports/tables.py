@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from plycourt_protocol.records import Fault, Standing
+from plycourt_protocol.records import SIDES, Fault, Standing
 from plycourt_protocol.text import name_order, shorten
 from plycourt_server.model.config import Sweep
 from plycourt_server.reports.summary import Summary, varied_limit
@@ -106,6 +106,19 @@ def rounds_table(summary: Summary) -> Table:
     rows = [[places[name], name, *cells] for name, cells in met.items()]
     caption = "The opponent, and the row's wins, draws and losses. A bye neither helps nor harms."
     return Table("Rounds", [number("#"), text("Agent"), *columns], rows, caption, links)
+
+
+def colours_table(summary: Summary, names: Sequence[str]) -> Table:
+    columns = [text("Agent"), Column("As X", _record), percent("Score as X")]
+    columns += [Column("As O", _record), percent("Score as O")]
+    records = {name: [summary.tally.as_side(name, side) for side in SIDES] for name in names}
+    rows = [[name, x, score_of(x), o, score_of(o)] for name, (x, o) in records.items()]
+    return Table("By colour", columns, rows, "Wins, draws and losses. X moves first.")
+
+
+def score_of(counts: Sequence[int]) -> float | None:
+    wins, draws, _ = counts
+    return ratio(wins + draws / 2, sum(counts))
 
 
 def sweep_table(summary: Summary) -> Table | None:

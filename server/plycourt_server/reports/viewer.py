@@ -45,9 +45,11 @@ def games_link(a: str, b: str) -> str:
     return f"#games&a={quote(a, safe='')}&b={quote(b, safe='')}"
 
 
-def embedded_viewer(results: Results, most_games: int = MOST_GAMES) -> Embedded | None:
+def embedded_viewer(
+    results: Results, agent: str | None = None, most_games: int = MOST_GAMES
+) -> Embedded | None:
     """A report is made to be passed on, so it holds nothing that the agents printed."""
-    ids, grades = _by_priority(results.games()), Grades.load(results)
+    ids, grades = _by_priority(results.games(agent)), Grades.load(results)
     replays = (replay_of(results.record(game_id), grades) for game_id in ids[:most_games])
     return _embed(replays, len(ids), "Replays")
 

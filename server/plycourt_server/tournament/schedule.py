@@ -5,6 +5,7 @@ follow from that, and so does whether it is still to be played. So no game depen
 entered, or in what order. Its id is only its number in the file.
 """
 
+import math
 import random
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
@@ -15,7 +16,7 @@ from typing import NamedTuple
 
 from plycourt_protocol.records import GameResult
 from plycourt_protocol.text import counted, listed
-from plycourt_server.model.config import Casual, Gauntlet, RunConfig, Sequential, Swiss
+from plycourt_server.model.config import RunConfig, Sequential
 from plycourt_server.model.entrant import Entrant, Fixture, GameKey, Seeds, seeds_for
 from plycourt_server.stats.fingerprints import Fingerprints
 from plycourt_server.stats.sequential import SequentialTest, Verdict, describe_verdict
@@ -61,6 +62,9 @@ class SavedGames:
 class Schedule(ABC):
     """Owns the order of a run's games, and whatever results that order depends on."""
 
+    most_in_play = math.inf
+    """How many games can be out before the next depends on their results."""
+
     def __init__(self, config: RunConfig) -> None:
         self.config = config
         self._of_format_1 = {e.name for e in config.entrants[: config.format_1_entrants]}
@@ -74,6 +78,20 @@ class Schedule(ABC):
     def decided(self) -> bool:
         """Whether the results so far make the remaining games needless."""
         return False
+
+    @property
+    def names(self) -> list[str]:
+        """Of those who have a standing from the start."""
+        return [entrant.name for entrant in self.config.entrants]
+
+    @property
+    def match(self) -> "SequentialSchedule | None":
+        """The sequential test that is under way or over, if there is one."""
+        return None
+
+    def counts(self, result: GameResult) -> bool:
+        """Whether a game belongs in the standings."""
+        return True
 
     def games_of(self, name: str) -> int:
         """The most that one entrant plays; here, with one opponent in each round."""
@@ -122,10 +140,10 @@ class Schedule(ABC):
 
 
 class FixedSchedule(Schedule):
-    """One that no result changes. As it stands it is empty, which suits casual games."""
+    """One that no result changes."""
 
-    def blocks(self) -> Iterator[list[Pairing]]:
-        return iter(())
+    @abstractmethod
+    def blocks(self) -> Iterator[list[Pairing]]: ...
 
     @property
     def total(self) -> int:
@@ -143,6 +161,15 @@ class FixedSchedule(Schedule):
                     due = [(a, b) for a, b in block if self._is_old(a.name, b.name) == old]
                     for opening, (a, b) in product(self.config.openings, due):
                         yield Pair(a, b, opening, round_)
+
+
+class CasualSchedule(FixedSchedule):
+    def blocks(self) -> Iterator[list[Pairing]]:
+        return iter(())
+
+    def counts(self, result: GameResult) -> bool:
+        """A guest who sets up a position can give itself a won one."""
+        return not result.opening and result.reason != "unfinished"
 
 
 class RoundRobinSchedule(FixedSchedule):
@@ -251,6 +278,10 @@ class SequentialSchedule(Schedule):
     def decided(self) -> bool:
         return self.test.verdict is not Verdict.UNDECIDED
 
+    @property
+    def match(self) -> "SequentialSchedule":
+        return self
+
     def conclusion(self) -> str:
         """A forfeit counts as a loss, so the sentence must not let it pass for weak play."""
         new, old = (entrant.name for entrant in self.config.entrants)
@@ -288,17 +319,3 @@ class SequentialSchedule(Schedule):
             self._next = next(self._uncounted, None)
             if self._next is None and not self.decided:
                 self.test.finish()
-
-
-def schedule_for(config: RunConfig) -> Schedule:
-    match config.plan:
-        case Gauntlet(staff):
-            return GauntletSchedule(config, staff)
-        case Swiss():
-            return SwissSchedule(config)
-        case Sequential() as plan:
-            return SequentialSchedule(config, plan)
-        case Casual():
-            return FixedSchedule(config)
-        case _:
-            return RoundRobinSchedule(config)

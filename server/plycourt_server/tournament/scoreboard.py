@@ -8,9 +8,10 @@ from time import monotonic
 from plycourt_protocol.messages.playing import Board
 from plycourt_protocol.messages.watching import Evidence
 from plycourt_protocol.records import GameResult, Standing
-from plycourt_server.model.config import Casual, RunConfig
+from plycourt_server.model.config import RunConfig
 from plycourt_server.model.events import Event, GameSaved, LiveGame, PositionChanged
-from plycourt_server.tournament.schedule import BLOCK, SequentialSchedule, schedule_for
+from plycourt_server.tournament.plans import schedule_for
+from plycourt_server.tournament.schedule import BLOCK
 from plycourt_server.tournament.standings import Tally
 
 REFIT_SECONDS = 1.0
@@ -24,7 +25,7 @@ class Scoreboard:
     def __init__(self, config: RunConfig, results: Iterable[GameResult] = ()) -> None:
         self.config = config
         self.schedule = schedule_for(config)
-        self.tally = Tally(entrant.name for entrant in config.entrants)
+        self.tally = Tally(self.schedule.names)
         self.total = self.schedule.total
         self.finished = False
         self.changes = 0
@@ -78,9 +79,9 @@ class Scoreboard:
 
     def evidence(self) -> Evidence | None:
         """For a sequential test, whose progress this is: it seldom needs all of its games."""
-        if not isinstance(self.schedule, SequentialSchedule):
+        if self.schedule.match is None:
             return None
-        test = self.schedule.test
+        test = self.schedule.match.test
         return Evidence(ratio=test.ratio, lower=test.lower_bound, upper=test.upper_bound)
 
     def boards(self, most: int) -> list[Board]:
@@ -115,6 +116,4 @@ class Scoreboard:
             self._saved.extend(bytes(result.id + 4096 - len(self._saved)))
         self._saved[result.id] = 1
         self.schedule.note(result)
-        # A guest who sets up a position can give itself a won one.
-        is_set_up = bool(result.opening) and isinstance(self.config.plan, Casual)
-        self.tally.add(result, counts=not is_set_up and result.reason != "unfinished")
+        self.tally.add(result, counts=self.schedule.counts(result))

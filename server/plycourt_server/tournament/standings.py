@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import get_args
 
-from plycourt_protocol.records import GameResult, Reason, Standing, Usage
+from plycourt_protocol.records import GameResult, Reason, Side, Standing, Usage
 from plycourt_protocol.text import name_order
 from plycourt_server.stats.evidence import Evidence
 from plycourt_server.stats.ratings import Rating, allow_for_twins, fit_ratings
@@ -93,6 +93,7 @@ class Tally:
         self._meetings: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(
             lambda: defaultdict(lambda: [0, 0, 0])
         )
+        self._colours: defaultdict[tuple[str, Side], list[int]] = defaultdict(lambda: [0, 0, 0])
         self._evidence = Evidence()
         self._twins = Twins()
         self.games = 0
@@ -125,6 +126,8 @@ class Tally:
         self._totals[o].add(o_usage, plies)
         self._meetings[x][o][x_outcome] += 1
         self._meetings[o][x][o_outcome] += 1
+        self._colours[x, "X"][x_outcome] += 1
+        self._colours[o, "O"][o_outcome] += 1
         self._twins.add(result, line)
         for fault in result.faults:
             key = (result.name(fault.side), fault.reason)
@@ -146,6 +149,11 @@ class Tally:
         """The wins, draws and losses of `name` against `opponent`, if they have met."""
         if (counts := self._meetings[name].get(opponent)) is None:
             return None
+        return counts[WIN], counts[DRAW], counts[LOSS]
+
+    def as_side(self, name: str, side: Side) -> tuple[int, int, int]:
+        """Its wins, draws and losses with that colour."""
+        counts = self._colours[name, side]
         return counts[WIN], counts[DRAW], counts[LOSS]
 
     def standings(self, most_rated: float = math.inf, anchor: str | None = None) -> list[Standing]:

@@ -70,6 +70,7 @@ interface GameResult extends Pairing {
 interface Mistake {
   ply: number;
   remark: string;
+  analyze: string;
 }
 
 interface Standing {

@@ -7,7 +7,7 @@ from plycourt_server.model.config import Casual, Gauntlet, RoundRobin, Sequentia
 from plycourt_server.reports.as_json import json_report
 from plycourt_server.reports.as_terminal import plain_text
 from plycourt_server.reports.run_report import run_overview
-from plycourt_server.reports.sweep import strength_chart, sweep_chart
+from plycourt_server.reports.sweep import strength_chart
 
 
 def overview(path):
@@ -70,4 +70,4 @@ def test_a_ladder_has_strength_against_time_in_every_view(tmp_path):
     ]
     assert {(s["cpu_seconds_per_move"], s["peak_memory_bytes"]) for s in steps} == {(0.125, 3e7)}
     assert strength_chart(summary).panels[0].series[1].values == [s["elo"] for s in steps[2:]]
-    assert sweep_chart(summary).startswith(b"\x89PNG")
+    assert strength_chart(summary).image().startswith(b"\x89PNG")

@@ -74,7 +74,8 @@ export function mistakesCard({ result, mistakes }) {
     const move = h("a", { href: gameLink(result.id, ply), "data-ply": ply }, `Move ${ply}`);
     const side = moverOf(result, ply);
     const who = player(side, nameOf(result, side));
-    return h("li", {}, move, " ", who, h("div", { class: "note" }, `${mistake.remark}.`));
+    const remark = h("div", { class: "note" }, `${mistake.remark}.`);
+    return h("li", {}, move, " ", who, remark, h("code", {}, mistake.analyze));
   });
   if (!items) {
     return null;

@@ -1,0 +1,89 @@
+"""SPSA: finding good numbers from nothing but the results of games.
+
+Each pair of games is between two sets of values, which lie on opposite sides of the present ones in
+every number at once. All then take a step towards the winner's. One pair says little, but costs the
+same for fifty numbers as for one.
+
+A results file does not hold each game's values, so what this does with a seed must never change.
+"""
+
+import math
+import random
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from plycourt_server.model.config import Range
+
+USUAL_REACH = 0.2  # of a range: how far to each side the last pair's values lie
+USUAL_PACE = 0.12  # the last step for each point of lead, in ranges, times the root of the pairs
+REACH_DECAY, STEP_DECAY = 0.101, 0.602  # Spall's
+DIGITS = 3  # of a range's width, to which a real number is rounded
+
+Values = tuple[float, ...]
+
+
+class Trial(NamedTuple):
+    plus: Values
+    minus: Values
+    signs: tuple[int, ...]
+
+
+class Spsa:
+    """Trials may be proposed ahead of their results, which must then be given in the same order."""
+
+    def __init__(
+        self, ranges: Sequence[Range], pairs: int, seed: int, reach: float, pace: float
+    ) -> None:
+        self._ranges, self._pairs, self._random = ranges, pairs, random.Random(seed).random
+        self._reach, self._last_step = reach, pace / math.sqrt(pairs)
+        self._proposed = 0
+        self.bounds = [(each.low, each.high) for each in ranges]
+        """They may be drawn in meanwhile."""
+        self.path: list[Values] = [tuple(each.start for each in ranges)]
+        """Where it stood at first, and after each result."""
+
+    @property
+    def best(self) -> Values:
+        """The mean of the later half of the path, which is steadier than its end."""
+        means = map(fmean, zip(*self.path[len(self.path) // 2 :], strict=True))
+        return tuple(self._settle(place, mean, 0.5) for place, mean in enumerate(means))
+
+    def propose(self) -> Trial:
+        self._proposed += 1
+        reach = self._reach * (self._pairs / self._proposed) ** REACH_DECAY
+        sides = []
+        for place, centre in enumerate(self.path[-1]):
+            sign, rounding = 1 if self._random() < 0.5 else -1, self._random()
+            away = sign * reach * self._scale(place)
+            plus, minus = (self._settle(place, centre + way * away, rounding) for way in (1, -1))
+            sides.append((plus, minus, sign))
+        return Trial(*zip(*sides, strict=True))
+
+    def update(self, trial: Trial, lead: float) -> None:
+        """`lead` is the wins of `trial.plus` less its losses."""
+        warm_up = self._pairs / 10
+        decay = ((warm_up + self._pairs) / (warm_up + len(self.path))) ** STEP_DECAY
+        step = self._last_step * decay * lead
+        moved = (
+            self._within(place, centre + step * sign * self._scale(place))
+            for place, (centre, sign) in enumerate(zip(self.path[-1], trial.signs, strict=True))
+        )
+        self.path.append(tuple(moved))
+
+    def _scale(self, place: int) -> float:
+        """Its range's width; or more, if two sides would round to the same whole number."""
+        each = self._ranges[place]
+        return max(each.high - each.low, 0.5 / self._reach if isinstance(each.start, int) else 0)
+
+    def _within(self, place: int, value: float) -> float:
+        low, high = self.bounds[place]
+        return min(max(value, low), high)
+
+    def _settle(self, place: int, value: float, rounding: float) -> float:
+        """Rounded by chance, a whole number is right on average, and can creep to the next."""
+        each = self._ranges[place]
+        if isinstance(each.start, int):
+            return self._within(place, math.floor(value + rounding))
+        digits = DIGITS - math.floor(math.log10(each.high - each.low))
+        return float(self._within(place, round(value, digits)))
