@@ -36,7 +36,7 @@ from plycourt_server.model.config import RoundRobin, RunConfig
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.referee.game import Cost, GameInPlay
 from plycourt_server.store.files import create_results, write_results
-from plycourt_server.tournament.schedule import schedule_for
+from plycourt_server.tournament.plans import schedule_for
 
 BOT = """
 import random, time

@@ -78,6 +78,11 @@ def compare(*agents: Agent, **flags: object) -> Run:
     return _play("compare", agents, flags)
 
 
+def tune(agent: Agent, **flags: object) -> Run:
+    """Find better values for an agent's numbers: `tune("bot.py", vary=["CENTRE=0..20"])`."""
+    return _play("tune", [agent], flags)
+
+
 def resume(path: str | os.PathLike[str], **flags: object) -> Run:
     """Play the games that an interrupted run has left."""
     _run(_command_line("resume", [path], flags))

@@ -24,6 +24,7 @@ COMMANDS = {
     "study": "Run the algorithms x evaluators experiment, and write its report.",
     "play": "Play against an agent, or another person, in this terminal.",
     "compare": "Find out whether one agent is stronger than another.",
+    "tune": "Find better values for an agent's numbers, by play.",
     "resume": "Play the games that an interrupted run has left.",
     "report": "Show a run's results, or export them.",
     "replay": "Step through a saved game.",

@@ -18,8 +18,10 @@ from plycourt_protocol.text import counted, printable
 from plycourt_server.model.events import Event, GameSaved, Notice
 from plycourt_server.reports.as_terminal import render
 from plycourt_server.reports.tables import standings_table
+from plycourt_server.reports.tuning import values_table
 from plycourt_server.tournament.run import ActiveRun
 from plycourt_server.tournament.scoreboard import Scoreboard
+from plycourt_server.tournament.tuning import TuningSchedule
 
 REFRESH_SECONDS = 0.5
 FIRST_LINE_SECONDS = 5.0
@@ -105,13 +107,27 @@ def roughly(seconds: float) -> str:
 
 
 def _status(board: Scoreboard) -> str:
-    return describe_progress(board.played, board.total, board.seconds_left(), board.evidence())
+    played, left = board.played, board.seconds_left()
+    if isinstance(tuning := board.schedule, TuningSchedule) and not tuning.match:
+        trials = 2 * tuning.plan.pairs
+        left = left and left * (trials - played) / (board.total - played)
+        return f"trials: {describe_progress(played, trials, left)}"
+    return describe_progress(played, board.total, left, board.evidence())
 
 
 def _picture(board: Scoreboard) -> RenderableType:
     status = (
         _status(board) if board.played else "starting the agents (the first time, they compile)"
     )
+    if isinstance(tuning := board.schedule, TuningSchedule):
+        evidence, values = board.evidence(), values_table(tuning, with_bars=True)
+        trials = progress_bar(board.played, 2 * tuning.plan.pairs, status)
+        values = values._replace(rows=values.rows[: max(2, err.height - OTHER_LINES)])
+        return Group(
+            evidence_bar(evidence, status) if evidence else trials,
+            Text(),
+            render(values, err.width),
+        )
     if evidence := board.evidence():
         bar = evidence_bar(evidence, status)
     else:

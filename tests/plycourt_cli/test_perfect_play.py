@@ -15,7 +15,7 @@ from plycourt_server.referee.game import GameInPlay
 
 def launched(entrant, game):
     """The client that the entrant's command runs."""
-    client = AgentClient(lambda game: load_player(parse_agent(entrant.command[-1], game), game))
+    client = AgentClient(lambda game, _: load_player(parse_agent(entrant.command[-1], game), game))
     client.answer({"type": "start", "game": game.spec, "seed": 0})
     return client
 

@@ -8,10 +8,12 @@ from cyclopts import Parameter
 from rich.text import Text
 
 from plycourt.commands.flags import NO_LIMITS, LimitFlags, SandboxFlag
+from plycourt.files import read_text
 from plycourt.terminal import out, warn
 from plycourt.workflows.check.exam import Exam, candidates, likely_game
 from plycourt.workflows.check.findings import Finding
 from plycourt.workflows.check.rules import check_rules, is_game_file
+from plycourt.workflows.check.suite import read_suite
 from plycourt.workflows.games import names_a_file, open_game
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_protocol.errors import InputError
@@ -32,6 +34,7 @@ def run(
     *,
     game: str | None = None,
     moves: str | None = None,
+    positions: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
     in_process: Annotated[bool, Parameter(alias="--debug")] = False,
     start_time: str = "60s",
     sandbox: SandboxFlag = None,
@@ -44,6 +47,7 @@ def run(
             my_game.py.
         game: With any options; connect4 unless given, or the agent is for another game.
         moves: Ask only for the position after these moves.
+        positions: Ask only for those in this file, each with its right moves: "4453: 4 5".
         in_process: Run it in this process, with no limit enforced, so that a debugger works.
         start_time: How long it may take to load and say that it is ready.
     """
@@ -62,7 +66,10 @@ def run(
         return 0 if _verdict(agent, findings) else 1
     rules = open_game(game) if game else likely_game(agent)
     position = None if moves is None else _read_position(rules, moves)
-    exam = Exam(rules, limits.parse(), parse_duration(start_time), in_process, position)
+    if moves is not None and positions is not None:
+        raise InputError("--moves and --positions each say what to ask; use only one")
+    suite = read_suite(rules, read_text(positions), str(positions)) if positions else ()
+    exam = Exam(rules, limits.parse(), parse_duration(start_time), in_process, position, suite)
     with candidates(agent, rules) as field:
         for line in field.left_out:
             warn(line)
@@ -82,7 +89,11 @@ def run(
 def _passes(exam: Exam, spec: AgentSpec, entrant: Entrant) -> bool:
     where = ", in the sandbox" * entrant.sandboxed
     _print(f"Checking {spec.name} at {exam.game.spec}{where}", "bold")
-    return _verdict(spec.name, exam.sit(spec, entrant, _show))
+    findings = exam.sit(spec, entrant, _show)
+    if exam.suite:
+        right = sum(finding.grade == "ok" for finding in findings)
+        _print(f"{right:,} of {counted(len(exam.suite), 'position')} right.", "")
+    return _verdict(spec.name, findings)
 
 
 def _verdict(name: str, findings: Iterable[Finding]) -> bool:

@@ -1,11 +1,9 @@
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
 from plycourt.commands.running import USUAL_RUN, RunFlags, start
-from plycourt.files import unused_path, write_new
-from plycourt.terminal import say, warn
+from plycourt.terminal import warn
 from plycourt.workflows.compare import (
     USUAL_MAX_GAMES,
     USUAL_TEST,
@@ -16,8 +14,6 @@ from plycourt.workflows.compare import (
 from plycourt.workflows.games import open_game
 from plycourt.workflows.tournament import USUAL_SEED
 from plycourt_server.model.config import Sequential
-from plycourt_server.reports.summary import Summary
-from plycourt_server.reports.sweep import sweep_chart
 
 
 def run(
@@ -51,12 +47,11 @@ def run(
         seed: Decides the openings, and each agent's random numbers.
         out: The results file to create; compare-1.db, or the next free name, unless given.
     """
-    rules, path = open_game(game), out or unused_path("compare", ".db")
+    rules = open_game(game)
     if varied := varied_limit(flags := asdict(limits)):
         config = configure_sweep(
             agents, rules, flags, varied, openings=openings, seed=seed, notify=warn
         )
-        start(config, path, running, "compare", partial(_save_chart, path))
     else:
         test = Sequential(elo0, elo1, alpha, beta)
         config = configure_match(
@@ -69,12 +64,4 @@ def run(
             seed=seed,
             notify=warn,
         )
-        start(config, path, running, "compare")
-
-
-def _save_chart(results: Path, summary: Summary) -> None:
-    chart = results.with_suffix(".png")
-    if chart.exists():
-        chart = unused_path(str(results.with_suffix("")), ".png")
-    write_new(chart, sweep_chart(summary))
-    say(f"The chart is in {chart}")
+    start(config, out, running, "compare")

@@ -12,7 +12,9 @@ from plycourt_protocol.positions import draw_frame
 from plycourt_protocol.records import SIDES, Fault, GameRecord, GameResult, MoveRecord
 from plycourt_protocol.text import counted, printable
 from plycourt_protocol.units import format_duration, format_size
+from plycourt_server.model.config import RunConfig
 from plycourt_server.reports.grades import Grades, MoveGrade
+from plycourt_server.reports.mistakes import GradedMistake
 from plycourt_server.reports.replays import frames_of
 from plycourt_server.store.files import read_results
 
@@ -28,7 +30,7 @@ def run(file: Path, id: int, /, *, all: bool = False) -> None:
     with read_results(file) as results:
         record = results.record(id)
         result = record.result
-        graded = Grades.load(results, result.game)
+        graded, config = Grades.load(results, result.game), results.config
     grades = graded.of_game(result) if graded else []
     _print(
         f"Game {result.id}: {result.first} (X) against {result.second} (O), {result.game}", "bold"
@@ -39,7 +41,7 @@ def run(file: Path, id: int, /, *, all: bool = False) -> None:
             out.print(frame)
     else:
         _step_through(frames, [g.ply - len(result.opening) for g in grades if g and not g.kept])
-    for line in _ending(record, grades):
+    for line in _ending(record, grades, config):
         _print(line)
 
 
@@ -110,12 +112,14 @@ def _figures(move: MoveRecord) -> str:
     return ", ".join(parts)
 
 
-def _ending(record: GameRecord, grades: Sequence[MoveGrade | None]) -> Iterator[str]:
+def _ending(
+    record: GameRecord, grades: Sequence[MoveGrade | None], config: RunConfig
+) -> Iterator[str]:
     result = record.result
     path = _written(result, result.moves)
     yield f"\n{printable(result.verdict())}.\nPath of {len(result.moves)} plies: {path}"
     if grades:
-        yield from _mistakes(result, grades)
+        yield from _mistakes(result, grades, config)
     for fault in result.faults:
         yield from _evidence(fault)
     for side, output in zip(SIDES, record.output, strict=True):
@@ -123,13 +127,16 @@ def _ending(record: GameRecord, grades: Sequence[MoveGrade | None]) -> Iterator[
             yield f"\nThe end of what {printable(result.name(side))} printed:\n{output.rstrip()}"
 
 
-def _mistakes(result: GameResult, grades: Sequence[MoveGrade | None]) -> Iterator[str]:
+def _mistakes(
+    result: GameResult, grades: Sequence[MoveGrade | None], config: RunConfig
+) -> Iterator[str]:
     mistakes = [grade for grade in grades if grade and not grade.kept]
     graded = f"{len(grades) - grades.count(None)} of {counted(len(grades), 'move')} graded"
     yield f"\nAgainst perfect play: {graded}, {counted(len(mistakes), 'mistake')}."
     for grade in mistakes:
         who = f"{printable(result.name(grade.side))} ({grade.side})"
         yield f"{grade.ply}. {who} plays {grade.move}. {grade.remark()}."
+        yield f"   {GradedMistake(result, grade).command(config)}"
 
 
 def _evidence(fault: Fault) -> Iterator[str]:

@@ -1,14 +1,20 @@
+import shlex
 from pathlib import Path
 
 from plycourt.commands.flags import read_duration
+from plycourt.files import write_new
 from plycourt.terminal import out as console
 from plycourt.terminal import say, warn
 from plycourt.workflows.export import MARKS, export, plan_outputs, write_feedback
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.text import counted
 from plycourt_server.reports.as_terminal import print_blocks, print_summary
+from plycourt_server.reports.document import Heading
 from plycourt_server.reports.grade_tables import grading_tables
-from plycourt_server.reports.summary import summarise
+from plycourt_server.reports.grades import Grades
+from plycourt_server.reports.mistakes import decisive_commands, mistakes_in
+from plycourt_server.reports.summary import Summary, summarise
+from plycourt_server.reports.weaknesses import agent_document, check_agent
 from plycourt_server.store.files import read_results
 from plycourt_server.store.results import Results
 
@@ -25,6 +31,8 @@ def run(
     feedback: Path | None = None,
     student: str | None = None,
     anchor: str | None = None,
+    agent: str | None = None,
+    suite: Path | None = None,
     grade: bool = False,
     grade_time: str | None = None,
 ) -> None:
@@ -34,11 +42,14 @@ def run(
         file: The run's results file.
         format: html, md, csv, latex, json or text; gradebook, a CSV of students; or gradescope, one
             student's results.json. Unless given, it follows the suffix of --out.
-        rows: What a row of CSV stands for: agents (unless given), games or moves.
+        rows: What a row of CSV stands for: agents (unless given), games, moves, or positions
+            to train on.
         out: A file to create, instead of printing. A folder gets all three CSV files.
         feedback: A folder to write a page for each student in.
         student: The one entrant that a gradebook, results.json or feedback is for.
         anchor: An agent to rate 0, so that ratings keep their scale as the field grows.
+        agent: Show where this one loses: by colour, by opening, and its graded mistakes.
+        suite: A file to write the graded mistakes to (that agent's), for `check --positions`.
         grade: First grade the moves against perfect play, and keep the grades in the file.
         grade_time: How long to spend on that; 60s unless given. Grading again goes on from there.
     """
@@ -46,16 +57,21 @@ def run(
     is_marking = feedback is not None or any(output.format in MARKS for output in outputs)
     if student is not None and not is_marking:
         raise InputError("--student is for --feedback, or --format gradebook or gradescope")
+    if agent is not None and (is_marking or any(output.format == "csv" for output in outputs)):
+        raise InputError("--agent is for the terminal, html, md, latex or json")
     if grade or grade_time is not None:
         _grade(file, grade_time)
     with read_results(file) as results:
-        if not (outputs or feedback):
+        if not (outputs or feedback or agent or suite):
             return _show(results, anchor)
         summary = summarise(results, anchor=anchor)
+        _show_agent(results, summary, agent, is_wanted=not outputs)
+        if suite is not None:
+            _write_suite(results, summary, agent, suite.expanduser())
         if is_marking and summary.scheduled and not summary.complete:
             warn(f"the run is unfinished, so these are not final: {summary.headline}")
         for output in outputs:
-            for path in export(results, summary, output._replace(student=student)):
+            for path in export(results, summary, output._replace(student=student, agent=agent)):
                 say(f"Wrote {path}")
         if feedback is not None:
             pages = write_feedback(results, summary, feedback.expanduser(), student)
@@ -76,3 +92,28 @@ def _show(results: Results, anchor: str | None) -> None:
     for table in grading_tables(results, MOST_MISTAKES_SHOWN):
         console.print()
         print_blocks(console, [table])
+    grades = Grades.load(results)
+    if commands := decisive_commands(results.games(), grades, results.config, MOST_MISTAKES_SHOWN):
+        console.print()
+        print_blocks(console, commands)
+
+
+def _show_agent(results: Results, summary: Summary, name: str | None, *, is_wanted: bool) -> None:
+    if name is None:
+        return
+    check_agent(summary, name)
+    if is_wanted:
+        document = agent_document(results, summary, name)
+        print_blocks(console, [Heading(document.title), *document.blocks])
+
+
+def _write_suite(results: Results, summary: Summary, agent: str | None, path: Path) -> None:
+    from plycourt.workflows.suites import suite_of_mistakes  # it loads the solver
+
+    if not summary.grades:
+        raise InputError("--suite is made of graded mistakes; add --grade")
+    suite = suite_of_mistakes(mistakes_in(results.games(agent), summary.grades, agent), warn)
+    write_new(path, suite.text)
+    game = ["--game", suite.game] * (suite.game != "connect4")
+    check = shlex.join(["plycourt", "check", "AGENT", "--positions", str(path), *game])
+    say(f"Wrote {counted(suite.positions, 'position')} in {path}. To try them: {check}")

@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,7 +13,7 @@ from plycourt.commands.cluster_flags import NO_CLUSTER, ClusterFlags
 from plycourt.commands.flags import SandboxFlag, read_duration
 from plycourt.commands.network_flags import NO_NETWORK, NetworkFlags, print_page_links
 from plycourt.display import roughly, show_progress
-from plycourt.files import unused_path
+from plycourt.files import unused_path, write_new
 from plycourt.streams import optional_stdout
 from plycourt.terminal import out, say, warn
 from plycourt.workflows.conduct import conduct
@@ -26,11 +25,14 @@ from plycourt_protocol.games import long_game, parse_game
 from plycourt_protocol.text import counted
 from plycourt_server.hosting.admission import Admission
 from plycourt_server.hosting.server import Hosting, open_server
-from plycourt_server.model.config import RunConfig, Sequential
+from plycourt_server.model.config import RunConfig, Sequential, Sweep, Tuning
 from plycourt_server.processes.sandbox.bubblewrap import require_sandbox
 from plycourt_server.reports.as_json import json_report
 from plycourt_server.reports.as_terminal import print_summary
 from plycourt_server.reports.summary import Summary
+from plycourt_server.reports.sweep import strength_chart
+from plycourt_server.reports.tables import what_happened
+from plycourt_server.reports.tuning import values_chart
 from plycourt_server.store.files import create_results, write_results
 from plycourt_server.store.results import Results
 from plycourt_server.system import usable_cores
@@ -75,27 +77,20 @@ class RunFlags:
 USUAL_RUN = RunFlags()
 
 
-def start(
-    config: RunConfig,
-    path: Path | None,
-    flags: RunFlags,
-    stem: str,
-    afterwards: Callable[[Summary], None] | None = None,
-) -> Summary:
+def start(config: RunConfig, path: Path | None, flags: RunFlags, stem: str) -> Summary:
     config = with_its_rules(with_sandbox(config, flags.sandbox, warn))
     executor, hosting = flags.executor(config)
     path = path or unused_path(stem, ".db")
     create_results(path, config)
     with write_results(path) as results:
         summary = play_out(results, executor, flags)
-    if afterwards is not None:
-        afterwards(summary)
     keep_page_up(results.path, hosting)
     return summary
 
 
 def play_out(results: Results, executor: Executor, flags: RunFlags) -> Summary:
     run = ActiveRun(results)
+    played_before = run.scoreboard.played
     _introduce(run, executor)
     try:
         summary = conduct(run, executor, show_progress)
@@ -105,6 +100,11 @@ def play_out(results: Results, executor: Executor, flags: RunFlags) -> Summary:
         saved = counted(run.scoreboard.played, "game is", "games are")
         say(f"Stopped; {saved} saved. {how}: plycourt resume {shlex.quote(str(results.path))}")
         raise
+    if summary.tuning and (failure := summary.tuning.cannot_play):
+        raise PlycourtError(
+            f"{run.config.entrants[0].name} cannot be tuned, since it forfeits with the values "
+            f"that it starts from: {what_happened(failure.fault)}"
+        )
     with optional_stdout():
         if flags.json:
             sys.stdout.buffer.writelines(map(str.encode, json_report(summary, results.games())))
@@ -112,10 +112,22 @@ def play_out(results: Results, executor: Executor, flags: RunFlags) -> Summary:
             print_summary(out, summary)
     tell_of_removal(results)
     say(f"Saved in {results.path}")
+    if run.scoreboard.played > played_before:
+        _save_chart(results.path, summary)
     if any(student.platform for e in summary.config.entrants for student in e.students):
         report = f"plycourt report {shlex.quote(str(results.path))}"
         say(f"For the grades: {report} --format gradebook --out grades.csv --feedback feedback")
     return summary
+
+
+def _save_chart(results: Path, summary: Summary) -> None:
+    if not (summary.tuning or isinstance(summary.config.plan, Sweep)):
+        return
+    chart = values_chart(summary.tuning) if summary.tuning else strength_chart(summary)
+    if (path := results.with_suffix(".png")).exists():
+        path = unused_path(str(results.with_suffix("")), ".png")
+    write_new(path, chart.image())
+    say(f"The chart is in {path}")
 
 
 def tell_of_removal(results: Results) -> None:
@@ -140,7 +152,7 @@ def _introduce(run: ActiveRun, executor: Executor) -> None:
     if board.complete:
         return say("Every game of this run has been played.")
     left = board.total - board.played
-    games = "up to " * isinstance(config.plan, Sequential) + counted(left, "game")
+    games = "up to " * isinstance(config.plan, Sequential | Tuning) + counted(left, "game")
     seconds = _longest_game(config)
     estimate = f", at most about {roughly(seconds * left / concurrency)}" if seconds else ""
     agents = counted(len(config.entrants), "agent")

@@ -45,7 +45,7 @@ def configure_match(
     entrants, pairs = enter_all(agents, game, limits, notify), max_games // 2
     if len(entrants) != 2:
         raise InputError(f"compare takes two agents, and these hold {len(entrants)}")
-    lines = _openings(game, openings, pairs, seed)[:pairs]
+    lines = fresh_openings(game, openings, pairs, seed)[:pairs]
     return RunConfig(
         game=game.spec,
         entrants=entrants,
@@ -95,12 +95,12 @@ def configure_sweep(
             entrants.append(structs.replace(entrant, name=f"{entrant.name}@{value}"))
             entries.append(SweepEntry(entrants[-1].name, entrant.name, value, amount))
     check_field(tuple(entrants))
-    lines = _openings(game, openings, SWEEP_OPENINGS, seed)
+    lines = fresh_openings(game, openings, SWEEP_OPENINGS, seed)
     plan = Sweep(flag, tuple(entries))
     return RunConfig(game=game.spec, entrants=(*entrants,), plan=plan, openings=lines, seed=seed)
 
 
-def _openings(
+def fresh_openings(
     game: Game, given: int | str | Path | None, usual: int, seed: int
 ) -> tuple[Opening, ...]:
     if given is None:

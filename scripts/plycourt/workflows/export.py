@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
@@ -11,9 +11,16 @@ from typing import NamedTuple
 from plycourt.files import write_new
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_server.model.entrant import Student
-from plycourt_server.reports.as_csv import agent_rows, csv_text, game_rows, move_rows
+from plycourt_server.reports.as_csv import (
+    Rows,
+    agent_rows,
+    csv_text,
+    game_rows,
+    move_rows,
+    position_rows,
+)
 from plycourt_server.reports.as_html import html
-from plycourt_server.reports.as_json import json_report
+from plycourt_server.reports.as_json import agent_json, json_report
 from plycourt_server.reports.as_latex import latex
 from plycourt_server.reports.as_markdown import markdown
 from plycourt_server.reports.as_terminal import text_document
@@ -22,11 +29,13 @@ from plycourt_server.reports.marks import Mark, gradebook, gradescope_results, m
 from plycourt_server.reports.run_report import run_document
 from plycourt_server.reports.summary import Summary
 from plycourt_server.reports.viewer import embedded_viewer
+from plycourt_server.reports.weaknesses import agent_document
 from plycourt_server.store.results import Results
 
 SUFFIXES = {"html": "html", "md": "md", "csv": "csv", "latex": "tex", "json": "json", "text": "txt"}
 MARKS = {"gradebook": "gradebook.csv", "gradescope": "results.json"}
 ROWS = ("agents", "games", "moves")
+POSITIONS = "positions"  # so large that a folder gets it only when asked
 
 _FORMATS = {suffix: name for name, suffix in SUFFIXES.items()} | {name: name for name in SUFFIXES}
 _FORMATS |= {"markdown": "md", "htm": "html"} | {name: name for name in MARKS}
@@ -39,12 +48,14 @@ class Output(NamedTuple):
     path: Path | None
     """None for standard output."""
     student: str | None = None
+    agent: str | None = None
+    """The one that it is about, if it is not about the whole run."""
 
 
 def plan_outputs(format: str | None, rows: str | None, out: str | None) -> list[Output]:
     """What the flags ask for; nothing, if they ask for the terminal's view. Raises `InputError`."""
-    if rows is not None and (rows := rows.lower()) not in ROWS:
-        raise unknown("--rows", rows, ROWS)
+    if rows is not None and (rows := rows.lower()) not in (*ROWS, POSITIONS):
+        raise unknown("--rows", rows, (*ROWS, POSITIONS))
     if out is None or out == "-":
         name = _format(format or ("csv" if rows else "text"), rows)
         return [] if name == "text" else [Output(name, rows or ROWS[0], None)]
@@ -63,7 +74,7 @@ def plan_outputs(format: str | None, rows: str | None, out: str | None) -> list[
 
 def export(results: Results, summary: Summary, output: Output) -> list[Path]:
     """Write one output, and return the files that it took."""
-    images = _images_beside(summary, output)
+    images = _images_beside(summary, output) if output.agent is None else {}
     _refuse_existing(images)
     pieces = _pieces(results, summary, output, {name: p.name for p, (name, _) in images.items()})
     if output.path is None:
@@ -147,28 +158,32 @@ def _images_beside(summary: Summary, output: Output) -> dict[Path, tuple[str, by
 
 def _pieces(
     results: Results, summary: Summary, output: Output, images: Mapping[str, str]
-) -> Iterator[str]:
-    match output.format, output.rows:
-        case "json", _:
-            yield from json_report(summary, results.games())
-        case "csv", "agents":
-            yield from csv_text(agent_rows(summary))
-        case "csv", "games":
-            yield from csv_text(game_rows(results.games(), summary.grades))
-        case "csv", "moves":
-            yield from csv_text(move_rows(results.records(), summary.grades))
-        case "html", _:
-            yield html(run_document(summary), embedded_viewer(results))
-        case "gradebook", _:
-            yield from gradebook(summary, output.student)
-        case "gradescope", _:
-            yield gradescope_results(summary, output.student)
-        case "md", _:
-            yield markdown(run_document(summary), images)
-        case "latex", _:
-            yield latex(run_document(summary), images)
-        case _:
-            yield text_document(run_document(summary))
+) -> Iterable[str]:
+    name = output.agent
+    match output.format:
+        case "json" if name is None:
+            return json_report(summary, results.games())
+        case "json":
+            return [agent_json(results, summary, name or "")]
+        case "csv":
+            return csv_text(_rows(results, summary, output.rows))
+        case "gradebook":
+            return gradebook(summary, output.student)
+        case "gradescope":
+            return [gradescope_results(summary, output.student)]
+    document = run_document(summary) if name is None else agent_document(results, summary, name)
+    if output.format == "html":
+        return [html(document, embedded_viewer(results, name))]
+    writer = {"md": markdown, "latex": latex}.get(output.format)
+    return [writer(document, images) if writer else text_document(document)]
+
+
+def _rows(results: Results, summary: Summary, kind: str) -> Rows:
+    if kind == "agents":
+        return agent_rows(summary)
+    if kind == "games":
+        return game_rows(results.games(), summary.grades)
+    return (move_rows if kind == "moves" else position_rows)(results.records(), summary.grades)
 
 
 def _write_pieces(path: Path, pieces: Iterable[str]) -> None:

@@ -16,7 +16,7 @@ from plycourt_agents.specs import parse_again
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.text import listed
-from plycourt_server.model.config import Casual, Gauntlet, RoundRobin, RunConfig, Swiss
+from plycourt_server.model.config import Casual, Gauntlet, RoundRobin, RunConfig, Swiss, Tuning
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Notice
 from plycourt_server.processes import versions
@@ -116,6 +116,8 @@ def _check_request(results: Results, add: Sequence[str], replay: Sequence[str]) 
     for name in replay:
         if name not in names:
             raise unknown("entrant", name, names)
+    if replay and isinstance(config.plan, Tuning):
+        raise InputError("a tuning's games each follow from those before; start a new one")
     if replay and isinstance(config.plan, Swiss):
         raise InputError(
             "a Swiss pairs by results, so one agent's games cannot be replayed alone; "

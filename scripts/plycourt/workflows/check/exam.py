@@ -2,7 +2,7 @@
 
 import sys
 from bdb import BdbQuit
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,7 +11,13 @@ from statistics import mode
 
 from plycourt.workflows.check.examiners import Examiner, InProcess, ThroughReferee
 from plycourt.workflows.check.findings import Finding
-from plycourt.workflows.check.playing import check_play, check_position, check_time_keeping
+from plycourt.workflows.check.playing import (
+    check_play,
+    check_position,
+    check_suite,
+    check_time_keeping,
+)
+from plycourt.workflows.check.suite import Case
 from plycourt.workflows.entrants import Notify, enter_submission
 from plycourt.workflows.sandboxing import confine, wants_sandbox
 from plycourt.workflows.submissions.field import Field, Submission, open_field
@@ -65,6 +71,8 @@ class Exam:
     in_process: bool = False
     moves: list[str] | None = None
     """One position to ask, in place of all the checks."""
+    suite: Sequence[Case] = ()
+    """Or those of an author's suite."""
 
     def enter(self, field: Field, sandbox: bool | None, notify: Notify) -> list[Entrant]:
         """Raises `HostError` if they are to be sandboxed, and cannot be."""
@@ -92,7 +100,12 @@ class Exam:
         def examine(examiner: Examiner) -> None:
             record(self._questions(examiner, entrant.limits, findings, _steers_the_search(spec)))
             is_quick = findings[0].grade == "ok" and all(f.reason != "timeout" for f in findings)
-            if isinstance(spec.evaluator, Path) and self.moves is None and is_quick:
+            if (
+                isinstance(spec.evaluator, Path)
+                and self.moves is None
+                and not self.suite
+                and is_quick
+            ):
                 record(examiner.check_values(spec))
 
         if self.in_process:
@@ -108,6 +121,9 @@ class Exam:
     ) -> Iterator[Finding]:
         if self.moves is not None:
             yield from check_position(examiner, self.game, limits, self.moves)
+            return
+        if self.suite:
+            yield from check_suite(examiner, self.game, limits, self.suite)
             return
         yield from check_play(examiner, self.game, limits, steers)
         if not (self.in_process or limits.timed or any(f.grade == "FAIL" for f in so_far)):

@@ -13,8 +13,8 @@ from plycourt.workflows.entrants import enter
 from plycourt.workflows.probe import PATIENCE_SECONDS, probe
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.player import Budget, NotAMove, Player
-from plycourt_protocol.games.interface import Game, State
-from plycourt_protocol.games.notation import move_named, names_along, state_after
+from plycourt_protocol.games.interface import Game
+from plycourt_protocol.games.notation import move_named, names_along
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.positions import side_to_move
 from plycourt_protocol.records import SIDES, Fault, MoveRecord, Side
@@ -87,7 +87,7 @@ class InProcess:
 
     def ask(self, moves: Sequence[str], limits: Limits) -> MoveRecord | Fault:
         self._player.new_game(0)
-        return self._turn(state_after(self._game, moves), limits)
+        return self._turn(moves, limits)
 
     def play(self, side: Side, limits: Limits) -> Outing:
         game, state, chance = self._game, self._game.initial(), Random(0)
@@ -96,7 +96,7 @@ class InProcess:
         while not game.is_over(state):
             if side_to_move(game, state) != side:
                 move = chance.choice(game.legal_moves(state))
-            elif isinstance(answer := self._turn(state, limits), Fault):
+            elif isinstance(answer := self._turn(outing.moves, limits), Fault):
                 return outing._replace(fault=answer)
             else:
                 outing.own.append(answer)
@@ -108,10 +108,14 @@ class InProcess:
     def check_values(self, spec: AgentSpec) -> list[Finding]:
         return check_values(spec, self._game)
 
-    def _turn(self, state: State, limits: Limits) -> MoveRecord | Fault:
-        game, started = self._game, perf_counter()
+    def _turn(self, names: Sequence[str], limits: Limits) -> MoveRecord | Fault:
+        game, state, played = self._game, self._game.initial(), []
+        for name in names:
+            played.append(move_named(game, state, name))
+            state = game.result(state, played[-1])
+        started = perf_counter()
         try:
-            move, search = self._player.choose(state, Budget.for_turn(limits))
+            move, search = self._player.choose(state, Budget.for_turn(limits, played))
         except NotAMove as error:
             detail = str(error)
         else:

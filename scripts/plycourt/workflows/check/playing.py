@@ -7,6 +7,7 @@ from msgspec import structs
 from plycourt.workflows.check.examiners import Examiner
 from plycourt.workflows.check.findings import Finding, forfeit
 from plycourt.workflows.check.positions import Trap, traps
+from plycourt.workflows.check.suite import Case
 from plycourt_agents.adapters.kaggle import NOT_AN_INT, RETURNED_NONE
 from plycourt_protocol.games.drawing import text_of
 from plycourt_protocol.games.interface import Game
@@ -83,6 +84,22 @@ def check_position(
         yield _at(game, moves, forfeit("answers with a legal move", answer))
     else:
         yield Finding("ok", f"plays {answer.move}", f"in {format_duration(answer.seconds)}")
+
+
+def check_suite(
+    examiner: Examiner, game: Game, limits: Limits, cases: Sequence[Case]
+) -> Iterator[Finding]:
+    for line, moves, right in cases:
+        title, answer = f"line {line}", examiner.ask(moves, limits)
+        if isinstance(answer, Fault):
+            yield _at(game, moves, forfeit(title, answer))
+            if answer.reason == "failed_to_start":
+                return
+        elif answer.move in right:
+            yield Finding("ok", title, f"it played {answer.move}")
+        else:
+            wrong = f"it played {answer.move}, not {' or '.join(right)}"
+            yield _at(game, moves, Finding("FAIL", title, wrong))
 
 
 def _use_of_limits(log: list[MoveRecord], limits: Limits) -> Finding:

@@ -1,0 +1,49 @@
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
+from plycourt.commands.running import USUAL_RUN, RunFlags, start
+from plycourt.terminal import warn
+from plycourt.workflows.compare import USUAL_MAX_GAMES
+from plycourt.workflows.games import open_game
+from plycourt.workflows.tournament import USUAL_SEED
+from plycourt.workflows.tune import configure_tuning
+
+
+def run(
+    agent: str,
+    /,
+    *,
+    vary: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
+    game: GameFlag = "connect4",
+    max_games: int = USUAL_MAX_GAMES,
+    openings: str | None = None,
+    seed: int = USUAL_SEED,
+    out: Path | None = None,
+    limits: LimitFlags = NO_LIMITS,
+    running: RunFlags = USUAL_RUN,
+) -> None:
+    """Find better values for an agent's numbers by play, and test them against those that it has.
+
+    Args:
+        agent: Such as my_bot.py, alpha-beta+my_eval.py or alpha-beta+threats.
+        vary: A number at the top level of its file, and its range: CENTRE=0..20. Repeat it for up
+            to 50. One that the file writes with no decimal point stays whole.
+        max_games: In all: 70% for the trials, and the rest at most for the test.
+        openings: A number of them, or a file. Unless given, every pair of games has its own.
+        seed: Decides the openings, the trials, and the agent's random numbers.
+        out: The results file to create; tune-1.db, or the next free name, unless given.
+    """
+    config = configure_tuning(
+        agent,
+        vary,
+        open_game(game),
+        limits.parse(),
+        max_games=max_games,
+        openings=openings,
+        seed=seed,
+        notify=warn,
+    )
+    start(config, out, running, "tune")

@@ -1,0 +1,107 @@
+"""Checking what `tune` is asked to do, and sharing its games between the trials and the test."""
+
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import structs
+
+from plycourt.workflows.compare import USUAL_TEST, fresh_openings
+from plycourt.workflows.entrants import Notify, enter_all
+from plycourt_agents.kinds.kind import AgentSpec
+from plycourt_agents.specs import check_settings, find_parameter, parse_agent
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games.interface import Game
+from plycourt_protocol.limits import Limits
+from plycourt_server.model.config import Range, RunConfig, Tuning
+from plycourt_server.stats.spsa import USUAL_PACE, USUAL_REACH
+
+MOST_VARIED = 50
+FEWEST_GAMES, MOST_GAMES = 8, 200_000
+MOST_OPENINGS = 4000  # more would be slow to find, and new values make new games of old ones
+TEST_SHARE = 0.3
+
+_RANGE = re.compile(r"(?:set\.)?\s*([^=\s]+)\s*=\s*(\S*?)\s*(?:\.\.\.?|…)\s*(\S*)")
+
+
+def configure_tuning(
+    agent: str,
+    vary: Sequence[str],
+    game: Game,
+    limits: Limits,
+    *,
+    max_games: int,
+    openings: int | str | Path | None,
+    seed: int,
+    notify: Notify,
+) -> RunConfig:
+    """Raises `InputError`."""
+    if not FEWEST_GAMES <= max_games <= MOST_GAMES:
+        raise InputError(f"--max-games: {max_games} is not from {FEWEST_GAMES} to {MOST_GAMES:,}")
+    ranges = _read_ranges(vary, parse_agent(agent, game), game)
+    entrants = enter_all([agent], game, limits, notify)
+    if len(entrants) != 1:
+        raise InputError(f"tune takes one agent, and {agent} holds {len(entrants)}")
+    pairs = max_games // 2
+    lines = fresh_openings(game, openings, min(pairs, MOST_OPENINGS), seed)[:pairs]
+    if len(lines) < 2:
+        raise InputError("tune needs two openings or more, so as to keep some for its test")
+    kept = max(1, round(TEST_SHARE * len(lines)))
+    test_pairs = max(1, round(TEST_SHARE * pairs) // kept) * kept
+    varied = "|".join(re.escape(each.name) for each in ranges)
+    plan = Tuning(
+        agent=re.sub(rf",\s*(?i:set\.)\s*({varied})\s*=[^,]*", "", agent.strip()),
+        ranges=ranges,
+        pairs=pairs - test_pairs,
+        openings=len(lines) - kept,
+        test=USUAL_TEST,
+        test_pairs=test_pairs,
+        reach=USUAL_REACH,
+        pace=USUAL_PACE,
+    )
+    entrant = structs.replace(entrants[0], students=())
+    return RunConfig(
+        game=game.spec, entrants=(entrant,), plan=plan, openings=lines, seed=seed, limits=limits
+    )
+
+
+def _read_ranges(vary: Sequence[str], spec: AgentSpec, game: Game) -> tuple[Range, ...]:
+    texts = [part.strip() for text in vary for part in re.split(r",(?=[^,]*=)", text)]
+    if not 1 <= len(texts) <= MOST_VARIED:
+        raise InputError(
+            f"name from 1 to {MOST_VARIED} numbers to tune, each as in --vary CENTRE=0..20"
+        )
+    ranges: dict[str, Range] = {}
+    for text in texts:
+        try:
+            each = _read_range(text, spec, game)
+        except InputError as error:
+            raise InputError(f"--vary {text}: {error}") from None
+        if ranges.setdefault(each.name, each) is not each:
+            raise InputError(f"--vary gives {each.name} twice")
+    return tuple(ranges.values())
+
+
+def _read_range(text: str, spec: AgentSpec, game: Game) -> Range:
+    if not ((found := _RANGE.fullmatch(text)) and found[2] and found[3]):
+        raise InputError("write it as NAME=LOW..HIGH, like CENTRE=0..20")
+    name, *ends = found.groups()
+    parameter = find_parameter(spec, game, name)
+    if parameter.kind not in (int, float):
+        raise InputError(f"{name} is no number; compare the agent with set.{name}= each way")
+    low, high = map(parameter.read, ends)
+    if not math.isfinite(high - low):
+        raise InputError("both ends must be finite")
+    if low >= high:
+        problem = f"it is reversed; write {name}={high}..{low}"
+        raise InputError(problem if low > high else "it is empty; the ends must differ")
+    for end in ends:
+        check_settings(spec.varying({name: end}), game)
+    start = parameter.read(spec.settings[name]) if name in spec.settings else parameter.value
+    elsewhere = f"add ,set.{name}=VALUE to the agent"
+    if start is None:
+        raise InputError(f"the file works {name} out, so its start is not known; {elsewhere}")
+    if not low <= start <= high:
+        raise InputError(f"{name} starts at {start}, outside it; widen it, or {elsewhere}")
+    return Range(name, low, high, start)

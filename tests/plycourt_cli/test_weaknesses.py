@@ -1,0 +1,118 @@
+"""Where an agent loses, suites of positions, and training data."""
+
+import csv
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from game_files import FILES
+
+from plycourt.workflows.check.suite import read_suite
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.notation import state_after
+
+FIRST = "def choose_move(game, state, limits):\n    return game.legal_moves(state)[0]\n"
+PERFECT = "alpha-beta,compiled=false,depth=9,name=perfect"
+REPLAYS = """
+def choose_move(game, state, limits):
+    again = game.initial()
+    for move in limits.moves:
+        assert move in game.legal_moves(again)
+        again = game.result(again, move)
+    assert again == state
+    return game.legal_moves(state)[-1]
+"""
+
+
+def test_from_losses_to_a_suite_and_to_training_data(plycourt, here):
+    Path("my bot.py").write_text(FIRST)
+    plycourt(
+        "tournament",
+        "my bot.py",
+        PERFECT,
+        "--game",
+        "tictactoe",
+        "--openings",
+        3,
+        "--out",
+        "run.db",
+    )
+    shown = plycourt("report", "run.db", "--grade", "--agent", "my bot", "--suite", "s.txt").stdout
+    assert re.search(r"(?s)Where my bot loses.*By colour.*By opening.*Its mistakes", shown)
+    found = json.loads(plycourt("report", "run.db", "--agent", "my bot", "--format", "json").stdout)
+    assert [sum(side.values()) for side in found["colours"].values()] == [3, 3]
+    losses = sum(side["losses"] for side in found["colours"].values())
+    assert losses == sum(row["losses"] for row in found["openings"]) > 0
+
+    mistake = found["mistakes"][0]
+    assert mistake["analyze"] in shown
+    assert mistake["analyze"] in plycourt("replay", "run.db", mistake["game_id"]).stdout
+    asked = plycourt(*shlex.split(mistake["analyze"])[1:], "--json")
+    assert json.loads(asked.stdout)["best_move"] == mistake["move"]
+    assert "plycourt analyze --game tictactoe" in plycourt("report", "run.db").stdout
+
+    suite = ("--positions", "s.txt", "--game", "tictactoe")
+    assert "\n0 of " in plycourt("check", "my bot.py", *suite, status=1).stdout
+    assert re.search(r"\n(\d+) of \1 positions? right", plycourt("check", PERFECT, *suite).stdout)
+
+    rows = list(
+        csv.DictReader(plycourt("report", "run.db", "--rows", "positions").stdout.split("\n"))
+    )
+    game = parse_game("tictactoe")
+    for row in rows:
+        assert row["board"] == "/".join(game.grid(state_after(game, row["moves"].split())))
+        if row["agent"] == "perfect":
+            assert float(row["result"]) >= float(row["exact"])
+            assert (float(row["value"]) > 0) == (row["exact"] == "1.0")
+    erred = next(
+        r
+        for r in rows
+        if (int(r["game_id"]), int(r["ply"])) == (mistake["game_id"], mistake["ply"])
+    )
+    assert (erred["agent"], erred["side"], erred["value"]) == ("my bot", mistake["side"], "")
+    assert float(erred["result"]) < float(erred["exact"])
+
+
+@pytest.mark.parametrize("game", ["othello,size=4", "nim.py"])
+def test_a_bot_can_read_the_moves_so_far(plycourt, here, game):
+    Path("bot.py").write_text(REPLAYS)
+    Path("nim.py").write_text(FILES["nim.py"])
+    run = plycourt("tournament", "bot.py", "random", "--game", game, "--openings", 1, "--json")
+    assert json.loads(run.stdout)["reasons"] == {"normal": 2}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4453: 4 5",
+        "# mine\n\n4 4 5 3 -> 4, 5  # either",
+        "4453 bm 4 or 5;",
+        'moves,best\n4453,"4, 5"',
+        "Position\tRight\tNote\n4453\t4 5\tboth win",
+        "sep=;\n4453;4/5;;",
+        '"4 4 5 3: 4 5",,',
+        "[4, 4, 5, 3] => 4 5",
+    ],
+)
+def test_a_suite_as_people_write_it(text):
+    (case,) = read_suite(parse_game("connect4"), text, "s.txt")
+    assert (case.moves, case.right) == (list("4453"), ["4", "5"])
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        ("4453: 4\n4453", "line 2: write the moves so far"),
+        ("4,4,5,3", "line 1: write the moves so far"),
+        ("4453:", "no right move"),
+        ("444444: 4", "column 4 is full"),
+        ("1212121: 3", "the game is over"),
+        ("# nothing", "must hold from 1"),
+    ],
+)
+def test_a_faulty_suite_names_its_line(text, why):
+    with pytest.raises(InputError, match=why):
+        read_suite(parse_game("connect4"), text, "s.txt")
