@@ -15,6 +15,7 @@ from plycourt_server.model.events import Feed, Notice
 BEAT = 0.005
 TOLERANCE = 0.005  # a beat this late is ordinary scheduling
 SUSPEND_SECONDS = 1.0
+REST_SECONDS = 1.0  # unused, before the heartbeat stops
 TOLD_SECONDS = 5.0  # a suspend this long gets a notice, whether or not any game is timed
 
 
@@ -23,6 +24,24 @@ class FairClock:
         self._due = math.inf  # when the next beat will be late
         self._was_due = math.inf  # when the last one was, if it came after a stall
         self._suspended = 0.0
+        self._users, self._used_at, self._wanted = set[object](), -math.inf, trio.Event()
+
+    def hold(self, user: object) -> None:
+        """Keep it going until `let_go`. With no agent at work, a server should use no CPU."""
+        self._users.add(user)
+        self._due = min(self._due, trio.current_time() + BEAT + TOLERANCE)
+        self._wanted.set()
+
+    def let_go(self, user: object) -> None:
+        self._users.discard(user)
+        self._used_at = trio.current_time()
+
+    async def needed(self) -> None:
+        """Wait until an agent is at work, or has been just now."""
+        while not self._users and trio.current_time() > self._used_at + REST_SECONDS:
+            self._due = self._was_due = math.inf
+            self._wanted = trio.Event() if self._wanted.is_set() else self._wanted
+            await self._wanted.wait()
 
     def now(self) -> float:
         return trio.current_time() - self.suspended()
@@ -41,6 +60,7 @@ class FairClock:
 
     async def beat(self, feed: Feed) -> None:
         while True:
+            await self.needed()
             now = trio.current_time()
             late = now - self._due
             self._was_due = self._due if 0 < late <= SUSPEND_SECONDS else math.inf

@@ -65,6 +65,8 @@ class Pool:
         self.launched: dict[Seat, str] = {}
         """Each with the game that it has loaded."""
         self.launches = 0
+        self.gives_up = True
+        """Whether an entrant that will not start forfeits its later games untried."""
         self.file_limit = system.allow_open_files(WANTED_FILES)
         self._most_files = self.file_limit - system.open_files() - SPARE_FILES
         self._files: dict[Seat, int] = {}  # of each process, until they are closed
@@ -136,6 +138,13 @@ class Pool:
         """Try again to start an entrant that failed to."""
         self._failures.pop(name, None)
 
+    def forget(self, entrant: Entrant) -> None:
+        """End its idle processes; and if it is in no game, delete its copy."""
+        for seat in [seat for seat in self._idle if seat.name == entrant.name]:
+            self._retire(seat)
+        if all(seat.name != entrant.name for seat in self.launched):
+            self.copies.discard(entrant)
+
     async def _launched_seat(self, entrant: Entrant, start: Start) -> Seat | Offence:
         launch = await self.copies.launch_for(entrant)
         if warm := self._take_warm(entrant, (launch, start.game)):
@@ -163,7 +172,8 @@ class Pool:
                 if not (again and second_chances):
                     if entrant.is_program and not (entrant.bridge or seat.has_joined):
                         seat.offence = seat.offence and _point_to_stdio(seat.offence)
-                    return await self._verdict_on_start(seat, is_final=not entrant.settings)
+                    is_final = self.gives_up and not entrant.settings
+                    return await self._verdict_on_start(seat, is_final=is_final)
                 self._retire(seat)
         return self._failures[entrant.name]
 
@@ -200,6 +210,7 @@ class Pool:
                 notes.extend(news.notes if isinstance(news, Ready) else ())
                 settled.set()
 
+        self._clock.hold(seat)
         seat.on_news = hear
         seat.start(start)
         try:
@@ -261,6 +272,7 @@ class Pool:
         """Its process is kept warm, if it is fit to play again."""
         fit = keep and seat.offence is None and not seat.is_thinking and seat in self.launched
         seat.finish()
+        self._clock.let_go(seat)
         if fit:
             self._idle[seat] = None
         elif not seat.remote:
@@ -304,6 +316,7 @@ class Pool:
             await trio.sleep(PATROL_SECONDS)
         seat = Seat(entrant.name, remote=False)
         seat.memory_limit, seat.launch = entrant.memory_limit, launch
+        self._clock.hold(seat)
         self._by_token[seat.token], self.launched[seat] = seat, game
         self._files[seat], self.launches = files, self.launches + 1
         await self._nursery.start(self._keep, seat, launch)
@@ -339,6 +352,7 @@ class Pool:
             del self._files[seat]
 
     def _retire(self, seat: Seat) -> None:
+        self._clock.let_go(seat)
         self._by_token.pop(seat.token, None)
         self.launched.pop(seat, None)
         self._idle.pop(seat, None)
@@ -354,6 +368,7 @@ class Pool:
     async def patrol(self) -> None:
         """Follow each agent's children, enforce memory limits, and pause whoever has no game."""
         while True:
+            await self._clock.needed()
             await trio.sleep(PATROL_SECONDS)
             await self._rest_the_idle()
             busy = [seat for seat in self.launched if seat.process and seat not in self._idle]

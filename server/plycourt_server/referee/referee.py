@@ -145,7 +145,7 @@ class Referee:
             async with trio.open_nursery() as nursery:
                 for side in [side for side in sides if side not in seats]:
                     nursery.start_soon(fetch, side)
-            _unseat_those_who_have_gone(seats)
+            _unseat_those_who_have_gone(seats, self.pool)
         for side in sides:
             if side in failures and game.reason != "resignation":
                 game.forfeit(side, failures[side])
@@ -204,11 +204,11 @@ class Referee:
                 seats[side].send(end)
 
 
-def _unseat_those_who_have_gone(seats: dict[Side, Seat]) -> None:
+def _unseat_those_who_have_gone(seats: dict[Side, Seat], pool: Pool) -> None:
     """A person may have been ready long ago, and no clock should start without them."""
     for side, seat in list(seats.items()):
         if seat.person and not seat.is_ready:
-            seats.pop(side).finish()
+            pool.release(seats.pop(side))
 
 
 def _calling_off(game: GameInPlay) -> End | None:

@@ -10,6 +10,7 @@ from plycourt_protocol.messages.playing import Hello, Ready
 from plycourt_server.hosting.lobby import Lobby
 from plycourt_server.hosting.terms import House
 from plycourt_server.model.events import Feed
+from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.pool import Pool
 from plycourt_server.referee.referee import Referee
 
@@ -29,7 +30,7 @@ class Club:
     """A lobby whose host has made an invitation, and gone away."""
 
     def __init__(self, nursery):
-        clock = SimpleNamespace(now=trio.current_time, suspended=lambda: 0, stall=lambda: 0)
+        clock = FairClock()
         pool = Pool(nursery, SimpleNamespace(scratch="."), None, clock, Feed(), 60, None)
         board = SimpleNamespace(last_id=0, board=lambda game_id: None)
         run = SimpleNamespace(scoreboard=board, config=SimpleNamespace(seed=0))  # it cannot save
