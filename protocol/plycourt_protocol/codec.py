@@ -9,6 +9,7 @@ import msgspec
 
 from plycourt_protocol.errors import ProtocolError
 from plycourt_protocol.messages.base import Message
+from plycourt_protocol.messages.league import FromLeague, FromSubmitter, LeagueRequest
 from plycourt_protocol.messages.lobby import LobbyRequest, RematchOffer, Waiting
 from plycourt_protocol.messages.playing import (
     Advice,
@@ -38,9 +39,9 @@ MAX_NESTING = 16
 MAX_ITEMS = 1024  # in one msgpack array or map
 
 FromPlayer = Ready | Move | Resign | Undo | Hint | Compiling | Failure
-FromClient = Hello | FromPlayer | LobbyRequest | SpectatorRequest
+FromClient = Hello | FromPlayer | LobbyRequest | SpectatorRequest | FromSubmitter | LeagueRequest
 ToPlayer = Start | Turn | Advice | Board | Presence | End | Waiting | RematchOffer
-FromReferee = Welcome | Beat | Error | ToPlayer | ToSpectator
+FromReferee = Welcome | Beat | Error | ToPlayer | ToSpectator | FromLeague
 
 
 def _by_type(union: Any) -> dict[str, type[Message]]:

@@ -5,7 +5,7 @@ A figure that was not measured is None, never 0.
 
 from typing import Literal
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from plycourt_protocol.search_report import SearchReport
 from plycourt_protocol.text import last_line
@@ -150,10 +150,6 @@ class GameResult(Struct, frozen=True, kw_only=True):
     def score(self) -> float:
         """The first player's points, in a game that is not void."""
         return 0.5 if self.winner is None else float(self.winner == "X")
-
-    def public(self) -> "GameResult":
-        """This result without what the agents printed."""
-        return structs.replace(self, faults=[structs.replace(f, output=None) for f in self.faults])
 
     def verdict(self) -> str:
         """How the game ended, in a sentence without its full stop."""

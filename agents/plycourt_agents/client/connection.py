@@ -17,6 +17,7 @@ from websockets.typing import Subprotocol
 from plycourt_protocol import codec
 from plycourt_protocol.errors import InputError, PlycourtError, ProtocolError
 from plycourt_protocol.messages import GOODBYE, SUBPROTOCOL
+from plycourt_protocol.messages.league import Chunk
 from plycourt_protocol.messages.playing import Beat, Error, Hello, Move, Ready, Welcome
 from plycourt_protocol.text import printable
 
@@ -68,7 +69,7 @@ class Connection:
         self.round_trip = perf_counter() - started
 
     def send(self, message: codec.FromClient) -> None:
-        if not isinstance(message, Move | Ready):
+        if not isinstance(message, Move | Ready | Chunk):
             self._keep_pace()
         try:
             self._websocket.send(codec.encode(message))

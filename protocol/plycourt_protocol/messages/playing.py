@@ -14,7 +14,7 @@ from plycourt_protocol.search_report import SearchReport
 
 
 class Hello(Message, frozen=True, kw_only=True):
-    role: Literal["player", "spectator"] = "player"
+    role: Literal["player", "spectator", "submitter"] = "player"
     token: Name | None = None
     name: Name | None = None
     person: bool = False
@@ -152,6 +152,8 @@ class Welcome(Message, frozen=True, kw_only=True):
     last_game: LastGame | None = None
     spectator_token: str | None = None
     """For a spectator: a token that admits others to watch, and to nothing more."""
+    student: str | None = None
+    """At a league: whose token it was."""
     goodbye: str = ""
     """The reason in this referee's last close frame. The first release gives none."""
 

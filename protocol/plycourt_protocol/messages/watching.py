@@ -42,6 +42,23 @@ class Evidence(Struct, frozen=True, kw_only=True):
     upper: float
 
 
+class Place(Struct, frozen=True, kw_only=True):
+    """Who a row of a league's standings stands for. The row itself is named after a version."""
+
+    name: str
+    number: int | None
+    """Of the version. None for the staff, and for a student who has none playing."""
+    staff: bool
+    provisional: bool
+
+
+class LeagueState(Struct, frozen=True, kw_only=True):
+    places: list[Place]
+    anchor: str
+    deadline: str | None
+    settled: bool
+
+
 # From a spectator. Each request replaces the one before, and its answers repeat its number.
 
 
@@ -88,6 +105,7 @@ class Standings(Message, frozen=True, kw_only=True):
     agents: int = 0
     """How many there are, of whom `standings` may hold only the first."""
     latest: list[GameBrief] = []  # noqa: RUF012
+    league: LeagueState | None = None
 
 
 class Notices(Message, frozen=True, kw_only=True):

@@ -5,10 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import structs
+
 from plycourt_protocol import __version__
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.messages import GOODBYE
 from plycourt_protocol.messages.playing import Hello, Welcome
+from plycourt_server.hosting.desk import Desk
 from plycourt_server.hosting.lobby import Lobby
 from plycourt_server.hosting.spectators import Spectators
 from plycourt_server.network.link import Link, Peer, Refusal
@@ -37,7 +40,9 @@ class Admission:
         referee: Referee | None = None,
         lobby: Lobby | None = None,
         on_person: Callable[[Seat], None] = lambda seat: None,
+        desk: Desk | None = None,
     ) -> None:
+        self._desk = desk
         self.listener, self._seats, self._on_person = listener, tokens.seats, on_person
         self._spectators, self._referee, self._lobby = spectators, referee, lobby
         is_guarded = listener.address.needs_tokens
@@ -57,8 +62,23 @@ class Admission:
             elif seat.person:
                 self._on_person(seat)
             return seat
+        if self._desk and (student := self._desk.student_with(hello.token)):
+            return self._admit_student(self._desk, link, hello, student)
+        if hello.role == "submitter":
+            raise Refusal("this is no student's link at a league; it may have been replaced")
+        return self._admit_visitor(link, hello, has_seat=seat is not None)
+
+    def _admit_student(self, desk: Desk, link: Link, hello: Hello, name: str) -> Peer:
+        welcome = structs.replace(self._welcome(may_play=False, organiser=False), student=name)
+        if hello.role == "player":
+            raise Refusal("a league plays the bots that are handed in; use: plycourt submit")
+        if hello.role == "submitter":
+            return desk.admit_submitter(link, hello.token or "", welcome)
+        return self._spectators.admit(link, welcome, hello.token)
+
+    def _admit_visitor(self, link: Link, hello: Hello, has_seat: bool) -> Peer:
         organiser = same_token(hello.token, self.organiser_token)
-        may_play = bool(seat) or organiser or same_token(hello.token, self.guest_token or "")
+        may_play = has_seat or organiser or same_token(hello.token, self.guest_token or "")
         if not (may_play or same_token(hello.token, self.spectator_token or "")):
             raise Refusal(
                 "this token is not known, or has lapsed; ask for a new invitation"

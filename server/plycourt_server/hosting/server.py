@@ -9,6 +9,7 @@ from functools import partial
 import trio
 
 from plycourt_server.hosting.admission import AccessTokens, Admission
+from plycourt_server.hosting.desk import Desk
 from plycourt_server.hosting.lobby import Lobby
 from plycourt_server.hosting.spectators import Archive, Spectators
 from plycourt_server.hosting.terms import House
@@ -41,19 +42,23 @@ class Hosting:
 
 @asynccontextmanager
 async def open_server(
-    hosting: Hosting, run: ActiveRun, referee: Referee | None, house: House | None = None
+    hosting: Hosting,
+    run: ActiveRun,
+    referee: Referee | None,
+    house: House | None = None,
+    desk: Desk | None = None,
 ) -> AsyncIterator[None]:
     """Open the doors, and wait for the run's remote entrants. With a `house`, guests may play."""
     seats, tokens = _invite(run, referee) if referee else [], hosting.tokens
     tokens.seats.update({seat.token: seat for seat in seats})
     async with _open_spectators(run) as spectators, trio.open_nursery() as nursery:
-        lobby = None
+        lobby, spectators.desk = None, desk
         if referee and house:
             guest_token = tokens.guest if hosting.listener.address.needs_tokens else None
             lobby = Lobby(nursery, referee, run, house, guest_token)
             spectators.find_invitation = lobby.invitation
         on_person = partial(_warn_of_a_bots_limit, run)
-        admission = Admission(hosting.listener, tokens, spectators, referee, lobby, on_person)
+        admission = Admission(hosting.listener, tokens, spectators, referee, lobby, on_person, desk)
         nursery.start_soon(hosting.listener.serve, admission.admit, hosting.pages)
         nursery.start_soon(spectators.serve)
         hosting.announce(admission, {seat.name: seat.token for seat in seats})

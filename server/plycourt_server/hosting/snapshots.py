@@ -52,8 +52,9 @@ class Snapshots:
         # A clock runs between moves too, and a latecomer must find it right.
         second = int(trio.current_time()) if board.boards(1) else None
         rated, uncounted = sum(row.games for row in board.standings()), board.tally.uncounted
+        ranked = board.leaderboard.changes if board.leaderboard else 0
         snapshots = [
-            self._make(self._standings, (rated, uncounted)),
+            self._make(self._standings, (rated, uncounted, ranked)),
             self._make(self._live, (board.changes, second)),
         ]
         if organiser and self._notices:
@@ -78,17 +79,19 @@ class Snapshots:
 
     def _standings(self) -> Standings:
         board, everyone = self._board, self._board.standings()
-        rows = everyone[:MOST_STANDINGS]
+        rows = everyone if board.leaderboard else everyone[:MOST_STANDINGS]
+        met = [] if board.leaderboard else rows  # most of a league have never met
         limits = {str(entrant.limits) for entrant in board.config.entrants}
         return Standings(
             title=board.config.title,
             standings=rows,
-            crosstable=[[board.tally.meeting(a.name, b.name) for b in rows] for a in rows],
+            crosstable=[[board.tally.meeting(a.name, b.name) for b in met] for a in met],
             game=board.config.game,
             terms=limits.pop() if len(limits) == 1 else "",
             conclusion=_so_far(board.schedule),
             agents=len(everyone),
             latest=list(self._latest),
+            league=board.leaderboard.state() if board.leaderboard else None,
         )
 
     def _all_notices(self) -> Notices:

@@ -11,6 +11,7 @@ from msgspec import structs
 from plycourt_protocol import codec
 from plycourt_protocol.errors import InputError, ProtocolError
 from plycourt_protocol.messages.base import Message
+from plycourt_protocol.messages.league import LeagueRequest
 from plycourt_protocol.messages.playing import Welcome
 from plycourt_protocol.messages.watching import (
     GameList,
@@ -23,6 +24,7 @@ from plycourt_protocol.messages.watching import (
     SpectatorRequest,
     Unavailable,
 )
+from plycourt_server.hosting.desk import Desk
 from plycourt_server.hosting.snapshots import Snapshot, Snapshots
 from plycourt_server.network.link import Link, Violation
 from plycourt_server.reports.grades import Grades
@@ -42,12 +44,15 @@ class Archive:
         self._replay = lru_cache(KEPT_REPLAYS)(self._read_replay)
         self._grades_seen = 0
 
-    def answer(self, request: ListGames | ShowGame, organiser: bool) -> Message:
+    def answer(
+        self, request: ListGames | ShowGame, organiser: bool, own: frozenset[str] = frozenset()
+    ) -> Message:
+        """`own` are the entrants whose output the asker may see."""
         try:
             if isinstance(request, ListGames):
                 return self._list(request)
             self._see_new_grades()
-            replay = self._replay(request.game_id, organiser)
+            replay = self._replay(request.game_id, organiser, own)
             return structs.replace(replay, request=request.request)
         except InputError as error:
             # The error names the file, whose place is no business of a visitor's.
@@ -67,9 +72,9 @@ class Archive:
         briefs = [brief_of(result) for result in games]
         return GameList(request=request.request, total=self._results.count(a, b), games=briefs)
 
-    def _read_replay(self, game_id: int, organiser: bool) -> Replay:
+    def _read_replay(self, game_id: int, organiser: bool, own: frozenset[str]) -> Replay:
         record = self._results.record(game_id)
-        return replay_of(record, self._grades(record.result.game), organiser=organiser)
+        return replay_of(record, self._grades(record.result.game), organiser=organiser, own=own)
 
 
 REFRESH_SECONDS = 0.25
@@ -79,9 +84,11 @@ SENT_TOGETHER = 20  # spectators served before the games get the loop back
 
 
 class Spectator:
-    def __init__(self, audience: "Spectators", link: Link, organiser: bool) -> None:
-        self.link, self.organiser = link, organiser
-        self.request: SpectatorRequest | None = None
+    def __init__(
+        self, audience: "Spectators", link: Link, organiser: bool, token: str | None
+    ) -> None:
+        self.link, self.organiser, self.token = link, organiser, token
+        self.request: SpectatorRequest | LeagueRequest | None = None
         """The latest, until it has had its last answer. So requests never pile up."""
         self.moves_shown: list[str] | None = None
         """Of the game that it follows."""
@@ -96,7 +103,7 @@ class Spectator:
                 snapshot.send_to(self.link)
 
     def receive(self, message: codec.FromClient) -> None:
-        if not isinstance(message, SpectatorRequest):
+        if not isinstance(message, SpectatorRequest | LeagueRequest):
             raise ProtocolError(f"a spectator cannot send {message.type}")
         self.request, self.moves_shown = message, None
         self._audience.attend(self)
@@ -114,13 +121,16 @@ class Spectators:
         run.feed.subscribe(self._snapshots.read)
         self._spectators: set[Spectator] = set()
         self._queue: dict[Spectator, None] = {}  # for the archive, in order of asking
-        self._queued = trio.Event()
+        self._queued, self._arrived = trio.Event(), trio.Event()
         self.find_invitation: Callable[[str], Invitation] = _no_invitation
+        self.desk: Desk | None = None
 
-    def admit(self, link: Link, welcome: Welcome) -> Spectator:
+    def admit(self, link: Link, welcome: Welcome, token: str | None = None) -> Spectator:
+        """`token` is a student's."""
         link.send(welcome)
-        spectator = Spectator(self, link, welcome.organiser)
+        spectator = Spectator(self, link, welcome.organiser, token)
         self._spectators.add(spectator)
+        self._arrived.set()
         spectator.catch_up(self._snapshots.current(spectator.organiser))
         return spectator
 
@@ -148,6 +158,9 @@ class Spectators:
     async def _broadcast(self) -> None:
         spent = 0.0
         while True:
+            if not self._spectators:
+                self._arrived = trio.Event()
+                await self._arrived.wait()
             await trio.sleep(max(REFRESH_SECONDS, _rest_after(spent)))
             spent, audience = 0.0, list(self._spectators)
             current = {kind: self._snapshots.current(kind) for kind in self._kinds_present()}
@@ -183,22 +196,34 @@ class Spectators:
         if request is None:
             return 0.0
         spectator.request = None
-        if isinstance(request, ShowInvitation):
-            spectator.link.send(self._invitation(request))
-            return thread_time() - began
-        answer, spent = await trio.to_thread.run_sync(self._look_up, request, spectator.organiser)
+        if not isinstance(request, ListGames | ShowGame):
+            began = trio.current_time()  # some of the work is in other threads
+            spectator.link.send(await self._pass_on(request, spectator))
+            return (trio.current_time() - began) / REST_FACTOR
+        own = self.desk.versions_of(spectator.token) if self.desk else frozenset()
+        answer, spent = await trio.to_thread.run_sync(
+            self._look_up, request, spectator.organiser, own
+        )
         spectator.link.send(answer)
         return spent
 
-    def _invitation(self, request: ShowInvitation) -> Message:
+    async def _pass_on(self, request: ShowInvitation | LeagueRequest, asker: Spectator) -> Message:
         try:
-            return structs.replace(self.find_invitation(request.code), request=request.request)
+            if isinstance(request, ShowInvitation):
+                answer: Message = self.find_invitation(request.code)
+            elif self.desk is None:
+                raise InputError("no league is running here")
+            else:
+                answer = await self.desk.answer(request, asker.token, asker.organiser)
+            return structs.replace(answer, request=request.request)
         except InputError as error:
             return Unavailable(request=request.request, message=str(error))
 
-    def _look_up(self, request: ListGames | ShowGame, organiser: bool) -> tuple[Message, float]:
+    def _look_up(
+        self, request: ListGames | ShowGame, organiser: bool, own: frozenset[str]
+    ) -> tuple[Message, float]:
         began = thread_time()
-        return self._archive.answer(request, organiser), thread_time() - began
+        return self._archive.answer(request, organiser, own), thread_time() - began
 
     def _follow(self, spectator: Spectator, request: ShowGame) -> None:
         """Only the board is shown: a player could be watching for its opponent's plans."""

@@ -74,11 +74,54 @@ class Tuning(_Plan, frozen=True, tag="tuning"):
     """These two are the optimiser's, and are saved since every game's values follow from them."""
 
 
+class Member(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A student of a league."""
+
+    name: str
+    id: str | None = None
+    link_hash: str
+    playing: str | None = None
+    """The name of the version that plays for them."""
+
+
+class Version(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One submission. Unless it has a `problem`, the run has an entrant of this name."""
+
+    name: str
+    member: str
+    number: int
+    submitted: str
+    """When, in ISO 8601."""
+    content: str = ""
+    """A digest of its files' bytes, whatever they are called."""
+    problem: str | None = None
+    withdrawn: bool = False
+
+
+class League(_Plan, frozen=True, kw_only=True, tag="league"):
+    """Students' latest versions play one another and the staff, for as long as it teaches much."""
+
+    staff: tuple[str, ...]
+    """The first is rated 0."""
+    members: tuple[Member, ...] = ()
+    versions: tuple[Version, ...] = ()
+    versions_a_day: int
+    deadline: str | None = None
+    """In ISO 8601, with its offset."""
+    spectator_token: str
+    served: dict[str, str | int] = {}
+    """The flags of its last start that say where it listens and how many games it plays."""
+
+    @property
+    def playing(self) -> list[str]:
+        return [*self.staff, *(member.playing for member in self.members if member.playing)]
+
+
 class Casual(_Plan, frozen=True, tag="casual"):
     """No schedule: the file collects games as they are played, and cannot be resumed."""
 
 
-Plan = RoundRobin | Gauntlet | Swiss | Sequential | Sweep | Tuning | Casual
+Plan = RoundRobin | Gauntlet | Swiss | Sequential | Sweep | Tuning | League | Casual
 
 
 class RunConfig(Struct, frozen=True, kw_only=True):

@@ -120,7 +120,8 @@ class Fixture(Struct, frozen=True, kw_only=True):
     """A game to be played, with all that its result may depend on."""
 
     id: int | None
-    """Its number in the results file. None for a question outside any game."""
+    """Its number in the results file. None for a question outside any game, and 0 for a game
+    that is neither shown nor saved."""
     game: str
     rules: str | None = None
     """A game file's source, for a process that has not opened the file itself."""

@@ -36,7 +36,13 @@ class Notice(NamedTuple):
         return self.text if self.agent is None else f"{self.agent}: {self.text}"
 
 
-Event = PositionChanged | GameSaved | Notice
+class News(NamedTuple):
+    """A line for the organiser's log, which is not kept."""
+
+    text: str
+
+
+Event = PositionChanged | GameSaved | Notice | News
 
 
 class Feed:

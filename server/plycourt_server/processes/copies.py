@@ -53,6 +53,12 @@ class Copies:
         launch = await self._place(entrant)
         return launch._replace(bridge=entrant.bridge) if entrant.bridge else launch
 
+    def discard(self, entrant: Entrant) -> None:
+        """For one that has no process, and will not play again."""
+        self._sandboxed.pop((entrant.name, entrant.digest, entrant.command), None)
+        if folder := self._folders.pop((entrant.name, entrant.digest), None):
+            shutil.rmtree(folder, ignore_errors=True)
+
     async def _place(self, entrant: Entrant) -> Launch:
         if entrant.sandboxed:
             if (key := (entrant.name, entrant.digest, entrant.command)) not in self._sandboxed:

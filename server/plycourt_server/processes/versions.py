@@ -79,6 +79,10 @@ def files_in(digest: str | None) -> list[File]:
     return [File(*row) for row in rows]
 
 
+def forget(digest: str | None) -> None:
+    _execute("DELETE FROM files WHERE digest = ?", digest)
+
+
 def forget_all() -> None:
     _execute("DELETE FROM files")
 

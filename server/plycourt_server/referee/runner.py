@@ -141,7 +141,7 @@ class GameRunner:
         if self._hint is not None:
             self._hint.cancel()
             self._hint = None
-        if game.fixture.id is not None:
+        if game.fixture.id:
             self._feed.publish(PositionChanged(game.fixture.id, game))
         for seat in self._seats.values():
             if seat.person:

@@ -15,6 +15,7 @@ from plycourt_protocol.records import Frame, GameRecord, GameResult, Standing, U
 from plycourt_protocol.search_report import SearchReport
 from plycourt_protocol.text import printable
 from plycourt_server.reports.grades import Accuracy, Grades
+from plycourt_server.reports.league import standing_fields
 from plycourt_server.reports.replays import frames_of
 from plycourt_server.reports.summary import Summary
 from plycourt_server.reports.table import Table, ratio
@@ -56,6 +57,13 @@ def table_rows(table: Table) -> Rows:
 
 def agent_rows(summary: Summary) -> Rows:
     """For a gauntlet this is the grading sheet: it has the score against each of the staff."""
+    if summary.leaderboard:
+        rows = standing_fields(summary.leaderboard)
+        headings = list(
+            dict.fromkeys(["rank", "name", "version", "staff", "provisional", *rows[0]])
+        )
+        yield from [headings, *([row[heading] for heading in headings] for row in rows)]
+        return
     staff = summary.staff
     against = ["staff", *(f"score_against_{name}" for name in staff)] if staff else []
     graded = Accuracy.__struct_fields__[1:] if summary.grades else ()

@@ -7,9 +7,10 @@ from typing import Any
 import msgspec
 
 from plycourt_protocol.records import GameResult
-from plycourt_server.model.config import Sweep
+from plycourt_server.model.config import League, Sweep
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.reports.grade_tables import game_grade_fields
+from plycourt_server.reports.league import standing_fields, version_rows
 from plycourt_server.reports.summary import Summary
 from plycourt_server.reports.sweep import sweep_rows
 from plycourt_server.reports.tuning import tuning_fields
@@ -62,6 +63,10 @@ def run_fields(summary: Summary) -> dict[str, Any]:
             "elo_low": test.advantage.low if test.pairs else None,
             "elo_high": test.advantage.high if test.pairs else None,
         }
+    if summary.leaderboard and isinstance(config.plan, League):
+        fields["standings"] = standing_fields(summary.leaderboard)
+        fields["versions"] = version_rows(config.plan, summary.leaderboard)
+        fields |= {"anchor": summary.leaderboard.anchor, "deadline": config.plan.deadline}
     if summary.tuning is not None:
         fields |= tuning_fields(summary.tuning)
     if isinstance(config.plan, Sweep):

@@ -7,12 +7,16 @@ from typing import NamedTuple
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.records import Fault, Standing
 from plycourt_protocol.text import counted, name_order, printable
+from plycourt_server.model.config import League
 from plycourt_server.model.entrant import Entrant, Platform, Student
 from plycourt_server.reports.as_csv import Rows, csv_text
+from plycourt_server.reports.league import ranked
 from plycourt_server.reports.summary import Summary
 from plycourt_server.reports.tables import what_happened
+from plycourt_server.tournament.leaderboard import Leaderboard
 
 FULL_MARKS = 100
+NO_VERSION = "no version has passed its check"
 
 # The heading under which each platform's own sheet has a student's id, and how it writes one.
 KEY_COLUMNS: dict[Platform, tuple[str, str]] = {
@@ -63,6 +67,8 @@ def marks(summary: Summary, only: str | None = None) -> list[Mark]:
     """By name, for all but the staff; and but the built-in agents, if there is anyone else."""
     if summary.tuning:
         raise InputError("a tuning has no students to grade")
+    if summary.leaderboard:
+        return _league_marks(summary, summary.leaderboard, only)
     field = [entrant for entrant in summary.config.entrants if entrant.name not in summary.staff]
     field = [e for e in field if e.has_user_code or e.is_remote] or field
     entrants = {entrant.name: entrant for entrant in field}
@@ -73,6 +79,25 @@ def marks(summary: Summary, only: str | None = None) -> list[Mark]:
         for rank, row in summary.ranking
         if row.name in entrants and only in (None, row.name)
     ]
+    return sorted(found, key=lambda mark: name_order(mark.entrant.name))
+
+
+def _league_marks(summary: Summary, board: Leaderboard, only: str | None) -> list[Mark]:
+    config = summary.config
+    assert isinstance(config.plan, League)
+    entrants = {entrant.name: entrant for entrant in config.entrants}
+    members = {member.name: member for member in config.plan.members}
+    if only is not None and only not in members:
+        raise unknown("--student", only, members)
+    found = []
+    for rank, (place, standing) in ranked(board):
+        if not place.staff and only in (None, place.name):
+            student = Student(name=place.name, id=members[place.name].id)
+            absent = Entrant(
+                name=place.name, limits=config.limits, students=(student,), problem=NO_VERSION
+            )
+            entrant = absent if place.number is None else entrants[standing.name]
+            found.append(Mark(entrant, rank, standing, _forfeits(summary, standing.name)))
     return sorted(found, key=lambda mark: name_order(mark.entrant.name))
 
 
@@ -96,6 +121,7 @@ def _gradebook_rows(summary: Summary, found: list[Mark]) -> Rows:
         *("rank", "games", "wins", "draws", "losses", "forfeits"),
         *(f"score_against_{name}" for name in summary.staff),
         *("submitted", "entrant", *(heading for heading, _ in keys.values())),
+        *["elo"] * bool(summary.leaderboard),
     ]
     for mark in found:
         row = mark.standing
@@ -110,6 +136,7 @@ def _gradebook_rows(summary: Summary, found: list[Mark]) -> Rows:
                     form.format(student.id) if student.id and student.platform == platform else None
                     for platform, (_, form) in keys.items()
                 ),
+                *[row.elo] * bool(summary.leaderboard),
             ]
 
 

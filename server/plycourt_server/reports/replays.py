@@ -1,12 +1,14 @@
 """Saved games as an audience sees them."""
 
+from collections.abc import Container
+
 from msgspec import structs
 
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import is_built_in, parse_game
 from plycourt_protocol.messages.watching import GameBrief, Mistake, Replay
 from plycourt_protocol.positions import frames
-from plycourt_protocol.records import Frame, GameRecord, GameResult, MoveRecord
+from plycourt_protocol.records import SIDES, Frame, GameRecord, GameResult, MoveRecord
 from plycourt_protocol.text import printable
 from plycourt_server.reports.grades import Grades
 from plycourt_server.reports.mistakes import GradedMistake
@@ -37,9 +39,14 @@ def frames_of(record: GameRecord) -> list[Frame]:
     return frames(parse_game(spec), record.result.moves)
 
 
-def replay_of(record: GameRecord, grades: Grades, *, organiser: bool = False) -> Replay:
-    """What the agents printed is left out, except for the organiser."""
-    result = record.result if organiser else record.result.public()
+def replay_of(
+    record: GameRecord, grades: Grades, *, organiser: bool = False, own: Container[str] = ()
+) -> Replay:
+    """What an agent printed is left out, except for the organiser, or if it is one's `own`."""
+    whole = record.result
+    shown = [side for side in SIDES if organiser or whole.name(side) in own]
+    faults = [f if f.side in shown else structs.replace(f, output=None) for f in whole.faults]
+    result = structs.replace(whole, faults=faults)
     graded = [grade for grade in grades.of_game(result) if grade] if grades else []
     mistakes = [
         Mistake(
@@ -48,14 +55,15 @@ def replay_of(record: GameRecord, grades: Grades, *, organiser: bool = False) ->
         for grade in graded
         if not grade.kept
     ]
+    x, o = (text * (side in shown) for side, text in zip(SIDES, record.output, strict=True))
     return Replay(
         result=result,
         verdict=result.verdict(),
         frames=frames_of(record),
         log=[_abridged(move) for move in record.log],
         mistakes=mistakes if graded else None,
-        output=record.output if organiser else ("", ""),
-        withheld=not organiser and any(fault.output for fault in record.result.faults),
+        output=(x, o),
+        withheld=faults != whole.faults,
     )
 
 

@@ -1,12 +1,16 @@
 """The report on a run, as a document for any format."""
 
+from plycourt_server.model.config import League
 from plycourt_server.reports.document import Block, Document, Heading, Paragraph
+from plycourt_server.reports.league import leaderboard_table, versions_table
 from plycourt_server.reports.summary import Summary
 from plycourt_server.reports.sweep import strength_chart
 from plycourt_server.reports.tables import (
     colours_table,
     entrants_table,
+    forfeits_table,
     machines_table,
+    resources_table,
     run_tables,
     standings_table,
     sweep_table,
@@ -18,6 +22,8 @@ TEST = "The test, on openings that the trials never used"
 
 def run_overview(summary: Summary) -> list[Block]:
     """What the terminal shows. It ends with the conclusion, where the eye comes to rest."""
+    if summary.leaderboard:
+        return [leaderboard_table(summary.leaderboard)]
     if tuning := summary.tuning:
         tested = [standings_table(summary.standings)._replace(title=TEST)] if tuning.match else []
         values = values_table(tuning, with_bars=True)
@@ -32,13 +38,20 @@ def run_document(summary: Summary) -> Document:
         blocks += [strength_chart(summary), sweep]
     if tuning := summary.tuning:
         blocks += [values_chart(tuning), values_table(tuning), *advice(tuning), Heading(TEST)]
-    blocks += [*run_tables(summary), *summary.mistake_commands]
-    if summary.tally.games:
-        blocks.append(colours_table(summary, [row.name for row in summary.standings]))
+    blocks += _tables(summary)
     if notes := summary.remarks + summary.notices:
         blocks += [Heading("Notes"), *map(Paragraph, notes)]
-    setting = [entrants_table(summary), machines_table(summary)]
+    setting = [entrants_table(summary)] * (not summary.leaderboard) + [machines_table(summary)]
     blocks += [Heading("Setting"), *(table for table in setting if table.rows)]
     about = summary.about
     subtitle = f"Begun on {about.created[:10]} with Plycourt {about.version}"
     return Document(summary.headline, subtitle, blocks)
+
+
+def _tables(summary: Summary) -> list[Block]:
+    if summary.leaderboard and isinstance(plan := summary.config.plan, League):
+        tables = [leaderboard_table(summary.leaderboard), versions_table(plan, summary.leaderboard)]
+        tables += [resources_table(summary.standings), forfeits_table(summary)]
+        return [table for table in (*tables, *summary.grade_tables) if table.rows]
+    colours = colours_table(summary, [row.name for row in summary.standings])
+    return [*run_tables(summary), *summary.mistake_commands, *[colours] * bool(summary.tally.games)]

@@ -10,6 +10,7 @@ from plycourt_protocol.text import counted, listed
 from plycourt_server.model.config import (
     Casual,
     Gauntlet,
+    League,
     RunConfig,
     Sequential,
     Sweep,
@@ -22,6 +23,7 @@ from plycourt_server.reports.grades import Accuracy, Grades
 from plycourt_server.reports.mistakes import decisive_commands
 from plycourt_server.reports.table import Table
 from plycourt_server.store.results import About, Results
+from plycourt_server.tournament.leaderboard import Leaderboard
 from plycourt_server.tournament.schedule import SequentialSchedule, SwissRound, SwissSchedule
 from plycourt_server.tournament.scoreboard import Scoreboard
 from plycourt_server.tournament.standings import DRAW, WIN, Tally
@@ -43,6 +45,8 @@ class Summary:
     match: SequentialSchedule | None
     """The sequential test, if the run is one."""
     tuning: TuningSchedule | None = None
+    leaderboard: Leaderboard | None = None
+    """A league's. Then `standings` has its rows, which go by the names of versions."""
     rounds: Sequence[SwissRound] = ()
     grades: Grades
     accuracies: list[Accuracy]
@@ -73,6 +77,9 @@ class Summary:
         config = self.config
         if isinstance(config.plan, Casual):
             return ": ".join(filter(None, [config.game, counted(self.tally.games, "saved game")]))
+        if isinstance(config.plan, League):
+            students, games = counted(len(config.plan.members), "student"), self.tally.games
+            return f"{config.title}: {students}, {counted(games, 'game')}, {config.limits}"
         limits = {str(entrant.limits) for entrant in config.entrants}
         common = [limits.pop()] if len(limits) == 1 else []
         parts = [self._games_played() + self._field(), *common, f"seed {config.seed}"]
@@ -123,7 +130,7 @@ class Summary:
         if repeats := self.tally.repeated_games:
             distinct = counted(self.tally.games - repeats, "game is", "games are")
             remarks.append(f"Only {distinct} distinct; repeats do not narrow the intervals.")
-        if not (self.match or self.tuning):
+        if not (self.match or self.tuning or self.leaderboard):
             remarks += self._twin_remarks()
         if self.anchor is not None:
             remarks.append(f"Elo and its interval are measured from {self.anchor}, at 0.")
@@ -175,7 +182,10 @@ def summarise(
     """
     grades = Grades.load(results) if graded else Grades({})
     board = scoreboard or Scoreboard(results.config, results.games())
-    standings = board.tally.standings(anchor=anchor)
+    if board.leaderboard:
+        board.leaderboard.anchor = anchor or board.leaderboard.anchor
+        board.finish()
+    standings = board.standings() if board.leaderboard else board.tally.standings(anchor=anchor)
     if anchor is not None:
         ratings = {row.name: row.elo for row in standings}
         if anchor not in ratings:
@@ -192,6 +202,7 @@ def summarise(
         complete=board.complete,
         notices=results.notices(),
         match=board.schedule.match,
+        leaderboard=board.leaderboard,
         tuning=board.schedule if isinstance(board.schedule, TuningSchedule) else None,
         rounds=board.schedule.rounds() if isinstance(board.schedule, SwissSchedule) else (),
         grades=grades,

@@ -58,6 +58,15 @@ def percent(heading: str) -> Column:
     return Column(heading, "{:.1%}".format)
 
 
+def signed(heading: str) -> Column:
+    return Column(heading, lambda value: f"{round(value):+d}" if round(value) else "0")
+
+
+def interval(heading: str) -> Column:
+    """Its values are pairs of bounds."""
+    return Column(heading, lambda bounds: f"±{(bounds[1] - bounds[0]) / 2:.0f}")
+
+
 def duration(heading: str) -> Column:
     return Column(heading, format_duration)
 

@@ -12,9 +12,11 @@ from plycourt_server.reports.table import (
     Column,
     Table,
     duration,
+    interval,
     number,
     percent,
     ratio,
+    signed,
     size,
     text,
 )
@@ -47,7 +49,7 @@ def standings_table(standings: Sequence[Standing], staff: Sequence[str] = ()) ->
     columns = [number("#"), text("Agent"), *map(number, ("Games", "Wins", "Draws", "Losses"))]
     forfeited = any(row.forfeits for row in standings)
     columns += [number("Forfeits")] * forfeited
-    columns += [percent("Score"), Column("Elo", _signed), Column("95%", _interval)]
+    columns += [percent("Score"), signed("Elo"), interval("95%")]
     grouped = len({row.elo_group for row in standings} - {None}) > 1
     rows = [
         [
@@ -124,8 +126,8 @@ def score_of(counts: Sequence[int]) -> float | None:
 def sweep_table(summary: Summary) -> Table | None:
     if not (isinstance(plan := summary.config.plan, Sweep) and summary.tally.games):
         return None
-    columns = [text("Agent"), Column("Limit"), percent("Score"), Column("Elo", _signed)]
-    columns += [Column("95%", _interval), number("Mean depth", 1), duration("Time a move")]
+    columns = [text("Agent"), Column("Limit"), percent("Score"), signed("Elo")]
+    columns += [interval("95%"), number("Mean depth", 1), duration("Time a move")]
     columns += [duration("CPU a move"), size("Peak memory")]
     rows = [
         [
@@ -227,11 +229,3 @@ def _meetings(
 
 def _record(counts: tuple[int, int, int]) -> str:
     return "-".join(map(str, counts))
-
-
-def _signed(elo: float) -> str:
-    return f"{round(elo):+d}" if round(elo) else "0"
-
-
-def _interval(bounds: tuple[float, float]) -> str:
-    return f"±{(bounds[1] - bounds[0]) / 2:.0f}"

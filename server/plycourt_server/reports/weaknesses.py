@@ -61,7 +61,7 @@ def colour_fields(summary: Summary, name: str) -> dict[Side, dict[str, int]]:
 
 
 def check_agent(summary: Summary, name: str) -> None:
-    if name not in (names := [row.name for row in summary.standings]):
+    if name not in (names := [row.name for row in summary.standings if row.games]):
         raise unknown("--agent", name, names)
 
 

@@ -27,10 +27,12 @@ def fit_ratings(
     """A rating for each name, in the order given, from the games among those agents."""
     ratings = dict.fromkeys(names, Rating())
     tallies = {(a, b): t for (a, b), t in evidence.tallies.items() if a in ratings and b in ratings}
-    return ratings | _fit(tallies, anchor)
+    return ratings | fit_pairings(tallies, anchor)
 
 
-def _fit(tallies: Mapping[tuple[str, str], HeadToHead], anchor: str | None) -> dict[str, Rating]:
+def fit_pairings(
+    tallies: Mapping[tuple[str, str], HeadToHead], anchor: str | None
+) -> dict[str, Rating]:
     ratings, pairings = {}, sorted(tallies)
     for number, group in enumerate(_groups(pairings), start=1):
         # Imported here so that a referee which rates nobody never loads numpy.
@@ -65,7 +67,7 @@ def allow_for_twins(
         a, b = (stand_in.get(name, name) for name in pairing)
         if a != b and (b, a) not in merged:
             merged.setdefault((a, b), evidence.tallies[pairing])
-    alone = _fit(merged, anchor and stand_in.get(anchor, anchor))
+    alone = fit_pairings(merged, anchor and stand_in.get(anchor, anchor))
     return {
         name: _as_wide(rating, alone.get(stand_in.get(name, name), Rating()))
         for name, rating in ratings.items()

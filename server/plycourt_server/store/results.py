@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar
@@ -116,6 +116,21 @@ class Results:
         there = f"its games run from {low} to {high}" if low else "it has none yet"
         raise InputError(f"{self.path} has no game {game_id}; {there}")
 
+    def latest_losses(self, name: str, most: int) -> list[GameResult]:
+        lost = "(first = :name AND winner = 'O') OR (second = :name AND winner = 'X')"
+        query = f"SELECT {_COLUMNS} FROM games WHERE {lost} ORDER BY id DESC LIMIT :most"
+        with explained(self.path):
+            return [*map(_result, self._rows(query, {"name": name, "most": most}))]
+
+    def latest_output(self, name: str) -> tuple[int | None, str]:
+        """The last game in which it printed anything, and the end of what that was."""
+        query = (
+            "SELECT id, iif(first = :name, first_output, second_output) AS output FROM games "
+            "CROSS JOIN logs ON game_id = id WHERE :name IN (first, second) AND output != '' "
+            "ORDER BY id DESC LIMIT 1"
+        )
+        return next(iter(self._rows(query, {"name": name})), (None, ""))
+
     def notices(self) -> list[str]:
         return [text for (text,) in self._rows("SELECT text FROM notices ORDER BY id")]
 
@@ -173,15 +188,32 @@ class Results:
             self._add_notices(notices)
         self.config = config
 
+    def amend(self, config: RunConfig) -> None:
+        """Replace the configuration alone, so surely that even a power cut would not undo it."""
+        with self._writing():
+            self._set("config", config)
+            save_versions(self._db, config)
+        with explained(self.path, writing=True):
+            self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")  # which first flushes the log
+        self.config = config
+
+    def back_up(self, path: Path) -> None:
+        with explained(path, writing=True), closing(sqlite3.connect(path)) as copy:
+            self._db.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")
+
     def add_notices(self, notices: Iterable[Notice]) -> None:
         with self._writing():
             self._add_notices(notices)
 
-    def load_versions(self) -> None:
-        """Make the entrants' files, as they entered, available to this process."""
-        with explained(self.path):
-            for digest, *file in self._db.execute("SELECT * FROM files"):
-                versions.keep(digest, [versions.File(*file)])
+    def load_versions(self, digests: Iterable[str | None] | None = None) -> None:
+        """Make entrants' files, as they entered, available to this process: these, or all."""
+        for digest in filter(None, self.config.digests if digests is None else digests):
+            versions.keep(digest, self.files(digest))
+
+    def files(self, digest: str | None) -> list[versions.File]:
+        query = "SELECT name, executable, content FROM files WHERE digest = ?"
+        return [versions.File(*row) for row in self._rows(query, [digest])]
 
     def leave_whole(self) -> None:
         self._database.leave_whole()

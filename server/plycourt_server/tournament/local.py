@@ -1,7 +1,7 @@
 """Playing a run's games on this machine."""
 
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
 from dataclasses import dataclass
 
 import trio
@@ -31,6 +31,8 @@ class LocalExecutor:
     start_seconds: float = START_SECONDS
     open_server: Callable[[ActiveRun, Referee], AbstractAsyncContextManager[None]] | None = None
     """Lets remote players and spectators in, for as long as the games last."""
+    slots: trio.CapacityLimiter | None = None
+    """Is held for each game, if other work must share the concurrency."""
 
     async def __call__(self, run: ActiveRun) -> None:
         await run.note_machine(this_machine())
@@ -41,8 +43,10 @@ class LocalExecutor:
             async with trio.open_nursery() as nursery:
                 room = referee.pool.capacity(run.config.entrants) // 2
                 games = _within_file_limit(self.concurrency or usable_cores(), room, referee)
+                if self.slots:
+                    self.slots.total_tokens = games
                 for _ in range(games):
-                    nursery.start_soon(_play_on, run, referee)
+                    nursery.start_soon(_play_on, run, referee, self.slots)
                 if self.concurrency is None and await _moves_take_no_time(run):
                     for _ in range(games, min(QUICK_CONCURRENCY, room)):
                         nursery.start_soon(_play_on, run, referee)
@@ -58,9 +62,13 @@ def _within_file_limit(wanted: int, room: int, referee: Referee) -> int:
     return games
 
 
-async def _play_on(run: ActiveRun, referee: Referee) -> None:
+async def _play_on(
+    run: ActiveRun, referee: Referee, slots: trio.CapacityLimiter | None = None
+) -> None:
     while batch := await run.take():
-        await run.deliver(await referee.play(batch[0]))
+        async with slots or nullcontext():
+            record = await referee.play(batch[0])
+        await run.deliver(record)
 
 
 async def _moves_take_no_time(run: ActiveRun) -> bool:

@@ -1,6 +1,15 @@
 """The schedule that each plan has."""
 
-from plycourt_server.model.config import Casual, Gauntlet, RunConfig, Sequential, Swiss, Tuning
+from plycourt_server.model.config import (
+    Casual,
+    Gauntlet,
+    League,
+    RunConfig,
+    Sequential,
+    Swiss,
+    Tuning,
+)
+from plycourt_server.tournament.league import LeagueSchedule
 from plycourt_server.tournament.schedule import (
     CasualSchedule,
     GauntletSchedule,
@@ -22,6 +31,8 @@ def schedule_for(config: RunConfig) -> Schedule:
             return SequentialSchedule(config, plan)
         case Tuning() as plan:
             return TuningSchedule(config, plan)
+        case League() as plan:
+            return LeagueSchedule(config, plan)
         case Casual():
             return CasualSchedule(config)
         case _:

@@ -10,6 +10,7 @@ import trio
 
 from plycourt_protocol.errors import HostError
 from plycourt_protocol.records import GameRecord
+from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Fixture
 from plycourt_server.model.events import Feed, GameSaved, Notice
 from plycourt_server.model.machine import Machine
@@ -59,7 +60,7 @@ class ActiveRun:
         for fixture in fixtures:
             self._out.discard(fixture.id)
             self._given_back.append(fixture)
-        self._wake()
+        self.wake()
 
     async def deliver(self, record: GameRecord) -> None:
         """Save a game, off the loop. It counts as finished only once it is in the file."""
@@ -68,7 +69,15 @@ class ActiveRun:
             await trio.to_thread.run_sync(self.results.add, record, notices, limiter=self._saving)
             self.feed.publish(GameSaved(record))
         self._out.discard(record.result.id)
-        self._wake()
+        self.wake()
+
+    async def amend(self, config: RunConfig) -> None:
+        """Change who plays. Once this returns, the change is on the disk."""
+        with trio.CancelScope(shield=True):
+            await trio.to_thread.run_sync(self.results.amend, config, limiter=self._saving)
+            self.config = self.scoreboard.config = config
+            self.scoreboard.schedule.follow(config)
+        self.wake()
 
     def close(self) -> None:
         """Once the games have stopped, for whatever reason."""
@@ -89,7 +98,8 @@ class ActiveRun:
     def _next(self) -> Fixture | None:
         return self._given_back.popleft() if self._given_back else next(self._fixtures, None)
 
-    def _wake(self) -> None:
+    def wake(self) -> None:
+        """Have those that wait for a game ask the schedule again."""
         self._progress.set()
         self._progress = trio.Event()
 

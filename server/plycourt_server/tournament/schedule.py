@@ -62,6 +62,8 @@ class SavedGames:
 class Schedule(ABC):
     """Owns the order of a run's games, and whatever results that order depends on."""
 
+    is_endless = False
+    """Whether it may have more games later, when it has none now."""
     most_in_play = math.inf
     """How many games can be out before the next depends on their results."""
 
@@ -100,6 +102,10 @@ class Schedule(ABC):
     @abstractmethod
     def pairs(self) -> Iterator[Pair | None]:
         """Every pair in order. None means that the next depends on results still to come."""
+
+    def follow(self, config: RunConfig) -> None:
+        """Take in a change that is made while the run goes on."""
+        self.config = config
 
     def note(self, result: GameResult) -> None:  # noqa: B027
         """Take in a finished game. They come in any order."""

@@ -10,6 +10,8 @@ from plycourt_protocol.messages.watching import Evidence
 from plycourt_protocol.records import GameResult, Standing
 from plycourt_server.model.config import RunConfig
 from plycourt_server.model.events import Event, GameSaved, LiveGame, PositionChanged
+from plycourt_server.tournament.leaderboard import Leaderboard
+from plycourt_server.tournament.league import LeagueSchedule
 from plycourt_server.tournament.plans import schedule_for
 from plycourt_server.tournament.schedule import BLOCK
 from plycourt_server.tournament.standings import Tally
@@ -35,6 +37,9 @@ class Scoreboard:
         self._loaded: set[str] = set()
         self._pace_from: tuple[float, int] | None = None
         self._standings: tuple[int, float, list[Standing]] | None = None
+        self.leaderboard: Leaderboard | None = None
+        if isinstance(self.schedule, LeagueSchedule):
+            self.leaderboard = Leaderboard(self.schedule, self.tally)
         for result in results:
             self._add(result)
 
@@ -45,7 +50,7 @@ class Scoreboard:
     @property
     def complete(self) -> bool:
         """Whether the schedule has no game left to play."""
-        return self.played >= self.total or self.schedule.decided
+        return not self.schedule.is_endless and (self.played >= self.total or self.schedule.decided)
 
     @property
     def last_id(self) -> int:
@@ -65,6 +70,8 @@ class Scoreboard:
 
     def finish(self) -> None:
         self.finished, self._standings = True, None
+        if self.leaderboard:
+            self.leaderboard.take(self.leaderboard.fitting()())
         self.changes += 1
 
     def seconds_left(self) -> float | None:
@@ -97,6 +104,8 @@ class Scoreboard:
 
     def standings(self) -> list[Standing]:
         """Up to `REFIT_SECONDS` old while the run goes on, since rating costs the loop time."""
+        if self.leaderboard:
+            return [row.standing for row in self.leaderboard.rows]
         if self._standings is not None:
             played, when, rows = self._standings
             if played == self.played or (not self.finished and monotonic() - when < REFIT_SECONDS):

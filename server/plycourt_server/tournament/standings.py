@@ -9,7 +9,7 @@ from typing import get_args
 
 from plycourt_protocol.records import GameResult, Reason, Side, Standing, Usage
 from plycourt_protocol.text import name_order
-from plycourt_server.stats.evidence import Evidence
+from plycourt_server.stats.evidence import Evidence, HeadToHead
 from plycourt_server.stats.ratings import Rating, allow_for_twins, fit_ratings
 from plycourt_server.stats.twins import Twins
 
@@ -142,6 +142,9 @@ class Tally:
         """The commonest first, whatever order the games came in."""
         return sorted(self.reasons.items(), key=lambda item: (-item[1], REASONS.index(item[0])))
 
+    def pairings(self) -> dict[tuple[str, str], HeadToHead]:
+        return dict(self._evidence.tallies)
+
     def twins(self) -> list[list[str]]:
         return self._twins.sets(self._totals)
 
@@ -165,7 +168,7 @@ class Tally:
         if len(ratings) <= most_rated:
             ratings = fit_ratings(list(self._totals), self._evidence, anchor)
             ratings = allow_for_twins(ratings, self.twins(), self._evidence, anchor)
-        rows = [self._standing(name, rating) for name, rating in ratings.items()]
+        rows = [self.standing(name, rating) for name, rating in ratings.items()]
         shares = {row.name: row.points / row.games if row.games else -1.0 for row in rows}
 
         def sonneborn_berger(name: str) -> float:
@@ -175,7 +178,7 @@ class Tally:
         rows.sort(key=lambda row: name_order(row.name))
         return sorted(rows, key=lambda r: (-shares[r.name], -sonneborn_berger(r.name), -r.wins))
 
-    def _standing(self, name: str, rating: Rating) -> Standing:
+    def standing(self, name: str, rating: Rating) -> Standing:
         totals, meetings = self._totals[name], self._meetings[name].values()
         wins, draws, losses = (sum(counts[kind] for counts in meetings) for kind in range(3))
         games = wins + draws + losses

@@ -1,0 +1,22 @@
+"""What a league adds to a server, as the server's other parts see it."""
+
+from typing import Protocol
+
+from plycourt_protocol.messages.base import Message
+from plycourt_protocol.messages.league import LeagueRequest
+from plycourt_protocol.messages.playing import Welcome
+from plycourt_server.network.link import Link, Peer
+
+
+class Desk(Protocol):
+    """A token is looked up each time, so that a link stops working the moment it is replaced."""
+
+    def student_with(self, token: str | None) -> str | None: ...
+
+    def versions_of(self, token: str | None) -> frozenset[str]:
+        """The entrants whose output its owner may see."""
+
+    def admit_submitter(self, link: Link, token: str, welcome: Welcome) -> Peer: ...
+
+    async def answer(self, request: LeagueRequest, token: str | None, organiser: bool) -> Message:
+        """Raises `InputError`."""

@@ -1,0 +1,127 @@
+"""Who is in a league, and which of their versions plays. Each change gives a new configuration."""
+
+import hashlib
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import Any
+
+from msgspec import structs
+
+from plycourt_protocol.errors import InputError, unknown
+from plycourt_server.model.config import League, Member, RunConfig, Version
+from plycourt_server.model.entrant import Entrant
+from plycourt_server.processes import versions
+
+MOST_VERSIONS = 4000  # that have played; the time of a fit grows with the cube of their number
+FAILURES_KEPT = 10  # for each student
+DAY = timedelta(days=1)
+
+
+def hash_of(token: str | None) -> str:
+    """A token is 128 random bits, so a plain hash is as safe as a slow one."""
+    return hashlib.sha256((token or "").encode(errors="replace")).hexdigest()
+
+
+def content_of(entrant: Entrant) -> str:
+    """Renaming or repacking the files leaves it the same."""
+    files = versions.files_in(entrant.digest)
+    digests = sorted(hashlib.sha256(file.content or b"").digest() for file in files)
+    return hashlib.sha256(b"".join(digests)).hexdigest()
+
+
+class Register:
+    def __init__(self, config: RunConfig) -> None:
+        assert isinstance(config.plan, League)
+        self.config, self.plan = config, config.plan
+
+    def member(self, name: str) -> Member:
+        members = {member.name: member for member in self.plan.members}
+        if name not in members:
+            raise unknown("student", name, members)
+        return members[name]
+
+    def member_with(self, token: str | None) -> Member | None:
+        link_hash = hash_of(token)
+        return next((each for each in self.plan.members if each.link_hash == link_hash), None)
+
+    def versions_of(self, name: str) -> list[Version]:
+        return [version for version in self.plan.versions if version.member == name]
+
+    def version(self, name: str) -> Version:
+        """One that passed its check."""
+        for version in self.plan.versions:
+            if version.name == name and version.problem is None:
+                return version
+        raise InputError(f'there is no version "{name}"; they are named like "Ada Lovelace v2"')
+
+    def entrant(self, name: str) -> Entrant:
+        return next(entrant for entrant in self.config.entrants if entrant.name == name)
+
+    def left_today(self, name: str, now: datetime) -> int:
+        return max(0, self.plan.versions_a_day - len(self._times_today(name, now)))
+
+    def require_open(self, now: datetime) -> None:
+        if self.plan.deadline and now > (deadline := datetime.fromisoformat(self.plan.deadline)):
+            raise InputError(f"submissions closed on {deadline:%Y-%m-%d at %H:%M %Z}")
+
+    def require_room(self, name: str, now: datetime) -> None:
+        if len(self.config.entrants) >= MOST_VERSIONS:
+            raise InputError(f"the league is full, with {MOST_VERSIONS:,} versions")
+        if not self.left_today(name, now):
+            free = self._times_today(name, now)[-self.plan.versions_a_day] + DAY
+            raise InputError(
+                f"the limit is {self.plan.versions_a_day} new versions in 24 hours; your next can "
+                f"come after {free:%Y-%m-%d %H:%M %Z}"
+            )
+
+    def next_version(self, name: str, now: datetime) -> Version:
+        number = max((version.number for version in self.versions_of(name)), default=0) + 1
+        submitted = now.isoformat(timespec="seconds")
+        return Version(name=f"{name} v{number}", member=name, number=number, submitted=submitted)
+
+    # Changes
+
+    def changed(self, **fields: Any) -> "Register":
+        return Register(structs.replace(self.config, plan=structs.replace(self.plan, **fields)))
+
+    def with_link(self, name: str, token: str) -> "Register":
+        return self._with_member(name, link_hash=hash_of(token))
+
+    def with_failure(self, version: Version) -> "Register":
+        failures = [each for each in self.versions_of(version.member) if each.problem]
+        dropped = failures[: 1 - FAILURES_KEPT]
+        return self.changed(
+            versions=(*(v for v in self.plan.versions if v not in dropped), version)
+        )
+
+    def with_version(self, version: Version, entrant: Entrant) -> "Register":
+        config = structs.replace(self.config, entrants=(*self.config.entrants, entrant))
+        return Register(config).changed(versions=(*self.plan.versions, version)).playing(version)
+
+    def playing(self, version: Version) -> "Register":
+        return self._with_member(version.member, playing=version.name)
+
+    def withdrawing(self, name: str) -> "Register":
+        """If it was the one that played, its student's latest other one does."""
+        gone = self.version(name)
+        marked = structs.replace(gone, withdrawn=True)
+        after = self.changed(versions=_swapped(self.plan.versions, gone, marked))
+        if self.member(gone.member).playing != name:
+            return after
+        left = [v.name for v in after.versions_of(gone.member) if not (v.problem or v.withdrawn)]
+        return after._with_member(gone.member, playing=left[-1] if left else None)
+
+    def _with_member(self, name: str, **fields: Any) -> "Register":
+        member = self.member(name)
+        return self.changed(
+            members=_swapped(self.plan.members, member, structs.replace(member, **fields))
+        )
+
+    def _times_today(self, name: str, now: datetime) -> list[datetime]:
+        good = (version for version in self.versions_of(name) if version.problem is None)
+        times = (datetime.fromisoformat(version.submitted) for version in good)
+        return [time for time in times if now - time < DAY]
+
+
+def _swapped(items: Iterable[Any], old: object, new: object) -> tuple[Any, ...]:
+    return tuple(new if item is old else item for item in items)
