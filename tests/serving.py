@@ -57,8 +57,9 @@ def launch(folder, *args, **streams):
 @contextmanager
 def serving(folder, *args, port=0):
     log = folder / f"log-{os.urandom(4).hex()}.txt"
+    flags = () if port is None else ("--port", port)
     with log.open("w") as file:
-        server = Server(launch(folder, *args, "--port", port, stdout=file, stderr=file), log)
+        server = Server(launch(folder, *args, *flags, stdout=file, stderr=file), log)
     try:
         yield server
     finally:
@@ -93,7 +94,7 @@ class Client:
 
 @contextmanager
 def client(url, **hello):
-    address = url.replace("http", "ws", 1)
+    address = url.replace("http", "ws", 1).partition("#")[0]
     options = {"proxy": None, "max_queue": None, "close_timeout": 1}
     with connect(address, subprotocols=["plycourt.v1"], **options) as websocket:
         joined = Client(websocket)

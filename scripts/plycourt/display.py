@@ -15,7 +15,7 @@ from plycourt.terminal import err, say, warn
 from plycourt_protocol.messages.watching import Evidence
 from plycourt_protocol.records import Standing
 from plycourt_protocol.text import counted, printable
-from plycourt_server.model.events import Event, GameSaved, Notice
+from plycourt_server.model.events import Event, GameSaved, News, Notice
 from plycourt_server.reports.as_terminal import render
 from plycourt_server.reports.tables import standings_table
 from plycourt_server.reports.tuning import values_table
@@ -57,11 +57,13 @@ async def show_progress(run: ActiveRun) -> None:
 
 
 async def show_games(run: ActiveRun) -> None:
-    """A line for each game that ends, for a run with no schedule. Runs until cancelled."""
+    """A line for each game that ends, or at a league each submission. Runs until cancelled."""
     lines: deque[str] = deque(maxlen=MOST_WAITING_LINES)
 
     def collect(event: Event) -> None:
-        if isinstance(event, GameSaved):
+        if isinstance(event, News):
+            lines.append(event.text)
+        elif isinstance(event, GameSaved) and not run.scoreboard.leaderboard:
             result = event.record.result
             players = f"{result.first} against {result.second}"
             lines.append(f"Game {result.id}, {players}: {result.verdict()}.")

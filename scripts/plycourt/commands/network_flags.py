@@ -69,7 +69,7 @@ def print_invitations(admission: Admission, seats: dict[str, str], *, page: bool
     def invitation(token: str | None) -> str:
         return shlex.quote(link_to(admission.listener.url, token=token))
 
-    _tell_of_the_way_in(admission.listener)
+    tell_of_the_way_in(admission.listener)
     if page:
         print_page_links(admission)
     say(f"To watch: plycourt watch {invitation(admission.spectator_token)}")
@@ -84,7 +84,7 @@ def print_invitations(admission: Admission, seats: dict[str, str], *, page: bool
         say("The games begin when every invited player has joined. Add an AGENT to play by bot.")
 
 
-def _tell_of_the_way_in(listener: Listener) -> None:
+def tell_of_the_way_in(listener: Listener) -> None:
     address = listener.address
     if address.needs_tokens and not listener.page_url.startswith("https:"):
         warn("without --certificate, anyone on the network path can read the tokens")

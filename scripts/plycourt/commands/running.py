@@ -57,10 +57,7 @@ class RunFlags:
 
     def executor(self, config: RunConfig) -> tuple[Executor, Hosting | None]:
         """Raises `InputError`, before anything is written or started."""
-        if self.concurrency is not None and not 1 <= self.concurrency <= MOST_CONCURRENCY:
-            raise InputError(
-                f"--concurrency: {self.concurrency} is not from 1 to {MOST_CONCURRENCY}"
-            )
+        check_concurrency(self.concurrency)
         start_seconds = read_duration("--start-time", self.start_time)
         join_seconds = read_duration("--join-time", self.join_time)
         is_sandboxed = config.sandbox or any(entrant.sandboxed for entrant in config.entrants)
@@ -75,6 +72,11 @@ class RunFlags:
 
 
 USUAL_RUN = RunFlags()
+
+
+def check_concurrency(games: int | None) -> None:
+    if games is not None and not 1 <= games <= MOST_CONCURRENCY:
+        raise InputError(f"--concurrency: {games} is not from 1 to {MOST_CONCURRENCY}")
 
 
 def start(config: RunConfig, path: Path | None, flags: RunFlags, stem: str) -> Summary:

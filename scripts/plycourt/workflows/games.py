@@ -17,7 +17,7 @@ from plycourt_protocol.games.notation import state_after
 from plycourt_protocol.games.trials import random_game
 from plycourt_protocol.positions import side_to_move, walk
 from plycourt_protocol.records import GameResult
-from plycourt_server.model.config import RunConfig
+from plycourt_server.model.config import League, RunConfig
 from plycourt_server.model.events import Notice
 from plycourt_server.processes import versions
 from plycourt_server.store.results import Results
@@ -73,7 +73,8 @@ def reopen_game(
     if not (is_edited and (keep_changed or results.met_an_error_in_the_rules())):
         open_game_file(config.game, entered)
         if is_edited:
-            notify(f"{path} has changed; the game goes on as it was, unless you add --keep-changed")
+            way_out = "" if isinstance(config.plan, League) else ", unless you add --keep-changed"
+            notify(f"{path} has changed; the game goes on as it was{way_out}")
         return config, []
     game = open_game(str(path))
     for result in results.games():

@@ -16,7 +16,15 @@ from plycourt_agents.specs import parse_again
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.text import listed
-from plycourt_server.model.config import Casual, Gauntlet, RoundRobin, RunConfig, Swiss, Tuning
+from plycourt_server.model.config import (
+    Casual,
+    Gauntlet,
+    League,
+    RoundRobin,
+    RunConfig,
+    Swiss,
+    Tuning,
+)
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Notice
 from plycourt_server.processes import versions
@@ -107,6 +115,9 @@ def _check_request(results: Results, add: Sequence[str], replay: Sequence[str]) 
             f"{results.path} holds casual games, so there is no schedule to resume"
             + more * (not config.game)
         )
+    if isinstance(config.plan, League):
+        command = f"plycourt league {shlex.quote(str(results.path))}"
+        raise InputError(f"{results.path} holds a league; to carry it on: {command}")
     if add and not isinstance(config.plan, RoundRobin | Gauntlet):
         raise InputError(
             f"--add is for a round robin or a gauntlet, and {results.path} holds a {config.title}, "

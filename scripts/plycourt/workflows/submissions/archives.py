@@ -45,20 +45,22 @@ class Refusal(NamedTuple):
 
 @dataclass
 class Allowance:
-    """What is left of one student's limits, over all their files and archives."""
+    """One student's limits, over all their files and archives, and how much of them is spent."""
 
-    files: int = MOST_FILES
-    size: int = MOST_BYTES
-    source: int = MOST_SOURCE_BYTES
+    most_bytes: int = MOST_BYTES
+    most_source: int = MOST_SOURCE_BYTES
+    files: int = 0
+    size: int = 0
+    source: int = 0
 
     def spend(self, name: str, size: int) -> None:
-        self.files, self.size = self.files - 1, self.size - size
-        self.source -= size * (".py" in map(str.lower, Path(name).suffixes))
-        if self.files < 0 or self.size < 0:
-            limit = f"{MOST_FILES:,} files and {format_size(MOST_BYTES)}"
+        self.files, self.size = self.files + 1, self.size + size
+        self.source += size * (".py" in map(str.lower, Path(name).suffixes))
+        if self.files > MOST_FILES or self.size > self.most_bytes:
+            limit = f"{MOST_FILES:,} files and {format_size(self.most_bytes)}"
             raise InputError(f"it is over the limit of {limit} for one student")
-        if self.source < 0:
-            raise InputError(f"it holds over {format_size(MOST_SOURCE_BYTES)} of Python source")
+        if self.source > self.most_source:
+            raise InputError(f"it holds over {format_size(self.most_source)} of Python source")
 
 
 def unpack(archive: Path, target: Path, allowance: Allowance) -> None:

@@ -25,9 +25,9 @@ def needs_unpacking(folder: Path) -> bool:
     return bool(_ending_in(folder, WRAPPINGS)) and not _has_own_bot(folder)
 
 
-def gather(parts: Mapping[str, Path], target: Path) -> None:
+def gather(parts: Mapping[str, Path], target: Path, allowance: Allowance | None = None) -> None:
     """Copy files and folders to the places given for them, and unwrap them. Raises `InputError`."""
-    allowance = Allowance()
+    allowance = allowance or Allowance()
     for place, file in _files_of(parts):
         if file.is_symlink():
             raise InputError(f"{place} is a link")

@@ -1,0 +1,1 @@
+"""Setting up a league, and the ways that bots go into it and come out."""

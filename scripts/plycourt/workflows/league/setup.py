@@ -1,0 +1,117 @@
+"""Making a league's configuration, and changing it as it is started again."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime, time
+from pathlib import Path
+
+from msgspec import structs
+
+from plycourt.workflows.compare import fresh_openings
+from plycourt.workflows.entrants import Notify, enter_all
+from plycourt.workflows.games import open_game, with_its_rules
+from plycourt.workflows.league.roster import MOST_STUDENTS
+from plycourt.workflows.sandboxing import confine
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.limits import Limits
+from plycourt_server.league.register import Register, hash_of
+from plycourt_server.model.config import League, Member, RunConfig
+from plycourt_server.model.entrant import Student
+from plycourt_server.referee.seat import new_token
+
+USUAL_LIMITS = Limits(move_time=1.0)
+USUAL_STAFF = ("random",)
+OPENINGS = 500
+VERSIONS_A_DAY, MOST_A_DAY = 5, 1000
+
+
+def new_league(game: str, limits: Limits, openings: str | Path | None, seed: int) -> Register:
+    rules = open_game(game)
+    config = RunConfig(
+        game=rules.spec,
+        entrants=(),
+        plan=League(staff=(), versions_a_day=VERSIONS_A_DAY, spectator_token=new_token()),
+        openings=fresh_openings(rules, openings, OPENINGS, seed),
+        seed=seed,
+        limits=_bounded(limits),
+    )
+    return Register(with_its_rules(config))
+
+
+def require_same_terms(config: RunConfig, game: str | None, limits: Limits) -> None:
+    """They may be given again, as a service's command does, but ratings rest on them."""
+    if game is not None and open_game(game).spec != config.game:
+        raise InputError(f"this league plays {config.game}; for another game, start a new one")
+    if limits != Limits() and _bounded(limits) != config.limits:
+        raise InputError(f"this league's limits ({config.limits}) cannot change; start a new one")
+
+
+def with_staff(register: Register, agents: Sequence[str], notify: Notify) -> Register:
+    """Those that it has already are passed over."""
+    config, staff = register.config, register.plan.staff
+    known = {register.entrant(name).spec for name in staff}
+    texts = [text for text in agents or (() if staff else USUAL_STAFF) if text not in known]
+    added = enter_all(texts, parse_game(config.game), config.limits, notify)
+    taken = {*staff, *(member.name for member in register.plan.members)}
+    for entrant in added:
+        if entrant.is_remote:
+            raise InputError(f"--staff {entrant.spec}: a league has no remote seats")
+        if entrant.name in taken:
+            raise InputError(f"--staff: {entrant.name} is in the league already; add ,name=OTHER")
+    own = (confine(structs.replace(e, private=True, students=()), added, notify) for e in added)
+    config = structs.replace(config, entrants=(*config.entrants, *own))
+    return Register(config).changed(staff=(*staff, *(entrant.name for entrant in added)))
+
+
+def with_students(
+    register: Register, students: Sequence[Student]
+) -> tuple[Register, dict[str, str]]:
+    """Also the token of each who is new. Nobody is ever removed."""
+    members, tokens = list(register.plan.members), {}
+    ids = {member.id for member in members} - {None}
+    times = Counter(student.name for student in students)
+    for student in (student for student in students if student.id not in ids):
+        namesake = next((member for member in members if member.name == student.name), None)
+        if namesake and not (namesake.id and student.id) and times[student.name] == 1:
+            continue
+        is_shared = namesake or times[student.name] > 1 or student.name in register.plan.staff
+        name = f"{student.name} ({student.id or 'student'})" if is_shared else student.name
+        if all(member.name != name for member in members):
+            tokens[name] = new_token()
+            members.append(Member(name=name, id=student.id, link_hash=hash_of(tokens[name])))
+    if len(members) > MOST_STUDENTS:
+        raise InputError(f"that makes more than the limit of {MOST_STUDENTS:,} students")
+    return register.changed(members=tuple(members)), tokens
+
+
+def with_rules(register: Register, deadline: str | None, versions_a_day: int | None) -> Register:
+    if versions_a_day is not None:
+        if not 1 <= versions_a_day <= MOST_A_DAY:
+            raise InputError(f"--versions-a-day: {versions_a_day} is not from 1 to {MOST_A_DAY:,}")
+        register = register.changed(versions_a_day=versions_a_day)
+    return register if deadline is None else register.changed(deadline=_read_deadline(deadline))
+
+
+def with_sandbox(register: Register, is_on: bool) -> Register:
+    config = register.config
+    entrants = (structs.replace(e, sandboxed=is_on and e.has_user_code) for e in config.entrants)
+    return Register(structs.replace(config, entrants=tuple(entrants), sandbox=is_on))
+
+
+def _bounded(limits: Limits) -> Limits:
+    """A student's bot need not heed a depth, so only time keeps a league moving."""
+    return limits if limits.bounds_search else limits.over(USUAL_LIMITS)
+
+
+def _read_deadline(text: str) -> str | None:
+    """In this machine's time zone unless it names one. A day alone means the end of that day."""
+    if (text := text.strip()).lower() == "none":
+        return None
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise InputError(f'--deadline: write "{text}" like "2027-05-01 17:00", or none') from None
+    if len(text) <= len("2027-05-01"):
+        moment = datetime.combine(moment, time(23, 59, 59))
+    return (moment if moment.tzinfo else moment.astimezone()).isoformat()

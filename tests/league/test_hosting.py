@@ -1,0 +1,221 @@
+"""A league as real processes, with its students' bots in the sandbox."""
+
+import base64
+import csv
+import io
+import json
+import re
+import shlex
+import shutil
+import zipfile
+
+import pytest
+from leagues import BROKEN, SOUND, STUDENTS, links_in, new_league, token_of
+from serving import serving
+from support import ROOT, saved_games, wait_until
+
+from plycourt_protocol.messages.league import CHUNK_BYTES
+
+ADA, BJORN, PAT = STUDENTS
+
+pytestmark = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
+
+
+def hand_in(server, link, name, content, size=None, **extra):
+    content = content.encode() if isinstance(content, str) else content
+    with server.client(role="submitter", token=token_of(link)) as client:
+        client.send("submit", file=name, size=size or len(content), **extra)
+        while (answer := client.next("received", "checked", "error"))["type"] == "received":
+            if chunk := content[answer["size"] :][:CHUNK_BYTES]:
+                client.send("chunk", data=base64.b64encode(chunk).decode())
+        return answer
+
+
+def ask(server, token, kind, **fields):
+    with server.client(role="spectator", token=token) as client:
+        client.send(kind, **fields)
+        return client.next("student_page", "code", "replay", "unavailable")
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def states(server, name):
+    page = ask(server, server.organiser_pass, "show_student", name=name)
+    return [version["state"] for version in page["versions"]]
+
+
+def test_a_term_from_the_roster_to_the_final(plycourt, tmp_path):
+    (tmp_path / "two.py").write_text("from helper import choose_move\n")
+    (tmp_path / "helper.py").write_text(SOUND)
+    with new_league(tmp_path, "--versions-a-day", 2) as server:
+        links = links_in(tmp_path)
+        assert "Version 1 passed" in plycourt("submit", links[ADA], "sound.py").stdout
+        failed = plycourt("submit", links[ADA], "broken.py", status=1).stdout
+        assert "ZeroDivisionError" in failed
+        assert "line 2). Version 1 goes on playing." in failed
+        assert "Version 3 passed" in plycourt("submit", links[ADA], "two.py").stdout
+        assert "2 new versions in 24" in hand_in(server, links[ADA], "a.py", SOUND + "#")["message"]
+        again = hand_in(server, links[ADA], "renamed.zip", zipped({"mine/main.py": SOUND}))
+        assert again["message"].startswith("this is version 1 again")
+        assert states(server, ADA) == ["playing", "failed", "earlier"]
+        plycourt("league", "league.db", "--backup", "copy.db")
+        assert "another plycourt" in plycourt("league", "league.db", status=2).stderr
+
+        assert hand_in(server, links[BJORN], "bot.py", SOUND)["accepted"]
+        games = saved_games(tmp_path / "league.db")
+        server.process.kill()
+    assert not any(token_of(link).encode() in stored(tmp_path) for link in links.values())
+
+    (tmp_path / "late.csv").write_text(f"name\n{ADA}\nZoë\n", encoding="utf-8")
+    more = ("--roster", "late.csv", "--links", "links.csv", "--deadline", "2020-01-01")
+    with serving(tmp_path, "league", "league.db", *more, port=None) as server:
+        assert links[ADA].startswith(server.url)
+        assert links_in(tmp_path).items() > links.items()
+        assert states(server, BJORN) == ["playing"]
+        assert "closed on 2020-01-01" in plycourt("submit", links[PAT], "sound.py", status=1).stdout
+        later = lambda: saved_games(tmp_path / "league.db")[len(games) :]  # noqa: E731
+        wait_until(lambda: any({*game[1:3]} == {f"{ADA} v1", f"{BJORN} v1"} for game in later()))
+        sheet = plycourt("report", "league.db", "--format", "gradebook").stdout
+    assert all(game in saved_games(tmp_path / "league.db") for game in games)
+    rows = csv.DictReader(io.StringIO(sheet.lstrip("\ufeff")))
+    assert [(row["name"], row["student_id"], bool(row["problem"])) for row in rows] == [
+        (ADA, "000", False),
+        (BJORN, "001", False),
+        (PAT, "002", True),
+        ("Zoë", "", True),
+    ]
+    assert (
+        len(json.loads(plycourt("report", "copy.db", "--format", "json").stdout)["versions"]) == 3
+    )
+
+    assert PAT in plycourt("league", "league.db", "--export", "final").stderr
+    assert (tmp_path / "final" / ADA / "sound.py").read_text() == SOUND
+    final = json.loads(plycourt("tournament", "final", "--game", "tictactoe", "--json").stdout)
+    assert (len(final["standings"]), [*final["reasons"]]) == (2, ["normal"])
+
+
+def stored(folder):
+    return b"".join(path.read_bytes() for path in folder.glob("league.db*"))
+
+
+def test_a_link_reaches_its_own_students_things_alone(tmp_path):
+    # It gets through its check, and then crashes with its plan in the error.
+    crashing = SOUND.replace("def ", "moves = []\n\ndef ").replace(
+        "    return", "    moves.append(1)\n    assert len(moves) < 20, 'SECRET'\n    return"
+    )
+    with new_league(tmp_path, "--public-name", "127.0.0.1") as server:
+        links, version = links_in(tmp_path), f"{ADA} v1"
+        ada, bjorn, organiser = token_of(links[ADA]), token_of(links[BJORN]), server.organiser_pass
+        assert hand_in(server, links[ADA], "bot.py", crashing)["accepted"]
+        assert hand_in(server, links[BJORN], "b.py", BROKEN, student=ADA)["output"]
+        assert (states(server, ADA), states(server, BJORN)) == (["playing"], ["failed"])
+
+        crashes = lambda: [g[0] for g in saved_games(tmp_path / "league.db") if g[4] == "crash"]  # noqa: E731
+        requests = {
+            "show_student": {"name": ADA},
+            "show_code": {"version": version},
+            "show_game": {"game_id": wait_until(crashes)[0]},
+        }
+        for kind, fields in requests.items():
+            for token in ada, organiser:
+                assert "SECRET" in json.dumps(ask(server, token, kind, **fields))
+            for token in bjorn, token_of(server.url):
+                assert "SECRET" not in json.dumps(ask(server, token, kind, **fields))
+        with server.client(role="spectator", token=bjorn) as client:
+            client.send("list_games")
+            assert "SECRET" not in json.dumps([client.next("standings"), client.next("game_list")])
+        for token in token_of(server.url), organiser, "0" * 32, None:
+            with server.client(role="submitter", token=token) as client:
+                assert client.welcome["type"] == "error"
+
+        for token in ada, bjorn:
+            assert "organiser" in ask(server, token, "withdraw", version=version)["message"]
+            assert "organiser" in ask(server, token, "replace_link", name=ADA)["message"]
+        ask(server, organiser, "withdraw", version=version)
+        assert states(server, ADA) == ["withdrawn"]
+        assert "withdrawn" in hand_in(server, links[ADA], "bot.py", crashing)["message"]
+
+        with server.client(role="spectator", token=ada) as still_open:
+            new = ask(server, organiser, "replace_link", name=ADA)["token"]
+            still_open.send("show_code", version=version)
+            assert still_open.next("code", "unavailable")["type"] == "unavailable"
+        with server.client(role="submitter", token=ada) as client:
+            assert "replaced" in client.welcome["message"]
+        assert ask(server, new, "show_student", name=ADA)["name"] == ADA
+
+
+def test_an_upload_is_only_ever_files_in_the_sandbox(tmp_path):
+    mark = tmp_path / "escaped"
+    prying = f"import os\nassert not os.path.exists({str(tmp_path / 'league.db')!r})\n{SOUND}"
+    refused = {
+        f"cmd:touch {mark}": (SOUND, "a Python file, a notebook or a zip file"),
+        "climbs.zip": (zipped({f"../../..{mark}": "", "bot.py": SOUND}), "leads out"),
+        "bomb.zip": (zipped({"bot.py": SOUND, "table": bytes(4 * 10**7)}), "over the limit"),
+        "cut.zip": (zipped({"bot.py": SOUND})[:-9], "cut.zip"),
+        "notes.zip": (zipped({"notes.txt": "sorry"}), "Python"),
+    }
+    with new_league(tmp_path) as server:
+        link = links_in(tmp_path)[PAT]
+        for name, (content, why) in refused.items():
+            answer = hand_in(server, link, name, content)
+            assert (answer["accepted"], why in answer["message"]) == (False, True), answer
+            assert "/tmp/plycourt" not in answer["message"]
+        assert "limit of 10MB" in hand_in(server, link, "a.py", "", size=10**7 + 1)["message"]
+        padded = f"{prying}# {'x' * 3 * CHUNK_BYTES}\n"
+        assert hand_in(server, link, f"{mark},python=sh,name=random.py", padded)["accepted"]
+        answers = [hand_in(server, link, "a.doc", "a")["message"] for _ in range(25)]
+        assert ["30 tries an hour" in answer for answer in answers] == [False] * 24 + [True]
+    assert not list(tmp_path.glob("escaped*"))
+
+
+@pytest.mark.parametrize(
+    ("flags", "error"),
+    [
+        ("", "give --roster"),
+        ("--roster roster.csv", "give --links"),
+        ("--roster roster.csv --links roster.csv", "holds something else"),
+        ("--roster roster.csv --links links.csv --deadline friday", "2027-05-01 17:00"),
+        ("--roster roster.csv --links links.csv --staff remote:x", "no remote seats"),
+    ],
+)
+def test_a_bad_start_leaves_nothing_behind(plycourt, tmp_path, flags, error):
+    (tmp_path / "roster.csv").write_text("name\nAda\n")
+    assert error in plycourt("league", "new.db", "--port", 0, *flags.split(), status=2).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["roster.csv"]
+
+
+def test_a_released_league_opens_and_keeps_its_terms(plycourt, tmp_path):
+    shutil.copy(ROOT / "tests" / "fixtures" / "format-2-league.db", tmp_path / "old.db")
+    report = json.loads(plycourt("report", "old.db", "--format", "json").stdout)
+    rows = {row["name"]: (row["version"], row["games"]) for row in report["standings"]}
+    assert rows == {ADA: (1, 11), BJORN: (1, 10), PAT: (None, 0), "random": (None, 13)}
+    assert [version["state"] for version in report["versions"]] == ["playing", "failed", "playing"]
+    assert "&lt;b&gt;Ulvæus" in plycourt("report", "old.db", "--format", "html").stdout
+    assert "plays tictactoe" in plycourt("league", "old.db", "--game", "othello", status=2).stderr
+    assert "cannot change" in plycourt("league", "old.db", "--depth", 3, status=2).stderr
+    assert "plycourt league old.db" in plycourt("resume", "old.db", status=2).stderr
+
+
+def test_the_guides_commands(plycourt, tmp_path):
+    guide = (ROOT / "docs" / "league.md").read_text(encoding="utf-8").replace("\\\n", "")
+    start, *others = map(shlex.split, re.findall(r"(?m)^plycourt (.*)", guide))
+    (tmp_path / "roster.csv").write_text("name\nAda\n")
+    (tmp_path / "bot.py").write_text(SOUND)
+    with serving(tmp_path, *start, "--concurrency", 1) as server:
+        link = server.url and links_in(tmp_path)["Ada"]
+        for command in others:
+            plycourt(*(link if word == "LINK" else word for word in command))
+    assert "Ada v1" in (tmp_path / "grades.csv").read_text()
+
+    service = shlex.split(re.search(r"ExecStart=\S+ (.*)", guide)[1])
+    with serving(tmp_path, *service) as server:
+        assert server.url.startswith("https://lab.example.edu/plycourt/#token=")
+        assert "must now be https://lab.example.edu/plycourt" in server.log.read_text()
+        server.process.terminate()
+        assert f"SuccessExitStatus={server.process.wait()}" in guide
