@@ -138,6 +138,7 @@ interface Welcome {
   menu: Record<string, string[]>;
   last_game: LastGame | null;
   spectator_token: string | null;
+  student: string | null;
 }
 
 interface Start {
@@ -214,6 +215,7 @@ interface Standings {
   standings: Standing[];
   crosstable: ([wins: number, draws: number, losses: number] | null)[][];
   latest: GameBrief[];
+  league: LeagueState | null;
 }
 
 interface Notices {
@@ -252,6 +254,58 @@ interface Unavailable {
   message: string;
 }
 
-type Answer = GameList | Replay | InPlay | Invitation | Unavailable;
+interface LeagueState {
+  places: { name: string; number: number | null; staff: boolean; provisional: boolean }[];
+  anchor: string;
+  deadline: string | null;
+  settled: boolean;
+}
+
+interface VersionRow {
+  name: string;
+  number: number;
+  submitted: string;
+  state: "playing" | "earlier" | "failed" | "withdrawn";
+  problem: string | null;
+  games: number;
+  forfeits: number;
+  elo: number | null;
+  elo_low: number | null;
+  elo_high: number | null;
+  provisional: boolean;
+}
+
+interface StudentPage {
+  type: "student_page";
+  request: number;
+  versions: VersionRow[];
+  left_today: number;
+  losses: GameBrief[];
+  output: string;
+  output_game: number | null;
+  token: string | null;
+}
+
+interface Code {
+  type: "code";
+  request: number;
+  version: string;
+  files: Record<string, string>;
+}
+
+interface Received {
+  type: "received";
+  size: number;
+}
+
+interface Checked {
+  type: "checked";
+  accepted: boolean;
+  message: string;
+  output: string;
+}
+
+type Answer = GameList | Replay | InPlay | Invitation | StudentPage | Code | Unavailable;
+type ToSpectator = Live | Standings | Notices | Answer;
 type ToPlayer = Start | Turn | Advice | Board | Presence | End | Waiting | RematchOffer;
-type Message = Welcome | Beat | Refusal | ToPlayer | Live | Standings | Notices | Answer;
+type Message = Welcome | Beat | Refusal | ToPlayer | ToSpectator | Received | Checked;

@@ -10,6 +10,7 @@ import { playView } from "./play.js";
 import { currentRoute, link, numberIn, rewrite } from "./routes.js";
 import { Seat } from "./seat.js";
 import { Spectator } from "./spectator.js";
+import { studentView } from "./student.js";
 
 const TROUBLE_DELAY_MS = 1000; // a connection that is soon back is not worth a word
 
@@ -53,6 +54,10 @@ function viewFor(route, signal) {
   if (route.has("games")) {
     return ["games", gamesView(spectator, queryIn(route), signal)];
   }
+  const student = route.get("student");
+  if (student) {
+    return ["student", studentView(spectator, student.slice(0, 200), signal)];
+  }
   if (route.has("play") || route.has("join")) {
     return ["play", playView(spectator, seat, route.get("join")?.slice(0, 200) ?? null, signal)];
   }
@@ -89,19 +94,28 @@ function returnToGame() {
   }
 }
 
+/** A student's link opens their own page. */
+function openOwnPage() {
+  if (!location.hash.slice(1) && spectator.welcome?.student) {
+    location.replace(link({ student: spectator.welcome.student }));
+  }
+}
+
 function drawTabs() {
-  const { game, next } = seat;
+  const [{ game, next }, own] = [seat, spectator.welcome?.student];
   const call = game?.isTheirs
     ? "Your move"
     : (next || (game && !game.board && !game.end)) && "Your game";
   const playable = seat.invited || Object.keys(spectator.welcome?.menu ?? {}).length > 0;
   const labels = {
-    live: spectator.live?.finished ? "Results" : "Live",
+    live: spectator.standings?.league ? "League" : spectator.live?.finished ? "Results" : "Live",
     games: "Games",
+    student: !!own && "My bot",
     play: playable && (call && section !== "play" ? call : "Play"),
   };
   const tabs = Object.entries(labels).map(([name, label]) => {
-    return label && h("a", { href: `#${name}`, "aria-current": name === section && "page" }, label);
+    const href = link({ [name]: name === "student" ? own : "" });
+    return label && h("a", { href, "aria-current": name === section && "page" }, label);
   });
   update(part("tabs"), tabs);
   document.title = call ? `${call} · Plycourt` : "Plycourt";
@@ -131,6 +145,7 @@ for (const source of [spectator, seat]) {
   source.addEventListener("change", drawTrouble);
 }
 seat.addEventListener("change", returnToGame);
+spectator.addEventListener("change", openOwnPage);
 // The spectator is more patient with silence, but need not be once the network is seen to be back.
 seat.addEventListener("connected", () => spectator.trouble && spectator.connect());
 addEventListener("pagehide", () => {

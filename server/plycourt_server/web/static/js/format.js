@@ -67,6 +67,19 @@ export function clockWords({ move_time: move, clock, increment }) {
   return parts.filter(Boolean).join("; ") || "None";
 }
 
+/**
+ * In the reader's own time zone.
+ * @param {string} iso
+ */
+export function moment(iso) {
+  return new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** @param {string} deadline */
+export function deadlineWords(deadline) {
+  return `Submissions ${new Date(deadline) < new Date() ? "closed" : "close"} on ${moment(deadline)}.`;
+}
+
 /** @param {number} bytes */
 export function size(bytes) {
   return bytes < 999.5e6 ? `${compact(bytes / 1e6)} MB` : `${compact(bytes / 1e9)} GB`;

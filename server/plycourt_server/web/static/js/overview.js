@@ -3,10 +3,22 @@
 import { drawBoard } from "./board.js";
 import { seats } from "./clocks.js";
 import { classes, h, svg, update } from "./dom.js";
-import { capitalised, counted, gameName, roughly, signed, tenths, whole } from "./format.js";
+import {
+  capitalised,
+  counted,
+  deadlineWords,
+  gameName,
+  roughly,
+  signed,
+  tenths,
+  whole,
+} from "./format.js";
 import { gamesTable } from "./games.js";
+import { leaderboardCard } from "./leaderboard.js";
 import { gameLink } from "./routes.js";
 import { standingsCards } from "./standings.js";
+
+const LOST_LINK = "Your link is not known here. If it was replaced, ask for the new one.";
 
 /**
  * @param {import("./spectator.js").Spectator} spectator
@@ -25,16 +37,25 @@ export function overview(spectator, signal) {
     if (!live || !standings) {
       return;
     }
-    update(heading, title(standings), progress(live));
+    const { league } = standings;
+    const lostLink = league && spectator.hasLostPass && h("p", { class: "bad" }, LOST_LINK);
+    update(
+      heading,
+      title(standings),
+      league ? leagueState(live, league) : progress(live),
+      lostLink,
+    );
     if (standings !== drawn && standings.agents) {
-      update(tables, standingsCards(standings));
+      const board = league && leaderboardCard(standings.standings, league, spectator.welcome);
+      update(tables, board ?? standingsCards(standings));
       tables.style.setProperty("--players", `${standings.standings.length}`);
     }
     drawn = standings;
-    places = live.total ? keepPlaces(places, live.boards) : live.boards;
+    places =
+      live.total || league?.settled === false ? keepPlaces(places, live.boards) : live.boards;
     update(
       games,
-      !live.finished && boardsCard(places, live),
+      !live.finished && boardsCard(places, live, !!league),
       standings.latest.length > 0 && card("Latest results", gamesTable(standings.latest)),
       notices.length > 0 && noticesCard(notices),
     );
@@ -56,6 +77,15 @@ function title({ title, game, terms, agents, conclusion }) {
     h("p", { class: "muted" }, about),
     conclusion && h("p", {}, conclusion),
   );
+}
+
+/**
+ * @param {Live} live
+ * @param {LeagueState} league
+ */
+function leagueState({ played }, { settled, deadline }) {
+  const games = `${counted(played, "game")} played${settled ? "; the ratings are settled" : ""}`;
+  return h("p", { class: "muted" }, `${games}. `, deadline && deadlineWords(deadline));
 }
 
 /** @param {Live} live */
@@ -129,8 +159,9 @@ function keepPlaces(before, boards) {
 /**
  * @param {Board[]} places
  * @param {Live} live
+ * @param {boolean} isLeague
  */
-function boardsCard(places, { boards, total }) {
+function boardsCard(places, { boards, total }, isLeague) {
   const links = places.map((board) => {
     const running = boards.includes(board);
     const attributes = {
@@ -145,7 +176,7 @@ function boardsCard(places, { boards, total }) {
     "div",
     { class: "invite" },
     h("p", { class: "muted" }, total ? "Waiting for the players." : "Nobody is playing just now."),
-    !total && h("a", { class: "button primary", href: "#play" }, "Start a game"),
+    !total && !isLeague && h("a", { class: "button primary", href: "#play" }, "Start a game"),
   );
   const body = links.length ? h("div", { class: "boards" }, links) : idle;
   return card("In play", body);

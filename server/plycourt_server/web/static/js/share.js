@@ -23,17 +23,29 @@ function copy(input, pressed) {
 }
 
 /**
+ * @param {string} label
+ * @param {string} value
+ */
+function copyRow(label, value) {
+  const input = textInput("link", { value, readonly: true, "aria-label": label });
+  const copier = button("Copy", () => copy(input, copier));
+  return h("div", { class: "row shared" }, input, copier);
+}
+
+/** @param {string} token A student's. */
+export function privateLink(token) {
+  return copyRow("The new link", linkFor({}, token));
+}
+
+/**
  * @param {string} code
  * @param {string | null} token
  */
 export function invitationLink(code, token) {
-  const value = linkFor({ join: code }, token);
-  const input = textInput("invitation", { value, readonly: true, "aria-label": "Invitation link" });
-  const copier = button("Copy", () => copy(input, copier));
   const local = /^(localhost|127\.|\[::1])/.test(location.hostname);
   const reach = "It works on this computer only. For others, start the server with --host 0.0.0.0.";
   return [
-    h("div", { class: "row shared" }, input, copier),
+    copyRow("Invitation link", linkFor({ join: code }, token)),
     local && h("div", { class: "note" }, reach),
   ];
 }

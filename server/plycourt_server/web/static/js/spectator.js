@@ -16,6 +16,8 @@ export class Spectator extends EventTarget {
   standings = null;
   /** @type {string[]} */
   notices = [];
+  /** Whether the token that this tab was opened with has been refused. */
+  hasLostPass = false;
 
   /** @type {string | null} */
   #refusal = null;
@@ -44,7 +46,14 @@ export class Spectator extends EventTarget {
       : "The server cannot be reached. If it is behind a proxy, that must pass on websockets.";
   }
 
+  /** Whether a request awaits its answer, which a new one would do away with. */
+  get isAsking() {
+    return this.#pending !== null;
+  }
+
   connect() {
+    this.welcome = null;
+    this.hasLostPass &&= !memory.pass.value;
     this.#connection.open();
   }
 
@@ -111,6 +120,7 @@ export class Spectator extends EventTarget {
   #refused(why) {
     const stale = PASSES.find((pass) => pass.value);
     if (stale) {
+      this.hasLostPass ||= stale === memory.pass;
       stale.value = null;
       this.#connection.open();
     } else {

@@ -37,9 +37,7 @@ export function standingsCards(message) {
  * @returns {Columns}
  */
 function figureColumns({ standings, agents }) {
-  const bounds = standings.map(ratingOf).flatMap((each) => (each ? [each.low, each.high] : []));
-  const [low, high] = [Math.min(-1, ...bounds), Math.max(1, ...bounds)];
-  const x = (/** @type {number} */ elo) => `${(100 * (elo - low)) / (high - low)}%`;
+  const x = eloScale(standings);
   const grouped = new Set(standings.map((row) => row.elo_group).filter(Boolean)).size > 1;
   const detailed = standings.length <= MOST_IN_DETAIL;
   const forfeits = standings.some((row) => row.forfeits);
@@ -73,25 +71,37 @@ function figureColumns({ standings, agents }) {
   };
 }
 
-/** @param {Standing} row */
-function forfeitsOf({ forfeits, games }) {
+/** @typedef {Pick<Standing, "elo" | "elo_low" | "elo_high" | "forfeits" | "games">} Rated */
+
+/**
+ * Where an Elo lies among all of their intervals, and 0.
+ * @param {Rated[]} rows
+ */
+export function eloScale(rows) {
+  const bounds = rows.map(ratingOf).flatMap((each) => (each ? [each.low, each.high] : []));
+  const [low, high] = [Math.min(-1, ...bounds), Math.max(1, ...bounds)];
+  return (/** @type {number} */ elo) => `${(100 * (elo - low)) / (high - low)}%`;
+}
+
+/** @param {Rated} row */
+export function forfeitsOf({ forfeits, games }) {
   return forfeits === 0 ? "" : forfeits === games ? `all ${whole(games)}` : whole(forfeits);
 }
 
 /**
  * One that has forfeited every game has shown nothing of its strength.
- * @param {Standing} row
+ * @param {Rated} row
  */
-function ratingOf({ elo, elo_low: low, elo_high: high, forfeits, games }) {
+export function ratingOf({ elo, elo_low: low, elo_high: high, forfeits, games }) {
   const isRated = elo !== null && low !== null && high !== null && forfeits < games;
   return isRated ? { elo, low, high } : null;
 }
 
 /**
- * @param {Standing} row
+ * @param {Rated & {elo_group?: number | null}} row
  * @param {boolean} grouped
  */
-function ratingCells(row, grouped) {
+export function ratingCells(row, grouped) {
   const rating = ratingOf(row);
   const group = rating && grouped && h("span", { class: "note" }, ` (${row.elo_group})`);
   return [
@@ -104,7 +114,7 @@ function ratingCells(row, grouped) {
  * @param {Standing} row
  * @param {(elo: number) => string} x
  */
-function drawInterval(row, x) {
+export function drawInterval(row, x) {
   const rating = ratingOf(row);
   const parts = rating && [
     svg("line", { class: "zero", x1: x(0), x2: x(0), y2: "100%" }),
