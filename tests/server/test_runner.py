@@ -116,6 +116,24 @@ async def test_the_grace_is_lent_once_on_a_clock(sit_down, autojump_clock):
     assert match.reason == "timeout"
 
 
+def start_beating(clock, nursery):
+    clock.hold("an agent")
+    nursery.start_soon(clock.beat, Feed())
+
+
+async def test_a_clock_at_rest_does_not_take_that_for_a_suspend(nursery, autojump_clock):
+    start_beating(clock := FairClock(), nursery)
+    clock.let_go("an agent")
+    await trio.sleep(2)
+    assert trio.lowlevel.current_statistics().seconds_to_next_deadline == math.inf
+    autojump_clock.jump(3600)
+    clock.hold("an agent")
+    await trio.sleep(1)
+    assert clock.suspended() == 0
+    autojump_clock.jump(60)
+    assert clock.suspended() == pytest.approx(60, abs=0.02)
+
+
 @pytest.mark.parametrize(
     ("gap", "later", "unread", "charged"),
     [
@@ -130,7 +148,7 @@ async def test_the_grace_is_lent_once_on_a_clock(sit_down, autojump_clock):
 async def test_the_referees_own_delay_is_not_charged(
     sit_down, nursery, autojump_clock, gap, later, unread, charged
 ):
-    nursery.start_soon(sit_down.clock.beat, Feed())
+    start_beating(sit_down.clock, nursery)
     match, x, _ = await sit_down(move_time=0.4)
     x.unread = unread
     await trio.sleep(0.08)
@@ -142,7 +160,7 @@ async def test_the_referees_own_delay_is_not_charged(
 
 
 async def test_stalls_do_not_add_up_to_pass_a_late_move(sit_down, nursery, autojump_clock):
-    nursery.start_soon(sit_down.clock.beat, Feed())
+    start_beating(sit_down.clock, nursery)
     match, _, _ = await sit_down(move_time=0.5)
     for _ in range(14):
         autojump_clock.jump(0.04)
