@@ -135,6 +135,8 @@ class Referee:
                 failures[side] = found
             else:
                 seats[side], found.on_news = found, partial(hear, side)
+                if found.has_resigned:
+                    hear(side, Resign())
 
         def hear(side: Side, news: News) -> None:
             if isinstance(news, Resign) and seats[side].remote and not (game.is_over or failures):

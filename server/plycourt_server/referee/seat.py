@@ -75,6 +75,8 @@ class Seat:
         """For a tournament's seat: how many it has played, and the most that it will."""
         self.has_left = False
         """Whether its player said goodbye, as opposed to losing the connection."""
+        self.has_resigned = False
+        """From this game, perhaps before anybody was listening for that."""
         self._joined = False
         self._start: Start | None = None
         self._readies_due = 0
@@ -140,6 +142,7 @@ class Seat:
     def finish(self) -> None:
         self.withdraw_turn()
         self._start = self.on_news = None
+        self.has_resigned = False
 
     def fail(self, offence: Offence) -> None:
         if self.offence is None:
@@ -192,6 +195,7 @@ class Seat:
             self._receive_ready(message)
         elif isinstance(message, Resign) and self._start is not None:
             if not self._readies_due:  # otherwise it was meant for the game before
+                self.has_resigned = True
                 self._tell(message)
         elif isinstance(message, Compiling) and not self.remote:
             self._tell(message)

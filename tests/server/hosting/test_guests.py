@@ -6,7 +6,7 @@ import trio
 
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.messages.lobby import Accept, Challenge
-from plycourt_protocol.messages.playing import Hello, Ready
+from plycourt_protocol.messages.playing import Hello, Ready, Resign
 from plycourt_server.hosting.lobby import Lobby
 from plycourt_server.hosting.terms import House
 from plycourt_server.model.events import Feed
@@ -90,3 +90,11 @@ async def test_an_invitation_lapses_after_15_minutes_away(nursery, autojump_cloc
     await trio.sleep(20)
     back = club.bring_back(club.host)
     assert (back.last("waiting"), "was withdrawn" in back.last("error").message) == (None, True)
+
+
+async def test_a_resignation_on_the_heels_of_ready_is_heard(nursery, autojump_clock):
+    club = Club(nursery)
+    await club.accept()
+    club.friend.receive(Resign())
+    await trio.sleep(1)
+    assert club.friend.link.last("end").verdict == "Called off: bob stopped waiting"

@@ -134,8 +134,6 @@ def test_a_game_that_its_host_never_began_is_called_off_and_not_saved(server):
     with server.client(name="bored", person=True) as friend:
         friend.send("accept", code=code)
         friend.get_ready()
-        friend.send("challenge")
-        friend.next("error")  # so the referee has seen that it is ready
         friend.send("resign")
         end = friend.next("end")
     assert (end["called_off"], end["winner"]) == (True, None)
