@@ -19,6 +19,15 @@ class HostError(PlycourtError):
 class RulesError(HostError):
     """A game's own file has failed, which is no player's fault either."""
 
+    what = ""
+    """The fault alone, for where the game has been named already."""
+
+    @classmethod
+    def of(cls, game: str, what: str) -> "RulesError":
+        error = cls(f"the rules of {game} are at fault: {what}")
+        error.what = what
+        return error
+
 
 class ProtocolError(PlycourtError):
     """The peer sent something that the protocol does not allow."""

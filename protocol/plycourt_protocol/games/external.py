@@ -247,4 +247,4 @@ class ExternalGame:
             return None
 
     def failure(self, what: str) -> RulesError:
-        return RulesError(f"the rules of {self.name} are at fault: {what}")
+        return RulesError.of(self.name, what)

@@ -170,7 +170,7 @@ class FileRules(Rules):
         return self._failure(f"{returned}; it must return {wanted}")
 
     def _failure(self, what: str) -> RulesError:
-        return RulesError(printable(f"the rules of {self.name} are at fault: {what}"))
+        return RulesError.of(printable(self.name), printable(what))
 
 
 def _run(name: str, source: str) -> dict[str, Any]:

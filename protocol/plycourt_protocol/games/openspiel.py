@@ -78,7 +78,7 @@ class SpielRules(Rules):
         try:
             return SpielState(state._spiel.child(move))
         except RuntimeError as error:
-            raise RulesError(f"the rules of {self.name} are at fault: {_brief(error)}") from error
+            raise RulesError.of(self.name, _brief(error)) from error
 
     def winner(self, state: SpielState) -> int:
         returns = state._spiel.returns()

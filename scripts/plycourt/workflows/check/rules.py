@@ -43,8 +43,10 @@ def check_rules(path: Path) -> Iterator[Finding]:
         yield _repeats(game, title)
         title = "has an evaluator"
         yield _evaluator(game, title)
-    except (InputError, RulesError) as error:
-        yield Finding("FAIL", title, str(error).partition(" are at fault: ")[2] or str(error))
+    except InputError as error:
+        yield Finding("FAIL", title, str(error))
+    except RulesError as error:
+        yield Finding("FAIL", title, error.what or str(error))
 
 
 def _random_games(game: ExternalGame, title: str) -> Iterator[Finding]:
