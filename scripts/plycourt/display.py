@@ -121,17 +121,13 @@ def _picture(board: Scoreboard) -> RenderableType:
     status = (
         _status(board) if board.played else "starting the agents (the first time, they compile)"
     )
+    lines, total, evidence = err.height - OTHER_LINES, board.total or None, board.evidence()
     if isinstance(tuning := board.schedule, TuningSchedule):
-        evidence, values = board.evidence(), values_table(tuning, with_bars=True)
-        trials = progress_bar(board.played, 2 * tuning.plan.pairs, status)
-        values = values._replace(rows=values.rows[: max(2, err.height - OTHER_LINES)])
-        return Group(
-            evidence_bar(evidence, status) if evidence else trials,
-            Text(),
-            render(values, err.width),
+        values, total = values_table(tuning, with_bars=True), 2 * tuning.plan.pairs
+        table: RenderableType = render(
+            values._replace(rows=values.rows[: max(2, lines)]), err.width
         )
-    if evidence := board.evidence():
-        bar = evidence_bar(evidence, status)
     else:
-        bar = progress_bar(board.played, board.total or None, status)
-    return Group(bar, Text(), leaders(board.standings(), err.height - OTHER_LINES))
+        table = leaders(board.standings(), lines)
+    bar = evidence_bar(evidence, status) if evidence else progress_bar(board.played, total, status)
+    return Group(bar, Text(), table)
