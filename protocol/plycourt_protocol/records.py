@@ -98,7 +98,7 @@ class Fault(Struct, frozen=True, omit_defaults=True, kw_only=True):
     message: str | None = None
     """The start of the offending message."""
     output: str | None = None
-    """The end of what it printed. For the organiser only."""
+    """The end of what it printed. Not for other players."""
     signal: str | None = None
     """The one that killed it, such as SIGSEGV."""
 
@@ -168,7 +168,7 @@ class GameRecord(Struct, frozen=True):
     log: list[MoveRecord]
     """One entry for each move after the opening."""
     output: tuple[str, str] = ("", "")
-    """The end of what each side printed during the game. For the organiser only."""
+    """The end of what each side printed during the game. Not for other players."""
     frames: list[Frame] | None = None
     """For a game that is not built in, so that showing it never runs its rules."""
 

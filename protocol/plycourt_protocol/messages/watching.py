@@ -140,7 +140,7 @@ class Replay(Message, frozen=True, kw_only=True):
     mistakes: list[Mistake] | None
     """None if no move of the game has been graded."""
     output: tuple[str, str]
-    """Empty, except for the organiser."""
+    """Empty, except for the organiser, and at a league for the bot's own student."""
     withheld: bool = False
     """Whether a player that forfeited printed something that is left out here."""
 

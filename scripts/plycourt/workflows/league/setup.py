@@ -100,7 +100,7 @@ def with_sandbox(register: Register, is_on: bool) -> Register:
 
 
 def _bounded(limits: Limits) -> Limits:
-    """A student's bot need not heed a depth, so only time keeps a league moving."""
+    """The default is a time, not a depth, which a student's bot need not heed."""
     return limits if limits.bounds_search else limits.over(USUAL_LIMITS)
 
 
