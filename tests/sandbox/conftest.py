@@ -43,8 +43,8 @@ class Account:
 
 
 def _as_ordinary_user():
-    """Root's Python may lie below /root, so a mount namespace opens the way to it alone."""
-    needed = [Path(place).resolve() for place in (ROOT, sys.prefix, sys.base_prefix)]
+    """Python and the checkout may be in private folders; a mount namespace opens the way."""
+    needed = {Path(place).resolve() for place in (*ROOT.glob("*/"), sys.prefix, sys.base_prefix)}
     shut = {p for place in needed for p in place.parents if not p.stat().st_mode & 0o001}
     mounts = [word for place in sorted(shut) for word in ("--tmpfs", place)]
     for place in sorted(place for place in needed if not shut.isdisjoint(place.parents)):
