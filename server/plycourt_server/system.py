@@ -176,6 +176,14 @@ def descendants(ancestor: int) -> set[int]:
     return found
 
 
+def is_copy_of(pid: int, parent: int) -> bool:
+    """Whether `parent` forked it, and it has yet to exec. Only Linux can tell."""
+    if sys.platform != "linux":
+        return False
+    stat = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+    return int(stat[1]) == parent and bool(int(stat[6]) & 0x40)  # PF_FORKNOEXEC
+
+
 def kill_family(leader: int) -> None:
     if sys.platform != "win32":
         with suppress(OSError):

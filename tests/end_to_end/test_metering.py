@@ -1,9 +1,13 @@
 """CPU time and memory are measured from outside. How exactly is scripts/bench/metering.py's job."""
 
 import os
+import subprocess
+import sys
 
+import psutil
 import pytest
 from refereeing import fixture, rogue
+from support import wait_until
 
 from plycourt_server import system
 from plycourt_server.processes.meter import Meter
@@ -59,6 +63,25 @@ async def test_thinking_off_turn_is_flagged(tmp_path):
         "rogue": True,
         "fair": False,
     }
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+def test_a_bridges_child_is_metered_only_once_it_is_the_program():
+    code = "import os\nif os.fork(): os.wait()\n"
+    code += "else: print(os.getpid()); input(); os.execlp('cat', 'cat')"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen([sys.executable, "-u", "-c", code], **pipes) as bridge:
+        child = int(bridge.stdout.readline())
+        bridged, plain = Meter(bridge.pid, bridged=True), Meter(bridge.pid)
+        for meter in (bridged, plain):
+            meter.follow([bridge.pid, child])
+        assert (bridged.pids, plain.pids) == ([], [bridge.pid, child])
+        bridge.stdin.write("exec\n")
+        wait_until(lambda: psutil.Process(child).name() == "cat")
+        bridged.follow([bridge.pid, child])
+        assert bridged.pids == [child]
+    bridged.close()
+    plain.close()
 
 
 def test_the_portable_probe_agrees_with_the_exact_one(monkeypatch):

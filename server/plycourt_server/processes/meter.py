@@ -11,7 +11,7 @@ class Meter:
 
     def __init__(self, pid: int, init: int | None = None, bridged: bool = False) -> None:
         """A sandbox's `init` and a bridge are ours, so only the children that they reap count."""
-        self._leader, self._init = pid, init
+        self._leader, self._init, self._bridged = pid, init, bridged
         ours = ([] if init is None else [init]) + [pid] * bridged
         self._reapers: dict[int, system.Probe] = {}
         for reaper in ours:
@@ -39,6 +39,8 @@ class Meter:
         for pid in pids:
             if pid not in self._probes and pid not in self._reapers:
                 with suppress(*system.GONE):
+                    if self._bridged and system.is_copy_of(pid, self._leader):
+                        continue  # until it becomes the program, its memory is the bridge's
                     self._probes[pid] = system.open_probe(pid, pid == self._leader)
 
     def close(self) -> None:
