@@ -82,7 +82,7 @@ class Lab:
 @pytest.fixture
 def lab(tmp_path, request, monkeypatch):
     protocol = getattr(request, "param", "tcp")
-    if protocol == "tls":  # as docs/cluster.md has it
+    if protocol == "tls":  # as docs/tournaments.md has it
         authority, prefix = trustme.CA(), "DASK_DISTRIBUTED__COMM__"
         authority.cert_pem.write_to_path(tmp_path / "ca.pem")
         certificate = authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem

@@ -1,4 +1,4 @@
-"""Every row of docs/faults.md, with real processes."""
+"""Every fault in docs/limits.md, with real processes."""
 
 import shlex
 

@@ -1,4 +1,4 @@
-"""The messages of spectators. docs/spectators.md is the reference."""
+"""The messages of spectators. docs/protocol.md is the reference."""
 
 from typing import Annotated
 
