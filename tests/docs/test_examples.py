@@ -31,8 +31,8 @@ PAGES = [
     *sorted((ROOT / "docs").rglob("*.md")),
     *sorted((ROOT / "examples").glob("*/README.md")),
 ]
+# Any other page fails if it has blocks and runs none.
 NOTHING_TO_RUN = {
-    "docs/architecture.md": "it has no examples",
     "docs/benchmarks.md": "its commands take minutes each, and time things",
     "docs/league.md": "its commands need a server, so tests/league/test_hosting.py runs them",
     "examples/javascript/README.md": "it installs a package",
@@ -100,7 +100,11 @@ def run_console(block, folder):
             assert found, f"{command} did not show {piece!r}:\n{done.stdout}"
 
 
-@each([page for page in PAGES if name_of(page) not in NOTHING_TO_RUN])
+def runs_something(page):
+    return any(block.runs for block in blocks(page))
+
+
+@each(list(filter(runs_something, PAGES)))
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
@@ -116,7 +120,8 @@ def test_examples(page, tmp_path, monkeypatch):
             test = doctest.DocTestParser().get_doctest(block.text, names, page.name, str(page), 0)
             runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
             failed, attempted = runner.run(test, clear_globs=False)
-            assert attempted and not failed
+            assert attempted
+            assert not failed
             names = test.globs
         else:
             exec(block.text, names)
@@ -126,7 +131,10 @@ def test_examples(page, tmp_path, monkeypatch):
 def test_every_block_is_run_or_says_why_not(page):
     found = blocks(page)
     assert not re.search("```|~~~|Not run", prose(page)), "a fence or a reason is malformed"
-    assert any(block.runs for block in found) != (name_of(page) in NOTHING_TO_RUN)
+    if name_of(page) in NOTHING_TO_RUN:
+        assert not runs_something(page), "take this page out of NOTHING_TO_RUN"
+    elif found:
+        assert runs_something(page), "none of this page's examples is run"
     for block in found:
         if block.file:
             others = "".join(other.text for other in found if other != block and not other.excuse)
@@ -189,3 +197,15 @@ def test_the_readme_leads_to_every_page_and_every_image_is_shown():
     assert {page.resolve() for page in (ROOT / "docs").glob("*.md")} <= listed
     shown = {target for page in PAGES for target, _ in links(page)}
     assert {image.resolve() for image in (ROOT / "docs" / "images").iterdir()} <= shown
+
+
+def test_the_code_names_only_pages_that_exist():
+    named = {
+        (name_of(file), page)
+        for folder in ("agents", "examples", "protocol", "scripts", "server", "tests")
+        for file in (ROOT / folder).rglob("*")
+        if file.suffix in (".py", ".js", ".ts", ".sql") and "node_modules" not in file.parts
+        for page in re.findall(r"docs/[\w-]+\.md", file.read_text("utf-8", errors="replace"))
+    }
+    assert named
+    assert {(file, page) for file, page in named if not (ROOT / page).exists()} == set()
