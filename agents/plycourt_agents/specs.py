@@ -3,7 +3,6 @@
 import ast
 import os
 import re
-import shlex
 import shutil
 import unicodedata
 from collections.abc import Iterable
@@ -27,6 +26,7 @@ from plycourt_agents.evaluators.built_in import check_weight, source_of
 from plycourt_agents.kinds import KINDS
 from plycourt_agents.kinds.kind import AgentSpec, Kind
 from plycourt_agents.player import Player
+from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import LIMIT_OPTIONS, limits_from
@@ -261,7 +261,7 @@ def _parse_command(text: str, game: Game) -> AgentSpec:
     if (kind := kind.lower()) == "gtp" and game.name != "othello":
         raise InputError(f'"{text}": gtp: is for Othello engines; add --game othello')
     try:
-        words = shlex.split(command, posix=os.name != "nt")
+        words = shell.split(command)
     except ValueError as error:
         raise InputError(f'cannot read the command in "{text}": {str(error).lower()}') from None
     if not words:
@@ -321,7 +321,7 @@ def _not_an_agent(head: str) -> InputError:
         return InputError(
             f'"{head}" is not a Python file; run other programs as "stdio:..." or "cmd:..."'
         )
-    if "/" in head:
+    if os.path.dirname(head):  # noqa: PTH120
         return InputError(f'there is no file or folder "{head}" (looked for {_absolute(head)})')
     error = unknown("agent", head.partition("+")[0], KINDS)
     return InputError(f'{error}, a Python file, a folder of them, "stdio:COMMAND" or "cmd:COMMAND"')

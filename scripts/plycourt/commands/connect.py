@@ -1,6 +1,5 @@
 """`plycourt connect`: play at a referee that somebody else runs."""
 
-import shlex
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
@@ -18,6 +17,7 @@ from plycourt.workflows.local_agent import LocalAgent, check_agent
 from plycourt_agents.client.invitation import link_to
 from plycourt_agents.client.rejoining import Line
 from plycourt_agents.terminal.person import Person, Quit
+from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game, source_of
 from plycourt_protocol.games.notation import format_moves, read_moves
@@ -178,7 +178,7 @@ def _stay(visit: Visit, client: Client, invited: bool) -> None:
 def _tell_of_waiting(line: Line, flags: GuestFlags, waiting: Waiting) -> None:
     if waiting.code is not None:
         invitation = "INVITATION" if line.invitation.token else line.invitation.url
-        command = shlex.join(["plycourt", "connect", invitation, "--accept", waiting.code])
+        command = shell.join(["plycourt", "connect", invitation, "--accept", waiting.code])
         say(f"Waiting for your friend, who joins with: {printable(command)}")
         page = line.invitation.url.replace("ws", "http", 1)
         link = link_to(page, join=waiting.code, token=waiting.token)

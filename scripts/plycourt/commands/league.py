@@ -1,4 +1,3 @@
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -23,6 +22,7 @@ from plycourt.workflows.league.bots import enter_upload, export_bots
 from plycourt.workflows.league.roster import read_roster, write_links
 from plycourt.workflows.tournament import USUAL_SEED
 from plycourt_agents.client.invitation import USUAL_PORT, link_to
+from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.limits import Limits
@@ -203,7 +203,7 @@ def _copy_out(file: Path, folder: Path | None, backup: Path | None) -> None:
         if folder is not None:
             if absent := list(export_bots(results, folder)):
                 warn(f"no version plays for {listed(absent)}")
-            final = shlex.join([str(folder), "--sandbox", "--game", results.config.game])
+            final = shell.join([str(folder), "--sandbox", "--game", results.config.game])
             say(f"Wrote {folder}. For a final, add your limits to: plycourt tournament {final}")
 
 

@@ -1,6 +1,5 @@
 """The flags that open a referee to other machines, and the invitations that it then prints."""
 
-import shlex
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -9,6 +8,7 @@ from cyclopts import Parameter
 
 from plycourt.terminal import say, warn
 from plycourt_agents.client.invitation import link_to
+from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError
 from plycourt_server.hosting.admission import Admission, load_certificate
 from plycourt_server.hosting.page import page_at
@@ -67,7 +67,7 @@ def print_page_links(admission: Admission) -> None:
 
 def print_invitations(admission: Admission, seats: dict[str, str], *, page: bool = False) -> None:
     def invitation(token: str | None) -> str:
-        return shlex.quote(link_to(admission.listener.url, token=token))
+        return shell.quote(link_to(admission.listener.url, token=token))
 
     tell_of_the_way_in(admission.listener)
     if page:

@@ -1,11 +1,11 @@
 """`plycourt new`: a bot, an evaluator, a strategy or a game that already works."""
 
-import shlex
 from importlib.resources import files
 from pathlib import Path
 
 from plycourt.files import write_new
 from plycourt.terminal import out
+from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.text import printable
 
@@ -37,13 +37,13 @@ def run(kind: str = "bot", file: Path | None = None, /) -> None:
         raise InputError(f"{file} is not the name of a Python file; end it in .py")
     write_new(file, files("plycourt").joinpath("templates", f"{kind}.py.txt").read_bytes())
 
-    agent = shlex.quote(str(file) if kind == "bot" else f"alpha-beta+{file}")
+    agent = shell.quote(str(file) if kind == "bot" else f"alpha-beta+{file}")
     field = f"{agent} random alpha-beta+cells --depth 4"
     if kind == "game":
-        field = f"alpha-beta mcts random --game {shlex.quote(str(file))}"
+        field = f"alpha-beta mcts random --game {shell.quote(file)}"
     lines = [
         f"Wrote the {kind} {file}. Next:",
-        f"  plycourt check {shlex.quote(str(file))}",
+        f"  plycourt check {shell.quote(file)}",
         f"  plycourt tournament {field}",
     ]
     out.print("\n".join(map(printable, lines)), soft_wrap=True)

@@ -1,7 +1,6 @@
 """`plycourt play`: a game in this terminal."""
 
 import os
-import shlex
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +13,7 @@ from plycourt.terminal import say, tell, warn
 from plycourt.workflows.games import open_game
 from plycourt.workflows.play import Setup, save, set_up, sit_down
 from plycourt_agents.terminal.person import Quit
+from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.games.boards import moves_to, read_board
 from plycourt_protocol.games.interface import Game
@@ -118,7 +118,7 @@ def _play(setup: Setup, suggest: bool, command: list[str]) -> GameRecord | None:
             return sitting.play()
         except (Quit, KeyboardInterrupt) as reason:
             moves = sitting.person.moves
-            again = f" To go on: {shlex.join([*command, '--moves', moves])}" if moves else ""
+            again = f" To go on: {shell.join([*command, '--moves', moves])}" if moves else ""
             say(f"Stopped.{again}")
             if isinstance(reason, KeyboardInterrupt):
                 raise
@@ -131,4 +131,4 @@ def _keep(record: GameRecord, setup: Setup, path: Path) -> None:
             name = record.result.name(fault.side)
             say(f"The end of what {name} printed:\n{fault.output.rstrip()}")
     save(path, setup, record)
-    say(f"Saved. To see it again: plycourt replay {shlex.quote(str(path))} 1")
+    say(f"Saved. To see it again: plycourt replay {shell.quote(path)} 1")

@@ -1,4 +1,3 @@
-import shlex
 from pathlib import Path
 
 from plycourt.commands.flags import read_duration
@@ -6,6 +5,7 @@ from plycourt.files import write_new
 from plycourt.terminal import out as console
 from plycourt.terminal import say, warn
 from plycourt.workflows.export import MARKS, export, plan_outputs, write_feedback
+from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.text import counted
 from plycourt_server.reports.as_terminal import print_blocks, print_summary
@@ -115,5 +115,5 @@ def _write_suite(results: Results, summary: Summary, agent: str | None, path: Pa
     suite = suite_of_mistakes(mistakes_in(results.games(agent), summary.grades, agent), warn)
     write_new(path, suite.text)
     game = ["--game", suite.game] * (suite.game != "connect4")
-    check = shlex.join(["plycourt", "check", "AGENT", "--positions", str(path), *game])
+    check = shell.join(["plycourt", "check", "AGENT", "--positions", str(path), *game])
     say(f"Wrote {counted(suite.positions, 'position')} in {path}. To try them: {check}")

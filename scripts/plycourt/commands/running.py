@@ -1,6 +1,5 @@
 """What `tournament`, `compare` and `resume` share: where to play, and how a run is shown."""
 
-import shlex
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -20,6 +19,7 @@ from plycourt.workflows.conduct import conduct
 from plycourt.workflows.games import with_its_rules
 from plycourt.workflows.sandboxing import with_sandbox
 from plycourt.workflows.serve import browse
+from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError, PlycourtError, RulesError
 from plycourt_protocol.games import long_game, parse_game
 from plycourt_protocol.text import counted
@@ -100,7 +100,7 @@ def play_out(results: Results, executor: Executor, flags: RunFlags) -> Summary:
         how = "Once the rules are mended" if isinstance(error, RulesError) else "To go on"
         tell_of_removal(results)
         saved = counted(run.scoreboard.played, "game is", "games are")
-        say(f"Stopped; {saved} saved. {how}: plycourt resume {shlex.quote(str(results.path))}")
+        say(f"Stopped; {saved} saved. {how}: plycourt resume {shell.quote(results.path)}")
         raise
     if summary.tuning and (failure := summary.tuning.cannot_play):
         raise PlycourtError(
@@ -117,7 +117,7 @@ def play_out(results: Results, executor: Executor, flags: RunFlags) -> Summary:
     if run.scoreboard.played > played_before:
         _save_chart(results.path, summary)
     if any(student.platform for e in summary.config.entrants for student in e.students):
-        report = f"plycourt report {shlex.quote(str(results.path))}"
+        report = f"plycourt report {shell.quote(results.path)}"
         say(f"For the grades: {report} --format gradebook --out grades.csv --feedback feedback")
     return summary
 

@@ -1,4 +1,3 @@
-import shlex
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -17,6 +16,7 @@ from plycourt.workflows.conduct import alongside
 from plycourt.workflows.games import open_game
 from plycourt.workflows.serve import browse, open_house, serve
 from plycourt_agents.client.invitation import USUAL_PORT
+from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.text import counted
 from plycourt_server.hosting.terms import HOUSE_GAMES
@@ -77,7 +77,7 @@ def _stand(
         if (config := results.config).game:
             raise InputError(
                 f"{path} holds another run ({config.title}); choose another --out, or to browse "
-                f"it: plycourt serve {shlex.quote(str(path))}"
+                f"it: plycourt serve {shell.quote(path)}"
             )
         so_far = f", after its {counted(saved, 'game')}" if (saved := results.count()) else ""
         say(f"Saving games to {path}{so_far}. Ctrl-C stops the server.")

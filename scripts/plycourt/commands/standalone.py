@@ -1,6 +1,5 @@
 """`plycourt standalone`: an assignment as one file."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import Literal
@@ -12,6 +11,7 @@ from plycourt.workflows.games import open_game
 from plycourt.workflows.standalone.formats import as_notebook, as_script
 from plycourt.workflows.standalone.programs import play_program, study_program, usual_depth
 from plycourt.workflows.study.team import read_evaluators, usual_reference
+from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.limits import parse_limits
 
@@ -59,4 +59,4 @@ def run(
     else:
         written = play_program(rules, plies, team[0] if evaluators else None)
     write_new(path, render(written))
-    say(f"Wrote {path}. To run it: {runner} {shlex.quote(str(path))}")
+    say(f"Wrote {path}. To run it: {runner} {shell.quote(path)}")

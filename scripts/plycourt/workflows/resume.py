@@ -1,6 +1,5 @@
 """What an interrupted or finished run goes on with, given what has changed since."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import chdir
 from pathlib import Path
@@ -13,6 +12,7 @@ from plycourt.workflows.games import reopen_game
 from plycourt.workflows.sandboxing import confine, wants_sandbox
 from plycourt_agents.adapters.agent_files import files_of
 from plycourt_agents.specs import parse_again
+from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.text import listed
@@ -110,13 +110,13 @@ def _sandbox_notices(
 def _check_request(results: Results, add: Sequence[str], replay: Sequence[str]) -> None:
     config = results.config
     if isinstance(config.plan, Casual):
-        more = f"; to host more: plycourt serve --out {shlex.quote(str(results.path))}"
+        more = f"; to host more: plycourt serve --out {shell.quote(results.path)}"
         raise InputError(
             f"{results.path} holds casual games, so there is no schedule to resume"
             + more * (not config.game)
         )
     if isinstance(config.plan, League):
-        command = f"plycourt league {shlex.quote(str(results.path))}"
+        command = f"plycourt league {shell.quote(results.path)}"
         raise InputError(f"{results.path} holds a league; to carry it on: {command}")
     if add and not isinstance(config.plan, RoundRobin | Gauntlet):
         raise InputError(
@@ -158,7 +158,7 @@ def _newcomers(
     names = listed(entrant.name for entrant in added)
     notify(f"adding {names}" if added else "--add names nobody who has not entered already")
     for name in sorted(resubmitted.keys() - replay):
-        notify(f"{name} has handed in other files; to play those, add --replay {shlex.quote(name)}")
+        notify(f"{name} has handed in other files; to play those, add --replay {shell.quote(name)}")
     return added, resubmitted
 
 
@@ -215,13 +215,13 @@ def _settle_edits(edited: Sequence[Entrant], is_over: bool, notify: Notify) -> N
             names = ", ".join(entrant.name for entrant in edited)
             raise InputError(
                 f"the files of {names} have changed since the run began. To play their games "
-                f"again, add --replay {shlex.quote(entrant.name)} for each; to keep the games "
+                f"again, add --replay {shell.quote(entrant.name)} for each; to keep the games "
                 "already played, add --keep-changed"
             )
     for entrant in () if is_over else edited:
         notify(
             f"the files of {entrant.name} have changed, and it goes on as it entered. For the new "
-            f"ones, use --replay {shlex.quote(entrant.name)}, or --add them under another name"
+            f"ones, use --replay {shell.quote(entrant.name)}, or --add them under another name"
         )
 
 

@@ -10,7 +10,6 @@ A sandbox is filled from the copy, and so never sees the user's folder.
 # ruff: noqa: PTH110, PTH112
 
 import os
-import shlex
 import shutil
 import tempfile
 from pathlib import Path
@@ -18,6 +17,7 @@ from typing import NamedTuple
 
 import trio
 
+from plycourt_protocol import shell
 from plycourt_protocol.errors import HostError
 from plycourt_server import system
 from plycourt_server.model.entrant import Entrant
@@ -119,7 +119,7 @@ class Copies:
         if changed:
             raise HostError(
                 f"{entrant.name} is not as it entered: {changed[0]} has changed or is gone. Put it "
-                f"back, or resume with --replay {shlex.quote(entrant.name)} or --keep-changed"
+                f"back, or resume with --replay {shell.quote(entrant.name)} or --keep-changed"
             )
         self._stamps[key] = {path: _stamp(path) for path in (program, *code)}
 

@@ -1,12 +1,12 @@
 """Graded mistakes, each with the command that looks into its position."""
 
 import os
-import shlex
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from plycourt_protocol import shell
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import format_moves
 from plycourt_protocol.records import GameResult
@@ -36,8 +36,8 @@ class GradedMistake(NamedTuple):
         words += ["--moves", format_moves(game, self.moves_before)] * (self.grade.ply > 1)
         for entrant in config.entrants if config else ():
             if entrant.name == self.agent and not (entrant.is_remote or entrant.download):
-                return shlex.join([*words, *_asking(entrant)])
-        return shlex.join([*words, "--agent", "solver"])
+                return shell.join([*words, *_asking(entrant)])
+        return shell.join([*words, "--agent", "solver"])
 
 
 def mistakes_in(

@@ -1,9 +1,9 @@
 """What `tune` found: the values, how they got there, and what to do with them."""
 
-import shlex
 from collections.abc import Iterator
 from typing import Any
 
+from plycourt_protocol import shell
 from plycourt_protocol.text import counted, listed
 from plycourt_server.reports.chart import Panel, Series
 from plycourt_server.reports.document import Block, Chart, Paragraph, Verbatim
@@ -65,7 +65,7 @@ def advice(tuning: TuningSchedule) -> list[Block]:
         lines = (f"{name} = {value}" for name, value in tuning.named(tuning.best).items())
         blocks += [
             Paragraph("To play with the tuned values:"),
-            Verbatim(shlex.quote(tuned_spec(tuning))),
+            Verbatim(shell.quote(tuned_spec(tuning))),
         ]
         if tuning.config.entrants[0].files:
             blocks += [Paragraph("Or paste them into the file:"), Verbatim("\n".join(lines))]

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from plycourt_protocol import __version__
+from plycourt_protocol import __version__, shell
 from plycourt_protocol.errors import HostError, InputError
 from plycourt_server.model.config import RunConfig
 from plycourt_server.store.database import (
@@ -83,7 +83,8 @@ def write_results(path: Path) -> Iterator[Results]:
 
 
 def _exists(path: Path) -> InputError:
-    return InputError(f"{path} already exists; choose another --out, or: plycourt resume {path}")
+    resume = shell.join(["plycourt", "resume", path])
+    return InputError(f"{path} already exists; choose another --out, or: {resume}")
 
 
 def _write_start(path: Path, config: RunConfig) -> None:

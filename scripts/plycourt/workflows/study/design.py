@@ -1,7 +1,6 @@
 """A study's settings, all checked before any game starts, and the agents that they call for."""
 
 import re
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,6 +12,7 @@ from plycourt.workflows.sandboxing import confine, sandboxed_if
 from plycourt.workflows.study.positions import find_positions
 from plycourt.workflows.study.team import Evaluator, read_evaluators, tail, usual_reference
 from plycourt.workflows.tournament import check_seed
+from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import default_depth, source_of
 from plycourt_protocol.games.interface import Game
@@ -99,7 +99,7 @@ class Design:
         for name, value in flags.items():
             if value is not None and value is not False:
                 words += [f"--{name.replace('_', '-')}", *[str(value)] * (value is not True)]
-        return shlex.join(words)
+        return shell.join(words)
 
 
 def at_depth(entrant: Entrant, depth: int) -> Entrant:
