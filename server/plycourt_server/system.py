@@ -4,19 +4,28 @@ import errno
 import math
 import os
 import platform
+import shutil
 import signal
 import socket
 import struct
+import subprocess
 import sys
 import time
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 from plycourt_protocol.errors import HostError
 from plycourt_server.model.machine import Machine
+
+if sys.platform == "win32":
+    from plycourt_server import jobs
+
+TIMER_TICK = 1 / 64 if sys.platform == "win32" else 0.0
+"""How late a sleep may end on an idle machine."""
 
 GONE = (OSError, psutil.Error)
 """What a probe raises once its process has ended."""
@@ -141,14 +150,55 @@ def shared_memory_total(pids: Collection[int]) -> int:
     return total
 
 
-def families(leaders: Collection[int]) -> dict[int, set[int]]:
-    """The live processes of each agent: its session, or on Windows its descendants."""
-    found: dict[int, set[int]] = {leader: set() for leader in leaders}
+def find_program(word: str, folder: str | None) -> str | None:
+    """The file that a command's first word names, for a command that runs in `folder`."""
+    is_path = os.path.dirname(word)  # noqa: PTH120 - Path would drop a leading ./
+    found = shutil.which(os.path.join(folder or ".", word) if is_path else word)  # noqa: PTH118
+    return found and os.path.normpath(found)
+
+
+def program_to_start(word: str, folder: str | None) -> str:
+    """Windows would look in our folder, not `folder`; beside our Python; and only for an .exe."""
+    return (sys.platform == "win32" and find_program(word, folder)) or word
+
+
+def own_python() -> tuple[str, dict[str, str]]:
+    """This Python, and the variables that it needs.
+
+    A Windows environment's python.exe only starts the real one, so it is passed over in the way
+    that multiprocessing does it. Otherwise every agent, and every bridge, would be two processes.
+    """
+    real = getattr(sys, "_base_executable", sys.executable)
+    if sys.platform == "win32" and real != sys.executable:
+        return real, {"__PYVENV_LAUNCHER__": sys.executable}
+    return sys.executable, {}
+
+
+def apart(*, as_family: bool = False) -> dict[str, Any]:
+    """`Popen`'s options to keep Ctrl-C from a process. A family then waits for `found_family`."""
     if sys.platform == "win32":
-        for leader, family in found.items():
+        suspended = 0x4 * as_family  # so that it starts no child outside its job
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | suspended}
+    return {"start_new_session": True}
+
+
+def found_family(leader: int) -> None:
+    if sys.platform == "win32":
+        try:
+            jobs.enclose(leader)
+            psutil.Process(leader).resume()
+        except GONE as error:
+            jobs.end(leader)
             with suppress(*GONE):
-                family.update([leader], (p.pid for p in psutil.Process(leader).children(True)))
-        return found
+                psutil.Process(leader).kill()
+            raise HostError(f"Windows will not let an agent be watched: {error}") from None
+
+
+def families(leaders: Collection[int]) -> dict[int, set[int]]:
+    """The live processes of each agent: its session, or on Windows its job."""
+    if sys.platform == "win32":
+        return {leader: jobs.members(leader) for leader in leaders}
+    found: dict[int, set[int]] = {leader: set() for leader in leaders}
     for pid in psutil.pids():
         try:
             found[os.getsid(pid)].add(pid)
@@ -185,9 +235,11 @@ def is_copy_of(pid: int, parent: int) -> bool:
 
 
 def kill_family(leader: int) -> None:
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.killpg(leader, signal.SIGKILL)  # at one stroke, so that no fork slips through
+    if sys.platform == "win32":
+        jobs.end(leader)
+        return
+    with suppress(OSError):
+        os.killpg(leader, signal.SIGKILL)  # at one stroke, so that no fork slips through
     for pid in families([leader])[leader]:
         with suppress(*GONE):
             psutil.Process(pid).kill()
@@ -259,12 +311,12 @@ def seconds_since_data(sock: socket.socket) -> float:
 
 
 def keep_alive(sock: socket.socket) -> None:
-    """Have the kernel notice a vanished peer: on Linux, within a minute."""
+    """Have the kernel notice a vanished peer within a minute, or on an old system in hours."""
     sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-    if sys.platform == "linux":
-        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, 30)
-        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL, 10)
-        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPCNT, 3)
+    idle = "TCP_KEEPALIVE" if sys.platform == "darwin" else "TCP_KEEPIDLE"
+    for option, value in ((idle, 30), ("TCP_KEEPINTVL", 10), ("TCP_KEEPCNT", 3)):
+        with suppress(AttributeError, OSError):
+            sock.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), value)
 
 
 def this_machine() -> Machine:

@@ -106,14 +106,13 @@ class Copies:
         before = self._stamps.get(key)
         if before and all(_stamp(path) == stamp for path, stamp in before.items()):
             return
-        program = shutil.which(os.path.join(folder, word) if os.sep in word else word)  # noqa: PTH118
+        program = system.find_program(word, folder)
         if program is None or not os.path.isdir(folder):
             missing = f"the program {word}" if os.path.isdir(folder) else f"the folder {folder}"
             raise HostError(f"{entrant.name} cannot be started, as {missing} is not there")
         own = [] if entrant.private else versions.files_in(entrant.digest)
         code = {os.path.normpath(Path(folder, file.name)): file for file in own if file.is_code}
         changed = [file.name for file in versions.changed_files(entrant) if file in code.values()]
-        program = os.path.normpath(program)
         if before and program not in code and _stamp(program) != before.get(program):
             changed.append(word)
         if changed:
@@ -168,6 +167,6 @@ def _place(name: str) -> str:
 def _command_in_copy(entrant: Entrant) -> tuple[str, ...]:
     folder, program = entrant.folder or "", entrant.command[0]
     places = {os.path.normpath(Path(folder, name)): _place(name) for name in entrant.files}
-    if program in entrant.files and Path(program).is_absolute():  # installed, like /usr/bin/node
-        del places[program]
+    if Path(program).is_absolute() and Path(program).as_posix() in entrant.files:
+        del places[os.path.normpath(program)]  # it is installed, like /usr/bin/node
     return tuple(places.get(os.path.normpath(Path(folder, w)), w) for w in entrant.command)

@@ -2,8 +2,8 @@
 
 It reads `+PID` and `-PID` lines, naming the process groups in its care, until the pipe closes.
 On Linux it then kills whatever has the run's mark in its environment too, which catches a daemon
-that left its group. Last, it deletes the referee's scratch folder. It runs as a script and imports
-nothing of ours.
+that left its group. On Windows the agents' jobs have ended them already. Last, it deletes the
+referee's scratch folder. It runs as a script and imports nothing of ours.
 """
 
 import os
@@ -15,6 +15,7 @@ from contextlib import suppress
 
 MARK_VARIABLE = "PLYCOURT_RUN"
 SWEEPS = 50
+PAUSE_SECONDS = 0.01
 
 
 def marked_processes(mark: str) -> list[int]:
@@ -27,6 +28,21 @@ def marked_processes(mark: str) -> list[int]:
     return found
 
 
+def kill(groups: set[int], mark: str) -> None:
+    if sys.platform == "win32":
+        return
+    for group in groups:
+        with suppress(OSError):
+            os.killpg(group, signal.SIGKILL)
+    for _ in range(SWEEPS):
+        if not (strays := marked_processes(mark)):
+            break
+        for pid in strays:
+            with suppress(OSError):
+                os.kill(pid, signal.SIGKILL)
+        time.sleep(PAUSE_SECONDS)
+
+
 def main(mark: str, scratch: str) -> None:
     groups = set()
     for line in sys.stdin:
@@ -34,20 +50,12 @@ def main(mark: str, scratch: str) -> None:
             groups.add(pid)
         else:
             groups.discard(-pid)
-    for group in groups:
-        with suppress(OSError):
-            if sys.platform == "win32":
-                os.kill(group, signal.SIGTERM)
-            else:
-                os.killpg(group, signal.SIGKILL)
-    for _ in range(SWEEPS):
-        if not (strays := marked_processes(mark)):
+    kill(groups, mark)
+    for _ in range(SWEEPS):  # Windows keeps a dying process's files and folder from being deleted
+        shutil.rmtree(scratch, ignore_errors=True)
+        if not os.path.exists(scratch):  # noqa: PTH110
             break
-        for pid in strays:
-            with suppress(OSError):
-                os.kill(pid, signal.SIGKILL)
-        time.sleep(0.01)
-    shutil.rmtree(scratch, ignore_errors=True)
+        time.sleep(PAUSE_SECONDS)
 
 
 if __name__ == "__main__":

@@ -101,9 +101,14 @@ class Launcher:
 
     async def launch(self, launch: Launch, url: str, token: str) -> AgentProcess:
         """Raises OSError if the program cannot be started. `bury` what this returns."""
-        words, bridged = (*launch.bridge, *launch.command), bool(launch.bridge)
-        command = [sys.executable if word == PYTHON else word for word in words]
+        python, for_python = system.own_python()
+        program, *arguments = launch.command
+        if program != PYTHON:
+            program = system.program_to_start(program, launch.folder)
+        words, bridged = (*launch.bridge, program, *arguments), bool(launch.bridge)
+        command = [python if word == PYTHON else word for word in words]
         own = FIXED_ENVIRONMENT | {
+            **(for_python if words[0] == PYTHON else {}),
             URL_VARIABLE: url,
             TOKEN_VARIABLE: token,
             COPY_VARIABLE: launch.copy,
@@ -146,9 +151,10 @@ class Launcher:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            start_new_session=True,
+            **system.apart(as_family=True),
             **options,
         )
+        system.found_family(process.pid)
         self._tell_guardian(process.pid)
         return process
 
@@ -173,9 +179,9 @@ def open_launcher(place: str | None = None) -> Iterator[Launcher]:
     mark = secrets.token_hex(8)
     scratch = Path(place or tempfile.gettempdir(), f"plycourt-{secrets.token_hex(8)}").resolve()
     command = [sys.executable, "-I", "-S", guardian.__file__, mark, str(scratch)]
-    # In a session of its own, so that Ctrl-C does not reach it. Leaving closes its pipe.
+    # Leaving closes its pipe.
     with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, bufsize=0, start_new_session=True
+        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, bufsize=0, **system.apart()
     ) as guard:
         scratch.mkdir(mode=0o700)  # only now is there somebody to delete it
         yield Launcher(guard, mark, scratch)

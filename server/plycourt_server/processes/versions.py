@@ -6,7 +6,6 @@ A results file and a cluster's worker get their copies from it, and give them ba
 """
 
 import hashlib
-import os
 import sqlite3
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -96,7 +95,8 @@ def changed_files(entrant: Entrant) -> list[File]:
 def _read(folder: str | None, name: str) -> File:
     path = Path(folder or "", name)
     try:
-        return File(name, int(os.access(path, os.X_OK)), path.read_bytes())
+        # Not os.access, by which every file on Windows is executable, and so would be code.
+        return File(name, int(bool(path.stat().st_mode & 0o111)), path.read_bytes())
     except OSError as error:
         blame_host(error)
         return File(name, 0, None)
