@@ -10,6 +10,7 @@ from refereeing import fixture
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.messages.playing import Hello, Hint, Move, Ready, Resign, Start, Undo
 from plycourt_protocol.records import MoveRecord
+from plycourt_server import system
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Feed
 from plycourt_server.referee.clock import FairClock
@@ -157,6 +158,17 @@ async def test_the_referees_own_delay_is_not_charged(
     assert match.reason is None
     assert match.log[0].seconds == pytest.approx(charged, abs=0.01)
     assert sit_down.notices == [HELD_UP] * (gap > 0.5)
+
+
+async def test_windows_coarse_timer_is_no_stall(sit_down, nursery, autojump_clock, monkeypatch):
+    tick, sleep_until = 1 / 64, trio.sleep_until
+    monkeypatch.setattr(system, "TIMER_TICK", tick)
+    monkeypatch.setattr(trio, "sleep_until", lambda due: sleep_until(math.ceil(due / tick) * tick))
+    sit_down.clock = FairClock()
+    start_beating(sit_down.clock, nursery)
+    match, x, _ = await sit_down(move_time=0.4)
+    await x.moves("4", after=0.09)
+    assert match.log[0].seconds == pytest.approx(0.09)
 
 
 async def test_stalls_do_not_add_up_to_pass_a_late_move(sit_down, nursery, autojump_clock):

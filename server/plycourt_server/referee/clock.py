@@ -10,6 +10,7 @@ import math
 import trio
 
 from plycourt_protocol.units import format_duration
+from plycourt_server import system
 from plycourt_server.model.events import Feed, Notice
 
 BEAT = 0.005
@@ -21,6 +22,7 @@ TOLD_SECONDS = 5.0  # a suspend this long gets a notice, whether or not any game
 
 class FairClock:
     def __init__(self) -> None:
+        self._longest_beat = BEAT + TOLERANCE + system.TIMER_TICK
         self._due = math.inf  # when the next beat will be late
         self._was_due = math.inf  # when the last one was, if it came after a stall
         self._suspended = 0.0
@@ -29,7 +31,7 @@ class FairClock:
     def hold(self, user: object) -> None:
         """Keep it going until `let_go`. With no agent at work, a server should use no CPU."""
         self._users.add(user)
-        self._due = min(self._due, trio.current_time() + BEAT + TOLERANCE)
+        self._due = min(self._due, trio.current_time() + self._longest_beat)
         self._wanted.set()
 
     def let_go(self, user: object) -> None:
@@ -65,7 +67,7 @@ class FairClock:
             late = now - self._due
             self._was_due = self._due if 0 < late <= SUSPEND_SECONDS else math.inf
             self._suspended += late if late > SUSPEND_SECONDS else 0.0
-            self._due = now + BEAT + TOLERANCE
+            self._due = now + self._longest_beat
             if late > TOLD_SECONDS:
                 text = f"the referee was suspended for {format_duration(late)}, at no agent's cost"
                 feed.notice(Notice("host", text))
