@@ -177,8 +177,7 @@ def _run(words: list[str]) -> str:
 def _plain_environment() -> dict[str, str]:
     """A notebook asks its children for colours, which would make the command draw live tables."""
     forcing = ("FORCE_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE")
-    kept = {name: value for name, value in os.environ.items() if name not in forcing}
-    return kept | {"PYTHONIOENCODING": "utf-8"}
+    return {name: value for name, value in os.environ.items() if name not in forcing}
 
 
 def _relay(stream: IO[str]) -> None:

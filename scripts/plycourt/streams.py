@@ -56,7 +56,8 @@ def prepare_streams() -> None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Into a file or a pipe, Windows would write a code page that cannot draw a board.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.stderr = _Tolerant(sys.stderr)
 
 

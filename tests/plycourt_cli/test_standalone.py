@@ -53,6 +53,12 @@ def test_a_3x3_game_is_played_perfectly_to_its_end(write, game, outlooks, ending
     assert ending in shown
 
 
+def test_boards_survive_the_code_page_of_a_file_on_windows(write):
+    command, env = [sys.executable, "-S", write(game="tictactoe")], {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run(command, input=b"quit\n", env=env, capture_output=True, check=True)
+    assert "│" in done.stdout.decode()
+
+
 @pytest.mark.parametrize("depth", [9, 8])
 def test_every_command_works_without_a_referee(write, depth):
     program = write(game="isolation", depth=depth)

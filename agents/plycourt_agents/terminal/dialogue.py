@@ -1,5 +1,6 @@
 """What is said to a person who plays a game, and what their answers mean."""
 
+import io
 import os
 import sys
 from collections.abc import Collection, Sequence
@@ -28,13 +29,22 @@ COMMANDS = {
     "help": "show this again",
 }
 LONGEST_LIST = 400
+WINDOWS_TERMINALS = ("WT_SESSION", "TERM_PROGRAM", "TERM")
 SHORT_FORMS = {"h": "hint", "u": "undo", "q": "quit", "exit": "quit", "?": "help"}
 
 
 def colour_is_wanted() -> bool:
     if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return False
-    return sys.stdout.isatty() or bool(os.environ.get("FORCE_COLOR"))
+    # Windows' old console prints the codes as they are. Its successors name themselves.
+    is_able = sys.platform != "win32" or not os.environ.keys().isdisjoint(WINDOWS_TERMINALS)
+    return (is_able and sys.stdout.isatty()) or bool(os.environ.get("FORCE_COLOR"))
+
+
+def print_in_utf8() -> None:
+    """Into a file or a pipe, Windows would write a code page that cannot draw a board."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a notebook's is not
+        sys.stdout.reconfigure(encoding="utf-8")
 
 
 def say(text: str = "") -> None:

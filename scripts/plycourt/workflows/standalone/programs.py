@@ -15,6 +15,7 @@ from plycourt.workflows.study.design import Settings
 from plycourt.workflows.study.team import PRUNING, RUSSELL_NORVIG, Evaluator, read_evaluator
 from plycourt_agents.evaluators import default_evaluator
 from plycourt_agents.search.algorithms import ALGORITHMS
+from plycourt_agents.terminal.dialogue import print_in_utf8
 from plycourt_agents.terminal.experiment import run_experiment
 from plycourt_agents.terminal.offline import play_against_computer
 from plycourt_protocol import __version__
@@ -104,7 +105,8 @@ def study_program(
 
 
 def _program(game: Game, subtitle: str, about: str, team: Team, call: str) -> Program:
-    entry, call = GAMES[game.name], f"game = {_game_code(game)}\n{call}"
+    entry = GAMES[game.name]
+    call = f"{team.name_of(print_in_utf8)}()\ngame = {_game_code(game)}\n{call}"
     reach = Reach([entry.build, *team.roots], team.attributes | attributes_in(ast.parse(call)))
     packages = listed(sorted(team.packages)) if team.packages else "only the standard library"
     paragraphs = [
