@@ -5,13 +5,14 @@ the one file that they were told of, so every orderly end puts the games into th
 """
 
 import os
+import re
 import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import chain, count
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from plycourt_protocol.errors import HostError, InputError, PlycourtError
 from plycourt_server.system import blame_host
@@ -61,8 +62,13 @@ def explained(path: Path, *, writing: bool = False) -> Iterator[None]:
         raise explain(path, error, writing=writing) from None
 
 
+def uri_of(path: PurePath) -> str:
+    """SQLite refuses a host, so that of a network drive goes in the path: file:////host/share."""
+    return re.sub("^file://(?!/)", "file:////", path.as_uri())
+
+
 def connect(path: Path, mode: str) -> sqlite3.Connection:
-    uri = f"{path.resolve().as_uri()}?{mode}"
+    uri = f"{uri_of(path.resolve())}?{mode}"
     return sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, check_same_thread=False)
 
 

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
@@ -160,5 +161,7 @@ def _writers_lock(path: Path) -> Iterator[None]:
         try:
             yield
         finally:
+            if sys.platform == "win32":  # which deletes no open file, so no successor's either
+                db.close()
             with suppress(OSError):
                 lock.unlink()
