@@ -12,6 +12,7 @@ from contextlib import suppress
 import psutil
 
 from plycourt_protocol.errors import PlycourtError
+from plycourt_protocol.exits import describe_status
 
 LONGEST_LINE = 65_536
 MOST_UNREAD_LINES = 1000
@@ -93,5 +94,5 @@ class Program:
             return PlycourtError(f"the program was killed by {signal.Signals(-status).name}")
         again = "; it must go on reading lines, and answering each, until its input ends"
         return PlycourtError(
-            f"the program exited early, with status {status}{again * (not status)}"
+            f"the program exited early, with {describe_status(status)}{again * (not status)}"
         )

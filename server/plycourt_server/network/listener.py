@@ -1,7 +1,6 @@
 """A listening socket, and the checks on whoever connects to it."""
 
 import logging
-import os
 import socket
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -176,8 +175,10 @@ def _bind(address: Address) -> socket.socket:
     try:
         sock = socket.create_server((address.host, address.port), family=family, backlog=1024)
     except (OSError, TypeError) as error:
-        number = getattr(error, "errno", None) or 0
-        why = os.strerror(number) if number > 0 else "no such host"
+        # Only the first error has the system's own words, and its number means nothing portable.
+        first = error.__context__ or error
+        is_unknown = isinstance(first, socket.gaierror) or not isinstance(first, OSError)
+        why = "no such host" if is_unknown else getattr(first, "strerror", first)
         where = f"{address.host} port {address.port}"
         raise InputError(f"cannot listen on {where}: {why}; try another --host or --port") from None
     sock.setblocking(False)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from plycourt_protocol.exits import describe_status
 from plycourt_protocol.limits import (
     DEFAULT_GRACE,
     DEFAULT_WATCHDOG,
@@ -32,7 +33,7 @@ class Offence(NamedTuple):
 def exit_offence(status: int) -> Offence:
     if signal := system.killing_signal(status):
         return Offence("crash", f"it was killed by {signal}", signal=signal)
-    return Offence("crash", f"it exited with status {status}")
+    return Offence("crash", f"it exited with {describe_status(status)}")
 
 
 def memory_offence(used: int | None, limit: int | None) -> Offence | None:
