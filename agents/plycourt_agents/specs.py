@@ -37,6 +37,7 @@ BOT = "bot"
 COMMAND = "cmd"
 BRIDGES = ("stdio", "gtp")
 
+_PROGRAMS = (".exe", ".bat", ".cmd")
 _TRAILING_OPTIONS = re.compile(r"""(,\s*(set\.)?[\w-]+\s*=[^,"']*)*$""")
 
 
@@ -266,6 +267,8 @@ def _parse_command(text: str, game: Game) -> AgentSpec:
         raise InputError(f'cannot read the command in "{text}": {str(error).lower()}') from None
     if not words:
         raise InputError(f'"{text}" names no command; write it like "{kind}:./my_bot"')
+    if shell.WINDOWS:
+        words[0] = _windows_program(words[0])
     if not shutil.which(words[0]):
         here = f"; write ./{words[0]}" * bool(shutil.which(f"./{words[0]}"))
         raise InputError(f'"{text}": {words[0]} is not on the PATH, nor an executable file{here}')
@@ -276,6 +279,14 @@ def _parse_command(text: str, game: Game) -> AgentSpec:
         del named[0]
     spec = replace(spec, folder=Path.cwd(), files=files_of(*named), command=tuple(words))
     return check_settings(replace(spec, bridge=kind if kind in BRIDGES else None), game)
+
+
+def _windows_program(word: str) -> str:
+    """There `bot` and `./bot` both run ./bot.exe, which is the file to be captured."""
+    names = [word] if word.lower().endswith(_PROGRAMS) else [word + end for end in _PROGRAMS]
+    if (name := next(filter(_is_file, names), None)) is None:
+        return word
+    return name if os.path.dirname(name) else f"./{name}"  # noqa: PTH120
 
 
 def _absolute(text: str) -> Path:
