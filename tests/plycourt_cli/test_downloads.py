@@ -207,6 +207,7 @@ def nested(depth):
 BAD_CONTENTS = {
     "climbs": ({"../../../planted.py": BOT}, "leads out of its folder"),
     "climbs on Windows": ({"a\\..\\..\\..\\planted.py": BOT}, "leads out of its folder"),
+    "another drive": ({"a/D:planted.py": BOT}, "leads out of its folder"),
     "link": ({entry("x", external_attr=stat.S_IFLNK << 16): "../ann"}, "x is a link"),
     "many": (dict.fromkeys(map(str, range(1001)), ""), "over the limit of 1,000 files and 100MB"),
     "large": ({"zeros": lambda: bytes(101 * 10**6)}, "over the limit of 1,000 files and 100MB"),

@@ -133,16 +133,17 @@ def _members(zipped: ZipFile) -> list[Member]:
         folders = (member.parts[:depth] for depth in range(MOST_FOLDERS_DEEP))
         return not any(map(is_clutter, member.parts)) and environments.isdisjoint(folders)
 
-    return [member for member in listed if member.parts and (_climbs(member) or is_wanted(member))]
+    return [m for m in listed if m.parts and (_climbs(m.parts) or is_wanted(m))]
 
 
-def _climbs(member: Member) -> bool:
-    return ".." in member.parts or bool(PureWindowsPath(member.info.filename).anchor)
+def _climbs(parts: Sequence[str]) -> bool:
+    """On Windows, a part like D:x starts the path afresh wherever it stands."""
+    return any(part == ".." or PureWindowsPath(part).anchor for part in parts)
 
 
 def _by_item(members: Sequence[Member]) -> dict[tuple[str, ...], list[Member]]:
     """By the file or folder that they are of, below any folders that wrap the whole."""
-    files = [m.parts[:-1] for m in members if not (_climbs(m) or m.info.is_dir())]
+    files = [m.parts[:-1] for m in members if not (_climbs(m.parts) or m.info.is_dir())]
     wrapper = tuple(commonprefix(files))  # noqa: RUF071 - these are lists of parts
     items = defaultdict(list)
     for member in members:
@@ -155,7 +156,7 @@ def _check(members: Sequence[Member], allowance: Allowance) -> None:
     """Sizes can be believed, as zipfile reads no further than an entry says that it goes."""
     for member in members:
         info, name = member.info, shorten(member.info.filename, 100)
-        if _climbs(member):
+        if _climbs(member.parts):
             raise InputError(f"the path {name} leads out of its folder")
         if stat.S_ISLNK(info.external_attr >> 16):
             raise InputError(f"{name} is a link")
@@ -181,7 +182,7 @@ def _write(zipped: ZipFile, members: Sequence[Member], target: Path) -> None:
 def _stand_in(target: Path, top: tuple[str, ...], is_folder: bool) -> Path | None:
     """Something under the refused item's name, if that is safe, so that its owner is found."""
     path = target.joinpath(*top)
-    if ".." in top or not path.is_relative_to(target) or PureWindowsPath(*top).anchor:
+    if _climbs(top) or not path.is_relative_to(target):
         return None
     try:
         (path if is_folder else path.parent).mkdir(parents=True, exist_ok=True)
