@@ -169,7 +169,8 @@ def test_the_strong_agents_keep_to_their_time() -> None:
 
 
 def test_the_study() -> None:
-    cmd("plycourt study --depth 3 > shown.txt")
+    """With short matches, since under Wine each reading of an agent's CPU time takes over 1 ms."""
+    cmd("plycourt study --depth 3 --openings 1 --repeats 1 --grade-time 1s > shown.txt")
     for text in (read("shown.txt"), read("study-1/transcript.txt")):
         assert "The two algorithms do exactly the same work" in text
         assert "│" in text
