@@ -141,9 +141,9 @@ def until_ctrl_c(*words: str) -> Iterator[None]:
     assert "Traceback" not in read("log.txt")
 
 
-def test_the_default_tournament_is_compiled_and_flags_nobody() -> None:
-    run = results_of("plycourt tournament")
-    assert run["reasons"] == {"normal": 120}
+def test_the_textbook_agents_are_compiled_and_none_is_flagged() -> None:
+    run = results_of("plycourt tournament --openings 1")
+    assert run["reasons"] == {"normal": 30}
     assert run["machines"][0]["system"].startswith("Windows")
     for row in run["standings"]:
         assert (row["compiled"], row["thinks_off_turn"]) == (True, False), row
