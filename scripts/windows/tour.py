@@ -45,7 +45,7 @@ for line in sys.stdin:
 SOCKET_BOT = """
 import json, os
 from websockets.sync.client import connect
-with connect(os.environ["PLYCOURT_URL"], proxy=None) as socket:
+with connect(os.environ["PLYCOURT_URL"], subprotocols=["plycourt.v1"], proxy=None) as socket:
     socket.send(json.dumps({"type": "hello", "token": os.environ["PLYCOURT_TOKEN"]}))
     for message in map(json.loads, socket):
         if message["type"] == "start":
