@@ -35,6 +35,7 @@ PAGES = [
 NOTHING_TO_RUN = {
     "docs/benchmarks.md": "its commands take minutes each, and time things",
     "docs/league.md": "its commands need a server, so tests/league/test_hosting.py runs them",
+    "docs/platforms.md": "its commands need Windows",
     "examples/javascript/README.md": "it installs a package",
 }
 BLOCK = re.compile(r"(?ms)^(?:<!-- Not run: ([^\n]+) -->\n)?```(\w*)\n(.*?)^```$")
