@@ -26,9 +26,8 @@ def make_shown_run(path):
         )
         changes = {"moves": ["a1"], "reason": "illegal_move", "faults": [fault], "second": WORST}
         forfeit = structs.replace(first, id=FORFEITED, pair=GAMES, sides="X", **changes)
-        results.add(
-            GameRecord(forfeit, [], ("X's chatter", SECRET)), [Notice("note", SECRET, WORST)]
-        )
+        record = GameRecord(forfeit, [], ("X's chatter", SECRET))
+        results.add(record, notices=[Notice("note", SECRET, WORST)])
         solved = [("draw", "b2"), ("win", "b1"), ("loss", None), ("win", "c1")]
         grades = {
             position_key(parse_game("tictactoe"), first.moves[:plies]): SolvedPosition(*grade)

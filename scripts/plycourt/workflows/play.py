@@ -162,4 +162,4 @@ def save(path: Path, setup: Setup, record: GameRecord) -> None:
     config = RunConfig(game=game, entrants=setup.players, plan=Casual(), seed=seed)
     create_results(path, config)
     with write_results(path) as results:
-        results.add(record, [])
+        results.add(record)

@@ -150,16 +150,12 @@ class Results:
         with explained(self.path):
             return {position: msgspec.json.decode(grade, type=kind) for position, grade in rows}
 
-    def add(self, record: GameRecord, notices: Iterable[Notice] = ()) -> None:
+    def add(self, *records: GameRecord, notices: Iterable[Notice] = ()) -> None:
         """One transaction, so a game is in the file whole or not at all."""
-        r = record.result
-        game = (r.id, r.pair, r.game, r.first, r.second, to_json(r.opening), to_json(r.moves))
-        ending = (r.winner, r.reason, to_json(r.faults), to_json(r.usage), r.host, r.round, r.sides)
+        games, logs = [_game_row(r.result) for r in records], [*map(_log_row, records)]
         with self._writing():
-            self._db.execute(f"INSERT INTO games VALUES (?{',?' * 13})", game + ending)
-            frames = record.frames and to_json(record.frames)
-            log = (r.id, to_json(record.log), *record.output, frames)
-            self._db.execute("INSERT INTO logs VALUES (?,?,?,?,?)", log)
+            self._db.executemany(f"INSERT INTO games VALUES (?{',?' * 13})", games)
+            self._db.executemany("INSERT INTO logs VALUES (?,?,?,?,?)", logs)
             self._add_notices(notices)
 
     def add_grades(self, game: str, grades: Mapping[str, object]) -> None:
@@ -243,6 +239,16 @@ class Results:
             self._database.prepare_to_write()
             with self._db:
                 yield
+
+
+def _game_row(r: GameResult) -> tuple[object, ...]:
+    game = (r.id, r.pair, r.game, r.first, r.second, to_json(r.opening), to_json(r.moves))
+    return *game, r.winner, r.reason, to_json(r.faults), to_json(r.usage), r.host, r.round, r.sides
+
+
+def _log_row(record: GameRecord) -> tuple[object, ...]:
+    frames = record.frames and to_json(record.frames)
+    return record.result.id, to_json(record.log), *record.output, frames
 
 
 def _result(row: Sequence[Any]) -> GameResult:

@@ -1,5 +1,6 @@
 """Playing a run's games on this machine."""
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from plycourt_server.referee.pool import START_SECONDS
 from plycourt_server.referee.referee import Referee, open_referee
 from plycourt_server.system import this_machine, usable_cores
 from plycourt_server.tournament.run import ActiveRun
+from plycourt_server.tournament.saving import Deliver, saving
 
 MOST_CONCURRENCY = 256
 
@@ -40,16 +42,17 @@ class LocalExecutor:
             referee = await stack.enter_async_context(open_referee(run.feed, self.start_seconds))
             if self.open_server is not None:
                 await stack.enter_async_context(self.open_server(run, referee))
-            async with trio.open_nursery() as nursery:
+            busy = Counter[str]()
+            async with saving(run) as deliver, trio.open_nursery() as nursery:
                 room = referee.pool.capacity(run.config.entrants) // 2
                 games = _within_file_limit(self.concurrency or usable_cores(), room, referee)
                 if self.slots:
                     self.slots.total_tokens = games
                 for _ in range(games):
-                    nursery.start_soon(_play_on, run, referee, self.slots)
+                    nursery.start_soon(_play_on, run, referee, busy, deliver, self.slots)
                 if self.concurrency is None and await _moves_take_no_time(run):
                     for _ in range(games, min(QUICK_CONCURRENCY, room)):
-                        nursery.start_soon(_play_on, run, referee)
+                        nursery.start_soon(_play_on, run, referee, busy, deliver)
             run.scoreboard.finish()
 
 
@@ -63,12 +66,20 @@ def _within_file_limit(wanted: int, room: int, referee: Referee) -> int:
 
 
 async def _play_on(
-    run: ActiveRun, referee: Referee, slots: trio.CapacityLimiter | None = None
+    run: ActiveRun,
+    referee: Referee,
+    busy: Counter[str],
+    deliver: Deliver,
+    slots: trio.CapacityLimiter | None = None,
 ) -> None:
-    while batch := await run.take():
+    """`busy` counts the games that each entrant is in."""
+    while batch := await run.take(busy=busy.keys()):
+        players = Counter([batch[0].first.name, batch[0].second.name])
+        busy += players
         async with slots or nullcontext():
             record = await referee.play(batch[0])
-        await run.deliver(record)
+        busy -= players
+        await deliver(record)
 
 
 async def _moves_take_no_time(run: ActiveRun) -> bool:

@@ -1,9 +1,9 @@
 """A run under way: it hands out the games still to play, and saves what comes back."""
 
 import math
-from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from contextlib import suppress
+from functools import partial
 from typing import Protocol
 
 import trio
@@ -15,8 +15,10 @@ from plycourt_server.model.entrant import Fixture
 from plycourt_server.model.events import Feed, GameSaved, Notice
 from plycourt_server.model.machine import Machine
 from plycourt_server.store.results import Results
-from plycourt_server.tournament.schedule import SavedGames
+from plycourt_server.tournament.schedule import BLOCK, SavedGames
 from plycourt_server.tournament.scoreboard import Scoreboard
+
+LOOK_AHEAD = 2 * BLOCK**2  # games; a block's worth has some between entrants who are free
 
 
 class ActiveRun:
@@ -33,7 +35,7 @@ class ActiveRun:
         self.feed = Feed(self.scoreboard.read)
         self.feed.on_notice(lambda notice: self._notices.append(notice))
         self._fixtures = self.scoreboard.schedule.fixtures(saved)
-        self._given_back: deque[Fixture] = deque()
+        self._due: list[Fixture] = []  # given back, or drawn from the schedule ahead of time
         self._out: set[int | None] = set()
         self._notices: list[Notice] = []
         self._saving = trio.CapacityLimiter(1)
@@ -43,11 +45,15 @@ class ActiveRun:
     def is_over(self) -> bool:
         return self.scoreboard.complete and not self._out
 
-    async def take(self, most: int = 1) -> list[Fixture]:
-        """Up to `most` games that nobody else holds. It waits for some, unless the run is over."""
+    async def take(self, most: int = 1, busy: Set[str] = frozenset()) -> list[Fixture]:
+        """Up to `most` games that nobody else holds. It waits for some, unless the run is over.
+
+        Where the order is free, games without the `busy` entrants come first. Each of those would
+        need a second process, or if it is remote, be waited for.
+        """
         while not self.is_over:
             batch: list[Fixture] = []
-            while len(batch) < most and (fixture := self._next()):
+            while len(batch) < most and (fixture := self._next(busy)):
                 batch.append(fixture)
                 self._out.add(fixture.id)
             if batch:
@@ -59,16 +65,18 @@ class ActiveRun:
         """Return games that were taken and will not be delivered."""
         for fixture in fixtures:
             self._out.discard(fixture.id)
-            self._given_back.append(fixture)
+            self._due.append(fixture)
         self.wake()
 
-    async def deliver(self, record: GameRecord) -> None:
-        """Save a game, off the loop. It counts as finished only once it is in the file."""
+    async def deliver(self, *records: GameRecord) -> None:
+        """Save games, off the loop. One counts as finished only once it is in the file."""
         notices, self._notices = self._notices, []
         with trio.CancelScope(shield=True):
-            await trio.to_thread.run_sync(self.results.add, record, notices, limiter=self._saving)
+            save = partial(self.results.add, *records, notices=notices)
+            await trio.to_thread.run_sync(save, limiter=self._saving)
+        for record in records:
             self.feed.publish(GameSaved(record))
-        self._out.discard(record.result.id)
+            self._out.discard(record.result.id)
         self.wake()
 
     async def amend(self, config: RunConfig) -> None:
@@ -95,8 +103,14 @@ class ActiveRun:
         while self.scoreboard.played < games and not self.is_over:
             await self._progress.wait()
 
-    def _next(self) -> Fixture | None:
-        return self._given_back.popleft() if self._given_back else next(self._fixtures, None)
+    def _next(self, busy: Set[str]) -> Fixture | None:
+        has_choice = 0 < len(busy) <= len(self.config.entrants) - 2
+        wanted = LOOK_AHEAD if has_choice and not self.scoreboard.schedule.is_adaptive else 1
+        while len(self._due) < wanted and (fixture := next(self._fixtures, None)):
+            self._due.append(fixture)
+        ahead = enumerate(self._due[:wanted])
+        free = (place for place, f in ahead if busy.isdisjoint((f.first.name, f.second.name)))
+        return self._due.pop(next(free, 0)) if self._due else None
 
     def wake(self) -> None:
         """Have those that wait for a game ask the schedule again."""

@@ -66,6 +66,9 @@ class Schedule(ABC):
     """Whether it may have more games later, when it has none now."""
     most_in_play = math.inf
     """How many games can be out before the next depends on their results."""
+    is_adaptive = True
+    """Whether any result may change what is worth playing next. If not, the games that it has
+    yielded may be played in any order, and saved a moment late."""
 
     def __init__(self, config: RunConfig) -> None:
         self.config = config
@@ -148,6 +151,8 @@ class Schedule(ABC):
 class FixedSchedule(Schedule):
     """One that no result changes."""
 
+    is_adaptive = False
+
     @abstractmethod
     def blocks(self) -> Iterator[list[Pairing]]: ...
 
@@ -211,6 +216,8 @@ class SwissRound(NamedTuple):
 
 
 class SwissSchedule(Schedule):
+    is_adaptive = False  # a round is paired only once the one before is over
+
     def __init__(self, config: RunConfig) -> None:
         super().__init__(config)
         self._games_a_round = len(config.entrants) // 2 * 2 * len(config.openings)

@@ -1,0 +1,36 @@
+"""Saving finished games without keeping the next ones waiting."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+
+import trio
+
+from plycourt_protocol.records import GameRecord
+from plycourt_server.tournament.run import ActiveRun
+
+# A transaction costs as much as several quick moves, so the games of a moment share one.
+SAVE_SECONDS = 0.05
+MOST_UNSAVED = 100  # games; past that, play waits for the disk
+
+Deliver = Callable[[GameRecord], Awaitable[None]]
+
+
+@asynccontextmanager
+async def saving(run: ActiveRun) -> AsyncIterator[Deliver]:
+    """The way to deliver a game. Unless the schedule needs its result, the next does not wait."""
+    if run.scoreboard.schedule.is_adaptive:
+        yield run.deliver
+        return
+    finished, unsaved = trio.open_memory_channel[GameRecord](MOST_UNSAVED)
+
+    async def save() -> None:
+        with trio.CancelScope(shield=True):  # a run that is stopped keeps its finished games
+            async for first in unsaved:
+                await trio.sleep(SAVE_SECONDS)
+                more = range(unsaved.statistics().current_buffer_used)
+                await run.deliver(first, *(unsaved.receive_nowait() for _ in more))
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(save)
+        with finished:
+            yield finished.send
