@@ -150,6 +150,16 @@ def shared_memory_total(pids: Collection[int]) -> int:
     return total
 
 
+def private_memory(pids: Collection[int]) -> int:
+    """What processes hold apart from files, such as libraries, that others map too. It is quick."""
+    total = 0
+    for pid in pids:
+        with suppress(*GONE):
+            memory = psutil.Process(pid).memory_info()
+            total += memory.rss - getattr(memory, "shared", 0)
+    return total
+
+
 def find_program(word: str, folder: str | None) -> str | None:
     """The file that a command's first word names, for a command that runs in `folder`."""
     is_path = os.path.dirname(word)  # noqa: PTH120 - Path would drop a leading ./

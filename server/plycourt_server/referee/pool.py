@@ -370,20 +370,17 @@ class Pool:
         while True:
             await self._clock.needed()
             await trio.sleep(PATROL_SECONDS)
-            await self._rest_the_idle()
+            self._rest_the_idle()
             busy = [seat for seat in self.launched if seat.process and seat not in self._idle]
             follow_families([_process(seat).meter for seat in busy])
             for seat in busy:
                 await self._weigh(seat)
 
-    async def _rest_the_idle(self) -> None:
+    def _rest_the_idle(self) -> None:
         """Paused, an agent with no game takes no CPU time from those that have one."""
         for seat in [seat for seat, weight in self._idle.items() if weight is None]:
-            pids = _process(seat).meter.pids
-            weight = await trio.to_thread.run_sync(system.shared_memory_total, pids)
-            if seat in self._idle:
-                self._idle[seat] = weight
-                _process(seat).set_paused(True)
+            self._idle[seat] = system.private_memory(_process(seat).meter.pids)
+            _process(seat).set_paused(True)
         while sum(filter(None, self._idle.values())) > WARM_BYTES:
             self._retire(self._least_needed())
 
