@@ -122,16 +122,6 @@ def working_folder(spec: AgentSpec) -> Path:
     return own_place(spec.files[0].parent) if spec.files else Path.cwd()
 
 
-def own_python(text: str) -> tuple[Path, AgentSpec] | None:
-    """The main file and the options of a bot with `python=`, which needs no game to be told."""
-    head = _head(text)
-    if _split_kind(head)[0]:
-        return None
-    path = _absolute(head)
-    spec = _parse_bot(text, head, path)
-    return (main_file(path) if path.is_dir() else path, spec) if spec.options["python"] else None
-
-
 def find_parameter(spec: AgentSpec, game: Game, name: str) -> Parameter:
     """Raises `InputError`."""
     return parameter_named(name, *_source(spec, game))

@@ -7,7 +7,6 @@ import json
 import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
-from pathlib import Path
 
 
 class Lender:
@@ -21,27 +20,18 @@ class Lender:
         return None if folder is None else PathFinder.find_spec(name, [folder])
 
 
-def play(options: str, file: str) -> None:
-    from plycourt_agents.adapters.as_entered import own_place
-    from plycourt_agents.adapters.bot import BotPlayer
-    from plycourt_agents.adapters.user_files import UserFile
+def play(text: str) -> None:
+    from plycourt_agents.adapters.bot import read_entered
     from plycourt_agents.client.direct_socket import TEXT
-    from plycourt_agents.client.launched import Encoding, play_for_launcher
-    from plycourt_protocol.games.interface import Game
+    from plycourt_agents.client.launched import Encoding, play_bot
 
-    root = Path.cwd()
-
-    def load(game: Game, varied: dict[str, str]) -> BotPlayer:
-        os.chdir(own_place(Path(file).parent))
-        own, settings = json.loads(options)
-        return BotPlayer(UserFile(Path(file), root, settings | varied), game, own)
-
-    play_for_launcher(load, Encoding(TEXT, lambda sent: json.dumps(sent).encode(), json.loads))
+    encoding = Encoding(TEXT, lambda sent: json.dumps(sent).encode(), json.loads)
+    play_bot(*read_entered(text), encoding)
 
 
 if __name__ == "__main__":
     sys.meta_path.insert(0, Lender())
-    play(sys.argv.pop(), sys.argv.pop())
+    play(sys.argv.pop())
 elif __name__ == "__mp_main__":
     sys.meta_path.insert(0, Lender())
     from plycourt_agents.adapters.user_files import import_parents_file

@@ -1,7 +1,6 @@
 """The errors that reach a user as a message instead of a traceback."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 
 class PlycourtError(Exception):
@@ -35,6 +34,8 @@ class ProtocolError(PlycourtError):
 
 def unknown(what: str, given: str, choices: Iterable[str]) -> InputError:
     """The error for a name that is none of `choices`, with the nearest one suggested."""
+    from difflib import get_close_matches  # here, to spare every agent's start
+
     names = list(choices)
     message = f'unknown {what} "{given}"'
     if not names:

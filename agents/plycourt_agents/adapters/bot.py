@@ -5,13 +5,13 @@ This and all that it imports need only Python itself, from 3.10 on, since a bot 
 
 import os
 import random
-import shutil
+import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from plycourt_agents.adapters.agent_files import files_of, hidden_neighbours
 from plycourt_agents.adapters.choose_move import ChooseMove
@@ -24,21 +24,21 @@ from plycourt_agents.adapters.interfaces import (
     interface_of,
     uses_the_queue,
 )
-from plycourt_agents.adapters.kaggle import Kaggle
 from plycourt_agents.adapters.sources import imported_modules, parse
-from plycourt_agents.adapters.udacity import Udacity
-from plycourt_agents.adapters.udacity_queue import UdacityQueue
+from plycourt_agents.adapters.submissions import main_file
 from plycourt_agents.adapters.user_files import UserFile
 from plycourt_agents.player import Budget, Choice
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game, State
-from plycourt_protocol.options import Option, one_of
+from plycourt_protocol.options import SET, Option, one_of, read_options, split_options
 
 LOADING_SEED = 0  # so that a table of random keys is the same in every process
 
 
 def _find_python(text: str) -> str:
     """An interpreter's path or name, or its environment's folder. Links are not followed."""
+    import shutil
+
     given = os.path.expanduser(text)  # noqa: PTH111
     inside = (os.path.join(given, *inner) for inner in _PYTHON_IN_A_FOLDER)  # noqa: PTH118
     found = next(filter(None, map(shutil.which, (*inside, given))), None) if text else None
@@ -56,6 +56,17 @@ BOT_OPTIONS = (
     Option("interface", one_of(*INTERFACES), None, "plycourt, kaggle or udacity, if misjudged"),
     Option("player", str, None, "the class to play, in a Udacity agent"),
 )
+
+
+def read_entered(text: str) -> tuple[UserFile, dict[str, Any]]:
+    """The file and options of `./NAME.py` or `.`, as a bot is known once it has entered."""
+    heads = [text[: found.start()] for found in re.finditer(",|$", text)]
+    head = next(filter(os.path.exists, reversed(heads)), heads[0])  # a name may hold commas
+    _, given = split_options(text[len(head) :])
+    settings = {key[len(SET) :]: given.pop(key) for key in list(given) if key.startswith(SET)}
+    folder = Path.cwd()
+    file = UserFile(main_file(folder) if head == "." else folder / head, folder, settings)
+    return file, read_options(head, given, BOT_OPTIONS)
 
 
 def check_bot(path: Path, game: Game, options: Mapping[str, Any]) -> str:
@@ -84,14 +95,7 @@ class BotPlayer:
             with suppress(ImportError):  # imported in a function, it would be unseeded and timed
                 import_module("numpy")
         _seed_everything(LOADING_SEED)
-        self._adapter: ChooseMove | Kaggle | Udacity | UdacityQueue
-        if interface == KAGGLE:
-            self._adapter = Kaggle(main, game)
-        elif interface == UDACITY:
-            edition = UdacityQueue if uses_the_queue(path) else Udacity
-            self._adapter = edition(main, game, options["player"])
-        else:
-            self._adapter = ChooseMove(main, game)
+        self._adapter = _adapter_for(interface, main, game, options["player"])
         self.notes += self._adapter.notes
 
     def new_game(self, seed: int) -> None:
@@ -101,6 +105,27 @@ class BotPlayer:
 
     def choose(self, state: State, budget: Budget) -> Choice:
         return self._adapter.choose(state, budget)
+
+
+class Adapter(Protocol):
+    @property
+    def notes(self) -> Sequence[str]: ...
+    def new_game(self) -> None: ...
+    def choose(self, state: State, budget: Budget) -> Choice: ...
+
+
+def _adapter_for(interface: str, main: UserFile, game: Game, player: str | None) -> Adapter:
+    """Each is imported only by the bots that need it."""
+    if interface == KAGGLE:
+        from plycourt_agents.adapters.kaggle import Kaggle
+
+        return Kaggle(main, game)
+    if interface == UDACITY:
+        from plycourt_agents.adapters.udacity import Udacity
+        from plycourt_agents.adapters.udacity_queue import UdacityQueue
+
+        return (UdacityQueue if uses_the_queue(main.path) else Udacity)(main, game, player)
+    return ChooseMove(main, game)
 
 
 def _seed_everything(seed: int) -> None:

@@ -27,7 +27,8 @@ class DirectSocket:
         place = os.environ[URL_VARIABLE].removeprefix("ws://")
         host, _, port = place.partition(":")
         self._kind = kind
-        self._sock = socket.create_connection((host, int(port)), timeout=None)
+        self._sock = socket.socket()
+        self._sock.connect((host, int(port)))
         self._sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._stream = self._sock.makefile("rb")
         self._sock.sendall(

@@ -11,7 +11,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple, NoReturn
 
-from plycourt_agents.adapters.user_files import explain_failure
+from plycourt_agents.adapters.as_entered import own_place
+from plycourt_agents.adapters.bot import BotPlayer
+from plycourt_agents.adapters.user_files import UserFile, explain_failure
 from plycourt_agents.client.direct_socket import DirectSocket
 from plycourt_agents.native.interface import BEFORE_COMPILING
 from plycourt_agents.player import NO_LIMITS, Budget, Choice, NotAMove, Player
@@ -103,6 +105,14 @@ class AgentClient:
 
     def _go_to(self, start: State) -> None:
         self._moves, self._played, self._state = [], [], start
+
+
+def play_bot(file: UserFile, options: dict[str, Any], encoding: Encoding) -> NoReturn:
+    def load(game: Game, varied: dict[str, str]) -> Player:
+        os.chdir(own_place(file.path.parent))
+        return BotPlayer(file._replace(settings={**file.settings, **varied}), game, options)
+
+    play_for_launcher(load, encoding)
 
 
 def play_for_launcher(load: Load, encoding: Encoding) -> NoReturn:
