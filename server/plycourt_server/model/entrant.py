@@ -81,6 +81,11 @@ class Entrant(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.command[-1].partition(head)[2] if head and not self.is_program else ""
 
     @property
+    def is_ours(self) -> bool:
+        """Whether it plays through our own client, on this machine."""
+        return not (self.is_remote or self.is_program)
+
+    @property
     def has_user_code(self) -> bool:
         return bool(self.files or self.problem) or self.is_program
 

@@ -7,7 +7,7 @@ A sandbox is filled from the copy, and so never sees the user's folder.
 """
 
 # Unlike Path's methods, os.path takes a file that is forbidden for one that is not there.
-# ruff: noqa: PTH110, PTH112
+# ruff: noqa: PTH110, PTH112, PTH118
 
 import os
 import shutil
@@ -151,11 +151,13 @@ def _stamp(path: str) -> object:
 def _own_folder(entrant: Entrant) -> str | None:
     """None if it is not to be used, or if the agent has been moved out of it with its data."""
     folder = entrant.folder or "."
-    if entrant.private or not os.path.isdir(Path(folder, entrant.files[0]).parent):
+    if entrant.private:
         return None
-    gone = (name for name in entrant.files if not os.path.exists(Path(folder, name)))
-    moved = not os.path.exists(Path(folder, entrant.files[0]))
-    return None if moved and any(not name.lower().endswith(".py") for name in gone) else folder
+    if os.path.exists(main := os.path.join(folder, entrant.files[0])):
+        return folder
+    gone = (name for name in entrant.files if not os.path.exists(os.path.join(folder, name)))
+    data_is_gone = any(not name.lower().endswith(".py") for name in gone)
+    return folder if os.path.isdir(Path(main).parent) and not data_is_gone else None
 
 
 def _place(name: str) -> str:

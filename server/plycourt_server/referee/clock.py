@@ -6,6 +6,7 @@ they think on. It matters only if a reply was waiting to be read, so just the la
 """
 
 import math
+from typing import NamedTuple
 
 import trio
 
@@ -18,6 +19,14 @@ TOLERANCE = 0.005  # a beat this late is ordinary scheduling
 SUSPEND_SECONDS = 1.0
 REST_SECONDS = 1.0  # unused, before the heartbeat stops
 TOLD_SECONDS = 5.0  # a suspend this long gets a notice, whether or not any game is timed
+
+
+class Reading(NamedTuple):
+    now: float
+    suspended: float
+    """How long the referee has been suspended in all, which `now` leaves out."""
+    stall: float
+    """How long a reply may have been waiting, because the referee was too busy to read."""
 
 
 class FairClock:
@@ -46,19 +55,17 @@ class FairClock:
             await self._wanted.wait()
 
     def now(self) -> float:
-        return trio.current_time() - self.suspended()
+        return self.read().now
 
     def suspended(self) -> float:
-        """How long the referee has been suspended in all."""
-        late = trio.current_time() - self._due
-        return self._suspended + (late if late > SUSPEND_SECONDS else 0.0)
+        return self.read().suspended
 
-    def stall(self) -> float:
-        """How long a reply may now have been waiting, because the referee was too busy to read."""
-        now = trio.current_time()
-        if now - self._due > SUSPEND_SECONDS:
-            return 0.0
-        return max(0.0, now - min(self._due, self._was_due))
+    def read(self) -> Reading:
+        time = trio.current_time()
+        if (late := time - self._due) > SUSPEND_SECONDS:
+            return Reading(time - self._suspended - late, self._suspended + late, 0.0)
+        stall = max(0.0, late, time - self._was_due)
+        return Reading(time - self._suspended, self._suspended, stall)
 
     async def beat(self, feed: Feed) -> None:
         while True:

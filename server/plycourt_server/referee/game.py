@@ -71,6 +71,7 @@ class GameInPlay:
         self.reason: Reason | None = None
         """None while the game goes on."""
         self.state: State
+        self.to_move: Side
         self.last: Square | None
         self._sides: str
         self._replay()
@@ -80,21 +81,19 @@ class GameInPlay:
     def is_over(self) -> bool:
         return self.reason is not None
 
-    @property
-    def to_move(self) -> Side:
-        return side_to_move(self.rules, self.state)
-
     def turn(self, turn_id: int) -> Turn:
         rules, side = self.rules, self.to_move
         if isinstance(rules, ExternalGame):
             self._offered = rules.named_moves(self.state)
         else:
             self._offered = {self._name(move): move for move in rules.legal_moves(self.state)}
+        # Our own client follows the moves, and drawing a board is among the dearer parts of a turn.
+        is_ours, state = self.fixture.entrant(side).is_ours, self.state
         return Turn(
             id=turn_id,
             side=side,
             moves=self.moves.copy(),
-            board=rules.grid(self.state) or text_of(rules, self.state).split("\n"),
+            board=[] if is_ours else rules.grid(state) or text_of(rules, state).split("\n"),
             legal_moves=list(self._offered),
             limits=self.accounts[side].turn_limits(),
             setup=self.fixture.setup,
@@ -136,6 +135,7 @@ class GameInPlay:
         self._offered = {}
         self.last = self.rules.square(self.state, move)
         self.state = self.rules.result(self.state, move)
+        self.to_move = side_to_move(self.rules, self.state)
         return self._see_if_finished()
 
     def forfeit(self, side: Side, offence: Offence, cost: Cost | None = None) -> None:
@@ -228,6 +228,7 @@ class GameInPlay:
         *earlier, (self.state, self.last) = walk(
             self.rules, self.moves, read_board(self.rules, setup) if setup else None
         )
+        self.to_move = side_to_move(self.rules, self.state)
         self._sides = "".join(side_to_move(self.rules, state) for state, _ in earlier)
 
     def _see_if_finished(self) -> None:

@@ -236,7 +236,6 @@ def _calling_off(game: GameInPlay) -> End | None:
 
 def _start(fixture: Fixture, side: Side, aids: Aids | None) -> Start:
     rules, entrant = parse_game(fixture.game, fixture.rules), fixture.entrant(side)
-    is_ours = not (entrant.is_remote or entrant.is_program)
     return Start(
         game_id=fixture.id,
         game=fixture.game,
@@ -247,7 +246,7 @@ def _start(fixture: Fixture, side: Side, aids: Aids | None) -> Start:
         seed=fixture.seeds[SIDES.index(side)],
         limits=entrant.limits,
         allows=aids.allows if aids else [],
-        rules=(fixture.rules or source_of(fixture.game)) if is_ours else None,
+        rules=(fixture.rules or source_of(fixture.game)) if entrant.is_ours else None,
         settings=dict(entrant.settings) or None,
     )
 

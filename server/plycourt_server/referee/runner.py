@@ -81,8 +81,7 @@ class GameRunner:
         self._cpu_seen: dict[Side, float] = {}
         self._plies = math.inf
         self._turn: Turn
-        self._began = clock.now()
-        self._suspended = clock.suspended()
+        self._began, self._suspended, _ = clock.read()
         self._away_since = math.inf
         self._alarm = trio.CancelScope()
         self._hint: trio.CancelScope | None = None
@@ -153,8 +152,8 @@ class GameRunner:
             self._meters[side].glance()
             game.accounts[side].charge_off_turn(self._take_cpu(side))
         self._turn = game.turn(self._seats[side].next_turn_id())
-        self._began, self._away_since = self._clock.now(), math.inf
-        self._suspended = self._clock.suspended()
+        self._began, self._suspended, _ = self._clock.read()
+        self._away_since = math.inf
         self._seats[side].ask(self._turn)
 
     def _time_to_wait(self) -> float:
@@ -173,7 +172,7 @@ class GameRunner:
     def _judge(self, side: Side, news: News) -> None:
         if isinstance(news, Move):
             if not self._forgive(news):
-                self._game.play(news, self._cost(side, self._excused_delay(side)))
+                self._game.play(news, self._cost(side, self._seconds_to_reply(side)))
         elif isinstance(news, Resign):
             self._game.resign(side)
         elif isinstance(news, Undo | Hint):
@@ -197,11 +196,11 @@ class GameRunner:
                 self._game.forfeit(side, seat.offence, cost)
 
     def _rule_on_silence(self) -> None:
-        side, now, cpu = self._turn.side, self._clock.now(), None
+        side, (now, _, stall), cpu = self._turn.side, self._clock.read(), None
         if meter := self._meters.get(side):
             meter.read()
             cpu = meter.cpu - self._cpu_seen[side]
-        offence = self._game.accounts[side].overrun(now - self._began - self._clock.stall(), cpu)
+        offence = self._game.accounts[side].overrun(now - self._began - stall, cpu)
         if self._seats[side].link is None and (offence or now - self._away_since >= REJOIN_SECONDS):
             lost = "they lost their" if self._seats[side].person else "it lost its"
             offence = Offence("disconnect", f"{lost} connection and did not return in time")
@@ -209,18 +208,18 @@ class GameRunner:
             self._game.forfeit(side, offence, self._cost(side))
             self._go_on()
 
-    def _excused_delay(self, side: Side) -> float:
-        """How long the reply now being read was kept waiting by the referee."""
-        delay, link = self._clock.stall(), self._seats[side].link
+    def _seconds_to_reply(self, side: Side) -> float:
+        """Less the time that the reply now being read was kept waiting by the referee."""
+        (now, suspended, delay), link = self._clock.read(), self._seats[side].link
         if delay and link is not None:
             delay = min(delay, link.unread_seconds())
-        spared = delay + self._clock.suspended() - self._suspended
+        spared = delay + suspended - self._suspended
         if spared > LARGE_DELAY and self._game.accounts[side].limits.timed:
             self._feed.notice(HELD_UP)
-        return delay
+        return now - self._began - delay
 
-    def _cost(self, side: Side, excused: float = 0.0) -> Cost:
-        seconds = max(0.0, self._clock.now() - self._began - excused)
+    def _cost(self, side: Side, seconds: float | None = None) -> Cost:
+        seconds = max(0.0, self._clock.now() - self._began if seconds is None else seconds)
         if side not in self._meters:
             return Cost(seconds)
         self._meters[side].read()
