@@ -111,6 +111,8 @@ class ConnectFour(NamedTuple):
 
     def legal_moves(self, state: ConnectFourState) -> Sequence[int]:
         free_tops = 0 if state.lines else self.empty(state) >> self.rows - 1
+        if free_tops & self.bottom == self.bottom:  # the usual case, in which no column is full
+            return moves_in((1 << self.cols) - 1, self.order)
         places = 0
         for place in range(self.cols):
             col = self.order >> 4 * place & 15
