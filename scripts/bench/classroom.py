@@ -1,22 +1,29 @@
-"""A class's folder of bots that answer at once, five of them broken, in one round robin."""
+"""A class's folder of bots that answer at once, in one round robin.
+
+With five of them broken, every forfeit must be explained. With all of them sound, the whole
+command is timed against that for two of them playing as many games.
+"""
 
 import argparse
 import json
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
 
 import psutil
 
-from bench.common import PLYCOURT, Targets
+from bench.common import PLYCOURT, Targets, measured
 
 MOST_SECONDS = 300
 MOST_BYTES = 2 * 10**9
+MOST_SLOWDOWN = 1.25
 SAMPLE_SECONDS = 1.0
 LIMITS = ("--move-time", "500ms", "--memory-limit", "100MB")
 COMMAND = ("tournament", "class", "--openings", "0", "--json", *LIMITS)
@@ -34,12 +41,12 @@ BROKEN = {
 }
 
 
-def write_class(folder: Path, bots: int) -> None:
+def write_class(folder: Path, bots: int, broken: Collection[str] = BROKEN) -> None:
     """Every third working bot has a subfolder, and imports from beside it."""
     folder.mkdir()
-    for name, (source, _, _) in BROKEN.items():
-        (folder / f"{name}.py").write_text(source)
-    for number in range(bots - len(BROKEN)):
+    for name in broken:
+        (folder / f"{name}.py").write_text(BROKEN[name][0])
+    for number in range(bots - len(broken)):
         entry = folder / f"Élève {number:02}"
         if number % 3:
             entry.with_suffix(".py").write_text(WORKING)
@@ -83,10 +90,32 @@ def is_explained(fault: dict[str, Any]) -> bool:
     return fault["reason"] == reason and words in f"{fault['detail']} {fault['output']}"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bots", type=int, default=60, help="the size of the class")
-    bots = parser.parse_args().bots
+def seconds_for(bots: int, games: int) -> float:
+    """Memory is not sampled meanwhile, as that takes time for each process."""
+    with TemporaryDirectory() as folder:
+        write_class(Path(folder, "class"), bots, broken=())
+        run = measured(*COMMAND, "--rounds", games // (bots * (bots - 1)), cwd=folder)
+    assert [game["reason"] for game in json.loads(run.output)["games"]] == ["normal"] * games
+    return run.seconds
+
+
+def sound_class(targets: Targets, bots: int, repeats: int) -> None:
+    games = bots * (bots - 1)
+    pairs = [(seconds_for(bots, games), seconds_for(2, games)) for _ in range(repeats)]
+    (many, two), ratios = map(median, zip(*pairs, strict=True)), [a / b for a, b in pairs]
+    figure = (
+        f"{many:.1f} s against {two:.1f} s: {median(ratios):.2f} times "
+        f"(from {min(ratios):.2f} to {max(ratios):.2f})"
+    )
+    met = median(ratios) <= MOST_SLOWDOWN
+    targets.check(f"{bots} sound bots over two", figure, f"{MOST_SLOWDOWN} times", met)
+    with TemporaryDirectory() as folder:
+        write_class(Path(folder, "class"), bots, broken=())
+        peak = play(Path(folder))[2]
+    targets.check("their memory in all", f"{peak / 1e9:.2f} GB", "under 2 GB", peak < MOST_BYTES)
+
+
+def broken_class(targets: Targets, bots: int) -> None:
     with TemporaryDirectory() as folder:
         write_class(Path(folder, "class"), bots)
         games, seconds, peak = play(Path(folder))
@@ -99,14 +128,22 @@ def main() -> None:
     spoilt = [game for game in games if BROKEN.keys() & {game["first"], game["second"]}]
     forfeited = sum(bool(game["faults"]) for game in spoilt)
 
-    targets = Targets()
-    targets.check("games", f"{len(games):,}", f"{due:,}", len(games) == due)
+    targets.check("games with five bots broken", f"{len(games):,}", f"{due:,}", len(games) == due)
     targets.check("time", f"{seconds:.0f} s", f"under {MOST_SECONDS} s", seconds < MOST_SECONDS)
     targets.check("memory in all", f"{peak / 1e9:.2f} GB", "under 2 GB", peak < MOST_BYTES)
     figure = f"{forfeited} of {len(spoilt)}"
     targets.check("broken bots' games forfeited", figure, "all", forfeited == len(spoilt))
     figure = f"{explained_in_all} of {len(faults)}"
     targets.check("forfeits explained", figure, "all", explained_in_all == len(faults))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bots", type=int, default=60, help="the size of the class")
+    parser.add_argument("--repeats", type=int, default=5)
+    args, targets = parser.parse_args(), Targets()
+    sound_class(targets, args.bots, args.repeats)
+    broken_class(targets, args.bots)
     targets.finish()
 
 

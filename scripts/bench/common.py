@@ -2,12 +2,17 @@
 
 import os
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from plycourt_protocol.records import SIDES, GameRecord
 
 ROOT = Path(__file__).resolve().parents[2]
 PLYCOURT = [sys.executable, "-P", "-m", "plycourt"]
@@ -24,6 +29,27 @@ def plycourt(*args: object, cwd: Path | str | None = None) -> str:
     if done.returncode:
         sys.exit(f"plycourt {args[0]} failed:\n{done.stderr}")
     return done.stdout
+
+
+def overshoot(times: Sequence[float], allowed: float) -> str:
+    """How far moves were charged past the time `allowed`; below zero, they were in time."""
+    rare, worst = statistics.quantiles(times, n=1000, method="inclusive")[-1], max(times)
+    return (
+        f"overshoot {1000 * (rare - allowed):+.1f} ms at the 99.9th percentile, "
+        f"and {1000 * (worst - allowed):+.1f} ms at worst"
+    )
+
+
+def charged_times(records: Iterable[GameRecord]) -> dict[str, list[float]]:
+    """Each agent's, those of the turns that lost on time included."""
+    times = defaultdict[str, list[float]](list)
+    for record in records:
+        result = record.result
+        for side in SIDES:
+            times[result.name(side)] += [move.seconds for move in record.moves_of(side)]
+        for fault in result.faults:
+            times[result.name(fault.side)].append(fault.seconds or 0.0)
+    return times
 
 
 class Targets:

@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench.common import PLYCOURT, Targets, plycourt
+from bench.common import PLYCOURT, Targets, charged_times, overshoot, plycourt
 from bench.known_agent import spec
 from plycourt_protocol.records import GameRecord
 from plycourt_server.store.files import read_results
@@ -23,12 +23,20 @@ def play(*args: object) -> list[GameRecord]:
 
 
 def clocks(targets: Targets, moves: int) -> None:
-    agents = [spec("share", 0.8, name) for name in "ab"]
-    records = play(*agents, "--move-time", "50ms", "--rounds", moves // (2 * MOVES_A_GAME) + 1)
-    times = [move.seconds for record in records for move in record.log]
-    lost = sum(record.result.reason != "normal" for record in records)
-    figure = f"{lost} in {len(times):,} moves, the slowest charged {1000 * max(times):.0f} ms"
-    targets.check("false losses at 50 ms", figure, "none", not lost and len(times) >= moves)
+    """An agent that uses 80% of 50 ms has 60 ms of slack under the usual grace. One that uses all
+    of it has only the grace, and its overshoot is the referee's and the machine's doing."""
+    for share, grace in ((0.8, "50ms"), (0.8, "5ms"), (1.0, "5ms")):
+        agents = [spec("share", share, name) for name in "ab"]
+        rounds = moves // (2 * MOVES_A_GAME) + 1
+        records = play(*agents, "--move-time", "50ms", "--grace", grace, "--rounds", rounds)
+        times = [seconds for own in charged_times(records).values() for seconds in own]
+        lost = sum(record.result.reason != "normal" for record in records)
+        what = f"time losses using {share:.0%} of 50ms, with {grace} of grace"
+        figure = f"{lost} in {len(times):,} moves; {overshoot(times, 0.05)}"
+        if share < 1:
+            targets.check(what, figure, "none", not lost and len(times) >= moves)
+        else:
+            print(f"        {what}: {figure}", flush=True)
 
     for flag, limit in (
         ("--move-time", "50ms"),

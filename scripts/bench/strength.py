@@ -5,7 +5,7 @@
   techniques  matches of the full engine against itself with one technique off
   solver      solver moving first from the empty board, against engine, mcts and random
   rhino       engine against GRhino's levels 2 and 3 at Othello, at 100ms a move
-  limits      no time loss at 10ms a move, and peak memory
+  limits      time losses at 10ms a move, with 5ms and 50ms of grace, and peak memory
 
 Run it on an idle machine. Every game is played by real processes under the real referee.
 """
@@ -23,7 +23,7 @@ from tempfile import TemporaryDirectory
 from time import process_time
 from typing import Any
 
-from bench.common import Targets, plycourt
+from bench.common import Targets, charged_times, overshoot, plycourt
 from plycourt.workflows.entrants import enter
 from plycourt_agents.evaluators import EVALUATORS
 from plycourt_agents.player import Budget
@@ -32,7 +32,7 @@ from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.records import GameResult, MoveRecord
-from plycourt_protocol.units import format_duration, format_size
+from plycourt_protocol.units import format_size
 from plycourt_server.loop import run_loop
 from plycourt_server.model.entrant import Fixture, seeds_for
 from plycourt_server.referee.referee import open_referee
@@ -131,17 +131,19 @@ class Bench:
     def limits(self) -> None:
         moves = self.scaled(5000)
         flags = ("--move-time", "10ms", "--openings", ceil(moves / 50))
-        with self.tournament(*STRONG_AGENTS, *flags) as (standings, path):
-            times = move_times(path)
-        for name in STRONG_AGENTS:
-            row, late = standings[name], sum(seconds > 0.010 for seconds in times[name])
-            self.targets.check(
-                f"{name} at 10ms",
-                f"{row['forfeits']} forfeits in {row['moves']:,} moves; {late} used any of the "
-                f"grace, and the slowest took {format_duration(max(times[name]))}",
-                f"none in {moves:,}",
-                row["forfeits"] == 0 and row["moves"] >= moves,
-            )
+        for grace in ("5ms", "50ms"):
+            played = self.tournament(*STRONG_AGENTS, *flags, "--grace", grace)
+            with played as (standings, path), read_results(path) as results:
+                times = charged_times(results.records())
+            for name, row in standings.items():
+                self.targets.check(
+                    f"{name} at 10ms, with {grace} of grace",
+                    f"{row['forfeits']} forfeits in {row['moves']:,} moves; "
+                    + overshoot(times[name], 0.010),
+                    f"none in {moves:,}",
+                    row["forfeits"] == 0 and row["moves"] >= moves,
+                )
+        for name, row in standings.items():
             peak = max(row["peak_memory_bytes"], run_loop(lambda: long_think(name)))  # noqa: B023
             what = f"{name}'s peak memory, with a move of 5s"
             self.targets.check(what, format_size(peak), "under 300MB", peak < MOST_MEMORY)
@@ -204,16 +206,6 @@ async def long_think(agent: str) -> int:
     assert isinstance(answer, MoveRecord), answer
     assert answer.memory_bytes is not None
     return answer.memory_bytes
-
-
-def move_times(path: Path) -> dict[str, list[float]]:
-    times: dict[str, list[float]] = {name: [] for name in STRONG_AGENTS}
-    with read_results(path) as results:
-        for record in results.records():
-            game = record.result
-            for ply, move in enumerate(record.log, start=len(game.opening)):
-                times[game.name(game.mover(ply + 1))].append(move.seconds)
-    return times
 
 
 PARTS = {

@@ -1,13 +1,19 @@
-"""Moves a second of `random` against `random`, beside Kaggle's ConnectX runner and a bare echo."""
+"""Moves a second between `random` agents, beside Kaggle's ConnectX runner and a bare echo.
+
+Ours is the whole command, start-up included, with every move sent over a socket, metered and saved.
+Kaggle's is its loop alone, with both agents inside its process, one game at a time. So is the echo,
+which is why each of our runs is also made with one game at a time.
+"""
 
 import argparse
-import statistics
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from statistics import mean, median, quantiles
 
 import msgpack
 import trio
@@ -17,6 +23,17 @@ from bench.common import Targets, measured, plycourt, use_peers
 from bench.known_agent import spec
 from plycourt_server.store.files import read_results
 from plycourt_server.tournament.local import QUICK_CONCURRENCY
+
+TIMED = "random,name=a random,name=b random,name=c --move-time 1s --openings 500"
+UNTIMED = "random,name=a random,name=b --openings 0 --rounds 2000"
+RUNS = {
+    "timed, a game for each core": (TIMED, 8),
+    f"untimed, up to {QUICK_CONCURRENCY} games at once": (UNTIMED, 10),
+    "timed, one game at a time": (f"{TIMED} --concurrency 1", None),
+    "untimed, one game at a time": (f"{UNTIMED} --concurrency 1", None),
+}
+"""Each with its target, in times Kaggle's rate."""
+KAGGLE_SECONDS = 2
 
 ECHO_CLIENT = """
 import sys, msgpack
@@ -57,11 +74,9 @@ async def echo_rate(trips: int) -> float:
     return rates[0]
 
 
-def our_rate(games: int, concurrency: list[str]) -> float:
-    """Over the whole command, from its start to its printed results."""
-    field = ["random,name=a", "random,name=b", "--openings", "0", "--rounds", str(games // 2)]
+def our_rate(words: list[str]) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        run = measured("tournament", *field, *concurrency, "--out", "run.db", cwd=folder)
+        run = measured("tournament", *words, "--out", "run.db", cwd=folder)
         with read_results(Path(folder, "run.db")) as results:
             log = [move for record in results.records() for move in record.log]
     assert all(move.cpu_seconds is not None and move.memory_bytes for move in log)
@@ -76,26 +91,35 @@ def delays(concurrency: int) -> str:
         with read_results(Path(folder, "run.db")) as results:
             logs = [[m.search.counters or {} for m in r.log if m.search] for r in results.records()]
     gaps = [b["asked_us"] - a["answered_us"] for log in logs for a, b in pairwise(log)]
-    cuts = statistics.quantiles(gaps, n=100)
+    cuts = quantiles(gaps, n=100)
     return f"median {cuts[49] / 1000:.2f} ms, 99th percentile {cuts[98] / 1000:.2f} ms"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=4000)
-    parser.add_argument("--concurrency", help="instead of the default")
-    args, targets = parser.parse_args(), Targets()
-    before = kaggle_rate(4)
-    ours = our_rate(args.games, ["--concurrency", args.concurrency] if args.concurrency else [])
-    kaggle = (before + kaggle_rate(4)) / 2
-    echo = trio.run(echo_rate, 15_000)
-    print(
-        f"Plycourt {ours:,.0f} moves/s; Kaggle {kaggle:,.0f}; bare echo {echo:,.0f} round trips/s"
-    )
-    print(f"Ratio to the echo: {ours / echo:.2f}")
+    parser.add_argument("--repeats", type=int, default=5)
+    repeats, targets = parser.parse_args().repeats, Targets()
+    kaggle, echo = [kaggle_rate(KAGGLE_SECONDS)], []
+    rates, ratios = defaultdict(list), defaultdict(list)
+    for _ in range(repeats):
+        for name, (words, _) in RUNS.items():
+            rates[name].append(our_rate(words.split()))
+            kaggle.append(kaggle_rate(KAGGLE_SECONDS))  # each run is set against those around it
+            ratios[name].append(rates[name][-1] / mean(kaggle[-2:]))
+        echo.append(trio.run(echo_rate, 15_000))
+    print(f"Kaggle: {median(kaggle):,.0f} moves/s. Bare echo: {median(echo):,.0f} round trips/s")
+    for name, (_, least) in RUNS.items():
+        rate, ratio = median(rates[name]), median(ratios[name])
+        figure = (
+            f"{rate:,.0f} moves/s, {ratio:.1f} times Kaggle (from {min(ratios[name]):.1f} to "
+            f"{max(ratios[name]):.1f}) and {rate / median(echo):.2f} times the echo"
+        )
+        if least:
+            targets.check(name, figure, f"{least} times Kaggle", ratio >= least)
+        else:
+            print(f"        {name}: {figure}")
     for concurrency in (1, QUICK_CONCURRENCY):
         print(f"Added delay a move, {concurrency} at once: {delays(concurrency)}")
-    targets.check("ratio to Kaggle", f"{ours / kaggle:.1f}", "8 or more", ours >= 8 * kaggle)
     targets.finish()
 
 
