@@ -2,6 +2,7 @@
 
 import errno
 import math
+import mmap
 import os
 import platform
 import shutil
@@ -155,8 +156,12 @@ def private_memory(pids: Collection[int]) -> int:
     total = 0
     for pid in pids:
         with suppress(*GONE):
-            memory = psutil.Process(pid).memory_info()
-            total += memory.rss - getattr(memory, "shared", 0)
+            if sys.platform == "linux":
+                with open(f"/proc/{pid}/statm", "rb", buffering=0) as statm:  # noqa: PTH123
+                    _, resident, shared, *_ = map(int, statm.read(256).split())
+                total += (resident - shared) * mmap.PAGESIZE
+            else:
+                total += psutil.Process(pid).memory_info().rss
     return total
 
 

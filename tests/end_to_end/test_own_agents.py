@@ -1,6 +1,7 @@
 import json
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from background import commands_in
@@ -43,6 +44,21 @@ def test_a_class_runs_a_gauntlet_from_a_file_and_every_broken_entry_is_explained
     assert said["=1+1"].endswith("ZeroDivisionError: division by zero (=1+1.py, line 2)\n")
     assert "plycourt_agents" not in said["=1+1"]
     assert "cannot play connect4" in said["a_b%\x1b[2J"]
+
+
+def test_a_class_is_loaded_once_before_its_games(plycourt):
+    def note(what):
+        return f"print({what!r}, file=open('../log', 'a'))"
+
+    source = f"{note('load')}\n{bot(note('move'), 'return game.legal_moves(state)[0]')}"
+    write({f"class/{name}.py": source for name in "abcdefghi"} | {"class/j.py": bot("return (")})
+    flags = ("--game=tictactoe", "--openings=0", "--concurrency=1", "--json")
+    run = json.loads(plycourt("tournament", "class", *flags).stdout)
+    log = Path("log").read_text().split()
+    assert (log[:9], set(log[9:])) == (["load"] * 9, {"move"})
+    assert {row["name"]: row["forfeits"] for row in run["standings"] if row["forfeits"]} == {
+        "j": 18
+    }
 
 
 def test_check_fails_a_bot_that_breaks_its_limits_or_does_not_start(plycourt):

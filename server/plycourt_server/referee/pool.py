@@ -65,6 +65,8 @@ class Pool:
         self.launched: dict[Seat, str] = {}
         """Each with the game that it has loaded."""
         self.launches = 0
+        self.has_filled = False
+        """Whether an idle process has had to be ended, for want of memory or of files."""
         self.gives_up = True
         """Whether an entrant that will not start forfeits its later games untried."""
         self.file_limit = system.allow_open_files(WANTED_FILES)
@@ -307,7 +309,7 @@ class Pool:
         launch = launch._replace(command=command or launch.command)
         while sum(self._files.values()) + files > self._most_files:
             if self._idle:
-                self._retire(self._least_needed())
+                self._make_room()
             elif len(self.launched) == len(self._files):
                 raise HostError(
                     f"the limit of {self.file_limit} open files leaves no room to start "
@@ -360,10 +362,12 @@ class Pool:
             seat.process.kill()
         seat.hang_up()
 
-    def _least_needed(self) -> Seat:
+    def _make_room(self) -> None:
         """A second copy of an agent goes before anybody's only one."""
         names = [seat.name for seat in self._idle]
-        return next((s for s in self._idle if names.count(s.name) > 1), next(iter(self._idle)))
+        spares = (seat for seat in self._idle if names.count(seat.name) > 1)
+        self._retire(next(spares, next(iter(self._idle))))
+        self.has_filled = True
 
     async def patrol(self) -> None:
         """Follow each agent's children, enforce memory limits, and pause whoever has no game."""
@@ -382,7 +386,7 @@ class Pool:
             self._idle[seat] = system.private_memory(_process(seat).meter.pids)
             _process(seat).set_paused(True)
         while sum(filter(None, self._idle.values())) > WARM_BYTES:
-            self._retire(self._least_needed())
+            self._make_room()
 
     async def _weigh(self, seat: Seat) -> None:
         process = _process(seat)

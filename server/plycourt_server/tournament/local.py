@@ -1,19 +1,22 @@
 """Playing a run's games on this machine."""
 
 from collections import Counter
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext, suppress
 from dataclasses import dataclass
 
 import trio
 
+from plycourt_protocol.errors import InputError
 from plycourt_protocol.text import counted
+from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Notice
 from plycourt_server.referee.pool import START_SECONDS
 from plycourt_server.referee.referee import Referee, open_referee
 from plycourt_server.system import this_machine, usable_cores
 from plycourt_server.tournament.run import ActiveRun
 from plycourt_server.tournament.saving import Deliver, saving
+from plycourt_server.tournament.schedule import BLOCK
 
 MOST_CONCURRENCY = 256
 
@@ -42,14 +45,19 @@ class LocalExecutor:
             referee = await stack.enter_async_context(open_referee(run.feed, self.start_seconds))
             if self.open_server is not None:
                 await stack.enter_async_context(self.open_server(run, referee))
-            busy = Counter[str]()
+            busy, unloaded = Counter[str](), _worth_loading_first(run)
+
+            async def load_and_play() -> None:
+                await _load(unloaded, run.config.game, referee)
+                await _play_on(run, referee, busy, deliver, self.slots)
+
             async with saving(run) as deliver, trio.open_nursery() as nursery:
                 room = referee.pool.capacity(run.config.entrants) // 2
                 games = _within_file_limit(self.concurrency or usable_cores(), room, referee)
                 if self.slots:
                     self.slots.total_tokens = games
                 for _ in range(games):
-                    nursery.start_soon(_play_on, run, referee, busy, deliver, self.slots)
+                    nursery.start_soon(load_and_play)
                 if self.concurrency is None and await _moves_take_no_time(run):
                     for _ in range(games, min(QUICK_CONCURRENCY, room)):
                         nursery.start_soon(_play_on, run, referee, busy, deliver)
@@ -63,6 +71,22 @@ def _within_file_limit(wanted: int, room: int, referee: Referee) -> int:
         text = f"{limit} allows {counted(games, 'game')} at once, not {wanted}"
         referee.feed.notice(Notice("host", text))
     return games
+
+
+def _worth_loading_first(run: ActiveRun) -> Iterator[Entrant]:
+    """A class. Between games, its loading would leave cores idle, or take them from timed moves.
+
+    Its organiser also hears at once of all who fail to start.
+    """
+    board, entrants = run.scoreboard, run.config.entrants
+    all_will_play = not (board.played or board.schedule.is_adaptive)
+    return (e for e in entrants if e.is_ours and all_will_play and len(entrants) > BLOCK)
+
+
+async def _load(entrants: Iterator[Entrant], game: str, referee: Referee) -> None:
+    while not referee.pool.has_filled and (entrant := next(entrants, None)):
+        with suppress(InputError):  # the pool has told of it, and will see that it forfeits
+            await referee.warm_up(entrant, game)
 
 
 async def _play_on(
