@@ -88,7 +88,7 @@ def test_a_full_disk_loses_no_finished_game(plycourt, tmp_path):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
 
-    command = [*PLYCOURT, "tournament", *FIELD[1:], "--out", "run.db"]
+    command = [*PLYCOURT, "tournament", *FIELD[1:], "--rounds", "10", "--out", "run.db"]
     done = subprocess.run(
         command, cwd=tmp_path, capture_output=True, text=True, preexec_fn=small_disk
     )
@@ -98,7 +98,7 @@ def test_a_full_disk_loses_no_finished_game(plycourt, tmp_path):
     assert f"Stopped; {len(saved)} games are saved" in done.stderr
     plycourt("resume", "run.db")
     finished = saved_games(tmp_path / "run.db")
-    assert (len(finished), all(game in finished for game in saved)) == (20, True)
+    assert (len(finished), all(game in finished for game in saved)) == (200, True)
 
 
 FORGET_THE_BOTS_FILE = (

@@ -10,6 +10,7 @@ from plycourt_protocol.messages.playing import Hello, Ready, Resign
 from plycourt_server.hosting.lobby import Lobby
 from plycourt_server.hosting.terms import House
 from plycourt_server.model.events import Feed
+from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.pool import Pool
 from plycourt_server.referee.referee import Referee
 
@@ -29,8 +30,8 @@ class Club:
     """A lobby whose host has made an invitation, and gone away."""
 
     def __init__(self, nursery):
-        clock = SimpleNamespace(now=trio.current_time, suspended=lambda: 0, stall=lambda: 0)
-        clock.hold = clock.let_go = lambda seat: None
+        clock = FairClock()
+        clock.hold = lambda seat: None  # with no heartbeat, every sleep would pass for a suspend
         pool = Pool(nursery, SimpleNamespace(scratch="."), None, clock, Feed(), 60, None)
         board = SimpleNamespace(last_id=0, board=lambda game_id: None)
         run = SimpleNamespace(scoreboard=board, config=SimpleNamespace(seed=0))  # it cannot save
