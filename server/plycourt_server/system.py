@@ -152,7 +152,7 @@ def shared_memory_total(pids: Collection[int]) -> int:
 
 
 def private_memory(pids: Collection[int]) -> int:
-    """What processes hold apart from files, such as libraries, that others map too. It is quick."""
+    """What processes hold apart from files, such as libraries, that others map too."""
     total = 0
     for pid in pids:
         with suppress(*GONE):
@@ -160,7 +160,9 @@ def private_memory(pids: Collection[int]) -> int:
                 with open(f"/proc/{pid}/statm", "rb", buffering=0) as statm:  # noqa: PTH123
                     _, resident, shared, *_ = map(int, statm.read(256).split())
                 total += (resident - shared) * mmap.PAGESIZE
-            else:
+            elif sys.platform == "win32":
+                total += psutil.Process(pid).memory_full_info().uss
+            else:  # macOS tells only root what is shared
                 total += psutil.Process(pid).memory_info().rss
     return total
 
