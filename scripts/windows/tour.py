@@ -202,7 +202,7 @@ def test_compare_and_tune() -> None:
     cmd("plycourt new bot new.py")
     write("old.py", BOT.format(""))
     assert "new is stronger than old" in cmd("plycourt compare new.py old.py --depth 2")
-    told = cmd("plycourt tune new.py --vary MAX_DEPTH=1..2 --max-games 100")
+    told = cmd("plycourt tune new.py --vary MAX_DEPTH=1..4 --depth 2 --max-games 100")
     assert "MAX_DEPTH" in told
     assert Path("tune-1.png").exists()
 
@@ -295,13 +295,13 @@ def test_a_fault_is_a_forfeit(code: str, option: str, reason: str, said: str) ->
 
 
 def test_thinking_is_timed_and_only_a_ponderer_is_flagged() -> None:
-    write("steady.py", BOT.format("time.sleep(0.02)"))
+    write("steady.py", BOT.format("time.sleep(0.05)"))
     spin = "import threading\nthreading.Thread(target=exec, args=['while True: pass']).start()"
     write("ponderer.py", BOT.format("") + spin)
     run = results_of("plycourt tournament steady.py ponderer.py random --concurrency 1")
     rows = {row["name"]: row for row in run["standings"]}
     assert [name for name, row in rows.items() if row["thinks_off_turn"]] == ["ponderer"]
-    assert rows["steady"]["think_seconds"] > 0.018 * rows["steady"]["moves"]
+    assert rows["steady"]["think_seconds"] > 0.045 * rows["steady"]["moves"]
 
 
 def test_a_bot_in_a_python_of_its_own() -> None:
