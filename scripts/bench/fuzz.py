@@ -12,6 +12,7 @@ from typing import Any
 import msgpack
 from websockets.frames import Frame, Opcode
 
+from plycourt_agents.client.direct_socket import MASKED, NO_MASK
 from plycourt_protocol import codec
 from plycourt_protocol.errors import ProtocolError
 from plycourt_protocol.limits import Limits
@@ -116,6 +117,7 @@ def fuzz_connection(rng: random.Random) -> str:
     bench = Bench()
     link = Link(bench, bench, lambda: 0.0)
     link.feed(damage(HANDSHAKE, rng, 0.1) + rng.randbytes(rng.choice([0] * 20 + [9])))
+    is_ours = rng.random() < 0.3
     for step in range(12):
         proper = SAMPLES[min(step, 2)] | {"turn": bench.turn, "move": rng.choice("1234567")}
         message = rng.choice([proper] * 6 + [mutate(proper, rng)] * 3 + [rng.choice(SAMPLES)])
@@ -123,8 +125,12 @@ def fuzz_connection(rng: random.Random) -> str:
         opcode = rng.choice([Opcode.TEXT if as_json else Opcode.BINARY] * 150 + list(Opcode))
         data = data[:125] if opcode >= Opcode.CLOSE else data
         fin = opcode >= Opcode.CLOSE or rng.random() > 0.02
-        wire = damage(Frame(opcode, data, fin).serialize(mask=True), rng, 0.02)
-        cut = rng.randrange(len(wire) + 1)
+        wire = Frame(opcode, data, fin).serialize(mask=not is_ours)
+        if is_ours:  # with a mask of zeros, and seldom in pieces
+            head = wire[: len(wire) - len(data)]
+            wire = bytes([head[0], head[1] | MASKED]) + head[2:] + NO_MASK + data
+        wire = damage(wire, rng, 0.02)
+        cut = 0 if is_ours and rng.random() < 0.9 else rng.randrange(len(wire) + 1)
         for piece in filter(None, (wire[:cut], wire[cut:])):
             if not bench.closed:
                 link.feed(piece)

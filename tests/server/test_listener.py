@@ -3,10 +3,13 @@
 import json
 from contextlib import suppress
 
+import msgpack
 import pytest
 import trio
+import trio.testing
 from rogue import frame, handshake
 
+from plycourt_agents.client.direct_socket import BINARY
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.messages.playing import Error
 from plycourt_server.network.address import Address
@@ -17,7 +20,11 @@ class Guest:
     """The peer of whoever says hello."""
 
     def __init__(self):
-        self.arrived, self.left = trio.Event(), trio.Event()
+        self.arrived, self.left, self.heard = trio.Event(), trio.Event(), []
+
+    def receive(self, message):
+        self.heard.append(message)
+        assert message.type != "resign", "a bug of ours"
 
     def admit(self, link, hello):
         self.link, self.hello = link, hello
@@ -132,6 +139,40 @@ async def test_a_client_that_never_reads_is_dropped_without_a_wait(nursery):
         with trio.fail_after(30):
             await guest.left.wait()
     assert guest.hello.name == "mute"
+
+
+def plain(**message):
+    """As our own client writes it."""
+    return frame(msgpack.packb(message), BINARY)
+
+
+async def send_apart(port, *pieces):
+    stream = await dial(port, handshake("localhost:1"))
+    for piece in pieces:
+        await trio.testing.wait_all_tasks_blocked(0.01)
+        await stream.send_all(piece)
+    await trio.testing.wait_all_tasks_blocked(0.01)
+    return stream
+
+
+async def test_part_of_a_frame_is_not_taken_for_a_whole_one_that_it_resembles(nursery):
+    port, guest = listen(nursery)
+    inner = plain(type="move", turn=9, move="9")
+    outer = plain(type="move", turn=2, move="2", padding=inner)
+    pieces = plain(type="move", turn=1, move="1"), outer.removesuffix(inner), inner
+    async with await send_apart(port, plain(type="hello"), *pieces, plain(type="hint", turn=3)):
+        assert [message.turn for message in guest.heard] == [1, 2, 3]
+
+
+@pytest.mark.parametrize("public", [True, False])
+async def test_a_bug_that_one_client_finds_ends_only_its_connection(nursery, caplog, public):
+    listener, guest = Listener(Address(), public=public), Guest()
+    nursery.start_soon(listener.serve, guest.admit)
+    async with await send_apart(listener.port, plain(type="hello"), plain(type="resign")):
+        await guest.left.wait()
+    assert "a bug of ours" in caplog.text
+    async with await send_apart(listener.port, plain(type="hello"), plain(type="ready")):
+        assert [message.type for message in guest.heard] == ["resign", "ready"]
 
 
 def test_a_port_in_use_is_named():

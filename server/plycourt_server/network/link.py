@@ -28,6 +28,10 @@ BEAT_SECONDS = 1.0
 MOST_UNANSWERED_BEATS = 4  # counted and not timed, so that a suspended referee drops nobody
 BEATS_TO_A_PONG = 20  # proxies close a connection that is silent for a minute
 
+# Our own client's short messages come whole, with a mask of zeros, and so need no parser. Once the
+# parser has been given anything else it may be within a frame, so it is given all the rest.
+_PLAIN_HEADS = {size: bytes([0x82, 0x80 | size, 0, 0, 0, 0]) for size in range(126)}
+
 
 class Refusal(PlycourtError):
     """A hello is turned away."""
@@ -79,6 +83,7 @@ class Link:
         self._fragments: list[Frame] = []
         self._frames_left, self._counted_at = float(FRAME_BURST), now()
         self._ended = False
+        self._is_plain = False  # whether only plain frames have followed the handshake
         self._hello: Hello | None = None
         self._beats = self._unanswered_beats = 0
         self.uses_json = False
@@ -138,16 +143,12 @@ class Link:
 
     def feed(self, data: bytes) -> None:
         """Take bytes from the client. Nothing that they hold makes this raise."""
-        self._protocol.receive_data(data)
         try:
-            for event in self._protocol.events_received():
-                if self._ended:
-                    return
-                if isinstance(event, Frame):
-                    self._take_frame(event)
-                elif isinstance(event, Request):
-                    self._shake_hands(event)
-            self._check_framing()
+            if self._is_plain and data[:6] == _PLAIN_HEADS.get(len(data) - 6):
+                self._count_frame()
+                self._take_message(data[6:], as_json=False)
+            else:
+                self._parse(data)
         except Violation as violation:
             self.end(violation)
         except Refusal as refusal:
@@ -167,11 +168,24 @@ class Link:
                 self._peer.lost(self, violation)
 
     def _hang_up(self, code: CloseCode, reason: str = "") -> None:
-        self._ended = True
+        self._ended, self._is_plain = True, False
         if self._protocol.state is State.OPEN:
             self._protocol.fail(code, reason)
         self._flush()
         self._transport.close()
+
+    def _parse(self, data: bytes) -> None:
+        self._is_plain = False
+        self._protocol.receive_data(data)
+        for event in self._protocol.events_received():
+            if self._ended:
+                return
+            self._is_plain = isinstance(event, Request) and data.find(b"\r\n\r\n") == len(data) - 4
+            if isinstance(event, Frame):
+                self._take_frame(event)
+            elif isinstance(event, Request):
+                self._shake_hands(event)
+        self._check_framing()
 
     def _shake_hands(self, request: Request) -> None:
         if self._protocol.eof_sent:  # junk followed the request
@@ -189,7 +203,6 @@ class Link:
 
     def _take_frame(self, frame: Frame) -> None:
         self._count_frame()
-        self._unanswered_beats = 0
         if frame.opcode not in DATA_OPCODES:
             return
         self._fragments.append(frame)
@@ -200,7 +213,7 @@ class Link:
             self._take_message(b"".join([f.data for f in frames]), frames[0].opcode is Opcode.TEXT)
 
     def _count_frame(self) -> None:
-        self._frames_left -= 1
+        self._frames_left, self._unanswered_beats = self._frames_left - 1, 0
         if self._frames_left < 0:
             now = self._now()
             earned = (now - self._counted_at) * FRAMES_A_SECOND

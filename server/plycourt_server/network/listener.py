@@ -15,6 +15,7 @@ from plycourt_protocol.messages.playing import Hello
 from plycourt_server import system
 from plycourt_server.network.address import Address
 from plycourt_server.network.link import BEAT_SECONDS, Link, Peer
+from plycourt_server.network.switchboard import Switchboard, Watch, watch_alone
 from plycourt_server.network.wire import Wire
 
 SPARE_CONNECTIONS = 100  # past the limit, this many at a time are told so; the rest are dropped
@@ -38,6 +39,7 @@ class Listener:
         files = system.allow_open_files(address.max_connections + SPARE_CONNECTIONS + SPARE_FILES)
         self.capacity = min(address.max_connections, max(files - SPARE_FILES, files // 2))
         self._links: set[Link] = set()
+        self._watch: Watch = watch_alone
         self.port: int = self._sock.getsockname()[1]
         self.page_url = address.shown_url(self.port)
         self.url = self.page_url.replace("http", "ws", 1)
@@ -50,6 +52,9 @@ class Listener:
             async with trio.open_nursery() as nursery:
                 if self._public:
                     nursery.start_soon(self._beat)
+                else:  # its few clients are the ones that answer at once
+                    self._watch = (switchboard := Switchboard()).watch
+                    nursery.start_soon(switchboard.serve)
                 while True:
                     sock = await self._accept(self._sock)
                     if self._connections >= self.capacity + SPARE_CONNECTIONS:
@@ -100,7 +105,7 @@ class Listener:
                 link = Link(wire, door, trio.current_time)
                 self._links.add(link)
                 try:
-                    await wire.run(link.feed)
+                    await wire.run(link.feed, self._watch)
                 except* Exception:
                     # A bug of ours that one client has found must not end everybody's games.
                     logging.getLogger(__name__).exception("a connection was dropped")

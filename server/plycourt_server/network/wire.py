@@ -4,10 +4,12 @@ import socket
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import trio
 
 from plycourt_server import system
+from plycourt_server.network.switchboard import Watch
 
 MAX_BACKLOG_BYTES = 2**21  # unsent; a peer that lets more pile up is dropped
 LINGER_SECONDS = 2.0  # for the last words to arrive once we close
@@ -26,6 +28,7 @@ class Wire:
         self._closing = False
         self._scope = trio.CancelScope()
         self._nursery: trio.Nursery
+        self._bug: Exception | None = None
 
     @property
     def congested(self) -> bool:
@@ -58,29 +61,40 @@ class Wire:
         """Drop the connection in `seconds`, unless this is called again."""
         self._scope.deadline = trio.current_time() + seconds
 
-    async def run(self, feed: Callable[[bytes], None]) -> None:
+    async def run(self, feed: Callable[[bytes], None], watch: Watch) -> None:
         """Pass on all that arrives, until the connection ends."""
         with self._sock, self._scope:
             async with trio.open_nursery() as self._nursery:
                 try:
-                    # Reading on after `close` stops the kernel from resetting the connection,
-                    # which would destroy our last message.
-                    while data := await self._read():
-                        if not self._closing:
-                            feed(data)
+                    await watch(self._sock, partial(self._read, feed))
                 finally:
                     self._abort()
+        if self._bug is not None:
+            raise self._bug
 
-    async def _read(self) -> bytes:
-        while True:
-            if self._tls is None or not self._tls.pending():
-                await trio.lowlevel.wait_readable(self._sock)
+    def _read(self, feed: Callable[[bytes], None]) -> None:
+        while data := self._receive():
+            # Reading on after `close` stops the kernel from resetting the connection, which would
+            # destroy our last message.
             try:
-                return self._sock.recv(READ_BYTES)
-            except _NOT_YET:
-                continue
-            except OSError:
-                return b""
+                if not self._closing:
+                    feed(data)
+            except Exception as error:  # for `run` to raise, as this may be another task
+                self._bug = error
+                self._abort()
+            if self._tls is None or not self._tls.pending():
+                break
+
+    def _receive(self) -> bytes:
+        try:
+            if data := self._sock.recv(READ_BYTES):
+                return data
+        except _NOT_YET:
+            return b""
+        except OSError:
+            pass
+        self._abort()
+        return b""
 
     async def _flush(self) -> None:
         while self._backlog:
