@@ -48,6 +48,7 @@ def _by_type(union: Any) -> dict[str, type[Message]]:
     return {kind.__struct_config__.tag: kind for kind in union.__args__}
 
 
+_CONTAINERS = frozenset([dict, list])
 _FROM_CLIENT = _by_type(FromClient)
 _FROM_REFEREE = _by_type(FromReferee)
 
@@ -59,7 +60,8 @@ def encode(message: Message, *, as_json: bool = False) -> bytes:
 def decode_from_client(data: bytes, *, as_json: bool = False) -> FromClient:
     """Whatever the bytes are, this returns a valid message or raises `ProtocolError`."""
     fields = _unpack(data, as_json)
-    _check_nesting(fields)
+    if not _CONTAINERS.isdisjoint(map(type, fields.values())):
+        _check_nesting(fields)
     if (kind := _FROM_CLIENT.get(fields["type"])) is None:
         raise ProtocolError(f"unknown message type {glimpse(fields['type'])}")
     try:
@@ -125,7 +127,7 @@ def _check_nesting(fields: dict[str, Any]) -> None:
             inner
             for outer in level
             for inner in (outer.values() if type(outer) is dict else outer)
-            if type(inner) in (dict, list)
+            if type(inner) in _CONTAINERS
         ]
         if not level:
             return

@@ -6,7 +6,6 @@ they think on. It matters only if a reply was waiting to be read, so just the la
 """
 
 import math
-from typing import NamedTuple
 
 import trio
 
@@ -19,14 +18,6 @@ TOLERANCE = 0.005  # a beat this late is ordinary scheduling
 SUSPEND_SECONDS = 1.0
 REST_SECONDS = 1.0  # unused, before the heartbeat stops
 TOLD_SECONDS = 5.0  # a suspend this long gets a notice, whether or not any game is timed
-
-
-class Reading(NamedTuple):
-    now: float
-    suspended: float
-    """How long the referee has been suspended in all, which `now` leaves out."""
-    stall: float
-    """How long a reply may have been waiting, because the referee was too busy to read."""
 
 
 class FairClock:
@@ -55,17 +46,19 @@ class FairClock:
             await self._wanted.wait()
 
     def now(self) -> float:
-        return self.read().now
+        return self.read()[0]
 
     def suspended(self) -> float:
-        return self.read().suspended
+        return self.read()[1]
 
-    def read(self) -> Reading:
+    def read(self) -> tuple[float, float, float]:
+        """The time; all that suspends have taken off it; and how long a reply may now have been
+        waiting, because the referee was too busy to read."""
         time = trio.current_time()
         if (late := time - self._due) > SUSPEND_SECONDS:
-            return Reading(time - self._suspended - late, self._suspended + late, 0.0)
+            return time - self._suspended - late, self._suspended + late, 0.0
         stall = max(0.0, late, time - self._was_due)
-        return Reading(time - self._suspended, self._suspended, stall)
+        return time - self._suspended, self._suspended, stall
 
     async def beat(self, feed: Feed) -> None:
         while True:

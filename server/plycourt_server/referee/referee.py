@@ -202,7 +202,7 @@ class Referee:
             if (entrant := game.fixture.entrant(side)).is_remote:
                 last = LastGame(start=_start(game.fixture, side, aids), board=game.board(), end=end)
                 self.pool.invited[entrant.name].conclude(last)
-            elif side in seats:
+            elif side in seats and not entrant.is_ours:  # our own client would ignore it
                 seats[side].send(end)
 
 

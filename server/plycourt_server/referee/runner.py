@@ -104,7 +104,7 @@ class GameRunner:
             self._tell_who_is_away()
         async with trio.open_nursery() as self._tasks:
             while not self._is_done:
-                with trio.move_on_after(self._time_to_wait()) as self._alarm:
+                with trio.move_on_at(self._next_alarm()) as self._alarm:
                     await trio.sleep_forever()
                 if not self._is_done:
                     self._rule_on_silence()
@@ -131,7 +131,7 @@ class GameRunner:
             self._bug = error
         if self._is_done:
             self._alarm.cancel()
-        elif (due := trio.current_time() + self._time_to_wait()) < self._alarm.deadline:
+        elif (due := self._next_alarm()) < self._alarm.deadline:
             self._alarm.deadline = due
 
     def _go_on(self) -> None:
@@ -156,9 +156,10 @@ class GameRunner:
         self._away_since = math.inf
         self._seats[side].ask(self._turn)
 
-    def _time_to_wait(self) -> float:
-        side = self._turn.side
-        account, now = self._game.accounts[side], self._clock.now()
+    def _next_alarm(self) -> float:
+        """By trio's clock, which runs through a suspend."""
+        side, (now, suspended, _) = self._turn.side, self._clock.read()
+        account = self._game.accounts[side]
         deadline = self._began + account.patience()
         if self._seats[side].link is not None or account.limits.timed:
             self._away_since = math.inf
@@ -167,7 +168,7 @@ class GameRunner:
         wait = min(deadline, self._away_since + REJOIN_SECONDS) - now
         if account.limits.cpu_time is not None:
             wait = min(wait, CPU_POLL_SECONDS)
-        return max(wait, SHORTEST_WAIT)
+        return now + suspended + max(wait, SHORTEST_WAIT)
 
     def _judge(self, side: Side, news: News) -> None:
         if isinstance(news, Move):

@@ -189,7 +189,7 @@ class Seat:
             self._tell(None)
 
     def receive(self, message: FromClient) -> None:
-        if isinstance(message, Move | Undo | Hint):
+        if isinstance(message, (Move, Undo, Hint)):
             self._receive_on_turn(message)
         elif isinstance(message, Ready):
             self._receive_ready(message)
