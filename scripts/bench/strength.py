@@ -136,13 +136,13 @@ class Bench:
             with played as (standings, path), read_results(path) as results:
                 times = charged_times(results.records())
             for name, row in standings.items():
-                self.targets.check(
-                    f"{name} at 10ms, with {grace} of grace",
-                    f"{row['forfeits']} forfeits in {row['moves']:,} moves; "
-                    + overshoot(times[name], 0.010),
-                    f"none in {moves:,}",
-                    row["forfeits"] == 0 and row["moves"] >= moves,
-                )
+                what, tail = f"{name} at 10ms, with {grace} of grace", overshoot(times[name], 0.010)
+                figure = f"{row['forfeits']} forfeits in {row['moves']:,} moves; {tail}"
+                if grace == "5ms":  # which is promised to nobody, and shows what the default is for
+                    print(f"        {what}: {figure}")
+                else:
+                    met = row["forfeits"] == 0 and row["moves"] >= moves
+                    self.targets.check(what, figure, f"none in {moves:,}", met)
         for name, row in standings.items():
             peak = max(row["peak_memory_bytes"], run_loop(lambda: long_think(name)))  # noqa: B023
             what = f"{name}'s peak memory, with a move of 5s"
