@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -16,6 +17,12 @@ from plycourt_protocol.records import SIDES, GameRecord
 
 ROOT = Path(__file__).resolve().parents[2]
 PLYCOURT = [sys.executable, "-P", "-m", "plycourt"]
+
+
+def chromium() -> str:
+    if found := shutil.which("chromium-headless-shell") or shutil.which("chromium"):
+        return found
+    sys.exit("this benchmark needs Chromium, which .ci/run installs")
 
 
 def use_peers() -> None:

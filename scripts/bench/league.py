@@ -3,7 +3,6 @@
 import argparse
 import csv
 import random
-import shutil
 import sqlite3
 import statistics
 import subprocess
@@ -20,7 +19,7 @@ from threading import Event
 from msgspec import structs
 from playwright.sync_api import sync_playwright
 
-from bench.common import PLYCOURT, Targets, peak_memory
+from bench.common import PLYCOURT, Targets, chromium, peak_memory
 from plycourt_protocol.messages.playing import Move
 from plycourt_protocol.records import GameRecord
 from plycourt_server.league.register import Register
@@ -159,7 +158,7 @@ def restart(targets: Targets, folder: Path, games: int) -> None:
     print(f"The file is {(folder / 'league.db').stat().st_size / 1e6:.0f} MB")
     link, times = links_in(folder)["Student 1"], []
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=chromium())
         for _ in range(3):
             page = browser.new_page()
             page.wait_for_timeout(1000)  # for the browser's own window to load

@@ -9,7 +9,6 @@ import argparse
 import json
 import random
 import selectors
-import shutil
 import socket
 import sqlite3
 import statistics
@@ -27,7 +26,7 @@ from websockets.client import ClientProtocol
 from websockets.typing import Subprotocol
 from websockets.uri import parse_uri
 
-from bench.common import PLYCOURT, Targets
+from bench.common import PLYCOURT, Targets, chromium
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.messages import SUBPROTOCOL
 from plycourt_protocol.messages.playing import Move
@@ -178,7 +177,7 @@ def write_long_run(path: Path, games: int) -> None:
 def bench_opening(targets: Targets, folder: Path, options: argparse.Namespace) -> None:
     write_long_run(folder / "long.db", options.games)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=chromium())
         times = []
         for _ in range(options.repeats):
             page = browser.new_page()
