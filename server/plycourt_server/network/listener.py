@@ -2,6 +2,7 @@
 
 import logging
 import socket
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -52,7 +53,7 @@ class Listener:
             async with trio.open_nursery() as nursery:
                 if self._public:
                     nursery.start_soon(self._beat)
-                else:  # its few clients are the ones that answer at once
+                elif sys.platform != "win32":  # its few clients are the ones that answer at once
                     self._watch = (switchboard := Switchboard()).watch
                     nursery.start_soon(switchboard.serve)
                 while True:

@@ -5,7 +5,6 @@ Waking a trio task costs a sixth of a quick move. While replies keep coming, thi
 
 import selectors
 import socket
-import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -24,14 +23,15 @@ async def watch_alone(sock: socket.socket, read: Callable[[], None]) -> None:
 
 
 class Switchboard:
-    """What it calls must not raise, since that would end every socket's reading."""
+    """What it calls must not raise, since that would end every socket's reading.
+
+    It is not for Windows, where a selector is not a thing that can be waited on.
+    """
 
     def __init__(self) -> None:
         self._selector = selectors.DefaultSelector()
 
     async def watch(self, sock: socket.socket, read: Callable[[], None]) -> None:
-        if sys.platform == "win32":  # where a selector is not a thing that can be waited on
-            await watch_alone(sock, read)
         await trio.lowlevel.checkpoint_if_cancelled()  # in which case the selector may be closed
         self._selector.register(sock, selectors.EVENT_READ, read)
         try:
@@ -42,7 +42,7 @@ class Switchboard:
 
     async def serve(self) -> None:
         with self._selector as selector:
-            while sys.platform != "win32":
+            while True:
                 await trio.lowlevel.wait_readable(selector)
                 for _ in range(MOST_ROUNDS):
                     if not (ready := selector.select(0)):
