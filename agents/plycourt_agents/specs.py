@@ -30,7 +30,7 @@ from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import LIMIT_OPTIONS, limits_from
-from plycourt_protocol.options import SET, Option, read_options, split_options
+from plycourt_protocol.options import SET, Option, read_options, split_options, take_settings
 from plycourt_protocol.text import printable
 
 BOT = "bot"
@@ -180,8 +180,8 @@ def _with_options(
     """The spec with the options that follow `head` in `text`."""
     label = head.replace(",", " ")
     _, given = split_options(label + text[len(head) :])
-    settings = {key: given.pop(key) for key in list(given) if key.startswith(SET)}
-    tail = "".join(f",{key}={value}" for key, value in settings.items())
+    settings = take_settings(given)
+    tail = "".join(f",{SET}{key}={value}" for key, value in settings.items())
     values = read_options(
         label if kind in (BOT, COMMAND) else kind, given, [*known, *SHARED_OPTIONS]
     )
@@ -193,7 +193,7 @@ def _with_options(
         kind=kind,
         text=",".join([portable_head, *(f"{key}={given[key]}" for key in own if key in given)])
         + tail,
-        settings={key.removeprefix(SET): value for key, value in settings.items()},
+        settings=settings,
         limits=limits_from(values),
         options=own,
     )

@@ -34,6 +34,11 @@ def split_options(spec: str) -> tuple[str, dict[str, str]]:
     return head, given
 
 
+def take_settings(given: dict[str, str]) -> dict[str, str]:
+    """Remove the `set.NAME` options from those given, and return their values by NAME."""
+    return {key.removeprefix(SET): given.pop(key) for key in list(given) if key.startswith(SET)}
+
+
 def read_options(owner: str, given: Mapping[str, str], known: Iterable[Option]) -> dict[str, Any]:
     """The value of every known option: parsed where it is given, and its default elsewhere."""
     options = {option.name: option for option in known}

@@ -30,7 +30,7 @@ from plycourt_agents.adapters.user_files import UserFile
 from plycourt_agents.player import Budget, Choice
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game, State
-from plycourt_protocol.options import SET, Option, one_of, read_options, split_options
+from plycourt_protocol.options import Option, one_of, read_options, split_options, take_settings
 
 LOADING_SEED = 0  # so that a table of random keys is the same in every process
 
@@ -63,7 +63,7 @@ def read_entered(text: str) -> tuple[UserFile, dict[str, Any]]:
     heads = [text[: found.start()] for found in re.finditer(",|$", text)]
     head = next(filter(os.path.exists, reversed(heads)), heads[0])  # a name may hold commas
     _, given = split_options(text[len(head) :])
-    settings = {key[len(SET) :]: given.pop(key) for key in list(given) if key.startswith(SET)}
+    settings = take_settings(given)
     folder = Path.cwd()
     file = UserFile(main_file(folder) if head == "." else folder / head, folder, settings)
     return file, read_options(head, given, BOT_OPTIONS)
