@@ -1,5 +1,6 @@
 """Reading the text files that users name, and writing new files without replacing any."""
 
+import os
 import sys
 from itertools import count
 from pathlib import Path
@@ -21,6 +22,14 @@ def read_text(path: Path) -> str:
     if len(data) > LARGEST_INPUT:
         raise InputError(f"{path} is larger than the limit of {format_size(LARGEST_INPUT)}")
     return decode_text(data)
+
+
+def check_free(path: Path, flag: str) -> None:
+    """Refuse a file that could not be created, before the work that is to fill it."""
+    if os.path.lexists(path):
+        raise InputError(f"{path} already exists; choose another {flag}")
+    if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise InputError(f"cannot write {path}: {path.parent} is no folder that you may write in")
 
 
 def write_new(path: Path, content: str | bytes) -> None:

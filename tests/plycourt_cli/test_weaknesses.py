@@ -40,6 +40,9 @@ def test_from_losses_to_a_suite_and_to_training_data(plycourt, here):
         "--out",
         "run.db",
     )
+    taken = plycourt("report", "run.db", "--grade", "--suite", "my bot.py", status=2)
+    assert "already exists; choose another --suite" in taken.stderr
+    assert "add --grade" in plycourt("report", "run.db", "--suite", "s.txt", status=2).stderr
     shown = plycourt("report", "run.db", "--grade", "--agent", "my bot", "--suite", "s.txt").stdout
     assert re.search(r"(?s)Where my bot loses.*By colour.*By opening.*Its mistakes", shown)
     found = json.loads(plycourt("report", "run.db", "--agent", "my bot", "--format", "json").stdout)

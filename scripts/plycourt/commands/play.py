@@ -1,6 +1,5 @@
 """`plycourt play`: a game in this terminal."""
 
-import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags, SandboxFlag
-from plycourt.files import read_text, unused_path
+from plycourt.files import check_free, read_text, unused_path
 from plycourt.terminal import say, tell, warn
 from plycourt.workflows.games import open_game
 from plycourt.workflows.play import Setup, save, set_up, sit_down
@@ -61,7 +60,7 @@ def run(
     if sandbox:
         setup = setup.sandboxed(warn)
     if out is not None:
-        _check_free(out)
+        check_free(out, "--out")
     suggesting = rules.name == "isolation" if suggest is None else suggest
     flags = {"game": game, "against": against, "side": side if side != "X" else None}
     flags |= {"adviser": adviser, **asdict(limits)}
@@ -94,14 +93,6 @@ def _moves_to_board(game: Game, path: Path) -> list[int]:
         return moves_to(game, read_board(game, text))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-
-
-def _check_free(path: Path) -> None:
-    """Before the game, and not only once it has been played."""
-    if os.path.lexists(path):
-        raise InputError(f"{path} already exists; choose another --out")
-    if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise InputError(f"cannot write {path}: {path.parent} is no folder that you may write in")
 
 
 def _command(flags: dict[str, str | None], suggest: bool | None) -> list[str]:

@@ -1,10 +1,10 @@
 from pathlib import Path
 
 from plycourt.commands.flags import read_duration
-from plycourt.files import write_new
+from plycourt.files import check_free, write_new
 from plycourt.terminal import out as console
 from plycourt.terminal import say, warn
-from plycourt.workflows.export import MARKS, export, plan_outputs, write_feedback
+from plycourt.workflows.export import MARKS, Output, export, plan_outputs, write_feedback
 from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.text import counted
@@ -55,10 +55,9 @@ def run(
     """
     outputs = plan_outputs(format, rows, out)
     is_marking = feedback is not None or any(output.format in MARKS for output in outputs)
-    if student is not None and not is_marking:
-        raise InputError("--student is for --feedback, or --format gradebook or gradescope")
-    if agent is not None and (is_marking or any(output.format == "csv" for output in outputs)):
-        raise InputError("--agent is for the terminal, html, md, latex or json")
+    _check_subject(student, agent, outputs, is_marking=is_marking)
+    if suite is not None:
+        check_free(suite := suite.expanduser(), "--suite")
     if grade or grade_time is not None:
         _grade(file, grade_time)
     with read_results(file) as results:
@@ -67,7 +66,7 @@ def run(
         summary = summarise(results, anchor=anchor)
         _show_agent(results, summary, agent, is_wanted=not outputs)
         if suite is not None:
-            _write_suite(results, summary, agent, suite.expanduser())
+            _write_suite(results, summary, agent, suite)
         if is_marking and summary.scheduled and not summary.complete:
             warn(f"the run is unfinished, so these are not final: {summary.headline}")
         for output in outputs:
@@ -77,6 +76,15 @@ def run(
             pages = write_feedback(results, summary, feedback.expanduser(), student)
             say(f"Wrote {counted(pages, 'page')} in {feedback}")
     return None
+
+
+def _check_subject(
+    student: str | None, agent: str | None, outputs: list[Output], *, is_marking: bool
+) -> None:
+    if student is not None and not is_marking:
+        raise InputError("--student is for --feedback, or --format gradebook or gradescope")
+    if agent is not None and (is_marking or any(output.format == "csv" for output in outputs)):
+        raise InputError("--agent is for the terminal, html, md, latex or json")
 
 
 def _grade(file: Path, time: str | None) -> None:
