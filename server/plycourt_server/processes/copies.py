@@ -23,7 +23,7 @@ from plycourt_server import system
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.processes import versions
 from plycourt_server.processes.sandbox.bubblewrap import OWN_FOLDER, Contents
-from plycourt_server.processes.sandbox.view import find_program
+from plycourt_server.processes.sandbox.view import installed_program
 
 
 class Launch(NamedTuple):
@@ -129,7 +129,7 @@ def _in_sandbox(entrant: Entrant, copy: str) -> Launch:
         return Launch(entrant.command, None, OWN_FOLDER, OWN_FOLDER, contents)
     word, *arguments = _command_in_copy(entrant)
     is_own = word.startswith("./")
-    if (program := word if is_own else find_program(word)) is None:
+    if (program := word if is_own else installed_program(word)) is None:
         raise HostError(f"{entrant.name} cannot be started, as the program {word} is not there")
     # Like a Python environment, these are installed, and so were not captured.
     manifests = (Path(name) for name in entrant.files if Path(name).name == "package.json")

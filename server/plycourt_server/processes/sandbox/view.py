@@ -26,7 +26,7 @@ OUR_PACKAGES = ("plycourt", "plycourt_agents", "plycourt_protocol", "plycourt_se
 MOST_LINKS = 40
 
 
-def find_program(word: str) -> str | None:
+def installed_program(word: str) -> str | None:
     """As a shell would, but past the shims of pyenv and its like, which need the user's home."""
     folders = [folder for folder in os.get_exec_path() if Path(folder).name != "shims"]
     return shutil.which(word, path=os.pathsep.join([*folders, *search_path()]))
