@@ -234,7 +234,7 @@ def test_a_league_without_the_sandbox() -> None:
     assert "WSL 2" in cmd(f"plycourt {words}", status=1)
     with until_ctrl_c(*words.split(), "--no-sandbox"):
         wait_until(lambda: "organiser" in read("log.txt"))
-        link = printed(r"http://[^\s,]+", read("links.csv"))
+        link = printed(r"http://\S+", read("links.csv"))
         cmd(f'plycourt submit "{link}" bot.py')
         wait_until(lambda: saved_games("league.db"))
 

@@ -77,6 +77,7 @@ def test_a_term_from_the_roster_to_the_final(plycourt, tmp_path):
     with serving(tmp_path, "league", "league.db", *more, port=None) as server:
         assert links[ADA].startswith(server.url)
         assert links_in(tmp_path).items() > links.items()
+        assert f"{links_in(tmp_path)['Zoë']}\n" in (tmp_path / "links.csv").read_text("utf-8")
         assert states(server, BJORN) == ["playing"]
         assert "closed on 2020-01-01" in plycourt("submit", links[PAT], "sound.py", status=1).stdout
         later = lambda: saved_games(tmp_path / "league.db")[len(games) :]  # noqa: E731

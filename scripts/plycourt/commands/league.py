@@ -139,7 +139,7 @@ def _settle(
         warn(f"the links given out so far begin with {before}; that part must now be {page}")
     if tokens and flags.links:
         links = [
-            (name, link_to(page, token=token), register.member(name).id)
+            (name, register.member(name).id, link_to(page, token=token))
             for name, token in tokens.items()
         ]
         write_links(flags.links, links)

@@ -16,7 +16,7 @@ from plycourt_server.reports.as_csv import csv_text
 
 MOST_STUDENTS = 1000
 LONGEST_NAME = 80
-LINK_COLUMNS = ["name", "link", "student_id"]
+LINK_COLUMNS = ["name", "student_id", "link"]  # last, so that it is copied with nothing after it
 
 _NAMES = ("name", "fullname", "studentname", "student")
 _FIRST_NAMES, _LAST_NAMES = ("firstname", "givenname"), ("lastname", "surname", "familyname")
@@ -44,7 +44,7 @@ def read_roster(path: Path) -> list[Student]:
     return students
 
 
-def write_links(path: Path, links: Sequence[tuple[str, str, str | None]]) -> None:
+def write_links(path: Path, links: Sequence[tuple[str, str | None, str]]) -> None:
     """Into a new file, or one that this has written, in which other students' rows stay."""
     rows = list(csv.reader(io.StringIO(read_text(path)))) if path.exists() else [LINK_COLUMNS]
     if rows[:1] != [LINK_COLUMNS]:
