@@ -155,9 +155,9 @@ def test_no_child_outlives_a_referee_that_is_killed(account, mark):
 
 
 def is_an_orphan(process):
-    """Its parent led the session, and has gone."""
+    """Its parent led the session, and has gone. The parent, with the same mark, may just have."""
     with suppress(OSError):
-        return not is_running(os.getsid(process.pid))
+        return (leader := os.getsid(process.pid)) != process.pid and not is_running(leader)
     return False
 
 
