@@ -3,27 +3,20 @@
 import os
 import re
 import signal
-import subprocess
 from contextlib import contextmanager
 from itertools import count
 
-from support import PLYCOURT, wait_until
+from forking import start_plycourt
+from support import wait_until
 
 
 class Command:
     def __init__(self, folder, log, args, env, **options):
         self._log = log
-        with log.open("wb") as output:
-            self.process = subprocess.Popen(
-                [*PLYCOURT, *map(str, args)],
-                cwd=folder,
-                env=os.environ | env,
-                stdin=subprocess.PIPE,
-                stdout=output,
-                stderr=output,
-                bufsize=0,
-                **options,
-            )
+        reading, writing = os.pipe()
+        self.keyboard = os.fdopen(writing, "wb", buffering=0)
+        with os.fdopen(reading) as typed, log.open("wb") as output:
+            self.process = start_plycourt(args, folder, (typed, output, output), env, **options)
 
     @property
     def output(self):
@@ -38,7 +31,7 @@ class Command:
         return found
 
     def type(self, text):
-        self.process.stdin.write(text.encode())
+        self.keyboard.write(text.encode())
 
     def interrupt(self):
         self.process.send_signal(signal.SIGINT)
@@ -56,7 +49,7 @@ def commands_in(folder):
 
     def start(*args, env=None, **options):
         log = folder / f"output-{next(numbers)}.log"
-        started.append(Command(folder, log, args, env or {}, **options))
+        started.append(Command(folder, log, args, env, **options))
         return started[-1]
 
     try:
@@ -65,4 +58,4 @@ def commands_in(folder):
         for command in started:
             command.process.kill()
             command.process.wait()
-            command.process.stdin.close()
+            command.keyboard.close()

@@ -1,17 +1,15 @@
 import gc
 import os
 import signal
-import subprocess
 
 import pytest
-from forking import SECONDS, run_forked
-from support import PLYCOURT
+from forking import run_plycourt
 
 
 def pytest_configure(config):
     # A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    gc.set_threshold(50_000)  # compiling makes many objects, and little garbage
+    gc.set_threshold(1_000_000)  # compiling makes many objects, and little garbage
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it, before numpy is loaded
     # Compiled code is keyed by its sources, so one cache can serve every run of the tests.
     os.environ["PLYCOURT_CACHE"] = str(config.rootpath / ".pytest_cache" / "compiled")
@@ -31,19 +29,7 @@ def plycourt(tmp_path):
     """Run the real command in an empty folder, and check its exit status."""
 
     def run(*args, status=0, stdin="", env=None, **options):
-        if env or options:
-            done = subprocess.run(
-                [*PLYCOURT, *map(str, args)],
-                cwd=tmp_path,
-                input=stdin,
-                env=os.environ | (env or {}),
-                capture_output=True,
-                encoding="utf-8",
-                timeout=SECONDS,
-                **options,
-            )
-        else:
-            done = run_forked([*map(str, args)], tmp_path, stdin)
+        done = run_plycourt(args, tmp_path, stdin, env, **options)
         assert done.returncode == status, done.stdout + done.stderr
         assert status == 0 or "Traceback" not in done.stderr
         return done

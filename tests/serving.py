@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from support import PLYCOURT, wait_until
+from forking import start_plycourt
+from support import wait_until
 from websockets.sync.client import connect
 
 WAIT_SECONDS = 90
@@ -48,18 +49,12 @@ class Server:
         return self.process.wait(WAIT_SECONDS)
 
 
-def launch(folder, *args, **streams):
-    return subprocess.Popen(
-        [*PLYCOURT, *map(str, args)], cwd=folder, stdin=subprocess.DEVNULL, **streams
-    )
-
-
 @contextmanager
 def serving(folder, *args, port=0):
     log = folder / f"log-{os.urandom(4).hex()}.txt"
     flags = () if port is None else ("--port", port)
-    with log.open("w") as file:
-        server = Server(launch(folder, *args, *flags, stdout=file, stderr=file), log)
+    with Path(os.devnull).open() as nothing, log.open("w") as file:
+        server = Server(start_plycourt([*args, *flags], folder, (nothing, file, file)), log)
     try:
         yield server
     finally:

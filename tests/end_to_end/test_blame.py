@@ -130,13 +130,13 @@ main()
 """
 
 
-def test_coarse_timers_shorten_no_move(here, monkeypatch, plycourt):
+def test_coarse_timers_shorten_no_move(here, plycourt):
     sleeps = bot("import time", "time.sleep(0.3 if game.ply(state) < 4 else 0.7)", "return 0")
     write({"a.py": sleeps})
-    monkeypatch.setattr("background.PLYCOURT", [sys.executable, "-c", COARSE_TIMERS])
+    program = [sys.executable, "-c", COARSE_TIMERS]
     with commands_in(here) as start:
         flags = ("--move-time", "500ms", "--openings", 0, "--out", "run.db")
-        start("tournament", "a.py", "random", *flags).finish()
+        start("tournament", "a.py", "random", *flags, program=program).finish()
     assert [(len(game[3]) <= 5, game[-1]) for game in saved_games("run.db")] == [
         (True, "timeout")
     ] * 2

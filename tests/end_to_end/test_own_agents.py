@@ -94,7 +94,7 @@ asyncio.new_event_loop().run_until_complete(cell())
 """
 
 
-def test_the_api_can_be_interrupted_and_resumed_inside_a_running_event_loop(tmp_path, monkeypatch):
+def test_the_api_can_be_interrupted_and_resumed_inside_a_running_event_loop(tmp_path):
     waits = bot(
         "import os, time",
         "while game.to_move(state) == 2 and os.path.exists('ho' + 'ld'):",
@@ -102,9 +102,8 @@ def test_the_api_can_be_interrupted_and_resumed_inside_a_running_event_loop(tmp_
         "return game.legal_moves(state)[0]",
     )
     write({"waits.py": waits, "hold": ""})
-    monkeypatch.setattr("background.PLYCOURT", [sys.executable, "-c", NOTEBOOK])
     with commands_in(tmp_path) as start:
-        kernel = start()
+        kernel = start(program=[sys.executable, "-c", NOTEBOOK])
         wait_until((tmp_path / "waiting").exists)
         kernel.process.send_signal(2)
         output = kernel.finish()

@@ -6,12 +6,13 @@ import os
 import pty
 import re
 import signal
-import subprocess
+from subprocess import DEVNULL, PIPE
 from urllib.parse import urlsplit
 
 import pytest
+from forking import start_plycourt
 from made_up_runs import make_run
-from serving import client, launch, serving
+from serving import client, serving
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
@@ -86,8 +87,8 @@ def test_a_script_is_not_kept_waiting(plycourt):
 
 def test_in_a_terminal_the_page_outlasts_the_games(tmp_path):
     ours, theirs = pty.openpty()
-    streams = {"stdout": subprocess.PIPE, "stderr": theirs, "text": True}
-    with launch(tmp_path, *SHORT_RUN, "--web", "--out", "run.db", **streams) as process:
+    args, streams = (*SHORT_RUN, "--web", "--out", "run.db"), (DEVNULL, PIPE, theirs)
+    with start_plycourt(args, tmp_path, streams, text=True) as process:
         os.close(theirs)
         try:
             shown = ""

@@ -88,6 +88,7 @@ def test_a_bot_cannot(outcomes, attempt):
     assert (outcomes[ON][attempt], outcomes[OFF][attempt]) == (False, True)
 
 
+@pytest.mark.parametrize("new_account", ["ordinary user"], indirect=True)
 def test_memory_is_capped_by_default(account):
     hoards = bot("if not state.ply: kept = b'x' * 1_050_000_000", FIRST)
     account.write({"a.py": hoards})
