@@ -26,7 +26,7 @@ class Twins:
 
     def __init__(self) -> None:
         self._signatures: defaultdict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
-        self._telling: set[tuple[str, str]] = set()
+        self._telling: defaultdict[str, set[str]] = defaultdict(set)
 
     def add(self, result: GameResult, line: int) -> None:
         """`line` is a digest of the game in 128 bits, of which each side takes half."""
@@ -36,16 +36,17 @@ class Twins:
         # Any two agents look alike against one that crashes at once.
         faulty = {fault.side for fault in result.faults} if result.faults else ()
         if result.usage[0].moves and "O" not in faulty:
-            self._telling.add((x, o))
+            self._telling[x].add(o)
         if result.usage[1].moves and "X" not in faulty:
-            self._telling.add((o, x))
+            self._telling[o].add(x)
 
     def sets(self, names: Iterable[str]) -> list[list[str]]:
         """In the order of `names`, which must have everyone who has played."""
         set_of = {name: _Set([name], dict(self._signatures[name])) for name in names}
         alike = defaultdict(list)
-        for name, opponent in sorted(self._telling):
-            alike[self._signatures[name][opponent]].append(name)
+        for name in sorted(self._telling):
+            for opponent in sorted(self._telling[name]):
+                alike[self._signatures[name][opponent]].append(name)
         for candidates in alike.values():
             distinct: list[_Set] = []
             for one in dict.fromkeys(set_of[name] for name in candidates):

@@ -57,6 +57,7 @@ class LeagueSchedule(Schedule):
         self._known: dict[str, _Known] = {}
         self._met: Counter[frozenset[str]] = Counter()  # games, those in play included
         self._out: set[int] = set()
+        self._last_pair = 0
         self._random, self._now = random.Random(config.seed), 0.0
         self.plan = plan
         self.follow(config)
@@ -93,6 +94,7 @@ class LeagueSchedule(Schedule):
 
     def note(self, result: GameResult) -> None:
         x, o = self._known[result.first], self._known[result.second]
+        self._last_pair = max(self._last_pair, result.pair)
         if result.id in self._out:
             self._out.remove(result.id)
             x.in_play, o.in_play = x.in_play - 1, o.in_play - 1
@@ -139,7 +141,7 @@ class LeagueSchedule(Schedule):
 
     def fixtures(self, saved: SavedGames | None = None) -> Iterator[Fixture | None]:
         """A game that a stop cut off is not made up: any other will do as well."""
-        numbers = count(max(saved.pairs if saved else (), default=0) + 1)
+        numbers = count(self._last_pair + 1)
         for pair in self.pairs():
             if pair is None:
                 yield None

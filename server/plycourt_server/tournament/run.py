@@ -10,7 +10,7 @@ import trio
 
 from plycourt_protocol.errors import HostError
 from plycourt_protocol.records import GameRecord
-from plycourt_server.model.config import RunConfig
+from plycourt_server.model.config import League, RunConfig
 from plycourt_server.model.entrant import Fixture
 from plycourt_server.model.events import Feed, GameSaved, Notice
 from plycourt_server.model.machine import Machine
@@ -30,8 +30,10 @@ class ActiveRun:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.config = results.config
-        saved = SavedGames()
-        self.scoreboard = Scoreboard(self.config, map(saved.add, results.games()))
+        saved, games = SavedGames(), results.games()
+        if not isinstance(self.config.plan, League):  # which has many, and makes up for none
+            games = map(saved.add, games)
+        self.scoreboard = Scoreboard(self.config, games)
         self.feed = Feed(self.scoreboard.read)
         self.feed.on_notice(lambda notice: self._notices.append(notice))
         self._fixtures = self.scoreboard.schedule.fixtures(saved)
