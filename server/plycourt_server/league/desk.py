@@ -120,7 +120,7 @@ async def open_league(
         office = Office(run, referee.pool, archive)
         async with trio.open_nursery() as nursery:
             desk = LeagueDesk(office, Intake(nursery, office, referee, examiner))
-            nursery.start_soon(office.keep_rating)
+            await nursery.start(office.keep_rating)
             async with open_server(hosting, run, referee, desk=desk):
                 yield
             nursery.cancel_scope.cancel()

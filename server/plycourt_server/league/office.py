@@ -35,7 +35,6 @@ class Office:
         pool.gives_up = False  # one bad moment must not cost a bot weeks of games
         run.feed.subscribe(self._hear)
         archive.load_versions(self._digests_in_play(self.register))
-        self.leaderboard.rank()
 
     async def read(self, query: Callable[[Results], T]) -> T:
         return await trio.to_thread.run_sync(query, self._archive, limiter=self._reading)
@@ -52,13 +51,16 @@ class Office:
             self._pool.forget(before.entrant(name))
         self.leaderboard.rank()
 
-    async def keep_rating(self) -> None:
+    async def keep_rating(self, task_status: trio.TaskStatus[None]) -> None:
+        """It has started once there are ratings, for the first page and the first pairings."""
         while True:
             await self._is_stale.wait()
             self._is_stale, began = trio.Event(), trio.current_time()
             fitting = self.leaderboard.fitting()
             self.leaderboard.take(await trio.to_thread.run_sync(fitting, abandon_on_cancel=True))
             self.run.wake()
+            task_status.started()
+            task_status = trio.TASK_STATUS_IGNORED
             await trio.sleep(max(REFIT_SECONDS, REST_FACTOR * (trio.current_time() - began)))
 
     def _hear(self, event: Event) -> None:
