@@ -33,7 +33,7 @@ CACHE = ".compiled"
 NOBODY = 65534
 
 _FILES = "/run/files"
-_INIT = Path(__file__).with_name("init.py")
+_INIT = "/run/init.py"
 _CONFINE = (
     *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"),
     *("--as-pid-1", "--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev"),
@@ -43,13 +43,18 @@ _CONFINE = (
 
 
 class Contents(NamedTuple):
-    """What one entrant's sandboxes hold, beyond the system and Plycourt."""
+    """What one entrant's sandboxes hold, beyond the system and Python."""
 
     files: str
     """The referee's copy of its files. The sandbox gets a copy of that."""
     programs: tuple[str, ...] = ()
     libraries: tuple[tuple[str, str], ...] = ()
     """Folders to show read-only, each with its place among the files."""
+    modules: tuple[str, ...] = view.OUR_PACKAGES
+    """The dotted names of the packages and modules of Plycourt that it shows.
+
+    It also shows the `__init__.py` of each of their parents, and nothing else of ours.
+    """
 
 
 class Sandbox:
@@ -85,10 +90,11 @@ class Sandbox:
     def command(self, inner: list[str], port: int) -> list[str]:
         control, program = map(str, self.descriptors)
         shown, own = view.mounts(self._contents.programs), self._own_mounts()
-        init = [str(_INIT), control, str(port), str(MOST_PROCESSES), _FILES, OWN_FOLDER]
+        covers = view.covers(self._contents.programs, self._contents.modules)
+        init = [_INIT, control, str(port), str(MOST_PROCESSES), _FILES, OWN_FOLDER]
         start = ["--seccomp", program, "--remount-ro", "/", sys.executable, "-I", "-S", *init]
         if os.geteuid() != 0:
-            return [self._bwrap, *_CONFINE, *shown, *_binds(own), *start, *inner]
+            return [self._bwrap, *_CONFINE, *shown, *covers, *_binds(own), *start, *inner]
         # No limit on processes holds for root. So a first bubblewrap lays the same files out
         # where anybody can reach them, even from below /root, and then nobody makes the sandbox.
         staged = {f"/run/{number}": place for number, place in enumerate(own.values())}
@@ -97,7 +103,7 @@ class Sandbox:
             *_open_to_all([*shown, *_binds(dict(zip(own, staged, strict=True)))]),
             *("--ro-bind", self._bwrap, "/run/bwrap"),
             *("setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"),
-            *("/run/bwrap", *_CONFINE, *shown, *_binds(staged), *start, *inner),
+            *("/run/bwrap", *_CONFINE, *shown, *covers, *_binds(staged), *start, *inner),
         ]
 
     def environment(self) -> dict[str, str]:
@@ -158,7 +164,8 @@ class Sandbox:
 
     def _own_mounts(self) -> dict[str, str]:
         libraries = {folder: f"{OWN_FOLDER}/{place}" for folder, place in self._contents.libraries}
-        return {self._contents.files: _FILES, **libraries}
+        init = str(Path(__file__).with_name("init.py"))
+        return {init: _INIT, self._contents.files: _FILES, **libraries}
 
     async def _greeting(self) -> tuple[int, tuple[int, ...]] | None:
         """The sender's process id, which the kernel translates, and any descriptors."""

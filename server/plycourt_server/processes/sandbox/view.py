@@ -1,7 +1,7 @@
 """What a sandbox shows of this machine, all of it read-only: the system, and installed programs."""
 
 # Unlike Path's methods, os.path takes a file that is forbidden for one that is not there.
-# ruff: noqa: PTH110, PTH114
+# ruff: noqa: PTH110, PTH112, PTH114
 
 import os
 import shutil
@@ -39,15 +39,70 @@ def search_path() -> list[str]:
 @cache
 def mounts(programs: tuple[str, ...]) -> tuple[str, ...]:
     """bubblewrap's arguments to show the system, Plycourt, its Python and these programs."""
-    places = [*SYSTEM, *_plycourt()]
+    places = [*SYSTEM, *_our_packages(), *_site_packages()]
     for program in (sys.executable, *programs):
         places += _installation(Path(program))
     return tuple(_arguments(places))
 
 
-def _plycourt() -> Iterator[Path]:
+@cache
+def covers(programs: tuple[str, ...], modules: tuple[str, ...]) -> tuple[str, ...]:
+    """bubblewrap's arguments, to follow `mounts`, that hide all of Plycourt except `modules`.
+
+    Each copy of one of our packages is covered with an empty folder, and the files that may be
+    seen are mounted on that again. So a clone and an installed wheel are treated alike.
+    """
+    arguments: list[str] = []
+    for package in _copies_of_our_packages(mounts(programs)):
+        if package.name in modules:
+            continue
+        arguments += ["--tmpfs", str(package)]
+        for path in _files_to_show(package, modules):
+            arguments += ["--ro-bind-try", str(path), str(path)]
+        arguments += ["--remount-ro", str(package)]
+    return tuple(arguments)
+
+
+def _copies_of_our_packages(mounted: tuple[str, ...]) -> Iterator[Path]:
+    """Our packages' folders within those mounts: this Plycourt's, and any other environment's."""
+    ours = list(_our_packages())
+    for kind, place in zip(mounted[::3], map(Path, mounted[2::3]), strict=True):
+        if kind == "--symlink":
+            continue
+        found = {package for package in ours if package.is_relative_to(place)}
+        for folder in (place, *place.glob("py*/*-packages")):
+            found.update(folder / name for name in OUR_PACKAGES if os.path.isdir(folder / name))
+        for package in sorted(found):
+            # What lies behind a link can be seen only if it is mounted, and is covered there.
+            if package.resolve() == place.resolve() / package.relative_to(place):
+                yield package
+
+
+def _files_to_show(package: Path, modules: tuple[str, ...]) -> list[Path]:
+    """The folders, sources and bytecode within `package` that importing `modules` needs."""
+    paths: set[Path] = set()
+    for module in modules:
+        top, *inner = module.split(".")
+        if top != package.name:
+            continue
+        for depth in range(len(inner)):
+            paths.update(_source_and_bytecode(package.joinpath(*inner[:depth], "__init__")))
+        path = package.joinpath(*inner)
+        paths.update([path] if os.path.isdir(path) else _source_and_bytecode(path))
+    return sorted(paths)
+
+
+def _source_and_bytecode(module: Path) -> list[Path]:
+    bytecode = module.parent.glob(f"__pycache__/{module.name}.*.pyc")
+    return [module.with_suffix(".py"), *bytecode]
+
+
+def _our_packages() -> Iterator[Path]:
     for spec in filter(None, map(find_spec, OUR_PACKAGES)):
         yield from map(Path, spec.submodule_search_locations or ())
+
+
+def _site_packages() -> Iterator[Path]:
     yield from map(Path, site.getsitepackages())
     if site.ENABLE_USER_SITE:
         yield Path(site.getusersitepackages())
