@@ -34,7 +34,11 @@ class MalformedMove(InputError):
 
 
 class IllegalMove(InputError):
-    """The move exists, but cannot be played in this position."""
+    """The move cannot be played in this position."""
+
+
+class OffTheBoard(InputError, IndexError):
+    """The board has no such square or pit."""
 
 
 class Game(Protocol):
