@@ -1,9 +1,10 @@
 """Who plays, and in which game."""
 
 import hashlib
+from pathlib import Path
 from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.records import Side
@@ -79,6 +80,25 @@ class Entrant(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """What follows a user's file or folder in its command, like `,python=/env/bin/python`."""
         head = "." if self.is_folder else f"./{self.files[0]}" if self.files else None
         return self.command[-1].partition(head)[2] if head and not self.is_program else ""
+
+    @property
+    def is_bridged(self) -> bool:
+        """Whether it is a program that speaks no websocket, and so plays through a bridge."""
+        return bool(self.bridge)
+
+    @property
+    def main_file(self) -> Path | None:
+        """Where the main one of its user's files was when it entered."""
+        return Path(self.folder or "", self.files[0]) if self.files else None
+
+    @property
+    def digests(self) -> set[str]:
+        """Those of every version that it needs in order to play."""
+        return {self.digest} if self.digest else set()
+
+    def from_its_copy(self) -> "Entrant":
+        """The same entrant, for a machine that does not have its user's folder."""
+        return structs.replace(self, private=True)
 
     @property
     def is_ours(self) -> bool:

@@ -37,6 +37,10 @@ class Launch(NamedTuple):
     sandbox: Contents | None = None
     bridge: tuple[str, ...] = ()
 
+    def of_tool(self, command: tuple[str, ...]) -> "Launch":
+        """The launch of one of Plycourt's own tools in the entrant's place, among its files."""
+        return self._replace(command=command)
+
 
 class Copies:
     """Owns the private copies of one referee's entrants, each made when it is first needed."""
