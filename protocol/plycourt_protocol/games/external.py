@@ -9,7 +9,14 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, overload
 
 from plycourt_protocol.errors import RulesError
-from plycourt_protocol.games.interface import MARKS, NOBODY, NOWHERE, MalformedMove, Square
+from plycourt_protocol.games.interface import (
+    MARKS,
+    NOBODY,
+    NOWHERE,
+    IllegalMove,
+    MalformedMove,
+    Square,
+)
 from plycourt_protocol.text import printable, shorten
 
 MOST_MOVES = 4000
@@ -165,7 +172,14 @@ class ExternalGame:
     def legal_moves(self, state: ExternalState) -> Sequence[int]:
         return Moves(state, len(self.own_moves(state)))
 
+    def is_legal(self, state: ExternalState, move: int) -> bool:
+        return 0 <= move < len(self.own_moves(state))
+
     def result(self, state: ExternalState, move: int) -> ExternalState:
+        self._require_legal(state, move)
+        return self.unchecked_result(state, move)
+
+    def unchecked_result(self, state: ExternalState, move: int) -> ExternalState:
         if state.ply >= self.most_plies:
             raise self.failure(
                 f"a game has not ended after {self.most_plies:,} plies. Add a rule that ends it, "
@@ -184,6 +198,10 @@ class ExternalGame:
         return self.rules.cell(state.own, col, row)
 
     def square(self, state: ExternalState, move: int) -> Square:
+        self._require_legal(state, move)
+        return self.unchecked_square(state, move)
+
+    def unchecked_square(self, state: ExternalState, move: int) -> Square:
         return self.rules.square(state.own, self.own_moves(state)[move])
 
     def pass_turn(self, state: ExternalState) -> ExternalState:
@@ -217,6 +235,8 @@ class ExternalGame:
         raise MalformedMove(f"the moves of {self.name} can be read only in a position")
 
     def why_illegal(self, state: ExternalState, move: int) -> str:
+        if self.is_legal(state, move):
+            return ""
         return "the game is over" if self.is_over(state) else "that is no legal move"
 
     def grid(self, state: ExternalState) -> list[str]:
@@ -248,3 +268,7 @@ class ExternalGame:
 
     def failure(self, what: str) -> RulesError:
         return RulesError.of(self.name, what)
+
+    def _require_legal(self, state: ExternalState, move: int) -> None:
+        if not self.is_legal(state, move):
+            raise IllegalMove(f"move {int(move)} is illegal: {self.why_illegal(state, move)}")
