@@ -111,9 +111,8 @@ class Intake:
 
     async def _take(self, version: Version, entrant: Entrant, now: datetime) -> Checked:
         register = self._office.register
-        for old in register.versions_of(version.member):
-            if old.content == version.content and old.problem is None:
-                return await self._bring_back(old)
+        if old := register.earlier_copy(version, entrant):
+            return await self._bring_back(old)
         register.require_room(version.member, now)
         if fault := await self._first_fault(entrant):
             return await self._fail(version, what_happened(fault), fault.output or "")
@@ -121,7 +120,7 @@ class Intake:
         return Checked(accepted=True, message=f"version {version.number} passed, and now plays")
 
     async def _bring_back(self, old: Version) -> Checked:
-        """Its games stand, so sending the same bytes again buys no fresh luck."""
+        """Its games stand, so sending the same bot again buys no fresh luck."""
         same = f"this is version {old.number} again"
         if old.withdrawn:
             raise InputError(f"{same}, which the organiser has withdrawn")

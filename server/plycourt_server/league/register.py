@@ -23,7 +23,7 @@ def hash_of(token: str | None) -> str:
 
 
 def content_of(entrant: Entrant) -> str:
-    """Renaming or repacking the files leaves it the same."""
+    """A digest of the bytes in an entrant's files, whatever the files are called."""
     files = versions.files_in(entrant.digest)
     digests = sorted(hashlib.sha256(file.content or b"").digest() for file in files)
     return hashlib.sha256(b"".join(digests)).hexdigest()
@@ -56,6 +56,19 @@ class Register:
 
     def entrant(self, name: str) -> Entrant:
         return next(entrant for entrant in self.config.entrants if entrant.name == name)
+
+    def earlier_copy(self, version: Version, entrant: Entrant) -> Version | None:
+        """The student's accepted version that is the very same bot as this new one, if any.
+
+        Among several files the names matter, since they decide which one is the bot and what it
+        imports. An entrant's digest covers those. A lone file is the same bot under any name.
+        """
+        is_lone_file = len(versions.files_in(entrant.digest)) == 1
+        for old in self.versions_of(version.member):
+            has_same_bytes = old.problem is None and old.content == version.content
+            if has_same_bytes and (is_lone_file or self.entrant(old.name).digest == entrant.digest):
+                return old
+        return None
 
     def left_today(self, name: str, now: datetime) -> int:
         return max(0, self.plan.versions_a_day - len(self._times_today(name, now)))
@@ -118,9 +131,21 @@ class Register:
         )
 
     def _times_today(self, name: str, now: datetime) -> list[datetime]:
-        good = (version for version in self.versions_of(name) if version.problem is None)
-        times = (datetime.fromisoformat(version.submitted) for version in good)
-        return [time for time in times if now - time < DAY]
+        """When the student's accepted versions of the last 24 hours came, the earliest first.
+
+        A time that is later than now, or than the student's next upload, came from a clock that
+        was wrong. It counts for nothing.
+        """
+        times: list[datetime] = []
+        latest_possible = now
+        for version in reversed(self.versions_of(name)):
+            time = datetime.fromisoformat(version.submitted)
+            if time > latest_possible:
+                continue
+            latest_possible = time
+            if version.problem is None and now - time < DAY:
+                times.append(time)
+        return times[::-1]
 
 
 def _swapped(items: Iterable[Any], old: object, new: object) -> tuple[Any, ...]:
