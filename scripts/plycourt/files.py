@@ -1,7 +1,12 @@
-"""Reading the text files that users name, and writing new files without replacing any."""
+"""Reading the text files that users name, and writing new files without replacing any.
+
+What Plycourt writes may hold students' code and marks, so files and folders are made for their
+owner alone, from the moment that they exist.
+"""
 
 import os
 import sys
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -10,6 +15,9 @@ from plycourt_protocol.text import decode_text
 from plycourt_protocol.units import format_size
 
 LARGEST_INPUT = 10**7
+PRIVATE_FILE = 0o600
+ORDINARY_FILE = 0o666
+PRIVATE_FOLDER = 0o700
 
 
 def read_text(path: Path) -> str:
@@ -32,10 +40,14 @@ def check_free(path: Path, flag: str) -> None:
         raise InputError(f"cannot write {path}: {path.parent} is no folder that you may write in")
 
 
-def write_new(path: Path, content: str | bytes) -> None:
-    """Create a file. One that exists is never overwritten."""
+def write_new(path: Path, content: str | bytes, *, private: bool = True) -> None:
+    """Create a file. One that exists is never overwritten.
+
+    Only its owner can read a `private` one. For any other, the user's umask decides.
+    """
+    opener = partial(os.open, mode=PRIVATE_FILE if private else ORDINARY_FILE)
     try:
-        with path.open("xb") as file:
+        with open(path, "xb", opener=opener) as file:
             file.write(content.encode() if isinstance(content, str) else content)
     except FileExistsError:
         raise InputError(f"{path} already exists; remove it or choose another name") from None

@@ -35,7 +35,8 @@ def run(kind: str = "bot", file: Path | None = None, /) -> None:
     file = file or Path(USUAL_FILES[kind])
     if file.suffix.lower() != ".py":
         raise InputError(f"{file} is not the name of a Python file; end it in .py")
-    write_new(file, files("plycourt").joinpath("templates", f"{kind}.py.txt").read_bytes())
+    template = files("plycourt").joinpath("templates", f"{kind}.py.txt")
+    write_new(file, template.read_bytes(), private=False)
 
     agent = shell.quote(str(file) if kind == "bot" else f"alpha-beta+{file}")
     field = f"{agent} random alpha-beta+cells --depth 4"

@@ -8,7 +8,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
-from plycourt.files import write_new
+from plycourt.files import PRIVATE_FOLDER, write_new
 from plycourt_protocol.errors import InputError, unknown
 from plycourt_server.model.entrant import Student
 from plycourt_server.reports.as_csv import (
@@ -114,8 +114,11 @@ def _file_stem(student: Student) -> str:
 
 
 def make_folder(path: Path) -> None:
+    """Create a private folder, and any that are missing above it. One that exists is left as is."""
     try:
-        path.mkdir(parents=True, exist_ok=True)
+        for folder in (*reversed(path.parents), path):
+            if not folder.is_dir():
+                folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot make the folder {path}: {error.strerror}") from None
 

@@ -2,12 +2,15 @@
 
 During a run the newest games are in SQLite's write-ahead log, beside the file. People copy and mail
 the one file that they were told of, so every orderly end puts the games into that.
+
+The file holds students' code and marks, so only its owner may read it. SQLite gives the files that
+it makes beside it (`-wal`, `-shm` and `-journal`) the same permissions.
 """
 
 import os
 import re
-import shutil
 import sqlite3
+import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -20,9 +23,12 @@ from plycourt_server.system import blame_host
 BUSY_SECONDS = 10.0
 READERS_SECONDS = 1.0  # for them to finish, before the file is written anew around them
 CACHE_PAGES = 100  # appending needs few, and the default would let the referee grow with the file
+LOG_SUFFIXES = ("-wal", "-shm")
 
-# With a write-ahead log, a commit survives the process without waiting for the disk.
-_WRITING = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
+_START_LOGGING = "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;"
+# macOS needs fullfsync as well, or a commit may get no further than the drive's cache.
+_SYNCED = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
+_UNSYNCED = "PRAGMA synchronous = NORMAL; PRAGMA fullfsync = OFF;"
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program has it locked",
@@ -72,13 +78,24 @@ def connect(path: Path, mode: str) -> sqlite3.Connection:
     return sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, check_same_thread=False)
 
 
-def draft_of(path: Path) -> Path:
-    return path.with_name(f".{path.name}.{os.getpid()}")
+@contextmanager
+def draft_of(path: Path) -> Iterator[Path]:
+    """A new, empty, private file beside `path`, to be filled and then put in its place.
+
+    If it is still there when the block ends, it is deleted.
+    """
+    descriptor, name = tempfile.mkstemp(prefix=f".{path.name}.", dir=path.parent)
+    os.close(descriptor)
+    try:
+        yield Path(name)
+    finally:
+        with suppress(OSError):
+            Path(name).unlink()
 
 
 def remove_logs(path: Path) -> None:
     """Those of a file that is no longer there, which SQLite would replay into its successor."""
-    for suffix in ("-wal", "-shm"):
+    for suffix in LOG_SUFFIXES:
         Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
@@ -89,16 +106,26 @@ class Database:
         self.path = path
         self.sql: sqlite3.Connection
         self._is_logging = False
+        self._is_syncing = False
         self.was_removed = False
         """Whether the file was deleted or moved while it was being written, and so made again."""
         with explained(path):
             self._open(path.resolve(), writable)
 
-    def prepare_to_write(self) -> None:
+    def prepare_to_write(self, *, synced: bool = False) -> None:
+        """Get ready for the next transaction.
+
+        Every commit survives the end of this process. One that is `synced` also waits for the
+        disk, and so survives a power cut.
+        """
         self._recover()
         if not self._is_logging:  # not sooner: a file that is refused must stay as it was
-            self.sql.executescript(_WRITING)
-            self._is_logging = True
+            self._make_private()
+            self.sql.executescript(_START_LOGGING + _UNSYNCED)
+            self._is_logging, self._is_syncing = True, False
+        if synced != self._is_syncing:
+            self.sql.executescript(_SYNCED if synced else _UNSYNCED)
+            self._is_syncing = synced
 
     def leave_whole(self) -> None:
         """Put everything into the one file, whoever is reading it. It stays open."""
@@ -133,7 +160,16 @@ class Database:
         if writable:
             self.sql.execute(f"PRAGMA cache_size = {CACHE_PAGES}")
 
+    def _make_private(self) -> None:
+        """Take away other accounts' access, which a copy or an older release's file may give."""
+        for suffix in ("", *LOG_SUFFIXES):
+            file = Path(f"{self._place}{suffix}")
+            # It may not be there, or be another account's, or be on a disk with no permissions.
+            with suppress(OSError):
+                file.chmod(file.stat().st_mode & stat.S_IRWXU)
+
     def _empty_the_log(self) -> None:
+        self._make_private()
         self._is_logging = False
         self.sql.execute("PRAGMA schema_version")  # a log that was never opened cannot be emptied
         self.sql.execute(f"PRAGMA busy_timeout = {READERS_SECONDS * 1000:.0f}")
@@ -161,16 +197,11 @@ class Database:
         self.path, self.was_removed = self.path if place == lost else place, True
 
     def _write_anew(self, place: Path) -> None:
-        draft = draft_of(place)
-        try:
+        with draft_of(place) as draft:
             with closing(sqlite3.connect(draft)) as copy:
                 self.sql.backup(copy)
                 copy.execute("PRAGMA journal_mode = DELETE")
-            if place.exists():
-                shutil.copymode(place, draft)
             draft.replace(place)
-        finally:
-            draft.unlink(missing_ok=True)
         self.sql.close()
         remove_logs(place)
         self._open(place, writable=True)

@@ -1,6 +1,11 @@
-"""Creating, checking, locking and opening results files."""
+"""Creating, checking, locking and opening results files.
+
+While a file is being written, two small ones stand beside it. `FILE-lock` keeps out a second
+writer. `FILE-host` names the writer's machine, and keeps out every other machine.
+"""
 
 import os
+import socket
 import sqlite3
 import sys
 from collections.abc import Iterator
@@ -10,6 +15,7 @@ from pathlib import Path
 
 from plycourt_protocol import __version__, shell
 from plycourt_protocol.errors import HostError, InputError
+from plycourt_protocol.text import printable
 from plycourt_server.model.config import RunConfig
 from plycourt_server.store.database import (
     Database,
@@ -30,6 +36,7 @@ from plycourt_server.store.results import (
 from plycourt_server.system import this_machine
 
 APPLICATION_ID = int.from_bytes(b"PlyC")
+OWNER_ONLY = 0o600
 
 
 def create_results(path: Path, config: RunConfig) -> None:
@@ -38,25 +45,23 @@ def create_results(path: Path, config: RunConfig) -> None:
         raise InputError(f"--out: {path} is a folder; name a new file, such as {path / 'run.db'}")
     if os.path.lexists(path):
         raise _exists(path)
-    draft = draft_of(path)
     try:
-        draft.touch()
-        _write_start(draft, config)
-        remove_logs(path)
-        _put_in_place(draft, path)
+        with draft_of(path) as draft:
+            _write_start(draft, config)
+            remove_logs(path)
+            _host_file(path).unlink(missing_ok=True)
+            _put_in_place(draft, path)
     except FileExistsError:
         raise _exists(path) from None
     except (OSError, sqlite3.Error) as error:
         raise InputError(f"cannot write {path}: {getattr(error, 'strerror', error)}") from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 @contextmanager
 def read_results(path: Path, *, snapshot: bool = True) -> Iterator[Results]:
     """Open a file to read, even during its run. A `snapshot` does not see games saved later."""
     _check_identity(path)
+    _check_host(path)
     database = Database(path, writable=False)
     with closing(database.sql):
         if snapshot:
@@ -68,7 +73,8 @@ def read_results(path: Path, *, snapshot: bool = True) -> Iterator[Results]:
 def write_results(path: Path) -> Iterator[Results]:
     """Open a file as its only writer. Afterwards, the one file holds everything."""
     _check_identity(path)
-    with _writers_lock(path):
+    _check_host(path)
+    with _writers_lock(path), _naming_this_host(path):
         database = Database(path, writable=True)
         try:
             _check_soundness(database)
@@ -107,7 +113,7 @@ def _put_in_place(draft: Path, path: Path) -> None:
     except FileExistsError:
         raise
     except OSError:  # a file system without hard links
-        path.touch(exist_ok=False)
+        path.touch(OWNER_ONLY, exist_ok=False)
         draft.replace(path)
 
 
@@ -147,6 +153,8 @@ def _check_soundness(database: Database) -> None:
 def _writers_lock(path: Path) -> Iterator[None]:
     """An exclusive transaction on an empty database: portable, and it dies with its process."""
     lock = Path(f"{path.resolve()}-lock")
+    with suppress(OSError):  # SQLite then fails too, and its error is explained below
+        lock.touch(OWNER_ONLY, exist_ok=False)
     try:
         db = sqlite3.connect(lock, timeout=0, isolation_level=None)
     except sqlite3.Error as error:
@@ -165,3 +173,47 @@ def _writers_lock(path: Path) -> Iterator[None]:
                 db.close()
             with suppress(OSError):
                 lock.unlink()
+
+
+def _host_file(path: Path) -> Path:
+    return Path(f"{path.resolve()}-host")
+
+
+@contextmanager
+def _naming_this_host(path: Path) -> Iterator[None]:
+    """Keep this machine's name in `FILE-host` until the block ends."""
+    host_file = _host_file(path)
+    try:
+        with draft_of(path.resolve()) as draft:
+            draft.write_text(socket.gethostname(), encoding="utf-8", errors="replace")
+            draft.replace(host_file)
+    except OSError as error:
+        raise InputError(f"cannot write to {path}: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            host_file.unlink()
+
+
+def _check_host(path: Path) -> None:
+    """Refuse a file that another machine is writing, as over NFS.
+
+    The index of the write-ahead log is shared memory, which two machines cannot share. Even a
+    reader on the second one would see wrong data, and could damage the file.
+
+    A crash leaves `FILE-host` behind. On the machine that it names, that does no harm. From any
+    other, a dead writer cannot be told from a live one, since many network file systems keep each
+    machine's locks to itself. So there the user has to say, by deleting it.
+    """
+    host_file = _host_file(path)
+    try:
+        host = host_file.read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return
+    if host and host != socket.gethostname():
+        raise InputError(
+            f'{path} is being written on the machine "{printable(host)}", and opening it from '
+            "another could damage it. Run this command there, or wait until that run ends. If "
+            f"that run has crashed or been killed, delete {host_file} and try again"
+        )

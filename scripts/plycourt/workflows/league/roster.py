@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import re
 import unicodedata
 from collections import Counter
@@ -13,6 +12,7 @@ from plycourt.files import read_text
 from plycourt_protocol.errors import InputError
 from plycourt_server.model.entrant import Student
 from plycourt_server.reports.as_csv import csv_text
+from plycourt_server.store.database import draft_of
 
 MOST_STUDENTS = 1000
 LONGEST_NAME = 80
@@ -51,11 +51,10 @@ def write_links(path: Path, links: Sequence[tuple[str, str | None, str]]) -> Non
         raise InputError(f"--links: {path} holds something else; choose another name")
     names = {name for name, _, _ in links}
     kept = [row for row in rows if row and row[0].removeprefix("'") not in names]
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        draft.touch(mode=0o600)
-        draft.write_text("".join(csv_text([*kept, *links])), encoding="utf-8")
-        draft.replace(path)
+        with draft_of(path) as draft:
+            draft.write_text("".join(csv_text([*kept, *links])), encoding="utf-8")
+            draft.replace(path)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 
