@@ -9,7 +9,7 @@ import trio
 from cyclopts import Parameter
 
 from plycourt.commands.flags import NO_LIMITS, LimitFlags
-from plycourt.commands.network_flags import NO_NETWORK, NetworkFlags, tell_of_the_way_in
+from plycourt.commands.network_flags import NO_NETWORK, NetworkFlags
 from plycourt.commands.running import check_concurrency, tell_of_removal
 from plycourt.display import show_games
 from plycourt.files import write_new
@@ -27,7 +27,7 @@ from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.text import counted, listed
-from plycourt_server.hosting.admission import AccessTokens, Admission
+from plycourt_server.hosting.admission import AccessTokens
 from plycourt_server.hosting.server import Hosting
 from plycourt_server.league.desk import open_league
 from plycourt_server.league.intake import Examiner
@@ -146,9 +146,10 @@ def _settle(
         written = counted(len(links), "private link")
         say(f"Wrote {written} to {flags.links}. Send each student theirs.")
     register = register.changed(served=served | {"port": hosting.listener.port, "page": page})
-    hosting = replace(
-        hosting, tokens=AccessTokens(spectator=register.plan.spectator_token), announce=_announce
-    )
+    hosting = replace(hosting, tokens=AccessTokens(spectator=register.plan.spectator_token))
+    address = hosting.listener.address
+    if address.is_loopback and not address.public_name:
+        warn("only this machine can reach it; for a class, see --host and --public-name")
     return setup.with_sandbox(register, flags.sandbox), hosting
 
 
@@ -162,15 +163,6 @@ def _network(served: dict[str, Any]) -> NetworkFlags:
     flags = {name: value for name, value in served.items() if name in asdict(NO_NETWORK)}
     flags |= {name: Path(flags[name]) for name in ("certificate", "key") if name in flags}
     return replace(NetworkFlags(**flags), web=True)
-
-
-def _announce(admission: Admission, _seats: dict[str, str]) -> None:
-    page = admission.listener.page_url
-    tell_of_the_way_in(admission.listener)
-    say(f"In a browser: {link_to(page, token=admission.spectator_token)}")
-    say(f"As the organiser: {link_to(page, token=admission.organiser_token)}")
-    if not admission.listener.address.needs_tokens:
-        warn("only this machine can reach it; for a class, see --host and --public-name")
 
 
 def _host(results: Results, hosting: Hosting) -> None:

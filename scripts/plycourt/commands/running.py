@@ -2,7 +2,7 @@
 
 import sys
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 from plycourt.commands.cluster_flags import NO_CLUSTER, ClusterFlags
 from plycourt.commands.flags import SandboxFlag, read_duration
-from plycourt.commands.network_flags import NO_NETWORK, NetworkFlags, print_page_links
+from plycourt.commands.network_flags import NO_NETWORK, NetworkFlags
 from plycourt.display import roughly, show_progress
 from plycourt.files import unused_path, write_new
 from plycourt.streams import optional_stdout
@@ -23,7 +23,6 @@ from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError, PlycourtError, RulesError
 from plycourt_protocol.games import long_game, parse_game
 from plycourt_protocol.text import counted
-from plycourt_server.hosting.admission import Admission
 from plycourt_server.hosting.server import Hosting, open_server
 from plycourt_server.model.config import RunConfig, Sequential, Sweep, Tuning
 from plycourt_server.processes.sandbox.bubblewrap import require_sandbox
@@ -139,14 +138,10 @@ def tell_of_removal(results: Results) -> None:
 
 def keep_page_up(path: Path, hosting: Hosting | None) -> None:
     """With `--web` in a terminal, show a finished run until Ctrl-C. A script must not wait."""
-
-    def announce(admission: Admission, _seats: dict[str, str]) -> None:
-        say("The page stays up until Ctrl-C.")
-        print_page_links(admission)
-
     if hosting and hosting.pages and sys.stderr.isatty():
         with suppress(KeyboardInterrupt):
-            browse(path, replace(hosting.reopened(), announce=announce))
+            say("The page stays up until Ctrl-C.")
+            browse(path, hosting.reopened())
 
 
 def _introduce(run: ActiveRun, executor: Executor) -> None:
