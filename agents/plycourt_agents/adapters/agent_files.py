@@ -23,7 +23,7 @@ ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 _CLUTTER = re.compile(
     r"(?s)\.(?![ ,]).*"  # a register has a dot for the first name of somebody who has only one
-    r"|__pycache__|__MACOSX|node_modules|.*\.(pyc|nbi|nbc|log)|.*\.db-(wal|shm|lock|journal)"
+    r"|__pycache__|__MACOSX|node_modules|.*\.(pyc|nbi|nbc|log)|.*\.db-(wal|shm|lock|host|journal)"
 )
 _PLACES = tuple(sys.path)  # before any user's folder joins them
 _RESULTS_MARK = slice(68, 72), b"PlyC"  # SQLite's application id

@@ -186,11 +186,9 @@ class Results:
 
     def amend(self, config: RunConfig) -> None:
         """Replace the configuration alone, so surely that even a power cut would not undo it."""
-        with self._writing():
+        with self._writing(synced=True):
             self._set("config", config)
             save_versions(self._db, config)
-        with explained(self.path, writing=True):
-            self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")  # which first flushes the log
         self.config = config
 
     def back_up(self, path: Path) -> None:
@@ -231,12 +229,12 @@ class Results:
             return self._db.execute(query, values).fetchall()
 
     @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def _writing(self, *, synced: bool = False) -> Iterator[None]:
         with explained(self.path, writing=True):
             if self._is_format_1:
                 format_1.upgrade(self._db, SCHEMA, to_json(self.config))
                 self._is_format_1 = False
-            self._database.prepare_to_write()
+            self._database.prepare_to_write(synced=synced)
             with self._db:
                 yield
 
