@@ -240,7 +240,7 @@ class GameInPlay:
 
 def _explain_silence(offence: Offence, cost: Cost, entrant: Entrant) -> Offence:
     is_idle = cost.cpu is not None and cost.cpu < IDLE_SHARE * cost.seconds
-    if not (entrant.bridge and offence.reason == "timeout" and is_idle):
+    if not (entrant.is_bridged and offence.reason == "timeout" and is_idle):
         return offence
     why = (
         "it sat idle, so its move was probably never flushed: end the line, and then call "
