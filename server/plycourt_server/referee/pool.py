@@ -155,8 +155,8 @@ class Pool:
                 return warm
             self._retire(warm)  # it broke between games, which costs it nothing
         # A first load may build a table beside the bot's file, or fill the compile cache.
-        file = (entrant.folder, entrant.files[0]) if entrant.files else entrant.name
-        agent = (entrant.command, entrant.digest, start.game)
+        file = entrant.main_file or entrant.name
+        agent = (launch.command, entrant.digest, start.game)
         async with self._first_alone(file), self._first_alone(agent) as may_compile:
             for second_chances in reversed(range(START_ATTEMPTS + 1)):
                 if entrant.name in self._failures:
@@ -172,7 +172,7 @@ class Pool:
                     again = self._clock.suspended() > suspended
                     again |= await self.was_moved(seat, entrant)
                 if not (again and second_chances):
-                    if entrant.is_program and not (entrant.bridge or seat.has_joined):
+                    if entrant.is_program and not (entrant.is_bridged or seat.has_joined):
                         seat.offence = seat.offence and _point_to_stdio(seat.offence)
                     is_final = self.gives_up and not entrant.settings
                     return await self._verdict_on_start(seat, is_final=is_final)
@@ -268,7 +268,7 @@ class Pool:
         self._retire(seat)
         with trio.move_on_after(EXIT_SECONDS):
             await process.output_ended.wait()
-        return offence._replace(output=seat.take_output())
+        return offence._replace(output=seat.take_output(), rules_error=seat.rules_error)
 
     def release(self, seat: Seat, *, keep: bool = True) -> None:
         """Its process is kept warm, if it is fit to play again."""
@@ -306,7 +306,8 @@ class Pool:
     async def _launch(self, entrant: Entrant, game: str, command: tuple[str, ...] = ()) -> Seat:
         """A seat with a new process, or with the offence of not having one."""
         launch, files = await self.copies.launch_for(entrant), _files_for(entrant)
-        launch = launch._replace(command=command or launch.command)
+        if command:
+            launch = launch.of_tool(command)
         while sum(self._files.values()) + files > self._most_files:
             if self._idle:
                 self._make_room()

@@ -66,6 +66,8 @@ class Seat:
         """The error that a launched agent has said it is exiting with."""
         self.rules_error: str | None = None
         """What it says went wrong in a game file."""
+        self.troubled_moves: list[str] | None = None
+        """The moves to the position in which it last said that a game file failed or was slow."""
         self.memory_limit: int | None = None
         self.on_news: Callable[[News], None] | None = None
         self.on_request: Callable[[LobbyRequest | Resign], None] | None = None
