@@ -12,7 +12,15 @@ if TYPE_CHECKING:
     from plycourt_protocol.limits import Limits, TurnLimits
 
 MOVES_TO_GO = 15  # a game's clock is shared out as if this many moves were always left
-NO_LIMITS = dict.fromkeys(("depth", "nodes", "move_time", "clock", "cpu_time")) | {"increment": 0.0}
+NO_LIMITS = {
+    "depth": None,
+    "nodes": None,
+    "move_time": None,
+    "clock": None,
+    "increment": 0.0,
+    "cpu_time": None,
+    "watchdog": None,
+}
 """What a turn's limits leave out, for a client that reads them as a plain dict."""
 
 
@@ -35,14 +43,19 @@ class Budget:
     """The most that this move should take, for an agent that plans its own use of the clock."""
     moves: Sequence[Any] = ()
     """The game's so far, the opening's included, each as `game.legal_moves` had it."""
+    max_wait: float = math.inf
+    """How long the referee will wait for this move: the move time, the clock or the watchdog."""
 
     def time_left(self) -> float:
-        """What is left of `seconds` now; infinity when time is not limited."""
-        return math.inf if self.seconds is None else self.started + self.seconds - perf_counter()
+        """What is left of `seconds` now, or with no time limit, of the referee's wait."""
+        seconds = self.max_wait if self.seconds is None else self.seconds
+        return self.started + seconds - perf_counter()
 
     @classmethod
     def for_turn(cls, limits: "Limits | TurnLimits", moves: Sequence[Any] = ()) -> "Budget":
         """The budget for a turn that begins now."""
+        waits = (limits.move_time, limits.clock, limits.watchdog)
+        max_wait = min((wait for wait in waits if wait is not None), default=math.inf)
         shares = [] if limits.move_time is None else [limits.move_time]
         caps = shares.copy()
         if limits.clock is not None:
@@ -50,7 +63,7 @@ class Budget:
             caps.append(limits.clock / 2)
         if limits.cpu_time is not None:
             shares.append(limits.cpu_time / MOVES_TO_GO)
-            caps.append(limits.cpu_time / 4)
+            caps.append(min(limits.cpu_time / 4, max_wait))
         seconds, longest = min(shares + caps, default=None), min(caps, default=None)
         return cls(
             depth=limits.depth,
@@ -60,6 +73,7 @@ class Budget:
             increment=limits.increment,
             longest=longest,
             moves=tuple(moves),
+            max_wait=max_wait,
         )
 
 

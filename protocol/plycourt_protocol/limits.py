@@ -6,11 +6,14 @@ from typing import Any
 from msgspec import Struct, structs
 
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.options import Option, whole_number
+from plycourt_protocol.options import Option, true_or_false, whole_number
+from plycourt_protocol.text import counted
 from plycourt_protocol.units import format_duration, format_size, parse_duration, parse_size
 
 MAX_DEPTH = 144  # the plies of the longest game, on a 12x12 board
 MAX_NODES = 10**15
+MAX_CORES = 1024
+DEFAULT_CORES = 1
 DEFAULT_GRACE = 0.05
 DEFAULT_WATCHDOG = 60.0
 PERSON_WATCHDOG = 1800.0
@@ -28,6 +31,10 @@ class Limits(Struct, frozen=True, omit_defaults=True, kw_only=True):
     memory: int | None = None
     grace: float | None = None
     watchdog: float | None = None
+    cores: int | None = None
+    """How many cores are set aside for it, and a sandboxed agent is held to. None is 1."""
+    ponder: bool | None = None
+    """Whether it may think off its turn."""
 
     @property
     def timed(self) -> bool:
@@ -59,6 +66,8 @@ class Limits(Struct, frozen=True, omit_defaults=True, kw_only=True):
             self.clock and f"clock {format_duration(self.clock)}{increment}",
             self.cpu_time and f"{format_duration(self.cpu_time)} of CPU a game",
             self.memory and f"{format_size(self.memory)} of memory",
+            self.cores and counted(self.cores, "core"),
+            "may think off its turn" if self.ponder else None,
         ]
         return ", ".join(part for part in parts if part) or "no limits"
 
@@ -73,6 +82,8 @@ class TurnLimits(Struct, frozen=True, omit_defaults=True, kw_only=True):
     increment: float = 0.0
     cpu_time: float | None = None
     memory: int | None = None
+    watchdog: float | None = None
+    """With neither a move time nor a clock, the most seconds that this move may take."""
 
 
 def parse_clock(text: str) -> tuple[float, float]:
@@ -97,6 +108,8 @@ LIMIT_OPTIONS = (
     Option("memory-limit", parse_size, None, "memory of the agent and its children, like 500MB"),
     Option("grace", _parse_grace, None, "how late a move may be"),
     Option("watchdog", parse_duration, None, "the longest wait for a move with no time limit"),
+    Option("cores", whole_number(1, MAX_CORES), None, "the cores of a sandboxed agent"),
+    Option("ponder", true_or_false, None, "whether it may think off its turn"),
 )
 
 
@@ -113,6 +126,8 @@ def limits_from(values: Mapping[str, Any]) -> Limits:
         memory=values.get("memory-limit"),
         grace=values.get("grace"),
         watchdog=values.get("watchdog"),
+        cores=values.get("cores"),
+        ponder=values.get("ponder"),
     )
 
 

@@ -66,16 +66,15 @@ class Kaggle:
         return module
 
     def _observation(self, state: State, budget: Budget) -> Struct:
-        spare = (budget.clock or 0) - (budget.seconds or 0)
         return Struct(
-            remainingOverageTime=OVERAGE_TIME if budget.seconds is None else max(0, spare),
+            remainingOverageTime=_overage_time(budget),
             step=self._game.ply(state),
             board=[MARKS.index(mark) for row in self._game.grid(state) for mark in row],
             mark=self._game.to_move(state),
         )
 
     def _configuration(self, budget: Budget) -> Struct:
-        seconds = ACT_TIMEOUT if budget.seconds is None else budget.seconds
+        seconds = _act_timeout(budget)
         return Struct(
             episodeSteps=1000,
             actTimeout=int(seconds) if float(seconds).is_integer() else seconds,
@@ -87,6 +86,16 @@ class Kaggle:
             timeout=int(seconds),
             __raw_path__=self._file,
         )
+
+
+def _act_timeout(budget: Budget) -> float:
+    return min(ACT_TIMEOUT, budget.max_wait) if budget.seconds is None else budget.seconds
+
+
+def _overage_time(budget: Budget) -> float:
+    """The time that the agent may take beyond `actTimeout`, within what the referee will wait."""
+    reserve = OVERAGE_TIME if budget.seconds is None else (budget.clock or 0) - budget.seconds
+    return max(0, min(reserve, budget.max_wait - _act_timeout(budget)))
 
 
 def _surprises(module: ModuleType, played: Callable[..., Any], file: str) -> Iterator[str]:

@@ -44,7 +44,7 @@ class Udacity:
 
     def choose(self, state: State, budget: Budget) -> Choice:
         if budget.seconds is None:
-            budget = replace(budget, seconds=COURSE_SECONDS)
+            budget = replace(budget, seconds=min(COURSE_SECONDS, budget.max_wait))
         players = (self._player, self._opponent)
         first, second = players if self._game.to_move(state) == X else reversed(players)
         board = Board.showing(self._game, state, first, second)

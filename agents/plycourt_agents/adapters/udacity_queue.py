@@ -70,7 +70,7 @@ class UdacityQueue:
         if theirs.terminal_test():  # the course has ended the game, and asks no agent for this move
             return Choice(self._game.legal_moves(state)[0])
         if budget.seconds is None:
-            budget = replace(budget, seconds=COURSE_SECONDS)
+            budget = replace(budget, seconds=min(COURSE_SECONDS, budget.max_wait))
         player, queue = self._players[theirs.player()], Queue(budget)
         player.queue = queue
         try:

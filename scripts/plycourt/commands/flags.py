@@ -44,6 +44,8 @@ class LimitFlags:
     """How late a move may be; 50ms unless given."""
     watchdog: str | None = None
     """The longest wait for a move with no time limit; 60s unless given."""
+    cores: str | None = None
+    """The cores of a sandboxed agent; 1 unless given."""
 
     def parse(self) -> Limits:
         return parse_limits(asdict(self))

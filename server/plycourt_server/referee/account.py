@@ -27,7 +27,9 @@ class Offence(NamedTuple):
     message: str | None = None
     output: str = ""
     signal: str | None = None
-    """The last two are known once its process has ended."""
+    """`output` and `signal` are known once its process has ended."""
+    rules_error: str | None = None
+    """What its process said went wrong in a game file."""
 
 
 def exit_offence(status: int) -> Offence:
@@ -68,7 +70,13 @@ class Account:
             increment=limits.increment,
             cpu_time=None if self._cpu_left is None else max(0.0, self._cpu_left),
             memory=limits.memory,
+            watchdog=None if limits.timed else self._time_before_watchdog(),
         )
+
+    def _time_before_watchdog(self) -> float:
+        """The watchdog has no grace, so that much is kept back for the reply to travel in."""
+        patience = self.patience()
+        return max(patience - self._grace, patience / 2)
 
     def time_for_move(self) -> float | None:
         """The wall time that the next move may take, without the grace."""
