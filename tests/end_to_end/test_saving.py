@@ -5,8 +5,10 @@ import os
 import shlex
 import shutil
 import signal
+import socket
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -118,6 +120,46 @@ def test_closed_streams_stop_nothing(streams):
     script = f"set -o pipefail; {command} {streams} && {report}"
     done = subprocess.run(["bash", "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stderr, games_in_a_copy()) == (0, "", 24)
+
+
+def on_another_host(*args):
+    """The real command, in the same folder under another host name, as it would be over NFS."""
+    if os.geteuid() != 0:
+        pytest.skip("needs root")
+    renamed = (
+        "import os, socket, sys; socket.sethostname('lab-2'); os.execv(sys.argv[1], sys.argv[1:])"
+    )
+    command = ["unshare", "--uts", sys.executable, "-c", renamed, *PLYCOURT, *args]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_another_host_is_refused_until_the_run_ends(plycourt):
+    Path("link.db").symlink_to("run.db")
+    with held_run() as run:
+        for command in ("report", "run.db"), ("report", "link.db"), ("resume", "run.db"):
+            refused = on_another_host(*command)
+            assert refused.returncode == 2
+            assert f'is being written on the machine "{socket.gethostname()}"' in refused.stderr
+        plycourt("report", "run.db")
+    run.finish()
+    assert f"{GAMES} games," in on_another_host("report", "run.db").stdout
+
+
+def test_after_a_crash_another_host_is_told_the_way_out(plycourt, here):
+    with held_run() as run:
+        run.process.kill()
+    report = plycourt("report", "run.db", "--format", "csv", "--rows", "games").stdout
+    assert f"delete {here / 'run.db-host'} and" in on_another_host("report", "run.db").stderr
+    Path("run.db-host").unlink()
+    assert on_another_host("report", "run.db", "--rows", "games").stdout == report
+
+
+def test_after_a_crash_the_same_host_just_goes_on(plycourt):
+    with held_run() as run:
+        run.process.kill()
+    assert Path("run.db-host").exists()
+    plycourt("resume", "run.db", env={"GO": "go"})
+    assert (games_in_a_copy(), list(Path().glob("run.db-*"))) == (GAMES, [])
 
 
 def test_sqlites_errors_are_told_apart(plycourt, monkeypatch):

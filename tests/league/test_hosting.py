@@ -4,9 +4,11 @@ import base64
 import csv
 import io
 import json
+import os
 import re
 import shlex
 import shutil
+import subprocess
 import zipfile
 
 import pytest
@@ -15,6 +17,7 @@ from serving import serving
 from support import ROOT, saved_games, wait_until
 
 from plycourt_protocol.messages.league import CHUNK_BYTES
+from plycourt_server.store.files import read_results
 
 ADA, BJORN, PAT = STUDENTS
 
@@ -75,7 +78,7 @@ def test_a_term_from_the_roster_to_the_final(plycourt, tmp_path):
     (tmp_path / "late.csv").write_text(f"name\n{ADA}\nZoë\n", encoding="utf-8")
     more = ("--roster", "late.csv", "--links", "links.csv", "--deadline", "2020-01-01")
     with serving(tmp_path, "league", "league.db", *more, port=None) as server:
-        assert links[ADA].startswith(server.url)
+        assert links[ADA].startswith(server.url.partition("/#")[0])
         assert links_in(tmp_path).items() > links.items()
         assert f"{links_in(tmp_path)['Zoë']}\n" in (tmp_path / "links.csv").read_text("utf-8")
         assert states(server, BJORN) == ["playing"]
@@ -103,6 +106,66 @@ def test_a_term_from_the_roster_to_the_final(plycourt, tmp_path):
 
 def stored(folder):
     return b"".join(path.read_bytes() for path in folder.glob("league.db*"))
+
+
+def test_the_same_files_under_other_names_are_another_bot(plycourt, tmp_path):
+    first = "def choose_move(game, state, limits):\n    return game.legal_moves(state)[0]\n"
+    last = first.replace("[0]", "[-1]")
+    with new_league(tmp_path) as server:
+        link = links_in(tmp_path)[ADA]
+
+        def send(name, files):
+            return hand_in(server, link, name, zipped(files))["message"]
+
+        assert "version 1 passed" in send("v1.zip", {"bot.py": last, "experiment.py": first})
+        assert "version 2 passed" in send("v2.zip", {"bot.py": first, "experiment.py": last})
+        plycourt("league", "league.db", "--export", "final")
+        repacked = {"mine/experiment.py": first, "mine/bot.py": last, "__MACOSX/._mine": ""}
+        assert "version 1 again" in send("again.zip", repacked)
+    assert (tmp_path / "final" / ADA / "bot.py").read_text() == first
+
+
+def test_a_released_league_knows_its_versions_again(plycourt, tmp_path):
+    """Its Ada has handed in a zip file of `bot.py` and `experiment.py`, and its Pat a lone file."""
+    shutil.copy(ROOT / "tests" / "fixtures" / "format-2-league-of-zips.db", tmp_path / "old.db")
+    plycourt("league", "old.db", "--export", "bots")
+    bot, experiment = (
+        (tmp_path / "bots" / "Ada" / name).read_text() for name in ("bot.py", "experiment.py")
+    )
+    with serving(tmp_path, "league", "old.db") as server:
+
+        def send(student, name, content):
+            token = ask(server, server.organiser_pass, "replace_link", name=student)["token"]
+            return hand_in(server, f"#token={token}", name, content)["message"]
+
+        same = zipped({"new/bot.py": bot, "new/experiment.py": experiment})
+        assert "version 1 again" in send("Ada", "same.zip", same)
+        swapped = zipped({"bot.py": experiment, "experiment.py": bot})
+        assert "version 2 passed" in send("Ada", "swapped.zip", swapped)
+        assert "version 1 again" in send("Pat", "renamed.py", bot)
+
+
+@pytest.mark.skipif(not shutil.which("strace") or os.geteuid() != 0, reason="needs root and strace")
+def test_an_upload_is_synced_while_a_report_has_the_file_open(tmp_path):
+    trace = tmp_path / "trace.txt"
+    with new_league(tmp_path) as server:
+        links = links_in(tmp_path)
+        assert hand_in(server, links[BJORN], "bot.py", SOUND)["accepted"]
+        with read_results(tmp_path / "league.db"):
+            # SQLite syncs a log when it begins it anew, as it may for this upload.
+            assert hand_in(server, links[ADA], "bot.py", SOUND)["accepted"]
+            calls = "--trace=fsync,fdatasync,sendto"
+            command = ["strace", "-fy", "-s999", calls, f"-o{trace}", f"-p{server.process.pid}"]
+            with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as strace:
+                try:
+                    assert "attached" in strace.stderr.readline()
+                    assert hand_in(server, links[PAT], "bot.py", SOUND)["accepted"]
+                    wait_until(lambda: "version 1 passed" in trace.read_text())
+                finally:
+                    strace.terminate()
+                    strace.communicate()
+    before_the_answer = trace.read_text().partition("version 1 passed")[0]
+    assert re.search(r"sync\(\d+<\S+/league.db-wal>", before_the_answer)
 
 
 def test_a_link_reaches_its_own_students_things_alone(tmp_path):

@@ -155,7 +155,7 @@ class Database:
                     f"the last games of {self.path} are in {log.name}, which cannot be read in a "
                     "read-only folder; copy both files to another"
                 ) from None
-            self.sql = connect(place, "immutable=1")
+            self.sql = connect(place, "mode=ro&immutable=1")
         self.sql.execute("PRAGMA temp_store = MEMORY")
         if writable:
             self.sql.execute(f"PRAGMA cache_size = {CACHE_PAGES}")

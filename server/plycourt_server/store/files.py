@@ -121,7 +121,7 @@ def _check_identity(path: Path) -> None:
     """Read the header alone, in a mode that can change nothing."""
     if not path.is_file():
         raise InputError(f"{path} is {'a folder' if path.is_dir() else 'not there'}")
-    with explained(path), closing(connect(path, "immutable=1")) as db:
+    with explained(path), closing(connect(path, "mode=ro&immutable=1")) as db:
         try:
             # Mid-run, the header may count pages that are still in the write-ahead log.
             db.execute("PRAGMA writable_schema = ON")
