@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from plycourt_protocol.errors import InputError
+
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 
 
@@ -15,6 +17,21 @@ def decode_text(data: bytes) -> str:
     found = chardet.detect(ended, include_encodings=ENCODINGS, max_bytes=len(ended))
     text = data.decode(found["encoding"] or "cp1252", errors="replace").removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def split_lines(text: str, max_lines: int, max_length: int) -> list[str]:
+    """The lines of a list or a table, without the empty rows that a spreadsheet leaves at its end.
+
+    Raises `InputError` if there are too many, or if one is too long, before any is parsed.
+    """
+    text = text.rstrip(" \t\n,;")
+    if text.count("\n") >= max_lines:
+        raise InputError(f"it has more than the limit of {max_lines:,} lines")
+    lines = text.split("\n")
+    for number, line in enumerate(lines, start=1):
+        if len(line) > max_length:
+            raise InputError(f"line {number} is longer than the limit of {max_length:,} characters")
+    return lines
 
 
 def printable(text: str, *, keep: str = "") -> str:

@@ -78,10 +78,13 @@ class Usage(NamedTuple):
     peak_bytes: int
     """Of the command's own process, without the agents that it starts."""
     output: str
+    errors: str
 
 
-def measured(*args: object, cwd: Path | str, env: dict[str, str] | None = None) -> Usage:
-    """Run the real command, reading its memory's high-water mark until it ends."""
+def measured(
+    *args: object, cwd: Path | str, env: dict[str, str] | None = None, status: int = 0
+) -> Usage:
+    """Run the real command, reading its memory's high-water mark until it ends with `status`."""
     command, began, peak = [*PLYCOURT, *map(str, args)], time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         process = subprocess.Popen(
@@ -93,9 +96,9 @@ def measured(*args: object, cwd: Path | str, env: dict[str, str] | None = None) 
         seconds = time.perf_counter() - began
         out.seek(0)
         err.seek(0)
-        if process.returncode:
-            sys.exit(f"plycourt {args[0]} failed:\n{err.read()}")
-        return Usage(seconds, peak, out.read())
+        if process.returncode != status:
+            sys.exit(f"plycourt {args[0]} ended with status {process.returncode}:\n{err.read()}")
+        return Usage(seconds, peak, out.read(), err.read())
 
 
 def peak_memory(pid: int) -> int:

@@ -48,3 +48,22 @@ def test_names_in_two_columns_or_in_a_plain_list(tmp_path):
 def test_a_roster_that_could_lose_a_student_is_refused(tmp_path, text, error):
     with pytest.raises(InputError, match=error):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "error"),
+    [
+        ("name,id\n" + "Ada,1\n" * 600_000, "more than the limit of 10,000 lines"),
+        ("name\n" + "Ada\n" * 1001 + "\x1b", "from 1 to 1,000 students"),
+        ("Ada," * 2_000_000, "line 1 is longer than the limit of 100,000 characters"),
+    ],
+    ids=["lines", "students", "one line"],
+)
+def test_too_large_a_roster_is_refused_before_the_rest_is_read(tmp_path, text, error):
+    with pytest.raises(InputError, match=error):
+        read(tmp_path, text)
+
+
+def test_a_full_class_with_a_spreadsheets_empty_rows(tmp_path):
+    rows = "".join(f"Student {number},{number}\n" for number in range(1000))
+    assert len(read(tmp_path, f"name,id\n{rows}" + ",\n" * 1_000_000)) == 1000

@@ -109,7 +109,7 @@ def test_a_suite_as_people_write_it(text):
     ("text", "why"),
     [
         ("4453: 4\n4453", "line 2: write the moves so far"),
-        ("4,4,5,3", "line 1: write the moves so far"),
+        ("4,4,5,3", "line 1: it is not clear which cells"),
         ("4453:", "no right move"),
         ("444444: 4", "column 4 is full"),
         ("1212121: 3", "the game is over"),

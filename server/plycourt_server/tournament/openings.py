@@ -1,7 +1,6 @@
 """Openings, seeded or from a user's file: distinct up to symmetry, and none already decided."""
 
 import random
-import re
 from collections.abc import Hashable, Iterator
 from itertools import islice
 
@@ -9,7 +8,8 @@ from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import default_depth, long_game
 from plycourt_protocol.games.external import ExternalGame
 from plycourt_protocol.games.interface import Game, O, State, X, fills_the_board
-from plycourt_protocol.games.notation import play_moves, read_moves
+from plycourt_protocol.games.notation import play_moves
+from plycourt_protocol.games.position_files import numbered_positions
 
 MOST_OPENINGS = 10_000
 USUAL_PLIES = 4
@@ -88,39 +88,34 @@ def _shuffled_lines(game: Game, plies: int, rng: random.Random) -> Iterator[list
         yield line
 
 
-# A spreadsheet's error, like #N/A, is no comment: taken for one, it would cut an opening short.
-_COMMENT = re.compile(r"#(?!DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!).*")
-# What surrounds a pasted or exported list: a code fence, Excel's separator, a column's heading.
-_WRAPPING = re.compile(r"""(?i)```\w*|"?sep=.?"?|"?(moves?|openings?)"?[\s,;]*""")
+def read_openings(
+    game: Game, text: str, source: str, max_openings: int = MOST_OPENINGS
+) -> tuple[Opening, ...]:
+    """The openings in a file's text. Raises `InputError`, which names the `source`.
 
-
-def read_openings(game: Game, text: str, source: str) -> tuple[Opening, ...]:
-    """They are held to the standard of seeded ones: distinct up to symmetry, and undecided."""
-    openings: list[Opening] = []
-    seen: dict[Hashable, int] = {}
-    for number, line in enumerate(text.split("\n"), start=1):
-        try:
-            if not (moves := _read_line(game, line)):
-                continue
-        except InputError as error:
-            raise InputError(f"{source}, line {number}: {error}") from None
-        state = play_moves(game, moves)
-        if (twin := seen.setdefault(game.canonical(state), number)) != number:
-            problem = f"this is the position of line {twin}, or its mirror image"
-        elif is_decided(game, state):
-            problem = "this position is won or lost within three plies"
-        elif len(openings) == MOST_OPENINGS:
-            problem = f"this is past the limit of {MOST_OPENINGS:,} openings"
-        else:
-            openings.append(tuple(map(game.move_name, moves)))
-            continue
-        raise InputError(f"{source}, line {number}: {problem}; remove it")
-    if not openings:
+    They are held to the standard of seeded ones: distinct up to symmetry, and undecided.
+    """
+    try:
+        numbered = numbered_positions(game, text, max_openings)
+        _require_distinct_and_undecided(game, numbered)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    if not numbered:
         raise InputError(f"{source} holds no opening; write a move list on each line")
-    return tuple(openings)
+    return tuple(tuple(map(game.move_name, moves)) for _, moves in numbered)
 
 
-def _read_line(game: Game, line: str) -> list[int]:
-    text = _COMMENT.sub("", line).strip()
-    is_blank = not text.strip(",;") or _WRAPPING.fullmatch(text)
-    return [] if is_blank else read_moves(game, text)
+def _require_distinct_and_undecided(game: Game, numbered: list[tuple[int, list[int]]]) -> None:
+    states = {line: play_moves(game, moves) for line, moves in numbered}
+    first_lines: dict[Hashable, int] = {}
+    for line, state in states.items():
+        twin = first_lines.setdefault(game.canonical(state), line)
+        if twin != line:
+            raise InputError(
+                f"line {line}: this is the position of line {twin}, or its mirror image; remove it"
+            )
+    for line, state in states.items():  # last, since it takes a search of each position
+        if is_decided(game, state):
+            raise InputError(
+                f"line {line}: this position is won or lost within three plies; remove it"
+            )

@@ -1,13 +1,21 @@
 """An author's own suite: a position on each line, with the moves that are right there."""
 
-import csv
 import re
 from typing import NamedTuple
 
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games.boards import is_heading, without_remarks
 from plycourt_protocol.games.interface import Game, State
-from plycourt_protocol.games.notation import legal_move, play_moves, read_moves
+from plycourt_protocol.games.notation import legal_move, play_moves
+from plycourt_protocol.games.position_files import (
+    DELIMITERS,
+    UNCLEAR_CELL,
+    Row,
+    find_rows,
+    names_moves,
+    naming_line,
+    read_position,
+    split_cells,
+)
 
 MOST_POSITIONS = 10_000
 FORM = 'write the moves so far and then the right ones, as in "4453: 4 5"'
@@ -23,38 +31,44 @@ class Case(NamedTuple):
 
 
 def read_suite(game: Game, text: str, source: str) -> list[Case]:
-    """Raises `InputError`."""
+    """The cases in a file's text. Raises `InputError`, which names the `source`."""
     cases: list[Case] = []
-    for number, written in enumerate(text.split("\n"), start=1):
-        if not (line := without_remarks(written)):
-            continue
-        try:
-            position, answers = _halves(line)
-            if cases or not is_heading(position):
-                cases.append(Case(number, *_read(game, position, answers)))
-        except InputError as error:
-            raise InputError(f"{source}, line {number}: {error}") from None
-    if not 0 < len(cases) <= MOST_POSITIONS:
+    try:
+        for row in find_rows(game, text, MOST_POSITIONS, with_answers=True):
+            with naming_line(row.line):
+                position, answers = _halves(game, row)
+                cases.append(Case(row.line, *_read(game, position, answers)))
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    if not cases:
         raise InputError(f"{source} must hold from 1 to {MOST_POSITIONS:,} positions; {FORM}")
     return cases
 
 
-def _halves(line: str) -> tuple[str, str]:
-    """Either side of an arrow, or a spreadsheet's first two columns."""
-    if len(halves := _ARROW.split(line)) == 2:
+def _halves(game: Game, row: Row) -> tuple[str, str]:
+    """A row's position and its right moves.
+
+    Unless headings have said where they are, they stand on either side of an arrow, or in the
+    first two cells, or are the line's two words.
+    """
+    if row.answers is not None:
+        return row.text, row.answers
+    if len(halves := _ARROW.split(row.text)) == 2:
         return halves[0].strip('" ,;\t'), halves[1]
-    for delimiter in "\t;,":
-        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        # 4,4,5,3 could be split anywhere.
-        if len(cells) == 2 or (len(cells) > 2 and delimiter != ","):
+    for delimiter in DELIMITERS:
+        cells = split_cells(row.text, delimiter)
+        # Later cells are notes, unless they are moves: 4,4,5,3 could be split anywhere.
+        if cells[0] and any(names_moves(game, cell) for cell in cells[2:]):
+            raise InputError(UNCLEAR_CELL)
+        if len(cells) >= 2:
             return cells[0], cells[1]
-    if len(words := line.split()) == 2:
+    if len(words := row.text.split()) == 2:
         return words[0], words[1]
     raise InputError(FORM)
 
 
 def _read(game: Game, position: str, answers: str) -> tuple[list[str], list[str]]:
-    moves = read_moves(game, position)
+    moves = read_position(game, position)
     if game.is_over(state := play_moves(game, moves)):
         raise InputError("the game is over there")
     right = [_name(game, state, word) for word in _BETWEEN_MOVES.split(answers) if word]

@@ -6,21 +6,27 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from plycourt.files import read_text
 from plycourt_protocol.errors import InputError
+from plycourt_protocol.text import split_lines
 from plycourt_server.model.entrant import Student
 from plycourt_server.reports.as_csv import csv_text
 from plycourt_server.store.database import draft_of
 
 MOST_STUDENTS = 1000
+MAX_LINES = 10_000  # blank ones included
+MAX_LINE_LENGTH = 100_000  # a gradebook has a column for each assignment
+MAX_HEADING_ROW = 50  # titles may stand above the headings
 LONGEST_NAME = 80
 LINK_COLUMNS = ["name", "student_id", "link"]  # last, so that it is copied with nothing after it
 
 _NAMES = ("name", "fullname", "studentname", "student")
 _FIRST_NAMES, _LAST_NAMES = ("firstname", "givenname"), ("lastname", "surname", "familyname")
 _IDS = ("studentid", "id", "sid", "idnumber", "identifier")
+_WANTED = {*_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *_IDS}
 _NOT_STUDENTS = ("points possible", "student, test")  # rows of Canvas's gradebook
 _JOINERS = re.compile("[\u200c\u200d]")  # part of the spelling of Persian names, for one
 _UNSEEN = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\ufeff]")  # they come with pasting
@@ -28,8 +34,10 @@ _UNSEEN = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\ufeff]")  # they co
 
 def read_roster(path: Path) -> list[Student]:
     """Two students with one name are told apart by their ids. Raises `InputError`."""
+    text = read_text(path)
     try:
-        students = list(_students(read_text(path)))
+        lines = split_lines(text, MAX_LINES, MAX_LINE_LENGTH)
+        students = list(islice(_students(lines), MOST_STUDENTS + 1))
     except (InputError, csv.Error) as error:
         raise InputError(f"{path}: {error}") from None
     if not 0 < len(students) <= MOST_STUDENTS:
@@ -59,33 +67,41 @@ def write_links(path: Path, links: Sequence[tuple[str, str | None, str]]) -> Non
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
-def _students(text: str) -> Iterator[Student]:
-    tables = [_below_the_headings(text, delimiter) for delimiter in ",;\t|"]
+def _students(lines: Sequence[str]) -> Iterator[Student]:
+    tables = [_below_the_headings(lines, delimiter) for delimiter in ",;\t|"]
     headings, rows = max(tables, key=lambda table: len(table[0]))
     if not headings:
-        raise InputError("it has no column headed `name`")
+        raise InputError(f"it has no column headed `name` in its first {MAX_HEADING_ROW} rows")
+    columns = {heading: column for column, heading in enumerate(headings) if heading in _WANTED}
     for line, cells in rows:
+        if not _tidy("".join(cells)):
+            continue
         if len(headings) == 1:  # a list typed by hand, in which a comma is part of the name
-            cells = [", ".join(filter(None, cells))]
-        elif any(cells[len(headings) :]):
+            cells = [", ".join(filter(None, map(_tidy, cells)))]
+        elif _tidy("".join(cells[len(headings) :])):
             raise InputError(f"line {line} has more cells than headings; put its name in quotes")
-        row = dict(zip(headings, cells, strict=False))
+        row = {key: _tidy(cells[column]) for key, column in columns.items() if column < len(cells)}
         parts = [_cell(row, _FIRST_NAMES), _cell(row, _LAST_NAMES)]
         name = _cell(row, _NAMES) or " ".join(filter(None, parts))
-        if not any(cells) or name.lower() in _NOT_STUDENTS or [*map(_key, cells)] == headings:
+        are_headings = bool(row) and all(_key(cell) == key for key, cell in row.items())
+        if are_headings or name.lower() in _NOT_STUDENTS:
             continue
         if not _is_a_name(name):
             raise InputError(f"line {line} needs a name, of up to {LONGEST_NAME} plain characters")
         yield Student(name=name, id=_cell(row, _IDS) or None)
 
 
-def _below_the_headings(text: str, delimiter: str) -> tuple[list[str], list[tuple[int, list[str]]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    for cells in reader:
+def _below_the_headings(
+    lines: Sequence[str], delimiter: str
+) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
+    """The headings, if this delimiter finds any, and the numbered rows below, yet to be read."""
+    reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
+    rows = ((reader.line_num, cells) for cells in reader)
+    for _, cells in islice(rows, MAX_HEADING_ROW):
         keys = [*map(_key, cells)]
         if set(keys) & {*_NAMES, *_LAST_NAMES}:
-            return keys, [(reader.line_num, [*map(_tidy, row)]) for row in reader]
-    return [], []
+            return keys, rows
+    return [], rows
 
 
 def _is_a_name(text: str) -> bool:

@@ -24,10 +24,7 @@ def find_positions(game: Game, given: str, seed: int) -> list[Opening]:
         return draw_positions(game, count, seed)
     if given != "-" and not os.path.lexists(given):
         raise InputError(f'--positions: "{given}" is neither a whole number nor a file')
-    positions = read_openings(game, read_text(Path(given)), given)
-    if len(positions) > MOST_POSITIONS:
-        raise InputError(f"{given} has more than the limit of {MOST_POSITIONS} positions")
-    return list(positions)
+    return list(read_openings(game, read_text(Path(given)), given, MOST_POSITIONS))
 
 
 def draw_positions(game: Game, count: int, seed: int) -> list[Opening]:

@@ -1,0 +1,76 @@
+"""Input that is far too large is refused within 2 s and 300 MB."""
+
+import argparse
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZipFile
+
+from bench.common import Targets, measured
+
+TARGET_SECONDS = 2
+TARGET_BYTES = 300 * 10**6
+REFUSED = 2  # the exit status for bad input
+FILE_BYTES = 9_900_000  # just under the limit on a text file, so that its size does not refuse it
+BOT = "def choose_move(game, state, limits):\n    return game.legal_moves(state)[0]\n"
+
+LEAGUE = "league new.db --links links.csv --port 0 --roster"
+COMMANDS = {
+    "a tournament file of 200,000 agents": "tournament agents.toml",
+    "a download of 20,000 students": "tournament download.zip --staff random",
+    "a 9.9 MB suite": "check random --positions suite.txt",
+    "a 9.9 MB suite in UTF-16, with notes": "check random --positions utf-16.csv",
+    "a 9.9 MB suite in Windows-1252, with notes": "check random --positions cp1252.csv",
+    "a 9.9 MB suite of 10,001 wide rows": "check random --positions wide.csv",
+    "a roster of 600,000 rows": f"{LEAGUE} roster.csv",
+    "a 9.9 MB roster of 1,001 wide rows": f"{LEAGUE} gradebook.csv",
+    "9.9 MB of openings": "tournament random random,name=b --openings positions.txt",
+    "9.9 MB of positions to analyse": "analyze --positions positions.txt",
+    "9.9 MB of positions to study": "study --positions positions.txt",
+}
+
+
+def write_repeated(path: Path, top: str, row: str, encoding: str = "utf-8") -> None:
+    """Fill a file with one row, below the lines at its `top`."""
+    row_bytes = len((row * 2).encode(encoding)) - len(row.encode(encoding))  # without any BOM
+    path.write_bytes((top + row * (FILE_BYTES // row_bytes)).encode(encoding))
+
+
+def write_inputs(folder: Path) -> None:
+    agents = "".join(f'    "random,name=a{number}",\n' for number in range(200_000))
+    (folder / "agents.toml").write_text(f"agents = [\n{agents}]\n")
+    with ZipFile(folder / "download.zip", "w") as download:  # named as Canvas names them
+        for number in range(20_000):
+            download.writestr(f"student{number}_{10_000 + number}_{700_000 + number}_bot.py", BOT)
+
+    write_repeated(folder / "suite.txt", "", "4453: 4 5\n")
+    write_repeated(folder / "positions.txt", "", "4453\n")
+    for encoding in ("utf-16", "cp1252"):
+        row = "4453;4 5;très fort\r\n"
+        write_repeated(folder / f"{encoding}.csv", "moves;best;note\r\n", row, encoding)
+    (folder / "wide.csv").write_text("moves,best\n" + f"4453,4{',0.25' * 196}\n" * 10_001)
+
+    students = "".join(f"S {number},{number}\n" for number in range(600_000))
+    (folder / "roster.csv").write_text(f"name,id\n{students}")
+    marks = "".join(f"S {number},{number}{',9.50' * 1970}\n" for number in range(1001))
+    (folder / "gradebook.csv").write_text(f"name,id{',Quiz' * 1970}\n{marks}")
+
+
+def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    targets = Targets()
+    with TemporaryDirectory() as folder:
+        write_inputs(Path(folder))
+        for what, command in COMMANDS.items():
+            usage = measured(*command.split(), cwd=folder, status=REFUSED)
+            targets.check(
+                what,
+                f"{usage.seconds:.1f} s and {usage.peak_bytes / 10**6:.0f} MB",
+                f"under {TARGET_SECONDS} s and {TARGET_BYTES // 10**6} MB",
+                usage.seconds < TARGET_SECONDS and usage.peak_bytes < TARGET_BYTES,
+            )
+            print(f"        {usage.errors.strip()}")  # to show that its size is the reason
+    targets.finish()
+
+
+if __name__ == "__main__":
+    main()
