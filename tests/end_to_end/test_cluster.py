@@ -2,17 +2,20 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from pathlib import Path
 
 import psutil
 import pytest
-import trustme
+from accounts import ANOTHER, ORDINARY, open_account
+from proxies import free_port, is_listening
 from refereeing import is_running
-from support import PLYCOURT, saved_games, wait_until
+from support import PLYCOURT, ROOT, saved_games, wait_until
 
 from plycourt_server.store.files import read_results
 
@@ -30,12 +33,34 @@ def choose_move(game, state, limits):
 """
 FIELD = ["bot.py", "alpha-beta+cells,compiled=false", "random", "--depth", "2", "--openings", "10"]
 
+ASK_THE_SCHEDULER_OR_A_WORKER = """
+import asyncio, sys
+from distributed import Security
+from distributed.comm import connect
+
+async def answers(address, security):
+    try:
+        comm = await connect(address, timeout=2, **security.get_connection_args("client"))
+    except OSError:
+        return False
+    await comm.close()
+    return True
+
+async def main():
+    own_certificate = Security.temporary()
+    tries = [answers(f"tcp://127.0.0.1:{port}", Security()) for port in sys.argv[1:]]
+    tries += [answers(f"tls://127.0.0.1:{port}", own_certificate) for port in sys.argv[1:]]
+    print(sum(await asyncio.gather(*tries)), "answered")
+
+asyncio.run(main())
+"""
+
 
 class Lab:
-    def __init__(self, folder, stack, protocol):
+    def __init__(self, folder, stack):
         self.folder, self.stack = folder, stack
         file = folder / "scheduler.json"
-        quiet = ("--protocol", protocol, "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+        quiet = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0")
         self.scheduler = self.dask(
             "scheduler", "scheduler", "--port", "0", "--scheduler-file", file, *quiet
         )
@@ -80,24 +105,13 @@ class Lab:
 
 
 @pytest.fixture
-def lab(tmp_path, request, monkeypatch):
-    protocol = getattr(request, "param", "tcp")
-    if protocol == "tls":  # as docs/tournaments.md has it
-        authority, prefix = trustme.CA(), "DASK_DISTRIBUTED__COMM__"
-        authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-        certificate = authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem
-        certificate.write_to_path(tmp_path / "own.pem")
-        monkeypatch.setenv(f"{prefix}REQUIRE_ENCRYPTION", "True")
-        monkeypatch.setenv(f"{prefix}TLS__CA_FILE", str(tmp_path / "ca.pem"))
-        for role in ("SCHEDULER", "WORKER", "CLIENT"):
-            monkeypatch.setenv(f"{prefix}TLS__{role}__CERT", str(tmp_path / "own.pem"))
+def lab(tmp_path):
     (tmp_path / "bot.py").write_text(BOT)
     (tmp_path / "helper.py").write_text("turns = 0")
     with ExitStack() as stack:
-        yield Lab(tmp_path, stack, protocol)
+        yield Lab(tmp_path, stack)
 
 
-@pytest.mark.parametrize("lab", ["tls"], indirect=True)
 def test_workers_may_die_join_or_be_refused_and_the_games_are_the_same(plycourt, tmp_path, lab):
     other = tmp_path / "site" / "plycourt-0.0.1.dist-info"
     other.mkdir(parents=True)
@@ -113,7 +127,7 @@ def test_workers_may_die_join_or_be_refused_and_the_games_are_the_same(plycourt,
     said = run.communicate()[1]
     assert run.returncode == 0, said
     assert "was lost; its unfinished games are played again" in said
-    assert "worker stale (tls" in said
+    assert "worker stale (tcp" in said
     assert "it has Plycourt 0.0.1" in said
     wait_until(lambda: not any(map(is_running, agents)))
 
@@ -144,6 +158,99 @@ def test_a_lost_scheduler_is_mended_by_resume(plycourt, tmp_path, lab):
     done = plycourt("resume", "run.db", "--cluster", "local", "--concurrency", 1, "--json")
     assert json.loads(done.stdout)["reasons"] == {"normal": 60}
     assert "Traceback" not in done.stderr
+
+
+def processes_under(*started):
+    tops = [psutil.Process(process.pid) for process in started]
+    return [*tops, *(child for top in tops for child in top.children(recursive=True))]
+
+
+def listening_ports(processes):
+    return [
+        held.laddr.port
+        for process in processes
+        for held in process.net_connections("tcp")
+        if held.status == psutil.CONN_LISTEN
+    ]
+
+
+def assert_closed_to_another_account(ports):
+    """Dask's own client gets no answer, with no certificate or with its own, and nor does HTTP."""
+    assert len(ports) >= 3  # the scheduler's, a nanny's and its worker's
+    with open_account(ANOTHER) as other:
+        done = other.run(sys.executable, "-c", ASK_THE_SCHEDULER_OR_A_WORKER, *ports)
+    assert done.stdout == "0 answered\n", done.stderr
+    for port in ports:
+        # The worker's referee is among the listeners, and may have closed since.
+        with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)) as browser:
+            browser.sendall(b"GET /sitemap.json HTTP/1.0\r\n\r\n")
+            assert b"Tornado" not in browser.recv(1000)
+
+
+def test_another_account_cannot_use_a_local_cluster():
+    args = ["waits.py", "random", "--concurrency", "1", "--cluster", "local"]
+    waits = "import time\ndef choose_move(game, state, limits):\n    time.sleep(200)\n"
+    with open_account(ORDINARY) as organiser:
+        organiser.write({"waits.py": waits, "tmp/empty": ""})
+        temporary = organiser.folder / "tmp"
+        command = ["env", f"TMPDIR={temporary}", *PLYCOURT, "tournament", *args]
+        with organiser.start(*command, stderr=subprocess.PIPE, process_group=0) as run:
+            try:
+                assert "games to play" in run.stderr.readline()
+                made = {path.name: path.stat().st_mode & 0o777 for path in temporary.glob("*/")}
+                assert set(made.values()) == {0o700}, made
+                ports = listening_ports(processes_under(run))
+                assert_closed_to_another_account(ports)
+            finally:
+                os.killpg(run.pid, signal.SIGINT)
+
+
+def test_the_docs_recipe_for_several_machines(tmp_path):
+    page = (ROOT / "docs" / "clusters.md").read_text()
+    make_key, settings, commands = re.findall(r"(?s)```sh\n(.*?)```", page)
+    port = free_port()
+    commands = commands.replace("lab1", "127.0.0.1").replace("8786", str(port))
+    scheduler, worker, tournament = (line.partition("#")[0] for line in commands.splitlines())
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    options = {"cwd": tmp_path, "env": os.environ | {"HOME": str(tmp_path), "PATH": path}}
+
+    def with_settings(command):
+        return ["sh", "-ec", f". ~/cluster/settings.sh; exec {command}"]
+
+    subprocess.run(["sh", "-ec", make_key], check=True, capture_output=True, **options)
+    (tmp_path / "cluster" / "settings.sh").write_text(settings)
+    (tmp_path / "class").mkdir()
+    for name in ("ann", "bob"):
+        bot = "def choose_move(game, state, limits):\n    return game.legal_moves(state)[0]\n"
+        (tmp_path / "class" / f"{name}.py").write_text(bot)
+    with ExitStack() as stack:
+        started = []
+        for command in (scheduler, worker):
+            on_loopback = f"{command} --host 127.0.0.1 --dashboard-address 127.0.0.1:0"
+            process = subprocess.Popen(
+                with_settings(on_loopback), stderr=subprocess.DEVNULL, **options
+            )
+            started.append(stack.enter_context(process))
+            stack.callback(process.terminate)
+        wait_until(lambda: is_listening(port))
+        short = f"{tournament} --openings 1 --worker-wait 2m --json"
+        done = subprocess.run(with_settings(short), capture_output=True, text=True, **options)
+        assert done.returncode == 0, done.stderr
+        assert json.loads(done.stdout)["reasons"] == {"normal": 2}
+        assert_closed_to_another_account(listening_ports(processes_under(*started)))
+    assert (tmp_path / "cluster" / "scratch").is_dir()
+
+
+@pytest.mark.parametrize(
+    ("named", "why"), [(False, "settings here name none"), (True, "cannot be loaded")]
+)
+def test_a_missing_certificate_is_named(plycourt, named, why):
+    prefix = "DASK_DISTRIBUTED__COMM__TLS__"
+    env = {f"{prefix}CA_FILE": "gone.pem", f"{prefix}CLIENT__CERT": "gone.pem"} if named else {}
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tls://127.0.0.1:{deaf.getsockname()[1]}"
+        assert why in plycourt("tournament", "--cluster", address, status=2, env=env).stderr
 
 
 def test_ctrl_c_stops_a_local_cluster_quietly(tmp_path):

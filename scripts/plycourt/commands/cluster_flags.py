@@ -17,7 +17,7 @@ from plycourt_server.tournament.run import Executor
 @dataclass(frozen=True, kw_only=True)
 class ClusterFlags:
     cluster: str | None = None
-    """Play on a Dask scheduler's workers, as in tcp://host:8786; "local" starts one here."""
+    """Play on a Dask scheduler's workers, as in tls://host:8786; "local" starts one here."""
     worker_wait: str = "10s"
     """How long to wait whenever the cluster has no worker."""
 
@@ -33,7 +33,7 @@ class ClusterFlags:
             return None
         if concurrency and self.cluster != "local":
             raise InputError("on a cluster, each worker's --nthreads takes --concurrency's place")
-        if find_spec("distributed") is None:
+        if not all(map(find_spec, ("distributed", "cryptography"))):
             raise InputError(
                 '--cluster needs the extra "cluster". In a clone, run: scripts/setup cluster, '
                 'or: pip install ".[cluster]"'

@@ -6,13 +6,15 @@ import time
 import warnings
 from contextlib import ExitStack, suppress
 from importlib.metadata import version
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import dask.config
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Security
 
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_protocol.units import format_duration
+from plycourt_server.cluster import no_http
 from plycourt_server.cluster.worker import play_batch
 
 CONNECT_SECONDS = 5
@@ -30,17 +32,19 @@ class Scheduler:
         for logger in ("distributed", "distributed.client", "distributed.gc"):
             logging.getLogger(logger).setLevel(logging.CRITICAL)
         warnings.filterwarnings("ignore", module=r"distributed\.")
+        if address.startswith("tls://"):
+            _require_certificates(address)
         target = self._start_local(local_workers) if address == LOCAL else address
         try:
             self._client = _connect(target)
         except OSError:
             raise PlycourtError(
-                f"no Dask scheduler answered at {address} within {CONNECT_SECONDS}s; "
-                "start one with: dask scheduler"
+                f"no Dask scheduler answered at {address} within {CONNECT_SECONDS}s. Is one "
+                "running there, with the same certificate as here? See docs/clusters.md"
             ) from None
         except (ValueError, TypeError, RuntimeError) as error:
             raise InputError(
-                f"--cluster {address}: {error}; give one like tcp://host:8786"
+                f"--cluster {address}: {error}; give one like tls://host:8786"
             ) from None
         self._stack.callback(self._client.close, timeout=CONNECT_SECONDS)
 
@@ -85,7 +89,23 @@ class Scheduler:
             self.refusals[address] = f"worker {who} is refused: it has {has}, and this is {ours}"
 
     def _start_local(self, workers: int) -> Any:
-        self._stack.enter_context(dask.config.set({"distributed.scheduler.http.routes": []}))
+        """Start a cluster that only this command can use.
+
+        Whoever can talk to Dask can run code through it. So every port demands a certificate that
+        is made here and now. Dask also imports from its scratch folder, which by default has a
+        fixed name in /tmp, where another account could have made it; so it gets a private one.
+        """
+        scratch = self._stack.enter_context(
+            TemporaryDirectory(prefix="plycourt-cluster-", ignore_cleanup_errors=True)
+        )
+        settings = {
+            "temporary-directory": scratch,
+            "distributed.scheduler.http.routes": [],  # for the moment before the ports are closed
+            "distributed.worker.http.routes": [],
+            "distributed.scheduler.preload": [no_http.__name__],
+            "distributed.worker.preload": [no_http.__name__],
+        }
+        self._stack.enter_context(dask.config.set(settings))
         # The workers inherit this. Ctrl-C is ours to handle; they would each print a traceback.
         on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
@@ -93,6 +113,7 @@ class Scheduler:
                 n_workers=workers,
                 threads_per_worker=1,
                 host="127.0.0.1",
+                security=Security.temporary(),
                 dashboard_address=None,
                 scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
                 silence_logs=logging.CRITICAL,
@@ -100,6 +121,22 @@ class Scheduler:
         finally:
             signal.signal(signal.SIGINT, on_interrupt)
         return self._stack.enter_context(cluster)
+
+
+def _require_certificates(address: str) -> None:
+    """Raise `InputError` unless Dask's settings give this command a certificate that loads."""
+    try:
+        context = Security().get_connection_args("client")["ssl_context"]
+    except OSError as error:
+        raise InputError(
+            f"--cluster {address}: the certificate or key that Dask's settings name cannot be "
+            f"loaded ({error.strerror}); see docs/clusters.md"
+        ) from None
+    if context is None:
+        raise InputError(
+            f"--cluster {address} needs the cluster's certificate, and Dask's settings here name "
+            "none; see docs/clusters.md"
+        )
 
 
 def _connect(target: Any) -> Any:

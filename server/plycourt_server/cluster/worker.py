@@ -84,7 +84,7 @@ class _RunOnWorker:
         threading.Thread(target=self._close_when_idle, args=[order.run_id], daemon=True).start()
 
     def play(self, order: Order) -> Delivery:
-        digests = {e.digest for f in order.fixtures for e in (f.first, f.second) if e.digest}
+        digests = set().union(*(f.first.digests | f.second.digests for f in order.fixtures))
         with _lock:  # or another task could take a version for whole while it is half kept
             for digest, files in order.files.items():
                 versions.keep(digest, files)
@@ -108,5 +108,5 @@ class _RunOnWorker:
 
 
 def _from_copies(fixture: Fixture, rules: str | None) -> Fixture:
-    first, second = (structs.replace(e, private=True) for e in (fixture.first, fixture.second))
+    first, second = fixture.first.from_its_copy(), fixture.second.from_its_copy()
     return structs.replace(fixture, first=first, second=second, rules=rules)
