@@ -298,7 +298,7 @@ def test_thinking_is_timed_and_only_a_ponderer_is_flagged() -> None:
     write("steady.py", BOT.format("time.sleep(0.05)"))
     spin = "import threading\nthreading.Thread(target=exec, args=['while True: pass']).start()"
     write("ponderer.py", BOT.format("") + spin)
-    run = results_of("plycourt tournament steady.py ponderer.py random --concurrency 1")
+    run = results_of("plycourt tournament steady.py ponderer.py,ponder=true random --concurrency 1")
     rows = {row["name"]: row for row in run["standings"]}
     assert [name for name, row in rows.items() if row["thinks_off_turn"]] == ["ponderer"]
     assert rows["steady"]["think_seconds"] > 0.045 * rows["steady"]["moves"]

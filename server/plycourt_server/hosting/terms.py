@@ -57,7 +57,12 @@ def read_terms(challenge: Challenge, house: House) -> Terms:
         _check_house_limits(asked)
     operator = house.limits
     if asked.bounds_search:
-        operator = Limits(memory=operator.memory, grace=operator.grace, watchdog=operator.watchdog)
+        operator = Limits(
+            memory=operator.memory,
+            cores=operator.cores,
+            grace=operator.grace,
+            watchdog=operator.watchdog,
+        )
     limits = asked.over(operator).or_depth(default_depth(game))
     return Terms(game.spec, tuple(map(game.move_name, moves)), limits)
 
