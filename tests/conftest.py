@@ -13,6 +13,11 @@ def pytest_configure(config):
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it, before numpy is loaded
     # Compiled code is keyed by its sources, so one cache can serve every run of the tests.
     os.environ["PLYCOURT_CACHE"] = str(config.rootpath / ".pytest_cache" / "compiled")
+    # The key that signs results files, and servers' private files, stay out of the real home.
+    os.environ["XDG_DATA_HOME"] = str(config.rootpath / ".pytest_cache" / "data")
+    os.environ["XDG_STATE_HOME"] = str(config.rootpath / ".pytest_cache" / "state")
+    # Commands take turns at the machine's cores. One test's commands must not wait for another's.
+    os.environ["PLYCOURT_CORE_GROUP"] = str(os.getpid())
 
 
 @pytest.hookimpl(wrapper=True)

@@ -32,7 +32,17 @@ class Server:
 
     @property
     def url(self):
+        """The link to share, with its token."""
         return self.said(r"In a browser: (\S+)\n")
+
+    @property
+    def address(self):
+        """The page's, with no token."""
+        return self.url.partition("/#")[0]
+
+    @property
+    def token(self):
+        return self.url.partition("#token=")[2]
 
     @property
     def organiser_pass(self):
@@ -89,7 +99,9 @@ class Client:
 
 @contextmanager
 def client(url, **hello):
-    address = url.replace("http", "ws", 1).partition("#")[0]
+    """It shows the link's token, unless it is given another."""
+    address, _, token = url.replace("http", "ws", 1).partition("#token=")
+    hello.setdefault("token", token or None)
     options = {"proxy": None, "max_queue": None, "close_timeout": 1}
     with connect(address, subprotocols=["plycourt.v1"], **options) as websocket:
         joined = Client(websocket)

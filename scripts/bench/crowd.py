@@ -13,7 +13,6 @@ from pathlib import Path
 
 import msgpack
 import trio
-from websockets.exceptions import InvalidStatus
 from websockets.trio.client import connect
 from websockets.typing import Subprotocol
 
@@ -28,6 +27,7 @@ CHALLENGE = {"type": "challenge", "against": "anyone", "limits": {"move-time": "
 @dataclass
 class Crowd:
     url: str
+    token: str
     playing: int = 0
     most_playing: int = 0
     moves: int = 0
@@ -40,7 +40,7 @@ class Crowd:
 
     async def guest(self) -> None:
         async with self.dial() as server:
-            await server.send(msgpack.packb({"type": "hello"}))
+            await server.send(msgpack.packb({"type": "hello", "token": self.token}))
             async for data in server:
                 message = msgpack.unpackb(data)
                 reply: dict[str, object] | None = None
@@ -68,13 +68,9 @@ class Crowd:
                 nursery.start_soon(self.guest)
                 await trio.sleep(0.004)
             await trio.sleep(seconds)
-            try:
-                async with self.dial():
-                    told = "nothing"
-            except* InvalidStatus as group:
-                refusal = group.exceptions[0]
-                assert isinstance(refusal, InvalidStatus)
-                told = bytes(refusal.response.body).decode().strip()
+            async with self.dial() as server:
+                await server.send(msgpack.packb({"type": "hello", "token": self.token}))
+                told = str(msgpack.unpackb(await server.recv()).get("message", "nothing"))
             nursery.cancel_scope.cancel()
         return told
 
@@ -85,14 +81,15 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=45)
     args, targets = parser.parse_args(), Targets()
     allow_open_files(args.clients + 100)
-    command = [*PLYCOURT, "serve", "--port", "0", "--max-connections", str(args.clients)]
+    capacity = args.clients * 4 // 3  # of which the guests may hold three quarters
+    command = [*PLYCOURT, "serve", "--port", "0", "--max-connections", str(capacity)]
     with (
         tempfile.TemporaryDirectory() as folder,
         Path(folder, "log").open("w") as log,
         subprocess.Popen(command, cwd=folder, stderr=log) as server,
     ):
         try:
-            crowd = Crowd(wait_for_url(Path(log.name)))
+            crowd = Crowd(*wait_for_link(Path(log.name)))
             told = trio.run(crowd.gather, args.clients, args.seconds)
             megabytes = peak_memory(server.pid) / 1e6
         finally:
@@ -111,10 +108,11 @@ def main() -> None:
     targets.finish()
 
 
-def wait_for_url(log: Path) -> str:
+def wait_for_link(log: Path) -> tuple[str, str]:
+    """The websocket's address, and the guests' pass."""
     for _ in range(300):
-        if found := re.search(r"ws://[\d.:]+(?=\s)", log.read_text()):
-            return found[0]
+        if found := re.search(r"In a browser: http(\S+)/#token=(\w+)\s", log.read_text()):
+            return f"ws{found[1]}", found[2]
         time.sleep(0.1)
     sys.exit(f"the server did not start:\n{log.read_text()}")
 

@@ -57,7 +57,8 @@ class Spectator:
     """Reads bytes without decoding them, since a real one's browser is on another machine."""
 
     def __init__(self, url: str, *, reads: bool) -> None:
-        uri = parse_uri(url.replace("http", "ws", 1))
+        address, _, token = url.partition("#token=")
+        uri = parse_uri(address.replace("http", "ws", 1))
         self.sock = socket.socket()
         if not reads:
             self.sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
@@ -68,7 +69,7 @@ class Spectator:
         while not self._protocol.events_received():
             self._protocol.receive_data(self.sock.recv(4096))
         self.received = 0
-        self.send(type="hello", role="spectator")
+        self.send(type="hello", role="spectator", token=token)
 
     def send(self, **message: object) -> None:
         self._protocol.send_text(json.dumps(message).encode())
@@ -187,7 +188,7 @@ def bench_opening(targets: Targets, folder: Path, options: argparse.Namespace) -
                 page.goto(url)
                 page.wait_for_selector(".crosstable a")
                 opened = time.perf_counter()
-                page.goto(f"{url}/#game={options.games}")
+                page.goto(f"{url.partition('#')[0]}#game={options.games}")
                 page.wait_for_selector(".chart")
                 times.append((opened - began, time.perf_counter() - opened))
                 page.close()

@@ -32,6 +32,7 @@ COMMANDS = {
     "serve": "Run a standing referee with a web page, or browse a finished run.",
     "connect": "Join a referee, in person or with a bot.",
     "watch": "Follow a referee's games as a spectator.",
+    "links": "Print the links of your running servers again.",
     "league": "Host a league, to which students submit their bots.",
     "submit": "Hand in a bot to a league.",
     "new": "Write a bot or an evaluator to start from.",

@@ -60,8 +60,8 @@ def test_a_tournaments_seat_waits_for_its_person(tmp_path, visit, complaints):
 
 
 def test_a_closed_tab_returns_to_its_game_or_to_how_that_ended(server, visit):
-    first = visit(f"{server.url}/#play")
-    second = visit(f"{server.url}/#play", beside=first)
+    first = visit(f"{server.url}&play")
+    second = visit(f"{server.url}&play", beside=first)
     start(first, "Tic-Tac-Toe", "anyone", name="ann")
     expect(first.get_by_role("heading")).to_have_text("Waiting for a player")
     start(second, "Tic-Tac-Toe", "anyone", name="bob")
@@ -70,10 +70,10 @@ def test_a_closed_tab_returns_to_its_game_or_to_how_that_ended(server, visit):
     click(second, "a1")
     expect(second.locator(".status")).to_contain_text("ann has lost the connection")
 
-    first = visit(server.url, beside=second)
+    first = visit(server.address, beside=second)
     expect_status(first, "Your move")
     expect(second.locator(".status")).to_contain_text("ann is thinking")
-    third = visit(f"{server.url}/#play", beside=second)  # which must take nobody's seat
+    third = visit(f"{server.url}&play", beside=second)  # which must take nobody's seat
     expect(third.get_by_role("button", name="Start the game")).to_be_visible()
     click(first, "c3")
     first.close()
@@ -81,7 +81,7 @@ def test_a_closed_tab_returns_to_its_game_or_to_how_that_ended(server, visit):
     press(second, "Resign")
     expect_status(second, "You lose")
 
-    first = visit(server.url, beside=second)
+    first = visit(server.address, beside=second)
     expect_status(first, "You win")
     expect(stones(first)).to_have_count(3)
     press(first, "New game")
@@ -92,7 +92,7 @@ def test_a_closed_tab_returns_to_its_game_or_to_how_that_ended(server, visit):
 
 
 def test_no_clock_runs_for_a_host_who_is_elsewhere(server, visit):
-    host = visit(f"{server.url}/#play")
+    host = visit(f"{server.url}&play")
     start(host, "Tic-Tac-Toe", "friend", name="host", limit=("move-time", "600"))
     code = re.search(r"join=(\w+)", invitation(host))[1]
     host.evaluate(HIDE, "hidden")
@@ -108,12 +108,15 @@ def test_no_clock_runs_for_a_host_who_is_elsewhere(server, visit):
 
 def test_a_stopped_server_is_explained_and_found_again(tmp_path, visit, complaints):
     with serving(tmp_path, "serve", "--out", "club.db") as first:
-        page = visit(f"{first.url}/#play")
+        page = visit(f"{first.url}&play")
         start(page, "Tic-Tac-Toe", "random")
         expect_status(page, "Your move")
     expect(page.locator(".status")).to_contain_text("It is saved as unfinished")
 
-    with serving(tmp_path, "serve", "--out", "club.db", port=first.url.rpartition(":")[2]):
+    port = first.address.rpartition(":")[2]
+    with serving(tmp_path, "serve", "--out", "club.db", port=port) as second:
+        expect(page.get_by_role("heading")).to_have_text("This link does not work here")
+        page.goto(f"{second.url}&play")
         expect(page.locator(".refusal")).to_contain_text("has been restarted")
         start(page, "Tic-Tac-Toe", "friend")
         assert "#join=" in invitation(page)

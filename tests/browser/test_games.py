@@ -22,7 +22,7 @@ def server(tmp_path_factory):
     [("Othello", "size=4"), ("Kalah", "pits=3,seeds=2"), ("nim", ""), ("strip", "")],
 )
 def test_a_whole_game_by_clicking(server, visit, title, options):
-    page = visit(f"{server.url}/#play")
+    page = visit(f"{server.url}&play")
     start(page, title, "random", options=options)
     replay, legal = page.get_by_role("link", name="Replay"), page.locator(".legal, .move-buttons *")
     clicked = []
@@ -39,7 +39,7 @@ def test_a_whole_game_by_clicking(server, visit, title, options):
 
 
 def test_othello_has_a_button_to_pass(server, visit):
-    page = visit(f"{server.url}/#play")
+    page = visit(f"{server.url}&play")
     start(page, "Othello", "random", options="size=4", moves="b1 c1 d3 a1")
     expect(page.locator(".move-buttons button")).to_have_text(["pass"])
     expect(page.locator(".legal")).to_have_count(0)
@@ -47,7 +47,7 @@ def test_othello_has_a_button_to_pass(server, visit):
 
 
 def test_a_game_with_no_grid_is_text_and_a_button_for_each_move(server, visit):
-    page = visit(f"{server.url}/#play")
+    page = visit(f"{server.url}&play")
     start(page, "nim", "random")
     expect(page.locator(".as-board")).to_have_text("<b>(1, 2, 3)</b>")
     expect(page.locator(".move-buttons button")).to_have_count(6)

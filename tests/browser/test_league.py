@@ -25,7 +25,7 @@ def test_from_an_upload_to_the_leaderboard_and_a_withdrawal(visit, tmp_path):
         expect(page.locator(".leaderboard .own .place")).to_have_text("1")
         expect(page.locator(".leaderboard tbody tr")).to_have_count(len(STUDENTS) + 1)
 
-        organiser = visit(f"{server.url}/#token={server.organiser_pass}")
+        organiser = visit(f"{server.address}/#token={server.organiser_pass}")
         organiser.on("dialog", lambda dialog: dialog.accept())
         organiser.get_by_role("link", name=BJORN, exact=True).click()
         organiser.get_by_role("button", name="Code v2").click()

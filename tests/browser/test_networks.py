@@ -1,4 +1,4 @@
-"""With tokens on, through proxies."""
+"""Through proxies."""
 
 import re
 from urllib.parse import urlsplit

@@ -21,7 +21,7 @@ def type_move(page, move):
     [("Connect Four", "First", 7), ("Isolation", "Second", 4), ("Tic-Tac-Toe", "First", 5)],
 )
 def test_a_whole_game_by_clicking(server, visit, game, side, fewest_moves):
-    page = visit(f"{server.url}/#play")
+    page = visit(f"{server.url}&play")
     start(page, game, "random", side, name=game)
     replay, legal = page.get_by_role("link", name="Replay"), page.locator(".legal")
     clicked = []
@@ -39,7 +39,7 @@ def test_a_whole_game_by_clicking(server, visit, game, side, fewest_moves):
 
 
 def test_typing_hints_undo_and_a_reload(server, visit):
-    page = visit(f"{server.url}/#play")
+    page = visit(f"{server.url}&play")
     page.get_by_label("Limit").select_option("depth")
     page.get_by_label("Amount").fill("99")
     page.get_by_text("Other boards").click()
@@ -68,7 +68,7 @@ def test_typing_hints_undo_and_a_reload(server, visit):
 
 
 def test_two_people_by_invitation(server, visit):
-    host = visit(f"{server.url}/#play")
+    host = visit(f"{server.url}&play")
     start(host, "Tic-Tac-Toe", "friend", name="<b>host</b>", limit=("clock", "soon"))
     expect(host.locator(".refusal")).to_contain_text('Clock: "soon" is not')
     host.get_by_label("Amount").fill("3+2")
@@ -112,7 +112,7 @@ def test_two_people_by_invitation(server, visit):
 
 
 def test_a_double_click_is_one_move_even_if_the_answer_comes_between(server, visit):
-    page = visit(f"{server.url}/#play")
+    page = visit(f"{server.url}&play")
     start(page, "Connect Four", "random", name="hasty")
     click(page, "1")
     expect(stones(page)).to_have_count(2)
@@ -124,7 +124,7 @@ def test_a_double_click_is_one_move_even_if_the_answer_comes_between(server, vis
 
 
 def test_isolation_by_keyboard_with_hints_on_a_phone(server, visit):
-    page = visit(f"{server.url}/#play", width=360, height=640)
+    page = visit(f"{server.url}&play", width=360, height=640)
     start(page, "Isolation", "random", name="keys")
     expect(page.get_by_role("button", name="Hint")).to_be_in_viewport(ratio=1)
     expect(page.locator(".stage .board")).to_be_in_viewport(ratio=1)

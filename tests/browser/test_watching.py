@@ -94,17 +94,17 @@ def test_a_saved_run_from_the_crosstable_to_a_replay(server, visit):
     page.get_by_label("Opponent").select_option(BEST)
     page.get_by_role("link", name="Game 1", exact=True).click()
     step_through_game_one(page)
-    page.goto(f"{server.url}/#game=999")
+    page.goto(f"{server.address}/#game=999")
     expect(page.locator("main")).to_contain_text("Game 999 has not been played")
 
 
 def test_only_the_organiser_sees_what_an_agent_printed(server, visit):
-    page = visit(f"{server.url}/#game={FORFEITED}")
+    page = visit(f"{server.url}&game={FORFEITED}")
     expect(page.locator(".evidence pre")).to_have_text(["'<a1>'"])
     expect(page.locator(".evidence")).to_contain_text("The organiser sees it")
-    page.goto(f"{server.url}/#game={FORFEITED}&token={server.organiser_pass}")
+    page.goto(f"{server.address}/#game={FORFEITED}&token={server.organiser_pass}")
     expect(page.locator("pre")).to_have_text(["'<a1>'", SECRET, "X's chatter"])
-    assert page.url == f"{server.url}/#game={FORFEITED}"
+    assert page.url == f"{server.address}/#game={FORFEITED}"
     page.get_by_role("link", name="Results").click()
     expect(page.locator(".notices")).to_contain_text(SECRET)
 
@@ -112,7 +112,7 @@ def test_only_the_organiser_sees_what_an_agent_printed(server, visit):
 def test_a_phone_in_the_dark(server, visit):
     page = visit(server.url, width=340, color_scheme="dark")
     for route, shown in [("live", ".crosstable"), ("games", ".pager"), ("game=1", ".chart")]:
-        page.goto(f"{server.url}/#{route}")
+        page.goto(f"{server.address}/#{route}")
         page.wait_for_selector(shown)
         assert page.evaluate("document.documentElement.scrollWidth") <= 340
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 23, 26)")
@@ -149,7 +149,7 @@ def test_a_comparison_shows_its_evidence(tmp_path, visit):
 
 def test_grades_appear_without_a_restart(tmp_path, plycourt, visit):
     with serving(tmp_path, "serve", make_run(tmp_path / "run.db", ["a", "b"])) as server:
-        page = visit(f"{server.url}/#game=1")
+        page = visit(f"{server.url}&game=1")
         expect(page.locator(".moves a")).to_have_count(5)
         expect(page.locator(".mistakes")).to_have_count(0)
         plycourt("report", "run.db", "--grade")

@@ -64,7 +64,12 @@ def server(tmp_path_factory):
     with commands_in(tmp_path_factory.mktemp("serve")) as start:
         server = start("serve", "--port", 0)
         server.url = server.expect(r"plycourt connect (\S+)\n")[1]
+        server.token = server.expect(r"In a browser: \S+#token=(\w+)\n")[1]
         yield server
+
+
+def invitation(server, proxy):
+    return f"{proxy.address}/#token={server.token}"
 
 
 def test_a_remote_program_plays_a_tournament_over_tls_while_a_spectator_watches(start, tmp_path):
@@ -97,7 +102,7 @@ def test_a_person_plays_a_friends_bot_and_names_stay_text(server, start):
     flags = ["--game", "tictactoe", "--against", "friend", "--side", "o", "--moves", "a1 c3 b1"]
     ann = start("connect", server.url, "--name", "ann\x1b[2J", *flags)
     code = ann.expect(r"--accept (\S+)\n")[1]
-    ann.expect(rf"or in a browser: http://127.0.0.1:\d+/#join={code}\n")
+    ann.expect(rf"or in a browser: http://127.0.0.1:\d+/#join={code}&token={server.token}\n")
     friend = start("connect", server.url, "alpha-beta,compiled=false,depth=1", "--accept", code)
     ann.type("hint\na1\nb3\n")
     shown = ann.finish()
@@ -117,7 +122,7 @@ def test_two_guests_meet_and_one_whose_bot_breaks_plays_on(server, start, tmp_pa
 
 def test_a_person_against_the_house_rejoins_and_resigns_by_leaving(server, start):
     with proxy_to(server.url) as proxy:
-        cat = start("connect", proxy.address, "--name", "cat", "--against", "random")
+        cat = start("connect", invitation(server, proxy), "--name", "cat", "--against", "random")
         cat.type("4\n")
         cat.expect(r"(?s)2\. random.*your move")
         proxy.drop()
@@ -133,7 +138,7 @@ def test_a_person_against_the_house_rejoins_and_resigns_by_leaving(server, start
 def test_a_move_that_a_drop_swallowed_is_sent_again_and_not_searched_again(server, start, tmp_path):
     (tmp_path / "gated.py").write_text(GATED_BOT)
     with proxy_to(server.url) as proxy:
-        bot = start("connect", proxy.address, "gated.py", "--against", "random")
+        bot = start("connect", invitation(server, proxy), "gated.py", "--against", "random")
         wait_until((tmp_path / "asked").exists)
         proxy.drop()
         bot.expect("rejoined")
@@ -152,7 +157,7 @@ def test_a_move_that_a_drop_swallowed_is_sent_again_and_not_searched_again(serve
 def test_a_proxys_close_frame_is_no_goodbye(server, code):
     with (
         proxy_to(server.url) as proxy,
-        Line(read_invitation(proxy.address), Hello(), 30, print) as line,
+        Line(read_invitation(invitation(server, proxy)), Hello(), 30, print) as line,
     ):
         proxy.drop(b"\x88\x02" + code.to_bytes(2))
         assert line.receive().token == line.welcome.token
@@ -165,7 +170,7 @@ def test_a_silent_connection_is_replaced(server, monkeypatch):
         def mend(_):
             proxy.silent = False
 
-        with Line(read_invitation(proxy.address), Hello(), 30, mend) as line:
+        with Line(read_invitation(invitation(server, proxy)), Hello(), 30, mend) as line:
             while line._connection._beat_due == float("inf"):
                 with suppress(TimeoutError):
                     line.receive(0.1)
@@ -175,7 +180,9 @@ def test_a_silent_connection_is_replaced(server, monkeypatch):
 
 def test_a_name_is_free_again_once_its_guest_has_said_goodbye(server):
     for _ in range(2):
-        with Line(read_invitation(server.url), Hello(name="regular"), 0, print) as line:
+        with Line(
+            read_invitation(f"{server.url}/#token={server.token}"), Hello(name="regular"), 0, print
+        ) as line:
             assert line.name == "regular"
 
 
@@ -197,7 +204,7 @@ def test_tls_ends_with_close_notify(start, tmp_path):
 
 
 def test_a_quick_client_keeps_within_the_referees_rate(server):
-    with join(server.url, Hello()) as connection:
+    with join(server.url, Hello(token=server.token)) as connection:
         for _ in range(FRAME_BURST + 20):
             connection.send(Resign())
         connection.send(Challenge(against="friend"))
@@ -207,7 +214,7 @@ def test_a_quick_client_keeps_within_the_referees_rate(server):
 def test_rejoining_is_given_up_in_the_end(server):
     with (
         proxy_to(server.url) as proxy,
-        Line(read_invitation(proxy.address), Hello(), 0.2, print) as line,
+        Line(read_invitation(invitation(server, proxy)), Hello(), 0.2, print) as line,
     ):
         proxy.up = False
         with pytest.raises(Disconnected, match="gave up rejoining"):

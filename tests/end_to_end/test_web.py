@@ -51,7 +51,7 @@ def test_only_its_own_files_are_served(server, path):
 
 def test_other_sites_are_turned_away(server):
     assert get(server.url, "/", Host="other.example")[0] == 403
-    address = server.url.replace("http", "ws")
+    address = server.address.replace("http", "ws")
     with (
         pytest.raises(InvalidStatus, match="403"),
         connect(address, origin="http://other.example", subprotocols=["plycourt.v1"], proxy=None),
@@ -92,7 +92,7 @@ def test_in_a_terminal_the_page_outlasts_the_games(tmp_path):
         os.close(theirs)
         try:
             shown = ""
-            while not re.search(r"(?s)stays up.*token=\w+\s", shown):
+            while not re.search(r"(?s)stays up.*organiser: \S+token=\w+\s", shown):
                 shown += os.read(ours, 4096).decode(errors="replace")
             first, again = re.findall(r"organiser: (\S+)/#token=(\w+)", shown)
             assert first == again

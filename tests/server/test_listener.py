@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from functools import partial
 
 import msgpack
 import pytest
@@ -14,6 +15,7 @@ from plycourt_protocol.errors import InputError
 from plycourt_protocol.messages.playing import Error
 from plycourt_server.network.address import Address
 from plycourt_server.network.listener import Listener
+from plycourt_server.network.occupancy import SPARE_CONNECTIONS, Occupancy
 
 
 class Guest:
@@ -62,7 +64,7 @@ async def answer_to(port, request):
         ("localhost", "elsewhere.example", 403),
         ("plycourt.v1", "plycourt.v9", 400),
         ("Upgrade: websocket\r\n", "", 426),
-        ("Upgrade:", "X-Forwarded-For: 192.0.2.1\r\nUpgrade:", 403),
+        ("Upgrade:", "X-Forwarded-For: 192.0.2.1\r\nUpgrade:", 101),
     ],
 )
 async def test_the_handshake_checks_host_origin_and_version(nursery, old, new, status):
@@ -90,9 +92,9 @@ async def test_behind_a_proxy_the_page_is_known_by_the_public_name(nursery, orig
         ("[::1]", "http://[::1]:8765"),
     ],
 )
-def test_a_public_name_makes_the_links_and_turns_tokens_on(name, shown):
+def test_a_public_name_makes_the_links_for_other_machines(name, shown):
     address = Address(public_name=name)
-    assert (address.shown_url(8765), address.needs_tokens) == (shown, True)
+    assert (address.shown_url(8765), address.is_local) == (shown, False)
 
 
 @pytest.mark.parametrize("name", ["my lab", "ftp://lab", "lab/#token=1", "lab\x1b[2J"])
@@ -111,12 +113,26 @@ async def test_an_idle_connection_is_kept_from_looking_dead(nursery, monkeypatch
 
 
 async def test_past_its_limit_the_server_says_that_it_is_full(nursery):
-    port, _ = listen(nursery, max_connections=1)
-    async with await dial(port, handshake("localhost")) as first:
-        await first.receive_some()
-        refusal = await answer_to(port, handshake("localhost"))
+    port, guest = listen(nursery, max_connections=1)
+    async with await dial(port, handshake("localhost")) as slow:
+        await slow.receive_some()
+        async with await send_apart(port, plain(type="hello")):
+            await guest.arrived.wait()
+            refusal = await answer_to(port, handshake("localhost"))
+            await slow.send_all(frame(b'{"type": "hello"}', 0x81))
+            assert b'connections","fatal":true,"try_later":true' in await slow.receive_some()
     assert refusal.startswith("HTTP/1.1 503")
     assert "The server is full" in refusal
+
+
+def test_connections_that_say_nothing_push_out_those_from_their_own_address():
+    occupancy, dropped = Occupancy(capacity=10), []
+    occupancy.arrive("playing", "the flood's", lambda: dropped.append("playing"))
+    occupancy.admit("playing")
+    occupancy.arrive("slow", "a student's", lambda: dropped.append("slow"))
+    for number in range(10 + SPARE_CONNECTIONS + 1):
+        occupancy.arrive(number, "the flood's", partial(dropped.append, number))
+    assert (dropped, occupancy.is_full) == ([0, 1, 2], False)
 
 
 async def test_a_client_that_never_says_hello_is_dropped(nursery, monkeypatch):

@@ -34,6 +34,10 @@ class Disconnected(PlycourtError):
     """The connection could not be made, or is gone. Trying again may help."""
 
 
+class Crowded(Disconnected):
+    """The referee has no room for this connection just now."""
+
+
 class Refused(PlycourtError):
     """The referee turned this client away, and said why."""
 
@@ -81,7 +85,8 @@ class Connection:
         while (data := self._next_frame(deadline)) is not None:
             message = codec.decode_from_referee(data)
             if isinstance(message, Error) and message.fatal:
-                raise Refused(f"the referee says: {printable(message.message)}")
+                kind = Crowded if message.try_later else Refused
+                raise kind(f"the referee says: {printable(message.message)}")
             if isinstance(message, Beat):
                 self._beat_due = perf_counter() + SILENT_SECONDS
             elif message is not None:
@@ -120,11 +125,12 @@ def join(
     url: str, hello: Hello, *, tls: ssl.SSLContext | None = None, seconds: float = CONNECT_SECONDS
 ) -> Iterator[Connection]:
     """Connect and say hello. `tls` replaces the system's trusted certificates for wss://."""
-    with _open(url, tls, seconds) as websocket:
+    with open_websocket(url, tls, seconds) as websocket:
         yield Connection(websocket, hello)
 
 
-def _open(url: str, tls: ssl.SSLContext | None, seconds: float) -> ClientConnection:
+def open_websocket(url: str, tls: ssl.SSLContext | None, seconds: float) -> ClientConnection:
+    """Connect, and say nothing yet. Raises `Disconnected` or `Refused`."""
     try:
         local = urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost")
         websocket = connect(

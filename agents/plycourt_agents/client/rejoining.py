@@ -1,5 +1,6 @@
 """A line to a distant referee, which mends itself when the connection drops."""
 
+import socket
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -8,7 +9,13 @@ from typing import Self
 
 from msgspec import structs
 
-from plycourt_agents.client.connection import CONNECT_SECONDS, Connection, Disconnected, join
+from plycourt_agents.client.connection import (
+    CONNECT_SECONDS,
+    Connection,
+    Crowded,
+    Disconnected,
+    open_websocket,
+)
 from plycourt_agents.client.invitation import Invitation
 from plycourt_protocol.codec import FromClient, FromReferee
 from plycourt_protocol.messages.playing import Hello, Move, Turn, Welcome
@@ -24,9 +31,19 @@ class Line:
     """
 
     def __init__(
-        self, invitation: Invitation, hello: Hello, patience: float, notify: Callable[[str], None]
+        self,
+        invitation: Invitation,
+        hello: Hello,
+        patience: float,
+        notify: Callable[[str], None],
+        own_token: Callable[[socket.socket], str | None] = lambda connection: None,
     ) -> None:
+        """`own_token` is asked when the invitation has no token.
+
+        It gives one if the connection leads to a server of this very account, and otherwise None.
+        """
         self.invitation, self._patience = invitation, patience
+        self._own_token, self._is_own_server = own_token, False
         self._hello = structs.replace(
             hello, token=invitation.token, heartbeat=hello.role == "player"
         )
@@ -41,6 +58,8 @@ class Line:
     def __enter__(self) -> Self:
         try:
             self._connection = self._connect(CONNECT_SECONDS)
+        except Crowded:
+            raise
         except Disconnected as error:
             raise Disconnected(
                 f"{error}. Is it running, and is this its whole invitation?"
@@ -90,7 +109,28 @@ class Line:
 
     def _connect(self, seconds: float) -> Connection:
         url, tls = self.invitation.url, self.invitation.tls
-        return self._open.enter_context(join(url, self._hello, tls=tls, seconds=seconds))
+        with ExitStack() as attempt:
+            websocket = attempt.enter_context(open_websocket(url, tls, seconds))
+            connection = Connection(websocket, self._hello_for(websocket.socket))
+            self._open = attempt.pop_all()
+        return connection
+
+    def _hello_for(self, connection: socket.socket) -> Hello:
+        """What to say on a new connection. A token that nobody typed goes only to its own server.
+
+        That is checked on each rejoining too, since a killed server's port is anybody's to take.
+        """
+        if self.invitation.token is not None:
+            return self._hello
+        token = self._own_token(connection)
+        if token is None:
+            if self._is_own_server:
+                raise Disconnected(f"{self.invitation.url} is no longer this account's server")
+            return self._hello
+        self._is_own_server = True
+        if self._hello.role == "player" and self._hello.token is not None:
+            return self._hello  # which holds its seat's token
+        return structs.replace(self._hello, token=token)
 
     def _rejoin(self) -> Welcome:
         with self._lock:

@@ -53,6 +53,13 @@ class Failure(Message, frozen=True, kw_only=True):
     """The error in a line, if a game file raised it."""
 
 
+class RulesTrouble(Message, frozen=True, kw_only=True):
+    """A launched agent's call into a game file has raised an error, or is slow to return."""
+
+    moves: list[str]
+    """From the start of the game to the position of that call, for the referee to try it too."""
+
+
 class Resign(Message, frozen=True, kw_only=True):
     pass
 
@@ -172,3 +179,5 @@ class Error(Message, frozen=True, kw_only=True):
     message: str
     fatal: bool = False
     """Whether the referee now closes the connection."""
+    try_later: bool = False
+    """Whether a hello was refused only for lack of room, so that the token is still good."""

@@ -9,6 +9,7 @@ from cyclopts import Parameter
 
 from plycourt.commands.flags import NO_LIMITS, LimitFlags, SandboxFlag
 from plycourt.commands.joining_flags import USUAL_JOINING, JoiningFlags
+from plycourt.commands.network_flags import for_other_accounts
 from plycourt.commands.play import read_side
 from plycourt.terminal import say, tell, warn
 from plycourt.workflows.connect import Client, Visit
@@ -68,7 +69,8 @@ def run(
     """Join a referee, in person or with a bot.
 
     Args:
-        url: The server's invitation, or HOST:PORT. The token may be in PLYCOURT_TOKEN instead.
+        url: A link that the server printed. HOST:PORT will do if the server is your own, or if
+            the token is in PLYCOURT_TOKEN.
         agent: Who plays, like bot.py or "cmd:node bot.js". Without one, you do.
         name: A guest's name; the agent's, or "guest", unless given.
         suggest: Ask for a hint before each of your moves, where the game allows hints.
@@ -180,6 +182,8 @@ def _tell_of_waiting(line: Line, flags: GuestFlags, waiting: Waiting) -> None:
         invitation = "INVITATION" if line.invitation.token else line.invitation.url
         command = shell.join(["plycourt", "connect", invitation, "--accept", waiting.code])
         say(f"Waiting for your friend, who joins with: {printable(command)}")
+        if waiting.token and not line.invitation.token:
+            say(printable(for_other_accounts(waiting.token)))
         page = line.invitation.url.replace("ws", "http", 1)
         link = link_to(page, join=waiting.code, token=waiting.token)
         return say(f"  or in a browser: {printable(link)}")

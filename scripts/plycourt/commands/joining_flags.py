@@ -11,6 +11,7 @@ from plycourt_agents.client.rejoining import Line
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.messages.playing import Hello
 from plycourt_protocol.units import parse_duration
+from plycourt_server.hosting.own_servers import own_token
 
 
 @Parameter(name="*", group="Network")
@@ -27,7 +28,7 @@ class JoiningFlags:
             patience = parse_duration(self.rejoin_time, allow_zero=True)
         except InputError as error:
             raise InputError(f"--rejoin-time: {error}") from None
-        return Line(read_invitation(url, self.ca), hello, patience, warn)
+        return Line(read_invitation(url, self.ca), hello, patience, warn, own_token)
 
 
 USUAL_JOINING = JoiningFlags()

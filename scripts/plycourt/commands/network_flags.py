@@ -1,5 +1,6 @@
 """The flags that open a referee to other machines, and the invitations that it then prints."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,9 @@ from plycourt.terminal import say, warn
 from plycourt_agents.client.invitation import link_to
 from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError
-from plycourt_server.hosting.admission import Admission, load_certificate
+from plycourt_protocol.messages import TOKEN_VARIABLE
+from plycourt_server.hosting.admission import load_certificate
+from plycourt_server.hosting.own_servers import ServerLinks
 from plycourt_server.hosting.page import page_at
 from plycourt_server.hosting.server import JOIN_SECONDS, Hosting
 from plycourt_server.network.address import MAX_CONNECTIONS, Address
@@ -23,24 +26,23 @@ class NetworkFlags:
     web: bool = False
     """Serve a page that shows the games live. `serve` always does."""
     host: str | None = None
-    """The address to listen on; 127.0.0.1 unless given. Beyond loopback, tokens are required."""
+    """The address to listen on; 127.0.0.1 unless given."""
     port: int | None = None
     """The port to listen on; 0 is any free one."""
     public_name: str | None = None
-    """The name that others reach this machine by, or a proxy's address like https://NAME. It turns
-    tokens on."""
+    """The name that others reach this machine by, or a proxy's address like https://NAME."""
     certificate: Path | None = None
     """A PEM certificate, which turns on TLS."""
     key: Path | None = None
     """Its private key, if that is a separate file."""
     max_connections: int = MAX_CONNECTIONS
-    """Clients at once; more are refused."""
+    """Clients at once; more are refused. Each token may hold only a part of them."""
 
     def hosting(self, usual_port: int = 0, join_seconds: float = JOIN_SECONDS) -> Hosting:
         """Binds the port at once. Raises `InputError`."""
         listener = Listener(self._address(usual_port))
-        announce = partial(print_invitations, page=self.web)
-        return Hosting(listener, announce, page_at if self.web else None, join_seconds)
+        announce = partial(_announce, listener.address)
+        return Hosting(listener, announce, warn, page_at if self.web else None, join_seconds)
 
     def _address(self, usual_port: int) -> Address:
         if self.key and not self.certificate:
@@ -59,37 +61,45 @@ class NetworkFlags:
 NO_NETWORK = NetworkFlags()
 
 
-def print_page_links(admission: Admission) -> None:
-    page = admission.listener.page_url
-    say(f"In a browser: {link_to(page, token=admission.guest_token)}")
-    say(f"As the organiser: {link_to(page, token=admission.organiser_token)}")
+def describe_links(server: ServerLinks) -> Iterator[str]:
+    """The lines that tell an organiser of every way into a server."""
+    if server.page_url is not None:
+        shared = server.guest_token if server.takes_guests else server.spectator_token
+        yield f"In a browser: {link_to(server.page_url, token=shared)}"
+        yield f"As the organiser: {link_to(server.page_url, token=server.organiser_token)}"
+    yield from _describe_command("To watch: plycourt watch", server, server.spectator_token)
+    if server.takes_guests:
+        yield from _describe_command("To play: plycourt connect", server, server.guest_token)
+    for name, token in server.seats.items():
+        invitation = shell.quote(link_to(server.url, token=token))
+        yield f"Invitation for {name}: plycourt connect {invitation}"
+        if server.page_url is not None:
+            yield f"  or in a browser: {server.page_url.removesuffix('/')}/#play&seat={token}"
 
 
-def print_invitations(admission: Admission, seats: dict[str, str], *, page: bool = False) -> None:
-    def invitation(token: str | None) -> str:
-        return shell.quote(link_to(admission.listener.url, token=token))
-
-    tell_of_the_way_in(admission.listener)
-    if page:
-        print_page_links(admission)
-    say(f"To watch: plycourt watch {invitation(admission.spectator_token)}")
-    if admission.takes_guests:
-        say(f"To play: plycourt connect {invitation(admission.guest_token)}")
-    for name, token in seats.items():
-        say(f"Invitation for {name}: plycourt connect {invitation(token)}")
-        if page:
-            base = admission.listener.page_url.removesuffix("/")
-            say(f"  or in a browser: {base}/#play&seat={token}")
-    if seats:
-        say("The games begin when every invited player has joined. Add an AGENT to play by bot.")
+def _describe_command(start: str, server: ServerLinks, token: str) -> Iterator[str]:
+    """A command for this machine holds no token, since other accounts can read command lines."""
+    if server.is_local:
+        yield f"{start} {shell.quote(server.url)}"
+        yield for_other_accounts(token)
+    else:
+        yield f"{start} {shell.quote(link_to(server.url, token=token))}"
 
 
-def tell_of_the_way_in(listener: Listener) -> None:
-    address = listener.address
-    if address.needs_tokens and not listener.page_url.startswith("https:"):
+def for_other_accounts(token: str) -> str:
+    """The line that follows a command which, as it stands, works only for the server's account."""
+    return f"  from another account, with {TOKEN_VARIABLE}={token}"
+
+
+def _announce(address: Address, server: ServerLinks) -> None:
+    if not server.is_local and not server.url.startswith("wss:"):
         warn("without --certificate, anyone on the network path can read the tokens")
     if address.is_loopback and address.public_name:
-        say(f"Listening on {address.host} port {listener.port}, for a proxy.")
+        say(f"Listening on {address.host} port {server.port}, for a proxy.")
         if not set(address.public_name) & set(":/"):
             example = f"--public-name https://{address.public_name}"
             warn(f"the links have this port too; for the proxy's own, write {example}")
+    for line in describe_links(server):
+        say(line)
+    if server.seats:
+        say("The games begin when every invited player has joined. Add an AGENT to play by bot.")

@@ -53,7 +53,8 @@ def run(url: str, /, *, joining: JoiningFlags = USUAL_JOINING) -> None:
     """Follow a referee's games as a spectator, until its run ends or you press Ctrl-C.
 
     Args:
-        url: The server's invitation, or HOST:PORT. The token may be in PLYCOURT_TOKEN instead.
+        url: A link that the server printed. HOST:PORT will do if the server is your own, or if
+            the token is in PLYCOURT_TOKEN.
     """
     scene = Scene()
     with joining.line(url, Hello(role="spectator")) as line:

@@ -13,11 +13,18 @@ from plycourt_protocol.messages import GOODBYE
 from plycourt_protocol.messages.playing import Hello, Welcome
 from plycourt_server.hosting.desk import Desk
 from plycourt_server.hosting.lobby import Lobby
+from plycourt_server.hosting.quotas import Quotas
 from plycourt_server.hosting.spectators import Spectators
 from plycourt_server.network.link import Link, Peer, Refusal
-from plycourt_server.network.listener import Listener
+from plycourt_server.network.occupancy import Occupancy, Quota
 from plycourt_server.referee.referee import Referee
 from plycourt_server.referee.seat import Seat, new_token, same_token
+
+NO_TOKEN = (
+    "a token is needed here; use the whole link, with its #token=. "
+    "Whoever runs the server can print the links with: plycourt links"
+)
+UNKNOWN_TOKEN = "this token is not known, or has lapsed; ask for a new invitation"
 
 
 @dataclass(frozen=True)
@@ -30,11 +37,11 @@ class AccessTokens:
 
 
 class Admission:
-    """On loopback anyone may watch or be a guest. Anywhere else that takes a token."""
+    """Everyone needs a token, which decides what they may do and how many connections they get."""
 
     def __init__(
         self,
-        listener: Listener,
+        occupancy: Occupancy,
         tokens: AccessTokens,
         spectators: Spectators,
         referee: Referee | None = None,
@@ -42,31 +49,48 @@ class Admission:
         on_person: Callable[[Seat], None] = lambda seat: None,
         desk: Desk | None = None,
     ) -> None:
-        self._desk = desk
-        self.listener, self._seats, self._on_person = listener, tokens.seats, on_person
+        self._occupancy, self._quotas = occupancy, Quotas(occupancy.capacity)
+        self._tokens, self._on_person, self._desk = tokens, on_person, desk
         self._spectators, self._referee, self._lobby = spectators, referee, lobby
-        is_guarded = listener.address.needs_tokens
-        self.guest_token = tokens.guest if is_guarded else None
-        self.spectator_token = tokens.spectator if is_guarded else None
-        self.organiser_token = tokens.organiser
-        self.takes_guests = lobby is not None
 
     def admit(self, link: Link, hello: Hello) -> Peer:
-        seat = self._seats.get(hello.token or "")
-        seat = seat or (self._referee.pool.seat_with(hello.token) if self._referee else None)
-        seat = seat if seat and seat.remote else None  # a launched agent's token opens nothing here
-        if seat is not None and hello.role == "player":
-            seat.join(link, hello)
-            if self._lobby:
-                self._lobby.remind(seat)
-            elif seat.person:
-                self._on_person(seat)
-            return seat
-        if self._desk and (student := self._desk.student_with(hello.token)):
-            return self._admit_student(self._desk, link, hello, student)
-        if hello.role == "submitter":
+        """Raises `Refusal`."""
+        token = hello.token or ""
+        seat = self._seat_with(token)
+        student = self._desk.student_with(token) if self._desk else None
+        if hello.role == "submitter" and student is None:
             raise Refusal("this is no student's link at a league; it may have been replaced")
-        return self._admit_visitor(link, hello, has_seat=seat is not None)
+        self._occupancy.charge(link, self._quotas_of(token, seat, student))
+        if self._desk and student is not None:
+            return self._admit_student(self._desk, link, hello, student)
+        if seat is not None and hello.role == "player":
+            return self._admit_to_seat(link, hello, seat)
+        return self._admit_visitor(link, hello)
+
+    def _seat_with(self, token: str) -> Seat | None:
+        seat = self._tokens.seats.get(token)
+        if seat is None and self._referee is not None:
+            seat = self._referee.pool.seat_with(token)
+        return seat if seat and seat.remote else None  # a launched agent's token opens nothing here
+
+    def _quotas_of(self, token: str, seat: Seat | None, student: str | None) -> list[Quota]:
+        """The limits that a token's connections count against. One that is not known is refused."""
+        # The guests' pass gets any number of seats, so their tokens count as the pass itself.
+        if same_token(token, self._tokens.guest) or (seat is not None and seat.is_guest):
+            return self._quotas.of_guests
+        if same_token(token, self._tokens.spectator):
+            return self._quotas.of_spectators
+        if same_token(token, self._tokens.organiser) or seat is not None or student is not None:
+            return self._quotas.of_person(token)
+        raise Refusal(UNKNOWN_TOKEN if token else NO_TOKEN)
+
+    def _admit_to_seat(self, link: Link, hello: Hello, seat: Seat) -> Peer:
+        seat.join(link, hello)
+        if self._lobby:
+            self._lobby.remind(seat)
+        elif seat.person:
+            self._on_person(seat)
+        return seat
 
     def _admit_student(self, desk: Desk, link: Link, hello: Hello, name: str) -> Peer:
         welcome = structs.replace(self._welcome(may_play=False, organiser=False), student=name)
@@ -76,15 +100,9 @@ class Admission:
             return desk.admit_submitter(link, hello.token or "", welcome)
         return self._spectators.admit(link, welcome, hello.token)
 
-    def _admit_visitor(self, link: Link, hello: Hello, has_seat: bool) -> Peer:
-        organiser = same_token(hello.token, self.organiser_token)
-        may_play = has_seat or organiser or same_token(hello.token, self.guest_token or "")
-        if not (may_play or same_token(hello.token, self.spectator_token or "")):
-            raise Refusal(
-                "this token is not known, or has lapsed; ask for a new invitation"
-                if hello.token
-                else "a token is needed here; use the whole invitation, with its #token="
-            )
+    def _admit_visitor(self, link: Link, hello: Hello) -> Peer:
+        organiser = same_token(hello.token, self._tokens.organiser)
+        may_play = not same_token(hello.token, self._tokens.spectator)
         if hello.role == "spectator":
             return self._spectators.admit(link, self._welcome(may_play, organiser))
         if self._lobby is None:
@@ -97,8 +115,8 @@ class Admission:
         """With the lesser tokens, a page can make links that are safe to share."""
         return Welcome(
             version=__version__,
-            token=self.guest_token if may_play else None,
-            spectator_token=self.spectator_token,
+            token=self._tokens.guest if may_play else None,
+            spectator_token=self._tokens.spectator,
             organiser=organiser,
             menu=self._lobby.house.menu if self._lobby and may_play else {},
             goodbye=GOODBYE,

@@ -43,7 +43,7 @@ class Lobby:
         referee: Referee,
         run: ActiveRun,
         house: House,
-        guest_token: str | None,
+        guest_token: str,
     ) -> None:
         self._nursery, self._referee, self._run = nursery, referee, run
         self.house, self._guest_token = house, guest_token

@@ -1,6 +1,7 @@
 """Opening a run to the outside: remote players, spectators, guests and the browser's page."""
 
 import math
+import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
@@ -8,9 +9,11 @@ from functools import partial
 
 import trio
 
+from plycourt_protocol.text import printable
 from plycourt_server.hosting.admission import AccessTokens, Admission
 from plycourt_server.hosting.desk import Desk
 from plycourt_server.hosting.lobby import Lobby
+from plycourt_server.hosting.own_servers import ServerLinks, published
 from plycourt_server.hosting.spectators import Archive, Spectators
 from plycourt_server.hosting.terms import House
 from plycourt_server.model.events import Notice
@@ -27,8 +30,9 @@ PERSONS_MOVE_SECONDS, PERSONS_CLOCK_SECONDS = 3.0, 30.0  # less is meant for a p
 @dataclass(frozen=True)
 class Hosting:
     listener: Listener
-    announce: Callable[[Admission, dict[str, str]], None]
-    """Told of the admission, and of each remote seat's token by name. Only it ever sees them."""
+    announce: Callable[[ServerLinks], None]
+    """Called once the server is open, to show the organiser its links."""
+    warn: Callable[[str], None]
     pages: Pages | None = None
     join_seconds: float = JOIN_SECONDS
     tokens: AccessTokens = field(default_factory=AccessTokens)
@@ -54,24 +58,46 @@ async def open_server(
     async with _open_spectators(run) as spectators, trio.open_nursery() as nursery:
         lobby, spectators.desk = None, desk
         if referee and house:
-            guest_token = tokens.guest if hosting.listener.address.needs_tokens else None
-            lobby = Lobby(nursery, referee, run, house, guest_token)
+            lobby = Lobby(nursery, referee, run, house, tokens.guest)
             spectators.find_invitation = lobby.invitation
         on_person = partial(_warn_of_a_bots_limit, run)
-        admission = Admission(hosting.listener, tokens, spectators, referee, lobby, on_person, desk)
+        occupancy = hosting.listener.occupancy
+        admission = Admission(occupancy, tokens, spectators, referee, lobby, on_person, desk)
         nursery.start_soon(hosting.listener.serve, admission.admit, hosting.pages)
         nursery.start_soon(spectators.serve)
-        hosting.announce(admission, {seat.name: seat.token for seat in seats})
+        links = _links_of(hosting, run, seats, takes_guests=lobby is not None)
         try:
-            with trio.move_on_after(hosting.join_seconds):
-                while any(seat.link is None for seat in seats):  # noqa: ASYNC110
-                    await trio.sleep(0.05)
-            yield
+            with published(links, hosting.warn):
+                hosting.announce(links)
+                with trio.move_on_after(hosting.join_seconds):
+                    while any(seat.link is None for seat in seats):  # noqa: ASYNC110
+                        await trio.sleep(0.05)
+                yield
         finally:
             spectators.close()
             if referee:
                 referee.pool.say_goodbye()
             nursery.cancel_scope.cancel()
+
+
+def _links_of(
+    hosting: Hosting, run: ActiveRun, seats: list[Seat], *, takes_guests: bool
+) -> ServerLinks:
+    listener, tokens = hosting.listener, hosting.tokens
+    return ServerLinks(
+        title=run.config.title,
+        results=printable(str(run.results.path.absolute())),
+        pid=os.getpid(),
+        port=listener.port,
+        url=listener.url,
+        page_url=listener.page_url if hosting.pages else None,
+        is_local=listener.address.is_local,
+        takes_guests=takes_guests,
+        guest_token=tokens.guest,
+        organiser_token=tokens.organiser,
+        spectator_token=tokens.spectator,
+        seats={seat.name: seat.token for seat in seats},
+    )
 
 
 def _invite(run: ActiveRun, referee: Referee) -> list[Seat]:

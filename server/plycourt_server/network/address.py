@@ -42,9 +42,9 @@ class Address:
         return address.is_loopback if address else self.host == "localhost"
 
     @property
-    def needs_tokens(self) -> bool:
-        """A public name on loopback means a proxy, through which anyone seems to be local."""
-        return bool(self.public_name) or not self.is_loopback
+    def is_local(self) -> bool:
+        """Whether it is for this machine alone. A public name on loopback means a proxy."""
+        return self.is_loopback and not self.public_name
 
     @property
     def shown_host(self) -> str:

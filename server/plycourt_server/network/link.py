@@ -37,6 +37,10 @@ class Refusal(PlycourtError):
     """A hello is turned away."""
 
 
+class NoRoom(Refusal):
+    """A hello is turned away by a limit on connections, and may be tried again later."""
+
+
 class Transport(Protocol):
     @property
     def congested(self) -> bool: ...
@@ -134,11 +138,11 @@ class Link:
             self._protocol.send_pong(b"")  # which asks for no answer
             self._flush()
 
-    def close(self, why: str | None = None) -> None:
+    def close(self, why: str | None = None, *, try_later: bool = False) -> None:
         """Hang up for good, with an error if there is a `why`. The peer is not told."""
         if why is None:
             return self._hang_up(CloseCode.NORMAL_CLOSURE, GOODBYE)
-        self.send(Error(message=why, fatal=True))
+        self.send(Error(message=why, fatal=True, try_later=try_later))
         return self._hang_up(CloseCode.POLICY_VIOLATION)
 
     def feed(self, data: bytes) -> None:
@@ -152,7 +156,7 @@ class Link:
         except Violation as violation:
             self.end(violation)
         except Refusal as refusal:
-            self.close(str(refusal))
+            self.close(str(refusal), try_later=isinstance(refusal, NoRoom))
         self._flush()
         if self._protocol.eof_sent:
             self.end()

@@ -15,15 +15,14 @@ from plycourt_protocol.errors import InputError
 from plycourt_protocol.messages.playing import Hello
 from plycourt_server import system
 from plycourt_server.network.address import Address
-from plycourt_server.network.link import BEAT_SECONDS, Link, Peer
+from plycourt_server.network.link import BEAT_SECONDS, Link, NoRoom, Peer
+from plycourt_server.network.occupancy import SPARE_CONNECTIONS, Occupancy
 from plycourt_server.network.switchboard import Switchboard, Watch, watch_alone
 from plycourt_server.network.wire import Wire
 
-SPARE_CONNECTIONS = 100  # past the limit, this many at a time are told so; the rest are dropped
 SANDBOX_CONNECTIONS = 3  # a bot needs one, and must not use up the referee's descriptors
 BEATS_TOGETHER = 20  # links, before the games get the loop back
 SPARE_FILES = 1000  # descriptors for everything else, the agents' pipes above all
-PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 
 Pages = Callable[[str], Response | None]
 """The response to a plain GET of a raw path, if there is such a page."""
@@ -36,9 +35,9 @@ class Listener:
         """A `public` one waits out a shortage. Agents left waiting at the other would be blamed."""
         self.address, self._public = address, public
         self._sock = _bind(address)
-        self._connections = 0
         files = system.allow_open_files(address.max_connections + SPARE_CONNECTIONS + SPARE_FILES)
-        self.capacity = min(address.max_connections, max(files - SPARE_FILES, files // 2))
+        capacity = min(address.max_connections, max(files - SPARE_FILES, files // 2))
+        self.occupancy = Occupancy(capacity)
         self._links: set[Link] = set()
         self._watch: Watch = watch_alone
         self.port: int = self._sock.getsockname()[1]
@@ -56,26 +55,21 @@ class Listener:
                 elif sys.platform != "win32":  # its few clients are the ones that answer at once
                     self._watch = (switchboard := Switchboard()).watch
                     nursery.start_soon(switchboard.serve)
+                door = _Door(self.address, self.occupancy, admit, pages)
                 while True:
-                    sock = await self._accept(self._sock)
-                    if self._connections >= self.capacity + SPARE_CONNECTIONS:
-                        sock.close()
-                        continue
-                    self._connections += 1
-                    full = self._connections > self.capacity
-                    nursery.start_soon(self._attend, sock, _Door(self, admit, pages, full))
+                    nursery.start_soon(self._attend, await self._accept(self._sock), door)
 
     async def serve_sandbox(
         self, door: socket.socket, admit: Callable[[Link, Hello], Peer]
     ) -> None:
         """Take a few connections at a socket that listens within a sandbox, and then no more."""
         door.setblocking(False)
+        # They are counted apart, so that a bot and those outside its sandbox share no room.
+        own = _Door(self.address, Occupancy(SANDBOX_CONNECTIONS), admit, pages=None)
         async with trio.open_nursery() as nursery:
             with door:
                 for _ in range(SANDBOX_CONNECTIONS):
-                    sock = await self._accept(door)
-                    self._connections += 1
-                    nursery.start_soon(self._attend, sock, _Door(self, admit, None, full=False))
+                    nursery.start_soon(self._attend, await self._accept(door), own)
 
     async def _beat(self) -> None:
         while True:
@@ -97,24 +91,24 @@ class Listener:
                     await trio.sleep(0.1)
 
     async def _attend(self, sock: socket.socket, door: "_Door") -> None:
-        try:
-            with sock:
-                try:
-                    wire = Wire(self._prepare(sock))
-                except OSError:  # reset already
-                    return
-                link = Link(wire, door, trio.current_time)
-                self._links.add(link)
-                try:
-                    await wire.run(link.feed, self._watch)
-                except* Exception:
-                    # A bug of ours that one client has found must not end everybody's games.
-                    logging.getLogger(__name__).exception("a connection was dropped")
-                finally:
-                    self._links.remove(link)
-                link.end()
-        finally:
-            self._connections -= 1
+        with sock:
+            try:
+                client_address = sock.getpeername()[0]
+                wire = Wire(self._prepare(sock))
+            except OSError:  # reset already
+                return
+            link = Link(wire, door, trio.current_time)
+            self._links.add(link)
+            door.occupancy.arrive(link, client_address, wire.abort)
+            try:
+                await wire.run(link.feed, self._watch)
+            except* Exception:
+                # A bug of ours that one client has found must not end everybody's games.
+                logging.getLogger(__name__).exception("a connection was dropped")
+            finally:
+                self._links.remove(link)
+                door.occupancy.leave(link)
+            link.end()
 
     def _prepare(self, sock: socket.socket) -> socket.socket:
         sock.setblocking(False)
@@ -127,18 +121,21 @@ class Listener:
 
 @dataclass
 class _Door:
-    listener: Listener
+    address: Address
+    occupancy: Occupancy
     admit_hello: Callable[[Link, Hello], Peer]
     pages: Pages | None
-    full: bool
 
     def admit(self, link: Link, hello: Hello) -> Peer:
-        return self.admit_hello(link, hello)
+        if self.occupancy.is_full:  # it has filled since the handshake
+            raise NoRoom(f"the {self.occupancy.why_full}")
+        peer = self.admit_hello(link, hello)
+        self.occupancy.admit(link)
+        return peer
 
     def respond(self, request: Request) -> Response | None:
-        if self.full:
-            why = f"The server is full: it holds {self.listener.capacity:,} connections."
-            return plain_response(HTTPStatus.SERVICE_UNAVAILABLE, why)
+        if self.occupancy.is_full:
+            return plain_response(HTTPStatus.SERVICE_UNAVAILABLE, f"The {self.occupancy.why_full}.")
         if objection := self._objection(request.headers):
             return plain_response(HTTPStatus.FORBIDDEN, objection)
         if "Upgrade" in request.headers:
@@ -152,11 +149,9 @@ class _Door:
         return page or plain_response(HTTPStatus.NOT_FOUND, "There is no such page.")
 
     def _objection(self, headers: Headers) -> str | None:
-        address, hosts = self.listener.address, headers.get_all("Host")
+        address, hosts = self.address, headers.get_all("Host")
         if len(hosts) != 1 or not address.answers_to(hosts[0]):
             return "Unknown Host; see --public-name."
-        if not address.needs_tokens and any(name in headers for name in PROXY_HEADERS):
-            return "Behind a proxy the server needs --public-name, which turns tokens on."
         if not all(address.is_own_page(origin, hosts[0]) for origin in headers.get_all("Origin")):
             return "Pages of another site may not connect. Behind a proxy, see --public-name."
         return None

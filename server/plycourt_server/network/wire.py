@@ -47,7 +47,7 @@ class Wire:
             self._nursery.start_soon(self._flush)
         self._backlog += data
         if len(self._backlog) > MAX_BACKLOG_BYTES:
-            self._abort()
+            self.abort()
 
     def close(self) -> None:
         """Send what is left, then hang up."""
@@ -68,7 +68,7 @@ class Wire:
                 try:
                     await watch(self._sock, partial(self._read, feed))
                 finally:
-                    self._abort()
+                    self.abort()
         if self._bug is not None:
             raise self._bug
 
@@ -81,7 +81,7 @@ class Wire:
                     feed(data)
             except Exception as error:  # for `run` to raise, as this may be another task
                 self._bug = error
-                self._abort()
+                self.abort()
             if self._tls is None or not self._tls.pending():
                 break
 
@@ -93,7 +93,7 @@ class Wire:
             return b""
         except OSError:
             pass
-        self._abort()
+        self.abort()
         return b""
 
     async def _flush(self) -> None:
@@ -119,6 +119,7 @@ class Wire:
         with suppress(OSError):
             self._sock.shutdown(socket.SHUT_WR)
 
-    def _abort(self) -> None:
+    def abort(self) -> None:
+        """Drop the connection at once, with whatever is unsent."""
         self._closing = True
         self._scope.cancel()

@@ -187,6 +187,7 @@ interface Refusal {
   type: "error";
   message: string;
   fatal: boolean;
+  try_later: boolean;
 }
 
 interface Waiting {

@@ -1,4 +1,4 @@
-"""Who gets in beyond loopback. No socket is opened."""
+"""Who gets in. No socket is opened."""
 
 from types import SimpleNamespace
 
@@ -6,15 +6,14 @@ import pytest
 
 from plycourt_protocol.messages.playing import Hello
 from plycourt_server.hosting.admission import AccessTokens, Admission
-from plycourt_server.network.address import Address
 from plycourt_server.network.link import Refusal
+from plycourt_server.network.occupancy import Occupancy
 
 
 def welcome_for(token, role="spectator"):
-    listener = SimpleNamespace(address=Address(host="0.0.0.0"))
     spectators = SimpleNamespace(admit=lambda link, welcome: welcome)
     tokens = AccessTokens(guest="guests", organiser="mine", spectator="watchers")
-    admission = Admission(listener, tokens, spectators)
+    admission = Admission(Occupancy(100), tokens, spectators)
     return admission.admit(None, Hello(role=role, token=token))
 
 

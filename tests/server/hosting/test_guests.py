@@ -36,7 +36,7 @@ class Club:
         board = SimpleNamespace(last_id=0, board=lambda game_id: None)
         run = SimpleNamespace(scoreboard=board, config=SimpleNamespace(seed=0))  # it cannot save
         house = House({}, None, None, Limits())
-        self.lobby = Lobby(nursery, Referee("", pool, clock, Feed()), run, house, None)
+        self.lobby = Lobby(nursery, Referee("", pool, clock, Feed()), run, house, "pass")
         self.host, self.friend = (
             self.lobby.admit(KeptLink(), Hello(name=name, person=True)) for name in ("ann", "bob")
         )

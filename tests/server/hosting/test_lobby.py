@@ -162,7 +162,8 @@ def test_a_rematch_takes_both_and_lapses_when_one_moves_on(server):
 
 def test_messages_as_other_languages_write_them_forfeit_nothing(server):
     search = {"depth": 3.0, "counters": {1: 5, (2, 3): 6.0}, "path": None}
-    with join(server.url.replace("http", "ws"), Hello()) as bot, server.client() as other:
+    url = server.address.replace("http", "ws")
+    with join(url, Hello(token=server.token)) as bot, server.client() as other:
         other.send("challenge", game="tictactoe", against="friend", side="O", limits=[], moves=None)
         bot.send(Accept(code=other.next("waiting")["code"]))
         game_id = other.get_ready()["game_id"]

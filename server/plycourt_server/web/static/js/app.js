@@ -4,6 +4,7 @@ import { gamesView, gameView } from "./browse.js";
 import { runClocks } from "./clocks.js";
 import { h, update } from "./dom.js";
 import { queryIn } from "./games.js";
+import { lockedView } from "./locked.js";
 import { memory } from "./memory.js";
 import { overview } from "./overview.js";
 import { playView } from "./play.js";
@@ -18,6 +19,7 @@ const spectator = new Spectator();
 const seat = new Seat();
 let leaving = new AbortController();
 let section = "live";
+let showsLock = false;
 
 /** @param {string} id */
 function part(id) {
@@ -47,6 +49,9 @@ function takeTokens(route) {
  * @returns {[section: string, view: HTMLElement]}
  */
 function viewFor(route, signal) {
+  if (spectator.lockedOut) {
+    return ["locked", lockedView(spectator.lockedOut)];
+  }
   const id = numberIn(route, "game");
   if (id !== null) {
     return ["games", gameView(spectator, id, numberIn(route, "move"), signal)];
@@ -76,15 +81,27 @@ function navigate(first) {
   if (route.has("play") || isUnplaced) {
     seat.resume();
   }
+  showView();
+}
+
+function showView() {
+  showsLock = !!spectator.lockedOut;
   leaving.abort();
   leaving = new AbortController();
-  const [name, view] = viewFor(route, leaving.signal);
+  const [name, view] = viewFor(currentRoute(), leaving.signal);
   section = name;
   if (!view.isConnected) {
     part("view").replaceChildren(view);
     scrollTo(0, 0);
   }
   drawTabs();
+}
+
+/** While the page is locked out, the explanation takes the place of every view. */
+function followLock() {
+  if (showsLock !== !!spectator.lockedOut) {
+    showView();
+  }
 }
 
 /** Somebody who opens the bare address again is taken back to their game. */
@@ -117,7 +134,7 @@ function drawTabs() {
     const href = link({ [name]: name === "student" ? own : "" });
     return label && h("a", { href, "aria-current": name === section && "page" }, label);
   });
-  update(part("tabs"), tabs);
+  update(part("tabs"), !spectator.lockedOut && tabs);
   document.title = call ? `${call} · Plycourt` : "Plycourt";
 }
 
@@ -146,6 +163,7 @@ for (const source of [spectator, seat]) {
 }
 seat.addEventListener("change", returnToGame);
 spectator.addEventListener("change", openOwnPage);
+spectator.addEventListener("change", followLock);
 // The spectator is more patient with silence, but need not be once the network is seen to be back.
 seat.addEventListener("connected", () => spectator.trouble && spectator.connect());
 addEventListener("pagehide", () => {

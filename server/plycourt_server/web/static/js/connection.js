@@ -1,5 +1,7 @@
 // A websocket to the referee that served this page. It notices silence, and reconnects by itself.
 
+import { capitalised } from "./format.js";
+
 const SUBPROTOCOL = "plycourt.v1";
 const GOODBYE = "goodbye";
 const QUIET_MS = 3000; // the referee beats once a second
@@ -22,6 +24,8 @@ export class Connection {
   stopped = false;
   /** Whether the present connection has been welcomed. */
   isAdmitted = false;
+  /** @type {string | null} Why the referee had no room for the last try, if it had none. */
+  crowding = null;
 
   #client;
   /** @type {WebSocket | null} */
@@ -72,7 +76,12 @@ export class Connection {
 
   /** @param {Message} message */
   #receive(message) {
+    if (message.type === "error" && message.try_later) {
+      this.#lose(`${capitalised(message.message)}. Trying again…`);
+      return;
+    }
     const wasDown = this.down;
+    this.crowding = null;
     this.isAdmitted ||= message.type === "welcome";
     [this.down, this.stopped, this.#retryMs] = [false, false, FIRST_RETRY_MS];
     this.#after(QUIET_MS, () => {
@@ -86,7 +95,9 @@ export class Connection {
     }
   }
 
-  #lose() {
+  /** @param {string | null} [crowding] */
+  #lose(crowding = null) {
+    this.crowding = crowding;
     this.#drop();
     // At random, so that a whole class does not come back in the same instant.
     this.#after(this.#retryMs * (1 + Math.random()), () => this.open());

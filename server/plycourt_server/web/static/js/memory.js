@@ -13,8 +13,13 @@ class Remembered {
   constructor(storage, key) {
     this.#storage = storage;
     this.#key = `plycourt.${key}`;
+    this.reload();
+  }
+
+  /** Read it again, since another tab may have changed it. */
+  reload() {
     try {
-      this.#value = window[storage].getItem(this.#key) || null;
+      this.#value = window[this.#storage].getItem(this.#key) || null;
     } catch {}
   }
 

@@ -41,9 +41,9 @@ export class Seat extends EventTarget {
   #request = null;
 
   get trouble() {
-    const { down, stopped } = this.#connection;
+    const { down, stopped, crowding } = this.#connection;
     return down && !stopped && (this.waiting || this.#request || this.next || !this.#isIdle)
-      ? "The connection to the server is lost. Your seat is kept; trying again…"
+      ? (crowding ?? "The connection to the server is lost. Your seat is kept; trying again…")
       : null;
   }
 

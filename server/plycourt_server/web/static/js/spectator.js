@@ -18,11 +18,19 @@ export class Spectator extends EventTarget {
   notices = [];
   /** Whether the token that this tab was opened with has been refused. */
   hasLostPass = false;
+  /** @type {"no token" | "unknown token" | null} Why the server will not let this page in. */
+  lockedOut = null;
 
-  /** @type {string | null} */
+  /** @type {string | null} The token that the latest connection showed. */
+  #shownPass = null;
+  #wasRefused = false;
+  /** @type {string | null} An error that ended the connection after it was let in. */
   #refusal = null;
   #connection = new Connection({
-    hello: () => ({ role: "spectator", token: currentPass() }),
+    hello: () => {
+      this.#shownPass = currentPass();
+      return { role: "spectator", token: this.#shownPass };
+    },
     receive: (message) => this.#receive(message),
     changed: () => this.dispatchEvent(new Event("change")),
     patienceMs: SLOW_MESSAGE_MS,
@@ -35,11 +43,14 @@ export class Spectator extends EventTarget {
     if (!this.#connection.down) {
       return this.#refusal;
     }
+    if (this.#connection.crowding) {
+      return this.#connection.crowding;
+    }
     if (this.live?.finished) {
       return "The run is over and its server has stopped. To go on browsing: plycourt serve FILE";
     }
     if (this.#connection.stopped) {
-      return "The server has been stopped. This page goes on if it is started again.";
+      return "The server has been stopped.";
     }
     return this.welcome
       ? "The connection to the server is lost, so this page may be out of date. Trying again…"
@@ -52,7 +63,7 @@ export class Spectator extends EventTarget {
   }
 
   connect() {
-    this.welcome = null;
+    this.welcome = this.lockedOut = null;
     this.hasLostPass &&= !memory.pass.value;
     this.#connection.open();
   }
@@ -82,8 +93,11 @@ export class Spectator extends EventTarget {
       this.standings = message;
     } else if (message.type === "notices") {
       this.notices = message.notices;
+    } else if (message.type === "error" && this.#connection.isAdmitted) {
+      this.#connection.close();
+      this.#refusal = `The server turned this page away: ${message.message}.`;
     } else if (message.type === "error") {
-      this.#refused(message.message);
+      this.#tryAnotherPass();
     }
     this.dispatchEvent(new Event("change"));
   }
@@ -100,7 +114,8 @@ export class Spectator extends EventTarget {
   /** @param {Welcome} welcome */
   #welcomed(welcome) {
     this.welcome = welcome;
-    this.#refusal = null;
+    this.#refusal = this.lockedOut = null;
+    this.#wasRefused = false;
     this.notices = [];
     memory.spectatorPass.value = welcome.spectator_token;
     memory.guestPass.value = welcome.token ?? memory.guestPass.value;
@@ -113,19 +128,24 @@ export class Spectator extends EventTarget {
     }
   }
 
-  /**
-   * A pass may be left from an earlier server on this port, and this one may need none.
-   * @param {string} why
-   */
-  #refused(why) {
-    const stale = PASSES.find((pass) => pass.value);
-    if (stale) {
-      this.hasLostPass ||= stale === memory.pass;
-      stale.value = null;
+  /** The refused pass may be left from an earlier server on this port, so forget it and go on. */
+  #tryAnotherPass() {
+    const refused = this.#shownPass;
+    if (refused) {
+      this.#wasRefused = true;
+      this.hasLostPass ||= refused === memory.pass.value;
+    }
+    for (const pass of PASSES) {
+      pass.reload(); // another tab may have opened the new link, which must not be forgotten
+      if (pass.value === refused) {
+        pass.value = null;
+      }
+    }
+    if (currentPass()) {
       this.#connection.open();
     } else {
       this.#connection.close();
-      this.#refusal = `The server turned this page away: ${why}.`;
+      this.lockedOut = this.#wasRefused ? "unknown token" : "no token";
     }
   }
 }

@@ -22,7 +22,11 @@ export function upload(file, progress) {
     };
     const connection = new Connection({
       hello: () => ({ role: "submitter", token: currentPass() }),
-      changed: () => connection.down && progress("The connection is lost. Trying again…"),
+      changed() {
+        if (connection.down) {
+          progress(connection.crowding ?? "The connection is lost. Trying again…");
+        }
+      },
       patienceMs: SLOW_CHUNK_MS,
       receive(message) {
         if (message.type === "welcome") {
