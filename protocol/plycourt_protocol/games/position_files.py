@@ -19,7 +19,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import dropwhile, islice
+from itertools import count, dropwhile, islice
 from typing import NamedTuple
 
 from plycourt_protocol.errors import InputError
@@ -219,25 +219,31 @@ def _table_rows(
 ) -> Iterator[Row]:
     position, answers = _columns(table.headings, with_answers)
     named = {column for column, heading in enumerate(table.headings) if heading} | {answers}
+    # A list of moves that lacks its quotation marks spills into this column.
+    first_unnamed = next(column for column in count(position) if column not in named)
     for number, cells in _records(game, lines, table, has_numbers=position > 0):
-        if not any(cells.values()) or _heading(cells.get(position, "")) == table.headings[position]:
-            continue  # an empty row, or the headings again
-        unnamed = (cells[column] for column in cells.keys() - named if column > position)
-        if any(names_moves(game, cell) for cell in unnamed):
+        is_empty = not "".join(cells).strip()
+        if is_empty or _heading(_cell(cells, position)) == table.headings[position]:
+            continue
+        if names_moves(game, _cell(cells, first_unnamed)):
             raise InputError(f"line {number}: {UNCLEAR_CELL}")
-        text = _content(game, cells.get(position, ""))
+        text = _content(game, _cell(cells, position))
         if not text:
             raise InputError(f"line {number}: {EMPTY_CELL}")
         if answers is None or len(cells) == 1:
             yield Row(number, text)
         else:
-            yield Row(number, text, _content(game, cells.get(answers, "")))
+            yield Row(number, text, _content(game, _cell(cells, answers)))
+
+
+def _cell(cells: Sequence[str], column: int) -> str:
+    return cells[column].strip() if column < len(cells) else ""
 
 
 def _records(
     game: Game, lines: Sequence[str], table: _Table, has_numbers: bool
-) -> Iterator[tuple[int, dict[int, str]]]:
-    """Each row below the headings: its first line's number, and its cells by column."""
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row below the headings: its first line's number, and its cells."""
 
     def unless_skipped(line: str) -> str:
         is_skipped = line.lstrip().startswith(("#", "```")) and not _content(game, line)
@@ -250,7 +256,7 @@ def _records(
     try:
         for cells in reader:
             if cells and (has_numbers or not _COMMENT_ANYWHERE.match(cells[0])):
-                yield number, {column: cell.strip() for column, cell in enumerate(cells)}
+                yield number, cells
             number = table.line + reader.line_num + 1
     except csv.Error:
         raise InputError(f"line {number}: its quotation marks do not enclose a cell") from None
