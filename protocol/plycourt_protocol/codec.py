@@ -25,6 +25,7 @@ from plycourt_protocol.messages.playing import (
     Presence,
     Ready,
     Resign,
+    RulesTrouble,
     Start,
     Turn,
     Undo,
@@ -38,7 +39,7 @@ MAX_MESSAGE_BYTES = 2**16  # from a client
 MAX_NESTING = 16
 MAX_ITEMS = 1024  # in one msgpack array or map
 
-FromPlayer = Ready | Move | Resign | Undo | Hint | Compiling | Failure
+FromPlayer = Ready | Move | Resign | Undo | Hint | Compiling | Failure | RulesTrouble
 FromClient = Hello | FromPlayer | LobbyRequest | SpectatorRequest | FromSubmitter | LeagueRequest
 ToPlayer = Start | Turn | Advice | Board | Presence | End | Waiting | RematchOffer
 FromReferee = Welcome | Beat | Error | ToPlayer | ToSpectator | FromLeague
