@@ -212,7 +212,10 @@ def found_family(leader: int) -> None:
 
 
 def families(leaders: Collection[int]) -> dict[int, set[int]]:
-    """The live processes of each agent: its session, or on Windows its job."""
+    """The live processes of each agent: its session, or on Windows its job.
+
+    On Linux they include the descendants that have left the session, but not yet their parents.
+    """
     if sys.platform == "win32":
         return {leader: jobs.members(leader) for leader in leaders}
     found: dict[int, set[int]] = {leader: set() for leader in leaders}
@@ -221,6 +224,9 @@ def families(leaders: Collection[int]) -> dict[int, set[int]]:
             found[os.getsid(pid)].add(pid)
         except (KeyError, OSError):
             continue
+    for leader, members in found.items():
+        if sys.platform == "linux" and leader in members:
+            members |= descendants(leader)
     return found
 
 
@@ -255,17 +261,39 @@ def kill_family(leader: int) -> None:
     if sys.platform == "win32":
         jobs.end(leader)
         return
+    family: set[int] = set()
     with suppress(OSError):
-        os.killpg(leader, signal.SIGKILL)  # at one stroke, so that no fork slips through
-    for pid in families([leader])[leader]:
+        os.killpg(leader, signal.SIGSTOP)  # at one stroke, so that no fork slips through
+    with suppress(HostError):  # even with no file to spare, the group below must be killed
+        family = families([leader])[leader]
+    with suppress(OSError):
+        os.killpg(leader, signal.SIGKILL)
+    for pid in family:
         with suppress(*GONE):
             psutil.Process(pid).kill()
 
 
-def pause_family(leader: int, *, paused: bool) -> None:
+def pause_family(leader: int, members: Collection[int]) -> list[psutil.Process]:
+    """Pause an agent's process group and these `members`. Returns those for `wake_family`."""
     if sys.platform != "win32":
         with suppress(OSError):
-            os.killpg(leader, signal.SIGSTOP if paused else signal.SIGCONT)
+            os.killpg(leader, signal.SIGSTOP)
+    paused = []
+    for pid in members:
+        with suppress(*GONE):
+            process = psutil.Process(pid)
+            process.suspend()
+            paused.append(process)
+    return paused
+
+
+def wake_family(leader: int, paused: Collection[psutil.Process]) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(leader, signal.SIGCONT)
+    for process in paused:
+        with suppress(*GONE):
+            process.resume()
 
 
 def defer_to_the_referee(pid: int) -> None:
@@ -275,15 +303,28 @@ def defer_to_the_referee(pid: int) -> None:
             os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))
 
 
+def hold_to_cores(thread: int, cores: Collection[int]) -> None:
+    """Linux only. Threads and processes that it starts from now on are held to them too."""
+    with suppress(ProcessLookupError):
+        os.sched_setaffinity(thread, cores)
+
+
 def killing_signal(status: int) -> str | None:
     with suppress(ValueError):
         return signal.Signals(-status).name
     return None
 
 
+def core_numbers() -> list[int]:
+    """The cores that this process may run on."""
+    if sys.platform == "linux":
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
 def usable_cores() -> int:
-    """The cores that this process may run on, within any container's quota."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    """How many cores this process may keep busy, within any container's quota."""
+    cores = len(core_numbers())
     with suppress(OSError, ValueError):
         quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
         cores = min(cores, max(1, int(quota) // int(period)))

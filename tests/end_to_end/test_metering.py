@@ -48,14 +48,14 @@ async def test_a_spike_counts_for_its_own_move_and_game_alone():
     assert after.result.usage[0].peak_memory_bytes < 30 * MB
 
 
-async def test_thinking_off_turn_is_flagged(tmp_path):
+async def test_an_agent_that_may_ponder_does_so_and_is_flagged(tmp_path):
     done = str(tmp_path / "done")
     work = f"lambda: (burn(0.5), os.mkdir({done!r}))"
     ponder = f"import threading; threading.Thread(target={work}).start()"
     wait = f"while not os.path.exists({done!r}): time.sleep(0.01)"
     async with open_referee() as referee:
         record = await referee.play(
-            fixture(rogue(ON_FIRST_MOVE + ponder), rogue(wait, name="fair"))
+            fixture(rogue(ON_FIRST_MOVE + ponder, ponder=True), rogue(wait, name="fair"))
         )
     tally = Tally()
     tally.add(record.result)

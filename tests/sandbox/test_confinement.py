@@ -6,7 +6,6 @@ import re
 import secrets
 import socket
 import subprocess
-import time
 import venv
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -173,13 +172,8 @@ def test_a_child_that_leaves_the_session_is_paused_between_games(account, mark):
     waits = bot("import time", "time.sleep(60)", FIRST)
     account.write({"a.py": runaway("os.close(1); time.sleep(60)", mark), "b.py": waits})
 
-    def is_paused(flag):
-        with running(account, flag, "a.py", "b.py") as referee:
-            wait_until(lambda: any(map(is_stopped, referee.children(recursive=True))))
-            time.sleep(0.2)  # the signal is on its way to the others
-            return all(map(is_stopped, wait_until(lambda: marked(mark))))
-
-    assert (is_paused(ON), is_paused(OFF)) == (True, False)
+    with running(account, ON, "a.py", "b.py"):
+        wait_until(lambda: any(is_an_orphan(p) and is_stopped(p) for p in marked(mark)))
 
 
 def is_stopped(process):

@@ -18,10 +18,10 @@ SHOWN_OF_THE_AGENTS = {"__init__", "player", "native/__init__", "native/interfac
 
 # Its arguments: the modules to show, a folder for the bot's files, a Python, and code for it.
 IN_A_SANDBOX = """
-import subprocess, sys
+import os, subprocess, sys
 from plycourt_server.processes.sandbox.bubblewrap import Contents, Sandbox
 modules, files, python, code = sys.argv[1:]
-sandbox = Sandbox(Contents(files, (python,), modules=tuple(modules.split())))
+sandbox = Sandbox(Contents(files, (python,), modules=tuple(modules.split())), os.sched_getaffinity(0))
 command = sandbox.command([python, "-c", code], 0)
 subprocess.run(command, env=sandbox.environment(), pass_fds=sandbox.descriptors)
 """

@@ -5,11 +5,12 @@ import secrets
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
 import trio
 
 from plycourt_protocol.messages import (
@@ -46,6 +47,12 @@ class AgentProcess:
     def __init__(
         self, process: trio.Process, sandbox: Sandbox | None = None, bridged: bool = False
     ) -> None:
+        self.is_paused = False
+        self._paused_family: list[psutil.Process] = []
+        self.cores: Sequence[int] = sandbox.first_cores if sandbox else ()
+        """Those that its sandbox is held to."""
+        self.has_run = True
+        """Is set whenever it wakes, and cleared by whoever then measures it paused."""
         self._process, self.sandbox = process, sandbox
         self.most_output = OUTPUT_BYTES
         self._output = bytearray()
@@ -74,22 +81,52 @@ class AgentProcess:
         """Its exit status. A wrapper that exits happily has not ended until its children have."""
         status = await self._process.wait()
         if self.sandbox:
-            return self.sandbox.exit_status()
+            return self.sandbox.line.exit_status()
         while status == 0 and not self._killed and system.families([self.pid])[self.pid]:  # noqa: ASYNC110
             await trio.sleep(0.1)
         return status
 
-    def set_paused(self, paused: bool) -> None:
+    def pause(self) -> None:
+        """Stop it from running. That may take a moment: see `is_settled`."""
+        if self.is_paused or self._killed:
+            return
+        self.is_paused = True
         if self.sandbox:
-            self.sandbox.set_paused(paused)
-        elif not self._killed:
-            system.pause_family(self.pid, paused=paused)
+            self.sandbox.pauser.pause()
+        else:
+            self._paused_family = system.pause_family(self.pid, self.meter.pids)
+
+    def wake(self, cores: Sequence[int] = ()) -> None:
+        """End any pause. A sandbox is then held to `cores`; with none given, it may use any."""
+        if not self.is_paused or self._killed:
+            return
+        self.is_paused, self.has_run = False, True
+        if self.sandbox:
+            self.cores = cores or system.core_numbers()
+            self.sandbox.pauser.wake(self.cores)
+        else:
+            system.wake_family(self.pid, self._paused_family)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the last `pause` or `wake` has taken effect."""
+        return self.sandbox is None or not self.sandbox.line.unfinished_orders
+
+    async def settle(self, seconds: float) -> bool:
+        """Wait up to `seconds` for `is_settled`, and return it."""
+        if self.sandbox and not self.is_settled:
+            with trio.move_on_after(seconds):
+                await self.sandbox.line.wait_until_obeyed()
+            self.sandbox.line.read_answers()  # the referee may have been suspended meanwhile
+        return self.is_settled
 
     def kill(self) -> None:
+        if self._killed:
+            return
+        self._killed = True
         if self.sandbox:
             self.sandbox.end()
-        elif not self._killed:
-            self._killed = True
+        else:
             system.kill_family(self.pid)
 
 
@@ -99,8 +136,13 @@ class Launcher:
     def __init__(self, guard: "subprocess.Popen[bytes]", mark: str, scratch: Path) -> None:
         self._guard, self._mark, self.scratch = guard, mark, scratch
 
-    async def launch(self, launch: Launch, url: str, token: str) -> AgentProcess:
-        """Raises OSError if the program cannot be started. `bury` what this returns."""
+    async def launch(
+        self, launch: Launch, url: str, token: str, cores: Sequence[int]
+    ) -> AgentProcess:
+        """Start an agent, and if it has a sandbox, hold that to `cores`. `bury` what this returns.
+
+        Raises `OSError` if the program cannot be started.
+        """
         python, for_python = system.own_python()
         program, *arguments = launch.command
         if program != PYTHON:
@@ -115,7 +157,7 @@ class Launcher:
             HOME_VARIABLE: launch.home,
         }
         if launch.sandbox:
-            return await self._launch_in(Sandbox(launch.sandbox), command, own, bridged)
+            return await self._launch_in(Sandbox(launch.sandbox, cores), command, own, bridged)
         own[SCRATCH_VARIABLE] = str(self.scratch / "compiled")
         own[guardian.MARK_VARIABLE] = self._mark
         process = await self._start(command, {**os.environ, **own}, cwd=launch.folder)
@@ -131,6 +173,7 @@ class Launcher:
             confined = sandbox.command(command, int(own[URL_VARIABLE].rpartition(":")[2]))
             environment = sandbox.environment() | own
             process = await self._start(confined, environment, pass_fds=sandbox.descriptors)
+            system.hold_to_cores(process.pid, sandbox.first_cores)  # making it takes CPU time too
             if not await sandbox.opened():
                 await self.bury(failed := AgentProcess(process))
                 with trio.move_on_after(1):
@@ -139,7 +182,6 @@ class Launcher:
         except BaseException:
             sandbox.close()
             raise
-        system.defer_to_the_referee(sandbox.bot)
         return AgentProcess(process, sandbox, bridged)
 
     async def _start(
@@ -164,6 +206,7 @@ class Launcher:
             await process.wait()
         process.meter.close()
         if process.sandbox:
+            trio.lowlevel.notify_closing(process.sandbox.line.socket)
             process.sandbox.close()
         self._tell_guardian(-process.pid)
 

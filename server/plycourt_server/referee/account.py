@@ -18,6 +18,10 @@ from plycourt_server import system
 
 LOAD_ALLOWANCE = 4  # under a CPU budget, the watchdog allows for getting a quarter of a core
 
+# Up to this much CPU time off turn, in a game, may be no more than tidying up after its moves.
+IDLE_SECONDS = 0.02
+IDLE_SECONDS_A_MOVE = 0.002
+
 
 class Offence(NamedTuple):
     """A reason to forfeit, before it is pinned on a side of a game."""
@@ -53,6 +57,7 @@ class Account:
         # These may run below zero, so the grace is lent once and is no gift on every move.
         self._clock = limits.clock
         self._cpu_left = limits.cpu_time
+        self._moves = 0
         self._think = 0.0
         self._cpu: float | None = None
         self._cpu_off_turn: float | None = None
@@ -109,6 +114,7 @@ class Account:
         return Offence("timeout", f"no move within {allowed}")
 
     def charge_turn(self, seconds: float, cpu: float | None, memory: int | None) -> None:
+        self._moves += 1
         self._think += seconds
         if self._clock is not None:
             self._clock += self.limits.increment - seconds
@@ -122,6 +128,10 @@ class Account:
         self._cpu_off_turn = (self._cpu_off_turn or 0.0) + cpu
         if self._cpu_left is not None:
             self._cpu_left -= cpu
+
+    @property
+    def has_worked_off_turn(self) -> bool:
+        return (self._cpu_off_turn or 0.0) > IDLE_SECONDS + IDLE_SECONDS_A_MOVE * self._moves
 
     def saw_memory(self, memory: int | None) -> None:
         if memory is not None:

@@ -6,8 +6,8 @@ run short of something, or a program is not the one that entered, `HostError` st
 """
 
 from collections import Counter
-from collections.abc import AsyncIterator, Hashable, Iterable
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Hashable, Iterable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from functools import partial
 
 import trio
@@ -26,6 +26,7 @@ from plycourt_server.processes.launcher import AgentProcess, Echo, Launcher
 from plycourt_server.processes.meter import follow_families
 from plycourt_server.referee.account import Offence, exit_offence, memory_offence
 from plycourt_server.referee.clock import FairClock
+from plycourt_server.referee.cores import Cores
 from plycourt_server.referee.seat import News, Seat
 
 START_SECONDS = 60.0
@@ -35,12 +36,16 @@ COMPILE_SECONDS, COMPILE_BYTES = 600.0, 2 * 10**9  # on top of its limits, for a
 EXIT_SECONDS = 2.0  # for a process that hung up to show whether it is crashing
 LAST_WORDS_SECONDS = 0.02  # a move sent just before exiting is read first
 PATROL_SECONDS = 0.05
+SURVEY_SECONDS_A_PROCESS = 0.01  # between two looks at a sandbox, where that is the longer wait
+MAX_SURVEY_SECONDS = 1.0
 MOST_ASIDE_BYTES = 100_000
 WARM_BYTES = 1_200_000_000  # idle processes are kept up to this much memory in all
 
 WANTED_FILES = 8192
 FILES_AN_AGENT = 6  # its output, its socket, its exit and three of the meter's
-FILES_A_SANDBOX = 6  # besides: its first process's two, its cache, its door and two more sockets
+# A sandbox adds its first process's two, its cache, its door, two more sockets, three for pausing
+# it, and the claim on a core.
+FILES_A_SANDBOX = 10
 SPARE_FILES = 10  # for starting a process, the results file, and importing
 
 
@@ -60,6 +65,7 @@ class Pool:
         self._nursery, self._launcher, self._listener = nursery, launcher, listener
         self._clock, self._feed, self._start_seconds, self._echo = clock, feed, start_seconds, echo
         self.copies = Copies(launcher.scratch)
+        self.cores = Cores(feed)
         self.invited: dict[str, Seat] = {}
         """Remote seats, by name."""
         self.launched: dict[Seat, str] = {}
@@ -75,6 +81,7 @@ class Pool:
         self._by_token: dict[str, Seat] = {}
         self._locks: dict[str, trio.Lock] = {}
         self._idle: dict[Seat, int | None] = {}  # the longest idle first; its memory, once paused
+        self._next_survey: dict[Seat, float] = {}
         self._first_loads: dict[Hashable, trio.Event] = {}
         self._attempts_left: Counter[str] = Counter()
         self._failures: dict[str, Offence] = {}
@@ -149,20 +156,22 @@ class Pool:
 
     async def _launched_seat(self, entrant: Entrant, start: Start) -> Seat | Offence:
         launch = await self.copies.launch_for(entrant)
-        if warm := self._take_warm(entrant, (launch, start.game)):
-            await self._get_ready(warm, start)
-            if warm.offence is None:
-                return warm
-            self._retire(warm)  # it broke between games, which costs it nothing
+        warm = self._take_warm(entrant, (launch, start.game))
+        if warm and await self._ready_again(warm, entrant, start):
+            return warm
         # A first load may build a table beside the bot's file, or fill the compile cache.
         file = entrant.main_file or entrant.name
         agent = (launch.command, entrant.digest, start.game)
-        async with self._first_alone(file), self._first_alone(agent) as may_compile:
+        async with (
+            self._first_alone(file),
+            self._first_alone(agent) as may_compile,
+            self.cores.lend_to(entrant) as cores,
+        ):
             for second_chances in reversed(range(START_ATTEMPTS + 1)):
                 if entrant.name in self._failures:
                     break
                 suspended = self._clock.suspended()
-                seat = await self._launch(entrant, start.game)
+                seat = await self._launch(entrant, start.game, cores)
                 compiled = await self._get_ready(seat, start, may_compile)
                 if seat.offence is None:
                     again, may_compile = compiled, False  # it holds the compiler, unmetered
@@ -178,6 +187,20 @@ class Pool:
                     return await self._verdict_on_start(seat, is_final=is_final)
                 self._retire(seat)
         return self._failures[entrant.name]
+
+    async def _ready_again(self, seat: Seat, entrant: Entrant, start: Start) -> bool:
+        """Wake a warm process for a game. If it broke between games, that costs it nothing."""
+        try:
+            async with self.cores.lend_to(entrant) as cores:
+                _process(seat).wake(cores)
+                await self._get_ready(seat, start)
+                if seat.offence is None:
+                    return True
+                await self._end(seat)
+                return False
+        except BaseException:
+            self._retire(seat)
+            raise
 
     @asynccontextmanager
     async def _first_alone(self, key: Hashable) -> AsyncIterator[bool]:
@@ -221,6 +244,7 @@ class Pool:
                     seat.fail(_not_ready(seat, allowed))
                 with trio.move_on_after(max(0.0, left)):
                     await settled.wait()
+            await seat.pause_until_its_game()
         except trio.Cancelled:
             self.release(seat, keep=False)
             raise
@@ -263,6 +287,7 @@ class Pool:
         if (process := seat.process) is None:
             return offence
         if offence.reason == "disconnect":
+            process.wake(process.cores)  # it may have been paused on its way out
             with trio.move_on_after(EXIT_SECONDS):
                 offence = exit_offence(await process.wait())
         self._retire(seat)
@@ -285,25 +310,27 @@ class Pool:
     def _take_warm(self, entrant: Entrant, wanted: tuple[Launch, str]) -> Seat | None:
         for seat in reversed(self._idle):
             if seat.name == entrant.name and (seat.launch, self.launched[seat]) == wanted:
-                seat.memory_limit = entrant.memory_limit
-                if self._idle.pop(seat) is not None:
-                    _process(seat).set_paused(False)
+                _apply_limits(seat, entrant)
+                del self._idle[seat]
                 return seat
         return None
 
     async def run_aside(self, entrant: Entrant, command: tuple[str, ...], seconds: float) -> str:
         """The end of what `command` prints, run in the entrant's place and under its watch."""
-        seat = await self._launch(entrant, "", command)
-        try:
-            if seat.process is not None:
-                seat.process.most_output = MOST_ASIDE_BYTES
-                with trio.move_on_after(seconds):
-                    await seat.process.output_ended.wait()
-        finally:
-            self._retire(seat)
+        async with self.cores.lend_to(entrant) as cores:
+            seat = await self._launch(entrant, "", cores, command)
+            try:
+                if seat.process is not None:
+                    seat.process.most_output = MOST_ASIDE_BYTES
+                    with trio.move_on_after(seconds):
+                        await seat.process.output_ended.wait()
+            finally:
+                await self._end(seat)
         return seat.take_output()
 
-    async def _launch(self, entrant: Entrant, game: str, command: tuple[str, ...] = ()) -> Seat:
+    async def _launch(
+        self, entrant: Entrant, game: str, cores: Sequence[int], command: tuple[str, ...] = ()
+    ) -> Seat:
         """A seat with a new process, or with the offence of not having one."""
         launch, files = await self.copies.launch_for(entrant), _files_for(entrant)
         if command:
@@ -318,19 +345,23 @@ class Pool:
                 )
             await trio.sleep(PATROL_SECONDS)
         seat = Seat(entrant.name, remote=False)
-        seat.memory_limit, seat.launch = entrant.memory_limit, launch
+        seat.launch = launch
+        _apply_limits(seat, entrant)
         self._clock.hold(seat)
         self._by_token[seat.token], self.launched[seat] = seat, game
         self._files[seat], self.launches = files, self.launches + 1
-        await self._nursery.start(self._keep, seat, launch)
+        await self._nursery.start(self._keep, seat, launch, cores)
         return seat
 
-    async def _keep(self, seat: Seat, launch: Launch, task_status: trio.TaskStatus[None]) -> None:
+    async def _keep(
+        self, seat: Seat, launch: Launch, cores: Sequence[int], task_status: trio.TaskStatus[None]
+    ) -> None:
         """The whole life of one process."""
         try:
             with trio.CancelScope(shield=True):
                 url = self._listener.url
-                process = seat.process = await self._launcher.launch(launch, url, seat.token)
+                process = await self._launcher.launch(launch, url, seat.token, cores)
+                seat.process = process
             self._nursery.start_soon(process.collect_output, self._echo)
             task_status.started()
             async with trio.open_nursery() as nursery:
@@ -354,7 +385,15 @@ class Pool:
                 await self._launcher.bury(seat.process)
             del self._files[seat]
 
+    async def _end(self, seat: Seat) -> None:
+        """Retire a seat, and wait for any sandbox to end, so that its cores are quiet again."""
+        self._retire(seat)
+        if seat.process is not None and seat.process.sandbox:
+            with trio.move_on_after(EXIT_SECONDS):
+                await seat.process.output_ended.wait()
+
     def _retire(self, seat: Seat) -> None:
+        self._next_survey.pop(seat, None)
         self._clock.let_go(seat)
         self._by_token.pop(seat.token, None)
         self.launched.pop(seat, None)
@@ -372,20 +411,40 @@ class Pool:
 
     async def patrol(self) -> None:
         """Follow each agent's children, enforce memory limits, and pause whoever has no game."""
-        while True:
-            await self._clock.needed()
-            await trio.sleep(PATROL_SECONDS)
-            self._rest_the_idle()
-            busy = [seat for seat in self.launched if seat.process and seat not in self._idle]
-            follow_families([_process(seat).meter for seat in busy])
-            for seat in busy:
-                await self._weigh(seat)
+        with closing(self.cores):
+            while True:
+                await self._clock.needed()
+                await trio.sleep(PATROL_SECONDS)
+                self._rest_the_idle()
+                self.cores.drop_unused_claims()
+                await self._survey([seat for seat in self.launched if self._needs_survey(seat)])
+
+    def _needs_survey(self, seat: Seat) -> bool:
+        if seat.process is None or seat in self._idle:
+            return False
+        return seat.process.has_run and trio.current_time() >= self._next_survey.get(seat, 0)
+
+    async def _survey(self, seats: list[Seat]) -> None:
+        """Find these agents' processes, and check their memory.
+
+        Each process costs the referee time, perhaps on the core of another game. So a sandbox
+        with many is surveyed less often, and cannot take much time from others in this way.
+        """
+        follow_families([_process(seat).meter for seat in seats])
+        for seat in seats:
+            process = _process(seat)
+            process.has_run = not (process.is_paused and process.is_settled)
+            if process.sandbox:
+                wait = min(SURVEY_SECONDS_A_PROCESS * len(process.meter.pids), MAX_SURVEY_SECONDS)
+                self._next_survey[seat] = trio.current_time() + wait
+        for seat in seats:
+            await self._weigh(seat)
 
     def _rest_the_idle(self) -> None:
         """Paused, an agent with no game takes no CPU time from those that have one."""
         for seat in [seat for seat, weight in self._idle.items() if weight is None]:
             self._idle[seat] = system.private_memory(_process(seat).meter.pids)
-            _process(seat).set_paused(True)
+            _process(seat).pause()
         while sum(filter(None, self._idle.values())) > WARM_BYTES:
             self._make_room()
 
@@ -412,6 +471,10 @@ def _point_to_stdio(offence: Offence) -> Offence:
         return offence
     advice = "(a program that reads a line and prints a move enters as stdio:, not cmd:)"
     return offence._replace(detail=f"{offence.detail} without connecting {advice}")
+
+
+def _apply_limits(seat: Seat, entrant: Entrant) -> None:
+    seat.memory_limit, seat.may_ponder = entrant.memory_limit, bool(entrant.limits.ponder)
 
 
 def _files_for(entrant: Entrant) -> int:

@@ -19,16 +19,18 @@ from plycourt_protocol.messages.playing import (
     Turn,
     Undo,
 )
-from plycourt_protocol.records import MoveRecord, Side
+from plycourt_protocol.records import MoveRecord, Side, other
 from plycourt_protocol.units import format_duration
 from plycourt_server.model.events import Feed, Notice, PositionChanged
 from plycourt_server.referee.account import Offence
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.game import Cost, GameInPlay
 from plycourt_server.referee.seat import News, Seat
+from plycourt_server.referee.turn_taking import TurnTaking
 
 REJOIN_SECONDS = 120.0  # how long a dropped player is waited for when it has no time limit
 CPU_POLL_SECONDS = 0.02
+OFF_TURN_POLL_SECONDS = 0.05
 SHORTEST_WAIT = 0.001
 LARGE_DELAY = 0.25
 HELD_UP = Notice(
@@ -36,6 +38,7 @@ HELD_UP = Notice(
     f"the referee was held up for over {format_duration(LARGE_DELAY)} during a timed move, and did "
     "not charge the agent for it, so a late move may have passed",
 )
+NOW_PAUSED = "used CPU time off its turn, so it is now paused then; ponder=true would allow it"
 
 Adviser = Callable[[list[str]], Awaitable[MoveRecord | None]]
 """Given the moves so far, the move to suggest."""
@@ -65,6 +68,7 @@ class GameRunner:
 
     A reply is judged, and the next turn asked, in the very call that brings it from the socket.
     So no task has to be woken for a move. `play` itself only sleeps until something is overdue.
+    Only when the turn cannot pass at once does a task wait for that, and no clock runs meanwhile.
     """
 
     def __init__(
@@ -74,7 +78,11 @@ class GameRunner:
         clock: FairClock,
         feed: Feed,
         aids: Aids | None,
+        turns: TurnTaking | None = None,
     ) -> None:
+        """`turns` may be left out where no player is a launched agent."""
+        self._turns = turns
+        self._is_between_turns = True
         self._game, self._seats, self._clock = game, seats, clock
         self._feed, self._aids = feed, aids
         self._meters = {side: seat.process.meter for side, seat in seats.items() if seat.process}
@@ -99,17 +107,19 @@ class GameRunner:
             game.accounts[side].baseline = meter.baseline
             self._cpu_seen[side] = meter.cpu
         self._rule_on_offences()
-        self._go_on()
-        if any(seat.link is None for seat in self._seats.values()):
-            self._tell_who_is_away()
         async with trio.open_nursery() as self._tasks:
+            self._go_on()
+            if any(seat.link is None for seat in self._seats.values()):
+                self._tell_who_is_away()
             while not self._is_done:
                 with trio.move_on_at(self._next_alarm()) as self._alarm:
                     await trio.sleep_forever()
-                if not self._is_done:
+                if not (self._is_done or self._is_between_turns):
+                    self._check_the_waiting_side()
                     self._rule_on_silence()
             if self._bug is not None:
                 raise self._bug
+            self._tasks.cancel_scope.cancel()
         for side, meter in self._meters.items():
             meter.read()
             game.accounts[side].charge_off_turn(self._take_cpu(side))
@@ -129,6 +139,9 @@ class GameRunner:
                 self._go_on()
         except Exception as error:  # ours, so it must not count against the seat that called
             self._bug = error
+        self._reset_alarm()
+
+    def _reset_alarm(self) -> None:
         if self._is_done:
             self._alarm.cancel()
         elif (due := self._next_alarm()) < self._alarm.deadline:
@@ -149,15 +162,51 @@ class GameRunner:
             return
         side = game.to_move
         if side in self._meters:
-            self._meters[side].glance()
-            game.accounts[side].charge_off_turn(self._take_cpu(side))
-        self._turn = game.turn(self._seats[side].next_turn_id())
+            self._charge_off_turn(side)
+        if self._turns is None or self._turns.try_pass_to(side):
+            self._ask(side)
+        else:
+            self._is_between_turns = True
+            self._tasks.start_soon(self._ask_once_passed, side, self._turns)
+
+    async def _ask_once_passed(self, side: Side, turns: TurnTaking) -> None:
+        await turns.pass_to(side)
+        if not self._is_done:
+            self._ask(side)
+            self._reset_alarm()
+
+    def _ask(self, side: Side) -> None:
+        """Start the clock of `side`, and send it its turn."""
+        self._is_between_turns = False
+        self._turn = self._game.turn(self._seats[side].next_turn_id())
         self._began, self._suspended, _ = self._clock.read()
         self._away_since = math.inf
         self._seats[side].ask(self._turn)
 
+    def _charge_off_turn(self, side: Side) -> None:
+        """Charge a launched agent for what it has used while waiting, and stop it if need be."""
+        seat, account = self._seats[side], self._game.accounts[side]
+        self._meters[side].glance()
+        account.charge_off_turn(self._take_cpu(side))
+        if account.has_worked_off_turn and not seat.may_ponder:
+            if not seat.is_paused_off_turn:
+                self._feed.notice(Notice("host", NOW_PAUSED, seat.name))
+            seat.stop_thinking_off_turn()
+
+    def _needs_watching(self, side: Side) -> bool:
+        """Whether `side` is a launched agent that runs off its turn, but must not work then."""
+        if side not in self._meters:
+            return False
+        return not (self._seats[side].may_ponder or self._seats[side].is_paused_off_turn)
+
+    def _check_the_waiting_side(self) -> None:
+        if self._needs_watching(waiting := other(self._turn.side)):
+            self._charge_off_turn(waiting)
+
     def _next_alarm(self) -> float:
         """By trio's clock, which runs through a suspend."""
+        if self._is_between_turns:
+            return math.inf
         side, (now, suspended, _) = self._turn.side, self._clock.read()
         account = self._game.accounts[side]
         deadline = self._began + account.patience()
@@ -168,6 +217,8 @@ class GameRunner:
         wait = min(deadline, self._away_since + REJOIN_SECONDS) - now
         if account.limits.cpu_time is not None:
             wait = min(wait, CPU_POLL_SECONDS)
+        if self._needs_watching(other(side)):
+            wait = min(wait, OFF_TURN_POLL_SECONDS)
         return now + suspended + max(wait, SHORTEST_WAIT)
 
     def _judge(self, side: Side, news: News) -> None:
@@ -193,7 +244,8 @@ class GameRunner:
     def _rule_on_offences(self) -> None:
         for side, seat in self._seats.items():
             if seat.offence is not None and not self._game.is_over:
-                cost = self._cost(side) if side == self._game.to_move else None
+                is_on_turn = side == self._game.to_move and not self._is_between_turns
+                cost = self._cost(side) if is_on_turn else None
                 self._game.forfeit(side, seat.offence, cost)
 
     def _rule_on_silence(self) -> None:

@@ -1,4 +1,4 @@
-"""A player's place at the referee, and what may be said from it when. It does no I/O."""
+"""A player's place at the referee, what may be said from it when, and when its agent runs."""
 
 import secrets
 from collections import deque
@@ -27,11 +27,13 @@ from plycourt_protocol.messages.playing import (
     Undo,
     Welcome,
 )
+from plycourt_protocol.units import format_duration
 from plycourt_server.network.link import Link, Refusal, Violation
 from plycourt_server.processes.copies import Launch
 from plycourt_server.processes.launcher import AgentProcess
 from plycourt_server.referee.account import Offence
 
+SETTLE_SECONDS = 10.0  # for a sandbox to come to rest, or to wake
 WITHDRAWN_TURNS = 16  # answers to this many abandoned turns are dropped instead of punished
 
 News = Compiling | Ready | Move | Resign | Undo | Hint | None
@@ -69,6 +71,8 @@ class Seat:
         self.troubled_moves: list[str] | None = None
         """The moves to the position in which it last said that a game file failed or was slow."""
         self.memory_limit: int | None = None
+        self.may_ponder = False
+        self._was_found_thinking = False
         self.on_news: Callable[[News], None] | None = None
         self.on_request: Callable[[LobbyRequest | Resign], None] | None = None
         """The lobby's ear, for a guest between games."""
@@ -103,6 +107,38 @@ class Seat:
         said = self.process.take_output(self.last_words) if self.process else ""
         return said.replace(self.token, "[token]")
 
+    # When a launched agent runs
+
+    @property
+    def is_paused_off_turn(self) -> bool:
+        """Whether its agent is paused as soon as it has moved."""
+        if self.process is None or self.may_ponder:
+            return False
+        return self.process.sandbox is not None or self._was_found_thinking
+
+    def stop_thinking_off_turn(self) -> None:
+        """Pause an agent that has been found at work off its turn, now and after every move."""
+        assert self.process is not None
+        self._was_found_thinking = True
+        if self.process.sandbox:
+            self.process.sandbox.pauser.may_signal_directly = False
+        self.process.pause()
+
+    async def pause_until_its_game(self) -> None:
+        """Once it is ready. Even a sandbox that may ponder has no cores to do that on yet."""
+        if self.process is None or self.offence is not None:
+            return
+        if self.process.sandbox or self.is_paused_off_turn:
+            self.process.pause()
+            await self.settle()
+
+    async def settle(self) -> None:
+        """Wait until its agent has come to rest, or has woken. One that will not is killed."""
+        if self.process is not None and not await self.process.settle(SETTLE_SECONDS):
+            waited = format_duration(SETTLE_SECONDS)
+            self.fail(Offence("timeout", f"it could not be paused or woken within {waited}"))
+            self.process.kill()
+
     # What the referee says
 
     def send(self, message: Message) -> None:
@@ -121,6 +157,8 @@ class Seat:
 
     def ask(self, turn: Turn) -> None:
         self._turn = turn
+        if self.process is not None:
+            self.process.wake()  # in a game here it is awake already, on the game's cores
         if self.link is not None:
             self.link.ask(turn)
 
@@ -219,6 +257,8 @@ class Seat:
         if self._turn is not None and message.turn == self._turn.id:
             if isinstance(message, Move):
                 self._turn = None
+                if self.process is not None and self.is_paused_off_turn:
+                    self.process.pause()
             self._tell(message)
         elif self.person:  # a double click is no offence
             self.send(Error(message="it is not your turn"))

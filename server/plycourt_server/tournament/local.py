@@ -11,9 +11,10 @@ from plycourt_protocol.errors import InputError
 from plycourt_protocol.text import counted
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Notice
+from plycourt_server.referee.cores import games_at_once
 from plycourt_server.referee.pool import START_SECONDS
 from plycourt_server.referee.referee import Referee, open_referee
-from plycourt_server.system import this_machine, usable_cores
+from plycourt_server.system import this_machine
 from plycourt_server.tournament.run import ActiveRun
 from plycourt_server.tournament.saving import Deliver, saving
 from plycourt_server.tournament.schedule import BLOCK
@@ -32,7 +33,7 @@ class LocalExecutor:
     """Plays a run's games here, with one referee."""
 
     concurrency: int | None = None
-    """Games at once. By default one for each usable core, or more if moves take no time."""
+    """Games at once. By default as many as there are cores for, or more if moves take no time."""
     start_seconds: float = START_SECONDS
     open_server: Callable[[ActiveRun, Referee], AbstractAsyncContextManager[None]] | None = None
     """Lets remote players and spectators in, for as long as the games last."""
@@ -43,6 +44,7 @@ class LocalExecutor:
         await run.note_machine(this_machine())
         async with AsyncExitStack() as stack:
             referee = await stack.enter_async_context(open_referee(run.feed, self.start_seconds))
+            referee.pool.cores.expect(run.config.entrants)
             if self.open_server is not None:
                 await stack.enter_async_context(self.open_server(run, referee))
             busy, unloaded = Counter[str](), _worth_loading_first(run)
@@ -53,12 +55,14 @@ class LocalExecutor:
 
             async with saving(run) as deliver, trio.open_nursery() as nursery:
                 room = referee.pool.capacity(run.config.entrants) // 2
-                games = _within_file_limit(self.concurrency or usable_cores(), room, referee)
+                wanted = self.concurrency or games_at_once(run.config.entrants)
+                games = _within_file_limit(wanted, room, referee)
                 if self.slots:
                     self.slots.total_tokens = games
                 for _ in range(games):
                     nursery.start_soon(load_and_play)
-                if self.concurrency is None and await _moves_take_no_time(run):
+                may_add_games = self.concurrency is None and not referee.pool.cores.are_lent
+                if may_add_games and await _moves_take_no_time(run):
                     for _ in range(games, min(QUICK_CONCURRENCY, room)):
                         nursery.start_soon(_play_on, run, referee, busy, deliver)
             run.scoreboard.finish()

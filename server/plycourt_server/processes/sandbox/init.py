@@ -4,11 +4,12 @@ It runs as a script, before any of the user's code, and imports little so as to 
 Its socket to the referee carries these messages:
 
     to the referee      a greeting from it, and one from the bot's process with two descriptors;
-                        later, the bot's exit status
-    from the referee    a signal for every other process here; or the end, when the referee is gone
+                        "done" for each order that it has carried out; last, the bot's exit status
+    from the referee    an order for every other process here: "pause", "wake", or "move", which is
+                        to wake on this process's own cores; or the end, when the referee is gone
 """
 
-# ruff: noqa: PTH101, PTH103, PTH123
+# ruff: noqa: PTH101, PTH103, PTH123, PTH208, SIM105
 
 import _signal  # type: ignore[import-not-found]
 import _socket
@@ -17,9 +18,22 @@ import ctypes
 import os
 import resource
 import sys
+import time
 
 PR_SET_DUMPABLE = 4
+PR_SET_SECCOMP = 22
+SECCOMP_MODE_FILTER = 2
+INSTRUCTION_BYTES = 8
 CANNOT_RUN = 127
+POLL_SECONDS = 0.0001
+
+libc = ctypes.CDLL(None)
+
+
+class Filter(ctypes.Structure):
+    """The kernel's sock_fprog."""
+
+    _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
 
 
 def copy_folder(source: str, target: str) -> None:
@@ -30,6 +44,15 @@ def copy_folder(source: str, target: str) -> None:
                 while piece := old.read(2**20):
                     new.write(piece)
                 os.chmod(new.fileno(), os.fstat(old.fileno()).st_mode)
+
+
+def restrict_this_process(program: bytes) -> None:
+    """Fix the bot's scheduling, and then load the filter that keeps it from changing that."""
+    # Then a bot that wakes does not push the referee off its core. Its share stays the same.
+    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    seccomp = Filter(len(program) // INSTRUCTION_BYTES, program)
+    if libc.prctl(PR_SET_SECCOMP, ctypes.c_ulong(SECCOMP_MODE_FILTER), ctypes.byref(seccomp)):
+        sys.exit("this kernel cannot filter system calls with seccomp")
 
 
 def become_the_bot(referee: _socket.socket, port: int, command: list[str]) -> None:
@@ -64,7 +87,72 @@ def reap(referee: _socket.socket, bot: int) -> None:
         os._exit(status != 0)
 
 
-def main(control: str, port: str, processes: str, files: str, own: str, *command: str) -> None:
+def threads_of_the_bot() -> list[int]:
+    """The id of every thread in the sandbox, but for this process's own."""
+    threads: list[int] = []
+    for name in os.listdir("/proc"):
+        if name.isdigit() and name != "1":
+            try:
+                threads += map(int, os.listdir(f"/proc/{name}/task"))
+            except (FileNotFoundError, ProcessLookupError):
+                pass
+    return threads
+
+
+def is_running(thread: int) -> bool:
+    """Whether a thread is on a core, or waiting for one."""
+    try:
+        with open(f"/proc/{thread}/task/{thread}/stat", "rb", buffering=0) as stat:
+            return stat.read(128).rpartition(b") ")[2].startswith(b"R")
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def signal_all(number: int) -> None:
+    try:
+        os.kill(-1, number)
+    except ProcessLookupError:  # the bot has just ended, and its status is yet to be sent
+        pass
+
+
+def pause() -> None:
+    """Stop every process, and wait until none runs: each first finishes its system call."""
+    while True:
+        signal_all(_signal.SIGSTOP)
+        time.sleep(POLL_SECONDS)
+        if not any(map(is_running, threads_of_the_bot())):
+            return
+
+
+def move_to_own_cores() -> None:
+    """The bot is paused meanwhile, so it can start no thread that this would miss."""
+    cores = os.sched_getaffinity(0)
+    for thread in threads_of_the_bot():
+        try:
+            os.sched_setaffinity(thread, cores)
+        except ProcessLookupError:
+            pass
+
+
+def obey(order: bytes) -> None:
+    if order == b"pause":
+        pause()
+        return
+    if order == b"move":
+        move_to_own_cores()
+    signal_all(_signal.SIGCONT)
+
+
+def main(
+    control: str,
+    port: str,
+    cores: str,
+    processes: str,
+    seccomp: str,
+    files: str,
+    own: str,
+    *command: str,
+) -> None:
     if os.getpid() != 1:  # anywhere else, a signal for all would reach the user's other programs
         sys.exit("this runs only as a sandbox's first process")
     referee = _socket.socket(fileno=int(control))
@@ -72,12 +160,14 @@ def main(control: str, port: str, processes: str, files: str, own: str, *command
     with open("/proc/self/oom_score_adj", "w") as file:
         file.write("1000")  # should the machine run out of memory, the bot goes first
     # Then the bot can neither trace this process nor signal it, and so cannot hide in it.
-    if ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, ctypes.c_ulong(0)):
+    if libc.prctl(PR_SET_DUMPABLE, ctypes.c_ulong(0)):
         sys.exit("the sandbox's first process cannot protect itself")
     _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
     # Set in here, the limit counts this sandbox's processes alone.
     resource.setrlimit(resource.RLIMIT_NPROC, (int(processes),) * 2)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    for limit in (resource.RLIMIT_CORE, resource.RLIMIT_NICE, resource.RLIMIT_RTPRIO):
+        resource.setrlimit(limit, (0, 0))  # no core dumps, and no raising of its priority
+    os.sched_setaffinity(0, map(int, cores.split(",")))
     copy_folder(files, own)
     os.makedirs(os.environ["PLYCOURT_CACHE"], exist_ok=True)
     os.chdir(own)
@@ -85,15 +175,14 @@ def main(control: str, port: str, processes: str, files: str, own: str, *command
     started, start = os.pipe()
     if (bot := os.fork()) == 0:
         os.read(started, 1)  # or it could leave no room for the thread below
+        restrict_this_process(bytes.fromhex(seccomp))
         become_the_bot(referee, int(port), list(command))
     _thread.start_new_thread(reap, (referee, bot))
     os.write(start, b"!")
     try:
-        while number := referee.recv(16):
-            try:  # noqa: SIM105
-                os.kill(-1, int(number))
-            except ProcessLookupError:  # the bot has just ended, and its status is yet to be sent
-                pass
+        while order := referee.recv(16):
+            obey(order)
+            referee.send(b"done")
     finally:
         os._exit(1)
 

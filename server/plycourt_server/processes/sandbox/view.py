@@ -21,6 +21,7 @@ SYSTEM = (
     *(Path("/etc", name) for name in ("ld.so.cache", "alternatives", "localtime", "fonts")),
     *Path("/etc").glob("java*"),
 )
+LIBRARY_FOLDERS = {"lib", "lib32", "lib64"}
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin", "/usr/games")
 OUR_PACKAGES = ("plycourt", "plycourt_agents", "plycourt_protocol", "plycourt_server")
 MOST_LINKS = 40
@@ -36,10 +37,20 @@ def search_path() -> list[str]:
     return [str(Path(sys.executable).parent), *SYSTEM_PATH]
 
 
+def library_path() -> list[Path]:
+    """The folders of `LD_LIBRARY_PATH`, without which many a cluster's Python does not start.
+
+    A relative one is left out, since it would mean another folder in the sandbox.
+    """
+    entries = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
+    folders = [Path(entry) for entry in entries if os.path.isdir(entry)]
+    return [folder.resolve() for folder in folders if folder.is_absolute()]
+
+
 @cache
 def mounts(programs: tuple[str, ...]) -> tuple[str, ...]:
     """bubblewrap's arguments to show the system, Plycourt, its Python and these programs."""
-    places = [*SYSTEM, *_our_packages(), *_site_packages()]
+    places = [*SYSTEM, *_our_packages(), *_site_packages(), *_shared_libraries()]
     for program in (sys.executable, *programs):
         places += _installation(Path(program))
     return tuple(_arguments(places))
@@ -106,6 +117,16 @@ def _site_packages() -> Iterator[Path]:
     yield from map(Path, site.getsitepackages())
     if site.ENABLE_USER_SITE:
         yield Path(site.getusersitepackages())
+
+
+def _shared_libraries() -> Iterator[Path]:
+    """A folder on `LD_LIBRARY_PATH` may be a home or a project. Then only its libraries show."""
+    for folder in library_path():
+        if LIBRARY_FOLDERS & {folder.name, folder.parent.name}:
+            yield folder
+        else:
+            yield from folder.glob("*.so")
+            yield from folder.glob("*.so.[0-9]*")
 
 
 def _installation(program: Path) -> Iterator[Path]:

@@ -1,0 +1,91 @@
+"""Handing a game's cores from one player to the other, between their turns and on no clock."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+from plycourt_protocol.records import Side
+from plycourt_server.model.entrant import Fixture
+from plycourt_server.referee.cores import Cores, cores_for_game, cores_of
+from plycourt_server.referee.seat import Seat
+
+
+class TurnTaking:
+    """Owns the cores that one game has borrowed.
+
+    A seat pauses its agent as soon as it has moved. The turn may pass once that agent is still,
+    and the next is awake on the game's cores. While a remote player thinks, which may be for
+    half an hour, other games can have them.
+    """
+
+    def __init__(self, lender: Cores, fixture: Fixture, seats: dict[Side, Seat]) -> None:
+        self._lender, self._seats = lender, seats
+        self._players = {side: fixture.entrant(side) for side in seats}
+        self._processes = {side: seat.process for side, seat in seats.items() if seat.process}
+        self._ponderers = [side for side in self._processes if seats[side].may_ponder]
+        lender.expect(self._players.values())
+        self._count = cores_for_game(self._players.values())
+        self._cores: Sequence[int] | None = None
+
+    def try_pass_to(self, side: Side) -> bool:
+        """Do all that needs no waiting. Returns whether `side` may now be asked to move."""
+        if not self._are_settled():
+            return False
+        if not self._needs_cores(side):
+            self.give_back_cores()
+            return True
+        if self._cores is None:
+            self._cores = self._lender.try_borrow(self._count)
+        if self._cores is None:
+            return False
+        for awake in (side, *self._ponderers):
+            if (process := self._processes.get(awake)) and process.is_paused:
+                process.wake(self._share_of(awake, self._cores))
+        return self._are_settled()
+
+    async def pass_to(self, side: Side) -> None:
+        """Wait until `side` may be asked to move."""
+        while not self.try_pass_to(side):
+            await self._settle()
+            if self._cores is None and self._needs_cores(side):
+                self._cores = await self._lender.borrow(self._count)
+
+    async def finish(self) -> None:
+        """Pause the sandboxes, so that the next game finds these cores quiet."""
+        for side, process in self._processes.items():
+            if process.sandbox:
+                process.pause()
+            elif not self._players[side].is_ours:
+                process.wake()  # a program may want to act on the message that ends the game
+        await self._settle()
+
+    def give_back_cores(self) -> None:
+        self._lender.give_back(self._cores or ())
+        self._cores = None
+
+    def _needs_cores(self, side: Side) -> bool:
+        return side in self._processes or bool(self._ponderers)
+
+    def _share_of(self, side: Side, cores: Sequence[int]) -> Sequence[int]:
+        """X takes the first ones and O the last, which overlap unless somebody ponders."""
+        count = cores_of(self._players[side])
+        return cores[:count] if side == "X" else cores[-count:]
+
+    def _are_settled(self) -> bool:
+        return all(process.is_settled for process in self._processes.values())
+
+    async def _settle(self) -> None:
+        for seat in self._seats.values():
+            await seat.settle()
+
+
+@asynccontextmanager
+async def taking_turns(
+    lender: Cores, fixture: Fixture, seats: dict[Side, Seat]
+) -> AsyncIterator[TurnTaking]:
+    """The block must last until any offender's process has been ended, as that may still run."""
+    turns = TurnTaking(lender, fixture, seats)
+    try:
+        yield turns
+        await turns.finish()
+    finally:
+        turns.give_back_cores()
