@@ -22,6 +22,7 @@ from plycourt_protocol.messages.playing import (
     Move,
     Ready,
     Resign,
+    RulesTrouble,
     Start,
     Turn,
     Undo,
@@ -241,6 +242,8 @@ class Seat:
             self._tell(message)
         elif isinstance(message, Failure) and not self.remote:
             self.last_words, self.rules_error = message.report, message.in_the_rules
+        elif isinstance(message, RulesTrouble) and not self.remote:
+            self.troubled_moves = message.moves
         elif self.on_request is not None and isinstance(message, LobbyRequest | Resign):
             self.on_request(message)
         elif not isinstance(message, Resign):
