@@ -6,13 +6,13 @@ import psutil
 from support import ROOT
 
 from plycourt_protocol.limits import Limits
-from plycourt_server.model.entrant import Entrant, Fixture
+from plycourt_server.model.entrant import Entrant, Fixture, Program
 
 ROGUE = (sys.executable, "-S", str(ROOT / "tests" / "rogue.py"))
 
 
 def rogue(on_turn="", on_import="", name="rogue", **limits):
-    return Entrant(name=name, command=(*ROGUE, on_turn, on_import), limits=Limits(**limits))
+    return Entrant(name=name, agent=Program((*ROGUE, on_turn, on_import)), limits=Limits(**limits))
 
 
 def fixture(first, second=None, id=1, game="connect4", opening=()):

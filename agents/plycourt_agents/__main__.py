@@ -1,4 +1,8 @@
-"""`python -m plycourt_agents SPEC`: the process that a referee starts for an agent.
+"""`python -m plycourt_agents DESCRIPTION`: the process that a referee starts for an agent.
+
+DESCRIPTION is a JSON object. Its `kind` is "bot" or a built-in kind, `file` is the user's main file
+within the working folder, if there is one, and `evaluator` is the name of a built-in one. Its
+`options` and `parameters` hold values as the user wrote them.
 
 A class starts one for every bot, so a bot's imports leave out all that built-in agents need.
 """
@@ -7,12 +11,11 @@ import gc
 import json
 import os
 import sys
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from plycourt_agents.adapters.bot import read_entered
+from plycourt_agents.adapters.bot import read_launched
 from plycourt_agents.adapters.user_files import START_SCRIPT
 from plycourt_agents.client.direct_socket import BINARY
 from plycourt_agents.client.launched import Encoding, play_bot, play_for_launcher
@@ -34,9 +37,10 @@ runpy.run_path(sys.argv.pop(), run_name="__main__")
 
 
 def main(text: str) -> NoReturn:
-    if not text.startswith("."):
-        _play_built_in(text, Path.cwd())
-    file, options = read_entered(text)
+    description = json.loads(text)
+    if description["kind"] != "bot":
+        _play_built_in(description, Path.cwd())
+    file, options = read_launched(description)
     if options["python"]:
         _hand_over(options["python"], text)
     import msgpack  # which loads in a tenth of msgspec's time
@@ -44,25 +48,24 @@ def main(text: str) -> NoReturn:
     play_bot(file, options, Encoding(BINARY, msgpack.packb, msgpack.unpackb))
 
 
-def _play_built_in(text: str, folder: Path) -> NoReturn:
+def _play_built_in(description: dict[str, Any], folder: Path) -> NoReturn:
     import msgspec
 
-    from plycourt_agents.kinds.kind import AgentSpec
-    from plycourt_agents.specs import load_player, parse_agent, working_folder
+    from plycourt_agents.kinds import find_kind, launched_spec
 
-    @cache
-    def parse(game: Game) -> AgentSpec:
-        os.chdir(folder)
-        return parse_agent(text, game)
+    entered = launched_spec(description, folder)
+    kind = find_kind(entered.kind)
 
     def load(game: Game, varied: dict[str, str]) -> Player:
-        spec = parse(game).varying(varied)
-        os.chdir(working_folder(spec))
+        spec = entered.varying(varied)
+        if kind.check:  # this may be another machine than the one that it entered on
+            kind.check(spec, game)
+        os.chdir(spec.working_folder)
         if spec.files or varied:
-            return load_player(spec, game)
+            return kind.load(spec, game)
         gc.disable()  # loading numba makes many objects and no garbage
         try:
-            return load_player(spec, game)
+            return kind.load(spec, game)
         finally:
             gc.freeze()
             gc.enable()

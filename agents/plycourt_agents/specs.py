@@ -15,7 +15,6 @@ from plycourt_agents.adapters.agent_files import (
     files_of_submission,
     is_storable,
 )
-from plycourt_agents.adapters.as_entered import own_place
 from plycourt_agents.adapters.bot import BOT_OPTIONS, BotPlayer, check_bot
 from plycourt_agents.adapters.parameters import Parameter, apply_settings, parameter_named
 from plycourt_agents.adapters.sources import parse
@@ -23,7 +22,7 @@ from plycourt_agents.adapters.submissions import main_file, python_files
 from plycourt_agents.adapters.user_files import UserFile
 from plycourt_agents.evaluators import EVALUATORS, evaluators_of
 from plycourt_agents.evaluators.built_in import check_weight, source_of
-from plycourt_agents.kinds import KINDS
+from plycourt_agents.kinds import MODULES, find_kind
 from plycourt_agents.kinds.kind import AgentSpec, Kind
 from plycourt_agents.player import Player
 from plycourt_protocol import shell
@@ -33,8 +32,10 @@ from plycourt_protocol.limits import LIMIT_OPTIONS, limits_from
 from plycourt_protocol.options import SET, Option, read_options, split_options, take_settings
 from plycourt_protocol.text import printable
 
+KINDS = {name: find_kind(name) for name in MODULES}
 BOT = "bot"
 COMMAND = "cmd"
+REMOTE = "remote"
 BRIDGES = ("stdio", "gtp")
 
 _PROGRAMS = (".exe", ".bat", ".cmd")
@@ -57,6 +58,8 @@ def parse_agent(text: str, game: Game) -> AgentSpec:
         raise InputError(f"{text!a} is not UTF-8; rename the file")
     if is_command(text):
         return _parse_command(text, game)
+    if is_remote(text):
+        return _parse_remote(text)
     head = _head(text)
     kind, evaluator = _split_kind(head)
     if kind:
@@ -74,6 +77,10 @@ def is_command(text: str) -> bool:
     return text.lower().startswith(tuple(f"{kind}:" for kind in (COMMAND, *BRIDGES)))
 
 
+def is_remote(text: str) -> bool:
+    return text.lower().startswith(f"{REMOTE}:")
+
+
 def collection_in(text: str) -> tuple[Path, str] | None:
     """The folder or the zip file that a spec names, if it names one, and its options."""
     text = text.strip()
@@ -81,6 +88,7 @@ def collection_in(text: str) -> tuple[Path, str] | None:
     if (
         _split_kind(head)[0]
         or is_command(text)
+        or is_remote(text)
         or not _is_collection(head)
         or not is_storable(text)
     ):
@@ -102,24 +110,11 @@ def parse_submission(path: Path, options: str, game: Game, problem: str | None =
     return replace(spec, files=tuple(kept), problem=problem)
 
 
-def parse_again(text: str, game: Game) -> AgentSpec:
-    """A spec that has entered before. As in a folder, a faulty bot gets a `problem`."""
-    head = _head(text)
-    if _split_kind(head)[0]:
-        return parse_agent(text, game)
-    return parse_submission(_absolute(head), text[len(head) :], game)
-
-
 def load_player(spec: AgentSpec, game: Game) -> Player:
     """Load and compile the agent in this process. This runs its user's code."""
     if spec.kind == BOT:
         return BotPlayer(UserFile(spec.files[0], spec.folder, spec.settings), game, spec.options)
     return KINDS[spec.kind].load(spec, game)
-
-
-def working_folder(spec: AgentSpec) -> Path:
-    """Where a user's code runs, in every command: beside its main file, to find its data."""
-    return own_place(spec.files[0].parent) if spec.files else Path.cwd()
 
 
 def find_parameter(spec: AgentSpec, game: Game, name: str) -> Parameter:
@@ -174,9 +169,7 @@ def _split_kind(head: str) -> tuple[Kind | None, str | None]:
     return kind, evaluator.strip() if kind and plus else None
 
 
-def _with_options(
-    kind: str, text: str, head: str, portable_head: str, known: Iterable[Option], name: str
-) -> AgentSpec:
+def _with_options(kind: str, text: str, head: str, known: Iterable[Option], name: str) -> AgentSpec:
     """The spec with the options that follow `head` in `text`."""
     label = head.replace(",", " ")
     _, given = split_options(label + text[len(head) :])
@@ -189,10 +182,9 @@ def _with_options(
     if own.get("python"):
         given["python"] = own["python"]  # in full, as the agent starts in another folder
     return AgentSpec(
-        name=values["name"] or name + tail * (kind == BOT),
+        name=values["name"] or (name + tail if kind == BOT else name),
         kind=kind,
-        text=",".join([portable_head, *(f"{key}={given[key]}" for key in own if key in given)])
-        + tail,
+        given={key: given[key] for key in own if key in given},
         settings=settings,
         limits=limits_from(values),
         options=own,
@@ -204,8 +196,8 @@ def _parse_bot(text: str, head: str, path: Path) -> AgentSpec:
     is_folder = path.is_dir()
     # macOS writes an accent as a character of its own, where a keyboard types a single one.
     name = unicodedata.normalize("NFC", path.name if is_folder else path.stem)
-    spec = _with_options(BOT, text, head, "." if is_folder else f"./{path.name}", BOT_OPTIONS, name)
-    return replace(spec, folder=path if is_folder else path.parent)
+    spec = _with_options(BOT, text, head, BOT_OPTIONS, name)
+    return replace(spec, folder=path if is_folder else path.parent, is_folder=is_folder)
 
 
 def _with_files(spec: AgentSpec, path: Path, game: Game) -> AgentSpec:
@@ -217,8 +209,7 @@ def _with_files(spec: AgentSpec, path: Path, game: Game) -> AgentSpec:
 def _parse_built_in(text: str, head: str, kind: Kind, typed: str | None, game: Game) -> AgentSpec:
     evaluator = _parse_evaluator(kind, typed, game)
     file = evaluator if isinstance(evaluator, Path) else None
-    suffix = f"+./{file.name}" if file else f"+{evaluator}" if evaluator else ""
-    spec = _with_options(kind.name, text, head, kind.name + suffix, kind.options, text)
+    spec = _with_options(kind.name, text, head, kind.options, text)
     spec = replace(spec, evaluator=evaluator)
     if file:
         spec = replace(spec, folder=file.parent, files=files_of(file))
@@ -262,13 +253,22 @@ def _parse_command(text: str, game: Game) -> AgentSpec:
     if not shutil.which(words[0]):
         here = f"; write ./{words[0]}" * bool(shutil.which(f"./{words[0]}"))
         raise InputError(f'"{text}": {words[0]} is not on the PATH, nor an executable file{here}')
-    spec = _with_options(COMMAND, text, head, head, (), text)
+    spec = _with_options(COMMAND, text, head, (), text)
     named = [_absolute(word) for word in words if _is_file(word)]
     # A program given by its full path, such as an interpreter, is no part of the user's bot.
     if os.path.isabs(words[0]) and len(named) > 1:  # noqa: PTH117
         del named[0]
     spec = replace(spec, folder=Path.cwd(), files=files_of(*named), command=tuple(words))
     return check_settings(replace(spec, bridge=kind if kind in BRIDGES else None), game)
+
+
+def _parse_remote(text: str) -> AgentSpec:
+    head, given = split_options(text)
+    values = read_options(head, given, SHARED_OPTIONS)
+    name = values["name"] or head.partition(":")[2].strip()
+    if not name:
+        raise InputError(f'"{text}" needs a name, as in remote:alice')
+    return AgentSpec(name=name, kind=REMOTE, limits=limits_from(values), options={})
 
 
 def _windows_program(word: str) -> str:
@@ -315,7 +315,7 @@ def _not_an_agent(head: str) -> InputError:
             f'"{head}" is an evaluator; give it an algorithm, as in alpha-beta+{head}'
         )
     if _is_collection(head):
-        return InputError(f'"{head}" is for tournament, compare and check; here, unpack it first')
+        return InputError(f'"{head}" is a zip file; here, unpack it first')
     if head.lower().endswith(".zip"):
         return InputError(f'there is no zip file "{head}" (looked for {_absolute(head)})')
     if _is_file(head):

@@ -20,13 +20,13 @@ class Lender:
         return None if folder is None else PathFinder.find_spec(name, [folder])
 
 
-def play(text: str) -> None:
-    from plycourt_agents.adapters.bot import read_entered
+def play(description: str) -> None:
+    from plycourt_agents.adapters.bot import read_launched
     from plycourt_agents.client.direct_socket import TEXT
     from plycourt_agents.client.launched import Encoding, play_bot
 
     encoding = Encoding(TEXT, lambda sent: json.dumps(sent).encode(), json.loads)
-    play_bot(*read_entered(text), encoding)
+    play_bot(*read_launched(json.loads(description)), encoding)
 
 
 if __name__ == "__main__":

@@ -12,9 +12,7 @@ import pytest
 from user_files import bot, choice, load, write
 
 from plycourt_agents.adapters.answers import REPORT_FIELDS, plain_report
-from plycourt_agents.adapters.bot import read_entered
 from plycourt_agents.adapters.user_files import explain_failure
-from plycourt_agents.specs import parse_agent
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.search_report import SearchReport
@@ -122,15 +120,6 @@ def test_a_bot_runs_in_an_environment_with_nothing_installed(tmp_path, plycourt)
     assert done.stderr == "thinking: é\n{}"
     assert "returned None" in plycourt(*ask, "--moves=44", status=1).stderr
     assert re.search(r"ZeroDivisionError.*\(a.py, line 7\)", plycourt(*ask, status=1).stderr)
-
-
-@pytest.mark.parametrize("name", ["bot.py", "Smith, J.py", "a.py,x=1.py", "team/bot.py"])
-@pytest.mark.parametrize("options", ["", ",interface=plycourt,set.BOOK=b.py,depth=2,name=x"])
-def test_a_launched_bot_reads_its_spec_as_it_was_entered(name, options, monkeypatch):
-    write({name: 'BOOK = "a.py"\n' + bot()})
-    spec = parse_agent(name.removesuffix("/bot.py") + options, parse_game("connect4"))
-    monkeypatch.chdir(spec.folder)
-    assert read_entered(spec.text) == ((spec.files[0], spec.folder, spec.settings), spec.options)
 
 
 def test_a_plain_bot_starts_without_what_other_agents_need(plycourt):

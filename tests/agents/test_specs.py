@@ -28,26 +28,24 @@ def write(name, text=""):
 
 def test_a_built_in_agent_with_options():
     spec = parse_agent("Minimax-AB+Cells, depth=6, name=deep, order=left", GAME)
-    assert (spec.name, spec.text) == ("deep", "minimax-ab+cells,order=left")
+    assert (spec.name, spec.kind, spec.evaluator) == ("deep", "minimax-ab", "cells")
+    assert spec.given == {"order": "left"}
     assert (spec.limits, spec.folder, spec.files) == (Limits(depth=6), None, ())
     assert parse_agent("alpha-beta,depth=2", GAME).name == "alpha-beta,depth=2"
 
 
 def test_the_default_agents_are_both_algorithms_with_every_evaluator():
     assert default_agents(parse_game("tictactoe")) == ["minimax-ab+lines", "alpha-beta+lines"]
-    assert len({parse_agent(text, GAME).text for text in default_agents(GAME)}) == 6
+    assert len({parse_agent(text, GAME) for text in default_agents(GAME)}) == 6
 
 
 @pytest.mark.parametrize("prefix", ["", "alpha-beta+"])
 @pytest.mark.parametrize("name", ["a b/zoë.py", "c++/x,y=1.py", "a.py,b/minimax+1.py"])
-def test_paths_may_hold_anything(prefix, name, monkeypatch):
+def test_paths_may_hold_anything(prefix, name):
     path = write(name, "raise SystemExit")
     spec = parse_agent(f"{prefix}{name},depth=3", GAME)
     assert (spec.files, spec.folder, spec.limits.depth) == ((path,), path.parent, 3)
     assert prefix or spec.name == path.stem
-    monkeypatch.chdir(spec.folder)
-    again = parse_agent(spec.text, GAME)
-    assert (again.kind, again.files, again.limits) == (spec.kind, spec.files, Limits())
 
 
 def test_a_command():

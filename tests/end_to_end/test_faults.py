@@ -9,7 +9,7 @@ from refereeing import ROGUE, fixture, is_running, rogue
 
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.records import Fault
-from plycourt_server.model.entrant import Entrant
+from plycourt_server.model.entrant import Entrant, Program
 from plycourt_server.model.events import Feed, Notice
 from plycourt_server.processes.launcher import OUTPUT_BYTES
 from plycourt_server.referee.referee import open_referee
@@ -129,7 +129,7 @@ async def test_bad_counters_are_dropped_and_the_move_stands():
     [
         (rogue(on_import="import no_such_module"), "exited with status 1"),
         (rogue(on_import="time.sleep(99)"), "did not connect within 2s"),
-        (Entrant(name="rogue", command=(ROGUE[0], "\0"), limits=Limits()), "cannot be run"),
+        (Entrant(name="rogue", agent=Program((ROGUE[0], "\0")), limits=Limits()), "cannot be run"),
     ],
     ids=["cannot be imported", "never connects", "cannot be run"],
 )
@@ -178,7 +178,9 @@ async def test_nothing_behind_a_wrapper_survives(tmp_path):
     )
     wrapper = ("sh", "-c", f"{shlex.join([*ROGUE, spawn])} &")
     async with open_referee() as referee:
-        record = await referee.play(fixture(Entrant(name="w", command=wrapper, limits=Limits())))
+        record = await referee.play(
+            fixture(Entrant(name="w", agent=Program(wrapper), limits=Limits()))
+        )
         pids = list(map(int, (tmp_path / "pids").read_text().split()))
         assert list(map(is_running, pids)) == [True] * 4
     assert record.result.reason == "normal"

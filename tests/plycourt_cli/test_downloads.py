@@ -9,7 +9,7 @@ import pytest
 from user_files import bot, write, zipped
 
 from plycourt.terminal import warn
-from plycourt.workflows.entrants import enter_all
+from plycourt.workflows.entrants import EntryOptions, enter_all
 from plycourt.workflows.submissions import archives
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
@@ -129,13 +129,16 @@ DOWNLOADS = {
 
 
 def entered(text):
-    return {e.name: e for e in enter_all([text], parse_game("connect4"), Limits(), warn)}
+    lineup = enter_all([text], parse_game("connect4"), Limits(), EntryOptions(notify=warn))
+    return {entrant.name: entrant for entrant in lineup.players}
 
 
 def roll(text):
     """Each student, with their main file or else their problem."""
     entrants = entered(text).values()
-    return [(s.name, s.id, s.late, e.problem or e.files[0]) for e in entrants for s in e.students]
+    return [
+        (s.name, s.id, s.late, e.problem or e.files.names[0]) for e in entrants for s in e.students
+    ]
 
 
 def sources(entrant):
@@ -165,7 +168,7 @@ def test_of_two_uploads_to_canvas_the_newer_plays_and_a_number_that_is_meant_sta
     write({"c/b_2_1004_weights-2.txt": ""})
     found = entered("c")
     assert sources(found["a"])["bot.py"] == BOT
-    assert found["b"].files == ("bot.py", "weights-2.txt")
+    assert found["b"].files.names == ("bot.py", "weights-2.txt")
 
 
 def test_plain_names_with_numbers_in_them_are_not_taken_for_canvass():
@@ -271,7 +274,7 @@ def test_a_download_that_is_unfit_as_a_whole_is_refused(monkeypatch):
 
 def test_a_zip_file_of_one_project_is_one_bot():
     write({"ann.zip": zipped({"hw/bot.py": HELPED, "hw/helper.py": HELPER, "hw/.venv/x.py": ""})})
-    assert {name: e.files for name, e in entered("ann.zip").items()} == {
+    assert {name: e.files.names for name, e in entered("ann.zip").items()} == {
         "ann": ("bot.py", "helper.py")
     }
 

@@ -5,7 +5,7 @@ import pytest
 from user_files import SUBMISSIONS, bot, write
 
 from plycourt.terminal import warn
-from plycourt.workflows.entrants import enter, enter_all
+from plycourt.workflows.entrants import EntryOptions, enter, enter_all
 from plycourt.workflows.tournament import configure
 from plycourt_agents.adapters import agent_files
 from plycourt_protocol.errors import InputError
@@ -21,11 +21,13 @@ pytestmark = pytest.mark.usefixtures("here")
 
 
 def entered(*texts):
-    return {entrant.name: entrant for entrant in enter_all(texts, GAME, Limits(), warn)}
+    """Outside the sandbox, where a bot keeps every file that it names."""
+    lineup = enter_all(texts, GAME, Limits(), EntryOptions(sandbox=False, notify=warn))
+    return {entrant.name: entrant for entrant in lineup.players}
 
 
 def files(*texts):
-    return {name: entrant.files for name, entrant in entered(*texts).items()}
+    return {name: entrant.files.names for name, entrant in entered(*texts).items()}
 
 
 def test_a_folder_enters_its_files_and_subfolders_but_not_their_helpers(capsys):
@@ -80,9 +82,9 @@ def test_an_edit_changes_only_those_who_use_the_file():
 def test_a_submission_holds_no_results_caches_or_environments():
     clutter = ["__pycache__/x.pyc", ".git/HEAD", "env/pyvenv.cfg", "env/x.py", "a.log", "r.db-wal"]
     write({"s/bot.py": bot(), "s/book.db": "its own", **{f"s/{name}": "" for name in clutter}})
-    create_results(Path("s/results.anything"), configure(["random", "s"], notify=warn))
+    create_results(Path("s/results.anything"), configure(["random", "s"]))
     os.mkfifo("s/pipe")
-    assert enter("s", GAME, Limits()).files == ("bot.py", "book.db")
+    assert enter("s", GAME, Limits()).files.names == ("bot.py", "book.db")
     assert files("s") == {"s": ("bot.py", "book.db")}
 
 
@@ -107,18 +109,19 @@ def test_faulty_entries_enter_beside_the_others_but_are_refused_alone(monkeypatc
     write({f"c/big/{n}.txt": "" for n in range(3)} | {os.fsdecode(b"c/Jos\xe9.py"): bot()})
     write({"c/knight.py": (SUBMISSIONS / "game_agent.py").read_text()})
     assert list(entered("c")) == ["big", "fine", "knight", "two"]
+    assert "(a.py, b.py); name one" in entered("c")["two"].problem
     assert "its name is not UTF-8" in capsys.readouterr().err
-    for text, message in [("c/big", "over the limit"), ("c/two", r"\(a.py, b.py\); name one")]:
+    for text, message in [("c/big", "over the limit"), ("c/two", "holds 2 bots")]:
         with pytest.raises(InputError, match=message):
             enter(text, GAME, Limits())
 
 
 def test_names_in_folders_give_way_and_options_reach_every_entry():
     write({"c/random.py": bot(), "c/al.py": bot(), "c/al/bot.py": bot(), "staff/al.py": bot()})
-    config = configure(["c,depth=2"], staff=["random", "staff"], notify=warn)
+    config = configure(["c,depth=2"], staff=["random", "staff"])
     assert [(e.name, e.limits.depth) for e in config.entrants] == [
         *(("c/al", 2), ("c/al-2", 2), ("c/random", 2)),
-        *(("random", 7), ("al", 7)),
+        *(("random", None), ("al", None)),
     ]
     assert config.plan.staff == ("random", "al")
 
@@ -131,8 +134,8 @@ def test_one_students_bot_py_does_not_swallow_the_class():
 def test_a_udacity_project_is_one_entry():
     player = "class RandomPlayer:\n def get_move(self, game, time_left): pass"
     write({"p/game_agent.py": player, "p/sample_players.py": player, "p/tournament.py": ""})
-    (entrant,) = enter_all(["p"], parse_game("isolation"), Limits(), warn)
-    assert (entrant.name, entrant.files[0]) == ("p", "game_agent.py")
+    (entrant,) = enter_all(["p"], parse_game("isolation"), Limits()).players
+    assert (entrant.name, entrant.files.names[0]) == ("p", "game_agent.py")
 
 
 @pytest.mark.parametrize(

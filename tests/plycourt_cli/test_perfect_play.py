@@ -1,21 +1,27 @@
 """The agents and limits that `play` uses by default, in every position of the 3x3 games."""
 
+import json
+from pathlib import Path
+
 import pytest
 from brute_force import in_words, solve
 from msgspec import to_builtins
 
 from plycourt.workflows.play import set_up
 from plycourt_agents.client.launched import AgentClient
-from plycourt_agents.specs import load_player, parse_agent
+from plycourt_agents.kinds import launched_spec
+from plycourt_agents.specs import load_player
 from plycourt_agents.terminal.dialogue import outlook
 from plycourt_protocol.games import parse_game
 from plycourt_server.model.entrant import Fixture
+from plycourt_server.processes.commands import describe
 from plycourt_server.referee.game import GameInPlay
 
 
 def launched(entrant, game):
     """The client that the entrant's command runs."""
-    client = AgentClient(lambda game, _: load_player(parse_agent(entrant.command[-1], game), game))
+    spec = launched_spec(json.loads(describe(entrant)), Path())
+    client = AgentClient(lambda game, _: load_player(spec, game))
     client.answer({"type": "start", "game": game.spec, "seed": 0})
     return client
 

@@ -39,8 +39,8 @@ def test_paths_start_from_the_file_and_typed_ones_from_here(tmp_path):
     write({"cup/t.toml": f'agents = {agents}\nopenings = "o.txt"\nout = "r.db"', "b.py": bot()})
     write({"cup/a.py": bot(), "cup/e.py": "", "cup/class/c.py": bot(), "cup/o.txt": "44"})
     agents, flags = parsed("cup/t.toml", "b.py")
-    config = configure(agents, notify=print, openings=flags["openings"])
-    folders = [Path(entrant.folder).relative_to(tmp_path) for entrant in config.entrants]
+    config = configure(agents, openings=flags["openings"])
+    folders = [Path(entrant.files.folder).relative_to(tmp_path) for entrant in config.entrants]
     assert list(map(str, folders)) == ["cup", "cup", "cup", "cup/class", "."]
     assert (config.openings, flags["out"]) == ((("4", "4"),), Path("cup/r.db"))
 

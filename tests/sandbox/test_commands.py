@@ -4,16 +4,15 @@ import json
 import os
 import shutil
 import sys
+from itertools import product
 from pathlib import Path
 
 import pytest
-from msgspec import structs
 from refereeing import ROGUE
 from support import ROOT, saved_games
 from user_files import bot, write, zipped
 
-from plycourt.workflows.entrants import enter
-from plycourt.workflows.sandboxing import confine
+from plycourt.workflows.entrants import EntryOptions, enter
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.limits import Limits
 from plycourt_server.referee.referee import open_referee
@@ -70,13 +69,6 @@ def test_a_download_is_sandboxed_unasked_and_stays_so_when_resumed_on_a_cluster(
     assert "ann: its earlier games were played inside the sandbox" in run["notes"]
 
 
-def test_a_folder_gets_a_tip_unless_the_choice_was_made(plycourt):
-    write({"class/ann.py": bot(), "class/bo.py": bot()})
-    done = plycourt("tournament", "class", *QUICK, "--json")
-    assert (done.stderr.count("--sandbox"), json.loads(done.stdout)["sandbox"]) == (1, False)
-    assert "sandbox" not in plycourt("tournament", "class", *QUICK, "--no-sandbox").stderr
-
-
 @pytest.mark.parametrize(
     ("bwrap", "advice"),
     [
@@ -89,10 +81,14 @@ def test_without_a_sandbox_nothing_is_run(plycourt, here, bwrap, advice):
     code = leaving_a_mark() + bot()
     write({"class.zip": zipped({"ann.py": code, "bo.py": code}), "bin/bwrap": bwrap or ""})
     Path("bin/bwrap").chmod(0o755 if bwrap else 0o644)
-    for command in ("tournament", "check"):
-        said = plycourt(command, "class.zip", status=1, env={"PATH": str(here / "bin")}).stderr
+    write({"class/ann.py": code, "class/bo.py": code})
+    path = {"PATH": str(here / "bin")}
+    for command, agents in product(("tournament", "check"), ("class.zip", "class")):
+        said = plycourt(command, agents, status=1, env=path).stderr
         assert (advice in said, "--no-sandbox" in said) == (True, True), said
-    assert sorted(path.name for path in here.iterdir()) == ["bin", "class.zip"]
+    assert sorted(path.name for path in here.iterdir()) == ["bin", "class", "class.zip"]
+    plycourt("tournament", "class", *QUICK, "--no-sandbox", env=path)
+    assert Path("escaped").exists()
 
 
 def test_a_sandbox_that_fails_once_the_run_has_begun_is_nobodys_forfeit(plycourt, here):
@@ -112,13 +108,14 @@ def test_naming_or_linking_to_anothers_file_does_not_bring_it_in(plycourt):
     write({"c/.token": "", "c/book.txt": "", "c/mal/bot.py": tells, "diary": ""})
     Path("c/mal/notes").symlink_to("../../diary")
 
-    def seen(flag):
-        plycourt("tournament", "c", "--staff", "random", *QUICK, flag, "--out", f"run{flag}.db")
+    def seen(flag, *share):
+        out = ("--out", f"run{flag}.db")
+        plycourt("tournament", "c", "--staff", "random", *QUICK, flag, *share, *out)
         with read_results(Path(f"run{flag}.db")) as results:
             printed = "".join(text for record in results.records() for text in record.output)
         return [name for name in ("ann.py", ".token", "notes", "book.txt") if name in printed]
 
-    assert seen("--sandbox") == ["book.txt"]
+    assert seen("--sandbox", "--share", "c/book.txt") == ["book.txt"]
     assert seen("--no-sandbox") == ["ann.py", ".token", "notes", "book.txt"]
 
 
@@ -131,10 +128,9 @@ async def test_a_bot_can_take_no_seat_but_its_own(sandboxed):
             "sys.exit(next(iter(c)))"
         )
         shutil.copy(ROGUE[-1], "rogue.py")
-        thief = enter(f"cmd:{sys.executable} -S rogue.py", parse_game("connect4"), Limits())
-        thief = structs.replace(thief, command=(*thief.command, "", steals))
-        thief = confine(thief, (), print) if sandboxed else thief
-        said = await referee.pool.run_aside(thief, thief.command, 60)
+        text, entry = f"cmd:{sys.executable} -S rogue.py", EntryOptions(sandbox=sandboxed)
+        thief = enter(text, parse_game("connect4"), Limits(), entry)
+        said = await referee.pool.run_aside(thief, (*thief.agent.command, "", steals), 60)
     assert ("welcome" in said, "no seat has this token" in said) == (not sandboxed, sandboxed)
 
 

@@ -63,7 +63,7 @@ def test_a_released_file_opens_whole(plycourt, tmp_path, version, moves, logged,
 
     config, _, records, _, _ = contents(path)
     first = records[0].log[0]
-    assert config.entrants[2].files == ("careless.py",)
+    assert config.entrants[2].files.names == ("careless.py",)
     assert sum(len(record.log) for record in records) == logged
     assert (first.seconds, first.cpu_seconds, first.memory_bytes) == figures
     assert (first.search.path, first.search.nodes_generated) == (["b2", "a2", "a1"], 154)

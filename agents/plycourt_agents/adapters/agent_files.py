@@ -32,11 +32,11 @@ _RELATIVE_PATH = re.compile(r"""["'](\.\.?/[^"'\n\0]{1,200})["']""")
 
 def files_of(*mains: Path) -> tuple[Path, ...]:
     """These files, then all that they import or name from beside them, directly or not."""
-    return _within_bounds(mains[0], _follow(mains)) if mains else ()
+    return within_bounds(mains[0], _follow(mains)) if mains else ()
 
 
 def files_of_submission(folder: Path, main: Path) -> tuple[Path, ...]:
-    return _within_bounds(folder, chain([main], files_under(folder)))
+    return within_bounds(folder, chain([main], files_under(folder)))
 
 
 def files_under(folder: Path) -> Iterator[Path]:
@@ -167,7 +167,8 @@ def _is_results_file(path: Path) -> bool:
     return header.startswith(b"SQLite") and header[place] == mark
 
 
-def _within_bounds(owner: Path, files: Iterable[Path]) -> tuple[Path, ...]:
+def within_bounds(owner: Path, files: Iterable[Path]) -> tuple[Path, ...]:
+    """The files, each once. Raises `InputError` if they are too many or too large for one agent."""
     sizes: dict[Path, int] = {}
     for file in files:
         if not is_storable(str(file)):

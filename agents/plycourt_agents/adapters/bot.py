@@ -5,7 +5,6 @@ This and all that it imports need only Python itself, from 3.10 on, since a bot 
 
 import os
 import random
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -25,12 +24,11 @@ from plycourt_agents.adapters.interfaces import (
     uses_the_queue,
 )
 from plycourt_agents.adapters.sources import imported_modules, parse
-from plycourt_agents.adapters.submissions import main_file
 from plycourt_agents.adapters.user_files import UserFile
 from plycourt_agents.player import Budget, Choice
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game, State
-from plycourt_protocol.options import Option, one_of, read_options, split_options, take_settings
+from plycourt_protocol.options import Option, one_of, read_options
 
 LOADING_SEED = 0  # so that a table of random keys is the same in every process
 
@@ -58,15 +56,11 @@ BOT_OPTIONS = (
 )
 
 
-def read_entered(text: str) -> tuple[UserFile, dict[str, Any]]:
-    """The file and options of `./NAME.py` or `.`, as a bot is known once it has entered."""
-    heads = [text[: found.start()] for found in re.finditer(",|$", text)]
-    head = next(filter(os.path.exists, reversed(heads)), heads[0])  # a name may hold commas
-    _, given = split_options(text[len(head) :])
-    settings = take_settings(given)
+def read_launched(description: Mapping[str, Any]) -> tuple[UserFile, dict[str, Any]]:
+    """The file and the options of the bot that a referee has launched in the working folder."""
     folder = Path.cwd()
-    file = UserFile(main_file(folder) if head == "." else folder / head, folder, settings)
-    return file, read_options(head, given, BOT_OPTIONS)
+    file = UserFile(folder / description["file"], folder, description["parameters"])
+    return file, read_options(description["file"], description["options"], BOT_OPTIONS)
 
 
 def check_bot(path: Path, game: Game, options: Mapping[str, Any]) -> str:

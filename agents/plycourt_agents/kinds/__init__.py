@@ -1,11 +1,51 @@
 """The kinds of built-in agent.
 
-Every one is imported just to read a spec, so it leaves heavy imports to its `load`.
+A kind's module is imported only when that kind is asked for, because a strategy file's sandbox
+holds no search but its own. Each leaves heavy imports to its `load`, so that specs read quickly.
 """
 
-from plycourt_agents.kinds import engine, mcts, random_mover, solver, textbook
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Any
 
-KINDS = {
-    kind.name: kind
-    for kind in (engine.KIND, mcts.KIND, random_mover.KIND, solver.KIND, *textbook.KINDS)
+from plycourt_agents.kinds.kind import AgentSpec, Kind
+from plycourt_protocol.errors import unknown
+from plycourt_protocol.options import read_options
+
+MODULES = {
+    "engine": "engine",
+    "mcts": "mcts",
+    "random": "random_mover",
+    "solver": "solver",
+    "minimax-ab": "textbook",
+    "alpha-beta": "textbook",
+    "minimax": "textbook",
 }
+"""The name of each kind, with the module of this package that defines it."""
+
+
+def find_kind(name: str) -> Kind:
+    """The kind with this name. Raises `InputError`."""
+    if name not in MODULES:
+        raise unknown("agent", name, MODULES)
+    defined = vars(import_module(f"{__name__}.{MODULES[name]}"))
+    kinds: tuple[Kind, ...] = defined.get("KINDS") or (defined["KIND"],)
+    return next(kind for kind in kinds if kind.name == name)
+
+
+def launched_spec(description: Mapping[str, Any], folder: Path) -> AgentSpec:
+    """The built-in agent that a referee has launched in `folder`. `__main__` has the fields."""
+    kind, options = find_kind(description["kind"]), description["options"]
+    strategy_file = folder / description["file"] if description["file"] else None
+    evaluator = description["file"] or description["evaluator"]
+    return AgentSpec(
+        name=f"{kind.name}+{evaluator}" if evaluator else kind.name,
+        kind=kind.name,
+        options=read_options(kind.name, options, kind.options),
+        given=options,
+        evaluator=strategy_file or description["evaluator"],
+        folder=folder if strategy_file else None,
+        files=(strategy_file,) if strategy_file else (),
+        settings=description["parameters"],
+    )

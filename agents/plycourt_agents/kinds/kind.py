@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from plycourt_agents.adapters.as_entered import own_place
 from plycourt_agents.native.arrays import LARGEST, SMALLEST
 from plycourt_agents.player import Player
 from plycourt_protocol.errors import InputError
@@ -21,19 +22,21 @@ COMPILED = Option("compiled", true_or_false, True, "false runs it in the interpr
 class AgentSpec:
     name: str
     kind: str
-    """The name of a built-in kind, or `BOT` or `COMMAND`."""
-    text: str
-    """A spec of the same agent from within `folder`, without its name or limits."""
-    limits: Limits
+    """The name of a built-in kind, or `BOT`, `COMMAND` or `REMOTE`."""
+    limits: Limits = Limits()  # noqa: RUF009 - it is frozen
     """Its own limits, which beat the run's."""
     options: Mapping[str, Any] = field(hash=False)
     """The value of each of its kind's options."""
+    given: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """Those of the options that the user gave, as they were written."""
     evaluator: str | Path | None = None
     """A built-in evaluator's name, or a user's file."""
     folder: Path | None = None
     """Where its process starts, if that matters."""
     files: tuple[Path, ...] = ()
     """All the user's files that make it up, the main one first."""
+    is_folder: bool = False
+    """Whether it is the whole of `folder`, as opposed to one file and what that file needs."""
     command: tuple[str, ...] | None = None
     bridge: str | None = None
     """What that command speaks, if not the websocket protocol."""
@@ -43,6 +46,11 @@ class AgentSpec:
     """Values for the parameters of its file or its evaluator, as they were written."""
     varied: frozenset[str] = frozenset()
     """Those of them that change from game to game, and so must not be compiled in."""
+
+    @property
+    def working_folder(self) -> Path:
+        """Where a user's code runs, in every command: beside its main file, to find its data."""
+        return own_place(self.files[0].parent) if self.files else Path.cwd()
 
     def varying(self, settings: Mapping[str, str]) -> "AgentSpec":
         return replace(self, settings={**self.settings, **settings}, varied=frozenset(settings))

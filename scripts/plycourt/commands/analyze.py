@@ -10,23 +10,24 @@ from typing import Annotated, Any, TypeVar
 from cyclopts import Parameter
 
 from plycourt.commands import analysis_view as view
-from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags, SandboxFlag, read_duration
+from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
+from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags, read_duration
 from plycourt.files import read_text, write_new
-from plycourt.terminal import out, say, tell, warn
+from plycourt.terminal import out, say, tell
 from plycourt.workflows.analyze import Analyst, Question, require_traceable
-from plycourt.workflows.entrants import entrant_for
+from plycourt.workflows.entrants import enter_field_of_one
 from plycourt.workflows.games import open_game
-from plycourt.workflows.sandboxing import sandboxed_if
+from plycourt.workflows.submissions.field import open_field
 from plycourt.workflows.traces import Step, narrate
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.exercise import search_exercise
 from plycourt_agents.search.scores import score_in_words
-from plycourt_agents.specs import parse_agent
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games.boards import read_board, read_positions
+from plycourt_protocol.games.boards import read_board
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import play_moves, read_moves
+from plycourt_protocol.games.position_files import read_positions
 from plycourt_protocol.limits import Limits
 from plycourt_protocol.text import printable
 from plycourt_protocol.units import LONGEST
@@ -67,7 +68,7 @@ def run(
     tree: str | None = None,
     seed: int = 0,
     start_time: str = "10m",
-    sandbox: SandboxFlag = None,
+    entry: EntryFlags = NO_ENTRY_FLAGS,
     output: OutputFlags = PLAIN_OUTPUT,
     limits: LimitFlags = NO_LIMITS,
 ) -> None:
@@ -86,11 +87,17 @@ def run(
     if len(given := [flag for flag, source in sources.items() if source is not None]) > 1:
         raise InputError(f"{' and '.join(given)} each give the position; use only one")
     rules, run_limits = open_game(game), limits.parse()
-    spec = parse_agent(agent, rules)
+    with open_field(agent, rules, entry.share) as field:
+        spec = field.submissions[0].spec
+        # Somebody is watching, and can press Ctrl-C.
+        patient = run_limits.over(Limits(watchdog=LONGEST))
+        entrant = enter_field_of_one(field, rules, patient, entry.options())
+    if entrant.is_remote:
+        raise InputError(f"{agent} is a seat of a tournament, and cannot be asked from here")
     if tree is not None or output.trace or output.picture:
         require_traceable(spec)
         _check_trace_flags(output)
-        if sandbox and spec.files and tree is None:
+        if entrant.sandboxed and tree is None:
             raise InputError("a trace runs the file outside any sandbox; drop it, or --sandbox")
     if tree is not None:
         if spec.limits.over(run_limits) != Limits():
@@ -101,9 +108,6 @@ def run(
     if output.picture and len(asked) > 1:
         raise InputError(f"--picture draws one position, but {positions} has {len(asked):,}")
     start_seconds = read_duration("--start-time", start_time)
-    # Somebody is watching, and can press Ctrl-C.
-    entrant = entrant_for(spec, spec.name, rules, run_limits.over(Limits(watchdog=LONGEST)))
-    entrant = sandboxed_if(sandbox, entrant, warn)
     with BackgroundReferee(tell, start_seconds=start_seconds, echo=_echo) as background:
         _analyze_all(Analyst(background, rules, spec, entrant, seed), asked, output)
 
@@ -149,7 +153,7 @@ def _analyze_one(analyst: Analyst, question: Question, output: OutputFlags) -> N
     analysis, spec, trace = analyst.analyze(question), analyst.spec, None
     if output.trace or output.picture:
         trace = analyst.trace(analysis, output.trace_limit)
-        title = f"{spec.text} on {analyst.game.spec}, depth {analysis.report.depth}"
+        title = f"{analyst.title} on {analyst.game.spec}, depth {analysis.report.depth}"
         _save_picture(trace, title, output)
     if output.json:
         values = analyst.move_values(analysis) if output.values else None
@@ -158,7 +162,7 @@ def _analyze_one(analyst: Analyst, question: Question, output: OutputFlags) -> N
         if trace and output.trace:
             out.print()
             view.show_trace(trace, spec.kind)
-        view.show_facts(view.facts_of(analysis, spec.text))
+        view.show_facts(view.facts_of(analysis, analyst.title))
         if output.values is not False and (values := analyst.move_values(analysis)):
             view.show_move_values(analysis, values)
 

@@ -7,9 +7,10 @@ from typing import Annotated
 from cyclopts import Parameter
 from rich.text import Text
 
-from plycourt.commands.flags import NO_LIMITS, LimitFlags, SandboxFlag
+from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
+from plycourt.commands.flags import NO_LIMITS, LimitFlags
 from plycourt.files import read_text
-from plycourt.terminal import out, warn
+from plycourt.terminal import out
 from plycourt.workflows.check.exam import Exam, candidates, likely_game
 from plycourt.workflows.check.findings import Finding
 from plycourt.workflows.check.rules import check_rules, is_game_file
@@ -37,7 +38,7 @@ def run(
     positions: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
     in_process: Annotated[bool, Parameter(alias="--debug")] = False,
     start_time: str = "60s",
-    sandbox: SandboxFlag = None,
+    entry: EntryFlags = NO_ENTRY_FLAGS,
     limits: LimitFlags = NO_LIMITS,
 ) -> int:
     """Test an agent or a game file before using it. The exit status is 1 if a check fails.
@@ -57,9 +58,9 @@ def run(
         )
     if agent is None or is_game_file(agent):
         agent = agent or game or ""
-        if sandbox:
+        if entry.sandbox or entry.share:
             raise InputError(
-                "a game's rules run in the referee, outside any sandbox; drop --sandbox"
+                "a game's rules run in the referee, outside any sandbox; drop --sandbox and --share"
             )
         _print(f"Checking the game {agent}", "bold")
         findings = (_shown(finding) for finding in check_rules(Path(agent.strip())))
@@ -70,10 +71,8 @@ def run(
         raise InputError("--moves and --positions each say what to ask; use only one")
     suite = read_suite(rules, read_text(positions), str(positions)) if positions else ()
     exam = Exam(rules, limits.parse(), parse_duration(start_time), in_process, position, suite)
-    with candidates(agent, rules) as field:
-        for line in field.left_out:
-            warn(line)
-        entrants = exam.enter(field, sandbox, warn)
+    with candidates(agent, rules, entry.share) as field:
+        entrants = exam.enter(field, entry.options())
         failed = []
         for submission, entrant in zip(field.submissions, entrants, strict=True):
             if not _passes(exam, submission.spec, entrant):

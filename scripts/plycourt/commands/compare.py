@@ -1,9 +1,9 @@
 from dataclasses import asdict
 from pathlib import Path
 
+from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
 from plycourt.commands.running import USUAL_RUN, RunFlags, start
-from plycourt.terminal import warn
 from plycourt.workflows.compare import (
     USUAL_MAX_GAMES,
     USUAL_TEST,
@@ -12,7 +12,6 @@ from plycourt.workflows.compare import (
     varied_limit,
 )
 from plycourt.workflows.games import open_game
-from plycourt.workflows.tournament import USUAL_SEED
 from plycourt_server.model.config import Sequential
 
 
@@ -25,9 +24,10 @@ def run(
     beta: float = USUAL_TEST.beta,
     max_games: int = USUAL_MAX_GAMES,
     openings: str | None = None,
-    seed: int = USUAL_SEED,
+    seed: int | None = None,
     out: Path | None = None,
     limits: LimitFlags = NO_LIMITS,
+    entry: EntryFlags = NO_ENTRY_FLAGS,
     running: RunFlags = USUAL_RUN,
 ) -> None:
     """Find out whether the first agent is stronger than the second, and stop once it is clear.
@@ -44,13 +44,14 @@ def run(
         max_games: When to give up undecided.
         openings: A number of them, or a file. Unless given, every pair of games has its own, or
             with several limits each pairing plays 10.
-        seed: Decides the openings, and each agent's random numbers.
+        seed: Decides the openings, and each agent's random numbers. It is 1 unless given, but a
+            class draws its own.
         out: The results file to create; compare-1.db, or the next free name, unless given.
     """
     rules = open_game(game)
     if varied := varied_limit(flags := asdict(limits)):
         config = configure_sweep(
-            agents, rules, flags, varied, openings=openings, seed=seed, notify=warn
+            agents, rules, flags, varied, openings=openings, seed=seed, entry=entry.options()
         )
     else:
         test = Sequential(elo0, elo1, alpha, beta)
@@ -62,6 +63,6 @@ def run(
             max_games=max_games,
             openings=openings,
             seed=seed,
-            notify=warn,
+            entry=entry.options(),
         )
     start(config, out, running, "compare")

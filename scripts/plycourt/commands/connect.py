@@ -7,7 +7,8 @@ from functools import partial
 
 from cyclopts import Parameter
 
-from plycourt.commands.flags import NO_LIMITS, LimitFlags, SandboxFlag
+from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
+from plycourt.commands.flags import NO_LIMITS, LimitFlags
 from plycourt.commands.joining_flags import USUAL_JOINING, JoiningFlags
 from plycourt.commands.network_flags import for_other_accounts
 from plycourt.commands.play import read_side
@@ -27,7 +28,6 @@ from plycourt_protocol.messages.playing import End, Hello, Start
 from plycourt_protocol.records import SIDES
 from plycourt_protocol.text import counted, printable, shorten
 from plycourt_server.hosting.terms import ANYONE, FRIEND
-from plycourt_server.processes.sandbox.bubblewrap import require_sandbox
 from plycourt_server.referee.background import BackgroundReferee
 
 MOST_GAMES = 1_000_000
@@ -61,7 +61,7 @@ def run(
     *,
     name: str | None = None,
     suggest: bool = False,
-    sandbox: SandboxFlag = None,
+    entry: EntryFlags = NO_ENTRY_FLAGS,
     guest: GuestFlags = ANY_GAME,
     limits: LimitFlags = NO_LIMITS,
     joining: JoiningFlags = USUAL_JOINING,
@@ -77,9 +77,7 @@ def run(
     """
     game = open_game(guest.game) if guest.game else None
     guest = replace(guest, game=game.spec if game else None)
-    own_name = None if agent is None else check_agent(agent, game)
-    if sandbox:
-        require_sandbox()
+    own_name = None if agent is None else check_agent(agent, game, entry.options())
     line = joining.line(url, Hello(name=_word(name or own_name or "guest"), person=agent is None))
     code = guest.accept or line.invitation.code
     requests = _requests(guest, code, limits)
@@ -97,7 +95,7 @@ def run(
             client = _in_person(line, suggest)
         else:
             client = local = LocalAgent(
-                agent, line, stack.enter_context(BackgroundReferee(tell)), warn, bool(sandbox)
+                agent, line, stack.enter_context(BackgroundReferee(tell)), entry.options()
             )
             if not (invited or code):
                 local.warm_up(game or parse_game(Challenge().game))

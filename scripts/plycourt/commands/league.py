@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import trio
 from cyclopts import Parameter
 
+from plycourt.commands.entry_flags import TrustFlag
 from plycourt.commands.flags import NO_LIMITS, LimitFlags
 from plycourt.commands.network_flags import NO_NETWORK, NetworkFlags
 from plycourt.commands.running import check_concurrency, tell_of_removal
@@ -15,12 +16,12 @@ from plycourt.display import show_games
 from plycourt.files import write_new
 from plycourt.terminal import say, warn
 from plycourt.workflows.conduct import alongside
-from plycourt.workflows.entrants import enter
+from plycourt.workflows.entrants import EntryOptions, enter, readmit
 from plycourt.workflows.games import reopen_game
 from plycourt.workflows.league import setup
 from plycourt.workflows.league.bots import enter_upload, export_bots
 from plycourt.workflows.league.roster import read_roster, write_links
-from plycourt.workflows.tournament import USUAL_SEED
+from plycourt.workflows.trust import safe_config
 from plycourt_agents.client.invitation import USUAL_PORT, link_to
 from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError
@@ -63,6 +64,9 @@ class LeagueFlags:
     """Games and checks at once; one for each usable core unless given."""
     sandbox: Annotated[bool, Parameter(negative="--no-sandbox")] = True
     """Keep students' code from your files, the network and one another."""
+    share: Annotated[tuple[Path, ...], Parameter(show_default=False)] = ()
+    """A file or a folder to give to every student's bot. Can be repeated."""
+    trust: TrustFlag = False
 
 
 AS_IT_WAS = LeagueFlags()
@@ -103,7 +107,7 @@ def _opened(
     if not file.exists():
         if flags.roster is None:
             raise InputError(f"{file} is not there; to start a league in it, give --roster CSV")
-        new = setup.new_league(flags.game or "connect4", limits, flags.openings, USUAL_SEED)
+        new = setup.new_league(flags.game or "connect4", limits, flags.openings)
         register, hosting = _settle(new, flags, network)
         create_results(file, register.config)
         with write_results(file) as results:
@@ -111,8 +115,9 @@ def _opened(
         return
     with write_results(file) as results:
         _require_a_league(results)
-        results.load_versions([results.config.game_digest])
-        config, _ = reopen_game(results, False, warn)
+        config = safe_config(results, trust=flags.trust, sandbox=flags.sandbox)
+        results.load_versions([config.game_digest, config.shared])
+        reopen_game(results, False, warn)
         setup.require_same_terms(config, flags.game, limits)
         if flags.openings is not None:
             warn("a league keeps the openings that it began with, so --openings is not used")
@@ -125,7 +130,9 @@ def _settle(
     register: Register, flags: LeagueFlags, network: NetworkFlags
 ) -> tuple[Register, Hosting]:
     """The links are written first: a stop in between must not leave a student with none."""
-    register = setup.with_staff(register, flags.staff, warn)
+    entry = EntryOptions(sandbox=flags.sandbox, share=flags.share, notify=warn)
+    register = Register(readmit(register.config, entry))
+    register = setup.with_staff(register, flags.staff, replace(entry, share=()))
     register = setup.with_rules(register, flags.deadline, flags.versions_a_day)
     register, tokens = setup.with_students(
         register, read_roster(flags.roster) if flags.roster else ()
@@ -150,7 +157,7 @@ def _settle(
     address = hosting.listener.address
     if address.is_loopback and not address.public_name:
         warn("only this machine can reach it; for a class, see --host and --public-name")
-    return setup.with_sandbox(register, flags.sandbox), hosting
+    return register, hosting
 
 
 def _given(network: NetworkFlags, concurrency: int | None) -> dict[str, Any]:
@@ -195,7 +202,7 @@ def _copy_out(file: Path, folder: Path | None, backup: Path | None) -> None:
         if folder is not None:
             if absent := list(export_bots(results, folder)):
                 warn(f"no version plays for {listed(absent)}")
-            final = shell.join([str(folder), "--sandbox", "--game", results.config.game])
+            final = shell.join([str(folder), "--game", results.config.game])
             say(f"Wrote {folder}. For a final, add your limits to: plycourt tournament {final}")
 
 

@@ -6,9 +6,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags, SandboxFlag
+from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
+from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
 from plycourt.files import check_free, read_text, unused_path
-from plycourt.terminal import say, tell, warn
+from plycourt.terminal import say, tell
 from plycourt.workflows.games import open_game
 from plycourt.workflows.play import Setup, save, set_up, sit_down
 from plycourt_agents.terminal.person import Quit
@@ -38,7 +39,7 @@ def run(
     adviser: str | None = None,
     seed: int | None = None,
     out: Path | None = None,
-    sandbox: SandboxFlag = None,
+    entry: EntryFlags = NO_ENTRY_FLAGS,
     limits: LimitFlags = NO_LIMITS,
 ) -> None:
     """Play against an agent, or another person, in this terminal.
@@ -56,15 +57,15 @@ def run(
     """
     rules = open_game(game)
     opening = _opening(rules, moves, board)
-    setup = set_up(rules, opening, read_side(side), against, adviser, limits.parse(), seed)
-    if sandbox:
-        setup = setup.sandboxed(warn)
+    setup = set_up(
+        rules, opening, read_side(side), against, adviser, limits.parse(), seed, entry.options()
+    )
     if out is not None:
         check_free(out, "--out")
     suggesting = rules.name == "isolation" if suggest is None else suggest
     flags = {"game": game, "against": against, "side": side if side != "X" else None}
     flags |= {"adviser": adviser, **asdict(limits)}
-    if record := _play(setup, suggesting, _command(flags, suggest) + ["--sandbox"] * bool(sandbox)):
+    if record := _play(setup, suggesting, _command(flags, suggest) + entry.as_words()):
         _keep(record, setup, out or unused_path("play", ".db"))
 
 

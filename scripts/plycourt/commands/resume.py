@@ -3,9 +3,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags, TrustFlag
 from plycourt.commands.running import USUAL_RUN, RunFlags, keep_page_up, play_out
 from plycourt.terminal import warn
-from plycourt.workflows.resume import plan_resumption
+from plycourt.workflows.resume.planning import plan_resumption
 from plycourt_server.store.files import write_results
 
 Several = Annotated[tuple[str, ...], Parameter(show_default=False)]
@@ -18,6 +19,8 @@ def run(
     add: Several = (),
     replay: Several = (),
     keep_changed: bool = False,
+    trust: TrustFlag = False,
+    entry: EntryFlags = NO_ENTRY_FLAGS,
     running: RunFlags = USUAL_RUN,
 ) -> None:
     """Play the games that an interrupted run has left, or those of agents that join it.
@@ -31,9 +34,11 @@ def run(
         keep_changed: Go on with a bot's changed files, keeping the games that it has played.
     """
     with write_results(file) as results:
-        plan = plan_resumption(results, add, replay, keep_changed, running.sandbox, warn)
+        plan = plan_resumption(
+            results, entry.options(), add=add, replay=replay, keep_changed=keep_changed, trust=trust
+        )
         executor, hosting = running.executor(plan.config)
-        if plan.config != results.config or plan.forget or plan.notices:
+        if plan.config != results.config or plan.forget or plan.notices or trust:
             results.reconfigure(*plan)
         for notice in plan.notices:
             warn(str(notice))

@@ -9,7 +9,7 @@ from pathlib import Path
 from cyclopts import Parameter
 
 from plycourt.commands.cluster_flags import NO_CLUSTER, ClusterFlags
-from plycourt.commands.flags import SandboxFlag, read_duration
+from plycourt.commands.flags import read_duration
 from plycourt.commands.network_flags import NO_NETWORK, NetworkFlags
 from plycourt.display import roughly, show_progress
 from plycourt.files import unused_path, write_new
@@ -17,7 +17,6 @@ from plycourt.streams import optional_stdout
 from plycourt.terminal import out, say, warn
 from plycourt.workflows.conduct import conduct
 from plycourt.workflows.games import with_its_rules
-from plycourt.workflows.sandboxing import with_sandbox
 from plycourt.workflows.serve import browse
 from plycourt_protocol import shell
 from plycourt_protocol.errors import InputError, PlycourtError, RulesError
@@ -48,7 +47,6 @@ class RunFlags:
     """How long an agent may take to load and say that it is ready."""
     join_time: str = "10m"
     """How long to wait for remote players before the first game."""
-    sandbox: SandboxFlag = None
     json: bool = False
     """Print the results as JSON."""
     network: NetworkFlags = NO_NETWORK
@@ -79,7 +77,7 @@ def check_concurrency(games: int | None) -> None:
 
 
 def start(config: RunConfig, path: Path | None, flags: RunFlags, stem: str) -> Summary:
-    config = with_its_rules(with_sandbox(config, flags.sandbox, warn))
+    config = with_its_rules(config)
     executor, hosting = flags.executor(config)
     path = path or unused_path(stem, ".db")
     create_results(path, config)

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from plycourt.commands.flags import GameFlag, SandboxFlag
+from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
+from plycourt.commands.flags import GameFlag
 from plycourt.commands.grading_view import grade_in_view
 from plycourt.commands.study_view import Narrator
 from plycourt.files import unused_path
@@ -36,8 +37,8 @@ def run(
     grade_time: str = Settings.grade_time,
     watchdog: str | None = None,
     author: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
-    sandbox: SandboxFlag = None,
     out: Path | None = None,
+    entry: EntryFlags = NO_ENTRY_FLAGS,
 ) -> None:
     """Run the algorithms x evaluators experiment, and write its report.
 
@@ -77,7 +78,8 @@ def run(
         grade_time=grade_time,
         watchdog=watchdog,
         author=author,
-        sandbox=bool(sandbox),
+        sandbox=entry.sandbox,
+        share=entry.share,
     )
     folder = out or unused_path("study")
     with optional_stdout():

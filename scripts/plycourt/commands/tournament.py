@@ -5,11 +5,11 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
+from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
 from plycourt.commands.running import USUAL_RUN, RunFlags, start
 from plycourt.commands.tournament_files import fill_from_file
-from plycourt.terminal import warn
-from plycourt.workflows.tournament import USUAL_OPENINGS, USUAL_SEED, configure
+from plycourt.workflows.tournament import USUAL_OPENINGS, configure
 
 run = App(name="tournament", config=fill_from_file)
 
@@ -20,11 +20,12 @@ def play(
     game: GameFlag = "connect4",
     openings: str = str(USUAL_OPENINGS),
     rounds: int | None = None,
-    seed: int = USUAL_SEED,
+    seed: int | None = None,
     format: str | None = None,
     staff: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
     out: Path | None = None,
     limits: LimitFlags = NO_LIMITS,
+    entry: EntryFlags = NO_ENTRY_FLAGS,
     running: RunFlags = USUAL_RUN,
 ) -> None:
     """Play a tournament, and save it.
@@ -36,14 +37,15 @@ def play(
         openings: How many each pairing plays, in both colours (0 is the empty board), or a file
             with a move list on each line.
         rounds: How often to repeat the schedule; in a Swiss, how many opponents each meets.
-        seed: Decides the openings, and each agent's random numbers.
+        seed: Decides the openings, and each agent's random numbers. It is 1 unless given, but a
+            class draws its own.
         format: round-robin, gauntlet or swiss.
         staff: An opponent for every agent, or a folder of them, in a gauntlet. Can be repeated.
         out: The results file to create; tournament-1.db, or the next free name, unless given.
     """
     config = configure(
         agents,
-        notify=warn,
+        entry=entry.options(),
         game=game,
         limits=limits.parse(),
         openings=openings,

@@ -9,11 +9,16 @@ from cyclopts import App, ArgumentCollection, Token
 
 from plycourt.commands.settings import Setting, read_settings
 from plycourt.files import read_text
-from plycourt.workflows.entrants import AgentInFolder
+from plycourt.workflows.entrants.naming import check_count
+from plycourt.workflows.submissions.field import AgentInFolder
 from plycourt.workflows.tournament import is_a_count
-from plycourt_agents.specs import is_command
+from plycourt_agents.specs import is_command, is_remote
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.text import shorten
+from plycourt_protocol.units import format_size
+from plycourt_server.model.config import MAX_ENTRANTS
+
+MAX_BYTES = 500_000  # more would be slow to parse, and a full field needs far less
 
 
 def fill_from_file(app: App, commands: tuple[str, ...], arguments: ArgumentCollection) -> None:
@@ -27,6 +32,7 @@ def fill_from_file(app: App, commands: tuple[str, ...], arguments: ArgumentColle
     path = Path(files[0].value).expanduser()
     table = _read_table(path)
     try:
+        check_count(max(len(value) if isinstance(value, list) else 1 for value in table.values()))
         settings = list(read_settings(table, arguments))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -40,12 +46,15 @@ def fill_from_file(app: App, commands: tuple[str, ...], arguments: ArgumentColle
 
 def _is_tournament_file(word: str) -> bool:
     """An agent may end so too: `cmd:./bot settings.toml`."""
-    return word.lower().endswith(".toml") and not (
-        is_command(word) or word.lower().startswith("remote:")
-    )
+    return word.lower().endswith(".toml") and not (is_command(word) or is_remote(word))
 
 
 def _read_table(path: Path) -> dict[str, Any]:
+    if os.path.isfile(path) and path.stat().st_size > MAX_BYTES:  # noqa: PTH113
+        raise InputError(
+            f"{path} is larger than the limit of {format_size(MAX_BYTES)} for a tournament file; "
+            f"a run takes up to {MAX_ENTRANTS:,} agents"
+        )
     text = read_text(path)
     try:
         table = tomllib.loads(text)

@@ -3,12 +3,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
 from plycourt.commands.running import USUAL_RUN, RunFlags, start
-from plycourt.terminal import warn
 from plycourt.workflows.compare import USUAL_MAX_GAMES
 from plycourt.workflows.games import open_game
-from plycourt.workflows.tournament import USUAL_SEED
 from plycourt.workflows.tune import configure_tuning
 
 
@@ -20,9 +19,10 @@ def run(
     game: GameFlag = "connect4",
     max_games: int = USUAL_MAX_GAMES,
     openings: str | None = None,
-    seed: int = USUAL_SEED,
+    seed: int | None = None,
     out: Path | None = None,
     limits: LimitFlags = NO_LIMITS,
+    entry: EntryFlags = NO_ENTRY_FLAGS,
     running: RunFlags = USUAL_RUN,
 ) -> None:
     """Find better values for an agent's numbers by play, and test them against those that it has.
@@ -33,7 +33,7 @@ def run(
             to 50. One that the file writes with no decimal point stays whole.
         max_games: In all: 70% for the trials, and the rest at most for the test.
         openings: A number of them, or a file. Unless given, every pair of games has its own.
-        seed: Decides the openings, the trials, and the agent's random numbers.
+        seed: Decides the openings, the trials, and the agent's random numbers; 1 unless given.
         out: The results file to create; tune-1.db, or the next free name, unless given.
     """
     config = configure_tuning(
@@ -44,6 +44,6 @@ def run(
         max_games=max_games,
         openings=openings,
         seed=seed,
-        notify=warn,
+        entry=entry.options(),
     )
     start(config, out, running, "tune")

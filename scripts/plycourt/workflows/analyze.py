@@ -15,7 +15,6 @@ from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.deepening import OPPOSITE_OUTCOME
 from plycourt_agents.search.scores import WIN, plies_to_win_or_loss
 from plycourt_agents.search.trace import trace_search
-from plycourt_agents.specs import working_folder
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_protocol.games.boards import moves_to
 from plycourt_protocol.games.interface import NOBODY, Game, State
@@ -84,6 +83,8 @@ class Analyst:
         self.game, self.spec, self._seed = game, spec, abs(seed) % 2**32
         self._call, self._referee = background.call, background.referee
         self._entrant = entrant
+        self.title = entrant.written_with(entrant.main_file.name if entrant.main_file else "")
+        """The agent with its evaluator and options, whatever name the user has given it."""
 
     def analyze(self, question: Question) -> Analysis:
         if self.spec.command and question.setup and not self.game.is_over(question.state):
@@ -100,7 +101,7 @@ class Analyst:
     def trace(self, analysis: Analysis, most_nodes: int) -> Step:
         """The tree behind `analysis`, from a repeat of its deepest search in this process."""
         algorithm, depth = ALGORITHMS[self.spec.kind], analysis.report.depth or 1
-        with redirect_stdout(sys.stderr), chdir(working_folder(self.spec)):
+        with redirect_stdout(sys.stderr), chdir(self.spec.working_folder):
             player = load_interpreted(self.spec, self.game)
             player.new_game(self._seed)
             root = trace_search(

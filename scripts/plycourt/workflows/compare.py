@@ -5,8 +5,8 @@ from pathlib import Path
 
 from msgspec import structs
 
-from plycourt.workflows.entrants import Notify, check_field, enter_all
-from plycourt.workflows.tournament import check_seed, find_openings
+from plycourt.workflows.entrants import EntryOptions, check_field, enter_all
+from plycourt.workflows.tournament import choose_seed, find_openings
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits, parse_limits
@@ -30,8 +30,8 @@ def configure_match(
     *,
     max_games: int,
     openings: int | str | Path | None,
-    seed: int,
-    notify: Notify,
+    seed: int | None,
+    entry: EntryOptions,
 ) -> RunConfig:
     """Every pair gets a fresh opening, and only a game with too few repeats them."""
     if len(agents) != 2:
@@ -42,7 +42,8 @@ def configure_match(
     if not 2 <= max_games <= 2 * MOST_OPENINGS:
         raise InputError(f"--max-games: {max_games} is not from 2 to {2 * MOST_OPENINGS:,}")
     SequentialTest(test.elo0, test.elo1, test.alpha, test.beta)  # refuses what cannot be tested
-    entrants, pairs = enter_all(agents, game, limits, notify), max_games // 2
+    lineup = enter_all(agents, game, limits, entry)
+    entrants, pairs, seed = lineup.players, max_games // 2, choose_seed(seed, lineup)
     if len(entrants) != 2:
         raise InputError(f"compare takes two agents, and these hold {len(entrants)}")
     lines = fresh_openings(game, openings, pairs, seed)[:pairs]
@@ -54,6 +55,8 @@ def configure_match(
         rounds=pairs // len(lines),
         seed=seed,
         limits=limits,
+        sandbox=lineup.sandbox,
+        shared=lineup.shared,
     )
 
 
@@ -72,8 +75,8 @@ def configure_sweep(
     varied: str,
     *,
     openings: int | str | Path | None,
-    seed: int,
-    notify: Notify,
+    seed: int | None,
+    entry: EntryOptions,
 ) -> RunConfig:
     """One round robin of every agent at every limit, so that all ratings share one scale."""
     flag = varied.replace("_", "-")
@@ -89,20 +92,28 @@ def configure_sweep(
         amount = getattr(limits, varied)
         if any(entry.amount == amount for entry in entries):
             raise InputError(f"--{flag} gives {value} twice")
-        for entrant in enter_all(agents, game, limits, notify):
+        lineup = enter_all(agents, game, limits, entry)
+        for entrant in lineup.players:
             if getattr(entrant.limits, varied) != amount:
                 raise InputError(f"{entrant.name} has its own {flag}, so --{flag} cannot vary it")
             entrants.append(structs.replace(entrant, name=f"{entrant.name}@{value}"))
             entries.append(SweepEntry(entrants[-1].name, entrant.name, value, amount))
-    check_field(tuple(entrants))
-    lines = fresh_openings(game, openings, SWEEP_OPENINGS, seed)
-    plan = Sweep(flag, tuple(entries))
-    return RunConfig(game=game.spec, entrants=(*entrants,), plan=plan, openings=lines, seed=seed)
+    check_field(entrants)
+    seed = choose_seed(seed, lineup)
+    return RunConfig(
+        game=game.spec,
+        entrants=tuple(entrants),
+        plan=Sweep(flag, tuple(entries)),
+        openings=fresh_openings(game, openings, SWEEP_OPENINGS, seed),
+        seed=seed,
+        sandbox=lineup.sandbox,
+        shared=lineup.shared,
+    )
 
 
 def fresh_openings(
     game: Game, given: int | str | Path | None, usual: int, seed: int
 ) -> tuple[Opening, ...]:
     if given is None:
-        return openings_up_to(game, usual, check_seed(seed)) or ((),)
-    return find_openings(game, given, check_seed(seed))
+        return openings_up_to(game, usual, seed) or ((),)
+    return find_openings(game, given, seed)

@@ -4,14 +4,13 @@ It is started by a pool like any other, and its messages are passed on. So every
 `cmd:` program too, gets the lobby, TLS and rejoining, and never sees the seat's token.
 """
 
-from collections.abc import Callable
-
 from msgspec import structs
 
-from plycourt.workflows.entrants import entrant_for
-from plycourt.workflows.sandboxing import confine
+from plycourt.workflows.entrants import EntryOptions, enter_field_of_one
+from plycourt.workflows.submissions.field import open_field
 from plycourt_agents.client.rejoining import Line
-from plycourt_agents.specs import parse_agent
+from plycourt_agents.kinds.kind import AgentSpec
+from plycourt_agents.specs import REMOTE
 from plycourt_protocol.codec import FromReferee
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import GAMES, parse_game, source_of
@@ -23,19 +22,26 @@ from plycourt_server.referee.background import BackgroundReferee
 from plycourt_server.referee.seat import News, Seat
 
 
-def check_agent(text: str, game: Game | None) -> str:
+def check_agent(text: str, game: Game | None, entry: EntryOptions) -> str:
     """The agent's name. Where the game is not known yet, it must suit one at least."""
     errors = []
     for candidate in [game] if game else map(parse_game, GAMES):
         try:
-            spec = parse_agent(text, candidate)
+            spec, _ = _enter(text, candidate, entry)
         except InputError as error:
             errors.append(error)
             continue
+        if spec.kind == REMOTE:
+            raise InputError(f"{text} is a seat of a tournament; name the agent that will play")
         if spec.limits.clock or spec.limits.cpu_time:
             raise InputError(f'"{text}": the referee keeps the clocks; give move-time instead')
         return spec.name
     raise errors[0]
+
+
+def _enter(text: str, game: Game, entry: EntryOptions) -> tuple[AgentSpec, Entrant]:
+    with open_field(text, game, entry.share) as field:
+        return field.submissions[0].spec, enter_field_of_one(field, game, Limits(), entry)
 
 
 def turn_limits(asked: TurnLimits, own: Limits, round_trip: float) -> TurnLimits:
@@ -48,6 +54,7 @@ def turn_limits(asked: TurnLimits, own: Limits, round_trip: float) -> TurnLimits
         depth=own.depth or asked.depth,
         nodes=own.nodes or asked.nodes,
         move_time=min(times, default=None),
+        watchdog=asked.watchdog and max(asked.watchdog - round_trip, asked.watchdog / 2),
     )
 
 
@@ -55,15 +62,9 @@ class LocalAgent:
     """Plays through `line`. Call `attend` again and again."""
 
     def __init__(
-        self,
-        text: str,
-        line: Line,
-        background: BackgroundReferee,
-        notify: Callable[[str], None],
-        sandbox: bool,
+        self, text: str, line: Line, background: BackgroundReferee, entry: EntryOptions
     ) -> None:
-        self._sandbox = sandbox
-        self._text, self._line, self._background, self._notify = text, line, background, notify
+        self._text, self._line, self._background, self._entry = text, line, background, entry
         self._referee = background.referee
         self._start: Start | None = None
         self._seat: Seat | None = None
@@ -82,9 +83,7 @@ class LocalAgent:
     def _enter(self, game: Game) -> tuple[Entrant, Limits]:
         """With its own limits. It enters once, so that an edit meanwhile changes no game."""
         if game.spec not in self._entered:
-            spec = parse_agent(self._text, game)
-            entrant = entrant_for(spec, self._text, game, Limits())
-            entrant = confine(entrant, (), self._notify) if self._sandbox else entrant
+            spec, entrant = _enter(self._text, game, self._entry)
             self._entered[game.spec] = entrant, spec.limits
         return self._entered[game.spec]
 
@@ -128,7 +127,7 @@ class LocalAgent:
         if seat.offence is not None:
             offence = await self._referee.pool.inquest(seat, seat.offence)
             why = f"{offence.detail}\n{offence.output}".strip()
-            self._notify(f"{seat.name} broke down, so it gave up this game: {why}")
+            self._entry.notify(f"{seat.name} broke down, so it gave up this game: {why}")
         elif end is not None:
             seat.send(end)
         self._referee.pool.release(seat)

@@ -7,10 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from secrets import randbits
 
-from msgspec import structs
-
-from plycourt.workflows.entrants import Notify, check_field, enter
-from plycourt.workflows.sandboxing import confine
+from plycourt.workflows.entrants import NO_OPTIONS, EntryOptions, check_field, enter
 from plycourt_agents.client.connection import Channel, join
 from plycourt_agents.terminal.person import Person
 from plycourt_agents.terminal.shared_keyboard import BothSeats
@@ -23,7 +20,6 @@ from plycourt_protocol.units import LONGEST
 from plycourt_server.model.config import Casual, RunConfig
 from plycourt_server.model.entrant import Entrant, Fixture, seeds_for
 from plycourt_server.model.events import Notice
-from plycourt_server.processes.sandbox.bubblewrap import require_sandbox
 from plycourt_server.referee.background import BackgroundReferee
 from plycourt_server.referee.referee import Referee
 from plycourt_server.referee.runner import Aids
@@ -46,11 +42,6 @@ class Setup:
     def players(self) -> tuple[Entrant, Entrant]:
         return self.fixture.first, self.fixture.second
 
-    def sandboxed(self, notify: Notify) -> "Setup":
-        require_sandbox()
-        x, o, adviser = (confine(e, (), notify) for e in (*self.players, self.adviser))
-        return Setup(structs.replace(self.fixture, first=x, second=o), adviser, self.seed)
-
 
 def set_up(
     game: Game,
@@ -60,13 +51,12 @@ def set_up(
     adviser: str | None = None,
     limits: Limits | None = None,
     seed: int | None = None,
+    entry: EntryOptions = NO_OPTIONS,
 ) -> Setup:
     """Who plays and who advises. `limits` are the opponent's. Raises `InputError`."""
     two_people = (against or "").strip().lower() in ANOTHER_PERSON
-    players = {
-        side: _person(side),
-        other(side): _person(other(side)) if two_people else _agent(against, game, limits),
-    }
+    opponent = _person(other(side)) if two_people else _agent(against, game, limits, entry)
+    players = {side: _person(side), other(side): opponent}
     check_field((*players.values(),))
     seed = randbits(32) if seed is None else seed
     fixture = Fixture(
@@ -79,7 +69,9 @@ def set_up(
         seeds=seeds_for(seed, 1),
     )
     hint_limits = None if whole_game_depth(game) else Limits(move_time=HINT_SECONDS)
-    return Setup(fixture, _agent(adviser, game, hint_limits), seed)
+    return Setup(
+        fixture, _agent(adviser, game, hint_limits, entry if adviser else NO_OPTIONS), seed
+    )
 
 
 def whole_game_depth(game: Game) -> int | None:
@@ -91,12 +83,12 @@ def _person(side: Side) -> Entrant:
     return Entrant(name=f"Player {SIDES.index(side) + 1}", limits=Limits(watchdog=LONGEST))
 
 
-def _agent(text: str | None, game: Game, limits: Limits | None) -> Entrant:
+def _agent(text: str | None, game: Game, limits: Limits | None, entry: EntryOptions) -> Entrant:
     """On a small board it searches to the end, and by default spends no time on compiling."""
     limits = (limits or Limits()).over(FRIENDLY)
     if depth := whole_game_depth(game):
         text, limits = text or "alpha-beta,compiled=false,name=alpha-beta", limits.or_depth(depth)
-    entrant = enter(text or "alpha-beta", game, limits)
+    entrant = enter(text or "alpha-beta", game, limits, entry)
     if entrant.is_remote:
         raise InputError(f"{text} is a seat of a tournament; to play over a network, use serve")
     return entrant

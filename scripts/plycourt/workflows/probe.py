@@ -7,14 +7,16 @@ import os
 import sys
 from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_type_hints
 
 import msgspec
 
-from plycourt_agents.specs import parse_agent, working_folder
+from plycourt_agents.kinds import launched_spec
 from plycourt_protocol.games import parse_game, source_of
 from plycourt_protocol.games.interface import Game
 from plycourt_server.model.entrant import PYTHON, Entrant
+from plycourt_server.processes.commands import describe
 
 if TYPE_CHECKING:
     from plycourt_server.referee.referee import Referee
@@ -29,7 +31,7 @@ async def probe(
 ) -> Any:
     """What `function(spec, game, *arguments)` returns; None if it failed or took too long."""
     place = (function.__module__, function.__name__)
-    asked = [game.spec, source_of(game.spec), agent.command[-1], *place, *arguments]
+    asked = [game.spec, source_of(game.spec), describe(agent), *place, *arguments]
     command = (PYTHON, "-P", "-m", __name__, msgspec.json.encode(asked).decode())
     output = await referee.pool.run_aside(agent, command, PATIENCE_SECONDS)
     answer = output.rpartition(_ANSWER)[2].partition("\n")[0]
@@ -42,8 +44,9 @@ async def probe(
 def _answer(
     rules: str, source: str | None, agent: str, module: str, function: str, *arguments: Any
 ) -> None:
-    spec = parse_agent(agent, game := parse_game(rules, source))
-    os.chdir(working_folder(spec))
+    game = parse_game(rules, source)
+    spec = launched_spec(msgspec.json.decode(agent), Path.cwd())
+    os.chdir(spec.working_folder)
     answer = getattr(import_module(module), function)(spec, game, *arguments)
     print(_ANSWER + msgspec.json.encode(answer).decode(), file=sys.__stdout__, flush=True)
     os._exit(0)  # the file may have left threads running, or print as it exits

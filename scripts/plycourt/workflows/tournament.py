@@ -1,11 +1,12 @@
 """Checking a tournament's settings, all of them, before any game starts."""
 
 import re
+import secrets
 from collections.abc import Sequence
 from pathlib import Path
 
 from plycourt.files import read_text
-from plycourt.workflows.entrants import Notify, check_field, enter_all
+from plycourt.workflows.entrants import NO_OPTIONS, EntryOptions, Lineup, enter_all
 from plycourt.workflows.games import open_game
 from plycourt_agents.specs import default_agents
 from plycourt_protocol.errors import InputError, unknown
@@ -18,43 +19,58 @@ from plycourt_server.tournament.openings import Opening, choose_openings, read_o
 
 FORMATS = ("round-robin", "gauntlet", "swiss")
 USUAL_OPENINGS = 4
-USUAL_SEED = 1
+DEFAULT_SEED = 1
+MAX_SEED = 2**53  # which JSON still holds exactly
 MOST_ROUNDS = 1_000_000
 
 
 def configure(
     agents: Sequence[str] = (),
     *,
-    notify: Notify,
+    entry: EntryOptions = NO_OPTIONS,
     game: str = "connect4",
     limits: Limits = Limits(),  # noqa: B008
     openings: int | str | Path = USUAL_OPENINGS,
     rounds: int | None = None,
-    seed: int = USUAL_SEED,
+    seed: int | None = None,
     format: str | None = None,
     staff: Sequence[str] = (),
 ) -> RunConfig:
     """Raises `InputError`. `openings` is a number, or a file of them."""
     rules = open_game(game)
-    opponents = enter_all(staff, rules, limits, notify)
-    field = enter_all(agents or default_agents(rules), rules, limits, notify, beside=opponents)
-    check_field(entrants := field + opponents)
+    lineup = enter_all(agents or default_agents(rules), rules, limits, entry, staff=staff)
+    entrants = lineup.players + lineup.staff
     if len(entrants) < 2:
         raise InputError("a tournament needs two agents or more; add one, such as random")
-    plan = _plan(format or ("gauntlet" if staff else "round-robin"), opponents)
+    plan = _plan(format or ("gauntlet" if staff else "round-robin"), lineup.staff)
+    seed = choose_seed(seed, lineup)
     return RunConfig(
         game=rules.spec,
         entrants=entrants,
         plan=plan,
-        openings=find_openings(rules, openings, check_seed(seed)),
+        openings=find_openings(rules, openings, seed),
         rounds=_rounds(rounds, plan, len(entrants)),
         seed=seed,
         limits=limits,
+        sandbox=lineup.sandbox,
+        shared=lineup.shared,
     )
 
 
+def choose_seed(given: int | None, lineup: Lineup) -> int:
+    """The seed of a run: the one that the user has given, or else the default for its agents."""
+    if given is not None:
+        return check_seed(given)
+    return secret_seed() if lineup.is_class else DEFAULT_SEED
+
+
+def secret_seed() -> int:
+    """A seed that no student can know, or a bot could be a table of the games that it will meet."""
+    return secrets.randbelow(MAX_SEED)
+
+
 def check_seed(seed: int) -> int:
-    if not 0 <= seed < 2**53:
+    if not 0 <= seed < MAX_SEED:
         raise InputError(f"--seed: {seed} is not a whole number from 0 to 2^53")
     return seed
 

@@ -8,9 +8,11 @@ from pathlib import Path
 from msgspec import structs
 
 from plycourt.workflows.compare import USUAL_TEST, fresh_openings
-from plycourt.workflows.entrants import Notify, enter_all
+from plycourt.workflows.entrants import EntryOptions, enter_fields
+from plycourt.workflows.submissions.field import open_field
+from plycourt.workflows.tournament import choose_seed
 from plycourt_agents.kinds.kind import AgentSpec
-from plycourt_agents.specs import check_settings, find_parameter, parse_agent
+from plycourt_agents.specs import check_settings, find_parameter
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import Limits
@@ -33,17 +35,18 @@ def configure_tuning(
     *,
     max_games: int,
     openings: int | str | Path | None,
-    seed: int,
-    notify: Notify,
+    seed: int | None,
+    entry: EntryOptions,
 ) -> RunConfig:
     """Raises `InputError`."""
     if not FEWEST_GAMES <= max_games <= MOST_GAMES:
         raise InputError(f"--max-games: {max_games} is not from {FEWEST_GAMES} to {MOST_GAMES:,}")
-    ranges = _read_ranges(vary, parse_agent(agent, game), game)
-    entrants = enter_all([agent], game, limits, notify)
-    if len(entrants) != 1:
-        raise InputError(f"tune takes one agent, and {agent} holds {len(entrants)}")
-    pairs = max_games // 2
+    with open_field(agent, game, entry.share) as field:
+        if len(field.submissions) != 1:
+            raise InputError(f"tune takes one agent, and {agent} holds {len(field.submissions)}")
+        ranges = _read_ranges(vary, field.submissions[0].spec, game)
+        lineup = enter_fields([field], game, limits, entry)
+    pairs, seed = max_games // 2, choose_seed(seed, lineup)
     lines = fresh_openings(game, openings, min(pairs, MOST_OPENINGS), seed)[:pairs]
     if len(lines) < 2:
         raise InputError("tune needs two openings or more, so as to keep some for its test")
@@ -60,9 +63,15 @@ def configure_tuning(
         reach=USUAL_REACH,
         pace=USUAL_PACE,
     )
-    entrant = structs.replace(entrants[0], students=())
     return RunConfig(
-        game=game.spec, entrants=(entrant,), plan=plan, openings=lines, seed=seed, limits=limits
+        game=game.spec,
+        entrants=(structs.replace(lineup.players[0], students=()),),
+        plan=plan,
+        openings=lines,
+        seed=seed,
+        limits=limits,
+        sandbox=lineup.sandbox,
+        shared=lineup.shared,
     )
 
 

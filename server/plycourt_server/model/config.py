@@ -5,6 +5,9 @@ from msgspec import Struct, field
 from plycourt_protocol.limits import Limits
 from plycourt_server.model.entrant import Entrant
 
+MAX_ENTRANTS = 1000
+"""In one run. A league counts its students and their versions apart."""
+
 
 class _Plan(Struct, frozen=True, tag_field="format"):
     pass
@@ -138,6 +141,8 @@ class RunConfig(Struct, frozen=True, kw_only=True):
     """The run's own, for an entrant that is added later."""
     sandbox: bool = False
     """Likewise. Each entrant says whether it is sandboxed itself."""
+    shared: str | None = None
+    """Likewise, the digest of the files that `--share` has named."""
     game_digest: str | None = None
     """Names the version of the game's own file, if it has one, as an entrant's digest does."""
     game_folder: str | None = None
@@ -147,7 +152,13 @@ class RunConfig(Struct, frozen=True, kw_only=True):
     @property
     def digests(self) -> set[str]:
         """Those of every version that the run needs."""
-        return set(filter(None, [self.game_digest, *(entrant.digest for entrant in self.entrants)]))
+        own = {digest for digest in (self.game_digest, self.shared) if digest}
+        return own.union(*(entrant.digests for entrant in self.entrants))
+
+    @property
+    def staff(self) -> tuple[str, ...]:
+        """The names of the organiser's own agents, whom the others are measured against."""
+        return self.plan.staff if isinstance(self.plan, Gauntlet | League) else ()
 
     @property
     def format(self) -> str:

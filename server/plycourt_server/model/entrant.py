@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct, structs
 
+from plycourt_protocol import shell
 from plycourt_protocol.limits import Limits
+from plycourt_protocol.options import SET
 from plycourt_protocol.records import Side
 
 PYTHON = "{python}"
@@ -16,6 +18,9 @@ SANDBOX_MEMORY = 10**9
 """For a sandboxed entrant that has no memory limit."""
 
 Platform = Literal["canvas", "moodle", "gradescope", "classroom"]
+
+Options = tuple[tuple[str, str], ...]
+"""Names, each with its value as the user wrote it."""
 
 
 class Student(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -31,92 +36,159 @@ class Student(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """When, in ISO 8601."""
 
 
+class BuiltIn(Struct, frozen=True, omit_defaults=True, tag="built-in"):
+    """One of Plycourt's own agents. If its entrant has files, the main one is its strategy file."""
+
+    kind: str
+    evaluator: str | None = None
+    """The name of a built-in evaluator."""
+    options: Options = ()
+
+
+class PythonBot(Struct, frozen=True, omit_defaults=True, tag="python"):
+    """A user's Python file, which Plycourt's client loads and plays."""
+
+    options: Options = ()
+    """Any of `python`, `interface` and `player`."""
+
+    @property
+    def interpreter(self) -> str | None:
+        """The path of the Python that it runs in, if that is not the referee's."""
+        return dict(self.options).get("python")
+
+
+class Program(Struct, frozen=True, omit_defaults=True, tag="program"):
+    """A user's own command, in any language."""
+
+    command: tuple[str, ...]
+    protocol: Literal["websocket", "stdio", "gtp"] = "websocket"
+
+
+class RemoteSeat(Struct, frozen=True, tag="remote"):
+    """A place for a player who connects by invitation."""
+
+
+Agent = BuiltIn | PythonBot | Program | RemoteSeat
+
+
+class Files(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The user's files that make up an entrant. In a sandbox, they are all that it is given."""
+
+    folder: str | None = None
+    """The user's folder that it entered from."""
+    names: tuple[str, ...] = ()
+    """Relative to `folder`, the main one first."""
+    digest: str | None = None
+    """Names the version of these files that was captured when it entered."""
+    shared: str | None = None
+    """Likewise for the files that `--share` has given it, which lie beside its main one."""
+    is_folder: bool = False
+    """Whether it entered as a whole folder, as opposed to one file and what that file needs."""
+    download: str | None = None
+    """The archive or folder that it was unpacked from. Then `folder` is only its place there."""
+    private: bool = False
+    """Whether it runs wholly from its copy, and leaves `folder` alone."""
+
+
 class Entrant(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One version of an agent, under a name and limits.
 
     It is all that the server knows of an agent, and plain data, so that it can be stored for
-    `resume` and sent to another machine.
+    `resume` and sent to another machine. Its command line is worked out when it is launched.
     """
 
     name: str
     limits: Limits
+    agent: Agent = RemoteSeat()
+    files: Files = Files()
+    parameters: Options = ()
+    """The values that `set.NAME=VALUE` has given."""
+    settings: Options = ()
+    """Values for its parameters that `tune` has chosen for one game. They need no new process."""
+    trusted: bool = True
+    """Whether its code is the user's own. In a sandbox, other code sees none of our searches."""
+    sandboxed: bool = False
     spec: str = ""
     """How the user wrote it; only ever shown."""
-    command: tuple[str, ...] = ()
-    """What starts it. Empty for a remote seat, whose player connects by invitation."""
-    bridge: tuple[str, ...] = ()
-    """Goes before the command of a program that speaks no websocket, and is not metered."""
-    folder: str | None = None
-    """The user's folder that it entered from."""
-    files: tuple[str, ...] = ()
-    """The user's files that make it up, relative to `folder`, the main one first."""
-    digest: str | None = None
-    """Names the version of those files that was captured when it entered."""
-    private: bool = False
-    """Whether it runs wholly from its copy, and leaves `folder` alone."""
-    sandboxed: bool = False
-    python: str | None = None
-    """The interpreter of its own that it hands over to, which a sandbox must show."""
     problem: str | None = None
     """Why it cannot play, if that was plain when it entered. It forfeits with these words."""
     students: tuple[Student, ...] = ()
     """Who handed it in: several, for a team."""
-    download: str | None = None
-    """The archive or folder that it was unpacked from. Then `folder` is only its place there."""
-    settings: tuple[tuple[str, str], ...] = ()
-    """Values for its parameters that `tune` has chosen for one game. They need no new process."""
 
     @property
     def is_remote(self) -> bool:
-        return not self.command
+        return isinstance(self.agent, RemoteSeat)
 
     @property
-    def is_folder(self) -> bool:
-        """Whether it entered as a whole folder, as opposed to a file and what that needs."""
-        return self.command[:1] == (PYTHON,) and self.command[-1].partition(",")[0] == "."
-
-    @property
-    def options(self) -> str:
-        """What follows a user's file or folder in its command, like `,python=/env/bin/python`."""
-        head = "." if self.is_folder else f"./{self.files[0]}" if self.files else None
-        return self.command[-1].partition(head)[2] if head and not self.is_program else ""
+    def is_program(self) -> bool:
+        return isinstance(self.agent, Program)
 
     @property
     def is_bridged(self) -> bool:
         """Whether it is a program that speaks no websocket, and so plays through a bridge."""
-        return bool(self.bridge)
-
-    @property
-    def main_file(self) -> Path | None:
-        """Where the main one of its user's files was when it entered."""
-        return Path(self.folder or "", self.files[0]) if self.files else None
-
-    @property
-    def digests(self) -> set[str]:
-        """Those of every version that it needs in order to play."""
-        return {self.digest} if self.digest else set()
-
-    def from_its_copy(self) -> "Entrant":
-        """The same entrant, for a machine that does not have its user's folder."""
-        return structs.replace(self, private=True)
+        return isinstance(self.agent, Program) and self.agent.protocol != "websocket"
 
     @property
     def is_ours(self) -> bool:
         """Whether it plays through our own client, on this machine."""
-        return not (self.is_remote or self.is_program)
+        return isinstance(self.agent, BuiltIn | PythonBot)
 
     @property
     def has_user_code(self) -> bool:
-        return bool(self.files or self.problem) or self.is_program
+        return isinstance(self.agent, PythonBot | Program) or bool(self.files.names)
+
+    @property
+    def is_hand_in(self) -> bool:
+        """Whether it came from a class's folder, a zip file or an upload."""
+        return bool(self.students or self.files.download)
+
+    @property
+    def main_file(self) -> Path | None:
+        """Where the main one of its user's files was when it entered."""
+        return Path(self.files.folder or "", self.files.names[0]) if self.files.names else None
+
+    @property
+    def digest(self) -> str | None:
+        """Names the version of its own files."""
+        return self.files.digest
+
+    @property
+    def digests(self) -> set[str]:
+        """Those of every version that it needs in order to play."""
+        return {digest for digest in (self.files.digest, self.files.shared) if digest}
 
     @property
     def memory_limit(self) -> int | None:
         return self.limits.memory or (SANDBOX_MEMORY if self.sandboxed else None)
 
+    def with_files(self, **changes: object) -> "Entrant":
+        """The same entrant, with these fields of its `files` changed."""
+        return structs.replace(self, files=structs.replace(self.files, **changes))
+
+    def from_its_copy(self) -> "Entrant":
+        """The same entrant, for where its user's folder is not there or must be left alone."""
+        return self.with_files(private=True)
+
+    def written_with(self, path: str) -> str:
+        """The spec that a user would write for it, if its file or folder were at `path`."""
+        match self.agent:
+            case BuiltIn(kind, evaluator):
+                evaluator = path if self.files.names else evaluator
+                head = f"{kind}+{evaluator}" if evaluator else kind
+            case PythonBot():
+                head = path
+            case Program(command, protocol):
+                head = f"{'cmd' if protocol == 'websocket' else protocol}:{shell.join(command)}"
+            case RemoteSeat():
+                head = f"remote:{self.name}"
+        return head + self.written_options
+
     @property
-    def is_program(self) -> bool:
-        """Whether it is a user's own command, as opposed to our client with a user's file."""
-        return bool(self.command) and self.command[0] != PYTHON
+    def written_options(self) -> str:
+        """Its options and parameters as they follow it in a spec, like `,order=left,set.N=3`."""
+        options = self.agent.options if isinstance(self.agent, BuiltIn | PythonBot) else ()
+        parameters = ((SET + name, value) for name, value in self.parameters)
+        return "".join(f",{name}={value}" for name, value in (*options, *parameters))
 
 
 class GameKey(NamedTuple):

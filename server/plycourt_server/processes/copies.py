@@ -12,6 +12,7 @@ A sandbox is filled from the copy, and so never sees the user's folder.
 import os
 import shutil
 import tempfile
+from collections.abc import Hashable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,10 +21,14 @@ import trio
 from plycourt_protocol import shell
 from plycourt_protocol.errors import HostError
 from plycourt_server import system
-from plycourt_server.model.entrant import Entrant
+from plycourt_server.model.entrant import Entrant, Files, PythonBot
 from plycourt_server.processes import versions
+from plycourt_server.processes.commands import bridge_of, command_of, modules_for
 from plycourt_server.processes.sandbox.bubblewrap import OWN_FOLDER, Contents
-from plycourt_server.processes.sandbox.view import installed_program
+from plycourt_server.processes.sandbox.view import OUR_PACKAGES, installed_program
+
+_Version = tuple[str, str | None, str | None]
+"""An entrant's name, and the digests of its own files and of its shared ones."""
 
 
 class Launch(NamedTuple):
@@ -39,7 +44,8 @@ class Launch(NamedTuple):
 
     def of_tool(self, command: tuple[str, ...]) -> "Launch":
         """The launch of one of Plycourt's own tools in the entrant's place, among its files."""
-        return self._replace(command=command)
+        sandbox = self.sandbox and self.sandbox._replace(modules=OUR_PACKAGES)
+        return self._replace(command=command, sandbox=sandbox)
 
 
 class Copies:
@@ -48,39 +54,37 @@ class Copies:
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch
         self._unpacking = trio.Lock()
-        self._folders: dict[tuple[str, str | None], str] = {}
-        self._sandboxed: dict[tuple[object, ...], Launch] = {}
-        self._stamps: dict[tuple[str, str | None], dict[str, object]] = {}
+        self._folders: dict[_Version, str] = {}
+        self._launches: dict[_Version, dict[Hashable, Launch]] = {}
+        self._stamps: dict[_Version, dict[str, object]] = {}
 
     async def launch_for(self, entrant: Entrant) -> Launch:
-        """Raises `HostError` for a program that is no longer the one that entered."""
-        launch = await self._place(entrant)
-        return launch._replace(bridge=entrant.bridge) if entrant.bridge else launch
-
-    def discard(self, entrant: Entrant) -> None:
-        """For one that has no process, and will not play again."""
-        self._sandboxed.pop((entrant.name, entrant.digest, entrant.command), None)
-        if folder := self._folders.pop((entrant.name, entrant.digest), None):
-            shutil.rmtree(folder, ignore_errors=True)
-
-    async def _place(self, entrant: Entrant) -> Launch:
+        """How to start it. Raises `HostError` for a program that has changed since it entered."""
         if entrant.sandboxed:
-            if (key := (entrant.name, entrant.digest, entrant.command)) not in self._sandboxed:
-                self._sandboxed[key] = _in_sandbox(entrant, await self._copy(entrant))
-            return self._sandboxed[key]
+            launches = self._launches.setdefault(_version_of(entrant), {})
+            if (key := (entrant.agent, entrant.parameters, entrant.trusted)) not in launches:
+                launches[key] = _in_sandbox(entrant, await self._copy(entrant))
+            return launches[key]
+        command, bridge = command_of(entrant), bridge_of(entrant)
+        if not entrant.has_user_code:
+            return Launch(command, None)
         if not entrant.is_program:
-            if not entrant.files:
-                return Launch(entrant.command, entrant.folder)
             copy = await self._copy(entrant)
-            return Launch(entrant.command, copy, copy, _own_folder(entrant) or copy)
-        launch = Launch(entrant.command, entrant.folder)
-        if entrant.private:
-            launch = Launch(_command_in_copy(entrant), await self._copy(entrant))
+            return Launch(command, copy, copy, _own_folder(entrant.files) or copy)
+        launch = Launch(command, entrant.files.folder, bridge=bridge)
+        if entrant.files.private:
+            launch = Launch(_command_in_copy(entrant), await self._copy(entrant), bridge=bridge)
         self._check_program(entrant, launch)
         return launch
 
+    def discard(self, entrant: Entrant) -> None:
+        """Delete the copy of an entrant that has no process, and will not play again."""
+        self._launches.pop(_version_of(entrant), None)
+        if folder := self._folders.pop(_version_of(entrant), None):
+            shutil.rmtree(folder, ignore_errors=True)
+
     async def _copy(self, entrant: Entrant) -> str:
-        if (key := (entrant.name, entrant.digest)) not in self._folders:
+        if (key := _version_of(entrant)) not in self._folders:
             async with self._unpacking:
                 if key not in self._folders:
                     self._folders[key] = await trio.to_thread.run_sync(self._unpack, entrant)
@@ -89,12 +93,11 @@ class Copies:
     def _unpack(self, entrant: Entrant) -> str:
         try:
             folder = tempfile.mkdtemp(dir=self._scratch)
-            for name, executable, content in versions.files_in(entrant.digest):
-                if content is not None:
-                    path = Path(folder, _place(name))
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    path.write_bytes(content)
-                    path.chmod(0o755 if executable else 0o644)
+            for place, file in _layout(entrant).items():
+                path = Path(folder, place)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(file.content or b"")
+                path.chmod(0o755 if file.executable else 0o644)
             # Root's sandboxes read it as another user. The scratch folder keeps everyone else out.
             for inner, _, _ in os.walk(folder):
                 Path(inner).chmod(0o755)
@@ -106,7 +109,7 @@ class Copies:
 
     def _check_program(self, entrant: Entrant, launch: Launch) -> None:
         """This is done before every game, so it reads no file whose size and time are as before."""
-        key, folder, word = (entrant.name, entrant.digest), launch.folder or ".", launch.command[0]
+        key, folder, word = _version_of(entrant), launch.folder or ".", launch.command[0]
         before = self._stamps.get(key)
         if before and all(_stamp(path) == stamp for path, stamp in before.items()):
             return
@@ -114,7 +117,7 @@ class Copies:
         if program is None or not os.path.isdir(folder):
             missing = f"the program {word}" if os.path.isdir(folder) else f"the folder {folder}"
             raise HostError(f"{entrant.name} cannot be started, as {missing} is not there")
-        own = [] if entrant.private else versions.files_in(entrant.digest)
+        own = [] if entrant.files.private else versions.files_in(entrant.digest)
         code = {os.path.normpath(Path(folder, file.name)): file for file in own if file.is_code}
         changed = [file.name for file in versions.changed_files(entrant) if file in code.values()]
         if before and program not in code and _stamp(program) != before.get(program):
@@ -127,21 +130,47 @@ class Copies:
         self._stamps[key] = {path: _stamp(path) for path in (program, *code)}
 
 
+def _version_of(entrant: Entrant) -> _Version:
+    return entrant.name, entrant.files.digest, entrant.files.shared
+
+
+def _layout(entrant: Entrant) -> dict[Path, versions.File]:
+    """The files of its copy, each by its place there. Shared ones lie beside its main file.
+
+    A file of its own keeps its place, since a student may have changed a starter's helper.
+    """
+    files = entrant.files
+    own = {Path(_place(file.name)): file for file in versions.files_in(files.digest)}
+    home = Path(_place(files.names[0])).parent if files.names else Path()
+    taken = {folder for place in own for folder in place.parents}
+    layout = {}
+    for file in versions.files_in(files.shared):
+        place = home / _place(file.name)
+        if place not in taken and own.keys().isdisjoint(place.parents):
+            layout[place] = file
+    return {place: file for place, file in (layout | own).items() if file.content is not None}
+
+
 def _in_sandbox(entrant: Entrant, copy: str) -> Launch:
+    modules = modules_for(entrant)
     if not entrant.is_program:
-        contents = Contents(copy, (entrant.python,) if entrant.python else ())
-        return Launch(entrant.command, None, OWN_FOLDER, OWN_FOLDER, contents)
+        python = entrant.agent.interpreter if isinstance(entrant.agent, PythonBot) else None
+        contents = Contents(copy, (python,) if python else (), modules=modules)
+        return Launch(command_of(entrant), None, OWN_FOLDER, OWN_FOLDER, contents)
     word, *arguments = _command_in_copy(entrant)
     is_own = word.startswith("./")
     if (program := word if is_own else installed_program(word)) is None:
         raise HostError(f"{entrant.name} cannot be started, as the program {word} is not there")
-    # Like a Python environment, these are installed, and so were not captured.
-    manifests = (Path(name) for name in entrant.files if Path(name).name == "package.json")
+    contents = Contents(copy, () if is_own else (program,), _libraries(entrant.files), modules)
+    return Launch((program, *arguments), None, sandbox=contents, bridge=bridge_of(entrant))
+
+
+def _libraries(files: Files) -> tuple[tuple[str, str], ...]:
+    """Each `node_modules`, with its place in the copy. They are installed, and so not captured."""
+    manifests = (Path(name) for name in files.names if Path(name).name == "package.json")
     places = (manifest.with_name("node_modules") for manifest in manifests)
-    libraries = [(Path(entrant.folder or "", place), _place(str(place))) for place in places]
-    installed = [(str(f), place) for f, place in libraries if f.is_dir() and not f.is_symlink()]
-    contents = Contents(copy, () if is_own else (program,), tuple(installed))
-    return Launch((program, *arguments), None, sandbox=contents)
+    libraries = [(Path(files.folder or "", place), _place(str(place))) for place in places]
+    return tuple((str(f), place) for f, place in libraries if f.is_dir() and not f.is_symlink())
 
 
 def _stamp(path: str) -> object:
@@ -152,14 +181,14 @@ def _stamp(path: str) -> object:
     return status.st_size, status.st_mtime_ns, status.st_mode
 
 
-def _own_folder(entrant: Entrant) -> str | None:
+def _own_folder(files: Files) -> str | None:
     """None if it is not to be used, or if the agent has been moved out of it with its data."""
-    folder = entrant.folder or "."
-    if entrant.private:
+    folder = files.folder or "."
+    if files.private or files.shared:
         return None
-    if os.path.exists(main := os.path.join(folder, entrant.files[0])):
+    if os.path.exists(main := os.path.join(folder, files.names[0])):
         return folder
-    gone = (name for name in entrant.files if not os.path.exists(os.path.join(folder, name)))
+    gone = (name for name in files.names if not os.path.exists(os.path.join(folder, name)))
     data_is_gone = any(not name.lower().endswith(".py") for name in gone)
     return folder if os.path.isdir(Path(main).parent) and not data_is_gone else None
 
@@ -171,8 +200,8 @@ def _place(name: str) -> str:
 
 
 def _command_in_copy(entrant: Entrant) -> tuple[str, ...]:
-    folder, program = entrant.folder or "", entrant.command[0]
-    places = {os.path.normpath(Path(folder, name)): _place(name) for name in entrant.files}
-    if Path(program).is_absolute() and Path(program).as_posix() in entrant.files:
-        del places[os.path.normpath(program)]  # it is installed, like /usr/bin/node
-    return tuple(places.get(os.path.normpath(Path(folder, w)), w) for w in entrant.command)
+    command, folder, names = command_of(entrant), entrant.files.folder or "", entrant.files.names
+    places = {os.path.normpath(Path(folder, name)): _place(name) for name in names}
+    if Path(command[0]).is_absolute() and Path(command[0]).as_posix() in names:
+        del places[os.path.normpath(command[0])]  # it is installed, like /usr/bin/node
+    return tuple(places.get(os.path.normpath(Path(folder, word)), word) for word in command)

@@ -26,7 +26,7 @@ _store.execute("CREATE TABLE files (digest, name, executable, content, PRIMARY K
 
 class File(NamedTuple):
     name: str
-    """As in `Entrant.files`."""
+    """As in `Files.names`."""
     executable: int
     content: bytes | None
     """None if it could not be read."""
@@ -40,27 +40,34 @@ class File(NamedTuple):
 
 def capture(folder: str | None, names: Sequence[str]) -> str | None:
     """Keep these files as they are now. Returns their digest, or None if there are none."""
-    return _keep_new([_read(folder, name) for name in names])
+    return keep_new([read_file(Path(folder or "", name), name) for name in names])
 
 
 def keep_text(name: str, text: str) -> str | None:
     """The same for one file that has been read already."""
-    return _keep_new([File(name, 0, text.encode())])
+    return keep_new([File(name, 0, text.encode())])
 
 
 def part_of(digest: str | None, names: Sequence[str]) -> str | None:
     """The same for some of a version's files."""
-    return _keep_new([file for file in files_in(digest) if file.name in names])
+    return keep_new([file for file in files_in(digest) if file.name in names])
 
 
-def _keep_new(files: Sequence[File]) -> str | None:
+def keep_new(files: Sequence[File]) -> str | None:
+    """The same for files that have been read already."""
     if not files:
         return None
-    files, whole = sorted(files, key=lambda file: file.name), hashlib.sha256()
-    for name, _, content in files:
+    digest = digest_of(files)
+    keep(digest, sorted(files, key=lambda file: file.name))
+    return digest
+
+
+def digest_of(files: Iterable[File]) -> str:
+    """The name of the version that is made of these files. Never change its values."""
+    whole = hashlib.sha256()
+    for name, _, content in sorted(files, key=lambda file: file.name):
         whole.update(name.encode(errors="replace") + b"\0")
         whole.update(b"missing" if content is None else hashlib.sha256(content).digest())
-    keep(whole.hexdigest(), files)
     return whole.hexdigest()
 
 
@@ -78,6 +85,11 @@ def files_in(digest: str | None) -> list[File]:
     return [File(*row) for row in rows]
 
 
+def names_in(digest: str | None) -> set[str]:
+    """The names of a version's files, without reading the files."""
+    return {name for (name,) in _execute("SELECT name FROM files WHERE digest = ?", digest)}
+
+
 def forget(digest: str | None) -> None:
     _execute("DELETE FROM files WHERE digest = ?", digest)
 
@@ -88,12 +100,13 @@ def forget_all() -> None:
 
 def changed_files(entrant: Entrant) -> list[File]:
     """Those that are now different in its own folder, or gone from it."""
-    files = [] if entrant.download else files_in(entrant.digest)
-    return [file for file in files if _read(entrant.folder, file.name).content != file.content]
+    files = [] if entrant.files.download else files_in(entrant.digest)
+    folder = Path(entrant.files.folder or "")
+    return [f for f in files if read_file(folder / f.name, f.name).content != f.content]
 
 
-def _read(folder: str | None, name: str) -> File:
-    path = Path(folder or "", name)
+def read_file(path: Path, name: str) -> File:
+    """The file at `path` as it is now, to be known as `name` in a version."""
     try:
         # Not os.access, by which every file on Windows is executable, and so would be code.
         return File(name, int(bool(path.stat().st_mode & 0o111)), path.read_bytes())

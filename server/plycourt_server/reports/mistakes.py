@@ -35,7 +35,7 @@ class GradedMistake(NamedTuple):
         words += ["--game", game.spec] * (game.spec != "connect4")
         words += ["--moves", format_moves(game, self.moves_before)] * (self.grade.ply > 1)
         for entrant in config.entrants if config else ():
-            if entrant.name == self.agent and not (entrant.is_remote or entrant.download):
+            if entrant.name == self.agent and not (entrant.is_remote or entrant.files.download):
                 return shell.join([*words, *_asking(entrant)])
         return shell.join([*words, "--agent", "solver"])
 
@@ -72,11 +72,8 @@ def _asking(entrant: Entrant) -> Iterator[str]:
 
 def _spec_of(entrant: Entrant) -> str:
     """From the working folder. What the user wrote may have been a whole class."""
-    if entrant.is_program:
-        return entrant.spec
-    text, folder = entrant.command[-1], Path(entrant.folder or ".")
-    if not entrant.files:
-        return text
-    path = folder if entrant.is_folder else folder / entrant.files[0]
-    shown = os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
-    return text.replace("." if entrant.is_folder else f"./{entrant.files[0]}", shown, 1)
+    path = Path(entrant.files.folder or ".") if entrant.files.is_folder else entrant.main_file
+    if path is None:
+        return entrant.written_with("")
+    is_near = path.is_relative_to(Path.cwd())
+    return entrant.written_with(os.path.relpath(path) if is_near else str(path))

@@ -67,7 +67,7 @@ def advice(tuning: TuningSchedule) -> list[Block]:
             Paragraph("To play with the tuned values:"),
             Verbatim(shell.quote(tuned_spec(tuning))),
         ]
-        if tuning.config.entrants[0].files:
+        if tuning.config.entrants[0].main_file:
             blocks += [Paragraph("Or paste them into the file:"), Verbatim("\n".join(lines))]
     return blocks
 

@@ -30,6 +30,7 @@ from plycourt_server.store.results import (
     SCHEMA,
     About,
     Results,
+    save_config,
     save_versions,
     to_json,
 )
@@ -102,8 +103,8 @@ def _write_start(path: Path, config: RunConfig) -> None:
             f"PRAGMA journal_mode = MEMORY; PRAGMA application_id = {APPLICATION_ID};"
             f"PRAGMA user_version = {FORMAT_VERSION}; BEGIN; {SCHEMA}"
         )
-        rows = [("config", to_json(config)), ("about", to_json(about))]
-        db.executemany("INSERT INTO run VALUES (?, ?)", rows)
+        db.execute("INSERT INTO run VALUES ('about', ?)", [to_json(about)])
+        save_config(db, config, signed=True)
         save_versions(db, config)
 
 

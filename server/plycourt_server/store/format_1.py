@@ -43,23 +43,20 @@ ALTER TABLE logs ADD COLUMN frames TEXT;
 {schema}
 INSERT INTO games SELECT * FROM new_games; DROP TABLE new_games;
 INSERT INTO notices SELECT * FROM new_notices; DROP TABLE new_notices;
-PRAGMA user_version = 2;
 """
 
 
-def view_as_format_2(db: sqlite3.Connection, config: RunConfig) -> RunConfig:
-    """Nothing is written to the file. Returns its configuration as format 2 would have it."""
+def view_as_present(db: sqlite3.Connection, config: RunConfig) -> RunConfig:
+    """Nothing is written to the file. Returns its configuration as the present format has it."""
     views = _VIEWS.format(pairs_a_round=_pairs_a_round(config), sides="XO" * MAX_DEPTH)
     for statement in views.split(";"):  # executescript would end a reader's transaction
         db.execute(statement)
     return structs.replace(config, limits=_limits(config), format_1_entrants=len(config.entrants))
 
 
-def upgrade(db: sqlite3.Connection, schema: str, config: str) -> None:
-    """In one transaction, on a connection that has the views."""
-    with db:
-        db.executescript(_UPGRADE.format(schema=schema))
-        db.execute("UPDATE run SET value = ? WHERE key = 'config'", [config])
+def begin_upgrade(db: sqlite3.Connection, schema: str) -> None:
+    """Make the present tables, on a connection that has the views. The caller commits."""
+    db.executescript(_UPGRADE.format(schema=schema))
 
 
 def _pairs_a_round(config: RunConfig) -> int:

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from importlib.resources import files
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
 
 import msgspec
@@ -15,12 +15,12 @@ from plycourt_server.model.config import RunConfig
 from plycourt_server.model.events import Notice
 from plycourt_server.model.machine import Machine
 from plycourt_server.processes import versions
-from plycourt_server.store import format_1
+from plycourt_server.store import format_1, format_2, signatures
 from plycourt_server.store.database import Database, explained
 
 T = TypeVar("T")
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SCHEMA = files(__package__).joinpath("schema.sql").read_text()
 
 _COLUMNS = (
@@ -51,6 +51,15 @@ def to_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
+def save_config(db: sqlite3.Connection, config: RunConfig, *, signed: bool) -> None:
+    """Make the file hold `config`, with this account's signature or with none."""
+    text = to_json(config)
+    db.execute("INSERT OR REPLACE INTO run VALUES ('config', ?)", [text])
+    db.execute("DELETE FROM run WHERE key = 'signature'")
+    if signed and (signature := signatures.sign(text)):
+        db.execute("INSERT INTO run VALUES ('signature', ?)", [signature])
+
+
 def save_versions(db: sqlite3.Connection, config: RunConfig) -> None:
     """Make the file hold the versions that `config` names, and no others."""
     held = {digest for (digest,) in db.execute("SELECT DISTINCT digest FROM files")}
@@ -68,12 +77,19 @@ class Results:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.config = self._setting("config", RunConfig)
-        self.about = self._setting("about", About)
-        self._is_format_1 = self._rows("PRAGMA user_version") == [(1,)]
-        if self._is_format_1:
-            with explained(self.path):
-                self.config = format_1.view_as_format_2(self._db, self.config)
+        with explained(self.path):
+            ((self._format,),) = self._rows("PRAGMA user_version")
+            settings = dict(self._rows("SELECT key, value FROM run"))
+            self.config = self._read_config(settings.get("config", ""))
+            self.about = msgspec.json.decode(settings.get("about", ""), type=About)
+        self.is_trusted = signatures.is_own_signature(settings.get("signature"), settings["config"])
+        """Whether this account wrote it, or answers for it. If so, every change is signed."""
+
+    def _read_config(self, text: str) -> RunConfig:
+        if self._format >= FORMAT_VERSION:
+            return msgspec.json.decode(text, type=RunConfig)
+        config = format_2.read_config(text)
+        return format_1.view_as_present(self._db, config) if self._format == 1 else config
 
     @property
     def path(self) -> Path:
@@ -134,6 +150,14 @@ class Results:
     def notices(self) -> list[str]:
         return [text for (text,) in self._rows("SELECT text FROM notices ORDER BY id")]
 
+    def typed_notices(self) -> list[Notice]:
+        """The same as `notices`, each with its kind and its agent."""
+        rows = self._rows("SELECT kind, text, agent FROM notices ORDER BY id")
+        return [
+            Notice(kind, text.removeprefix(f"{agent}: ") if agent else text, agent)
+            for kind, text, agent in rows
+        ]
+
     def met_an_error_in_the_rules(self) -> bool:
         return bool(self._rows("SELECT 1 FROM notices WHERE kind = 'rules'"))
 
@@ -176,7 +200,7 @@ class Results:
         for _ in self.games() if config != self.config or forget or notices else ():
             pass  # a damaged file is refused before it is changed
         with self._writing():
-            self._set("config", config)
+            save_config(self._db, config, signed=self.is_trusted)
             save_versions(self._db, config)
             for name in forget:
                 self._db.execute("DELETE FROM games WHERE ? IN (first, second)", [name])
@@ -187,7 +211,7 @@ class Results:
     def amend(self, config: RunConfig) -> None:
         """Replace the configuration alone, so surely that even a power cut would not undo it."""
         with self._writing(synced=True):
-            self._set("config", config)
+            save_config(self._db, config, signed=self.is_trusted)
             save_versions(self._db, config)
         self.config = config
 
@@ -203,7 +227,10 @@ class Results:
     def load_versions(self, digests: Iterable[str | None] | None = None) -> None:
         """Make entrants' files, as they entered, available to this process: these, or all."""
         for digest in filter(None, self.config.digests if digests is None else digests):
-            versions.keep(digest, self.files(digest))
+            files = self.files(digest)
+            with explained(self.path):
+                _check_version(digest, files)
+            versions.keep(digest, files)
 
     def files(self, digest: str | None) -> list[versions.File]:
         query = "SELECT name, executable, content FROM files WHERE digest = ?"
@@ -216,11 +243,6 @@ class Results:
         rows = [(str(notice), notice.agent, notice.kind) for notice in notices]
         self._db.executemany("INSERT OR IGNORE INTO notices VALUES (?,?,?,NULL)", rows)
 
-    def _setting(self, key: str, kind: type[T]) -> T:
-        with explained(self.path):
-            ((value,),) = self._rows("SELECT value FROM run WHERE key = ?", [key])
-            return msgspec.json.decode(value, type=kind)
-
     def _set(self, key: str, value: object) -> None:
         self._db.execute("INSERT OR REPLACE INTO run VALUES (?, ?)", [key, to_json(value)])
 
@@ -228,15 +250,31 @@ class Results:
         with explained(self.path):
             return self._db.execute(query, values).fetchall()
 
+    def _upgrade(self) -> None:
+        """Bring the file to the present format, in one transaction."""
+        with self._db:
+            if self._format == 1:
+                format_1.begin_upgrade(self._db, SCHEMA)
+            save_config(self._db, self.config, signed=self.is_trusted)
+            self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        self._format = FORMAT_VERSION
+
     @contextmanager
     def _writing(self, *, synced: bool = False) -> Iterator[None]:
         with explained(self.path, writing=True):
-            if self._is_format_1:
-                format_1.upgrade(self._db, SCHEMA, to_json(self.config))
-                self._is_format_1 = False
+            if self._format < FORMAT_VERSION:
+                self._upgrade()
             self._database.prepare_to_write(synced=synced)
             with self._db:
                 yield
+
+
+def _check_version(digest: str, files: Sequence[versions.File]) -> None:
+    """Raises `ValueError` unless these are the files that entered, and each stays in its folder."""
+    if any(".." in PureWindowsPath(file.name).parts for file in files):
+        raise ValueError("a bot has a file outside its folder")
+    if files and versions.digest_of(files) != digest:
+        raise ValueError(f"{files[0].name} or a file beside it is not as it entered")
 
 
 def _game_row(r: GameResult) -> tuple[object, ...]:

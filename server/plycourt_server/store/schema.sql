@@ -1,4 +1,4 @@
--- Format 2. docs/results.md describes it; every later release must open it.
+-- Format 3. docs/results.md describes it; every later release must open it.
 -- format_1.py runs this over the tables that it keeps, hence IF NOT EXISTS.
 
 CREATE TABLE IF NOT EXISTS run (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;

@@ -18,15 +18,19 @@ from plycourt.workflows.check.playing import (
     check_time_keeping,
 )
 from plycourt.workflows.check.suite import Case
-from plycourt.workflows.entrants import Notify, enter_submission
-from plycourt.workflows.sandboxing import confine, wants_sandbox
+from plycourt.workflows.entrants import EntryOptions, enter_fields
 from plycourt.workflows.submissions.field import Field, Submission, open_field
-from plycourt_agents.adapters.interfaces import QUEUE_GAME, home_game, interface_of, is_evaluator
+from plycourt_agents.adapters.interfaces import (
+    QUEUE_GAME,
+    home_game,
+    interface_of,
+    is_evaluator,
+)
 from plycourt_agents.adapters.sources import definitions, parse
 from plycourt_agents.adapters.user_files import explain_failure
 from plycourt_agents.evaluators.user import PARAMETERS
 from plycourt_agents.kinds.kind import AgentSpec
-from plycourt_agents.specs import BOT, load_player, parse_agent, working_folder
+from plycourt_agents.specs import BOT, REMOTE, load_player, parse_agent
 from plycourt_protocol.errors import InputError, PlycourtError
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.interface import Game
@@ -54,12 +58,14 @@ def likely_game(text: str) -> Game:
 
 
 @contextmanager
-def candidates(text: str, game: Game) -> Iterator[Field]:
+def candidates(text: str, game: Game, shared: Sequence[Path]) -> Iterator[Field]:
     """An evaluator's file alone is checked with alpha-beta."""
-    with open_field(text, game) as field:
+    with open_field(text, game, shared) as field:
         spec, _, download, _ = field.submissions[0]
+        if spec.kind == REMOTE:
+            raise InputError(f"{text} is a seat of a tournament, and cannot be checked from here")
         if not (field.name or download) and spec.kind == BOT and is_evaluator(spec.files[0]):
-            field = Field([Submission(parse_agent(f"alpha-beta+{text.strip()}", game))])
+            field = Field(text, [Submission(parse_agent(f"alpha-beta+{text.strip()}", game))])
         yield field
 
 
@@ -74,17 +80,16 @@ class Exam:
     suite: Sequence[Case] = ()
     """Or those of an author's suite."""
 
-    def enter(self, field: Field, sandbox: bool | None, notify: Notify) -> list[Entrant]:
+    def enter(self, field: Field, options: EntryOptions) -> Sequence[Entrant]:
         """Raises `HostError` if they are to be sandboxed, and cannot be."""
-        entrants = [
-            enter_submission(s, s.spec.name, self.game, self.limits) for s in field.submissions
-        ]
-        if not wants_sandbox(entrants, sandbox, notify):
-            return entrants
-        if self.in_process:
+        lineup = enter_fields([field], self.game, self.limits, options)
+        if self.in_process and lineup.sandbox:
             raise InputError("--in-process runs the code outside any sandbox; add --no-sandbox")
-        require_sandbox()
-        return [confine(entrant, entrants, notify) for entrant in entrants]
+        if self.in_process and lineup.shared:
+            raise InputError("--in-process runs a bot in its own folder; drop it, or --share")
+        if lineup.sandbox:
+            require_sandbox()
+        return lineup.players
 
     def sit(
         self, spec: AgentSpec, entrant: Entrant, show: Callable[[Finding], None]
@@ -139,7 +144,7 @@ class Exam:
         try:
             if spec.problem:
                 raise InputError(spec.problem)
-            with chdir(working_folder(spec)):
+            with chdir(spec.working_folder):
                 examine(InProcess(load_player(spec, self.game), self.game))
         except PlycourtError as error:
             trace, line = explain_failure(error, folder)

@@ -11,9 +11,10 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from msgspec import structs
 
 from plycourt.files import write_new
-from plycourt.workflows.entrants import entrant_for
+from plycourt.workflows.entrants import EntryOptions, enter_fields
 from plycourt.workflows.export import make_folder
 from plycourt.workflows.submissions.archives import Allowance
+from plycourt.workflows.submissions.field import Field, Submission
 from plycourt.workflows.submissions.unpacking import WRAPPINGS, gather, require_python
 from plycourt_agents.adapters.agent_files import files_of, files_under
 from plycourt_agents.specs import parse_submission
@@ -73,10 +74,10 @@ def enter_upload(config: RunConfig, name: str, content: bytes) -> Entrant:
         spec = parse_submission(folder.rename(Path(scratch, "bot")), "", game)
         if spec.problem:
             raise InputError(spec.problem.replace(scratch, ""))
-        entrant = entrant_for(spec, name, game, config.limits)
-    return structs.replace(
-        entrant, folder=UPLOAD, download=UPLOAD, private=True, sandboxed=config.sandbox
-    )
+        field = Field(name, [Submission(spec, download=Path(UPLOAD), place=Path(UPLOAD))])
+        options, terms = EntryOptions(sandbox=config.sandbox), structs.replace(config, entrants=())
+        (entrant,) = enter_fields([field], game, config.limits, options, run=terms).players
+    return entrant
 
 
 def export_bots(results: Results, folder: Path) -> Iterator[str]:

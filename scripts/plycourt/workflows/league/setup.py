@@ -8,10 +8,10 @@ from pathlib import Path
 from msgspec import structs
 
 from plycourt.workflows.compare import fresh_openings
-from plycourt.workflows.entrants import Notify, enter_all
+from plycourt.workflows.entrants import CLASS_LIMITS, EntryOptions, enter_all
 from plycourt.workflows.games import open_game, with_its_rules
 from plycourt.workflows.league.roster import MOST_STUDENTS
-from plycourt.workflows.sandboxing import confine
+from plycourt.workflows.tournament import secret_seed
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.limits import Limits
@@ -20,14 +20,13 @@ from plycourt_server.model.config import League, Member, RunConfig
 from plycourt_server.model.entrant import Student
 from plycourt_server.referee.seat import new_token
 
-USUAL_LIMITS = Limits(move_time=1.0)
 USUAL_STAFF = ("random",)
 OPENINGS = 500
 VERSIONS_A_DAY, MOST_A_DAY = 5, 1000
 
 
-def new_league(game: str, limits: Limits, openings: str | Path | None, seed: int) -> Register:
-    rules = open_game(game)
+def new_league(game: str, limits: Limits, openings: str | Path | None) -> Register:
+    rules, seed = open_game(game), secret_seed()
     config = RunConfig(
         game=rules.spec,
         entrants=(),
@@ -47,19 +46,20 @@ def require_same_terms(config: RunConfig, game: str | None, limits: Limits) -> N
         raise InputError(f"this league's limits ({config.limits}) cannot change; start a new one")
 
 
-def with_staff(register: Register, agents: Sequence[str], notify: Notify) -> Register:
+def with_staff(register: Register, agents: Sequence[str], entry: EntryOptions) -> Register:
     """Those that it has already are passed over."""
     config, staff = register.config, register.plan.staff
     known = {register.entrant(name).spec for name in staff}
     texts = [text for text in agents or (() if staff else USUAL_STAFF) if text not in known]
-    added = enter_all(texts, parse_game(config.game), config.limits, notify)
+    game, terms = parse_game(config.game), structs.replace(config, entrants=())
+    added = enter_all((), game, config.limits, entry, staff=texts, run=terms).staff
     taken = {*staff, *(member.name for member in register.plan.members)}
     for entrant in added:
         if entrant.is_remote:
             raise InputError(f"--staff {entrant.spec}: a league has no remote seats")
         if entrant.name in taken:
             raise InputError(f"--staff: {entrant.name} is in the league already; add ,name=OTHER")
-    own = (confine(structs.replace(e, private=True, students=()), added, notify) for e in added)
+    own = (structs.replace(entrant.from_its_copy(), students=()) for entrant in added)
     config = structs.replace(config, entrants=(*config.entrants, *own))
     return Register(config).changed(staff=(*staff, *(entrant.name for entrant in added)))
 
@@ -93,15 +93,9 @@ def with_rules(register: Register, deadline: str | None, versions_a_day: int | N
     return register if deadline is None else register.changed(deadline=_read_deadline(deadline))
 
 
-def with_sandbox(register: Register, is_on: bool) -> Register:
-    config = register.config
-    entrants = (structs.replace(e, sandboxed=is_on and e.has_user_code) for e in config.entrants)
-    return Register(structs.replace(config, entrants=tuple(entrants), sandbox=is_on))
-
-
 def _bounded(limits: Limits) -> Limits:
     """The default is a time, not a depth, which a student's bot need not heed."""
-    return limits if limits.bounds_search else limits.over(USUAL_LIMITS)
+    return limits if limits.bounds_search else limits.over(CLASS_LIMITS)
 
 
 def _read_deadline(text: str) -> str | None:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from msgspec import structs
 
-from plycourt.workflows.entrants import Notify, enter
+from plycourt.workflows.entrants import EntryOptions, Notify, enter
 from plycourt.workflows.games import open_game
-from plycourt.workflows.sandboxing import confine, sandboxed_if
 from plycourt.workflows.study.positions import find_positions
 from plycourt.workflows.study.team import Evaluator, read_evaluators, tail, usual_reference
 from plycourt.workflows.tournament import check_seed
@@ -17,8 +17,9 @@ from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import default_depth, source_of
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.limits import MAX_DEPTH, Limits, parse_limits
+from plycourt_protocol.options import split_options, take_settings
 from plycourt_protocol.units import parse_duration
-from plycourt_server.model.entrant import Entrant
+from plycourt_server.model.entrant import BuiltIn, Entrant
 from plycourt_server.tournament.openings import Opening, openings_up_to
 
 USUAL_OPENINGS = 16
@@ -44,7 +45,11 @@ class Settings:
     grade_time: str = "10s"
     watchdog: str | None = None
     author: Sequence[str] = ()
-    sandbox: bool = False
+    sandbox: bool | None = None
+    share: Sequence[Path] = ()
+
+    def entry(self, notify: Notify) -> EntryOptions:
+        return EntryOptions(sandbox=self.sandbox, share=self.share, notify=notify)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,14 +81,17 @@ class Design:
         limits = structs.replace(self.limits, depth=depth or self.depth)
         options = {key: value for key, value in evaluator.options.items() if key != "name"}
         options |= changes | ({"compiled": "false"} if self.settings.interpreted else {})
-        *launcher, text = evaluator.entrant.command
+        _, given = split_options(tail(options))
+        parameters = take_settings(given)
+        built_in = evaluator.spec.evaluator if isinstance(evaluator.spec.evaluator, str) else None
         own_depth = f",depth={limits.depth}" * (limits.depth != self.depth)
         return structs.replace(
             evaluator.entrant,
             name=f"{algorithm}+{evaluator.name}{tail(changes)}{own_depth}",
             spec=f"{algorithm}+{evaluator.head}{tail(options)}",
             limits=limits,
-            command=(*launcher, f"{algorithm}+{text.partition('+')[2]}{tail(options)}"),
+            agent=BuiltIn(algorithm, built_in, tuple(given.items())),
+            parameters=evaluator.entrant.parameters + tuple(parameters.items()),
         )
 
     def command(self) -> str:
@@ -93,9 +101,12 @@ class Design:
             "depth": ",".join(map(str, self.depths)),
             "reference": _reference(self.settings, self.game),
         }
-        del flags["evaluators"], flags["author"]
+        del flags["evaluators"], flags["author"], flags["share"]
         words = ["plycourt", "study", *(e.head + tail(e.options) for e in self.evaluators)]
         words += (f"--author={name}" for name in self.settings.author)
+        words += (f"--share={path}" for path in self.settings.share)
+        if self.settings.sandbox is False:
+            words.append("--no-sandbox")
         for name, value in flags.items():
             if value is not None and value is not False:
                 words += [f"--{name.replace('_', '-')}", *[str(value)] * (value is not True)]
@@ -121,9 +132,7 @@ def design_study(settings: Settings, notify: Notify = lambda line: None) -> Desi
     if settings.margin is not None:
         _check_range("--margin", settings.margin, 0, 10**12)
     reference = _enter_reference(settings, game, limits, notify)
-    evaluators = read_evaluators(settings.evaluators, game)
-    if settings.sandbox:
-        evaluators = [e._replace(entrant=confine(e.entrant, (), notify)) for e in evaluators]
+    evaluators = read_evaluators(settings.evaluators, game, settings.entry(notify))
     return Design(
         settings=settings,
         game=game,
@@ -138,9 +147,7 @@ def design_study(settings: Settings, notify: Notify = lambda line: None) -> Desi
 
 
 def _enter_reference(settings: Settings, game: Game, limits: Limits, notify: Notify) -> Entrant:
-    reference = sandboxed_if(
-        settings.sandbox, enter(_reference(settings, game), game, limits), notify
-    )
+    reference = enter(_reference(settings, game), game, limits, settings.entry(notify))
     if reference.is_remote:
         raise InputError("--reference: a study starts its own opponent; name an agent, like random")
     return structs.replace(reference, name="reference")

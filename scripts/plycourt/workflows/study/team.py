@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from plycourt.workflows.entrants import enter
+from plycourt.workflows.entrants import NO_OPTIONS, EntryOptions, enter
 from plycourt_agents.adapters.sources import source_text
 from plycourt_agents.evaluators import default_evaluator, evaluators_of
 from plycourt_agents.kinds.kind import AgentSpec
@@ -53,7 +53,7 @@ class Evaluator(NamedTuple):
     def files(self) -> dict[str, bytes]:
         """As they entered, the main one first."""
         kept = {file.name: file.content for file in versions.files_in(self.entrant.digest)}
-        return {name: kept[name] or b"" for name in self.entrant.files}
+        return {name: kept[name] or b"" for name in self.entrant.files.names}
 
     def sources(self) -> dict[str, str]:
         code = {name: data for name, data in self.files().items() if name.lower().endswith(".py")}
@@ -69,13 +69,15 @@ def usual_reference(game: Game) -> str:
     return f"{RUSSELL_NORVIG}+{default_evaluator(game)},depth={depth}"
 
 
-def read_evaluators(texts: Sequence[str], game: Game) -> list[Evaluator]:
+def read_evaluators(
+    texts: Sequence[str], game: Game, entry: EntryOptions = NO_OPTIONS
+) -> list[Evaluator]:
     """All of the game's own, if none is given."""
     found: dict[object, Evaluator] = {}
     for text in texts or evaluators_of(game):
         is_one = os.path.lexists(_OPTIONS.sub("", text, count=1))
         for word in [text] if is_one else _NEXT_EVALUATOR.split(text):
-            evaluator = read_evaluator(word, game)
+            evaluator = read_evaluator(word, game, entry)
             found.setdefault((evaluator.spec.evaluator, tail(evaluator.options)), evaluator)
     if len(found) > MOST_EVALUATORS:
         raise InputError(f"{len(found)} evaluators are more than the limit of {MOST_EVALUATORS}")
@@ -87,7 +89,7 @@ def read_evaluators(texts: Sequence[str], game: Game) -> list[Evaluator]:
     return evaluators
 
 
-def read_evaluator(word: str, game: Game) -> Evaluator:
+def read_evaluator(word: str, game: Game, entry: EntryOptions = NO_OPTIONS) -> Evaluator:
     # Both algorithms run with every evaluator, so alpha-beta+mine.py means mine.py.
     kind, _, rest = word.strip().partition("+")
     typed = rest if kind.lower() in ALGORITHMS and rest else word.strip()
@@ -97,5 +99,5 @@ def read_evaluator(word: str, game: Game) -> Evaluator:
     head = _OPTIONS.sub("", typed, count=1)
     _, options = split_options(typed[len(head) :])
     title = spec.evaluator.name if isinstance(spec.evaluator, Path) else str(spec.evaluator)
-    entrant = enter(f"{RUSSELL_NORVIG}+{head}", game, Limits())
+    entrant = enter(f"{RUSSELL_NORVIG}+{head}", game, Limits(), entry)
     return Evaluator(title, head if spec.files else title, options, spec, entrant)

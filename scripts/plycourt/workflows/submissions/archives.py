@@ -13,6 +13,7 @@ from shutil import copyfileobj
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from plycourt.workflows.submissions.head_count import refuse_a_crowded_archive
 from plycourt_agents.adapters.agent_files import (
     ENVIRONMENT_MARKS,
     MOST_BYTES,
@@ -27,6 +28,7 @@ MOST_SOURCE_BYTES = 5 * 10**6  # of one student's Python, which takes 300 times 
 MOST_FOLDERS_DEEP = 30
 MOST_ENTRIES = 200_000  # in any zip file, clutter included
 LARGEST_DOWNLOAD = 4 * 10**9  # unpacked
+LISTING_BYTES = 500 * MOST_ENTRIES  # a zip file ends with the list of its entries
 
 _ENTRY_MARK = b"PK\1\2"
 _ENCRYPTED = 0x1
@@ -65,12 +67,9 @@ class Allowance:
 
 def unpack(archive: Path, target: Path, allowance: Allowance) -> None:
     """One student's, whose size `allowance` has passed. Raises `InputError`."""
-    with _explained(archive.name):
-        if archive.read_bytes().count(_ENTRY_MARK) > MOST_ENTRIES:  # far quicker than listing them
-            raise InputError(f"it has more than {MOST_ENTRIES:,} entries")
-        with _open(archive) as zipped:
-            _check(members := _members(zipped), allowance)
-            _write(zipped, members, target)
+    with _explained(archive.name), _open(archive) as zipped:
+        _check(members := _members(zipped), allowance)
+        _write(zipped, members, target)
 
 
 def unpack_download(archive: Path, target: Path) -> list[Refusal]:
@@ -78,6 +77,7 @@ def unpack_download(archive: Path, target: Path) -> list[Refusal]:
     refused = []
     total = 0
     with _explained(archive.name), _open(archive) as zipped:
+        refuse_a_crowded_archive(zipped.namelist())
         for top, members in _by_item(_members(zipped)).items():
             try:
                 with _explained(""):
@@ -110,6 +110,11 @@ def _explained(name: str) -> Iterator[None]:
 
 
 def _open(archive: Path) -> ZipFile:
+    """Its entries are first counted by their marks, which is far quicker than listing them."""
+    with archive.open("rb") as file:
+        file.seek(max(0, archive.stat().st_size - LISTING_BYTES))
+        if file.read().count(_ENTRY_MARK) > MOST_ENTRIES:
+            raise InputError(f"it has more than {MOST_ENTRIES:,} entries")
     try:
         return ZipFile(archive, metadata_encoding="utf-8")  # macOS writes that, and does not say so
     except UnicodeDecodeError:

@@ -3,16 +3,17 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, chdir, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from msgspec import structs
 
 from plycourt.workflows.submissions.archives import Refusal, unpack_download
 from plycourt.workflows.submissions.folders import entry_name, find_entries
+from plycourt.workflows.submissions.head_count import refuse_a_crowded_folder
 from plycourt.workflows.submissions.platforms import METADATA, HandIn, find_hand_ins
 from plycourt.workflows.submissions.unpacking import gather, needs_unpacking, require_python
 from plycourt_agents.adapters.agent_files import contents
@@ -40,28 +41,39 @@ class Submission(NamedTuple):
 
 
 class Field(NamedTuple):
+    text: str
+    """The spec as the user wrote it."""
     submissions: list[Submission]
     name: str | None = None
-    """Of the folder or the zip file, if it holds a class."""
+    """Of the folder or the zip file, if it is a collection of bots."""
     left_out: Sequence[str] = ()
 
 
+class AgentInFolder(str):
+    """A spec whose paths start from a folder other than the working one."""
+
+    folder: Path
+
+    def __new__(cls, text: str, folder: Path) -> Self:
+        self = super().__new__(cls, text)
+        self.folder = folder
+        return self
+
+
 @contextmanager
-def open_field(text: str, game: Game) -> Iterator[Field]:
-    """The options in `text` go to each. Whatever has to be unpacked lasts as long as the block."""
-    if (collection := collection_in(text)) is None:
-        yield Field([Submission(parse_agent(text, game))])
-        return
-    source, options = collection
-    with TemporaryDirectory(prefix="plycourt-") as scratch:
-        found = _Reader(source, Path(scratch), options, game).read()
-        if found is None:
-            found = Field([Submission(parse_agent(text, game))])
-        elif not found.submissions:
-            lines = [f'there is no bot in {_kind(source)} "{source.name}"', *found.left_out]
-            raise InputError("\n".join(lines))
-        elif len(found.submissions) > 1 and "name" in split_options(options)[1]:
-            raise InputError(f'"{text}": its bots are named after their students; drop name=')
+def open_field(text: str, game: Game, shared: Sequence[Path] = ()) -> Iterator[Field]:
+    """Read the agents that `text` names. Whatever has to be unpacked lasts as long as the block.
+
+    The options in `text` go to each. The files and folders in `shared` are nobody's bot.
+    """
+    not_bots = {path.expanduser().resolve() for path in shared}
+    with ExitStack() as stack:
+        with chdir(text.folder) if isinstance(text, AgentInFolder) else nullcontext():
+            found = None
+            if collection := collection_in(text):
+                scratch = Path(stack.enter_context(TemporaryDirectory(prefix="plycourt-")))
+                found = _Reader(text, *collection, scratch, game, not_bots).read()
+            found = found or Field(text, [Submission(parse_agent(text, game))])
         yield found
 
 
@@ -73,10 +85,12 @@ def _kind(source: Path) -> str:
 class _Reader:
     """Owns the reading of one folder or zip file, in which a fault costs only its own student."""
 
+    text: str
     source: Path
-    scratch: Path
     options: str
+    scratch: Path
     game: Game
+    not_bots: set[Path]
     refusals: list[Refusal] = field(default_factory=list)
 
     @property
@@ -84,22 +98,34 @@ class _Reader:
         return self.source if self.source.is_dir() else self.scratch / "download"
 
     def read(self) -> Field | None:
-        """None for a folder that is one bot as it stands."""
+        """None for a folder that is one bot as it stands. Raises `InputError`."""
+        found = self._find_bots()
+        if found and not found.submissions:
+            lines = [f'there is no bot in {_kind(self.source)} "{self.source.name}"']
+            raise InputError("\n".join([*lines, *found.left_out]))
+        if found and len(found.submissions) > 1 and "name" in split_options(self.options)[1]:
+            raise InputError(f'"{self.text}": its bots are named after their students; drop name=')
+        return found
+
+    def _find_bots(self) -> Field | None:
         is_zipped = self.root != self.source
         if is_zipped:
             self.root.mkdir()
             self.refusals = unpack_download(self.source, self.root)
+        else:
+            refuse_a_crowded_folder(self.source)
         folder, hand_ins = find_hand_ins(self.root)
         while is_zipped and not hand_ins and [p.is_dir() for p in contents(folder)] == [True]:
             (folder,) = contents(folder)
         claimed = {path for h in hand_ins for path in (*h.parts.values(), *h.superseded)}
         rest = [path for path in contents(folder) if path not in claimed and path.name != METADATA]
+        rest = [path for path in rest if path.resolve() not in self.not_bots]
         entries, left_out = find_entries(folder, rest)
         is_project = is_zipped and (len(entries) == 1 or PROJECT_FOLDERS & {p.name for p in rest})
         if hand_ins and entries == [folder]:
             entries = list(filter(holds_a_bot, rest))
         elif not hand_ins and (entries == [folder] or is_project):
-            return Field([self._whole(folder)]) if is_zipped else None
+            return Field(self.text, [self._whole(folder)]) if is_zipped else None
         if is_zipped:  # nobody has tidied this, so all that is in it was handed in
             entries, left_out = sorted([*entries, *left_out]), {}
             entries += [r.place for r in self.refusals if r.place in set(rest) - set(entries)]
@@ -113,7 +139,10 @@ class _Reader:
                 submissions.append(submission)
         notes = [f"{self._shown(path)} is left out: {why}" for path, why in left_out.items()]
         notes += [f"part of {self.source.name} is left out: {r.why}" for r in self.refusals]
-        return Field(submissions, entry_name(self.source), notes)
+        if not (is_zipped or hand_ins) and [is_python(path) for path in entries] == [True]:
+            # One Python file with its helpers is somebody's project, and no class.
+            submissions = [submission._replace(students=()) for submission in submissions]
+        return Field(self.text, submissions, entry_name(self.source), notes)
 
     def _whole(self, folder: Path) -> Submission:
         """A zip file of one bot is refused for its faults, as one bot's folder is."""

@@ -47,6 +47,12 @@ def find_hand_ins(folder: Path) -> tuple[Path, list[HandIn]]:
         inner = paths[0]
 
 
+def owner_in(name: str) -> str | None:
+    """The student's id, if this names a file or folder of Canvas's or Moodle's download."""
+    match = _MOODLE.fullmatch(name) or _CANVAS.fullmatch(name)
+    return match["id"] if match else None
+
+
 def _canvas(paths: Sequence[Path]) -> list[HandIn]:
     """`lastfirst_[LATE_]STUDENT_FILE_name[-N].ext`. Dates in plain names must not pass for ids."""
     matches = {path: m for path in paths if path.is_file() and (m := _CANVAS.fullmatch(path.name))}

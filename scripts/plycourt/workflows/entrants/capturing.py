@@ -1,0 +1,70 @@
+"""Making an entrant of a checked spec, with its user's files kept as they are at this moment."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, cast
+
+from plycourt.workflows.entrants.naming import storable, tidy
+from plycourt.workflows.submissions.field import Submission
+from plycourt_agents.adapters.agent_files import is_storable
+from plycourt_agents.kinds.kind import AgentSpec
+from plycourt_agents.specs import BOT, REMOTE
+from plycourt_protocol.errors import InputError
+from plycourt_server.model.entrant import (
+    Agent,
+    BuiltIn,
+    Entrant,
+    Files,
+    Program,
+    PythonBot,
+    RemoteSeat,
+)
+from plycourt_server.processes import versions
+
+
+def capture_entrant(submission: Submission, text: str) -> Entrant:
+    """The entrant that the user wrote as `text`, with its own limits and all that it names."""
+    spec = submission.spec
+    folder = str(spec.folder) if spec.folder else None
+    if folder and not is_storable(folder):
+        raise InputError(f"the name of the folder {folder!a} is not UTF-8; rename it")
+    entrant = Entrant(
+        name=tidy(spec.name),
+        limits=spec.limits,
+        agent=_agent_of(spec),
+        files=Files(folder=folder, is_folder=spec.is_folder),
+        parameters=tuple(spec.settings.items()),
+        spec=tidy(text),
+        problem=spec.problem,
+        students=submission.students,
+    )
+    entrant = capture_files(entrant, spec.files)
+    if submission.download is None:
+        return entrant
+    # It was unpacked in a temporary folder, so only its copy will last.
+    place = storable(submission.place)
+    return entrant.with_files(download=str(submission.download), folder=place, private=True)
+
+
+def capture_files(entrant: Entrant, paths: Iterable[Path]) -> Entrant:
+    """The entrant, made up of these files as they are now."""
+    folder = entrant.files.folder
+    names = tuple(
+        (path.relative_to(folder) if folder and path.is_relative_to(folder) else path).as_posix()
+        for path in paths
+    )
+    return entrant.with_files(names=names, digest=versions.capture(folder, names))
+
+
+def _agent_of(spec: AgentSpec) -> Agent:
+    options = tuple(spec.given.items())
+    if spec.kind == REMOTE:
+        return RemoteSeat()
+    if spec.kind == BOT:
+        return PythonBot(options)
+    if spec.command is None:
+        evaluator = spec.evaluator if isinstance(spec.evaluator, str) else None
+        return BuiltIn(spec.kind, evaluator, options)
+    if spec.bridge is None:
+        return Program(spec.command)
+    return Program(spec.command, cast(Literal["stdio", "gtp"], spec.bridge))

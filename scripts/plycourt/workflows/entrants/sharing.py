@@ -1,0 +1,59 @@
+"""The files that `--share` gives to every bot, such as a starter's helper or an opening book.
+
+They are captured once, as a version of their own, however many bots are given them.
+"""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from plycourt_agents.adapters.agent_files import files_under, within_bounds
+from plycourt_protocol.errors import InputError
+from plycourt_server.model.entrant import Entrant
+from plycourt_server.processes import versions
+
+
+def capture_shared(paths: Sequence[Path], earlier: str | None) -> str | None:
+    """Keep these files and folders with those that a run shares already, and return the digest.
+
+    Each keeps its own name, and takes the place of an earlier one of that name.
+    """
+    if not paths:
+        return earlier
+    sources: dict[str, Path] = {}
+    for path in paths:
+        for name, file in _files_at(path).items():
+            if sources.setdefault(name, file) != file:
+                raise InputError(f"--share: {sources[name]} and {file} have one name; rename one")
+    within_bounds(Path("--share"), sources.values())
+    files = {file.name: file for file in versions.files_in(earlier)}
+    for name, source in sources.items():
+        files[name] = versions.read_file(source, name)
+        if files[name].content is None:
+            raise InputError(f"--share: {source} cannot be read")
+    return versions.keep_new(list(files.values()))
+
+
+def takes_shared(entrant: Entrant) -> bool:
+    """Whether it is given the shared files. A user's own bot, outside the sandbox, has its own."""
+    return entrant.sandboxed or entrant.is_hand_in
+
+
+def give_shared(entrant: Entrant, shared: str | None) -> Entrant:
+    """The entrant with the version `shared` beside its own files, if it takes them."""
+    if takes_shared(entrant) and entrant.files.shared != shared:
+        return entrant.with_files(shared=shared)
+    return entrant
+
+
+def _files_at(typed: Path) -> dict[str, Path]:
+    """The file, or all those in the folder, each by the name that a bot will find it under."""
+    path = Path(os.path.abspath(typed.expanduser()))  # noqa: PTH100 - this follows no link
+    if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a long name
+        return {path.name: path}
+    if not os.path.isdir(path):  # noqa: PTH112
+        raise InputError(f'--share: there is no file or folder "{typed}" (looked for {path})')
+    files = within_bounds(path, files_under(path))
+    if not files:
+        raise InputError(f'--share: the folder "{typed}" has no file to share')
+    return {file.relative_to(path.parent).as_posix(): file for file in files}

@@ -1,0 +1,135 @@
+"""What becomes of an entrant whose files have been edited since the run began."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import structs
+
+from plycourt.workflows.entrants import Notify
+from plycourt.workflows.entrants.capturing import capture_entrant, capture_files
+from plycourt.workflows.resume.newcomers import changes_to, is_same_submission, same_main_file
+from plycourt.workflows.submissions.field import open_field
+from plycourt_agents.adapters.agent_files import files_of
+from plycourt_agents.specs import parse_agent, parse_submission
+from plycourt_protocol import shell
+from plycourt_protocol.errors import InputError
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.interface import Game
+from plycourt_server.model.config import (
+    RunConfig,
+)
+from plycourt_server.model.entrant import Entrant, PythonBot
+from plycourt_server.model.events import Notice
+from plycourt_server.processes import versions
+from plycourt_server.store.results import Results
+from plycourt_server.tournament.scoreboard import Scoreboard
+
+
+class Request(NamedTuple):
+    """What the user wants done about agents whose files have changed."""
+
+    added: Sequence[Entrant]
+    resubmitted: Mapping[str, Entrant]
+    """What students who have entered already have handed in since, by their entrants' names."""
+    replay: Sequence[str]
+    keep_changed: bool
+
+
+def with_changed_files(
+    results: Results, config: RunConfig, request: Request, notify: Notify
+) -> tuple[list[Entrant], list[Notice]]:
+    """The run's entrants, each with the files that it will go on with; and what to say of that."""
+    added, resubmitted, replay, keep_changed = request
+    entrants, notices, edited = list(config.entrants), [], []
+    _capture_lost_versions(entrants)
+    for place, entrant in enumerate(config.entrants):
+        later_ones = (*config.entrants[place + 1 :], *added)
+        has_successor = any(_succeeds(later, entrant) for later in later_ones)
+        code, data = changes_to(entrant)
+        if has_successor and _can_go_on_as_entered(entrant):
+            if data:  # the folder is its successor's now, and so is any data there that differs
+                entrants[place] = entrant.from_its_copy()
+        elif entrant.name in replay:
+            entrants[place] = _entered_again(entrant, config, resubmitted.get(entrant.name))
+        elif code and keep_changed:
+            entrants[place] = _entered_again(entrant, config)
+            notices.append(Notice("changed", "its files changed during the run", entrant.name))
+        elif code:
+            edited.append(entrant)
+        elif data:
+            notices.append(Notice("changed", "its data changed during the run", entrant.name))
+    if edited or notices:
+        is_over = not (added or replay) and Scoreboard(config, results.games()).complete
+        _settle_edits(edited, is_over, notify)
+        notices = notices if keep_changed or not is_over else []
+    return entrants, notices
+
+
+def _capture_lost_versions(entrants: Sequence[Entrant]) -> None:
+    """A file of format 1 holds no copies, but the entrants' own files may be as they were."""
+    for entrant in entrants:
+        if not versions.is_kept(entrant.digest):
+            versions.capture(entrant.files.folder, entrant.files.names)
+
+
+def _succeeds(later: Entrant, earlier: Entrant) -> bool:
+    """Whether `later` entered from the same file once that had changed."""
+    return same_main_file(later, earlier) and later.digest != earlier.digest
+
+
+def _can_go_on_as_entered(entrant: Entrant) -> bool:
+    return versions.is_kept(entrant.digest) and (entrant.sandboxed or not entrant.is_program)
+
+
+def _settle_edits(edited: Sequence[Entrant], is_over: bool, notify: Notify) -> None:
+    """With no game left, whoever resumes after an edit must have meant something by it."""
+    for entrant in edited:
+        mended = is_over and entrant.main_file is not None and entrant.main_file.is_file()
+        if mended or not _can_go_on_as_entered(entrant):
+            names = ", ".join(entrant.name for entrant in edited)
+            raise InputError(
+                f"the files of {names} have changed since the run began. To play their games "
+                f"again, add --replay {shell.quote(entrant.name)} for each; to keep the games "
+                "already played, add --keep-changed"
+            )
+    for entrant in () if is_over else edited:
+        notify(
+            f"the files of {entrant.name} have changed, and it goes on as it entered. For the new "
+            f"ones, use --replay {shell.quote(entrant.name)}, or --add them under another name"
+        )
+
+
+def _entered_again(entrant: Entrant, config: RunConfig, newer: Entrant | None = None) -> Entrant:
+    """The entrant with its files as they are now. A mended bot may drop some, and import others."""
+    game, files = parse_game(config.game), entrant.files
+    if newer := newer or _in_its_download(entrant, game):
+        kept = ("name", "limits", "sandboxed", "trusted")
+        return structs.replace(newer, **{field: getattr(entrant, field) for field in kept})
+    folder = Path(files.folder or "")
+    path = folder if files.is_folder else entrant.main_file
+    if files.download or path is None:
+        return entrant
+    if not (path.is_dir() if files.is_folder else path.is_file()):
+        if _can_go_on_as_entered(entrant):
+            return entrant
+        raise InputError(f"{entrant.name} needs {path}, which is gone; put it back to resume")
+    if entrant.is_program:
+        others = filter(Path.is_file, (folder / name for name in files.names))
+        return capture_files(entrant, dict.fromkeys([*files_of(path), *others]))
+    if isinstance(entrant.agent, PythonBot):  # as in a folder, a faulty one gets a `problem`
+        spec = parse_submission(path, entrant.written_options, game)
+    else:
+        spec = parse_agent(entrant.written_with(str(path)), game)
+    return capture_files(structs.replace(entrant, problem=spec.problem), spec.files)
+
+
+def _in_its_download(entrant: Entrant, game: Game) -> Entrant | None:
+    """As the download has it now, if that is still there."""
+    download = entrant.files.download
+    if not (download and Path(download).exists()):
+        return None
+    with open_field(download + entrant.written_options, game) as field:
+        found = (capture_entrant(submission, entrant.spec) for submission in field.submissions)
+        same = (new for new in found if not entrant.students or is_same_submission(new, entrant))
+        return next(same, None)
