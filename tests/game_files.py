@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from plycourt_protocol.games import open_game_file
+from plycourt_protocol.games import parse_game
 
 DOTS = files("plycourt").joinpath("templates", "game.py.txt").read_text()
 
@@ -56,4 +56,30 @@ FILES = {
 
 
 def game_file(name):
-    return open_game_file(name, FILES[name])
+    """As an agent's process has it."""
+    return parse_game(name, FILES[name], watched=False)
+
+
+# Ten moves in each of 10^8 positions, so that a fault can lie deeper than anybody explores.
+# `FAULT` is on line 7, and the limits are shortened in every process that loads the file.
+DIGITS = """\
+import time
+from plycourt_protocol.games import hangs
+hangs.MAX_CALL_SECONDS = hangs.MAX_LOAD_SECONDS = 1.5
+
+def fault(is_due):
+    if is_due:
+        FAULT
+
+def initial(): return ()
+def to_move(state): return 1 + len(state) % 2
+def legal_moves(state): return list(range(10)) if len(state) < 8 else []
+def result(state, move):
+    fault(state == FAULTY_STATE)
+    return (*state, move)
+def winner(state): return 1 + sum(state) % 2
+"""
+
+
+def digits(fault="pass", at=(0, 0, 0, 0, 0, 0)):
+    return DIGITS.replace("FAULTY_STATE", repr(at)).replace("FAULT", fault)

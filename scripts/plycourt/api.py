@@ -25,7 +25,7 @@ from plycourt.cli import ERROR_FILE_VARIABLE, build_app
 from plycourt.commands.settings import read_settings
 from plycourt.files import unused_path
 from plycourt.terminal import PIPE_WIDTH
-from plycourt.workflows.games import open_game
+from plycourt.workflows.games import names_a_file, open_game, try_game_file
 from plycourt_protocol import __version__  # noqa: F401 - the package lends it out
 from plycourt_protocol.codec import glimpse
 from plycourt_protocol.errors import InputError, PlycourtError
@@ -109,8 +109,9 @@ def analyze(agent: Agent, moves: str = "", **flags: object) -> dict[str, Any]:
 
 def game(spec: str = "connect4") -> Game:
     """The rules that bots and evaluators are handed: `game("isolation,size=7")`."""
-    rules = open_game(os.fspath(spec))
-    return cast(Game, rules.rules) if isinstance(rules, ExternalGame) else rules
+    text = os.fspath(spec)
+    rules = try_game_file(text) if names_a_file(text) else open_game(text)
+    return cast(Game, rules.checked_rules) if isinstance(rules, ExternalGame) else rules
 
 
 def _play(command: str, agents: Iterable[Agent], flags: Mapping[str, object]) -> Run:

@@ -32,7 +32,8 @@ class ChooseMove:
         game, report = self._game, None
         if isinstance(game, ExternalGame):
             budget = replace(budget, moves=tuple(move.own for move in budget.moves))
-            chosen = self._choose_move(game.rules, state.own, budget)
+            game.checked_rules.begin_turn(state.own, state.trail)
+            chosen = self._choose_move(game.checked_rules, state.own, budget)
         else:
             chosen = self._choose_move(game, state, budget)
         if isinstance(chosen, tuple) and len(chosen) == 2 and isinstance(chosen[1], Mapping):

@@ -8,8 +8,9 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 from types import SimpleNamespace
-from typing import Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from plycourt_agents.adapters.as_entered import own_place
 from plycourt_agents.adapters.bot import BotPlayer
@@ -24,6 +25,9 @@ from plycourt_protocol.games.notation import move_named, names_along
 from plycourt_protocol.messages import LONGEST_NOTE, MOST_NOTES, TOKEN_VARIABLE
 from plycourt_protocol.text import printable, shorten
 
+if TYPE_CHECKING:
+    from plycourt_agents.client.rules_watch import RulesWatch
+
 LONGEST_REPORT = 4096  # characters of a traceback's end, which is all that the referee keeps
 
 RECOMPILING = (
@@ -35,6 +39,8 @@ MOST_COMPILES = 6  # before that note: a few values may well change a type
 Message = dict[str, Any]
 Load = Callable[[Game, dict[str, str]], Player]
 """Is given the settings that `tune` has chosen for this game, if any."""
+OpenGame = Callable[[str, str | None], Game]
+"""Is given a game's spec, and its source if it is a file."""
 
 
 class Encoding(NamedTuple):
@@ -46,8 +52,8 @@ class Encoding(NamedTuple):
 class AgentClient:
     """Owns a loaded player and the position that it is in. It does no I/O."""
 
-    def __init__(self, load: Load) -> None:
-        self._load = load
+    def __init__(self, load: Load, open_game: OpenGame = parse_game) -> None:
+        self._load, self._open_game = load, open_game
         self._loaded: tuple[str, dict[str, str]] | None = None
         self.compiles = 0
         self._game: Game
@@ -66,7 +72,7 @@ class AgentClient:
     def _get_ready(self, start: Message) -> list[str]:
         notes: list[str] = []
         if (wanted := (start["game"], start.get("settings", {}))) != self._loaded:
-            self._game = parse_game(start["game"], start.get("rules"))
+            self._game = self._open_game(start["game"], start.get("rules"))
             self._player, self._loaded = self._load(self._game, wanted[1]), wanted
             notes = [shorten(printable(note), LONGEST_NOTE) for note in self._player.notes]
             notes += [RECOMPILING] * (self.compiles > MOST_COMPILES)
@@ -116,38 +122,71 @@ def play_bot(file: UserFile, options: dict[str, Any], encoding: Encoding) -> NoR
 
 
 def play_for_launcher(load: Load, encoding: Encoding) -> NoReturn:
-    """Play until the referee hangs up or the user's code fails."""
-    socket, client, folder = DirectSocket(encoding.frame_kind), AgentClient(load), Path.cwd()
-    pid, status = os.getpid(), 0
+    """Play until the referee hangs up, or the user's code or the game's file fails."""
+    _Session(load, encoding).play()
 
-    def send(message: Message) -> None:
-        socket.send(encoding.encode(message))
 
-    def tell_of_compiling() -> None:
-        client.compiles += 1
-        send({"type": "compiling"})
+class _Session:
+    """Owns the socket to the referee, and ends the process."""
 
-    BEFORE_COMPILING.append(tell_of_compiling)
-    send({"type": "hello", "token": os.environ.pop(TOKEN_VARIABLE)})  # children do not inherit it
-    try:
-        for data in socket:
-            if reply := client.answer(encoding.decode(data)):
-                send(reply)
-    except BaseException as error:
-        if os.getpid() != pid:  # a child that the bot has forked, on its way out
-            raise
-        report = "".join(explain_failure(error, folder))[-LONGEST_REPORT:] + "\n"
-        failure = {"report": report.encode(errors="replace").decode()} | _in_the_rules(error)
+    def __init__(self, load: Load, encoding: Encoding) -> None:
+        self._socket, self._encoding = DirectSocket(encoding.frame_kind), encoding
+        self._client, self._folder = AgentClient(load, self._open_game), Path.cwd()
+        self._sending = Lock()  # the watch sends from a thread of its own
+        self._watch: RulesWatch | None = None
+
+    def play(self) -> NoReturn:
+        pid = os.getpid()
+        BEFORE_COMPILING.append(self._tell_of_compiling)
+        token = os.environ.pop(TOKEN_VARIABLE)  # children do not inherit it
+        self._send({"type": "hello", "token": token})
+        try:
+            for data in self._socket:
+                if reply := self._client.answer(self._encoding.decode(data)):
+                    self._send(reply)
+        except BaseException as error:
+            if os.getpid() != pid:  # a child that the bot has forked, on its way out
+                raise
+            self._fail(error)
+        _exit(0)
+
+    def _open_game(self, spec: str, source: str | None) -> Game:
+        if source is None:
+            return parse_game(spec)
+        from plycourt_agents.client.rules_watch import RulesWatch
+
+        self._watch = self._watch or RulesWatch(self._send, self._fail)
+        game = self._watch.game = parse_game(spec, source, watched=False)
+        return game
+
+    def _tell_of_compiling(self) -> None:
+        self._client.compiles += 1
+        self._send({"type": "compiling"})
+
+    def _send(self, message: Message) -> None:
+        with self._sending:
+            self._socket.send(self._encoding.encode(message))
+
+    def _fail(self, error: BaseException) -> NoReturn:
+        report = "".join(explain_failure(error, self._folder))[-LONGEST_REPORT:] + "\n"
+        failure = {"type": "failure", "report": report.encode(errors="replace").decode()}
         with suppress(OSError):
-            send({"type": "failure", **failure})
-        status = 1
+            if rules_error := _rules_error_behind(error):
+                failure["in_the_rules"] = printable(str(rules_error))[:LONGEST_REPORT]
+                if self._watch is not None:
+                    self._watch.report_error(rules_error)
+            self._send(failure)
+        _exit(1)
+
+
+def _rules_error_behind(error: BaseException | None) -> RulesError | None:
+    while error is not None and not isinstance(error, RulesError):
+        error = error.__cause__
+    return error
+
+
+def _exit(status: int) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         with suppress(Exception):  # the bot may have closed or replaced it
             stream.flush()
     os._exit(status)  # Python's own exit would wait for the bot's threads and children
-
-
-def _in_the_rules(error: BaseException | None) -> dict[str, str]:
-    while error is not None and not isinstance(error, RulesError):
-        error = error.__cause__
-    return {} if error is None else {"in_the_rules": printable(str(error))[:LONGEST_REPORT]}

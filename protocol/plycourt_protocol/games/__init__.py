@@ -47,23 +47,34 @@ GAMES = {
     ),
 }
 
-_opened: dict[str, str] = {}  # the source of each game file that this process's user has named
+_opened: dict[str, str] = {}
+"""The source of each game file that this process's user has named. An entry never changes."""
 
 
-def parse_game(spec: str, source: str | None = None) -> Game:
+def parse_game(spec: str, source: str | None = None, *, watched: bool = True) -> Game:
     """The game for a spec like `isolation,size=7`. Raises `InputError`.
 
     A spec may come from a stranger, so no file is ever read for it. A game file's name is known
-    once `open_game_file` has been given it, or if its `source` comes with it.
+    once `open_game_file` has been given it, or if its `source` comes with it, which is then run.
+    A file that hangs raises `RulesError` if it is `watched`, which is too slow for a search.
     """
-    return _build(spec, source or _opened.get(spec))
+    if source is None:
+        source = _opened.get(spec)
+    return _build(spec) if source is None else _load(spec, source, watched)
 
 
 def open_game_file(name: str, source: str) -> Game:
-    """This runs the source."""
-    game = _build(name, source)
+    """Run the source, and let `name` stand for it from now on. The name must be free for it."""
+    if not is_free_for(name, source):
+        raise InputError(f"another game called {name} is open already; rename one of them")
+    game = parse_game(name, source)
     _opened[name] = source
     return game
+
+
+def is_free_for(name: str, source: str) -> bool:
+    """Whether the name stands for no other rules in this process."""
+    return _opened.get(name, source) == source
 
 
 def source_of(spec: str) -> str | None:
@@ -76,11 +87,19 @@ def is_built_in(spec: str) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _build(spec: str, source: str | None) -> Game:
-    if source is not None:
-        from plycourt_protocol.games.game_file import FileRules
+def _load(name: str, source: str, is_watched: bool) -> Game:
+    # Imported here, to spare the start of every agent at a built-in game.
+    from plycourt_protocol.games.game_file import FileRules
+    from plycourt_protocol.games.hangs import watched
+    from plycourt_protocol.games.watched_game import WatchedGame
 
-        return ExternalGame(FileRules(spec, source))
+    if is_watched:
+        return WatchedGame(watched(FileRules, name, source))
+    return ExternalGame(FileRules(name, source))
+
+
+@lru_cache(maxsize=64)
+def _build(spec: str) -> Game:
     if spec.strip().lower().startswith(PREFIX):
         return ExternalGame(SpielRules(spec.strip()))
     if spec.lower().endswith(".py"):

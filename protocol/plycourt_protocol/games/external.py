@@ -1,22 +1,22 @@
 """Games whose rules are not ours: a user's file, or one of OpenSpiel's.
 
-Users' bots and evaluators are handed the `Rules`, with their own states and moves. Plycourt's code
-sees an `ExternalGame`, in which a state knows its ply and a move is an int, as in any other game.
+Users' bots and evaluators are handed `CheckedRules`, with the game's own states and moves.
+Plycourt's code sees an `ExternalGame`, in which a state knows its ply and a move is an int, as in
+any other game.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, overload
 
 from plycourt_protocol.errors import RulesError
+from plycourt_protocol.games.checked_rules import CheckedRules
 from plycourt_protocol.games.interface import (
-    MARKS,
     NOBODY,
-    NOWHERE,
     IllegalMove,
     MalformedMove,
     Square,
 )
+from plycourt_protocol.games.rules import PASSED, Rules, Trail
 from plycourt_protocol.text import printable, shorten
 
 MOST_MOVES = 4000
@@ -24,67 +24,11 @@ LONGEST_NAME = 100
 LONGEST_TEXT = 10_000
 
 
-class Rules(ABC):
-    """The five functions of a game, and what can be worked out from them."""
-
-    name: str
-    spec: str
-    most_plies: int
-    about: str | None = None
-    cols = rows = 0
-
-    @abstractmethod
-    def initial(self) -> Any: ...
-
-    @abstractmethod
-    def to_move(self, state: Any) -> int: ...
-
-    @abstractmethod
-    def legal_moves(self, state: Any) -> list[Any]: ...
-
-    @abstractmethod
-    def result(self, state: Any, move: Any) -> Any: ...
-
-    @abstractmethod
-    def winner(self, state: Any) -> int:
-        """NOBODY in a drawn or unfinished game."""
-
-    def move_name(self, move: Any, state: Any = None) -> str:
-        return str(move)
-
-    def is_over(self, state: Any) -> bool:
-        return not self.legal_moves(state)
-
-    def can_win_now(self, state: Any) -> bool:
-        player, moves = self.to_move(state), self.legal_moves(state)
-        return any(self.winner(self.result(state, move)) == player for move in moves)
-
-    def pass_turn(self, state: Any) -> Any:
-        """Rules that cannot hand the turn over leave it as it is."""
-        return state
-
-    def canonical(self, state: Any) -> Hashable:
-        key: Hashable = state
-        return key
-
-    def text(self, state: Any) -> str:
-        return str(state)
-
-    def grid(self, state: Any) -> list[str]:
-        return []
-
-    def cell(self, state: Any, col: int, row: int) -> int:
-        return MARKS.index(self.grid(state)[-1 - row][col])
-
-    def square(self, state: Any, move: Any) -> Square:
-        return NOWHERE
-
-
 class ExternalState:
-    __slots__ = ("moves", "own", "ply")
+    __slots__ = ("moves", "own", "ply", "trail")
 
-    def __init__(self, own: Any, ply: int) -> None:
-        self.own, self.ply = own, ply
+    def __init__(self, own: Any, ply: int, trail: Trail) -> None:
+        self.own, self.ply, self.trail = own, ply, trail
         self.moves: list[Any] | None = None
         """The rules' own, once they have been asked for."""
 
@@ -98,7 +42,7 @@ class ExternalState:
         return repr(self.own)
 
     def _replace(self, ply: int) -> "ExternalState":
-        return ExternalState(self.own, ply)
+        return ExternalState(self.own, ply, self.trail)
 
 
 class Move(int):
@@ -159,9 +103,10 @@ class ExternalGame:
     def __init__(self, rules: Rules) -> None:
         self.rules, self.name, self.spec = rules, rules.name, rules.spec
         self.cols, self.rows, self.most_plies = rules.cols, rules.rows, rules.most_plies
+        self.checked_rules = CheckedRules(rules)
 
     def initial(self) -> ExternalState:
-        return ExternalState(self.rules.initial(), 0)
+        return ExternalState(self.rules.initial(), 0, ())
 
     def ply(self, state: ExternalState) -> int:
         return state.ply
@@ -185,8 +130,8 @@ class ExternalGame:
                 f"a game has not ended after {self.most_plies:,} plies. Add a rule that ends it, "
                 "such as a draw after so many moves, with their count in the state"
             )
-        after = self.rules.result(state.own, self.own_moves(state)[move])
-        return ExternalState(after, state.ply + 1)
+        own = self.own_moves(state)[move]
+        return ExternalState(self.rules.result(state.own, own), state.ply + 1, (state.trail, own))
 
     def is_over(self, state: ExternalState) -> bool:
         return not self.own_moves(state)
@@ -205,7 +150,7 @@ class ExternalGame:
         return self.rules.square(state.own, self.own_moves(state)[move])
 
     def pass_turn(self, state: ExternalState) -> ExternalState:
-        return ExternalState(self.rules.pass_turn(state.own), state.ply)
+        return ExternalState(self.rules.pass_turn(state.own), state.ply, (state.trail, PASSED))
 
     def can_win_now(self, state: ExternalState) -> bool:
         return self.rules.can_win_now(state.own)

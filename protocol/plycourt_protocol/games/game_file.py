@@ -4,16 +4,19 @@ import linecache
 import reprlib
 import sys
 import traceback
+import zlib
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from inspect import signature
 from itertools import islice
 from types import ModuleType
-from typing import Any
+from typing import Any, Literal
 
 from plycourt_protocol.errors import InputError, RulesError
-from plycourt_protocol.games.external import MOST_MOVES, Rules
+from plycourt_protocol.games.external import MOST_MOVES
+from plycourt_protocol.games.hangs import GAME_NAME_VARIABLE
 from plycourt_protocol.games.interface import MARKS, NOBODY, NOWHERE, O, Square, X
+from plycourt_protocol.games.rules import Rules
 from plycourt_protocol.text import printable, shorten
 
 MOST_PLIES = 10_000
@@ -34,6 +37,7 @@ OPTIONAL = {
     "pass_turn": ("state",),
     "canonical": ("state",),
 }
+NAMES_FOR_THE_GAME = ("game", "g", "rules", "")  # as the first of `evaluate`'s two parameters
 
 _MARK_OF = {key: mark for code, mark in enumerate(MARKS) for key in (code, mark, mark.lower())}
 _MARK_OF |= {" ": ".", "-": ".", "_": ".", None: "."}  # type: ignore[dict-item]
@@ -52,6 +56,7 @@ class FileRules(Rules):
         for function, parameters in (REQUIRED | OPTIONAL).items():
             if function in REQUIRED or function in self.names:
                 _require(name, function, parameters, self.names.get(function))
+        self._evaluate_takes = _parameters_of_evaluate(self.names.get("evaluate"))
         if grid := self.grid(self.initial()):
             self.cols, self.rows = len(grid[0]), len(grid)
 
@@ -101,7 +106,7 @@ class FileRules(Rules):
         try:
             return str(move)
         except Exception as error:
-            raise self._failure(f"writing a move raised {_describe(self.name, error)}") from error
+            raise self._failure(f"writing a move raised {_describe(self.names, error)}") from error
 
     def text(self, state: Any) -> str:
         if "draw" not in self.names:
@@ -136,6 +141,19 @@ class FileRules(Rules):
                 return int(col), int(row)
         raise self._wrong("square", place, "a (column, row) of its grid, or None", state, move)
 
+    @property
+    def can_evaluate(self) -> bool:
+        """Whether the file has an `evaluate` whose parameters are understood."""
+        return self._evaluate_takes is not None
+
+    def evaluate_state(self, state: Any) -> Any:
+        """Whatever the file's `evaluate` returns for an unfinished position."""
+        if self._evaluate_takes == "state":
+            return self._call("evaluate", state)
+        if self._evaluate_takes == "game, state":
+            return self._call("evaluate", self, state)
+        return self._call("evaluate", state, self.to_move(state))
+
     def evaluate_with(self, *arguments: Any) -> Any:
         return self._call("evaluate", *arguments)
 
@@ -161,7 +179,7 @@ class FileRules(Rules):
         return state
 
     def _raised(self, error: BaseException, name: str, arguments: Iterable[Any]) -> RulesError:
-        return self._failure(f"{_as_call(name, arguments)} raised {_describe(self.name, error)}")
+        return self._failure(f"{_as_call(name, arguments)} raised {_describe(self.names, error)}")
 
     def _wrong(self, name: str, value: object, wanted: str, *arguments: Any) -> RulesError:
         line = getattr(getattr(self.names.get(name), "__code__", None), "co_firstlineno", None)
@@ -174,30 +192,59 @@ class FileRules(Rules):
 
 
 def _run(name: str, source: str) -> dict[str, Any]:
+    """The names that the file defines.
+
+    Python finds a class's module and a traceback's lines by name, in tables of the whole process.
+    So two files of one name are told apart there by a checksum of their sources.
+    """
     if len(source) > LONGEST_SOURCE:
         raise InputError(f"{name} is longer than the {LONGEST_SOURCE:,} characters of a game file")
-    title = "plycourt_game_" + name.replace(".", "_")
-    module = sys.modules[title] = ModuleType(title)
+    checksum, lines = f"{zlib.crc32(source.encode()):08x}", source.splitlines(keepends=True)
+    module = ModuleType(f"plycourt_game_{checksum}")
+    sys.modules.setdefault(module.__name__, module)
+    is_name_taken = name in linecache.cache and linecache.getlines(name) != lines
+    file = f"{name} ({checksum})" if is_name_taken else name
+    linecache.cache[file] = (len(source), None, lines, file)
+    names = vars(module)
     # The referee's standard output may be a report, or JSON.
-    vars(module).update(__file__=name, print=partial(print, file=sys.stderr))
-    linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+    names.update(
+        {"__file__": file, GAME_NAME_VARIABLE: name}, print=partial(print, file=sys.stderr)
+    )
     try:
-        exec(compile(source, name, "exec", dont_inherit=True), vars(module))
+        exec(compile(source, file, "exec", dont_inherit=True), names)
     except (Exception, SystemExit) as error:
-        alone = "; a game is one file, and only installed libraries go with it"
-        why = _describe(name, error) + alone * isinstance(error, ImportError | FileNotFoundError)
+        why = _describe(names, error)
+        if isinstance(error, ImportError | FileNotFoundError):
+            why += "; a game is one file, and only installed libraries go with it"
         raise InputError(f"cannot load {name}: {why}") from None
-    return vars(module)
+    return names
 
 
 def _require(file: str, name: str, parameters: tuple[str, ...], function: object) -> None:
     wanted = f"`def {name}({', '.join(parameters)})`"
     if not callable(function):
         raise InputError(f"{file} is no game: it needs {wanted}. `plycourt new game` writes one")
+    if not _accepts(function, len(parameters)):
+        raise InputError(f"{name} in {file} has the wrong parameters; write {wanted}")
+
+
+def _accepts(function: Any, arguments: int) -> bool:
     try:
-        signature(function).bind(*parameters)
+        signature(function).bind(*range(arguments))
     except (TypeError, ValueError):
-        raise InputError(f"{name} in {file} has the wrong parameters; write {wanted}") from None
+        return False
+    return True
+
+
+def _parameters_of_evaluate(
+    function: Any,
+) -> Literal["state", "game, state", "state, player"] | None:
+    if _accepts(function, 1):
+        return "state"
+    if not _accepts(function, 2):
+        return None
+    first = next(iter(signature(function).parameters))
+    return "game, state" if first.strip("_") in NAMES_FOR_THE_GAME else "state, player"
 
 
 def _listed(moves: Any) -> Any:
@@ -211,9 +258,12 @@ def _as_call(name: str, arguments: Iterable[Any]) -> str:
     return f"{name}({', '.join(shorten(repr(argument), 200) for argument in arguments)})"
 
 
-def _describe(file: str, error: BaseException) -> str:
+def _describe(names: dict[str, Any], error: BaseException) -> str:
+    """The error, with its last line in the file that has defined `names`."""
+    file = names[GAME_NAME_VARIABLE]
     if isinstance(error, SyntaxError):
         return f"SyntaxError: {error.msg} ({file}, line {error.lineno})"
-    lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == names["__file__"]]
     place = f" ({file}, line {lines[-1]})" if lines else ""
     return shorten(f"{type(error).__name__}: {error}".removesuffix(": "), 300) + place

@@ -5,8 +5,8 @@ from collections.abc import Hashable
 from typing import Any
 
 from plycourt_protocol.errors import InputError, RulesError, unknown
-from plycourt_protocol.games.external import Rules
-from plycourt_protocol.games.interface import NOBODY, O, X
+from plycourt_protocol.games.interface import NOBODY, IllegalMove, O, X
+from plycourt_protocol.games.rules import Rules
 from plycourt_protocol.options import split_options, true_or_false
 
 PREFIX = "openspiel:"
@@ -86,6 +86,9 @@ class SpielRules(Rules):
         return NOBODY if lead == 0 or not self.is_over(state) else X if lead > 0 else O
 
     def move_name(self, move: int, state: SpielState | None = None) -> str:
+        """Raises `IllegalMove` for no action of the game, on which OpenSpiel may crash."""
+        if move not in range(actions := self._game.num_distinct_actions()):
+            raise IllegalMove(f"{move!r:.40} is not a move: the actions are 0 to {actions - 1}")
         return str((state or self.initial())._spiel.action_to_string(move))
 
     def canonical(self, state: SpielState) -> Hashable:

@@ -6,6 +6,7 @@ from plycourt.commands.flags import GameFlag
 from plycourt.workflows.games import open_game
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import default_depth
+from plycourt_protocol.games.hangs import watched
 from plycourt_protocol.games.notation import play_moves, read_moves
 from plycourt_protocol.games.perft import perft
 from plycourt_protocol.limits import MAX_DEPTH
@@ -25,7 +26,9 @@ def run(
     if depth is not None and not 1 <= depth <= MAX_DEPTH:
         raise InputError(f'--depth: "{depth}" is not a whole number from 1 to {MAX_DEPTH}')
     state = play_moves(rules, read_moves(rules, moves))
-    counts = perft(rules, state, depth or default_depth(rules))
+    depth = depth or default_depth(rules)
+    counting = perft(rules, state, depth)
+    counts = (watched(next, counting) for _ in range(depth))
     if json:
         print(dumps(list(counts)))
         return

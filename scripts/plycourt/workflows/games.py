@@ -1,20 +1,23 @@
 """`--game` as its user gives it, which alone may name a file; and that file's place in a run."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from itertools import count
 from pathlib import Path
-from random import Random
 
 from msgspec import structs
 
 from plycourt_agents.adapters.agent_files import is_storable
 from plycourt_agents.adapters.sources import read_source
 from plycourt_protocol.errors import InputError, RulesError
-from plycourt_protocol.games import open_game_file, parse_game, source_of
+from plycourt_protocol.games import is_free_for, open_game_file, parse_game, source_of
+from plycourt_protocol.games.chance import refuse_chance
 from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.game_file import FileRules
+from plycourt_protocol.games.hangs import watched
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import state_after
-from plycourt_protocol.games.trials import random_game
+from plycourt_protocol.games.trials import require_repeatable
 from plycourt_protocol.positions import side_to_move, walk
 from plycourt_protocol.records import GameResult
 from plycourt_server.model.config import League, RunConfig
@@ -24,16 +27,45 @@ from plycourt_server.store.results import Results
 
 LARGEST_FILE = 10**6
 
-_folders: dict[str, Path] = {}
+_paths: dict[str, Path] = {}  # of each game file that has been opened, by its spec
 
 
 def open_game(text: str) -> Game:
-    """A game file is run, and tried on one random game. Raises `InputError` or `RulesError`."""
-    if not names_a_file(text):
-        return parse_game(text)
-    game = load_game_file(Path(text.strip()))
-    random_game(game, Random(0))
-    return game
+    """The game, which `parse_game` gives for its `spec` from now on.
+
+    A game file is run and tried first. Raises `InputError` or `RulesError`.
+    """
+    return open_games([text])[0]
+
+
+def open_games(texts: Sequence[str]) -> list[Game]:
+    """The same for several. Files of one name are told apart by their folders, as `a/game.py`."""
+    paths = {text: _path_of(text) for text in texts if names_a_file(text)}
+    games = []
+    for text in texts:
+        if text in paths:
+            source = _required_source(text)
+            names = _names_for(paths[text], others=paths.values())
+            name = next(name for name in names if is_free_for(name, source))
+            games.append(_open(name, source, paths[text]))
+        else:
+            games.append(parse_game(text))
+    return games
+
+
+def as_offered(game: Game, menu: Container[str]) -> Game:
+    """A game file under the name that a referee's menu has for it, which may include its folder."""
+    if (source := source_of(game.spec)) is None:
+        return game
+    path = _paths[game.spec]
+    name = next((name for name in _path_endings(path) if name in menu), game.spec)
+    _paths[name] = path
+    return open_game_file(name, source)
+
+
+def spec_of(text: str) -> str:
+    """The spec under which a run saves this game. No file is run for it."""
+    return _path_of(text).name if names_a_file(text) else parse_game(text).spec
 
 
 def names_a_file(text: str) -> bool:
@@ -42,23 +74,23 @@ def names_a_file(text: str) -> bool:
     return text.strip().lower().endswith(".py")
 
 
-def load_game_file(typed: Path) -> ExternalGame:
-    path = Path(os.path.abspath(typed.expanduser()))  # noqa: PTH100
-    if not is_storable(str(path)):
-        raise InputError(f"the name {str(path)!a} is not UTF-8; rename it")
-    if (source := _read(path)) is None:
-        raise InputError(f'there is no game file "{typed}" (looked for {path})')
-    game = open_game_file(path.name, source)
-    assert isinstance(game, ExternalGame)
-    _folders[game.spec] = path.parent
-    return game
+def load_game_file(text: str) -> tuple[ExternalGame, FileRules]:
+    """Run a game file for the caller alone: `parse_game` does not learn its name."""
+    return _load(_path_of(text).name, _required_source(text))
+
+
+def try_game_file(text: str) -> ExternalGame:
+    """The same, once it has passed the trials that come before any game."""
+    return _try(*load_game_file(text))
 
 
 def with_its_rules(config: RunConfig) -> RunConfig:
+    """With the game's file, if it has one, so that the results file keeps that."""
     if (source := source_of(config.game)) is None:
         return config
-    digest, folder = versions.keep_text(config.game, source), _folders.get(config.game)
-    return structs.replace(config, game_digest=digest, game_folder=folder and str(folder))
+    path = _paths.get(config.game)
+    digest = versions.keep_text(path.name if path else config.game, source)
+    return structs.replace(config, game_digest=digest, game_folder=path and str(path.parent))
 
 
 def reopen_game(
@@ -68,17 +100,18 @@ def reopen_game(
     config = results.config
     if not (kept := versions.files_in(config.game_digest)):
         return config, []
-    entered, path = (kept[0].content or b"").decode(), Path(config.game_folder or "", config.game)
-    is_edited = _read(path) not in (None, entered)
+    entered, path = (kept[0].content or b"").decode(), Path(config.game_folder or "", kept[0].name)
+    source = _read(path)
+    is_edited = source not in (None, entered)
     if not (is_edited and (keep_changed or results.met_an_error_in_the_rules())):
-        open_game_file(config.game, entered)
+        _open(config.game, entered, path)
         if is_edited:
             way_out = "" if isinstance(config.plan, League) else ", unless you add --keep-changed"
             notify(f"{path} has changed; the game goes on as it was{way_out}")
         return config, []
-    game = open_game(str(path))
+    game = _open(config.game, source or "", path)
     for result in results.games():
-        if not _still_holds(game, result):
+        if not watched(_still_holds, game, result):
             raise InputError(
                 f"game {result.id} could not have been played by the rules that {path} now has; "
                 "start a new run"
@@ -91,6 +124,52 @@ def reopen_game(
     changed = f"{config.game} changed during the run; the games before are legal by its new rules"
     notify(changed)
     return with_its_rules(config), [Notice("changed", changed)]
+
+
+def _open(name: str, source: str, path: Path) -> Game:
+    _try(*_load(name, source))
+    game = open_game_file(name, source)
+    _paths[name] = path
+    return game
+
+
+def _load(name: str, source: str) -> tuple[ExternalGame, FileRules]:
+    game = parse_game(name, source)
+    assert isinstance(game, ExternalGame)
+    assert isinstance(game.rules, FileRules)
+    return game, game.rules
+
+
+def _try(game: ExternalGame, rules: FileRules) -> ExternalGame:
+    refuse_chance(rules)
+    watched(require_repeatable, game, rules)
+    return game
+
+
+def _names_for(path: Path, others: Iterable[Path]) -> Iterator[str]:
+    """The names that a game file may go by, the best first. None fits one of the `others` too."""
+    shared = {name for other in others if other != path for name in _path_endings(other)}
+    yield from (name for name in _path_endings(path) if name not in shared)
+    for number in count(2):  # it has been opened after each of many edits
+        yield f"{path.stem}-{number}{path.suffix}"
+
+
+def _path_endings(path: Path) -> list[str]:
+    """`game.py`, `a/game.py`, `course/a/game.py` and so on."""
+    return ["/".join(path.parts[-length:]) for length in range(1, len(path.parts))]
+
+
+def _path_of(text: str) -> Path:
+    path = Path(os.path.abspath(Path(text.strip()).expanduser()))  # noqa: PTH100
+    if not is_storable(str(path)):
+        raise InputError(f"the name {str(path)!a} is not UTF-8; rename it")
+    return path
+
+
+def _required_source(text: str) -> str:
+    if (source := _read(_path_of(text))) is None:
+        raise InputError(f'there is no game file "{text.strip()}" (looked for {_path_of(text)})')
+    return source
 
 
 def _still_holds(game: Game, result: GameResult) -> bool:

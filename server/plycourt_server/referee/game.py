@@ -13,6 +13,7 @@ from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.boards import read_board
 from plycourt_protocol.games.drawing import text_of
 from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.hangs import watched
 from plycourt_protocol.games.interface import NOBODY, Game, Square, State, X
 from plycourt_protocol.games.notation import legal_move
 from plycourt_protocol.messages.playing import Board, Move, Turn
@@ -218,7 +219,7 @@ class GameInPlay:
     def frames(self) -> list[Frame] | None:
         """To be saved, for a game whose rules a reader must not need."""
         is_wanted = isinstance(self.rules, ExternalGame) and self.fixture.id is not None
-        return frames(self.rules, self.moves) if is_wanted else None
+        return watched(frames, self.rules, self.moves) if is_wanted else None
 
     def _usage(self, side: Side) -> Usage:
         return self.accounts[side].usage(moves_of(side, self._sides, self.log))

@@ -11,13 +11,10 @@ from typing import Any
 import trio
 from msgspec import structs
 
-from plycourt_protocol.errors import HostError, InputError, RulesError
+from plycourt_protocol.errors import HostError, InputError
 from plycourt_protocol.games import parse_game, source_of
-from plycourt_protocol.games.external import ExternalGame
-from plycourt_protocol.games.trials import explore
 from plycourt_protocol.messages.playing import End, LastGame, Resign, Start
 from plycourt_protocol.records import SIDES, Fault, GameRecord, MoveRecord, Side, other
-from plycourt_protocol.text import printable
 from plycourt_server.loop import bare_errors
 from plycourt_server.model.entrant import Entrant, Fixture
 from plycourt_server.model.events import Feed
@@ -28,6 +25,7 @@ from plycourt_server.referee.account import Offence
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.game import GameInPlay
 from plycourt_server.referee.pool import START_SECONDS, Pool
+from plycourt_server.referee.rules_inquiry import RulesInquiry, believe_built_in_agent
 from plycourt_server.referee.runner import Adviser, Aids, GameRunner
 from plycourt_server.referee.seat import News, Seat
 
@@ -43,12 +41,12 @@ class Referee:
         self.url = url
         """On loopback; launched agents connect here."""
         self.pool, self.feed, self._clock = pool, feed, clock
-        self._cleared: set[str] = set()  # entrants whose charge against the rules did not hold
+        self._inquiry = RulesInquiry()
 
     async def play(self, fixture: Fixture, aids: Aids | None = None) -> GameRecord:
         """Play one game. Whatever the players do, it ends in bounded time with a record.
 
-        Only this machine's own trouble, as `HostError`, ends it without one.
+        Only this machine's own trouble or faulty rules, as `HostError`, end it without one.
         """
         with bare_errors():
             record = await self._hold(GameInPlay(fixture), aids, may_void=True)
@@ -93,6 +91,7 @@ class Referee:
         with bare_errors():
             seat = await self.pool.seat(entrant, start)
         if isinstance(seat, Offence):
+            believe_built_in_agent(entrant, seat)
             why = f"{seat.detail}\n{seat.output}".strip()
             raise InputError(f"{entrant.name} failed to start: {why}")
         return seat
@@ -132,6 +131,7 @@ class Referee:
         async def fetch(side: Side) -> None:
             found = await self.pool.seat(fixture.entrant(side), _start(fixture, side, aids))
             if isinstance(found, Offence):
+                believe_built_in_agent(fixture.entrant(side), found)
                 failures[side] = found
             else:
                 seats[side], found.on_news = found, partial(hear, side)
@@ -153,30 +153,18 @@ class Referee:
                 game.forfeit(side, failures[side])
 
     async def _look_into_faults(self, game: GameInPlay, seats: dict[Side, Seat]) -> bool:
-        """Returns whether they were the agents' own."""
+        """Returns whether they were the agents' own. Raises `RulesError` for faulty rules."""
         offences, moved = {}, False
         for fault in game.faults:
             seat, offence = seats[fault.side], Offence(fault.reason, fault.detail, fault.message)
             offence = offence._replace(signal=fault.signal)
-            offences[fault.side] = await self.pool.inquest(seat, offence)
-            if seat.rules_error is not None:
-                await self._try_the_rules(game, game.fixture.entrant(fault.side), seat.rules_error)
-            moved |= await self.pool.was_moved(seat, game.fixture.entrant(fault.side))
+            entrant = game.fixture.entrant(fault.side)
+            await self._inquiry.wait_for_report(game, entrant, seat)
+            offence = offences[fault.side] = await self.pool.inquest(seat, offence)
+            await self._inquiry.clear_the_rules(game, entrant, seat, offence)
+            moved |= await self.pool.was_moved(seat, entrant)
         game.amend_faults(offences)
         return not moved
-
-    async def _try_the_rules(self, game: GameInPlay, entrant: Entrant, charge: str) -> None:
-        """Raises `RulesError` if it is true that an agent's search met an error in them.
-
-        A user's code may have lied, or passed them an illegal move, so for it the referee must find
-        an error itself.
-        """
-        if not isinstance(game.rules, ExternalGame) or entrant.name in self._cleared:
-            return
-        if not entrant.has_user_code:
-            raise RulesError(printable(charge))
-        await trio.to_thread.run_sync(explore, game.rules, game.state, abandon_on_cancel=True)
-        self._cleared.add(entrant.name)
 
     def _conclude(self, game: GameInPlay, aids: Aids | None, seats: dict[Side, Seat]) -> GameRecord:
         game.reason = game.reason or "normal"  # a question outside a game ends with its answer

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from plycourt_protocol.games import long_game
 from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.hangs import watched
 from plycourt_protocol.games.interface import Game, State, fills_the_board, opposite
 
 SAMPLE_GAMES = 60
@@ -61,9 +62,11 @@ def traps(game: Game) -> Sequence[Trap]:
     if game.spec == "connect4":
         return CONNECT_FOUR
     found = (
-        _find(game, _wins, Trap("takes a win in one", (), 1, (), _SIGN)),
-        _find(game, _escapes, Trap("avoids a loss in two", (), 2, (), _TIE)),
-        _find(game, _all_if_lost, Trap("moves when every move loses", (), 2, (), _NO_MOVE)),
+        watched(_find, game, _wins, Trap("takes a win in one", (), 1, (), _SIGN)),
+        watched(_find, game, _escapes, Trap("avoids a loss in two", (), 2, (), _TIE)),
+        watched(
+            _find, game, _all_if_lost, Trap("moves when every move loses", (), 2, (), _NO_MOVE)
+        ),
     )
     return [trap for trap in found if trap is not None]
 

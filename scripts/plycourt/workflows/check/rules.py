@@ -12,10 +12,12 @@ from plycourt_agents.adapters.interfaces import interface_of
 from plycourt_agents.adapters.sources import definitions, parse
 from plycourt_agents.evaluators import default_evaluator, evaluators_of
 from plycourt_protocol.errors import InputError, RulesError
+from plycourt_protocol.games.chance import refuse_chance
 from plycourt_protocol.games.external import ExternalGame
 from plycourt_protocol.games.game_file import REQUIRED
+from plycourt_protocol.games.hangs import watched
 from plycourt_protocol.games.interface import NOBODY, O, X
-from plycourt_protocol.games.trials import random_game
+from plycourt_protocol.games.trials import random_game, require_repeatable
 from plycourt_protocol.text import counted
 
 MOST_GAMES = 500
@@ -35,14 +37,18 @@ def is_game_file(text: str) -> bool:
 def check_rules(path: Path) -> Iterator[Finding]:
     title = "loads, with the five functions"
     try:
-        game = load_game_file(path)
+        game, rules = load_game_file(str(path))
+        yield Finding("ok", title)
+        title = "uses no chance"
+        refuse_chance(rules)
         yield Finding("ok", title)
         title = "plays random games to their end"
-        yield from _random_games(game, title)
+        yield from watched(list, _random_games(game, title))
         title = "gives the same game for the same moves"
-        yield _repeats(game, title)
+        watched(require_repeatable, game, rules)
+        yield watched(_repeats, game, title)
         title = "has an evaluator"
-        yield _evaluator(game, title)
+        yield watched(_evaluator, game, title)
     except InputError as error:
         yield Finding("FAIL", title, str(error))
     except RulesError as error:

@@ -1,0 +1,75 @@
+"""Rules that are not ours, in their own terms: their own states, and their own moves."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable
+from typing import Any, TypeAlias
+
+from plycourt_protocol.games.checks import checked_square
+from plycourt_protocol.games.interface import MARKS, NOWHERE, Square
+
+Trail: TypeAlias = tuple[Any, ...]
+"""The moves that led to a state: `()` at the start, and then `(the trail before, the move)`.
+
+So a search extends a trail without copying it.
+"""
+
+PASSED = object()
+"""In a trail, a turn that was handed over by `pass_turn`."""
+
+
+class Rules(ABC):
+    """The five functions of a game, and what can be worked out from them."""
+
+    name: str
+    spec: str
+    most_plies: int
+    about: str | None = None
+    cols = rows = 0
+
+    @abstractmethod
+    def initial(self) -> Any: ...
+
+    @abstractmethod
+    def to_move(self, state: Any) -> int: ...
+
+    @abstractmethod
+    def legal_moves(self, state: Any) -> list[Any]: ...
+
+    @abstractmethod
+    def result(self, state: Any, move: Any) -> Any: ...
+
+    @abstractmethod
+    def winner(self, state: Any) -> int:
+        """NOBODY in a drawn or unfinished game."""
+
+    def move_name(self, move: Any, state: Any = None) -> str:
+        return str(move)
+
+    def is_over(self, state: Any) -> bool:
+        return not self.legal_moves(state)
+
+    def can_win_now(self, state: Any) -> bool:
+        player, moves = self.to_move(state), self.legal_moves(state)
+        return any(self.winner(self.result(state, move)) == player for move in moves)
+
+    def pass_turn(self, state: Any) -> Any:
+        """Rules that cannot hand the turn over leave it as it is."""
+        return state
+
+    def canonical(self, state: Any) -> Hashable:
+        key: Hashable = state
+        return key
+
+    def text(self, state: Any) -> str:
+        return str(state)
+
+    def grid(self, state: Any) -> list[str]:
+        return []
+
+    def cell(self, state: Any, col: int, row: int) -> int:
+        """Raises `OffTheBoard`."""
+        col, row = checked_square(self, col, row)  # type: ignore[arg-type]
+        return MARKS.index(self.grid(state)[-1 - row][col])
+
+    def square(self, state: Any, move: Any) -> Square:
+        return NOWHERE
