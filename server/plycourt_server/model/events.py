@@ -1,12 +1,14 @@
 """The one stream of events that displays and spectators read."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
 from plycourt_protocol.messages.playing import Board
 from plycourt_protocol.records import GameRecord
 
-MOST_NOTICES = 500
+MAX_NOTICES_OF_AN_AGENT = 20  # of one kind
+MAX_REMEMBERED_NOTICES = 10_000
 
 
 class LiveGame(Protocol):
@@ -53,7 +55,8 @@ class Feed:
 
     def __init__(self, *readers: Callable[[Event], None]) -> None:
         self._readers = list(readers)
-        self._noticed: dict[Notice, None] = {}
+        self._noticed: dict[Notice, None] = {}  # the oldest first
+        self._counts: Counter[tuple[str, str | None]] = Counter()  # of those, by kind and agent
 
     def subscribe(self, reader: Callable[[Event], None]) -> None:
         self._readers.append(reader)
@@ -69,7 +72,30 @@ class Feed:
             reader(event)
 
     def notice(self, notice: Notice) -> None:
-        """Publish a notice, unless it is a repeat or the agents have had their say."""
-        if notice not in self._noticed and len(self._noticed) < MOST_NOTICES:
-            self._noticed[notice] = None
-            self.publish(notice)
+        """Publish a notice, unless it is a repeat.
+
+        Each agent has its own allowance for each kind, so its notes can crowd out nothing but more
+        of its notes. The host's notices have no limit.
+        """
+        if notice in self._noticed:
+            return
+        count = self._counts[notice.kind, notice.agent]
+        if notice.agent is not None and count >= MAX_NOTICES_OF_AN_AGENT:
+            if count > MAX_NOTICES_OF_AN_AGENT:
+                return
+            text = f"its notices after these {MAX_NOTICES_OF_AN_AGENT} are left out"
+            notice = notice._replace(text=text)
+        self._remember(notice)
+        self.publish(notice)
+
+    def _remember(self, notice: Notice) -> None:
+        """A standing server sees ever more agents, so it forgets the oldest, and may repeat it."""
+        self._noticed[notice] = None
+        self._counts[notice.kind, notice.agent] += 1
+        if len(self._noticed) > MAX_REMEMBERED_NOTICES:
+            oldest = next(iter(self._noticed))
+            del self._noticed[oldest]
+            source = (oldest.kind, oldest.agent)
+            self._counts[source] -= 1
+            if self._counts[source] == 0:
+                del self._counts[source]
