@@ -149,6 +149,7 @@ def test_check_reads_a_suite_that_excel_saved(plycourt, tmp_path):
         ("check random --positions", "4,", 4_000_000, "10,000 characters"),
         ("tournament random mcts --openings", "4453\n", 10_001, "10,000 positions"),
         ("study --positions", "4453\n", 201, "200 positions"),
+        ("analyze --positions", "9\n", 100_001, "100,000 lines"),
     ],
 )
 def test_too_large_a_file_is_refused_before_its_moves_are_read(
@@ -160,3 +161,17 @@ def test_too_large_a_file_is_refused_before_its_moves_are_read(
 
 def test_a_spreadsheets_million_empty_rows_count_for_nothing():
     assert suite("moves,best\n4453,4\n" + ",\n" * 1_000_000) == [("4453", "4")]
+
+
+def test_positions_skip_headings_comments_and_blank_lines():
+    text = 'sep=,\n```\nMoves\n# openings\n4453  # sharp\n\n"4,4",,\n[]\n;;\n'
+    assert read_positions(GAME, text) == [[3, 3, 4, 2], [3, 3], []]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("44\n\n408", 'line 3: move 2 of "408"'), ("# none", "no positions"), ("#N/A,4", "line 1")],
+)
+def test_bad_positions_name_their_line(text, message):
+    with pytest.raises(InputError, match=message):
+        read_positions(GAME, text)

@@ -1,4 +1,4 @@
-"""Positions as people give them in files: a pasted board, or a move list a line."""
+"""Reading a board that somebody has pasted, and finding moves that lead to it."""
 
 import re
 
@@ -6,7 +6,6 @@ from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.external import ExternalGame
 from plycourt_protocol.games.interface import MARKS, Game, O, State, X
 from plycourt_protocol.games.isolation import Isolation
-from plycourt_protocol.games.notation import read_moves
 from plycourt_protocol.games.pasted import read_grid
 from plycourt_protocol.games.setups import set_up, take_backs
 
@@ -16,9 +15,6 @@ MOST_POSITIONS_TRIED = 200_000
 _MOVER = re.compile(
     r"\b([XO])(?: is)? to (?:move|play)\b|\b(?:turn|to move|to play): ?([XO])\b", re.IGNORECASE
 )
-_HEADING = re.compile(r"\W*(moves?|positions?|pos|openings?|sequences?)\W*", re.IGNORECASE)
-# A spreadsheet's #N/A or #REF! is a lost move, not a comment.
-_NOT_MOVES = re.compile(r"(^|\s)#(?!N/A|[A-Z/0]+[!?]).*|^```.*|^sep=.$")
 
 
 def read_board(game: Game, text: str) -> State:
@@ -63,28 +59,3 @@ def moves_to(game: Game, state: State) -> list[int]:
             moves.append(move)
             branches.append(take_backs(game, state))
     return moves[::-1]
-
-
-def without_remarks(line: str) -> str:
-    """Less its comment, and the empty cells that a spreadsheet leaves at its end."""
-    return re.sub(r'(^"|""|[\s,;])+$', "", _NOT_MOVES.sub("", line))
-
-
-def is_heading(text: str) -> bool:
-    return _HEADING.fullmatch(text) is not None
-
-
-def read_positions(game: Game, text: str) -> list[list[int]]:
-    """The move list on each line. `[]` is the start; blank lines and `# comments` are skipped."""
-    positions: list[list[int]] = []
-    for number, written in enumerate(text.split("\n"), start=1):
-        line = without_remarks(written).rstrip(' \t,;"')
-        if not line or (not positions and is_heading(line)):
-            continue
-        try:
-            positions.append(read_moves(game, line))
-        except InputError as error:
-            raise InputError(f"line {number}: {error}") from None
-    if not positions:
-        raise InputError("there are no positions; write a move list a line, or [] for the start")
-    return positions

@@ -4,7 +4,7 @@ import pytest
 
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import boards, parse_game
-from plycourt_protocol.games.boards import moves_to, read_board, read_positions
+from plycourt_protocol.games.boards import moves_to, read_board
 from plycourt_protocol.games.notation import play_moves, read_moves
 
 CONNECT_FOUR, TICTACTOE, ISOLATION = map(parse_game, ("connect4", "tictactoe", "isolation"))
@@ -119,17 +119,3 @@ def test_the_search_for_moves_is_bounded(monkeypatch):
     monkeypatch.setattr(boards, "MOST_POSITIONS_TRIED", 2)
     with pytest.raises(InputError, match="give the moves instead"):
         moves_to(CONNECT_FOUR, play_moves(CONNECT_FOUR, [3, 3, 4, 2]))
-
-
-def test_positions_skip_headings_comments_and_blank_lines():
-    text = 'sep=,\n```\nMoves\n# openings\n4453  # sharp\n\n"4,4",,\n[]\n;;\n'
-    assert read_positions(CONNECT_FOUR, text) == [[3, 3, 4, 2], [3, 3], []]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [("44\n\n408", 'line 3: move 2 of "408"'), ("# none", "no positions"), ("#N/A,4", "line 1")],
-)
-def test_bad_positions_name_their_line(text, message):
-    with pytest.raises(InputError, match=message):
-        read_positions(CONNECT_FOUR, text)
