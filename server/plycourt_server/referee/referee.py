@@ -28,6 +28,7 @@ from plycourt_server.referee.pool import START_SECONDS, Pool
 from plycourt_server.referee.rules_inquiry import RulesInquiry, believe_built_in_agent
 from plycourt_server.referee.runner import Adviser, Aids, GameRunner
 from plycourt_server.referee.seat import News, Seat
+from plycourt_server.referee.turn_taking import taking_turns
 
 
 class Referee:
@@ -113,10 +114,11 @@ class Referee:
                     self._tell_of_end(game, end, aids, seats)
                     return None
                 if not game.is_over:
-                    runner = GameRunner(game, seats, self._clock, self.feed, aids)
-                    await runner.play(1 if is_question else math.inf)
-                    if not await self._look_into_faults(game, seats) and may_void:
-                        return None
+                    async with taking_turns(self.pool.cores, fixture, seats) as turns:
+                        runner = GameRunner(game, seats, self._clock, self.feed, aids, turns)
+                        await runner.play(1 if is_question else math.inf)
+                        if not await self._look_into_faults(game, seats) and may_void:
+                            return None
                 return self._conclude(game, aids, seats)
             finally:
                 for seat in seats.values():
