@@ -203,3 +203,13 @@ def test_a_class_saves_the_seed_that_it_drew_and_that_seed_gives_its_games_again
     shutil.copy("run.db", "before.db")
     plycourt("resume", "run.db", "--replay", "ann")
     assert saved_games("run.db") == saved_games("before.db")
+
+
+def test_check_warns_at_home_of_an_import_that_a_class_may_not_use(plycourt):
+    tries_it = "if __name__ == '__main__':\n    import plycourt\n"
+    write({"mine/bot.py": "import rules, borrower\n" + bot() + tries_it})
+    write({"mine/rules.py": "from plycourt_protocol.games import parse_game"})
+    write({"mine/borrower.py": BORROWER.replace("choose_move", "borrow")})
+    said = plycourt("check", "mine/bot.py", "--game", "tictactoe", status=1).stdout
+    assert said.count("a class's sandbox hides") == 1
+    assert "borrower.py imports plycourt_agents.specs" in said

@@ -46,6 +46,17 @@ def imported_modules(tree: ast.Module | None) -> list[str]:
     return sorted(filter(str.isidentifier, {name.partition(".")[0] for name in names}))
 
 
+def imported_paths(tree: ast.Module) -> set[str]:
+    """The dotted names of all that it imports, so `from a.b import c` gives `a.b.c`."""
+    paths = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            paths |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and node.level == 0:
+            paths |= {f"{node.module}.{alias.name}" for alias in node.names}
+    return paths
+
+
 def imported_neighbours(tree: ast.Module) -> Iterator[str]:
     """The modules that it imports as `from .name import ...` or `from . import name`."""
     for node in ast.walk(tree):

@@ -11,6 +11,7 @@ from statistics import mode
 
 from plycourt.workflows.check.examiners import Examiner, InProcess, ThroughReferee
 from plycourt.workflows.check.findings import Finding
+from plycourt.workflows.check.imports import check_imports
 from plycourt.workflows.check.playing import (
     check_play,
     check_position,
@@ -119,6 +120,8 @@ class Exam:
             notices: list[Notice] = []
             with BackgroundReferee(notices.append, start_seconds=self.start_seconds) as background:
                 examine(ThroughReferee(background, entrant, self.game, notices))
+        if self.moves is None and not self.suite:
+            record(check_imports(entrant))
         return findings
 
     def _questions(
