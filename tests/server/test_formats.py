@@ -13,7 +13,8 @@ from msgspec import structs
 from support import ROOT
 
 from plycourt_protocol.limits import Limits
-from plycourt_server.model.entrant import Student
+from plycourt_server.model.entrant import BuiltIn, Program, PythonBot, RemoteSeat, Student
+from plycourt_server.store import format_2
 from plycourt_server.store.files import read_results, write_results
 from plycourt_server.store.results import FORMAT_VERSION
 
@@ -131,3 +132,63 @@ def test_a_file_keeps_who_moved_and_whose_an_entrant_is(plycourt, tmp_path):
     assert sql(path, "SELECT side, agent FROM moves LIMIT 1") == [("O", "random")]
     assert "\n1,3,random,O,b2," in plycourt("report", path, "--rows", "moves").stdout
     assert "3. random (O) plays b2" in plycourt("replay", path, 1).stdout
+
+
+CLIENT = ["{python}", "-P", "-m", "plycourt_agents"]
+BRIDGE = ["{python}", "-P", "-m", "plycourt_agents.bridge"]
+
+
+@pytest.mark.parametrize(
+    ("old", "agent", "written"),
+    [
+        ({}, RemoteSeat(), "remote:x"),
+        (
+            {"command": [*CLIENT, "alpha-beta+windows,order=left,set.OPEN_TWO=3"]},
+            BuiltIn("alpha-beta", "windows", (("order", "left"),)),
+            "alpha-beta+windows,order=left,set.OPEN_TWO=3",
+        ),
+        (
+            {"command": [*CLIENT, "engine+./c++,a=1.py,pvs=no"], "files": ["c++,a=1.py"]},
+            BuiltIn("engine", None, (("pvs", "no"),)),
+            "engine+FILE,pvs=no",
+        ),
+        (
+            {"command": [*CLIENT, "./Lee, J.py,set.BOOK=b.py"], "files": ["Lee, J.py"]},
+            PythonBot(),
+            "FILE,set.BOOK=b.py",
+        ),
+        (
+            {"command": [*CLIENT, ".,python=/env/bin/python"], "files": ["src/bot.py"]},
+            PythonBot((("python", "/env/bin/python"),)),
+            "FILE,python=/env/bin/python",
+        ),
+        ({"command": [*CLIENT, "./Lee, J.py"], "problem": "too large"}, PythonBot(), "FILE"),
+        (
+            {"command": ["./bot"], "bridge": [*BRIDGE, "gtp"]},
+            Program(("./bot",), "gtp"),
+            "gtp:./bot",
+        ),
+        (
+            {"command": ["{python}", "-c", "x"]},
+            Program(("{python}", "-c", "x")),
+            "cmd:'{python}' -c x",
+        ),
+    ],
+)
+def test_each_kind_of_old_entrant_gets_its_type(old, agent, written):
+    (entrant,) = old_config(old).entrants
+    assert (entrant.agent, entrant.written_with("FILE")) == (agent, written)
+    assert entrant.files.is_folder == (old.get("files") == ["src/bot.py"])
+
+
+def test_a_late_hand_in_gets_the_depth_that_an_old_class_had():
+    student = {"command": [*CLIENT, "."], "students": [{"name": "Ann"}], "limits": {"depth": 7}}
+    assert old_config(student).limits == Limits(depth=7)
+    assert not old_config(student).entrants[0].trusted
+    assert old_config(student | {"students": []}).limits == Limits()
+
+
+def old_config(entrant):
+    entrants = [{"name": "x", "limits": {}} | entrant]
+    config = {"game": "connect4", "entrants": entrants, "plan": {"format": "round-robin"}}
+    return format_2.read_config(json.dumps(config))
