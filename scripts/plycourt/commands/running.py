@@ -25,6 +25,7 @@ from plycourt_protocol.text import counted
 from plycourt_server.hosting.server import Hosting, open_server
 from plycourt_server.model.config import RunConfig, Sequential, Sweep, Tuning
 from plycourt_server.processes.sandbox.bubblewrap import require_sandbox
+from plycourt_server.referee.cores import games_at_once
 from plycourt_server.reports.as_json import json_report
 from plycourt_server.reports.as_terminal import print_summary
 from plycourt_server.reports.summary import Summary
@@ -143,7 +144,12 @@ def keep_page_up(path: Path, hosting: Hosting | None) -> None:
 
 
 def _introduce(run: ActiveRun, executor: Executor) -> None:
-    board, config, concurrency = run.scoreboard, run.config, executor.concurrency or usable_cores()
+    board, config = run.scoreboard, run.config
+    sandboxed = sum(entrant.sandboxed for entrant in config.entrants)
+    room = games_at_once(config.entrants)
+    concurrency = executor.concurrency or room
+    if sandboxed and isinstance(executor, LocalExecutor):  # its games wait for a free core
+        concurrency = min(concurrency, room)
     if board.complete:
         return say("Every game of this run has been played.")
     left = board.total - board.played
@@ -151,10 +157,10 @@ def _introduce(run: ActiveRun, executor: Executor) -> None:
     seconds = _longest_game(config)
     estimate = f", at most about {roughly(seconds * left / concurrency)}" if seconds else ""
     agents = counted(len(config.entrants), "agent")
-    if sandboxed := sum(entrant.sandboxed for entrant in config.entrants):
+    if sandboxed:
         agents += f" ({sandboxed:,} in the sandbox)"
     say(f"{config.title}: {agents}, {games} to play{estimate}. Saving to {run.results.path}")
-    crowded = isinstance(executor, LocalExecutor) and concurrency > usable_cores()
+    crowded = isinstance(executor, LocalExecutor) and concurrency > room
     if crowded and any(entrant.limits.timed for entrant in config.entrants):
         warn(
             f"{concurrency} timed games at once on {counted(usable_cores(), 'core')}: agents will "

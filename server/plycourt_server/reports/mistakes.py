@@ -35,7 +35,7 @@ class GradedMistake(NamedTuple):
         words += ["--game", game.spec] * (game.spec != "connect4")
         words += ["--moves", format_moves(game, self.moves_before)] * (self.grade.ply > 1)
         for entrant in config.entrants if config else ():
-            if entrant.name == self.agent and not (entrant.is_remote or entrant.files.download):
+            if entrant.name == self.agent and _can_be_asked(entrant):
                 return shell.join([*words, *_asking(entrant)])
         return shell.join([*words, "--agent", "solver"])
 
@@ -57,6 +57,11 @@ def decisive_commands(
     return [Paragraph("To look into each:"), Verbatim("\n".join(lines))] if lines else []
 
 
+def _can_be_asked(entrant: Entrant) -> bool:
+    """Whether `analyze` could start it from where its files lie."""
+    return not (entrant.is_remote or entrant.files.download or entrant.files.shared)
+
+
 def _asking(entrant: Entrant) -> Iterator[str]:
     yield from ("--agent", _spec_of(entrant))
     limits = entrant.limits
@@ -67,7 +72,8 @@ def _asking(entrant: Entrant) -> Iterator[str]:
         ("--move-time", seconds),
     ):
         yield from (flag, str(value)) if value else ()
-    yield from ["--sandbox"] * entrant.sandboxed
+    if entrant.sandboxed or entrant.is_hand_in:
+        yield "--sandbox" if entrant.sandboxed else "--no-sandbox"
 
 
 def _spec_of(entrant: Entrant) -> str:
