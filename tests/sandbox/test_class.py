@@ -200,6 +200,10 @@ def test_a_class_saves_the_seed_that_it_drew_and_that_seed_gives_its_games_again
     assert seed != 1
     assert saved_games("run.db") == saved_games("again.db")
 
+    for_ann = plycourt("report", "run.db", "--format", "gradescope", "--student", "ann").stdout
+    plycourt("report", "run.db", "--feedback", "feedback")
+    assert str(seed) not in for_ann + Path("feedback/ann.html").read_text()
+
     shutil.copy("run.db", "before.db")
     plycourt("resume", "run.db", "--replay", "ann")
     assert saved_games("run.db") == saved_games("before.db")

@@ -159,7 +159,7 @@ def gradescope_results(summary: Summary, only: str | None = None) -> str:
                 "output": f"Won {wins:,}, drew {draws:,} and lost {losses:,}.",
             }
         )
-    lines = [summary.headline, verdict(mark)]
+    lines = [summary.public_headline, verdict(mark)]
     for games, _, fault in mark.forfeits:
         lines += ["", f"{counted(games, 'game')} forfeited ({fault.reason}): {fault.detail}"]
         lines += filter(None, [(fault.output or "").strip()])

@@ -74,6 +74,14 @@ class Summary:
 
     @property
     def headline(self) -> str:
+        """What was played, with the seed of a run that could be played again."""
+        if isinstance(self.config.plan, Casual | League):
+            return self.public_headline
+        return f"{self.public_headline}, seed {self.config.seed}"
+
+    @property
+    def public_headline(self) -> str:
+        """The same for a student, who must not learn the seed that late hand-ins will meet."""
         config = self.config
         if isinstance(config.plan, Casual):
             return ": ".join(filter(None, [config.game, counted(self.tally.games, "saved game")]))
@@ -82,7 +90,7 @@ class Summary:
             return f"{config.title}: {students}, {counted(games, 'game')}, {config.limits}"
         limits = {str(entrant.limits) for entrant in config.entrants}
         common = [limits.pop()] if len(limits) == 1 else []
-        parts = [self._games_played() + self._field(), *common, f"seed {config.seed}"]
+        parts = [self._games_played() + self._field(), *common]
         return f"{config.title}: {', '.join(parts)}"
 
     def _games_played(self) -> str:
