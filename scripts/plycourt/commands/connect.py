@@ -14,7 +14,7 @@ from plycourt.commands.network_flags import for_other_accounts
 from plycourt.commands.play import read_side
 from plycourt.terminal import say, tell, warn
 from plycourt.workflows.connect import Client, Visit
-from plycourt.workflows.games import open_game
+from plycourt.workflows.games import as_offered, open_game
 from plycourt.workflows.local_agent import LocalAgent, check_agent
 from plycourt_agents.client.invitation import link_to
 from plycourt_agents.client.rejoining import Line
@@ -84,6 +84,10 @@ def run(
     with ExitStack() as stack:
         stack.enter_context(line)
         say(f"Joined {line.invitation.url} as {printable(line.name or 'a guest')}.")
+        if game is not None:  # a referee with two game files of one name offers each by its folder
+            game = as_offered(game, line.welcome.menu)
+            guest = replace(guest, game=game.spec)
+            requests = _requests(guest, code, limits)
         invited = line.welcome.token is None
         if invited:
             _take_seat(

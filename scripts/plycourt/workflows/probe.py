@@ -44,7 +44,7 @@ async def probe(
 def _answer(
     rules: str, source: str | None, agent: str, module: str, function: str, *arguments: Any
 ) -> None:
-    game = parse_game(rules, source)
+    game = parse_game(rules, source, watched=False)  # the probe has its own limit on time
     spec = launched_spec(msgspec.json.decode(agent), Path.cwd())
     os.chdir(spec.working_folder)
     answer = getattr(import_module(module), function)(spec, game, *arguments)

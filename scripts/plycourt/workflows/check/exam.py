@@ -148,7 +148,9 @@ class Exam:
             if spec.problem:
                 raise InputError(spec.problem)
             with chdir(spec.working_folder):
-                examine(InProcess(load_player(spec, self.game), self.game))
+                # A watched game would take a debugger's breakpoint for a hang.
+                game = parse_game(self.game.spec, watched=False)
+                examine(InProcess(load_player(spec, game), game))
         except PlycourtError as error:
             trace, line = explain_failure(error, folder)
             return [Finding("FAIL", "runs", line, trace)]

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from plycourt.workflows.compare import fresh_openings
 from plycourt.workflows.entrants import CLASS_LIMITS, EntryOptions, enter_all
-from plycourt.workflows.games import open_game, with_its_rules
+from plycourt.workflows.games import open_game, spec_of, with_its_rules
 from plycourt.workflows.league.roster import MOST_STUDENTS
 from plycourt.workflows.tournament import secret_seed
 from plycourt_protocol.errors import InputError
@@ -40,7 +40,7 @@ def new_league(game: str, limits: Limits, openings: str | Path | None) -> Regist
 
 def require_same_terms(config: RunConfig, game: str | None, limits: Limits) -> None:
     """They may be given again, as a service's command does, but ratings rest on them."""
-    if game is not None and open_game(game).spec != config.game:
+    if game is not None and spec_of(game) != config.game:
         raise InputError(f"this league plays {config.game}; for another game, start a new one")
     if limits != Limits() and _bounded(limits) != config.limits:
         raise InputError(f"this league's limits ({config.limits}) cannot change; start a new one")
