@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -34,6 +34,7 @@ from plycourt_server.league.desk import open_league
 from plycourt_server.league.intake import Examiner
 from plycourt_server.league.register import Register
 from plycourt_server.model.config import League
+from plycourt_server.model.entrant import Student
 from plycourt_server.processes.sandbox.bubblewrap import require_sandbox
 from plycourt_server.store.files import create_results, read_results, write_results
 from plycourt_server.store.results import Results
@@ -94,23 +95,30 @@ def run(
             raise InputError("--export and --backup only read the league; drop the other flags")
         return _copy_out(file, export, backup)
     check_concurrency(league.concurrency)
+    students = read_roster(league.roster) if league.roster else ()
     if league.sandbox:
         require_sandbox()
-    with _opened(file, league, limits.parse(), network) as (results, hosting):
+    with _opened(file, league, students, limits.parse(), network) as (results, hosting):
         return _host(results, hosting)
 
 
 @contextmanager
 def _opened(
-    file: Path, flags: LeagueFlags, limits: Limits, network: NetworkFlags
+    file: Path,
+    flags: LeagueFlags,
+    students: Sequence[Student],
+    limits: Limits,
+    network: NetworkFlags,
 ) -> Iterator[tuple[Results, Hosting]]:
     if not file.exists():
         if flags.roster is None:
             raise InputError(f"{file} is not there; to start a league in it, give --roster CSV")
         new = setup.new_league(flags.game or "connect4", limits, flags.openings)
-        register, hosting = _settle(new, flags, network)
+        register, hosting = _settle(new, flags, students, network)
         create_results(file, register.config)
         with write_results(file) as results:
+            # The first write starts the write-ahead log, which cannot be done once a report reads.
+            results.amend(register.config)
             yield results, hosting
         return
     with write_results(file) as results:
@@ -121,22 +129,20 @@ def _opened(
         setup.require_same_terms(config, flags.game, limits)
         if flags.openings is not None:
             warn("a league keeps the openings that it began with, so --openings is not used")
-        register, hosting = _settle(Register(config), flags, network)
+        register, hosting = _settle(Register(config), flags, students, network)
         results.amend(register.config)
         yield results, hosting
 
 
 def _settle(
-    register: Register, flags: LeagueFlags, network: NetworkFlags
+    register: Register, flags: LeagueFlags, students: Sequence[Student], network: NetworkFlags
 ) -> tuple[Register, Hosting]:
     """The links are written first: a stop in between must not leave a student with none."""
     entry = EntryOptions(sandbox=flags.sandbox, share=flags.share, notify=warn)
     register = Register(readmit(register.config, entry))
     register = setup.with_staff(register, flags.staff, replace(entry, share=()))
     register = setup.with_rules(register, flags.deadline, flags.versions_a_day)
-    register, tokens = setup.with_students(
-        register, read_roster(flags.roster) if flags.roster else ()
-    )
+    register, tokens = setup.with_students(register, students)
     if tokens and flags.links is None:
         raise InputError("give --links CSV, a file to write the new students' private links to")
     served = register.plan.served | _given(network, flags.concurrency)
