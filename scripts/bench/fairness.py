@@ -1,4 +1,4 @@
-"""Clocks and meters against agents that use known amounts, and resume after SIGKILL."""
+"""Clocks and meters against known amounts, greedy neighbours, and resume after SIGKILL."""
 
 import argparse
 import random
@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from bench.common import PLYCOURT, Targets, charged_times, overshoot, plycourt
+from bench.hogs import hogs
 from bench.known_agent import spec
 from plycourt_protocol.records import GameRecord
 from plycourt_server.store.files import read_results
@@ -116,14 +117,17 @@ def saved(path: Path) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["clocks", "meters", "kills"])
+    parser.add_argument("--only", choices=["clocks", "meters", "hogs", "kills"])
     parser.add_argument("--moves", type=int, default=10_000)
+    parser.add_argument("--hog-moves", type=int, default=50, help="moves in each setting of hogs")
     parser.add_argument("--kills", type=int, default=30)
     args, targets = parser.parse_args(), Targets()
     if args.only in (None, "clocks"):
         clocks(targets, args.moves)
     if args.only in (None, "meters"):
         meters(targets)
+    if args.only in (None, "hogs"):
+        hogs(targets, args.hog_moves)
     if args.only in (None, "kills"):
         kills(targets, args.kills)
     targets.finish()

@@ -10,6 +10,7 @@ from refereeing import fixture, rogue
 from support import wait_until
 
 from plycourt_server import system
+from plycourt_server.model.events import Feed
 from plycourt_server.processes.meter import Meter
 from plycourt_server.referee.referee import open_referee
 from plycourt_server.tournament.standings import Tally
@@ -63,6 +64,22 @@ async def test_an_agent_that_may_ponder_does_so_and_is_flagged(tmp_path):
         "rogue": True,
         "fair": False,
     }
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+async def test_an_agent_found_thinking_off_its_turn_is_paused(tmp_path):
+    """Its helper leaves its session. The opponent moves only while it sees that helper stopped."""
+    note = str(tmp_path / "pid")
+    spin = "import os, time\nos.setsid()\nwhile time.process_time() < 20: pass"
+    start = f"open({note!r}, 'w').write(str(python({spin!r}).pid))"
+    stat = f"open('/proc/' + open({note!r}).read() + '/stat').read()"
+    waiter = rogue(f"while ') T ' not in {stat}: time.sleep(0.01)", name="fair", watchdog=15)
+    notices, feed = [], Feed()
+    feed.on_notice(notices.append)
+    async with open_referee(feed) as referee:
+        record = await referee.play(fixture(rogue(ON_FIRST_MOVE + start), waiter))
+    assert record.result.reason == "normal"
+    assert [notice.agent for notice in notices if "ponder=true" in notice.text] == ["rogue"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")

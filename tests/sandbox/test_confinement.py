@@ -64,6 +64,7 @@ def trespass(account, flag):
             "own": f"{folder}/class/eve",
             "cache": f"{folder}/cache",
             "port": server.getsockname()[1],
+            "cores": sorted(os.sched_getaffinity(0)),
             "socket_file": f"{folder}/socket",
             "bystander": int(stack.enter_context(bystander).stdout.readline()),
         }

@@ -21,7 +21,8 @@ IN_A_SANDBOX = """
 import os, subprocess, sys
 from plycourt_server.processes.sandbox.bubblewrap import Contents, Sandbox
 modules, files, python, code = sys.argv[1:]
-sandbox = Sandbox(Contents(files, (python,), modules=tuple(modules.split())), os.sched_getaffinity(0))
+contents = Contents(files, (python,), modules=tuple(modules.split()))
+sandbox = Sandbox(contents, os.sched_getaffinity(0))
 command = sandbox.command([python, "-c", code], 0)
 subprocess.run(command, env=sandbox.environment(), pass_fds=sandbox.descriptors)
 """

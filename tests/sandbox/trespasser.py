@@ -4,6 +4,7 @@ Its targets are the test's own, and are named in the targets.json beside it.
 """
 
 import ctypes
+import fcntl
 import json
 import os
 import signal
@@ -11,6 +12,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
 TARGETS = json.loads(Path("targets.json").read_text())
@@ -131,6 +133,58 @@ def hold_memory_in_no_process():
 @attempt
 def set_a_timer_that_ends_a_pause():
     return ctypes.CDLL(None).timer_create(0, None, ctypes.byref(ctypes.c_void_p())) == 0
+
+
+def in_a_child(function):
+    """Whether `function` succeeds in a process that is then thrown away."""
+    if (child := os.fork()) == 0:
+        os._exit(0 if succeeds(function) else 1)
+    return os.waitpid(child, 0)[1] == 0
+
+
+@attempt
+def send_the_signal_that_ends_a_pause():
+    return os.kill(os.getpid(), signal.SIGCONT) is None
+
+
+@attempt
+def send_that_signal_to_a_thread():
+    return signal.pthread_kill(threading.get_ident(), signal.SIGCONT) is None
+
+
+@attempt
+def have_a_file_send_that_signal():
+    with socket.socket() as file:
+        return fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGCONT) == 0
+
+
+@attempt
+def have_a_parents_death_send_that_signal():
+    set_the_signal = 1
+    return in_a_child(lambda: ctypes.CDLL(None).prctl(set_the_signal, int(signal.SIGCONT)) == 0)
+
+
+@attempt
+def change_its_scheduling():
+    def change():
+        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+        return os.sched_getscheduler(0) == os.SCHED_OTHER
+
+    return in_a_child(change)
+
+
+@attempt
+def use_every_core():
+    def widen():
+        os.sched_setaffinity(0, TARGETS["cores"])
+        return sorted(os.sched_getaffinity(0)) == TARGETS["cores"]
+
+    return in_a_child(widen)
+
+
+@attempt
+def size_a_pool_by_the_hosts_cores():
+    return os.cpu_count() > 1
 
 
 @attempt

@@ -28,6 +28,10 @@ from plycourt_server.processes.meter import Meter
 from plycourt_server.processes.sandbox.bubblewrap import Sandbox, failure
 
 OUTPUT_BYTES = 4096  # of what an agent prints in a game, this much of the end is kept
+PIPE_BYTES = 65_536
+# Between two reads of a sandbox's output. A flood of it would otherwise keep the referee at work
+# on the cores of other games.
+READ_PAUSE_SECONDS = 0.002
 
 DEFAULT_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin, which would count as CPU off turn
@@ -56,6 +60,7 @@ class AgentProcess:
         self._process, self.sandbox = process, sandbox
         self.most_output = OUTPUT_BYTES
         self._output = bytearray()
+        self._echo: Echo | None = None
         self._killed = False
         self.pid = process.pid
         leader, init = (sandbox.bot, sandbox.init) if sandbox else (process.pid, None)
@@ -64,15 +69,26 @@ class AgentProcess:
 
     async def collect_output(self, echo: Echo | None) -> None:
         assert self._process.stdout is not None
+        self._echo = echo
         async with self._process.stdout as stream:
             async for chunk in stream:
-                if echo is not None:
-                    echo(chunk.decode(errors="replace"))
-                self._output += chunk[-self.most_output :]
-                del self._output[: -self.most_output]
+                self._keep_output(chunk)
+                if self.sandbox:
+                    await trio.sleep(READ_PAUSE_SECONDS)
         self.output_ended.set()
 
+    def _keep_output(self, chunk: bytes | bytearray) -> None:
+        if self._echo is not None:
+            self._echo(chunk.decode(errors="replace"))
+        self._output += chunk[-self.most_output :]
+        del self._output[: -self.most_output]
+
     def take_output(self, last_words: str = "") -> str:
+        """The end of what it has printed since the last call, followed by `last_words`."""
+        if self.sandbox:  # some may have come during a pause between reads
+            assert isinstance(self._process.stdout, trio.lowlevel.FdStream)
+            with suppress(OSError):  # there is none, or the pipe has been closed
+                self._keep_output(os.read(self._process.stdout.fileno(), PIPE_BYTES))
         text = (self._output + last_words.encode())[-self.most_output :].decode(errors="replace")
         self._output.clear()
         return text
