@@ -10,7 +10,12 @@ from typing import Any
 import numba
 from numba.extending import intrinsic
 
-from plycourt_agents.native import cache, intrinsics, sequences  # noqa: F401 - they register
+from plycourt_agents.native import (  # noqa: F401 - they register
+    cache,
+    game_checks,
+    intrinsics,
+    sequences,
+)
 from plycourt_agents.native.calls import ArrayOf, BuiltIn, Parameter, Shared
 from plycourt_agents.native.copies import compilable, private_function
 from plycourt_agents.native.interface import BEFORE_COMPILING, CannotCompile
