@@ -32,11 +32,12 @@ def frame_of(game: Game, state: State, last: Square | None) -> Frame:
 
 def describe(game: Game, state: State, moves: Sequence[str], last: Square | None) -> Position:
     legal = named_moves(game, state)
+    squares = {name: game.unchecked_square(state, move) for name, move in legal.items()}
     return Position(
         **structs.asdict(frame_of(game, state, last)),
         moves=list(moves),
         to_move=side_to_move(game, state) if legal else None,
-        legal_moves={name: _somewhere(game.square(state, move)) for name, move in legal.items()},
+        legal_moves={name: _somewhere(square) for name, square in squares.items()},
     )
 
 

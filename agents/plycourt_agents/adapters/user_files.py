@@ -125,7 +125,7 @@ def describe_failure(error: BaseException, path: Path) -> str:
 
 def explain_failure(error: BaseException, path: Path) -> tuple[str, str]:
     """The traceback from where it enters the user's code, and the error in a line."""
-    is_explained = isinstance(error, PlycourtError)
+    is_explained = isinstance(error, PlycourtError) and not _is_users_wrong_call(error, path)
     line = " ".join((str(error) if is_explained else describe_failure(error, path)).splitlines())
     cause = error.__cause__ if is_explained else error
     frames = cause.__traceback__ if cause else None
@@ -135,6 +135,15 @@ def explain_failure(error: BaseException, path: Path) -> tuple[str, str]:
         *stack, last = traceback.format_exception(None, cause, frames)
         return "".join(stack) + ("" if last.strip() in line else last), line
     return "" if is_explained else "".join(traceback.format_exception(error)), line
+
+
+def _is_users_wrong_call(error: BaseException, path: Path) -> bool:
+    """Whether we refused an argument from the user's code, such as an illegal move.
+
+    The message of such an error does not say which of the user's lines made the call.
+    """
+    files = (Path(frame.filename) for frame in traceback.extract_tb(error.__traceback__))
+    return isinstance(error, InputError) and any(_is_users(file, path) for file in files)
 
 
 def _is_users(file: Path, path: Path) -> bool:

@@ -27,7 +27,7 @@ def rank_moves(engine: Engine, state: State, depth: int, expected_best: int) -> 
 
 def target_of(game: Game, state: State, move: int) -> int:
     """Its place in the history: by player and square, or failing a square, by its number."""
-    col, row = game.square(state, move)
+    col, row = game.unchecked_square(state, move)
     return 2 * (move if col < 0 else row * game.cols + col) + (game.to_move(state) & 1)
 
 

@@ -40,7 +40,7 @@ def search(
     for _ in places:
         rank = ordering.next_rank(engine, places, rank)
         move, floor = ordering.move_of(rank), max(alpha, best)
-        after = game.result(state, move)
+        after = game.unchecked_result(state, move)
         # A later move need only be shown to be no better, which a null window does cheaply.
         ceiling = floor + NULL_WINDOW if engine.use_pvs and best > -INFINITY and depth > 2 else beta
         sign = sign_of(game, state, after)
@@ -87,7 +87,7 @@ def search_last_ply(engine: Engine, state: State, beta: float) -> tuple[float, M
 
 
 def static_after(engine: Engine, state: State, move: int) -> float:
-    after = engine.game.result(state, move)
+    after = engine.game.unchecked_result(state, move)
     return sign_of(engine.game, state, after) * engine.static(after)
 
 

@@ -30,7 +30,7 @@ def simulate(tree: Tree, node: int, state: State, player: int) -> int:
     else:
         child, mover = select(tree, node), game.to_move(state)
         sign = -1 if game.alternates or mover != player else 1
-        result = sign * simulate(tree, child, game.result(state, tree.move[child]), mover)
+        result = sign * simulate(tree, child, game.unchecked_result(state, tree.move[child]), mover)
         if tree.proof[child] != UNPROVEN:
             proof = proof_from_children(tree, node)
             tree.proof[node] = proof if proof == UNPROVEN else sign * proof
@@ -73,7 +73,7 @@ def play_out(tree: Tree, state: State) -> State:
     """Where uniformly random moves end."""
     while not tree.game.is_over(state):
         moves = tree.list_moves(state)
-        state = tree.game.result(state, nth(moves, tree.random_below(len(moves))))
+        state = tree.game.unchecked_result(state, nth(moves, tree.random_below(len(moves))))
         tree.visit()
     return state
 

@@ -2,6 +2,7 @@
 
 As in the book's depth-limited version, IS-CUTOFF (`deep_enough`) and EVAL (`static`) stand in for
 IS-TERMINAL and UTILITY. Where the book returns a move, this returns the path that begins with it.
+RESULT is `unchecked_result`, which takes the move on trust, since `move_gen` lists only legal ones.
 """
 
 from plycourt_agents.native.paths import MovePath, empty_path, prepend
@@ -31,7 +32,8 @@ def max_value(
         return search.leave(static(search, state, depth, player), empty_path())
     v, path = -INFINITY, empty_path()
     for a in move_gen(search, state):
-        v2, path2 = min_value(search, search.game.result(state, a), depth + 1, player, alpha, beta)
+        result = search.game.unchecked_result(state, a)
+        v2, path2 = min_value(search, result, depth + 1, player, alpha, beta)
         if v2 > v:
             v, path = v2, prepend(a, path2)
             alpha = max(alpha, v)
@@ -48,7 +50,8 @@ def min_value(
         return search.leave(static(search, state, depth, player), empty_path())
     v, path = INFINITY, empty_path()
     for a in move_gen(search, state):
-        v2, path2 = max_value(search, search.game.result(state, a), depth + 1, player, alpha, beta)
+        result = search.game.unchecked_result(state, a)
+        v2, path2 = max_value(search, result, depth + 1, player, alpha, beta)
         if v2 < v:
             v, path = v2, prepend(a, path2)
             beta = min(beta, v)

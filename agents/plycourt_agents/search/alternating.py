@@ -37,11 +37,11 @@ class Alternating(NamedTuple):
     def legal_moves(self, state: AlternatingState) -> Sequence[int]:
         return moves_in(1, 0, self.skip) if state.must_pass else self.game.legal_moves(state.real)
 
-    def result(self, state: AlternatingState, move: int) -> AlternatingState:
+    def unchecked_result(self, state: AlternatingState, move: int) -> AlternatingState:
         player = opposite(state.player)
         if state.must_pass:
             return AlternatingState(state.real, player, state.depth, False)
-        after = self.game.result(state.real, move)
+        after = self.game.unchecked_result(state.real, move)
         return AlternatingState(after, player, state.depth + 1, self.game.to_move(after) != player)
 
     def is_over(self, state: AlternatingState) -> bool:

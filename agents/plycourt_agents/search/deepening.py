@@ -37,7 +37,7 @@ def value_of_move(
     """What a search to `depth` would find if `move` were the only one. No threshold clips it."""
     _set_root(search, state)
     search.first_depth = 1
-    reply = _answer(algorithm, search, search.game.result(state, move), depth)
+    reply = _answer(algorithm, search, search.game.unchecked_result(state, move), depth)
     proven = OPPOSITE_OUTCOME[reply.proven]
     return Answer(-(reply.value or 0), (move, *reply.path), depth, proven, reply.stopped)
 

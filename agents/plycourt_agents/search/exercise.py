@@ -33,7 +33,7 @@ class ExerciseTree:
     def legal_moves(self, state: Subtree) -> Sequence[int]:
         return () if self.is_over(state) else range(len(state.branches))
 
-    def result(self, state: Subtree, move: int) -> Subtree:
+    def unchecked_result(self, state: Subtree, move: int) -> Subtree:
         return Subtree(state.branches[move], state.ply + 1)
 
     def is_over(self, state: Subtree) -> bool:

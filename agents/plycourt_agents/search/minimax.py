@@ -23,7 +23,8 @@ def minimax_value(search: Search, state: State, depth: int, player: int) -> tupl
     maximising = search.game.to_move(state) == player
     best, best_path = -INFINITY if maximising else INFINITY, empty_path()
     for move in move_gen(search, state):
-        value, path = minimax_value(search, search.game.result(state, move), depth + 1, player)
+        result = search.game.unchecked_result(state, move)
+        value, path = minimax_value(search, result, depth + 1, player)
         if value > best if maximising else value < best:
             best, best_path = value, prepend(move, path)
     return search.leave(best, best_path)

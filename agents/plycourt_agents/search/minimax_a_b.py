@@ -38,7 +38,7 @@ def minimax_a_b(
     # 4. Examine each successor, keeping track of the best.
     best_path = empty_path()
     for move in successors:
-        succ = search.game.result(position, move)
+        succ = search.game.unchecked_result(position, move)
         value, path = minimax_a_b(
             search, succ, depth + 1, opposite(player), -pass_thresh, -use_thresh
         )

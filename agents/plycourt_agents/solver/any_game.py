@@ -30,11 +30,13 @@ def bound(worker: Worker, state: State, alpha: int) -> int:
 
     start = end = left * LIST_WORDS
     for move in game.legal_moves(state):  # those that leave the fewest replies go first
-        worker.insert(start, end, -len(game.legal_moves(game.result(state, move))), move)
+        replies = game.legal_moves(game.unchecked_result(state, move))
+        worker.insert(start, end, -len(replies), move)
         end += 2
     nodes_before, best = worker.nodes, -BEYOND
     for place in range(start, end, 2):
-        best = max(best, -bound(worker, game.result(state, worker.lists[place + 1]), -alpha - 1))
+        after = game.unchecked_result(state, worker.lists[place + 1])
+        best = max(best, -bound(worker, after, -alpha - 1))
         if best > alpha:
             break
     store(worker.table, code, known, best, alpha, worker.nodes - nodes_before)

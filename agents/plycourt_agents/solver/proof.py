@@ -27,7 +27,7 @@ class Proof:
     ) -> None:
         self._prover, self._allowance = prover, allowance
         self._left = left = plies_left(game, state)
-        self._after = {move: game.result(state, move) for move in game.legal_moves(state)}
+        self._after = {move: game.unchecked_result(state, move) for move in game.legal_moves(state)}
         self.least = dict.fromkeys(self._after, 1 - left)
         self.most = dict.fromkeys(self._after, max(left - 2, 0))
         for move, after in self._after.items():

@@ -24,10 +24,3 @@ def marks_by_bit(size: int, x: int, o: int, blocked: int = 0) -> str:
     # Reading binary digits as hexadecimal gives every square a digit of its own to add in.
     digits = int(f"{x | blocked:b}", 16) + 2 * int(f"{o | blocked:b}", 16)
     return f"{digits:0{size}x}"[::-1].translate(_DIGITS_AS_MARKS)
-
-
-def checked_place(place: int, spare: int) -> int:
-    """A bit that is safe to shift by: any past the board counts as `spare`, which is never set."""
-    if place < 0:
-        raise IndexError("that square is off the board")
-    return min(place, spare)

@@ -9,6 +9,7 @@ Users' searches call these at every node, so they do no more than compare until 
 
 import reprlib
 from collections.abc import Callable
+from numbers import Real
 from operator import index
 
 from plycourt_protocol.errors import InputError
@@ -25,6 +26,8 @@ from plycourt_protocol.games.interface import (
 from plycourt_protocol.text import shorten
 
 MAX_MOVE_LIST_LENGTH = 100  # characters, in an error's message
+
+_NUMBERS = (int, Real)  # int comes first because it is much quicker to test for
 
 
 def checked_square(game: Game, col: int, row: int) -> Square:
@@ -81,7 +84,7 @@ def checked_move_text(text: str) -> str:
 
 def checked_player(player: int) -> int:
     """The player, if it is X or O. Raises `InputError`."""
-    if player in (X, O):
+    if isinstance(player, _NUMBERS) and player in (X, O):
         return player
     raise InputError(
         f"{reprlib.repr(player)} is not a player: X is {X} and O is {O}; "

@@ -18,7 +18,14 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games.bitboards import checked_place, marks_by_bit, moves_in
+from plycourt_protocol.games.bitboards import marks_by_bit, moves_in
+from plycourt_protocol.games.checks import (
+    checked_move,
+    checked_move_number,
+    checked_move_text,
+    checked_square,
+    explain_illegal,
+)
 from plycourt_protocol.games.interface import EMPTY, NOBODY, MalformedMove, O, Square, X, opposite
 from plycourt_protocol.games.squares import LONGEST_SIDE
 from plycourt_protocol.options import Option, whole_number
@@ -119,7 +126,16 @@ class ConnectFour(NamedTuple):
             places |= (free_tops >> col * self.stride & 1) << place
         return moves_in(places, self.order)
 
+    def is_legal(self, state: ConnectFourState, move: int) -> bool:
+        if state.lines or not 0 <= move < self.cols:
+            return False
+        top = move * self.stride + self.rows - 1
+        return (state.mine | state.theirs) >> top & 1 == 0
+
     def result(self, state: ConnectFourState, move: int) -> ConnectFourState:
+        return self.unchecked_result(state, checked_move(self, state, move))
+
+    def unchecked_result(self, state: ConnectFourState, move: int) -> ConnectFourState:
         stones = state.mine | self.playable(state) & self.column(move)
         return ConnectFourState(state.theirs, stones, state.ply + 1, self.lines(stones))
 
@@ -130,7 +146,8 @@ class ConnectFour(NamedTuple):
         return opposite(self.to_move(state)) if state.lines else NOBODY
 
     def cell(self, state: ConnectFourState, col: int, row: int) -> int:
-        place = checked_place(col * self.stride + row, self.cols * self.stride - 1)
+        col, row = checked_square(self, col, row)
+        place = col * self.stride + row
         if state.mine >> place & 1:
             return self.to_move(state)
         return opposite(self.to_move(state)) if state.theirs >> place & 1 else EMPTY
@@ -144,6 +161,7 @@ class ConnectFour(NamedTuple):
 
     def bit(self, col: int, row: int) -> int:
         """The bitboard of one square."""
+        col, row = checked_square(self, col, row)
         return 1 << col * self.stride + row
 
     def lines(self, stones: int) -> int:
@@ -213,19 +231,26 @@ class ConnectFour(NamedTuple):
         return self._replace(order=_pack_columns(self.all_moves))
 
     def move_name(self, move: int) -> str:
+        move = checked_move_number(self, move)
         return str(move + 1)
 
     def parse_move(self, text: str) -> int:
-        col = _COLUMNS_BY_NAME.get(text.strip(), self.cols)
+        col = _COLUMNS_BY_NAME.get(checked_move_text(text).strip(), self.cols)
         if col >= self.cols:
             shown = printable(shorten(text, 20))
             raise MalformedMove(f'"{shown}" is not a column; the columns are 1 to {self.cols}')
         return col
 
     def why_illegal(self, state: ConnectFourState, move: int) -> str:
-        return "the game is over" if self.is_over(state) else f"column {move + 1} is full"
+        return explain_illegal(self, state, move, self._obstacle)
+
+    def _obstacle(self, state: ConnectFourState, move: int) -> str:
+        return f"column {move + 1} is full"
 
     def square(self, state: ConnectFourState, move: int) -> Square:
+        return self.unchecked_square(state, checked_move(self, state, move))
+
+    def unchecked_square(self, state: ConnectFourState, move: int) -> Square:
         return move, ((state.mine | state.theirs) & self.column(move)).bit_count()
 
     def grid(self, state: ConnectFourState) -> list[str]:

@@ -46,6 +46,10 @@ class Game(Protocol):
 
     It may also have `text(state)`, to show below its grid or instead of one; `rows_down`, if its
     row 1 is at the top; and `pits(state)`, if it is sown.
+
+    Users' code calls these methods, so those that take a square, a move or a player raise an error
+    for a wrong one. Plycourt's own searches play only the moves that `legal_moves` gave them, and
+    save that time by calling the `unchecked_` methods, which hold the rules themselves.
     """
 
     # This half can be compiled, so searches and evaluators may use it.
@@ -84,8 +88,14 @@ class Game(Protocol):
     def legal_moves(self, state: State) -> Sequence[int]:
         """The moves in the order that searches try them; none once the game is over."""
 
+    def is_legal(self, state: State, move: int) -> bool:
+        """Whether this int is one of `legal_moves(state)`, found without listing them."""
+
     def result(self, state: State, move: int) -> State:
-        """The position after `move`, which must be legal."""
+        """The position after `move`. Raises `IllegalMove`."""
+
+    def unchecked_result(self, state: State, move: int) -> State:
+        """`result`, for a move that is known to be legal."""
 
     def is_over(self, state: State) -> bool: ...
 
@@ -93,10 +103,16 @@ class Game(Protocol):
         """X or O, or NOBODY in a drawn or unfinished game."""
 
     def cell(self, state: State, col: int, row: int) -> int:
-        """EMPTY, X, O or BLOCKED. Column 0 is on the left and row 0 at the bottom."""
+        """EMPTY, X, O or BLOCKED. Raises `OffTheBoard`.
+
+        Column 0 is on the left and row 0 at the bottom.
+        """
 
     def square(self, state: State, move: int) -> Square:
-        """Where a legal move would land, which may be NOWHERE."""
+        """Where a move would land, which may be NOWHERE. Raises `IllegalMove`."""
+
+    def unchecked_square(self, state: State, move: int) -> Square:
+        """`square`, for a move that is known to be legal."""
 
     def pass_turn(self, state: State) -> State:
         """The same board with the other player to move, to ask what that player could do."""
@@ -121,13 +137,13 @@ class Game(Protocol):
         """Every move of the game, legal now or not."""
 
     def move_name(self, move: int) -> str:
-        """The move in the game's notation."""
+        """The move in the game's notation. Raises `IllegalMove` unless it is in `all_moves`."""
 
     def parse_move(self, text: str) -> int:
         """The move that `text` names, in either case. Raises `MalformedMove`."""
 
     def why_illegal(self, state: State, move: int) -> str:
-        """Why a move that is not legal here is not: `column 4 is full`."""
+        """Why a move is not legal here, like `column 4 is full`, or "" if it is legal."""
 
     def grid(self, state: State) -> list[str]:
         """The board as a string of `MARKS` for each row, the top row first."""

@@ -7,7 +7,13 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games.bitboards import checked_place, marks_by_bit, moves_in
+from plycourt_protocol.games.bitboards import marks_by_bit, moves_in
+from plycourt_protocol.games.checks import (
+    checked_move,
+    checked_move_number,
+    checked_square,
+    explain_illegal,
+)
 from plycourt_protocol.games.interface import BLOCKED, EMPTY, MARKS, NOBODY, O, Square, X, opposite
 from plycourt_protocol.games.squares import (
     LONGEST_SIDE,
@@ -76,7 +82,21 @@ class Isolation(NamedTuple):
     def legal_moves(self, state: IsolationState) -> Sequence[int]:
         return moves_in(self.reach(state.mine, state.free))
 
+    def is_legal(self, state: IsolationState, move: int) -> bool:
+        if move < 0 or move >= self.cols * self.rows or state.free >> move & 1 == 0:
+            return False
+        if state.mine == 0:
+            return True
+        if self.knight:
+            return self.neighbours(state.mine) >> move & 1 == 1
+        # `reach` would follow all eight of a queen's directions, and only one matters here.
+        start = (state.mine - 1).bit_count()
+        return self.in_line(start, move) and self.between(start, move) & ~state.free == 0
+
     def result(self, state: IsolationState, move: int) -> IsolationState:
+        return self.unchecked_result(state, checked_move(self, state, move))
+
+    def unchecked_result(self, state: IsolationState, move: int) -> IsolationState:
         used = 1 << move
         if self.trail and state.mine:
             used |= self.between((state.mine - 1).bit_count(), move)
@@ -89,7 +109,8 @@ class Isolation(NamedTuple):
         return opposite(self.to_move(state)) if self.is_over(state) else NOBODY
 
     def cell(self, state: IsolationState, col: int, row: int) -> int:
-        square = 1 << checked_place(row * self.cols + col, self.cols * self.rows)
+        col, row = checked_square(self, col, row)
+        square = 1 << row * self.cols + col
         if square == state.mine:
             return self.to_move(state)
         if square == state.theirs:
@@ -102,13 +123,14 @@ class Isolation(NamedTuple):
     def can_win_now(self, state: IsolationState) -> bool:
         if not self.trail and (self.neighbours(state.theirs) & state.free).bit_count() > 1:
             return False  # a move takes only one square away
-        for move in self.legal_moves(state):  # noqa: SIM110 - a generator cannot be compiled
-            if self.is_over(self.result(state, move)):
+        for move in self.legal_moves(state):
+            if self.is_over(self.unchecked_result(state, move)):
                 return True
         return False
 
     def bit(self, col: int, row: int) -> int:
         """The bitboard of one square."""
+        col, row = checked_square(self, col, row)
         return 1 << row * self.cols + col
 
     def reach(self, pieces: int, free: int) -> int:
@@ -136,6 +158,12 @@ class Isolation(NamedTuple):
                 far << size | far >> size | beside << 2 * size | beside >> 2 * size
             ) & self.board
         return (beside | (beside | pieces) << size | (beside | pieces) >> size) & self.board
+
+    def in_line(self, start: int, end: int) -> bool:
+        """Whether two squares share a row, a column or a diagonal."""
+        size = self.cols
+        across, up = abs(end % size - start % size), abs(end // size - start // size)
+        return across == 0 or up == 0 or across == up
 
     def between(self, start: int, end: int) -> int:
         """The squares that a queen slides over from one square to another in line with it."""
@@ -178,16 +206,18 @@ class Isolation(NamedTuple):
         return range(self.bits)
 
     def move_name(self, move: int) -> str:
+        move = checked_move_number(self, move)
         return square_name(square_of(move, self.cols))
 
     def parse_move(self, text: str) -> int:
         return parse_square(text, self.cols, self.rows)
 
     def why_illegal(self, state: IsolationState, move: int) -> str:
-        if self.is_over(state):
-            return "the game is over"
+        return explain_illegal(self, state, move, self._obstacle)
+
+    def _obstacle(self, state: IsolationState, move: int) -> str:
         name = self.move_name(move)
-        mark = self.cell(state, *self.square(state, move))
+        mark = self.cell(state, *self.unchecked_square(state, move))
         if mark != EMPTY:
             return f"{name} is blocked" if mark == BLOCKED else f"{MARKS[mark]} stands on {name}"
         start = state.mine.bit_length() - 1
@@ -200,6 +230,9 @@ class Isolation(NamedTuple):
         return f"{name} is behind {what} {self.move_name(nearest)}"
 
     def square(self, state: IsolationState, move: int) -> Square:
+        return self.unchecked_square(state, checked_move(self, state, move))
+
+    def unchecked_square(self, state: IsolationState, move: int) -> Square:
         return square_of(move, self.cols)
 
     def grid(self, state: IsolationState) -> list[str]:

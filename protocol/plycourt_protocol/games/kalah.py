@@ -6,7 +6,16 @@ A side's pits are one int, `width` bits each, pit 1 lowest. So sowing a row of t
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from plycourt_protocol.games.bitboards import checked_place, moves_in
+from plycourt_protocol.games.bitboards import moves_in
+from plycourt_protocol.games.checks import (
+    checked_move,
+    checked_move_number,
+    checked_move_text,
+    checked_pit,
+    checked_player,
+    checked_square,
+    explain_illegal,
+)
 from plycourt_protocol.games.interface import (
     EMPTY,
     NOBODY,
@@ -68,7 +77,13 @@ class Kalah(NamedTuple):
             filled |= int(self.held(state.mine, pit) != 0) << pit
         return moves_in(filled)
 
+    def is_legal(self, state: KalahState, move: int) -> bool:
+        return 0 <= move < self.size and self.held(state.mine, move) != 0
+
     def result(self, state: KalahState, move: int) -> KalahState:
+        return self.unchecked_result(state, checked_move(self, state, move))
+
+    def unchecked_result(self, state: KalahState, move: int) -> KalahState:
         size, seeds = self.size, self.held(state.mine, move)
         # Counted from the mover's pit 1, as if the pits up to this one had been sown too.
         laps, last = divmod(move + seeds, 2 * size + 1)
@@ -95,13 +110,19 @@ class Kalah(NamedTuple):
         return state.mine == 0
 
     def winner(self, state: KalahState) -> int:
-        lead = self.store(state, X) - self.store(state, O)
-        return NOBODY if lead == 0 or state.mine else X if lead > 0 else O
+        lead = state.my_store - state.their_store
+        if lead == 0 or state.mine:
+            return NOBODY
+        return state.player if lead > 0 else opposite(state.player)
 
     def cell(self, state: KalahState, col: int, row: int) -> int:
+        checked_square(self, col, row)  # always an error, since there are no squares
         return EMPTY
 
     def square(self, state: KalahState, move: int) -> Square:
+        return self.unchecked_square(state, checked_move(self, state, move))
+
+    def unchecked_square(self, state: KalahState, move: int) -> Square:
         return NOWHERE
 
     def pass_turn(self, state: KalahState) -> KalahState:
@@ -110,17 +131,17 @@ class Kalah(NamedTuple):
 
     def can_win_now(self, state: KalahState) -> bool:
         for move in self.legal_moves(state):
-            if self.winner(self.result(state, move)) == state.player:
+            if self.winner(self.unchecked_result(state, move)) == state.player:
                 return True
         return False
 
     def seeds(self, state: KalahState, player: int, pit: int) -> int:
         """How many lie in one of a player's pits, counted from 0 in sowing order."""
-        side = state.mine if player == state.player else state.theirs
-        return self.held(side, checked_place(pit, self.size))
+        side = state.mine if checked_player(player) == state.player else state.theirs
+        return self.held(side, checked_pit(self.size, pit))
 
     def store(self, state: KalahState, player: int) -> int:
-        return state.my_store if player == state.player else state.their_store
+        return state.my_store if checked_player(player) == state.player else state.their_store
 
     def held(self, side: int, pit: int) -> int:
         return side >> pit * self.width & (1 << self.width) - 1
@@ -175,17 +196,21 @@ class Kalah(NamedTuple):
         return range(self.size)
 
     def move_name(self, move: int) -> str:
+        move = checked_move_number(self, move)
         return str(move + 1)
 
     def parse_move(self, text: str) -> int:
-        names = [self.move_name(pit) for pit in self.all_moves]
-        if text.strip() not in names:
+        names = [str(pit + 1) for pit in self.all_moves]
+        if checked_move_text(text).strip() not in names:
             shown = printable(shorten(text, 20))
             raise MalformedMove(f'"{shown}" is not a pit; the pits are 1 to {self.size}')
         return names.index(text.strip())
 
     def why_illegal(self, state: KalahState, move: int) -> str:
-        return "the game is over" if self.is_over(state) else f"pit {move + 1} is empty"
+        return explain_illegal(self, state, move, self._obstacle)
+
+    def _obstacle(self, state: KalahState, move: int) -> str:
+        return f"pit {move + 1} is empty"
 
     def grid(self, state: KalahState) -> list[str]:
         return []

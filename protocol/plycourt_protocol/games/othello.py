@@ -8,7 +8,15 @@ in two halves, and whole ones meet only operations that do not mind a sign.
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from plycourt_protocol.games.bitboards import checked_place, marks_by_bit, moves_in
+from plycourt_protocol.games.bitboards import marks_by_bit, moves_in
+from plycourt_protocol.games.checks import (
+    checked_move,
+    checked_move_number,
+    checked_move_text,
+    checked_player,
+    checked_square,
+    explain_illegal,
+)
 from plycourt_protocol.games.interface import (
     EMPTY,
     MARKS,
@@ -110,7 +118,16 @@ class Othello(NamedTuple):
             return moves_in(1 - state.over, 0, self.the_pass)
         return moves_in(squares)
 
+    def is_legal(self, state: OthelloState, move: int) -> bool:
+        squares = joined(state.open_low, state.open_high)
+        if squares == 0:
+            return move == self.the_pass and not state.over
+        return 0 <= move < self.the_pass and squares >> move & 1 == 1
+
     def result(self, state: OthelloState, move: int) -> OthelloState:
+        return self.unchecked_result(state, checked_move(self, state, move))
+
+    def unchecked_result(self, state: OthelloState, move: int) -> OthelloState:
         mine, theirs = self.sides(state)
         if move != self.the_pass:
             disc, across = 1 << move, theirs & self.inner
@@ -127,36 +144,41 @@ class Othello(NamedTuple):
         return state.over != 0
 
     def winner(self, state: OthelloState) -> int:
-        lead = self.discs(state, X) - self.discs(state, O)
-        return NOBODY if lead == 0 or not state.over else X if lead > 0 else O
+        mine, theirs = self.sides(state)
+        lead = mine.bit_count() - theirs.bit_count()
+        if lead == 0 or not state.over:
+            return NOBODY
+        return self.to_move(state) if lead > 0 else opposite(self.to_move(state))
 
     def cell(self, state: OthelloState, col: int, row: int) -> int:
-        place = (self.rows - 1 - checked_place(row, self.rows)) * self.cols + checked_place(col, 64)
+        col, row = checked_square(self, col, row)
+        place = (self.rows - 1 - row) * self.cols + col
         mine, theirs = self.sides(state)
-        if place < 0 or col >= self.cols:
-            return EMPTY
         if mine >> place & 1:
             return self.to_move(state)
         return opposite(self.to_move(state)) if theirs >> place & 1 else EMPTY
 
     def square(self, state: OthelloState, move: int) -> Square:
+        return self.unchecked_square(state, checked_move(self, state, move))
+
+    def unchecked_square(self, state: OthelloState, move: int) -> Square:
         if move == self.the_pass:
             return NOWHERE
         return move % self.cols, self.rows - 1 - move // self.cols
 
     def pass_turn(self, state: OthelloState) -> OthelloState:
-        return self.result(state, self.the_pass)
+        return self.unchecked_result(state, self.the_pass)
 
     def can_win_now(self, state: OthelloState) -> bool:
         for move in self.legal_moves(state):
-            if self.winner(self.result(state, move)) == self.to_move(state):
+            if self.winner(self.unchecked_result(state, move)) == self.to_move(state):
                 return True
         return False
 
     def discs(self, state: OthelloState, player: int) -> int:
         """How many the player has."""
         mine, theirs = self.sides(state)
-        return (mine if player == self.to_move(state) else theirs).bit_count()
+        return (mine if checked_player(player) == self.to_move(state) else theirs).bit_count()
 
     def sides(self, state: OthelloState) -> tuple[int, int]:
         """The mover's bitboard and the other's."""
@@ -227,19 +249,21 @@ class Othello(NamedTuple):
         return range(self.the_pass + 1)
 
     def move_name(self, move: int) -> str:
+        move = checked_move_number(self, move)
         return "pass" if move == self.the_pass else square_name(square_of(move, self.cols))
 
     def parse_move(self, text: str) -> int:
-        if text.strip().lower() in PASS_NAMES:
+        if checked_move_text(text).strip().lower() in PASS_NAMES:
             return self.the_pass
         return parse_square(text, self.cols, self.rows)
 
     def why_illegal(self, state: OthelloState, move: int) -> str:
-        if self.is_over(state):
-            return "the game is over"
+        return explain_illegal(self, state, move, self._obstacle)
+
+    def _obstacle(self, state: OthelloState, move: int) -> str:
         if move == self.the_pass:
             return "only a player with no other move may pass"
-        if mark := self.cell(state, *self.square(state, move)):
+        if mark := self.cell(state, *self.unchecked_square(state, move)):
             return f"{self.move_name(move)} is taken by {MARKS[mark]}"
         return f"{self.move_name(move)} would turn no disc over"
 

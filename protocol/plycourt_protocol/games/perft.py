@@ -25,7 +25,7 @@ def _one_ply_on(game: Game, routes: Counter[State], length: int) -> Counter[Stat
     following: Counter[State] = Counter()
     for position, count in routes.items():
         for move in game.legal_moves(position):
-            following[game.result(position, move)] += count
+            following[game.unchecked_result(position, move)] += count
         if len(following) > MOST_PERFT_POSITIONS:
             raise InputError(
                 f"there are over {MOST_PERFT_POSITIONS:,} positions after {length} plies, "

@@ -1,5 +1,6 @@
 """What the games on a board of squares share. Their moves count the squares: a1 is 0, b1 is 1."""
 
+from plycourt_protocol.games.checks import checked_move_text
 from plycourt_protocol.games.interface import MalformedMove, Square
 from plycourt_protocol.text import printable, shorten
 
@@ -22,7 +23,7 @@ def square_of(move: int, cols: int) -> Square:
 
 
 def parse_square(text: str, cols: int, rows: int) -> int:
-    col, row = _SQUARES_BY_NAME.get(text.strip().lower(), (cols, rows))
+    col, row = _SQUARES_BY_NAME.get(checked_move_text(text).strip().lower(), (cols, rows))
     if col >= cols or row >= rows:
         last = square_name((cols - 1, rows - 1))
         shown = printable(shorten(text, 20))

@@ -6,7 +6,13 @@ A bitboard runs along each row in turn, from a1, so each octal digit is one row.
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from plycourt_protocol.games.bitboards import checked_place, marks_by_bit, moves_in
+from plycourt_protocol.games.bitboards import marks_by_bit, moves_in
+from plycourt_protocol.games.checks import (
+    checked_move,
+    checked_move_number,
+    checked_square,
+    explain_illegal,
+)
 from plycourt_protocol.games.interface import EMPTY, MARKS, NOBODY, O, Square, X, opposite
 from plycourt_protocol.games.squares import (
     least_rotation,
@@ -50,7 +56,15 @@ class TicTacToe(NamedTuple):
     def legal_moves(self, state: TicTacToeState) -> Sequence[int]:
         return moves_in(0 if state.lines else NINE_SQUARES ^ (state.mine | state.theirs))
 
+    def is_legal(self, state: TicTacToeState, move: int) -> bool:
+        if state.lines or not 0 <= move < 9:
+            return False
+        return (state.mine | state.theirs) >> move & 1 == 0
+
     def result(self, state: TicTacToeState, move: int) -> TicTacToeState:
+        return self.unchecked_result(state, checked_move(self, state, move))
+
+    def unchecked_result(self, state: TicTacToeState, move: int) -> TicTacToeState:
         marks = state.mine | 1 << move
         return TicTacToeState(state.theirs, marks, state.ply + 1, self.lines(marks))
 
@@ -61,7 +75,8 @@ class TicTacToe(NamedTuple):
         return opposite(self.to_move(state)) if state.lines else NOBODY
 
     def cell(self, state: TicTacToeState, col: int, row: int) -> int:
-        square = 1 << checked_place(3 * row + col, 9)
+        col, row = checked_square(self, col, row)
+        square = 1 << 3 * row + col
         if state.mine & square:
             return self.to_move(state)
         return opposite(self.to_move(state)) if state.theirs & square else EMPTY
@@ -77,6 +92,7 @@ class TicTacToe(NamedTuple):
 
     def bit(self, col: int, row: int) -> int:
         """The bitboard of one square."""
+        col, row = checked_square(self, col, row)
         return 1 << 3 * row + col
 
     def lines(self, marks: int) -> int:
@@ -116,18 +132,23 @@ class TicTacToe(NamedTuple):
         return range(9)
 
     def move_name(self, move: int) -> str:
+        move = checked_move_number(self, move)
         return square_name(square_of(move, 3))
 
     def parse_move(self, text: str) -> int:
         return parse_square(text, 3, 3)
 
     def why_illegal(self, state: TicTacToeState, move: int) -> str:
-        if self.is_over(state):
-            return "the game is over"
+        return explain_illegal(self, state, move, self._obstacle)
+
+    def _obstacle(self, state: TicTacToeState, move: int) -> str:
         owner = MARKS[self.cell(state, *square_of(move, 3))]
         return f"{self.move_name(move)} is taken by {owner}"
 
     def square(self, state: TicTacToeState, move: int) -> Square:
+        return self.unchecked_square(state, checked_move(self, state, move))
+
+    def unchecked_square(self, state: TicTacToeState, move: int) -> Square:
         return square_of(move, 3)
 
     def grid(self, state: TicTacToeState) -> list[str]:

@@ -34,21 +34,25 @@ def to_move(state: State) -> str:
     return O if len(state.used) % 2 else X
 
 
-def actions(state: State) -> list[str]:
+@cache
+def actions(state: State) -> tuple[str, ...]:
     """The squares that the player to move may go to."""
     start = state.x if to_move(state) == X else state.o
     if not start:
-        return [square for square in SQUARES if square not in state.used]
+        return tuple(square for square in SQUARES if square not in state.used)
     moves = []
     for right, up in DIRECTIONS:
         column, row = COLUMNS.index(start[0]) + right, ROWS.index(start[1]) + up
         while 0 <= column < 3 and 0 <= row < 3 and COLUMNS[column] + ROWS[row] not in state.used:
             moves.append(COLUMNS[column] + ROWS[row])
             column, row = column + right, row + up
-    return sorted(moves, key=SQUARES.index)
+    return tuple(sorted(moves, key=SQUARES.index))
 
 
 def result(state: State, move: str) -> State:
+    if move not in actions(state):
+        legal = " ".join(actions(state)) or "none, as the game is over"
+        raise ValueError(f"move {move!r} is illegal; the legal moves are {legal}")
     used = state.used | {move}
     return State(move, state.o, used) if to_move(state) == X else State(state.x, move, used)
 
@@ -270,7 +274,7 @@ def run_tests() -> bool:
         (
             "a queen's moves from a1, with b2 taken",
             actions(after(["a1", "b2"])),
-            ["b1", "c1", "a2", "a3"],
+            ("b1", "c1", "a2", "a3"),
         ),
         ("positions", len(positions), 8718),
         ("unfinished positions", len(unfinished), 7798),

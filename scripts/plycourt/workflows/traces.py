@@ -62,7 +62,7 @@ class _Narrator:
         )
 
     def _skipped(self, parent: TraceNode, move: int, depth: int) -> Step:
-        position, value = self.game.result(parent.position, move), None
+        position, value = self.game.unchecked_result(parent.position, move), None
         if isinstance(position, Subtree) and self.game.is_over(position):
             sign = -1 if self.algorithm == "minimax-ab" and depth % 2 else 1
             value = score_in_words(sign * position.branches)
