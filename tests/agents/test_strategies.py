@@ -153,14 +153,12 @@ def test_what_goes_wrong_rarely_in_compiled_code_is_settled_by_the_interpreter(c
         ask(fast, depth=9)
 
 
-@pytest.mark.parametrize(
-    "helper", ["move_gen(board, player)", "move_gen(state)", "deep_enough(game, state, depth)"]
-)
-def test_a_function_with_other_parameters_is_left_unused(helper):
-    write({"a.py": f"{ZERO}def {helper}: raise ValueError"})
-    player = load("alpha-beta+a.py,compiled=false")
-    assert ask(player, depth=2).depth == 2
-    assert f"does not use {helper.partition('(')[0]} in a.py" in player.notes[0]
+def test_evaluate_may_return_numpys_bool():
+    write(
+        {"a.py": "import numpy\ndef evaluate(g, s, me): return numpy.int64(g.cell(s, 0, 0)) == me"}
+    )
+    report = ask(load("alpha-beta+a.py,compiled=false"), depth=1)
+    assert (report.value, report.path) == (1, ["1"])
 
 
 def test_engine_says_that_it_uses_only_evaluate():

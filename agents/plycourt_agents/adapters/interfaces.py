@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from plycourt_agents.adapters.sources import Function, definitions, parameters, parse
+from plycourt_agents.adapters.strategy_names import OPTIONAL_ROLES, resembles, role_of
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.interface import Game
 
@@ -20,6 +21,7 @@ _DESCRIPTIONS = {KAGGLE: "a Kaggle ConnectX submission", UDACITY: "a Udacity Iso
 
 _AGENT_NAME = re.compile(r"(?i)act|agent(_\w*|\d*)|\w*_agent")
 _OBSERVATION = re.compile(r"(?i)_?obs(ervation)?(_\w*)?")
+_NOT_FUNCTIONS = (ast.ClassDef, ast.Constant)
 _KAGGLE_FIELDS = ("board", "mark", "columns", "inarow")
 
 
@@ -63,8 +65,20 @@ def home_game(path: Path, interface: str | None) -> str | None:
 
 
 def is_evaluator(path: Path) -> bool:
-    tree = parse(path)
-    return tree is not None and "evaluate" in dict(definitions(tree)) and not interface_of(path)
+    """Whether the file is no bot, and has a function evaluate, however well that is spelt."""
+    has_evaluate = any(resembles(name, "evaluate") for name in _function_names(path))
+    return has_evaluate and not interface_of(path)
+
+
+def steers_the_search(path: Path) -> bool:
+    """Whether a strategy file has its own move_gen or deep_enough, in any spelling."""
+    return any(role_of(name) in OPTIONAL_ROLES for name in _function_names(path))
+
+
+def _function_names(path: Path) -> list[str]:
+    """The names that the file defines, less those that are plainly not functions."""
+    defined = definitions(parse(path) or ast.Pass())
+    return [name for name, node in defined if not isinstance(node, _NOT_FUNCTIONS)]
 
 
 def check_game(path: Path, interface: str, game: Game) -> None:
@@ -112,7 +126,7 @@ def _takes_an_observation(node: ast.AST) -> bool:
 def _is_called_an_agent(name: str, node: ast.AST) -> bool:
     """The weaker signs of a Kaggle agent: its name, or what it reads from its arguments."""
     given = parameters(node)
-    if len(given) > 2 or name == "evaluate" or isinstance(node, ast.ClassDef | ast.Constant):
+    if len(given) > 2 or role_of(name) or isinstance(node, _NOT_FUNCTIONS):
         return False
     if _AGENT_NAME.fullmatch(name):  # an imported Agent is a class
         return not (isinstance(node, ast.ImportFrom) and name[0].isupper())

@@ -1,16 +1,19 @@
 """Evaluators for a game that is not ours, and users' strategies for one."""
 
 from collections.abc import Iterable
-from inspect import signature
-from numbers import Real
+from inspect import Parameter, signature
 from typing import Any
 
-from plycourt_agents.evaluators.user import Procedures, accepts, takes_the_game
+from plycourt_agents.evaluators.finding import accepts, named_for, names_reached_from
+from plycourt_agents.evaluators.user import Procedures, is_number
 from plycourt_agents.search.scores import STRONGEST_ESTIMATE
 from plycourt_agents.search.strategy import Evaluate
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.external import ExternalGame, ExternalState
-from plycourt_protocol.games.game_file import FileRules
+from plycourt_protocol.games.game_file import OPTIONAL, REQUIRED, FileRules
+
+# A game file's evaluate(game, state) differs from an evaluate(state, player) only by its names.
+NAMES_FOR_THE_GAME = ("game", "g", "rules", "")
 
 
 def none(game: ExternalGame, state: ExternalState) -> int:
@@ -21,12 +24,15 @@ def none(game: ExternalGame, state: ExternalState) -> int:
 def evaluators_for(game: ExternalGame) -> dict[str, Evaluate]:
     """The default is the last."""
     rules = game.rules
-    if not (isinstance(rules, FileRules) and callable(evaluate := rules.names.get("evaluate"))):
+    if not isinstance(rules, FileRules):
+        return {"none": none}
+    if not callable(evaluate := rules.names.get("evaluate")):
+        _refuse_other_spellings(rules)
         return {"none": none}
     if not (accepts(evaluate, 1) or accepts(evaluate, 2)):
         raise InputError(f"evaluate in {game.name} must be `def evaluate(state)`")
     is_plain = accepts(evaluate, 1)
-    wants_the_game = bool(signature(evaluate).parameters) and takes_the_game(evaluate)
+    wants_the_game = bool(signature(evaluate).parameters) and _takes_the_game(evaluate)
 
     def own(game: ExternalGame, state: ExternalState) -> float:
         if is_plain:
@@ -35,12 +41,28 @@ def evaluators_for(game: ExternalGame) -> dict[str, Evaluate]:
             value = rules.evaluate_with(rules, state.own)
         else:
             value = rules.evaluate_with(state.own, game.to_move(state))
-        if not (isinstance(value, int | float | Real) and value == value):
+        if not is_number(value):
             raise game.failure(f"evaluate returned {value!r:.40} for {state!r:.200}, not a number")
         return float(max(-STRONGEST_ESTIMATE, min(value, STRONGEST_ESTIMATE)))
 
     own.__doc__, own.__wrapped__ = evaluate.__doc__, evaluate  # type: ignore[attr-defined]
     return {"none": none, "own": own}
+
+
+def _refuse_other_spellings(rules: FileRules) -> None:
+    """Raise `InputError` if a game file's evaluator is called STATIC, say, and so would be lost."""
+    helpers = names_reached_from([*REQUIRED, *OPTIONAL], rules.names)
+    for name in named_for("evaluate", rules.names):
+        if name not in helpers:
+            raise InputError(
+                f"{name} in {rules.name} is never used; if it is the game's evaluator, write "
+                "`def evaluate(state)`, and otherwise remove it"
+            )
+
+
+def _takes_the_game(function: Any) -> bool:
+    first = next(iter(signature(function).parameters.values()))
+    return first.kind == Parameter.VAR_POSITIONAL or first.name.strip("_") in NAMES_FOR_THE_GAME
 
 
 def in_its_own_terms(own: Procedures) -> Procedures:

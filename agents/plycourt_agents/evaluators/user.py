@@ -2,10 +2,10 @@
 
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from inspect import Parameter, signature
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
+from plycourt_agents.evaluators.finding import PARAMETER_LISTS, accepts, find_functions
 from plycourt_agents.search.scores import STRONGEST_ESTIMATE
 from plycourt_agents.search.strategy import (
     Estimate,
@@ -22,10 +22,7 @@ from plycourt_protocol.games.interface import Game, State
 
 MOST_EXTRA_PLIES = 24  # past the limit; a line that is longer still is taken never to stop
 
-PARAMETERS = {"move_gen": ("game", "state"), "deep_enough": ("game", "state", "depth", "limit")}
-
-# A helper such as move_gen(board, player) has the right number of parameters, but not these.
-NAMES_FOR_THE_GAME = ("game", "g", "rules", "")
+PARAMETERS = ("move_gen", "deep_enough")
 
 
 class Procedures(NamedTuple):
@@ -37,6 +34,13 @@ class Procedures(NamedTuple):
     move_gen: ListMoves | None
     deep_enough: IsDeep | None
     notes: Sequence[str]
+    names: Mapping[str, str]
+    """What the file calls each of them, such as MoveGen for move_gen."""
+
+    def call_of(self, role: str) -> str:
+        """How the search calls one of them: `MoveGen(game, state)`."""
+        parameters = PARAMETER_LISTS[role][-1 if self.scores_the_searcher else 0]
+        return f"{self.names[role]}({', '.join(parameters)})"
 
     def as_strategy(self, estimate: Estimate, list_moves: ListMoves, is_deep: IsDeep) -> Strategy:
         """With these in place of the file's own, which they call."""
@@ -48,39 +52,29 @@ class Procedures(NamedTuple):
         )
 
 
-def procedures_in(names: Mapping[str, Any], file: str) -> Procedures:
-    """`names` are what running the file has defined."""
-    evaluate: Any = names.get("evaluate")
-    wanted = "`def evaluate(game, state)` or `def evaluate(game, state, player)`"
-    if not callable(evaluate):
-        raise InputError(f"{file} has no function evaluate; it needs {wanted}")
+def procedures_in(namespace: Mapping[str, Any], file: str) -> Procedures:
+    """The functions for a search among all that running a file has defined. Raises `InputError`."""
+    names, notes = find_functions(namespace, file)
+    functions = {role: namespace[name] for role, name in names.items()}
+    evaluate = functions["evaluate"]
     scores_the_searcher = not accepts(evaluate, 2)
-    if scores_the_searcher and not accepts(evaluate, 3):
-        raise InputError(f"evaluate in {file} has the wrong parameters; write {wanted}")
-    own, notes = {}, []
-    for name, parameters in PARAMETERS.items():
-        if accepts(function := names.get(name), len(parameters)) and takes_the_game(function):
-            own[name] = function
-        elif callable(function):
-            form = f"def {name}({', '.join(parameters)})"
-            notes.append(f"the search does not use {name} in {file}; it would use `{form}`")
-    evaluate = evaluate if scores_the_searcher else for_the_mover(evaluate)
     return Procedures(
-        file, evaluate, scores_the_searcher, own.get("move_gen"), own.get("deep_enough"), notes
+        file,
+        evaluate if scores_the_searcher else for_the_mover(evaluate),
+        scores_the_searcher,
+        functions.get("move_gen"),
+        functions.get("deep_enough"),
+        notes,
+        names,
     )
 
 
-def accepts(function: Any, arguments: int) -> bool:
-    try:
-        signature(function).bind(*range(arguments))
-    except (TypeError, ValueError):
-        return False
-    return True
-
-
-def takes_the_game(function: Any) -> bool:
-    first = next(iter(signature(function).parameters.values()))
-    return first.kind == Parameter.VAR_POSITIONAL or first.name.strip("_") in NAMES_FOR_THE_GAME
+def is_number(value: object) -> bool:
+    """Whether an evaluator may return this: any real number but NaN, or a truth value."""
+    if isinstance(value, float | int | Real):
+        return value == value
+    # numpy's bool is no `Real`. It is known by its name, as numpy may not be installed.
+    return type(value).__module__ == "numpy" and type(value).__name__ in ("bool", "bool_")
 
 
 class Checked(NamedTuple):
@@ -95,7 +89,7 @@ class Checked(NamedTuple):
     def estimate(self, game: Game, state: State, searcher: int) -> float:
         """Within the scale, where infinity is the strongest estimate but not a proven win."""
         value = self.call("evaluate", self.own.evaluate, game, state, searcher)
-        if not (isinstance(value, float | int | Real) and value == value):
+        if not is_number(value):
             rule = "it must return a number for every unfinished position"
             raise self.failure("evaluate", f"returned {reprlib.repr(value)}", game, state, rule)
         return float(max(-STRONGEST_ESTIMATE, min(value, STRONGEST_ESTIMATE)))
@@ -121,18 +115,16 @@ class Checked(NamedTuple):
         moves = self.own.move_gen and self.own.move_gen(game, state)
         return list(moves) if isinstance(moves, Iterable) else moves
 
-    def call(self, name: str, function: Any, game: Game, state: State, *rest: int) -> Any:
+    def call(self, role: str, function: Any, game: Game, state: State, *rest: int) -> Any:
         try:
             return function(game, state, *rest)
         except Exception as error:
-            what, rule = (
-                f"raised {self.describe(error)}",
-                "it must work in every unfinished position",
-            )
-            raise self.failure(name, what, game, state, rule) from error
+            what = f"raised {self.describe(error)}"
+            rule = f"{self.own.call_of(role)} must work in every unfinished position"
+            raise self.failure(role, what, game, state, rule) from error
 
-    def failure(self, name: str, what: str, game: Game, state: State, rule: str) -> InputError:
+    def failure(self, role: str, what: str, game: Game, state: State, rule: str) -> InputError:
         board = f"the board {'/'.join(game.grid(state))} (top row first)"
         if not game.cols:
             board = f"the position {game.pits(state) if hasattr(game, 'pits') else state!r:.200}"
-        return InputError(f"{name} in {self.own.file} {what} for {board}; {rule}")
+        return InputError(f"{self.own.names[role]} in {self.own.file} {what} for {board}; {rule}")

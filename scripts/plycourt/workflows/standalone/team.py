@@ -9,8 +9,9 @@ from typing import Any
 
 from plycourt.workflows.standalone.reach import Section
 from plycourt.workflows.standalone.sources import attributes_in
+from plycourt.workflows.standalone.trial import require_usable_functions
 from plycourt.workflows.study.team import Evaluator, read_evaluator
-from plycourt_agents.adapters.sources import definitions, imported_modules
+from plycourt_agents.adapters.sources import imported_modules
 from plycourt_agents.evaluators import EVALUATORS
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.bookkeeping import Search
@@ -87,6 +88,7 @@ class Team:
         files, sources = evaluator.files(), evaluator.sources()
         if sum(map(len, files.values())) > MOST_BYTES:
             raise InputError(f"the files of {evaluator.title} are over {format_size(MOST_BYTES)}")
+        require_usable_functions(evaluator, self._game)
         self._read(sources, own={PurePath(name).parts[0].removesuffix(".py") for name in files})
         items = [
             f"    {quoted(name)}: {_as_text(sources[name]) if name in sources else repr(data)},"
@@ -103,13 +105,11 @@ class Team:
         return name
 
     def _read(self, sources: dict[str, str], own: set[str]) -> None:
-        for place, (name, source) in enumerate(sources.items()):
+        for name, source in sources.items():
             try:
                 tree = ast.parse(source)
             except (SyntaxError, ValueError) as error:
                 raise InputError(f"{name} is not valid Python: {error}") from None
-            if place == 0 and not {"evaluate", "*"} & set(dict(definitions(tree))):
-                raise InputError(f"{name} has no function evaluate")
             self.attributes |= attributes_in(tree)
             self.packages |= set(imported_modules(tree)) - sys.stdlib_module_names - own
 

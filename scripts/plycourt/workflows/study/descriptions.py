@@ -6,6 +6,7 @@ import re
 
 from plycourt.workflows.study.measurements import Study
 from plycourt.workflows.study.team import PRUNING, Evaluator
+from plycourt_agents.adapters.strategy_names import role_of
 from plycourt_agents.evaluators import evaluators_of
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.procedures import deep_enough, move_gen, static
@@ -58,12 +59,23 @@ def _describe(evaluator: Evaluator, study: Study) -> str:
         module = ast.parse(next(iter(evaluator.sources().values())))
     except (SyntaxError, ValueError):
         return "Its file could not be read as Python."
-    found = {n.name: ast.get_docstring(n) for n in module.body if isinstance(n, ast.FunctionDef)}
+    found = _docstrings_by_role(module)
     parts = [_prose(found.get("evaluate") or ast.get_docstring(module))]
     for name in study.procedures_of(evaluator.name):
         said = f": {_prose(found[name])}" if found.get(name) else "."
         parts.append(f"It has its own {name.upper().replace('_', '-')}{said}")
     return " ".join(parts)
+
+
+def _docstrings_by_role(module: ast.Module) -> dict[str, str | None]:
+    """The docstrings of a strategy file's evaluate, move_gen and deep_enough, in any spelling."""
+    docstrings: dict[str, str | None] = {}
+    functions = [node for node in module.body if isinstance(node, ast.FunctionDef)]
+    for function in functions:
+        role = role_of(function.name)
+        if role is not None and (function.name == role or role not in docstrings):
+            docstrings[role] = ast.get_docstring(function)
+    return docstrings
 
 
 def source_code(study: Study) -> dict[str, str]:

@@ -10,8 +10,8 @@ from dataclasses import replace
 from time import monotonic
 
 from plycourt.workflows.check.evaluators import check_both_sides
+from plycourt_agents.adapters.strategy_names import OPTIONAL_ROLES
 from plycourt_agents.evaluators import load_strategy
-from plycourt_agents.evaluators.user import PARAMETERS
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.kinds.textbook import load_interpreted
 from plycourt_agents.search.deepening import search_to_depth
@@ -33,7 +33,8 @@ def traits(spec: AgentSpec, game: Game) -> tuple[list[str], str | None]:
     assert own is not None
     sides = check_both_sides(strategy, own, game)
     one_sided = sides.grade == "warn" and not own.scores_the_searcher
-    return [name for name in PARAMETERS if getattr(own, name)], sides.detail if one_sided else None
+    procedures = [role for role in OPTIONAL_ROLES if role in own.names]
+    return procedures, sides.detail if one_sided else None
 
 
 def peak_allocation(spec: AgentSpec, game: Game, depth: int, moves: list[str]) -> int:
