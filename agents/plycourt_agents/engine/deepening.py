@@ -71,8 +71,8 @@ def _from_the_root(game: Game, state: State, value: float) -> float:
 def _with_winning_move(game: Game, state: State, path: MovePath) -> MovePath:
     """The search ends a line where the mover can win, without asking how."""
     for move in path:
-        state = game.result(state, move)
+        state = game.unchecked_result(state, move)
     for move in game.legal_moves(state):
-        if game.winner(game.result(state, move)) == game.to_move(state):
+        if game.winner(game.unchecked_result(state, move)) == game.to_move(state):
             return (*path, move)
     return path

@@ -91,7 +91,15 @@ class Isolation(NamedTuple):
             return self.neighbours(state.mine) >> move & 1 == 1
         # `reach` would follow all eight of a queen's directions, and only one matters here.
         start = (state.mine - 1).bit_count()
-        return self.in_line(start, move) and self.between(start, move) & ~state.free == 0
+        across = abs(move % self.cols - start % self.cols)
+        up = abs(move // self.cols - start // self.cols)
+        if across != 0 and up != 0 and across != up:
+            return False
+        step = (move - start) // (across or up)
+        square = start + step
+        while square != move and state.free >> square & 1:
+            square += step
+        return square == move
 
     def result(self, state: IsolationState, move: int) -> IsolationState:
         return self.unchecked_result(state, checked_move(self, state, move))
@@ -158,12 +166,6 @@ class Isolation(NamedTuple):
                 far << size | far >> size | beside << 2 * size | beside >> 2 * size
             ) & self.board
         return (beside | (beside | pieces) << size | (beside | pieces) >> size) & self.board
-
-    def in_line(self, start: int, end: int) -> bool:
-        """Whether two squares share a row, a column or a diagonal."""
-        size = self.cols
-        across, up = abs(end % size - start % size), abs(end // size - start // size)
-        return across == 0 or up == 0 or across == up
 
     def between(self, start: int, end: int) -> int:
         """The squares that a queen slides over from one square to another in line with it."""
