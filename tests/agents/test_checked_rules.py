@@ -3,11 +3,12 @@
 import sys
 
 import pytest
+from game_files import NIM
 from user_files import bot, choice, load, write
 
 from plycourt_agents.native import compile_function
 from plycourt_protocol.errors import InputError
-from plycourt_protocol.games import GAMES, checks, parse_game
+from plycourt_protocol.games import GAMES, checks, open_game_file, parse_game
 from plycourt_protocol.games.interface import IllegalMove, OffTheBoard
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -114,3 +115,12 @@ def test_our_searches_check_none_of_the_moves_that_they_try(agent, game):
     # Writing the report makes a few, as it follows the best path and names its moves.
     assert len(calls) < 30
     assert report.nodes_visited > 200
+
+
+def test_a_strategy_file_for_a_game_file_meets_the_checks_too():
+    write(
+        {"a.py": "def evaluate(game, state):\n    return game.to_move(game.result(state, (0, 9)))"}
+    )
+    game = open_game_file("piles.py", NIM)
+    with pytest.raises(InputError, match=r"IllegalMove: .*illegal.*\(a\.py, line 2\)"):
+        choice(load("alpha-beta+a.py", game.spec), game=game.spec, depth=1)

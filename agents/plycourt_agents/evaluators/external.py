@@ -1,19 +1,15 @@
 """Evaluators for a game that is not ours, and users' strategies for one."""
 
 from collections.abc import Iterable
-from inspect import Parameter, signature
 from typing import Any
 
-from plycourt_agents.evaluators.finding import accepts, named_for, names_reached_from
+from plycourt_agents.evaluators.finding import named_for, names_reached_from
 from plycourt_agents.evaluators.user import Procedures, is_number
 from plycourt_agents.search.scores import STRONGEST_ESTIMATE
 from plycourt_agents.search.strategy import Evaluate
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games.external import ExternalGame, ExternalState
 from plycourt_protocol.games.game_file import OPTIONAL, REQUIRED, FileRules
-
-# A game file's evaluate(game, state) differs from an evaluate(state, player) only by its names.
-NAMES_FOR_THE_GAME = ("game", "g", "rules", "")
 
 
 def none(game: ExternalGame, state: ExternalState) -> int:
@@ -29,18 +25,11 @@ def evaluators_for(game: ExternalGame) -> dict[str, Evaluate]:
     if not callable(evaluate := rules.names.get("evaluate")):
         _refuse_other_spellings(rules)
         return {"none": none}
-    if not (accepts(evaluate, 1) or accepts(evaluate, 2)):
+    if not rules.can_evaluate:
         raise InputError(f"evaluate in {game.name} must be `def evaluate(state)`")
-    is_plain = accepts(evaluate, 1)
-    wants_the_game = bool(signature(evaluate).parameters) and _takes_the_game(evaluate)
 
     def own(game: ExternalGame, state: ExternalState) -> float:
-        if is_plain:
-            value = rules.evaluate_with(state.own)
-        elif wants_the_game:
-            value = rules.evaluate_with(rules, state.own)
-        else:
-            value = rules.evaluate_with(state.own, game.to_move(state))
+        value = rules.evaluate_state(state.own)
         if not is_number(value):
             raise game.failure(f"evaluate returned {value!r:.40} for {state!r:.200}, not a number")
         return float(max(-STRONGEST_ESTIMATE, min(value, STRONGEST_ESTIMATE)))
@@ -60,27 +49,22 @@ def _refuse_other_spellings(rules: FileRules) -> None:
             )
 
 
-def _takes_the_game(function: Any) -> bool:
-    first = next(iter(signature(function).parameters.values()))
-    return first.kind == Parameter.VAR_POSITIONAL or first.name.strip("_") in NAMES_FOR_THE_GAME
-
-
 def in_its_own_terms(own: Procedures) -> Procedures:
     """A strategy file is handed the game's own states and moves."""
     evaluate, move_gen, deep_enough = own.evaluate, own.move_gen, own.deep_enough
 
     def list_moves(game: ExternalGame, state: ExternalState) -> Any:
-        moves = move_gen(game.rules, state.own)  # type: ignore[misc]
+        moves = move_gen(game.checked_rules, state.own)  # type: ignore[misc]
         if not isinstance(moves, Iterable):
             return moves
         found = ((game.move_for(state, move), move) for move in moves)
         return [_NotLegal(move) if place is None else place for place, move in found]
 
     def is_deep(game: ExternalGame, state: ExternalState, depth: int, limit: int) -> Any:
-        return deep_enough(game.rules, state.own, depth, limit)  # type: ignore[misc]
+        return deep_enough(game.checked_rules, state.own, depth, limit)  # type: ignore[misc]
 
     return own._replace(
-        evaluate=lambda game, state, searcher: evaluate(game.rules, state.own, searcher),
+        evaluate=lambda game, state, searcher: evaluate(game.checked_rules, state.own, searcher),
         move_gen=move_gen and list_moves,
         deep_enough=deep_enough and is_deep,
     )
