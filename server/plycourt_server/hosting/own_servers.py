@@ -116,7 +116,7 @@ def _recorded_servers() -> Iterator[ServerLinks]:
 
 
 def _sockets_of(server: ServerLinks) -> list[Any]:
-    """The TCP sockets of the server's process. None if its id is now another account's."""
+    """The TCP sockets of the server's process, unless it is gone or now another account's."""
     try:
         process = psutil.Process(server.pid)
         if process.username() != psutil.Process().username():

@@ -9,12 +9,13 @@ from math import ceil
 from plycourt_server.network.occupancy import Quota
 
 MAX_PERSONAL_CONNECTIONS = 16
+MIN_PERSONAL_CONNECTIONS = 2  # a page needs one to watch, and one to play or upload
 
 
 class Quotas:
     def __init__(self, capacity: int) -> None:
-        self._personal_limit = min(MAX_PERSONAL_CONNECTIONS, ceil(capacity / 4))
-        half, three_quarters = ceil(capacity / 2), ceil(capacity * 3 / 4)
+        quarter, half, three_quarters = (ceil(capacity * share) for share in (0.25, 0.5, 0.75))
+        self._personal_limit = max(MIN_PERSONAL_CONNECTIONS, min(quarter, MAX_PERSONAL_CONNECTIONS))
         watching = Quota(
             "spectators",
             half,
