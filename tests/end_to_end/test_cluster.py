@@ -177,14 +177,14 @@ def listening_ports(processes):
 def assert_closed_to_another_account(ports):
     """Dask's own client gets no answer, with no certificate or with its own, and nor does HTTP."""
     assert len(ports) >= 3  # the scheduler's, a nanny's and its worker's
-    with open_account(ANOTHER) as other:
-        done = other.run(sys.executable, "-c", ASK_THE_SCHEDULER_OR_A_WORKER, *ports)
-    assert done.stdout == "0 answered\n", done.stderr
     for port in ports:
         # The worker's referee is among the listeners, and may have closed since.
         with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)) as browser:
             browser.sendall(b"GET /sitemap.json HTTP/1.0\r\n\r\n")
             assert b"Tornado" not in browser.recv(1000)
+    with open_account(ANOTHER) as other:
+        done = other.run(sys.executable, "-c", ASK_THE_SCHEDULER_OR_A_WORKER, *ports)
+    assert done.stdout == "0 answered\n", done.stderr
 
 
 def test_another_account_cannot_use_a_local_cluster():
