@@ -13,7 +13,7 @@ from plycourt.display import show_games
 from plycourt.files import unused_path
 from plycourt.terminal import say
 from plycourt.workflows.conduct import alongside
-from plycourt.workflows.games import open_game
+from plycourt.workflows.games import open_games
 from plycourt.workflows.serve import browse, open_house, serve
 from plycourt_agents.client.invitation import USUAL_PORT
 from plycourt_protocol import shell
@@ -68,7 +68,7 @@ def _stand(
 ) -> None:
     if not 0 <= house_games <= 100:
         raise InputError(f"--house-games: {house_games} is not from 0 to 100")
-    house = open_house(limits.parse(), house_games, [*map(open_game, games)])
+    house = open_house(limits.parse(), house_games, open_games(games))
     hosting = network.hosting(USUAL_PORT)
     path = out or unused_path("serve", ".db")
     if not path.is_file():

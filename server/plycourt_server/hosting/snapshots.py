@@ -10,6 +10,7 @@ from plycourt_protocol import codec
 from plycourt_protocol.messages.base import Message
 from plycourt_protocol.messages.watching import GameBrief, Live, Notices, Standings
 from plycourt_server.model.events import Event, GameSaved, Notice
+from plycourt_server.model.notice_board import NoticeBoard
 from plycourt_server.network.link import Link
 from plycourt_server.reports.replays import brief_of
 from plycourt_server.tournament.schedule import Schedule
@@ -19,7 +20,6 @@ from plycourt_server.tournament.tuning import TuningSchedule
 MOST_BOARDS = 12
 MOST_STANDINGS = 100
 MOST_LATEST = 5
-MOST_NOTICES = 50
 
 
 @dataclass
@@ -34,17 +34,17 @@ class Snapshot:
 
 
 class Snapshots:
-    def __init__(self, scoreboard: Scoreboard, notices: Iterable[str] = ()) -> None:
+    def __init__(self, scoreboard: Scoreboard, notices: Iterable[Notice] = ()) -> None:
         self._board = scoreboard
         self._latest: deque[GameBrief] = deque(maxlen=MOST_LATEST)
-        self._notices = deque(notices, maxlen=MOST_NOTICES)
+        self._notices = NoticeBoard(notices)
         self._made: dict[Callable[[], Message], tuple[Hashable, Snapshot]] = {}
 
     def read(self, event: Event) -> None:
         if isinstance(event, GameSaved):
             self._latest.appendleft(brief_of(event.record.result))
         elif isinstance(event, Notice):
-            self._notices.append(str(event))
+            self._notices.add(event)
 
     def current(self, organiser: bool) -> list[Snapshot]:
         """The same objects as last time, for whatever has not changed."""
@@ -57,8 +57,8 @@ class Snapshots:
             self._make(self._standings, (rated, uncounted, ranked)),
             self._make(self._live, (board.changes, second)),
         ]
-        if organiser and self._notices:
-            snapshots.append(self._make(self._all_notices, self._notices[-1]))
+        if organiser and self._notices.changes:
+            snapshots.append(self._make(self._all_notices, self._notices.changes))
         return snapshots
 
     def _make(self, build: Callable[[], Message], version: Hashable) -> Snapshot:
@@ -95,7 +95,7 @@ class Snapshots:
         )
 
     def _all_notices(self) -> Notices:
-        return Notices(notices=list(self._notices))
+        return Notices(notices=self._notices.lines())
 
 
 def _so_far(schedule: Schedule) -> str | None:

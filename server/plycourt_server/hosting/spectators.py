@@ -117,7 +117,7 @@ class Spectators:
 
     def __init__(self, run: ActiveRun, archive: Archive) -> None:
         self._scoreboard, self._archive = run.scoreboard, archive
-        self._snapshots = Snapshots(run.scoreboard, run.results.notices())
+        self._snapshots = Snapshots(run.scoreboard, run.results.typed_notices())
         run.feed.subscribe(self._snapshots.read)
         self._spectators: set[Spectator] = set()
         self._queue: dict[Spectator, None] = {}  # for the archive, in order of asking
