@@ -26,10 +26,9 @@ from plycourt_agents.adapters.interfaces import (
     home_game,
     interface_of,
     is_evaluator,
+    steers_the_search,
 )
-from plycourt_agents.adapters.sources import definitions, parse
 from plycourt_agents.adapters.user_files import explain_failure
-from plycourt_agents.evaluators.user import PARAMETERS
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.specs import BOT, REMOTE, load_player, parse_agent
 from plycourt_protocol.errors import InputError, PlycourtError
@@ -161,8 +160,7 @@ class Exam:
 
 
 def _steers_the_search(spec: AgentSpec) -> bool:
-    tree = parse(spec.evaluator) if isinstance(spec.evaluator, Path) else None
-    return tree is not None and any(name in PARAMETERS for name, _ in definitions(tree))
+    return isinstance(spec.evaluator, Path) and steers_the_search(spec.evaluator)
 
 
 def _show_uncaught(folder: Path, kind: type, error: BaseException, frames: object) -> None:
