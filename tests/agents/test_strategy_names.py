@@ -116,11 +116,11 @@ def test_analyze_compiles_the_books_names(plycourt):
 
 
 def test_check_knows_the_books_names(plycourt):
-    sound = BOOK.replace("depth >= 1", "depth >= limit").replace("(position, 6,", "(position, 3,")
-    write({"book.py": sound})
+    write({"book.py": BOOK.replace("(position, 6,", "(position, 3,")})
     shown = plycourt("check", "book.py").stdout
     assert "move_gen lists legal moves" in shown
     assert "deep_enough is used" in shown
+    assert "or its deep_enough stops too soon" in shown  # a warning, where a bot would fail
 
 
 def test_standalone_hands_in_the_books_names(plycourt):

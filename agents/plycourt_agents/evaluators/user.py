@@ -22,8 +22,6 @@ from plycourt_protocol.games.interface import Game, State
 
 MOST_EXTRA_PLIES = 24  # past the limit; a line that is longer still is taken never to stop
 
-PARAMETERS = ("move_gen", "deep_enough")
-
 
 class Procedures(NamedTuple):
     """What a strategy file defines, unchecked."""
