@@ -7,10 +7,12 @@ from threading import Thread
 import pytest
 from game_files import FILES, NIM
 from msgspec import msgpack
+from serving import serving
 from support import saved_games
 from user_files import bot, write
 from websockets.sync.server import serve
 
+import plycourt as api
 from plycourt.commands import check, new
 from plycourt.workflows.serve import open_house
 from plycourt_protocol.errors import InputError
@@ -35,7 +37,9 @@ def move_gen(game, state): return [move for move in game.legal_moves(state) if m
 """
 
 
-def test_a_run_is_the_same_in_a_sandbox_on_a_cluster_and_is_read_without_the_file(plycourt, here):
+def test_a_run_is_the_same_in_a_sandbox_on_a_cluster_and_is_read_without_the_file(
+    plycourt, here, monkeypatch
+):
     source = "\ufeff" + (MARKS_ITS_RUN + "print('loaded')" + NIM).replace("\n", "\r\n")
     write({"rules/my nim.py": source, "xor.py": PERFECT, "ones.py": STRATEGY})
     field = ("xor.py", "alpha-beta+ones.py", "mcts", "--game", "rules/my nim.py", "--json")
@@ -50,6 +54,14 @@ def test_a_run_is_the_same_in_a_sandbox_on_a_cluster_and_is_read_without_the_fil
     assert "((0, 0, 0)," in plycourt("replay", "a.db", 1, env=watched).stdout
     plycourt("report", "a.db", "--out", "a.html", "--feedback", "pages", env=watched)
     assert "cannot grade" in plycourt("report", "a.db", "--grade", env=watched, status=2).stderr
+    monkeypatch.setenv("MARK", watched["MARK"])
+    assert len(api.load("a.db").games) == 6
+    with (
+        serving(here, "serve", "a.db") as server,
+        server.client(role="spectator", token=server.organiser_pass) as organiser,
+    ):
+        organiser.send("show_game", game_id=1)
+        assert "((0, 0, 0)," in organiser.next("replay")["frames"][-1]["view"]["text"]
     assert not Path("ran").exists()
     Path("rules/my nim.py").unlink()
     plycourt("resume", "a.db", "--add", "random", env=watched)

@@ -44,6 +44,7 @@ WRITTEN = "import random\nclass Move:\n    def __str__(self): return str(random.
     ("top", "rarely", "culprit"),
     [
         ("import random", "move = random.randint(1, 6)", "random.randint"),
+        ("import random\nroll = random.randint", "move = roll(1, 6)", "roll("),
         ("import random as r", "r.shuffle([])", "r.shuffle"),
         ("from random import *", "move = choice([1, 2])", "choice"),
         ("", "from random import randint as roll; roll(1, 6)", "roll"),
@@ -113,6 +114,7 @@ ZOBRIST = DICE + "    def fill(self): self.keys = [self.rng.random()]\nZ = Dice(
         ("import random\ndef evaluate(state): return random.random()", "pass", "pass"),
         ("import random\ndef any_move(state): return random.choice([1])", "pass", "pass"),
         ("import random, time\nif __name__ == '__main__': print(time.time())", "pass", "pass"),
+        ("import random\ndef f(state): return random.random()\nevaluate = f", "pass", "pass"),
         ("import time", "pass", "time.sleep(0.01)"),
         ("import time, random", "time = random = 3; time + random", "pass"),
     ],

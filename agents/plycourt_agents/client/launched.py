@@ -54,7 +54,7 @@ class AgentClient:
 
     def __init__(self, load: Load, open_game: OpenGame = parse_game) -> None:
         self._load, self._open_game = load, open_game
-        self._loaded: tuple[str, dict[str, str]] | None = None
+        self._loaded: tuple[str, str | None, dict[str, str]] | None = None
         self.compiles = 0
         self._game: Game
         self._player: Player
@@ -71,9 +71,11 @@ class AgentClient:
 
     def _get_ready(self, start: Message) -> list[str]:
         notes: list[str] = []
-        if (wanted := (start["game"], start.get("settings", {}))) != self._loaded:
-            self._game = self._open_game(start["game"], start.get("rules"))
-            self._player, self._loaded = self._load(self._game, wanted[1]), wanted
+        spec, source, settings = start["game"], start.get("rules"), start.get("settings", {})
+        if (spec, source, settings) != self._loaded:
+            self._game = self._open_game(spec, source)
+            self._player = self._load(self._game, settings)
+            self._loaded = (spec, source, settings)
             notes = [shorten(printable(note), LONGEST_NOTE) for note in self._player.notes]
             notes += [RECOMPILING] * (self.compiles > MOST_COMPILES)
         self._go_to(self._game.initial())

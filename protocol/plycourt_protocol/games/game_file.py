@@ -154,9 +154,6 @@ class FileRules(Rules):
             return self._call("evaluate", self, state)
         return self._call("evaluate", state, self.to_move(state))
 
-    def evaluate_with(self, *arguments: Any) -> Any:
-        return self._call("evaluate", *arguments)
-
     def _call(self, name: str, *arguments: Any, then: Callable[[Any], Any] | None = None) -> Any:
         try:
             value = self.names[name](*arguments)

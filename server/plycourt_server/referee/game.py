@@ -134,8 +134,8 @@ class GameInPlay:
         self.moves.append(name)
         self._sides += side
         self._offered = {}
-        self.last = self.rules.square(self.state, move)
-        self.state = self.rules.result(self.state, move)
+        self.last = self.rules.unchecked_square(self.state, move)
+        self.state = self.rules.unchecked_result(self.state, move)
         self.to_move = side_to_move(self.rules, self.state)
         return self._see_if_finished()
 

@@ -3,7 +3,7 @@
 import gc
 import math
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 import trio
 from msgspec import structs
 
-from plycourt_protocol.errors import HostError, InputError
+from plycourt_protocol.errors import HostError, InputError, RulesError
 from plycourt_protocol.games import parse_game, source_of
 from plycourt_protocol.messages.playing import End, LastGame, Resign, Start
 from plycourt_protocol.records import SIDES, Fault, GameRecord, MoveRecord, Side, other
@@ -25,7 +25,11 @@ from plycourt_server.referee.account import Offence
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.game import GameInPlay
 from plycourt_server.referee.pool import START_SECONDS, Pool
-from plycourt_server.referee.rules_inquiry import RulesInquiry, believe_built_in_agent
+from plycourt_server.referee.rules_inquiry import (
+    RulesInquiry,
+    believe_built_in_agent,
+    require_no_chance,
+)
 from plycourt_server.referee.runner import Adviser, Aids, GameRunner
 from plycourt_server.referee.seat import News, Seat
 from plycourt_server.referee.turn_taking import taking_turns
@@ -49,9 +53,15 @@ class Referee:
 
         Only this machine's own trouble or faulty rules, as `HostError`, end it without one.
         """
-        with bare_errors():
-            record = await self._hold(GameInPlay(fixture), aids, may_void=True)
-            record = record or await self._hold(GameInPlay(fixture), aids, may_void=False)
+        try:
+            with bare_errors():
+                record = await self._hold(GameInPlay(fixture), aids, may_void=True)
+                record = record or await self._hold(GameInPlay(fixture), aids, may_void=False)
+        except HostError:
+            for entrant in (fixture.first, fixture.second):
+                if entrant.is_remote:  # a person would otherwise wait for the game to go on
+                    self.pool.invited[entrant.name].hang_up()
+            raise
         assert record is not None
         return record
 
@@ -80,10 +90,13 @@ class Referee:
         """Hints for a casual game: each is a question to `entrant`."""
 
         async def advise(moves: list[str]) -> MoveRecord | None:
-            with suppress(HostError):
-                if isinstance(answer := await self.ask(entrant, game, moves), MoveRecord):
-                    return answer
-            return None
+            try:
+                answer = await self.ask(entrant, game, moves)
+            except RulesError:
+                raise
+            except HostError:  # the game can go on without a hint
+                return None
+            return answer if isinstance(answer, MoveRecord) else None
 
         return advise
 
@@ -119,6 +132,7 @@ class Referee:
                         await runner.play(1 if is_question else math.inf)
                         if not await self._look_into_faults(game, seats) and may_void:
                             return None
+                require_no_chance(game)
                 return self._conclude(game, aids, seats)
             finally:
                 for seat in seats.values():

@@ -6,7 +6,6 @@ lie, or have made up a state, so then the referee must find the fault itself, by
 the start. Sound rules therefore never void a loss.
 """
 
-from collections.abc import Callable
 from itertools import takewhile
 
 import trio
@@ -48,16 +47,17 @@ class RulesInquiry:
         if not isinstance(rules, ExternalGame):
             return
         believe_built_in_agent(entrant, offence)
-        if isinstance(rules, WatchedGame):
-            await _in_thread(require_same_position, rules, game.moves, game.state)
         if seat.troubled_moves is None and offence.rules_error is None:
             return
         moves = (seat.troubled_moves or game.moves)[: len(game.moves) + MAX_PLIES_AHEAD]
         if entrant.has_user_code:  # which could pass its way to a position that no game reaches
             moves = list(takewhile(lambda name: name != PASS, moves))
-        is_first = entrant.name not in self._complained_in_vain
-        await _in_thread(
-            explore, rules, moves, EXPLORING_SECONDS if is_first else LATER_EXPLORING_SECONDS
+        seconds = EXPLORING_SECONDS
+        if entrant.name in self._complained_in_vain:
+            seconds = LATER_EXPLORING_SECONDS
+        # In a thread, so that other games go on meanwhile.
+        await trio.to_thread.run_sync(
+            watched, explore, rules, moves, seconds, abandon_on_cancel=True
         )
         self._complained_in_vain.add(entrant.name)
 
@@ -68,6 +68,10 @@ def believe_built_in_agent(entrant: Entrant, offence: Offence) -> None:
         raise RulesError(printable(offence.rules_error))
 
 
-async def _in_thread(trial: Callable[..., None], *arguments: object) -> None:
-    """So that other games go on meanwhile."""
-    await trio.to_thread.run_sync(watched, trial, *arguments, abandon_on_cancel=True)
+def require_no_chance(game: GameInPlay) -> None:
+    """Raises `RulesError` if a game file's moves, played again, lead to another position.
+
+    The trials before a run miss chance that comes from a library, and only in a rare position.
+    """
+    if isinstance(game.rules, WatchedGame):
+        watched(require_same_position, game.rules, game.moves, game.state)
