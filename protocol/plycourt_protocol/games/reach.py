@@ -203,13 +203,19 @@ def _run_on_loading(node: ast.AST) -> Iterator[ast.AST]:
         children = [*node.args.defaults, *getattr(node, "decorator_list", ())]
     elif isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'":
         children = list(node.orelse)
-    elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Name | ast.Attribute):
+    elif isinstance(node, ast.Assign) and _is_dotted_name(node.value):
         children = []  # a second name for a function does not run it
     elif isinstance(node, ast.Call):  # a lambda that is an argument, like a sort's key, is run too
         arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
         children += [argument.body for argument in arguments if isinstance(argument, ast.Lambda)]
     for child in children:
         yield from _run_on_loading(child)
+
+
+def _is_dotted_name(node: ast.expr) -> bool:
+    if isinstance(node, ast.Attribute):
+        return _is_dotted_name(node.value)
+    return isinstance(node, ast.Name)
 
 
 def _first_line(function: Function) -> int:
