@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from game_files import digits
+from serving import serving
 from support import saved_games
 from user_files import bot, write
 
@@ -97,6 +98,7 @@ def test_a_hang_in_the_referee_stops_the_run_even_if_it_swallows_errors(plycourt
         (("analyze", "--depth", 7), ""),
         (("play", "--against", "person"), "0\n" * 7),
         (("play", "--against", "ahead.py"), "0\n"),
+        (("play", "--against", "person", "--adviser", "ahead.py"), "hint\n"),
         (("check", "ahead.py"), ""),
     ],
     ids=lambda value: value[0] if isinstance(value, tuple) else "",
@@ -180,3 +182,20 @@ def legal_moves(state): return [] if len(state) > 7 else [state[4]] if state[4:]
     said = plycourt("tournament", "a.py", "b.py", *ONE_OPENING, status=1).stderr
     assert "The rules must use no chance" in said
     assert saved_games("run.db") == []
+
+
+def test_a_standing_server_gives_up_the_one_game_and_goes_on(here):
+    write({"digits.py": digits(SPINS, at=(0, 0))})
+    asked = {"game": "digits.py", "against": "random", "side": "X"}
+    with serving(here, "serve", "--game", "digits.py", "--out", "run.db") as server:
+        with server.client(token=server.token) as guest:
+            guest.send("challenge", moves="0 0", **asked)
+            guest.get_ready()
+            guest.play("0")
+            assert server.said(r"(result\(\(0, 0\), 0\) has not returned .*line 7\))")
+        with server.client(token=server.token) as guest:
+            guest.send("challenge", moves="1 1 1 1 1 1", **asked)
+            guest.get_ready()
+            guest.play("0")
+            assert guest.next("end")["reason"] == "normal"
+    assert [game[-1] for game in saved_games("run.db")] == ["normal"]
