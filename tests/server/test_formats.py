@@ -19,6 +19,7 @@ from plycourt_server.store.files import read_results, write_results
 from plycourt_server.store.results import FORMAT_VERSION
 
 FIXTURES = ROOT / "tests" / "fixtures"
+ONE_SECOND = Limits(move_time=1.0)
 UNFINISHED = sorted(path.stem for path in FIXTURES.glob("*-unfinished-*.db"))
 
 
@@ -47,6 +48,7 @@ def sql(path, query):
     [
         (1, "c2 c1 b2 b3 a2", 9, (0.00207, 0.001381, 29118464)),
         (2, "c2 c1 b2 b1 a2", 11, (0.002563, 0.001172, 19861504)),
+        (3, "c2 c1 b2 b1 a2", 11, (0.002187, 0.000788, 19578880)),
     ],
 )
 def test_a_released_file_opens_whole(plycourt, tmp_path, version, moves, logged, figures):
@@ -72,6 +74,26 @@ def test_a_released_file_opens_whole(plycourt, tmp_path, version, moves, logged,
     assert records[2].result.faults[0].last_words.startswith("IndexError")
     assert "4. random (O) plays" in plycourt("replay", path, 1).stdout
     assert (path.read_bytes(), list(tmp_path.iterdir())) == (before, [path])
+
+
+def test_a_class_opens_with_every_kind_of_entrant_and_its_shared_files(plycourt, tmp_path):
+    path = copy_of("format-3-class", tmp_path)
+    with read_results(path) as results:
+        ann, bo, zero, first = results.config.entrants
+        assert [file.name for file in results.files(ann.files.shared)] == ["helper.py"]
+        assert [file.name for file in results.files(bo.digest)] == ["src/bot.py"]
+    assert (ann.agent, ann.parameters, ann.limits) == (PythonBot(), (("N", "1"),), ONE_SECOND)
+    assert (bo.files.is_folder, bo.sandboxed, bo.trusted, zero.trusted) == (True, True, False, True)
+    assert zero.agent == BuiltIn("alpha-beta", None, (("compiled", "false"),))
+    assert first.agent == Program(("sh", "first.sh"), "stdio")
+    assert "\nAnn,,," in plycourt("report", path, "--format", "gradebook").stdout
+
+
+def test_a_league_reads_the_same_before_and_after_its_upgrade(tmp_path):
+    before = contents(copy_of("format-2-league", tmp_path))
+    after = contents(copy_of("format-3-league", tmp_path))
+    assert before[0] == after[0]
+    assert [record.result.moves for record in before[2]] == [r.result.moves for r in after[2]]
 
 
 def test_every_format_has_its_fixtures():
