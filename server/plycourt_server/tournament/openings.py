@@ -7,6 +7,7 @@ from itertools import islice
 from plycourt_protocol.errors import InputError
 from plycourt_protocol.games import default_depth, long_game
 from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.hangs import watched
 from plycourt_protocol.games.interface import Game, O, State, X, fills_the_board
 from plycourt_protocol.games.notation import play_moves
 from plycourt_protocol.games.position_files import numbered_positions
@@ -54,7 +55,8 @@ def is_decided(game: Game, state: State) -> bool:
         return True
     is_slow = isinstance(game, ExternalGame)
     plies = min(TACTIC_PLIES, default_depth(game)) if is_slow else TACTIC_PLIES
-    return any(_can_force_a_win(game, state, player, plies) for player in (X, O))
+    forced_wins = (_can_force_a_win(game, state, player, plies) for player in (X, O))
+    return watched(any, forced_wins) if is_slow else any(forced_wins)
 
 
 def _can_force_a_win(game: Game, state: State, player: int, plies: int) -> bool:
