@@ -23,6 +23,7 @@ import time
 PR_SET_DUMPABLE = 4
 PR_SET_SECCOMP = 22
 SECCOMP_MODE_FILTER = 2
+SA_NOCLDSTOP = 1
 INSTRUCTION_BYTES = 8
 CANNOT_RUN = 127
 POLL_SECONDS = 0.0001
@@ -34,6 +35,17 @@ class Filter(ctypes.Structure):
     """The kernel's sock_fprog."""
 
     _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
+
+
+class SignalAction(ctypes.Structure):
+    """The C library's sigaction. Left as zeros, its handler is the default one."""
+
+    _fields_ = (
+        ("handler", ctypes.c_void_p),
+        ("mask", ctypes.c_char * 128),
+        ("flags", ctypes.c_int),
+        ("restorer", ctypes.c_void_p),
+    )
 
 
 def copy_folder(source: str, target: str) -> None:
@@ -72,13 +84,25 @@ def become_the_bot(referee: _socket.socket, port: int, command: list[str]) -> No
         os._exit(CANNOT_RUN)
 
 
+def listen_only_for_exits() -> None:
+    """Have SIGCHLD kept for `reap`, and sent only when a child ends.
+
+    A plain `wait` is also woken by each pause and each end of one, which is twice in every move.
+    """
+    _signal.pthread_sigmask(_signal.SIG_BLOCK, [_signal.SIGCHLD])
+    libc.sigaction(_signal.SIGCHLD, ctypes.byref(SignalAction(flags=SA_NOCLDSTOP)), None)
+
+
 def reap(referee: _socket.socket, bot: int) -> None:
     """A wrapper that exits happily has not ended until its children have."""
     status = 0
     try:
         while status == 0:
-            pid, ending = os.wait()
-            status = os.waitstatus_to_exitcode(ending) if pid == bot else 0
+            pid, ending = os.waitpid(-1, os.WNOHANG)
+            if pid == 0:
+                _signal.sigwait([_signal.SIGCHLD])
+            elif pid == bot:
+                status = os.waitstatus_to_exitcode(ending)
     except ChildProcessError:
         pass
     try:
@@ -177,6 +201,7 @@ def main(
         os.read(started, 1)  # or it could leave no room for the thread below
         restrict_this_process(bytes.fromhex(seccomp))
         become_the_bot(referee, int(port), list(command))
+    listen_only_for_exits()
     _thread.start_new_thread(reap, (referee, bot))
     os.write(start, b"!")
     try:
