@@ -18,11 +18,11 @@ SHOWN_OF_THE_AGENTS = {"__init__", "player", "native/__init__", "native/interfac
 
 # Its arguments: the modules to show, a folder for the bot's files, a Python, and code for it.
 IN_A_SANDBOX = """
-import os, subprocess, sys
+import os, pathlib, subprocess, sys
 from plycourt_server.processes.sandbox.bubblewrap import Contents, Sandbox
 modules, files, python, code = sys.argv[1:]
 contents = Contents(files, (python,), modules=tuple(modules.split()))
-sandbox = Sandbox(contents, os.sched_getaffinity(0))
+sandbox = Sandbox(contents, os.sched_getaffinity(0), pathlib.Path(files))
 command = sandbox.command([python, "-c", code], 0)
 subprocess.run(command, env=sandbox.environment(), pass_fds=sandbox.descriptors)
 """

@@ -173,7 +173,8 @@ class Launcher:
             HOME_VARIABLE: launch.home,
         }
         if launch.sandbox:
-            return await self._launch_in(Sandbox(launch.sandbox, cores), command, own, bridged)
+            sandbox = Sandbox(launch.sandbox, cores, self.scratch)
+            return await self._launch_in(sandbox, command, own, bridged)
         own[SCRATCH_VARIABLE] = str(self.scratch / "compiled")
         own[guardian.MARK_VARIABLE] = self._mark
         process = await self._start(command, {**os.environ, **own}, cwd=launch.folder)

@@ -9,6 +9,7 @@ import stat
 import subprocess
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from functools import cache
 from pathlib import Path
@@ -20,7 +21,7 @@ import trio
 from plycourt_protocol.errors import HostError
 from plycourt_protocol.text import last_line
 from plycourt_server import system
-from plycourt_server.processes.sandbox import view
+from plycourt_server.processes.sandbox import staging, view
 from plycourt_server.processes.sandbox.line import InitLine, Pauser
 from plycourt_server.processes.sandbox.system_calls import ARCHITECTURES, seccomp_program
 
@@ -64,9 +65,13 @@ class Contents(NamedTuple):
 class Sandbox:
     """Owns the descriptors that lead into one sandbox. Closing it ends everything in there."""
 
-    def __init__(self, contents: Contents, cores: Sequence[int]) -> None:
-        """It starts on `cores`. Raises `HostError` if this system plainly has no sandbox."""
+    def __init__(self, contents: Contents, cores: Sequence[int], scratch: Path) -> None:
+        """It starts on `cores`, and may leave a small file in the folder `scratch`.
+
+        Raises `HostError` if this system plainly has no sandbox.
+        """
         self._contents, self.first_cores, self._bwrap = contents, cores, _find_bubblewrap()
+        self._list_of_cores = _list_of_cores(len(cores), scratch)
         self.door: socket.socket
         """Listens within the sandbox's network."""
         self.pauser: Pauser
@@ -75,14 +80,11 @@ class Sandbox:
         """Process ids, as they are outside. These four are known once it has `opened`."""
         with ExitStack() as self._open:
             self._lent = self._open.enter_context(ExitStack())
+            self._starting = self._open.enter_context(ExitStack())
             ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
             self._lent.enter_context(theirs)
             self.line = InitLine(self._open.enter_context(ours))
-            online, writing = os.pipe()
-            self._lent.callback(os.close, online)
-            with open(writing, "w") as pipe:  # noqa: PTH123
-                pipe.write(f"0-{len(cores) - 1}\n")
-            self.descriptors = (theirs.fileno(), online)
+            self.descriptors = (theirs.fileno(),)
             """For `command` to inherit."""
             self._open = self._open.pop_all()
 
@@ -91,12 +93,13 @@ class Sandbox:
 
     def command(self, inner: list[str], port: int) -> list[str]:
         """The command that makes the sandbox and runs `inner` in it."""
-        control, online = map(str, self.descriptors)
-        programs, modules = self._contents.programs, self._contents.modules
-        mounts = [*view.mounts(programs), *view.covers(programs, modules), *self._own_mounts()]
-        # Thread pools size themselves by this list, so it names only as many cores as the bot has.
+        control = str(self.descriptors[0])
+        mounts = [
+            *view.mounts(self._contents.programs, self._contents.modules),
+            *self._own_mounts(),
+        ]
         mounts += ["--ro-bind-try", _PROCESSORS, _PROCESSORS]
-        mounts += ["--ro-bind-data", online, f"{_PROCESSORS}/online"]
+        mounts += ["--ro-bind", str(self._list_of_cores), f"{_PROCESSORS}/online"]
         cores, processes = (
             ",".join(map(str, self.first_cores)),
             MAX_PROCESSES_A_CORE * len(self.first_cores),
@@ -104,9 +107,21 @@ class Sandbox:
         init = [_INIT, control, str(port), cores, str(processes), seccomp_program().hex()]
         start = [sys.executable, "-I", "-S", *init, _FILES, OWN_FOLDER, *inner]
         command = [self._bwrap, *_CONFINE, *mounts, "--remount-ro", "/", "--", *start]
-        if os.geteuid() == 0 or not _can_cap_disks(self._bwrap):
-            return [sys.executable, "-I", "-S", str(_HERE / "prepare.py"), *command]
+        if os.geteuid() == 0:
+            return self._as_nobody(command)
+        if not _can_cap_disks(self._bwrap):
+            return [sys.executable, "-I", "-S", staging.__file__, *command]
         return command
+
+    def _as_nobody(self, command: list[str]) -> list[str]:
+        try:
+            with ThreadPoolExecutor(1) as thread:
+                staged, namespace = thread.submit(staging.stage_for_nobody, command).result()
+        except OSError as error:
+            system.blame_host(error)
+            raise failure(str(error.strerror)) from None
+        self._starting.callback(os.close, namespace)
+        return staged
 
     def environment(self) -> dict[str, str]:
         folders = [str(Path(program).parent) for program in self._contents.programs]
@@ -127,7 +142,7 @@ class Sandbox:
     async def opened(self) -> bool:
         """Wait until the bot is about to start. No code of its user's has run by then."""
         self._lent.close()
-        with trio.move_on_after(START_SECONDS):
+        with self._starting, trio.move_on_after(START_SECONDS):
             if (init := await self.line.greeting()) and (bot := await self.line.greeting()):
                 (self.init, _), (self.bot, (door, self._cache)) = init, bot
                 self.door = self._open.enter_context(socket.socket(fileno=door))
@@ -167,7 +182,10 @@ class Sandbox:
 def require_sandbox() -> None:
     """Make one, and start Plycourt's Python in it. Raises `HostError` with the way to mend it."""
     cores = system.core_numbers()
-    with TemporaryDirectory() as files, closing(Sandbox(Contents(files), cores)) as sandbox:
+    with (
+        TemporaryDirectory() as files,
+        closing(Sandbox(Contents(files), cores, Path(files))) as sandbox,
+    ):
         Path(files).chmod(0o755)
         command = sandbox.command([sys.executable, "-P", "-c", "import plycourt_agents"], 0)
         try:
@@ -219,6 +237,18 @@ def _unavailable(why: str) -> HostError:
         f"the sandbox is not available: {why}. Or, if you trust the code with your account, "
         "add --no-sandbox"
     )
+
+
+def _list_of_cores(count: int, scratch: Path) -> Path:
+    """A file to stand for the kernel's list of online cores, by which thread pools are sized."""
+    path = scratch / f"online-{count}"
+    try:
+        if not path.exists():
+            path.write_text(f"0-{count - 1}\n")
+            path.chmod(0o644)
+    except OSError as error:
+        raise HostError(f"cannot write in {scratch}: {error.strerror}") from None
+    return path
 
 
 @cache

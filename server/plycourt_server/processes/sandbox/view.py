@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
+from itertools import filterfalse
 from pathlib import Path
 
 # Not the whole of an installation's folder, which may be a home, a project or /usr/src's parent.
@@ -48,38 +49,37 @@ def library_path() -> list[Path]:
 
 
 @cache
-def mounts(programs: tuple[str, ...]) -> tuple[str, ...]:
-    """bubblewrap's arguments to show the system, Plycourt, its Python and these programs."""
-    places = [*SYSTEM, *_our_packages(), *_site_packages(), *_shared_libraries()]
+def mounts(programs: tuple[str, ...], modules: tuple[str, ...]) -> tuple[str, ...]:
+    """bubblewrap's arguments to show the system, Python, these programs and these modules of ours.
+
+    Any copy of one of our packages that would be seen within those is covered with an empty
+    folder, and the files that may be seen are mounted on that again.
+    """
+    places = [*SYSTEM, *_site_packages(), *_shared_libraries()]
     for program in (sys.executable, *programs):
         places += _installation(Path(program))
-    return tuple(_arguments(places))
-
-
-@cache
-def covers(programs: tuple[str, ...], modules: tuple[str, ...]) -> tuple[str, ...]:
-    """bubblewrap's arguments, to follow `mounts`, that hide all of Plycourt except `modules`.
-
-    Each copy of one of our packages is covered with an empty folder, and the files that may be
-    seen are mounted on that again. So a clone and an installed wheel are treated alike.
-    """
+    for package in _our_packages():
+        places += _files_to_show(package, modules)
+    shown = _outermost(places)
     arguments: list[str] = []
-    for package in _copies_of_our_packages(mounts(programs)):
-        if package.name in modules:
-            continue
-        arguments += ["--tmpfs", str(package)]
-        for path in _files_to_show(package, modules):
-            arguments += ["--ro-bind-try", str(path), str(path)]
-        arguments += ["--remount-ro", str(package)]
+    for place in shown:
+        if os.path.islink(place):  # it stays a link, so it shows nothing that is not shown anyway
+            arguments += ["--symlink", str(place.readlink()), str(place)]
+        else:
+            arguments += ["--ro-bind-try", str(place), str(place)]
+    for package in _copies_of_our_packages(shown):
+        if package.name not in modules:
+            arguments += ["--tmpfs", str(package)]
+            for path in _outermost(_files_to_show(package, modules)):
+                arguments += ["--ro-bind-try", str(path), str(path)]
+            arguments += ["--remount-ro", str(package)]
     return tuple(arguments)
 
 
-def _copies_of_our_packages(mounted: tuple[str, ...]) -> Iterator[Path]:
-    """Our packages' folders within those mounts: this Plycourt's, and any other environment's."""
+def _copies_of_our_packages(shown: list[Path]) -> Iterator[Path]:
+    """Our packages' folders within these places: this Plycourt's, and any other environment's."""
     ours = list(_our_packages())
-    for kind, place in zip(mounted[::3], map(Path, mounted[2::3]), strict=True):
-        if kind == "--symlink":
-            continue
+    for place in filterfalse(os.path.islink, shown):
         found = {package for package in ours if package.is_relative_to(place)}
         for folder in (place, *place.glob("py*/*-packages")):
             found.update(folder / name for name in OUR_PACKAGES if os.path.isdir(folder / name))
@@ -153,13 +153,10 @@ def _base_of(environment: Path) -> Path | None:
     return None
 
 
-def _arguments(places: Iterable[Path]) -> Iterator[str]:
-    """A link stays a link, so it shows nothing that is not shown anyway."""
-    shown: list[Path] = []
+def _outermost(places: Iterable[Path]) -> list[Path]:
+    """Those of the places that exist, and lie within none of the others."""
+    outermost: list[Path] = []
     for place in sorted(set(filter(os.path.lexists, places))):
-        if not any(map(place.is_relative_to, shown)):
-            shown.append(place)
-            if os.path.islink(place):
-                yield from ("--symlink", str(place.readlink()), str(place))
-            else:
-                yield from ("--ro-bind", str(place), str(place))
+        if not any(map(place.is_relative_to, outermost)):
+            outermost.append(place)
+    return outermost
