@@ -303,10 +303,16 @@ def defer_to_the_referee(pid: int) -> None:
             os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))
 
 
-def hold_to_cores(thread: int, cores: Collection[int]) -> None:
-    """Linux only. Threads and processes that it starts from now on are held to them too."""
-    with suppress(ProcessLookupError):
+def hold_to_cores(thread: int, cores: Collection[int]) -> bool:
+    """Hold a thread, and all that it starts from now on, to these cores. Linux only.
+
+    Returns whether that worked. In some containers, root may not do it to another user's thread.
+    """
+    try:
         os.sched_setaffinity(thread, cores)
+    except OSError:
+        return False
+    return True
 
 
 def killing_signal(status: int) -> str | None:

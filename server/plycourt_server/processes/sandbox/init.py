@@ -5,8 +5,8 @@ Its socket to the referee carries these messages:
 
     to the referee      a greeting from it, and one from the bot's process with two descriptors;
                         "done" for each order that it has carried out; last, the bot's exit status
-    from the referee    an order for every other process here: "pause", "wake", or "move", which is
-                        to wake on this process's own cores; or the end, when the referee is gone
+    from the referee    an order for every other process here: "pause", "wake", or "move 2,3",
+                        which is to wake on those cores; or the end, when the referee is gone
 """
 
 # ruff: noqa: PTH101, PTH103, PTH123, PTH208, SIM105
@@ -26,6 +26,7 @@ SECCOMP_MODE_FILTER = 2
 SA_NOCLDSTOP = 1
 INSTRUCTION_BYTES = 8
 CANNOT_RUN = 127
+MAX_ORDER_BYTES = 8192
 POLL_SECONDS = 0.0001
 
 libc = ctypes.CDLL(None)
@@ -148,22 +149,22 @@ def pause() -> None:
             return
 
 
-def move_to_own_cores() -> None:
-    """The bot is paused meanwhile, so it can start no thread that this would miss."""
-    cores = os.sched_getaffinity(0)
-    for thread in threads_of_the_bot():
+def move_to(listed: str) -> None:
+    """Hold this process and the bot to some cores. A paused bot starts no thread meanwhile."""
+    cores = [int(core) for core in listed.split(",")]
+    for thread in (0, *threads_of_the_bot()):
         try:
             os.sched_setaffinity(thread, cores)
         except ProcessLookupError:
             pass
 
 
-def obey(order: bytes) -> None:
-    if order == b"pause":
+def obey(order: str) -> None:
+    if order == "pause":
         pause()
         return
-    if order == b"move":
-        move_to_own_cores()
+    if order.startswith("move "):
+        move_to(order.removeprefix("move "))
     signal_all(_signal.SIGCONT)
 
 
@@ -191,7 +192,7 @@ def main(
     resource.setrlimit(resource.RLIMIT_NPROC, (int(processes),) * 2)
     for limit in (resource.RLIMIT_CORE, resource.RLIMIT_NICE, resource.RLIMIT_RTPRIO):
         resource.setrlimit(limit, (0, 0))  # no core dumps, and no raising of its priority
-    os.sched_setaffinity(0, map(int, cores.split(",")))
+    move_to(cores)
     copy_folder(files, own)
     os.makedirs(os.environ["PLYCOURT_CACHE"], exist_ok=True)
     os.chdir(own)
@@ -205,8 +206,8 @@ def main(
     _thread.start_new_thread(reap, (referee, bot))
     os.write(start, b"!")
     try:
-        while order := referee.recv(16):
-            obey(order)
+        while order := referee.recv(MAX_ORDER_BYTES):
+            obey(order.decode())
             referee.send(b"done")
     finally:
         os._exit(1)

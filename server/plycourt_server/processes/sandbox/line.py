@@ -49,6 +49,7 @@ class InitLine:
 
     async def wait_until_obeyed(self) -> None:
         """Wait until every order has been carried out, or the sandbox has ended."""
+        self.read_answers()
         while self.unfinished_orders:
             with suppress(trio.ClosedResourceError):
                 await trio.lowlevel.wait_readable(self.socket)
@@ -118,15 +119,19 @@ class Pauser:
     def wake(self, cores: Collection[int]) -> None:
         """End a pause, and hold every thread to `cores` from now on."""
         has_moved, self._cores = cores != self._cores, cores
-        if has_moved:
+        # The first process moves ahead of its order, so as not to wait on another game's cores.
+        is_in_place = not has_moved or (
             system.hold_to_cores(self._init, cores)
-        if not self._was_paused_directly:
-            self._line.order(b"move" if has_moved else b"wake")
-            return
-        if has_moved:
-            system.hold_to_cores(self._bot, cores)
-        with suppress(ProcessLookupError):
-            os.kill(self._bot, signal.SIGCONT)
+            and self._was_paused_directly
+            and system.hold_to_cores(self._bot, cores)
+        )
+        if not is_in_place:
+            self._line.order(f"move {','.join(map(str, cores))}".encode())
+        elif not self._was_paused_directly:
+            self._line.order(b"wake")
+        else:
+            with suppress(ProcessLookupError):
+                os.kill(self._bot, signal.SIGCONT)
 
     def _pause_directly(self) -> bool:
         """Stop the bot's first process, and say whether that was all there was to stop."""
