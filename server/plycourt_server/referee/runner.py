@@ -87,6 +87,7 @@ class GameRunner:
         self._feed, self._aids = feed, aids
         self._meters = {side: seat.process.meter for side, seat in seats.items() if seat.process}
         self._cpu_seen: dict[Side, float] = {}
+        self._used_while_waiting = 0.0  # CPU time of the other side, during this turn
         self._plies = math.inf
         self._turn: Turn
         self._began, self._suspended, _ = clock.read()
@@ -178,20 +179,23 @@ class GameRunner:
     def _ask(self, side: Side) -> None:
         """Start the clock of `side`, and send it its turn."""
         self._is_between_turns = False
+        self._used_while_waiting = 0.0
         self._turn = self._game.turn(self._seats[side].next_turn_id())
         self._began, self._suspended, _ = self._clock.read()
         self._away_since = math.inf
         self._seats[side].ask(self._turn)
 
-    def _charge_off_turn(self, side: Side) -> None:
-        """Charge a launched agent for what it has used while waiting, and stop it if need be."""
+    def _charge_off_turn(self, side: Side) -> float:
+        """Charge a waiting agent for its CPU time, which this returns, and stop it if need be."""
         seat, account = self._seats[side], self._game.accounts[side]
         self._meters[side].glance()
-        account.charge_off_turn(self._take_cpu(side))
+        cpu = self._take_cpu(side)
+        account.charge_off_turn(cpu)
         if account.has_worked_off_turn and not seat.may_ponder:
             if not seat.is_paused_off_turn:
                 self._feed.notice(Notice("host", NOW_PAUSED, seat.name))
             seat.stop_thinking_off_turn()
+        return cpu
 
     def _needs_watching(self, side: Side) -> bool:
         """Whether `side` is a launched agent that runs off its turn, but must not work then."""
@@ -200,8 +204,13 @@ class GameRunner:
         return not (self._seats[side].may_ponder or self._seats[side].is_paused_off_turn)
 
     def _check_the_waiting_side(self) -> None:
-        if self._needs_watching(waiting := other(self._turn.side)):
-            self._charge_off_turn(waiting)
+        """If it is found thinking, the side to move gets back the time that this may have cost."""
+        waiting = other(self._turn.side)
+        if not self._needs_watching(waiting):
+            return
+        self._used_while_waiting += self._charge_off_turn(waiting)
+        if self._seats[waiting].is_paused_off_turn:
+            self._began = min(self._began + self._used_while_waiting, self._clock.now())
 
     def _next_alarm(self) -> float:
         """By trio's clock, which runs through a suspend."""
@@ -224,6 +233,8 @@ class GameRunner:
     def _judge(self, side: Side, news: News) -> None:
         if isinstance(news, Move):
             if not self._forgive(news):
+                if self._clock.now() - self._began > OFF_TURN_POLL_SECONDS:
+                    self._check_the_waiting_side()  # it may have kept the referee from looking
                 self._game.play(news, self._cost(side, self._seconds_to_reply(side)))
         elif isinstance(news, Resign):
             self._game.resign(side)
