@@ -151,6 +151,11 @@ def shared_memory_total(pids: Collection[int]) -> int:
     return total
 
 
+def available_memory() -> int:
+    """How many more bytes programs could use on this machine."""
+    return psutil.virtual_memory().available
+
+
 def private_memory(pids: Collection[int]) -> int:
     """What processes hold apart from files, such as libraries, that others map too."""
     total = 0

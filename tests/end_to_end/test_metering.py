@@ -14,7 +14,7 @@ from support import wait_until
 from plycourt_protocol.messages.playing import Move
 from plycourt_server import system
 from plycourt_server.model.events import Feed
-from plycourt_server.processes.meter import Meter
+from plycourt_server.processes.meter import Meter, Weighing
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.game import GameInPlay
 from plycourt_server.referee.referee import open_referee
@@ -135,3 +135,15 @@ async def test_a_move_is_spared_what_its_opponent_was_found_using(autojump_clock
         autojump_clock.jump(1.5)
         seats["X"].receive(Move(turn=1, move="4"))
     assert (game.faults, game.log[0].seconds) == ([], pytest.approx(0.6))
+
+
+def test_a_dear_weighing_is_repeated_only_if_memory_goes_missing(monkeypatch):
+    monkeypatch.setattr(system, "available_memory", lambda: 8000 * MB)
+    weighing = Weighing()
+    assert weighing.is_due(1000 * MB)
+    with monkeypatch.context() as slowly:
+        slowly.setattr("time.thread_time", Mock(side_effect=[0, 100]))
+        assert weighing.total([os.getpid()]) > 0
+    assert not weighing.is_due(1000 * MB)
+    monkeypatch.setattr(system, "available_memory", lambda: 6900 * MB)
+    assert weighing.is_due(1000 * MB)

@@ -24,7 +24,7 @@ from plycourt_server import system
 from plycourt_server.model.entrant import PYTHON
 from plycourt_server.processes import guardian
 from plycourt_server.processes.copies import Launch
-from plycourt_server.processes.meter import Meter
+from plycourt_server.processes.meter import Meter, Weighing
 from plycourt_server.processes.sandbox.bubblewrap import Sandbox, failure
 
 OUTPUT_BYTES = 4096  # of what an agent prints in a game, this much of the end is kept
@@ -65,6 +65,7 @@ class AgentProcess:
         self.pid = process.pid
         leader, init = (sandbox.bot, sandbox.init) if sandbox else (process.pid, None)
         self.meter = Meter(leader, init, bridged)
+        self.weighing = Weighing()
         self.output_ended = trio.Event()
 
     async def collect_output(self, echo: Echo | None) -> None:

@@ -1,9 +1,12 @@
 """The CPU time and memory of an agent's whole process tree, measured from outside."""
 
+import time
 from collections.abc import Collection
 from contextlib import suppress
 
 from plycourt_server import system
+
+REST_A_WEIGHING = 40  # times the CPU time that it took
 
 
 class Meter:
@@ -97,6 +100,32 @@ class Meter:
     def saw_total(self, memory: int) -> None:
         """Count a measurement of the whole tree, which is too slow to make here."""
         self.peak = max(self.peak, memory)
+
+
+class Weighing:
+    """Adds up the memory of one agent's processes, and says when that may next be done.
+
+    It takes the referee CPU time for every page of every process, perhaps on another game's core.
+    A bot could take time from others in that way, so a dear weighing is followed by a long rest.
+    The rest is cut short if much of the machine's memory goes missing.
+    """
+
+    def __init__(self) -> None:
+        self._rest_ends = 0.0
+        self._available = 0  # the machine's free memory when the last weighing began
+
+    def total(self, pids: Collection[int]) -> int:
+        """Their memory, with a shared page counted once. It is slow: keep it off the loop."""
+        began, self._available = time.thread_time(), system.available_memory()
+        total = system.shared_memory_total(pids)
+        self._rest_ends = time.monotonic() + REST_A_WEIGHING * (time.thread_time() - began)
+        return total
+
+    def is_due(self, memory_limit: int | None) -> bool:
+        if time.monotonic() >= self._rest_ends:
+            return True
+        missing = self._available - system.available_memory()
+        return memory_limit is not None and missing > memory_limit
 
 
 def follow_families(meters: Collection[Meter]) -> None:

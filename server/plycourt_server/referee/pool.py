@@ -36,8 +36,6 @@ COMPILE_SECONDS, COMPILE_BYTES = 600.0, 2 * 10**9  # on top of its limits, for a
 EXIT_SECONDS = 2.0  # for a process that hung up to show whether it is crashing
 LAST_WORDS_SECONDS = 0.02  # a move sent just before exiting is read first
 PATROL_SECONDS = 0.05
-SURVEY_SECONDS_A_PROCESS = 0.01  # between two looks at a sandbox, where that is the longer wait
-MAX_SURVEY_SECONDS = 1.0
 MOST_ASIDE_BYTES = 100_000
 WARM_BYTES = 1_200_000_000  # idle processes are kept up to this much memory in all
 
@@ -81,7 +79,6 @@ class Pool:
         self._by_token: dict[str, Seat] = {}
         self._locks: dict[str, trio.Lock] = {}
         self._idle: dict[Seat, int | None] = {}  # the longest idle first; its memory, once paused
-        self._next_survey: dict[Seat, float] = {}
         self._first_loads: dict[Hashable, trio.Event] = {}
         self._attempts_left: Counter[str] = Counter()
         self._failures: dict[str, Offence] = {}
@@ -393,7 +390,6 @@ class Pool:
                 await seat.process.output_ended.wait()
 
     def _retire(self, seat: Seat) -> None:
-        self._next_survey.pop(seat, None)
         self._clock.let_go(seat)
         self._by_token.pop(seat.token, None)
         self.launched.pop(seat, None)
@@ -420,23 +416,16 @@ class Pool:
                 await self._survey([seat for seat in self.launched if self._needs_survey(seat)])
 
     def _needs_survey(self, seat: Seat) -> bool:
-        if seat.process is None or seat in self._idle:
+        if seat.process is None or seat in self._idle or not seat.process.has_run:
             return False
-        return seat.process.has_run and trio.current_time() >= self._next_survey.get(seat, 0)
+        return not seat.process.sandbox or seat.process.weighing.is_due(seat.memory_limit)
 
     async def _survey(self, seats: list[Seat]) -> None:
-        """Find these agents' processes, and check their memory.
-
-        Each process costs the referee time, perhaps on the core of another game. So a sandbox
-        with many is surveyed less often, and cannot take much time from others in this way.
-        """
-        follow_families([_process(seat).meter for seat in seats])
-        for seat in seats:
-            process = _process(seat)
+        """Find these agents' processes, and check their memory."""
+        processes = [_process(seat) for seat in seats]
+        follow_families([process.meter for process in processes])
+        for process in processes:
             process.has_run = not (process.is_paused and process.is_settled)
-            if process.sandbox:
-                wait = min(SURVEY_SECONDS_A_PROCESS * len(process.meter.pids), MAX_SURVEY_SECONDS)
-                self._next_survey[seat] = trio.current_time() + wait
         for seat in seats:
             await self._weigh(seat)
 
@@ -451,7 +440,7 @@ class Pool:
     async def _weigh(self, seat: Seat) -> None:
         process = _process(seat)
         if len(pids := process.meter.pids) > 1:
-            process.meter.saw_total(await trio.to_thread.run_sync(system.shared_memory_total, pids))
+            process.meter.saw_total(await trio.to_thread.run_sync(process.weighing.total, pids))
         elif seat.memory_limit is None:
             return  # the reading at each move sees all there is to see
         process.meter.read()
