@@ -149,12 +149,12 @@ def test_a_users_evaluator_compiles_with_floats_infinities_and_its_neighbours(lo
             "line 3 (`return seen.get(state, 0)`): compiled",
         ),
         ("import random", "return random.random()", "line 3 (`return random.random()`): compiled"),
+        ("import functools\n@functools.cache", "return 0", "line 2 (`@functools.cache`): compiled"),
         ("", "global n; n = 1; return n", "cannot set a global; return the value"),
-        ("", "return 2 ** (60 + game.ply(state))", "beyond 63 bits"),
         (
-            "",
-            "a = [0]; a[0] += 0.5; return a[0]",
-            "line 3 (`a = [0]; a[0] += 0.5; return a[0]`): it p",
+            "import numpy as np; TOP = np.ones(7)",
+            "return (TOP[3] > 0) + (TOP[4] > 0)",
+            "line 3 (`return (TOP[3] > 0) + (TOP[4] > 0)`): numpy adds two of its bools as `or`",
         ),
     ],
 )
@@ -164,6 +164,30 @@ def test_an_evaluator_that_cannot_compile_runs_interpreted(load, preamble, body,
     assert reason in note
     assert "\n" not in note
     assert search(player).compiled is False
+
+
+RARE_CASES = """
+    height = sum(1 for row in range(6) if game.cell(state, 3, row))
+    if game.cell(state, 0, 0) == 0:
+        return height
+    if height == 6:
+        return SMALL[1] * 20
+    if height > 0:
+        bonus = math.log(height - 1)
+    return ~(height > 2) + round(2.675, 2) + bonus"""
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_what_happens_only_in_rare_positions_is_the_same_in_both_modes(load, capsys):
+    preamble = "import math\nimport numpy as np\nSMALL = np.array([3, 13], dtype=np.int8)"
+    compiled = load(RARE_CASES, "", preamble)
+    interpreted = load(RARE_CASES, ",compiled=false", preamble)
+    for moves, stays_compiled in ([3, 3, 3, 0], True), ([3, 3, 3, 3, 3, 3, 0], False):
+        fast, slow = search(compiled, moves, depth=1), search(interpreted, moves, depth=1)
+        assert (fast.value, fast.path, fast.compiled) == (slow.value, slow.path, stays_compiled)
+    assert "a small numpy int that wraps round" in capsys.readouterr().err
+    with pytest.raises(InputError, match=r"raised ValueError.*line 12\) for the board"):
+        search(compiled, [3, 0], depth=1)
 
 
 @pytest.mark.parametrize("options", ["", ",compiled=false"])

@@ -58,7 +58,8 @@ def count_down(length):
     return length.bit_length(), path
 
 
-def test_a_path_holds_the_longest_game():
+def test_a_path_holds_the_longest_game(monkeypatch):
+    monkeypatch.setattr(count_down, "__module__", "plycourt_agents")  # only our code has paths
     compiled = compile_function(count_down, 0)
     assert [compiled(n) for n in (0, 1, 63)] == [count_down(n) for n in (0, 1, 63)]
 
@@ -112,7 +113,7 @@ def test_a_dataclass_is_shared_through_mutual_recursion_and_exceptions():
 
 
 def test_what_cannot_compile_says_why():
-    with pytest.raises(CannotCompile, match=r"test_native\.py, line \d+ .*json.dumps.*no .dumps"):
+    with pytest.raises(CannotCompile, match=r"test_native\.py, line \d+ .*no json.dumps"):
         compile_function(lambda x: json.dumps(x), 1)
 
 

@@ -1,65 +1,39 @@
 """A strategy file in compiled code, which must give just what the interpreter would.
 
-Compiled code can neither describe a position nor hold a very large int. So whatever goes wrong
-there only raises `Doubt`, and the interpreter then finds the error, or the right answer.
+A compiled function gives the interpreter's value or raises an error: see `native.translation`. It
+can neither describe a position nor hold a very large int. So any error there only raises `Doubt`,
+and the interpreter then finds the real error, or the right answer.
 """
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import isclose, nan
-from random import Random
+from math import nan
 from typing import Any
 
 from plycourt_agents.evaluators.user import MOST_EXTRA_PLIES, Procedures
-from plycourt_agents.native import CannotCompile, compile_function
 from plycourt_agents.player import Budget, Choice
 from plycourt_agents.search.scores import STRONGEST_ESTIMATE
 from plycourt_agents.search.strategy import Estimate, IsDeep, ListMoves, Strategy
-from plycourt_protocol.games.interface import Game, State, X
+from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.search_report import SearchReport
-
-SAMPLE_GAMES = 3
-SAMPLE_LIMIT = 2
 
 ESTIMATE, LIST_MOVES, IS_DEEP = range(3)  # their places in a `Strategy`
 
-_TOO_LARGE = (
-    "an int goes beyond 63 bits, or is raised to a negative power; use floats, like 10.0**n"
+_FALLBACK_WARNING = (
+    "Some moves are searched interpreted, since the strategy file met a value that compiled code "
+    "cannot be sure of: such as an int beyond 63 bits, an int to a negative power, a small numpy "
+    "int that wraps round, or a division of numpy's numbers by zero"
 )
-
-_agreed: set[str] = set()
 
 
 class Doubt(Exception):
     """Its arguments are a function's place in the `Strategy`, and its own after the game."""
 
 
-def compilable_strategy(
-    own: Procedures, checked: Strategy, game: Game, is_varied: bool = False
-) -> Strategy:
-    """Raises `CannotCompile` unless it compiles, and agrees with `checked` on a few games.
-
-    A file that `is_varied` is loaded for every game, and tried only until it has agreed once.
-    """
-    strategy = own.as_strategy(_estimate(own), _list_moves(own), _is_deep(own))
-    if is_varied and own.file in _agreed:
-        return strategy
-    questions = list(_sample_questions(game))
-    expected = [_answers(*checked[:3], game, *question) for question in questions]
-    compiled = compile_function(_answers, *strategy[:3], game, *questions[0])
-    for question, (value, *others) in zip(questions, expected, strict=True):
-        try:
-            found, *found_others = compiled(*strategy[:3], game, *question)
-        except Doubt:
-            raise CannotCompile(f"in {own.file}, {_TOO_LARGE}") from None
-        if not isclose(found, value, abs_tol=1e-9) or found_others != others:
-            raise CannotCompile(
-                f"{own.file} gives other answers when compiled, as numpy's small ints and "
-                "float32 do; use int64 and float64"
-            )
-    _agreed.add(own.file)
-    return strategy
+def compilable_strategy(own: Procedures) -> Strategy:
+    """The file's functions, each of which raises `Doubt` when anything goes wrong in it."""
+    return own.as_strategy(_estimate(own), _list_moves(own), _is_deep(own))
 
 
 @dataclass
@@ -99,7 +73,7 @@ class WithFallback:
         self.checked[:3][place](self.game, *arguments)
         if not self.has_warned:
             self.has_warned = True
-            print(f"Some moves are searched interpreted, since {_TOO_LARGE}", file=sys.stderr)
+            print(_FALLBACK_WARNING, file=sys.stderr)
         return self.interpreted
 
 
@@ -154,19 +128,3 @@ def _is_deep(own: Procedures) -> IsDeep:
         return stops
 
     return is_deep
-
-
-def _answers(
-    estimate: Estimate, list_moves: ListMoves, is_deep: IsDeep, game: Game, state: State, depth: int
-) -> tuple[float, list[int], bool]:
-    stops = is_deep(game, state, depth, SAMPLE_LIMIT)
-    return estimate(game, state, X), list(list_moves(game, state)), stops
-
-
-def _sample_questions(game: Game) -> Iterator[tuple[State, int]]:
-    """The unfinished positions of a few random games, each at a depth near the limit."""
-    chance = Random(0)
-    for _ in range(SAMPLE_GAMES):
-        state = game.initial()
-        while not game.is_over(state := game.result(state, chance.choice(game.legal_moves(state)))):
-            yield state, 1 + game.ply(state) % (SAMPLE_LIMIT + 1)

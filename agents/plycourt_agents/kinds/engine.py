@@ -13,7 +13,7 @@ from plycourt_agents.native import CannotCompile, compile_function, interpreted_
 from plycourt_agents.native.arrays import for_interpreter, zeros
 from plycourt_agents.player import Player
 from plycourt_agents.search.player import nodes_per_clock_reading
-from plycourt_agents.search.strategy import Estimate, Strategy
+from plycourt_agents.search.strategy import Estimate
 from plycourt_protocol.games.external import ExternalGame
 from plycourt_protocol.games.interface import Game, fills_the_board
 from plycourt_protocol.limits import MAX_DEPTH
@@ -65,8 +65,7 @@ def load(spec: AgentSpec, game: Game) -> Player:
         return slow
     try:
         if own:
-            checked = Strategy(strategy.estimate)
-            engine.estimate = compilable_strategy(own, checked, game, bool(spec.varied)).estimate
+            engine.estimate = compilable_strategy(own).estimate
         compiled = compile_function(search, engine, game.initial(), 1, 0.0, 0.0)
     except CannotCompile as reason:
         return replace(slow, notes=[*slow.notes, interpreted_note(spec.name, reason)])

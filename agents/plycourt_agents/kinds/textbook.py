@@ -72,9 +72,7 @@ def load(spec: AgentSpec, game: Game) -> Player:
     if not wants_compiling(spec, game):
         return slow
     try:
-        quick = (
-            compilable_strategy(own, strategy, slow.game, bool(spec.varied)) if own else strategy
-        )
+        quick = compilable_strategy(own) if own else strategy
         settings = _player(spec, game, quick).settings
         algorithm = compile_function(slow.algorithm, settings, slow.root(game.initial()))
     except CannotCompile as reason:

@@ -7,7 +7,8 @@ The function and all that it calls are ordinary Python in numba's subset: 64-bit
 tuples, NamedTuples and their methods, numpy arrays, loops, and raising exceptions. They need no
 decorator, and stay as they were for the interpreter. Compiled code runs without the GIL. In
 Plycourt's own code, a sum or product that overflows is undefined there. Anybody else's is first
-rewritten (see `rewriting`), so that it raises an error instead, and so that more of Python works.
+translated (see `translation`), so that it gives the interpreter's value or raises an error. A
+construct for which that cannot be promised is refused, with its line.
 
 What an argument is decides how it is passed:
 

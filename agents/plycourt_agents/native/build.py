@@ -55,7 +55,7 @@ def machine_code(function: Callable[..., Any], parameters: Sequence[Parameter]) 
 
 @remembered
 def _toolchain() -> str:
-    sources = [path.read_bytes() for path in sorted(_HERE.glob("*.py"))]
+    sources = [path.read_bytes() for path in sorted(_HERE.rglob("*.py"))]
     return fingerprint(sources, sys.version, numba.__version__, processor())
 
 

@@ -18,8 +18,8 @@ from numba.extending import (
 
 from plycourt_agents.native.numba_internals import cgutils, lower_constant
 
-MOST_TUPLES = 64  # a longer list of them would be slow to compile, and becomes an array
-MOST_KEYS = 1000  # a key is found by a scan, which past this is slower than the interpreter
+MAX_TUPLES = 64  # a longer list of them would be slow to compile, and becomes an array
+MAX_KEYS = 1000  # a key is found by a scan, which past this is slower than the interpreter
 
 
 @dataclass
@@ -30,14 +30,14 @@ class ConstantDict:
 
 def as_constant(value: Any) -> Any:
     """A table of numbers becomes an array, and other collections tuples."""
-    if type(value) is dict and 0 < len(value) <= MOST_KEYS:
+    if type(value) is dict and 0 < len(value) <= MAX_KEYS:
         return ConstantDict(as_constant(list(value)), as_constant(list(value.values())))
     if isinstance(value, set | frozenset):
         value = list(value)
     if isinstance(value, list) and not _are_few_tuples(value):
         try:
             table = np.array(value)
-            if table.dtype.kind in "bif":
+            if table.dtype.kind in "biuf":
                 table.flags.writeable = False
                 return table
         except ValueError:
@@ -45,11 +45,16 @@ def as_constant(value: Any) -> Any:
     return tuple(map(as_constant, value)) if type(value) in (list, tuple) else value
 
 
+def holds_text(value: Any) -> bool:
+    """Whether a set with this item has another order in each process."""
+    return isinstance(value, str) or (isinstance(value, tuple) and any(map(holds_text, value)))
+
+
 def _are_few_tuples(items: list[Any]) -> bool:
     """As tuples, they can be compared, looked for, and used as keys."""
     shapes = {tuple(map(type, item)) if type(item) is tuple else None for item in items}
     flat = len(shapes) == 1 and None not in shapes and all(map(np.isscalar, items[0]))
-    return flat and len(items) <= MOST_TUPLES
+    return flat and len(items) <= MAX_TUPLES
 
 
 class DictType(types.IterableType):  # type: ignore[misc]
@@ -122,23 +127,12 @@ def _overload_getitem(table, key):  # type: ignore[no-untyped-def]
 def _overload_contains(table, key):  # type: ignore[no-untyped-def]
     if isinstance(table, DictType):
         return lambda table, key: _place(table.key_list, key) >= 0
-    if isinstance(key, types.BaseTuple) and getattr(table, "ndim", 1) == 2:  # a large set of tuples
-        return lambda table, key: _place(table, key) >= 0
     return None
 
 
 @overload(len)
 def _overload_len(table):  # type: ignore[no-untyped-def]
     return (lambda table: len(table.key_list)) if isinstance(table, DictType) else None
-
-
-@overload_method(DictType, "get")
-def _overload_get(table, key, default=None):  # type: ignore[no-untyped-def]
-    def get(table, key, default=None):  # type: ignore[no-untyped-def]
-        place = _place(table.key_list, key)
-        return default if place < 0 else table.value_list[place]
-
-    return get
 
 
 overload_method(DictType, "keys")(lambda table: lambda table: table.key_list)

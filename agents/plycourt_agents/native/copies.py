@@ -1,6 +1,7 @@
 """Compilable copies of Python functions. Each copy's globals hold the copies of what it calls."""
 
 from collections.abc import Callable
+from functools import cache, partial
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 from uuid import uuid4
@@ -8,15 +9,25 @@ from uuid import uuid4
 from plycourt_agents.native.base_case import split_base_case
 from plycourt_agents.native.constants import as_constant
 from plycourt_agents.native.interface import STAND_INS, VARIABLES
-from plycourt_agents.native.numba_internals import Callee
-from plycourt_agents.native.reach import attributes_read, globals_read, is_library, plain_function
-from plycourt_agents.native.rewriting import rewritten
+from plycourt_agents.native.numba_internals import Callee, Forwarder
+from plycourt_agents.native.reach import (
+    attributes_read,
+    globals_read,
+    is_library,
+    is_ours,
+    plain_function,
+)
+from plycourt_agents.native.refusals import refusal
+from plycourt_agents.native.syntax import definition_of
+from plycourt_agents.native.translation import runtime
+from plycourt_agents.native.translation.arguments import translate
+from plycourt_agents.native.variables import reading_variables
 
 # Symbols are named after functions and a counter that starts afresh in each process. Without
 # this, cached code from two processes could define one symbol in two ways.
 _PROCESS = uuid4().hex[:12]
 
-_OURS = ("plycourt_agents", "plycourt_protocol")
+_CACHED_FUNCTION: Any = type(cache(print))  # what `cache` and `lru_cache` make
 
 _copies: dict[Callable[..., Any], Callee] = {}
 
@@ -27,12 +38,14 @@ def compilable(function: Any, callers: tuple[Any, ...] = ()) -> Callee:
         if function in callers:
             _make_self_recursive(callers[callers.index(function) :])
         return _copies[function]
-    is_ready = _package(function) in _OURS and VARIABLES not in function.__globals__
-    source = function if is_ready else rewritten(function)
+    if not is_ours(function) and not _was_typed_at_a_prompt(function):
+        _copies[function] = Forwarder(function, partial(_translated, function))
+        return _copies[function]
+    source = reading_variables(function) if VARIABLES in function.__globals__ else function
     cells = tuple(CellType() for _ in source.__closure__ or ())
     namespace: dict[str, Any] = {}
     copy = private_function(source.__code__, namespace, source.__defaults__, cells)
-    _copies[function] = Callee(copy, forceinline=True, boundscheck=_package(function) != _OURS[0])
+    _copies[function] = Callee(copy, forceinline=True, boundscheck=_checks_bounds(function))
 
     callers = (*callers, function)
     for name, value in globals_read(source).items():
@@ -40,6 +53,11 @@ def compilable(function: Any, callers: tuple[Any, ...] = ()) -> Callee:
     for cell, original in zip(cells, source.__closure__ or (), strict=True):
         cell.cell_contents = _for_compiler(original.cell_contents, source, callers)
     return _copies[function]
+
+
+def _translated(function: FunctionType, argument_types: tuple[Any, ...]) -> Callee:
+    """A user's function is translated only when numba knows what it is called with."""
+    return compilable(translate(function, argument_types))
 
 
 def private_function(code: CodeType, namespace: dict[str, Any], *rest: Any) -> FunctionType:
@@ -58,7 +76,7 @@ def _make_self_recursive(cycle: tuple[Any, ...]) -> None:
     if not first.targetoptions["forceinline"]:
         return  # this cycle has been met before
     first.targetoptions["forceinline"] = False
-    if _package(cycle[0]) in _OURS and (halves := split_base_case(cycle[0])):
+    if not _is_translated(cycle[0]) and (halves := split_base_case(cycle[0])):
         base_case, rest = halves
         namespace = first.py_func.__globals__
         namespace[rest.co_name] = Callee(private_function(rest, namespace), **first.targetoptions)
@@ -77,6 +95,9 @@ def _for_compiler(
         return value
     if isinstance(value, FunctionType):
         return compilable(value, callers)
+    if isinstance(value, _CACHED_FUNCTION):
+        code = value.__wrapped__.__code__
+        raise refusal(code.co_filename, code.co_firstlineno, "compiled code has no caches")
     if isinstance(value, ModuleType):
         module = ModuleType(f"{value.__name__}_{uuid4().hex}")
         for name, member in attributes_read(reader, value).items():
@@ -85,5 +106,18 @@ def _for_compiler(
     return value
 
 
-def _package(function: FunctionType) -> str:
-    return (function.__module__ or "").partition(".")[0]
+def _was_typed_at_a_prompt(function: FunctionType) -> bool:
+    """Such a function has no source to translate. No strategy file can define one."""
+    code = function.__code__
+    is_typed = function.__module__ == "__main__" and code.co_filename.startswith("<")
+    return is_typed and definition_of(code) is None
+
+
+def _is_translated(function: FunctionType) -> bool:
+    """Whether it is a translation, or a part of the runtime that translations call."""
+    return function.__module__ == runtime.__name__
+
+
+def _checks_bounds(function: FunctionType) -> bool:
+    """Only our own searches and evaluators go without."""
+    return _is_translated(function) or not function.__module__.startswith("plycourt_agents")

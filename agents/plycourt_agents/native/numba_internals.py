@@ -7,6 +7,7 @@ game's size is known. A `Callee` leaves that to its caller.
 """
 
 import pickle
+from collections.abc import Callable
 from typing import Any
 
 from numba import types
@@ -101,3 +102,21 @@ class Callee(CPUDispatcher):  # type: ignore[misc]
 
     def _make_finalizer(self) -> Any:
         return lambda: None  # callees last as long as the process
+
+
+class Forwarder(Callee):
+    """Stands for a function whose body depends on the types that it is called with."""
+
+    def __init__(self, function: Any, callee_for: Callable[[tuple[Any, ...]], Callee]) -> None:
+        super().__init__(function)
+        self._callee_for = callee_for
+        self._callees: dict[tuple[Any, ...], Callee] = {}
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        args = tuple(map(types.unliteral, args))
+        if args not in self._callees:
+            self._callees[args] = self._callee_for(args)
+        return self._callees[args].get_call_template(args, kws)
+
+    def get_overload(self, signature: Any) -> Any:
+        return self._callees[tuple(signature)].get_overload(signature)

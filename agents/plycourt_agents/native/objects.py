@@ -18,24 +18,16 @@ from plycourt_agents.native.calls import ArrayOf, Shared
 from plycourt_agents.native.copies import compilable
 from plycourt_agents.native.numba_internals import (
     AttributeTemplate,
-    TypingError,
     impl_ret_borrowed,
     struct_value,
 )
 from plycourt_agents.native.reach import fingerprint, plain_function
+from plycourt_agents.native.translation.arguments import kind_of_type
+from plycourt_agents.native.translation.kinds import FLOAT, GameOf, Kind, Record, number
+from plycourt_agents.native.translation.program import Program
 from plycourt_protocol.games.interface import is_game
 
 _SCALAR_TYPES = {int: types.int64, float: types.float64, bool: types.boolean}
-_INTERPRETER_ONLY = (
-    "move_name",
-    "parse_move",
-    "why_illegal",
-    "grid",
-    "text",
-    "pits",
-    "winning_line",
-    "canonical",
-)
 _WORD = ir.IntType(64)
 
 
@@ -51,6 +43,7 @@ class CallableType(types.Opaque, types.Callable):  # type: ignore[misc]
     """The type of one function. numba's own holds an address, so it cannot be cached."""
 
     def __init__(self, function: FunctionType) -> None:
+        self.function = function
         self.target = types.Dispatcher(compilable(function))
         super().__init__(f"{function.__name__}_{fingerprint(function)[:12]}")
 
@@ -104,6 +97,24 @@ for _kind in (ConstantType, CallableType, SharedType):
 register_model(MethodType)(lambda manager, kind: manager[kind.this])
 
 
+@kind_of_type.register
+def _game_kind(game: ConstantType, program: Program) -> Kind:
+    return GameOf(game.value)
+
+
+@kind_of_type.register
+def _function_kind(function: CallableType, program: Program) -> Kind:
+    return program.function(function.function)
+
+
+@kind_of_type.register
+def _record_kind(record: SharedType, program: Program) -> Kind:
+    kinds = {name: kind_of_type(field, program) for name, field in record.fields.items()}
+    # A field that is annotated `float` may be given ints too.
+    kinds |= {name: number(int, float) for name, kind in kinds.items() if kind == FLOAT}
+    return Record(record.shared.cls, tuple(kinds.items()))
+
+
 def array_type(array: ArrayOf) -> Any:
     return types.Array(from_dtype(array.dtype), array.ndim, "C")
 
@@ -133,8 +144,6 @@ class _ConstantMembers(AttributeTemplate):  # type: ignore[misc]
     key = ConstantType
 
     def generic_resolve(self, this: ConstantType, name: str) -> Any:
-        if name in _INTERPRETER_ONLY:
-            raise TypingError(f"game.{name}() works only in the interpreter")
         if not hasattr(this.value, name):
             return None
         return _method(type(this.value), name, this) or built_in_type(getattr(this.value, name))

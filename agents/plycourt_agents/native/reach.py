@@ -14,8 +14,9 @@ from typing import Any
 import numpy as np
 
 from plycourt_agents.native.calls import ArrayOf, BuiltIn, ByValue, Shared
+from plycourt_agents.native.constants import holds_text
 from plycourt_agents.native.interface import STAND_INS
-from plycourt_agents.native.variables import variables_in
+from plycourt_agents.native.variables import Variable, variables_in
 
 _LIBRARIES = sys.stdlib_module_names | {"llvmlite", "numba", "numpy"}
 _PLAIN = (int, float, complex, str, bytes, range)
@@ -25,6 +26,12 @@ def is_library(value: object) -> bool:
     """Whether numba either knows this module, class or function already or never will."""
     name = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
     return (name or "").partition(".")[0] in _LIBRARIES
+
+
+def is_ours(value: FunctionType | type) -> bool:
+    """Whether this function or class is Plycourt's own, and not a user's."""
+    package = (value.__module__ or "").partition(".")[0]
+    return package in ("plycourt_agents", "plycourt_protocol")
 
 
 def global_names(code: CodeType) -> tuple[str, ...]:
@@ -81,7 +88,9 @@ class _Walk:
             digest = hashlib.sha256(value.tobytes()).hexdigest()
             words.append(f"{value.dtype} {value.shape} {digest}")
         elif isinstance(value, (set, frozenset)):
-            words += sorted(map(repr, value))
+            # A loop over a set follows its order, but one over a set of texts is never compiled.
+            items = [repr(item) for item in value]
+            words += sorted(items) if any(map(holds_text, value)) else items
         elif not isinstance(value, tuple) and id(value) in self._seen:
             words.append(str(self._seen[id(value)][0]))
         else:
@@ -99,7 +108,10 @@ def _parts(value: Any) -> list[Any]:
         case dict():
             return list(value.items())
         case CodeType():
-            return [value.co_code, value.co_consts, value.co_names, value.co_exceptiontable]
+            names = value.co_names, value.co_varnames, value.co_argcount
+            return [value.co_code, value.co_consts, names, value.co_exceptiontable]
+        case Variable():
+            return [value.layout, _classes_in(value.example)]
         case BuiltIn():
             return [value.value]
         case ArrayOf():
@@ -134,6 +146,15 @@ def _definition(value: Any) -> list[Any]:
 
 def _is_own_module(value: object) -> bool:
     return isinstance(value, ModuleType) and not is_library(value)
+
+
+def _classes_in(value: Any) -> Any:
+    """What decides how a variable is translated: an int is not treated as numpy's ints are."""
+    if isinstance(value, dict):
+        return [_classes_in(item) for item in value.items()]
+    if isinstance(value, list | tuple | set | frozenset):
+        return type(value).__name__, [_classes_in(item) for item in value]
+    return type(value).__name__
 
 
 def _shape(example: Any) -> Any:

@@ -4,7 +4,10 @@ The code and its fingerprint hold only where each lies and what shape it has. Th
 a symbol's name, so the code can be cached.
 """
 
-from functools import partial
+import ast
+from dataclasses import dataclass
+from functools import cached_property, partial
+from types import FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +18,7 @@ from numba.extending import intrinsic
 from plycourt_agents.native.constants import ConstantDict, DictType, as_constant
 from plycourt_agents.native.interface import VARIABLES
 from plycourt_agents.native.numba_internals import cgutils, populate_array, struct_value
+from plycourt_agents.native.syntax import code_of, definition_of
 
 MOST_BYTES = 2**24  # what does not fit stays a constant
 WORD = 8
@@ -24,10 +28,14 @@ _memory = np.zeros(MOST_BYTES // WORD, np.int64).view(np.uint8)
 binding.add_symbol(_SYMBOL, _memory.ctypes.data)
 
 
-class Variable(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Variable:
     layout: Any
     """A `_Slot`, a `_Table`, a string, or a tuple of these."""
+    example: Any
+    """Its present value. Machine code may depend on the classes in this, but not on the numbers."""
 
+    @cached_property
     def reader(self) -> Any:
         """A function that compiled code calls for its value."""
         kind, lower = _type_of(self.layout), partial(_lower, self.layout)
@@ -55,11 +63,27 @@ def variables_in(namespace: dict[str, Any]) -> dict[str, Variable]:
         found, writer = {}, _Writer()
         for name in filter(namespace.__contains__, names):
             try:
-                found[name] = Variable(writer.write(as_constant(namespace[name])))
+                found[name] = Variable(writer.write(as_constant(namespace[name])), namespace[name])
             except _MustBeConstant:
                 continue
         namespace[VARIABLES] = names = found
     return dict(names)
+
+
+def reading_variables(function: FunctionType) -> FunctionType:
+    """A copy of one of Plycourt's own functions, which calls a reader for each variable."""
+    variables = variables_in(function.__globals__)
+
+    class Rewriter(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.AST:
+            return ast.Call(node, [], []) if node.id in variables else node
+
+    definition = definition_of(function.__code__)
+    assert definition is not None
+    code = code_of(Rewriter().visit(definition), function.__code__.co_filename)
+    readers = {name: variable.reader for name, variable in variables.items()}
+    namespace: dict[str, Any] = function.__globals__ | readers | {VARIABLES: {}}
+    return FunctionType(code, namespace, None, function.__defaults__)
 
 
 class _Writer:
