@@ -213,6 +213,8 @@ SAME = {
         "np.where(VECTOR > a, 1, -0.5), np.clip(VECTOR, a, b), np.maximum(REALS, a)",
         "np.diag(MATRIX, a), np.fliplr(MATRIX).diagonal(b), np.trace(MATRIX), MATRIX.sum(axis=0)",
         "VECTOR[np.array([a, b])]",
+        "m = MATRIX.copy()\nline, flat, other = m.diagonal(), m[::1, :].ravel(), m.T.ravel()\n"
+        "m[0, 0] = a\nreturn line, flat, other, MATRIX.ravel()[b]",
         "xs = np.zeros((2, 3))\nxs[a, b] = 1\nxs[:, b] += [4, 5]\nreturn xs[0], xs[1]",
         "np.concatenate((VECTOR[a:], [0.5])), np.diff(VECTOR[a:]), np.unique(VECTOR[b:] // 4)",
         "np.where(MATRIX > a)[1], np.round(REALS * a), np.rot90(MATRIX)[0], VECTOR[0].item()",

@@ -227,7 +227,7 @@ def _flatten(a: Value) -> Value:
 def _ravel(a: Value) -> Value:
     """numpy gives a view or a copy, as the layout allows. So the result may not be written to."""
     a = as_array(a)
-    return Value(f"{a}.ravel()", Array(array_kind(a).item, 1, is_writable=False))
+    return Value(f"raveled({a})", Array(array_kind(a).item, 1, is_writable=False))
 
 
 def _fill(a: Value, value: Value) -> Value:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numba import types
 from numba.extending import intrinsic
+from numpy.lib.stride_tricks import as_strided
 
 from plycourt_agents.native.numba_internals import impl_ret_borrowed
 
@@ -252,11 +253,16 @@ def taken(vector: Any, places: Any) -> Any:
 
 
 def diagonal(matrix: Any, offset: int) -> Any:
+    """A view, as in numpy, where numba's is a copy."""
     rest = matrix[max(-offset, 0) :, max(offset, 0) :]
-    items = np.empty(min(rest.shape), matrix.dtype)
-    for place in range(len(items)):
-        items[place] = rest[place, place]
-    return items
+    return as_strided(rest, (min(rest.shape),), (rest.strides[0] + rest.strides[1],))
+
+
+def raveled(array: Any) -> Any:
+    """A view whenever numpy's is one. numba decides by the type, and not by the array."""
+    if array.flags.c_contiguous:
+        return as_strided(array, (array.size,), (array.itemsize,))
+    return array.flatten()
 
 
 # numba's own products of vectors and matrices need scipy.
