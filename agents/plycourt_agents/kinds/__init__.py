@@ -22,15 +22,14 @@ MODULES = {
     "alpha-beta": "textbook",
     "minimax": "textbook",
 }
-"""The name of each kind, with the module of this package that defines it."""
+"""The name of each kind, with the module of this package whose `KINDS` has it."""
 
 
 def find_kind(name: str) -> Kind:
     """The kind with this name. Raises `InputError`."""
     if name not in MODULES:
         raise unknown("agent", name, MODULES)
-    defined = vars(import_module(f"{__name__}.{MODULES[name]}"))
-    kinds: tuple[Kind, ...] = defined.get("KINDS") or (defined["KIND"],)
+    kinds: tuple[Kind, ...] = import_module(f"{__name__}.{MODULES[name]}").KINDS
     return next(kind for kind in kinds if kind.name == name)
 
 

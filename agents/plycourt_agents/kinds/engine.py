@@ -96,4 +96,4 @@ def _new_engine(spec: AgentSpec, game: Game, estimate: Estimate) -> Engine:
 
 
 SUMMARY = "alpha-beta with a table, move ordering and more"
-KIND = Kind("engine", SUMMARY, load, OPTIONS, default_evaluator, check)
+KINDS = (Kind("engine", SUMMARY, load, OPTIONS, default_evaluator, check),)

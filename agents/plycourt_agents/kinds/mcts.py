@@ -52,4 +52,4 @@ def load(spec: AgentSpec, game: Game) -> MctsPlayer:
     return replace(player, grow=fast, empty_tree=tree, compiled=True)
 
 
-KIND = Kind("mcts", "Monte Carlo tree search, with proofs", load, OPTIONS, check=check)
+KINDS = (Kind("mcts", "Monte Carlo tree search, with proofs", load, OPTIONS, check=check),)

@@ -22,4 +22,4 @@ class RandomPlayer:
         return Choice(self._random.choice(self._game.legal_moves(state)))
 
 
-KIND = Kind("random", "any legal move, by the game's seed", lambda _, game: RandomPlayer(game))
+KINDS = (Kind("random", "any legal move, by the game's seed", lambda _, game: RandomPlayer(game)),)

@@ -41,4 +41,4 @@ def load(spec: AgentSpec, game: Game) -> Player:
     return SolverPlayer(solver, guesser, [interpreted_note(spec.name, reason)] if reason else [])
 
 
-KIND = Kind("solver", "perfect play, with the distance to the end", load, OPTIONS, check=check)
+KINDS = (Kind("solver", "perfect play, with the distance to the end", load, OPTIONS, check=check),)
