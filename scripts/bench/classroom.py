@@ -27,6 +27,7 @@ MOST_SLOWDOWN = 1.25
 SAMPLE_SECONDS = 1.0
 LIMITS = ("--move-time", "500ms", "--memory-limit", "100MB")
 COMMAND = ("tournament", "class", "--openings", "0", "--json", *LIMITS)
+UNSANDBOXED = (*COMMAND, "--no-sandbox")  # the `sandbox` benchmark measures what that adds
 
 HEAD = "import random, time\n\ndef choose_move(game, state, limits):\n    "
 WORKING = HEAD + "return random.choice(game.legal_moves(state))\n"
@@ -70,7 +71,7 @@ def play(folder: Path) -> tuple[list[dict[str, Any]], float, int]:
     """The games, the seconds that they took, and the most memory held at once."""
     peak, started = 0, perf_counter()
     with (folder / "run.json").open("wb") as output:
-        run = psutil.Popen([*PLYCOURT, *COMMAND], cwd=folder, stdout=output)
+        run = psutil.Popen([*PLYCOURT, *UNSANDBOXED], cwd=folder, stdout=output)
         while run.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 peak = max(peak, memory_of_family(run))
@@ -94,7 +95,7 @@ def seconds_for(bots: int, games: int) -> float:
     """Memory is not sampled meanwhile, as that takes time for each process."""
     with TemporaryDirectory() as folder:
         write_class(Path(folder, "class"), bots, broken=())
-        run = measured(*COMMAND, "--rounds", games // (bots * (bots - 1)), cwd=folder)
+        run = measured(*UNSANDBOXED, "--rounds", games // (bots * (bots - 1)), cwd=folder)
     assert [game["reason"] for game in json.loads(run.output)["games"]] == ["normal"] * games
     return run.seconds
 
