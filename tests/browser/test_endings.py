@@ -116,8 +116,8 @@ def test_a_stopped_server_is_explained_and_found_again(tmp_path, visit, complain
     port = first.address.rpartition(":")[2]
     with serving(tmp_path, "serve", "--out", "club.db", port=port) as second:
         expect(page.get_by_role("heading")).to_have_text("This link does not work here")
+        expect(page.locator("main")).to_contain_text("new links each time that it starts")
         page.goto(f"{second.url}&play")
-        expect(page.locator(".refusal")).to_contain_text("has been restarted")
         start(page, "Tic-Tac-Toe", "friend")
         assert "#join=" in invitation(page)
         page.get_by_role("link", name="Games").click()

@@ -52,7 +52,7 @@ def test_a_class_is_loaded_once_before_its_games(plycourt):
 
     source = f"{note('load')}\n{bot(note('move'), 'return game.legal_moves(state)[0]')}"
     write({f"class/{name}.py": source for name in "abcdefghi"} | {"class/j.py": bot("return (")})
-    flags = ("--game=tictactoe", "--openings=0", "--concurrency=1", "--json")
+    flags = ("--game=tictactoe", "--openings=0", "--concurrency=1", "--no-sandbox", "--json")
     run = json.loads(plycourt("tournament", "class", *flags).stdout)
     log = Path("log").read_text().split()
     assert (log[:9], set(log[9:])) == (["load"] * 9, {"move"})

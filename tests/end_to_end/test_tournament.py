@@ -83,7 +83,7 @@ def test_timed_games_that_oversubscribe_the_cores_get_a_warning(plycourt):
         (["--out", "no/such/folder.db"], "cannot write no/such/folder.db"),
         (["--out", "precious.db"], "precious.db already exists"),
         (["--out", "."], "is a folder"),
-        (["--cluster", "ftp://127.0.0.1"], "give one like tcp://"),
+        (["--cluster", "ftp://127.0.0.1"], "give one like tls://"),
         (["--concurrency", "0"], "--concurrency"),
         (["--dept", "3"], "--depth"),
     ],

@@ -13,7 +13,7 @@ HOUR, MONTH = timedelta(hours=1), timedelta(days=30)
 
 
 def after_uploads_at(*times):
-    register = new_league("tictactoe", Limits(), "1", seed=1)
+    register = new_league("tictactoe", Limits(), "1")
     for time in times:
         version = register.next_version("Ada", time)
         register = register.changed(versions=(*register.plan.versions, version))

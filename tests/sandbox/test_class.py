@@ -27,7 +27,8 @@ def choose_move(game, state, limits):
 LISTS_WHAT_IT_SEES = """\
 import importlib.util, pathlib
 for package in ("plycourt", "plycourt_agents", "plycourt_server"):
-    for folder in importlib.util.find_spec(package).submodule_search_locations:
+    spec = importlib.util.find_spec(package)
+    for folder in spec.submodule_search_locations if spec else ():
         for file in pathlib.Path(folder).rglob("*.*"):
             print("sees", package, file.parent.name, file.name.partition(".")[0])
 """
