@@ -15,8 +15,8 @@ from plycourt_agents.solver.book import BOOK_GAME, BookMove, book_line, mirrored
 from plycourt_agents.solver.prover import Allowance
 from plycourt_agents.solver.scores import plies_to_end
 from plycourt_agents.solver.solver import Solver
+from plycourt_protocol.common.units import parse_size
 from plycourt_protocol.games.notation import play_moves
-from plycourt_protocol.units import parse_size
 
 HEADER = """\
 # Written by scripts/make_book.py. Each line holds a position's moves followed by its best move,

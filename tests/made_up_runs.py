@@ -2,9 +2,9 @@
 
 from itertools import islice
 
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.records import Fault, GameRecord, GameResult, MoveRecord, Usage, other
-from plycourt_protocol.search_report import SearchReport
+from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.records import Fault, GameRecord, GameResult, MoveRecord, Usage, other
+from plycourt_protocol.wire.search_report import SearchReport
 from plycourt_server.model.config import RoundRobin, RunConfig, Sweep, SweepEntry
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.reports.summary import summarise

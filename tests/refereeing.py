@@ -5,7 +5,7 @@ import sys
 import psutil
 from support import ROOT
 
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.entrant import Entrant, Fixture, Program
 
 ROGUE = (sys.executable, "-S", str(ROOT / "tests" / "rogue.py"))

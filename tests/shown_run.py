@@ -4,7 +4,7 @@ from made_up_runs import make_run
 from msgspec import structs
 
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.records import Fault, GameRecord
+from plycourt_protocol.wire.records import Fault, GameRecord
 from plycourt_server.model.events import Notice
 from plycourt_server.reports.grades import SolvedPosition, position_key
 from plycourt_server.store.files import write_results

@@ -16,8 +16,8 @@ from support import ROOT
 
 from plycourt_agents.specs import parse_agent
 from plycourt_agents.terminal.dialogue import WINDOWS_TERMINALS, colour_is_wanted
-from plycourt_protocol import shell
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_server import system
 from plycourt_server.network.address import Address

@@ -8,7 +8,7 @@ from plycourt_agents.player import Budget
 from plycourt_agents.specs import load_player, parse_agent
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves, read_moves
-from plycourt_protocol.search_report import read_search
+from plycourt_protocol.wire.search_report import read_search
 
 SUBMISSIONS = Path(__file__).parent / "agents" / "submissions"
 

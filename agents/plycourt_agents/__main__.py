@@ -20,7 +20,7 @@ from plycourt_agents.adapters.user_files import START_SCRIPT
 from plycourt_agents.client.direct_socket import BINARY
 from plycourt_agents.client.launched import Encoding, play_bot, play_for_launcher
 from plycourt_agents.player import Player
-from plycourt_protocol.errors import PlycourtError
+from plycourt_protocol.common.errors import PlycourtError
 from plycourt_protocol.games.interface import Game
 
 LENT_PACKAGES = ("plycourt_agents", "plycourt_protocol", "chardet")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from plycourt_protocol.games.interface import State
 
 if TYPE_CHECKING:
-    from plycourt_protocol.limits import Limits, TurnLimits
+    from plycourt_protocol.wire.limits import Limits, TurnLimits
 
 MOVES_TO_GO = 15  # a game's clock is shared out as if this many moves were always left
 NO_LIMITS = {

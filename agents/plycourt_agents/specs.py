@@ -25,12 +25,12 @@ from plycourt_agents.evaluators.built_in import check_weight, source_of
 from plycourt_agents.kinds import MODULES, find_kind
 from plycourt_agents.kinds.kind import AgentSpec, Kind
 from plycourt_agents.player import Player
-from plycourt_protocol import shell
-from plycourt_protocol.errors import InputError, unknown
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import InputError, unknown
+from plycourt_protocol.common.options import SET, Option, read_options, split_options, take_settings
+from plycourt_protocol.common.text import printable
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.limits import LIMIT_OPTIONS, limits_from
-from plycourt_protocol.options import SET, Option, read_options, split_options, take_settings
-from plycourt_protocol.text import printable
+from plycourt_protocol.wire.limits import LIMIT_OPTIONS, limits_from
 
 KINDS = {name: find_kind(name) for name in MODULES}
 BOT = "bot"

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from plycourt_protocol.records import SIDES, GameRecord
+from plycourt_protocol.wire.records import SIDES, GameRecord
 
 ROOT = Path(__file__).resolve().parents[2]
 PLYCOURT = [sys.executable, "-P", "-m", "plycourt"]

@@ -17,7 +17,7 @@ from websockets.trio.client import connect
 from websockets.typing import Subprotocol
 
 from bench.common import PLYCOURT, Targets, peak_memory
-from plycourt_protocol.messages import SUBPROTOCOL
+from plycourt_protocol.wire.messages import SUBPROTOCOL
 from plycourt_server.system import allow_open_files
 
 THINK_SECONDS = 1.0

@@ -10,7 +10,7 @@ from pathlib import Path
 from bench.common import PLYCOURT, Targets, charged_times, overshoot, plycourt
 from bench.hogs import hogs
 from bench.known_agent import spec
-from plycourt_protocol.records import GameRecord
+from plycourt_protocol.wire.records import GameRecord
 from plycourt_server.store.files import read_results
 
 MOVES_A_GAME = 19  # a little under the mean of random games from the empty board

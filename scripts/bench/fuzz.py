@@ -13,10 +13,10 @@ import msgpack
 from websockets.frames import Frame, Opcode
 
 from plycourt_agents.client.direct_socket import MASKED, NO_MASK
-from plycourt_protocol import codec
-from plycourt_protocol.errors import ProtocolError
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.messages.playing import Hello, Move, Start
+from plycourt_protocol.common.errors import ProtocolError
+from plycourt_protocol.wire import codec
+from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.messages.playing import Hello, Move, Start
 from plycourt_server.model.entrant import Entrant, Fixture
 from plycourt_server.network.link import Link
 from plycourt_server.referee.game import Cost, GameInPlay

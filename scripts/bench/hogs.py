@@ -14,7 +14,7 @@ import trio
 from msgspec import structs
 
 from bench.common import Targets, plycourt
-from plycourt_protocol.errors import HostError
+from plycourt_protocol.common.errors import HostError
 from plycourt_server.model.entrant import Entrant, Fixture
 from plycourt_server.referee.referee import Referee, open_referee
 from plycourt_server.store.files import read_results

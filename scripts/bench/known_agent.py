@@ -11,10 +11,10 @@ import time
 from collections.abc import Callable
 
 from plycourt_agents.client.direct_socket import BINARY, DirectSocket
-from plycourt_protocol.codec import decode_from_referee, encode
-from plycourt_protocol.limits import TurnLimits
-from plycourt_protocol.messages import TOKEN_VARIABLE
-from plycourt_protocol.messages.playing import Hello, Move, Ready, Start, Turn
+from plycourt_protocol.wire.codec import decode_from_referee, encode
+from plycourt_protocol.wire.limits import TurnLimits
+from plycourt_protocol.wire.messages import TOKEN_VARIABLE
+from plycourt_protocol.wire.messages.playing import Hello, Move, Ready, Start, Turn
 
 
 def spin(seconds: float, clock: Callable[[], float]) -> None:

@@ -20,8 +20,8 @@ from msgspec import structs
 from playwright.sync_api import sync_playwright
 
 from bench.common import PLYCOURT, Targets, chromium, peak_memory
-from plycourt_protocol.messages.playing import Move
-from plycourt_protocol.records import GameRecord
+from plycourt_protocol.wire.messages.playing import Move
+from plycourt_protocol.wire.records import GameRecord
 from plycourt_server.league.register import Register
 from plycourt_server.model.entrant import Fixture
 from plycourt_server.referee.game import Cost, GameInPlay

@@ -21,7 +21,7 @@ from plycourt_agents.player import Budget, Player
 from plycourt_agents.specs import load_player, parse_agent
 from plycourt_protocol.games.connect_four import connect_four
 from plycourt_protocol.games.notation import play_moves, read_moves
-from plycourt_protocol.search_report import SearchReport
+from plycourt_protocol.wire.search_report import SearchReport
 
 TARGETS = {
     "alpha-beta+cells": 250,

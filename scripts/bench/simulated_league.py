@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import count
 
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.records import GameRecord, GameResult, Usage
+from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.records import GameRecord, GameResult, Usage
 from plycourt_server.league.register import Register
 from plycourt_server.model.config import League, Member, RunConfig
 from plycourt_server.model.entrant import Entrant, Fixture, Student

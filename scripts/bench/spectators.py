@@ -27,10 +27,10 @@ from websockets.typing import Subprotocol
 from websockets.uri import parse_uri
 
 from bench.common import PLYCOURT, Targets, chromium
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.messages import SUBPROTOCOL
-from plycourt_protocol.messages.playing import Move
-from plycourt_protocol.records import GameRecord
+from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.messages import SUBPROTOCOL
+from plycourt_protocol.wire.messages.playing import Move
+from plycourt_protocol.wire.records import GameRecord
 from plycourt_server.model.config import RoundRobin, RunConfig
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.referee.game import Cost, GameInPlay

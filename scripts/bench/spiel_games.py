@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from bench.common import PLYCOURT, Targets
-from plycourt_protocol.games.openspiel import PREFIX, suitable_games
+from plycourt_protocol.games.external.openspiel import PREFIX, suitable_games
 
 AGENTS = ("random", "alpha-beta,depth=1", "engine,depth=1", "mcts,simulations=2")
 

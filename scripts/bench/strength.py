@@ -28,11 +28,11 @@ from plycourt.workflows.entrants import enter
 from plycourt_agents.evaluators import EVALUATORS
 from plycourt_agents.player import Budget
 from plycourt_agents.specs import load_player, parse_agent
+from plycourt_protocol.common.units import format_size
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.records import GameResult, MoveRecord
-from plycourt_protocol.units import format_size
+from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.records import GameResult, MoveRecord
 from plycourt_server.loop import run_loop
 from plycourt_server.model.entrant import Fixture, seeds_for
 from plycourt_server.referee.referee import open_referee

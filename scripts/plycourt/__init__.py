@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from plycourt.api import Run, analyze, compare, game, load, resume, tournament, tune
     from plycourt_protocol import __version__
-    from plycourt_protocol.errors import InputError, PlycourtError
+    from plycourt_protocol.common.errors import InputError, PlycourtError
 
 __all__ = [
     "InputError",

@@ -27,10 +27,10 @@ from plycourt.files import unused_path
 from plycourt.terminal import PIPE_WIDTH
 from plycourt.workflows.games import names_a_file, open_game, try_game_file
 from plycourt_protocol import __version__  # noqa: F401 - the package lends it out
-from plycourt_protocol.codec import glimpse
-from plycourt_protocol.errors import InputError, PlycourtError
-from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.common.errors import InputError, PlycourtError
+from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import Game
+from plycourt_protocol.wire.codec import glimpse
 from plycourt_server.reports.as_json import json_report
 from plycourt_server.reports.as_terminal import print_summary
 from plycourt_server.reports.summary import summarise

@@ -11,8 +11,8 @@ from cyclopts import App, Parameter
 
 from plycourt.streams import prepare_streams, silence
 from plycourt_protocol import __version__
-from plycourt_protocol.errors import InputError, PlycourtError
-from plycourt_protocol.text import printable
+from plycourt_protocol.common.errors import InputError, PlycourtError
+from plycourt_protocol.common.text import printable
 from plycourt_server.signals import treat_stops_as_ctrl_c
 
 ERROR_FILE_VARIABLE = "PLYCOURT_ERROR_FILE"

@@ -12,9 +12,9 @@ from rich.table import Table
 from rich.text import Text
 
 from plycourt.terminal import err, say, warn
-from plycourt_protocol.messages.watching import Evidence
-from plycourt_protocol.records import Standing
-from plycourt_protocol.text import counted, printable
+from plycourt_protocol.common.text import counted, printable
+from plycourt_protocol.wire.messages.watching import Evidence
+from plycourt_protocol.wire.records import Standing
 from plycourt_server.model.events import Event, GameSaved, News, Notice
 from plycourt_server.reports.as_terminal import render
 from plycourt_server.reports.tables import standings_table

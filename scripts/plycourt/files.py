@@ -10,9 +10,9 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.text import decode_text
-from plycourt_protocol.units import format_size
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import decode_text
+from plycourt_protocol.common.units import format_size
 
 LARGEST_INPUT = 10**7
 PRIVATE_FILE = 0o600

@@ -6,7 +6,7 @@ Neither reads markup, so a name like `[red]x` stays text. Style with `rich.text.
 from rich.console import Console
 from rich.text import Text
 
-from plycourt_protocol.text import printable
+from plycourt_protocol.common.text import printable
 from plycourt_server.model.events import Notice
 
 PIPE_WIDTH = 160  # a pipe has no width, and rich's 80 columns would fold the tables

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import trio
 
-from plycourt_protocol.errors import PlycourtError
+from plycourt_protocol.common.errors import PlycourtError
 from plycourt_server.signals import interrupt, treated_stops
 from plycourt_server.system import blame_host
 

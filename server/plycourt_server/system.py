@@ -19,7 +19,7 @@ from typing import Any
 
 import psutil
 
-from plycourt_protocol.errors import HostError
+from plycourt_protocol.common.errors import HostError
 from plycourt_server.model.machine import Machine
 
 if sys.platform == "win32":

@@ -13,9 +13,9 @@ from user_files import bot, choice, load, write
 
 from plycourt_agents.adapters.answers import REPORT_FIELDS, plain_report
 from plycourt_agents.adapters.user_files import explain_failure
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.search_report import SearchReport
+from plycourt_protocol.wire.search_report import SearchReport
 
 pytestmark = pytest.mark.usefixtures("here")
 

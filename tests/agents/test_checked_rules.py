@@ -7,7 +7,7 @@ from game_files import NIM
 from user_files import bot, choice, load, write
 
 from plycourt_agents.native import compile_function
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import GAMES, checks, open_game_file, parse_game
 from plycourt_protocol.games.interface import IllegalMove, OffTheBoard
 

@@ -17,10 +17,10 @@ from plycourt_agents.player import Budget
 from plycourt_agents.search import bookkeeping
 from plycourt_agents.search.scores import WIN
 from plycourt_agents.specs import load_player, parse_agent
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves, read_moves
-from plycourt_protocol.limits import TurnLimits
+from plycourt_protocol.wire.limits import TurnLimits
 
 CONNECT4 = parse_game("connect4")
 ISOLATION = "isolation,size=7"

@@ -2,7 +2,7 @@ import pytest
 import trustme
 
 from plycourt_agents.client.invitation import read_invitation
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 
 
 @pytest.fixture(autouse=True)

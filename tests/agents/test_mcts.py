@@ -12,7 +12,7 @@ from plycourt_agents.mcts import tree
 from plycourt_agents.mcts.search import play_out
 from plycourt_agents.player import Budget
 from plycourt_agents.specs import load_player, parse_agent
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import NOBODY, X
 from plycourt_protocol.games.notation import play_moves, read_moves

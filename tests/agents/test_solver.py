@@ -8,7 +8,7 @@ import pytest
 from plycourt_agents.solver.solver import Solution, Solver
 from plycourt_agents.solver.support import can_solve
 from plycourt_agents.solver.threats import follow_up_bound, threats_of
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.interface import NOBODY, fills_the_board
 from plycourt_protocol.games.notation import play_moves, read_moves

@@ -14,7 +14,7 @@ from plycourt_agents.solver import player as solver_player
 from plycourt_agents.solver.book import BOOK_GAME as GAME
 from plycourt_agents.solver.book import book_for, parse_book
 from plycourt_agents.specs import load_player, parse_agent
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import X
 from plycourt_protocol.games.notation import play_moves, read_moves

@@ -7,10 +7,10 @@ import pytest
 
 from plycourt_agents.player import Budget, NotAMove
 from plycourt_agents.specs import default_agents, load_player, parse_agent
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.wire.limits import Limits
 
 GAME = parse_game("connect4")
 

@@ -9,7 +9,7 @@ from game_files import FILES
 from user_files import choice, load, write
 
 from plycourt_agents.evaluators import evaluators_of
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 
 pytestmark = pytest.mark.usefixtures("here")

@@ -11,7 +11,7 @@ from serving import client, serving
 
 from plycourt_agents.client.connection import Refused, join
 from plycourt_agents.client.invitation import read_invitation
-from plycourt_protocol.messages.playing import Hello
+from plycourt_protocol.wire.messages.playing import Hello
 
 
 def inner_port(server):

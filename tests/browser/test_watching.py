@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from serving import serving
 from shown_run import BEST, FORFEITED, GAMES, SECRET, WORST, make_shown_run
 
-from plycourt_protocol.text import name_order
+from plycourt_protocol.common.text import name_order
 from plycourt_server.model.config import Sequential
 from plycourt_server.reports.table import percent
 

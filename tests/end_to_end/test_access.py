@@ -22,7 +22,7 @@ from support import PLYCOURT
 from plycourt_agents.client.connection import Disconnected, Refused
 from plycourt_agents.client.invitation import read_invitation
 from plycourt_agents.client.rejoining import Line
-from plycourt_protocol.messages.playing import Hello
+from plycourt_protocol.wire.messages.playing import Hello
 from plycourt_server.hosting.own_servers import own_token
 
 PRINTS_WHAT_IT_IS_TOLD = """

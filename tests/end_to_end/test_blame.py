@@ -16,7 +16,7 @@ from refereeing import fixture, rogue
 from support import saved_games, wait_until
 from user_files import bot, write
 
-from plycourt_protocol.errors import HostError
+from plycourt_protocol.common.errors import HostError
 from plycourt_server import system
 from plycourt_server.referee.referee import open_referee
 

@@ -21,9 +21,9 @@ from plycourt.commands.joining_flags import JoiningFlags
 from plycourt_agents.client.connection import Disconnected, Refused, join
 from plycourt_agents.client.invitation import read_invitation
 from plycourt_agents.client.rejoining import Line
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.messages.lobby import Challenge, Waiting
-from plycourt_protocol.messages.playing import Hello, Resign
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.wire.messages.lobby import Challenge, Waiting
+from plycourt_protocol.wire.messages.playing import Hello, Resign
 from plycourt_server.network.link import FRAME_BURST
 
 JSON_BOT = """

@@ -7,8 +7,8 @@ import pytest
 import trio
 from refereeing import ROGUE, fixture, is_running, rogue
 
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.records import Fault
+from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.records import Fault
 from plycourt_server.model.entrant import Entrant, Program
 from plycourt_server.model.events import Feed, Notice
 from plycourt_server.processes.launcher import OUTPUT_BYTES

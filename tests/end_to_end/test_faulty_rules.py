@@ -135,7 +135,7 @@ def test_rules_that_hang_as_a_built_in_agent_loads_them_are_not_its_failure_to_s
 
 LIAR = """
 import time
-from plycourt_protocol.errors import RulesError
+from plycourt_protocol.common.errors import RulesError
 
 def choose_move(game, state, limits):
     raise RulesError.of("digits.py", "result has not returned after 10 s (digits.py, line 7)")

@@ -15,11 +15,11 @@ from websockets.sync.server import serve
 import plycourt as api
 from plycourt.commands import check, new
 from plycourt.workflows.serve import open_house
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.messages.lobby import Challenge
-from plycourt_protocol.messages.playing import Start, Welcome
+from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.messages.lobby import Challenge
+from plycourt_protocol.wire.messages.playing import Start, Welcome
 from plycourt_server.hosting.terms import read_terms
 
 pytestmark = pytest.mark.usefixtures("here")

@@ -11,7 +11,7 @@ import trio.testing
 from refereeing import fixture, rogue
 from support import wait_until
 
-from plycourt_protocol.messages.playing import Move
+from plycourt_protocol.wire.messages.playing import Move
 from plycourt_server import system
 from plycourt_server.model.events import Feed
 from plycourt_server.processes.meter import Meter, Weighing

@@ -6,7 +6,7 @@ from background import commands_in
 from support import PLYCOURT
 
 from plycourt.commands import play
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_server.store.files import read_results
 
 

@@ -6,7 +6,7 @@ import pytest
 from user_files import bot, write
 
 from plycourt_agents.player import Budget
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.referee.account import Account
 
 USES_ITS_TIME = bot(

@@ -16,7 +16,7 @@ from leagues import BROKEN, SOUND, STUDENTS, links_in, new_league, token_of
 from serving import serving
 from support import ROOT, saved_games, wait_until
 
-from plycourt_protocol.messages.league import CHUNK_BYTES
+from plycourt_protocol.wire.messages.league import CHUNK_BYTES
 from plycourt_server.store.files import read_results
 
 ADA, BJORN, PAT = STUDENTS

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from plycourt.workflows.league.setup import new_league
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.wire.limits import Limits
 
 NOW = datetime(2027, 3, 1, 12, tzinfo=UTC)
 HOUR, MONTH = timedelta(hours=1), timedelta(days=30)

@@ -1,7 +1,7 @@
 import pytest
 
 from plycourt.workflows.league.roster import read_roster
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 
 CLASS = [("José Núñez", "007"), ("Neil, Pat", "012")]
 

@@ -9,7 +9,7 @@ from plycourt.commands import check, new
 from plycourt.workflows.check.evaluators import check_evaluator, check_strategy
 from plycourt.workflows.check.exam import likely_game
 from plycourt_agents.evaluators import EVALUATORS, load_strategy
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.interface import fills_the_board
 

@@ -12,9 +12,9 @@ from plycourt.workflows.tournament import configure
 from plycourt_agents.adapters.bot import read_launched
 from plycourt_agents.kinds import launched_spec
 from plycourt_agents.specs import parse_agent
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.entrant import BuiltIn, Program, PythonBot, RemoteSeat
 from plycourt_server.processes.commands import describe
 

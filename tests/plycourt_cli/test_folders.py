@@ -8,9 +8,9 @@ from plycourt.terminal import warn
 from plycourt.workflows.entrants import EntryOptions, enter, enter_all
 from plycourt.workflows.tournament import configure
 from plycourt_agents.adapters import agent_files
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.processes.versions import changed_files
 from plycourt_server.store.files import create_results
 

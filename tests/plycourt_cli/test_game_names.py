@@ -13,7 +13,7 @@ import plycourt as api
 from plycourt.workflows.entrants import enter
 from plycourt.workflows.games import open_game
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.entrant import Fixture
 from plycourt_server.referee.background import BackgroundReferee
 

@@ -14,10 +14,10 @@ from support import wait_until
 from plycourt.commands import replay
 from plycourt.commands.grading_view import grade_in_view
 from plycourt.workflows import grade
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves
-from plycourt_protocol.records import Fault, GameRecord, MoveRecord
+from plycourt_protocol.wire.records import Fault, GameRecord, MoveRecord
 from plycourt_server.model.config import Casual, RunConfig
 from plycourt_server.reports.grades import Grades, SolvedPosition
 from plycourt_server.store.files import create_results, read_results, write_results

@@ -1,7 +1,7 @@
 import pytest
 
 from plycourt.workflows.local_agent import turn_limits
-from plycourt_protocol.limits import Limits, TurnLimits
+from plycourt_protocol.wire.limits import Limits, TurnLimits
 
 
 @pytest.mark.parametrize(

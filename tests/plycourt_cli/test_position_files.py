@@ -4,7 +4,7 @@ import pytest
 from game_files import game_file
 
 from plycourt.workflows.check.suite import read_suite
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import open_game_file, parse_game
 from plycourt_protocol.games.position_files import read_positions
 from plycourt_server.tournament.openings import read_openings

@@ -16,11 +16,11 @@ from plycourt.workflows.study.pace import Pace, fit
 from plycourt.workflows.study.positions import draw_positions, turned_round
 from plycourt.workflows.study.questions import peak_allocation
 from plycourt_agents.specs import parse_agent
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves
-from plycourt_protocol.records import GameResult, Usage
-from plycourt_protocol.search_report import SearchReport
+from plycourt_protocol.wire.records import GameResult, Usage
+from plycourt_protocol.wire.search_report import SearchReport
 from plycourt_server.reports.grades import Accuracy
 
 DESIGN = design_study(Settings(positions="1", openings=1))

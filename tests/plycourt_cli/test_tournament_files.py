@@ -5,7 +5,7 @@ from user_files import bot, write
 
 from plycourt.cli import build_app
 from plycourt.workflows.tournament import configure, find_openings
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 
 pytestmark = pytest.mark.usefixtures("here")

@@ -6,9 +6,9 @@ from rich.console import Console
 
 from plycourt.commands.watch import Scene, picture
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.messages.playing import Board
-from plycourt_protocol.messages.watching import Live, Standings
-from plycourt_protocol.positions import describe
+from plycourt_protocol.wire.messages.playing import Board
+from plycourt_protocol.wire.messages.watching import Live, Standings
+from plycourt_protocol.wire.positions import describe
 
 BOARD = Board(
     game_id=1,

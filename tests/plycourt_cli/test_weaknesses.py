@@ -10,7 +10,7 @@ import pytest
 from game_files import FILES
 
 from plycourt.workflows.check.suite import read_suite
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import state_after
 

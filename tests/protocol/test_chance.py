@@ -4,7 +4,7 @@ import pytest
 from user_files import write
 
 import plycourt
-from plycourt_protocol.errors import InputError, RulesError
+from plycourt_protocol.common.errors import InputError, RulesError
 
 pytestmark = pytest.mark.usefixtures("here")
 

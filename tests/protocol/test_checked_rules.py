@@ -8,9 +8,9 @@ from game_files import FILES, digits
 from user_files import write
 
 import plycourt
-from plycourt_protocol.games import checked_rules, hangs
+from plycourt_protocol.games.external import checked_rules, hangs
+from plycourt_protocol.games.external.trials import names_in
 from plycourt_protocol.games.interface import IllegalMove, OffTheBoard
-from plycourt_protocol.games.trials import names_in
 
 GAMES = ["nim.py", "strip.py", "openspiel:tic_tac_toe"]
 

@@ -1,8 +1,8 @@
 import pytest
 
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.limits import Limits, parse_limits
-from plycourt_protocol.units import format_duration, format_size
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.units import format_duration, format_size
+from plycourt_protocol.wire.limits import Limits, parse_limits
 
 
 @pytest.mark.parametrize(

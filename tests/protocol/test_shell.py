@@ -2,7 +2,7 @@ from pathlib import PureWindowsPath
 
 import pytest
 
-from plycourt_protocol import shell
+from plycourt_protocol.common import shell
 
 
 @pytest.fixture

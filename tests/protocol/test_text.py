@@ -1,6 +1,6 @@
 import pytest
 
-from plycourt_protocol.text import decode_text
+from plycourt_protocol.common.text import decode_text
 
 TEXTS = [
     "",

@@ -14,7 +14,7 @@ from user_files import bot, write, zipped
 
 from plycourt.workflows.entrants import EntryOptions, enter
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.referee.referee import open_referee
 from plycourt_server.store.files import read_results
 

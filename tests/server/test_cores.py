@@ -10,7 +10,7 @@ import trio
 from refereeing import fixture, rogue
 from trio.testing import wait_all_tasks_blocked
 
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server import system
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Feed

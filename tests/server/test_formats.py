@@ -12,7 +12,7 @@ import pytest
 from msgspec import structs
 from support import ROOT
 
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.entrant import BuiltIn, Program, PythonBot, RemoteSeat, Student
 from plycourt_server.store import format_2
 from plycourt_server.store.files import read_results, write_results

@@ -11,8 +11,8 @@ import trio.testing
 from rogue import frame, handshake
 
 from plycourt_agents.client.direct_socket import BINARY
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.messages.playing import Error
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.wire.messages.playing import Error
 from plycourt_server.network.address import Address
 from plycourt_server.network.listener import Listener
 from plycourt_server.network.occupancy import SPARE_CONNECTIONS, Occupancy

@@ -1,6 +1,6 @@
 import pytest
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves, read_moves
 from plycourt_server.tournament.openings import choose_openings, is_decided

@@ -6,7 +6,7 @@ import pytest
 import trio
 from made_up_runs import made_up_record, make_run
 
-from plycourt_protocol.errors import HostError
+from plycourt_protocol.common.errors import HostError
 from plycourt_server.model.config import RoundRobin, Sequential
 from plycourt_server.store.files import write_results
 from plycourt_server.tournament.run import ActiveRun

@@ -7,9 +7,9 @@ import trio
 import trio.testing
 from refereeing import fixture
 
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.messages.playing import Hello, Hint, Move, Ready, Resign, Start, Undo
-from plycourt_protocol.records import MoveRecord
+from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.messages.playing import Hello, Hint, Move, Ready, Resign, Start, Undo
+from plycourt_protocol.wire.records import MoveRecord
 from plycourt_server import system
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Feed

@@ -6,8 +6,8 @@ import pytest
 from made_up_runs import alternating, make_run, summary_of
 from msgspec import structs
 
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.records import Fault, GameResult, Usage
+from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.records import Fault, GameResult, Usage
 from plycourt_server.model.config import Gauntlet, RoundRobin, RunConfig, Sequential, Swiss
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.reports.tables import standings_table

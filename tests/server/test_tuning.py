@@ -5,7 +5,7 @@ import random
 import pytest
 from made_up_runs import made_up_record
 
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.config import Range, RunConfig, Sequential, Tuning
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.reports.tuning import tuning_fields

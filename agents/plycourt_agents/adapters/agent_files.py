@@ -13,8 +13,8 @@ from itertools import chain
 from pathlib import Path
 
 from plycourt_agents.adapters.sources import imported_modules, imported_neighbours, parse
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.units import format_size
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.units import format_size
 
 MOST_FILES = 1000
 MOST_BYTES = 100_000_000

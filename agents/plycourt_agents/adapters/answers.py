@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from plycourt_agents.player import NotAMove
-from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import Game, State
 
 LARGEST_INT = 2**63

@@ -17,7 +17,7 @@ from types import CodeType
 
 from plycourt_agents.adapters.parameters import NO_SETTINGS, Settings, apply_settings
 from plycourt_agents.adapters.sources import read_source
-from plycourt_protocol.messages import COPY_VARIABLE, HOME_VARIABLE
+from plycourt_protocol.wire.messages import COPY_VARIABLE, HOME_VARIABLE
 
 _COPY, _HOME = os.environ.get(COPY_VARIABLE), os.environ.get(HOME_VARIABLE)
 

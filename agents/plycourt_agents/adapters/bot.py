@@ -26,9 +26,9 @@ from plycourt_agents.adapters.interfaces import (
 from plycourt_agents.adapters.sources import imported_modules, parse
 from plycourt_agents.adapters.user_files import UserFile
 from plycourt_agents.player import Budget, Choice
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.options import Option, one_of, read_options
 from plycourt_protocol.games.interface import Game, State
-from plycourt_protocol.options import Option, one_of, read_options
 
 LOADING_SEED = 0  # so that a table of random keys is the same in every process
 

@@ -12,7 +12,7 @@ from plycourt_agents.adapters.interfaces import is_observation
 from plycourt_agents.adapters.kaggle_helpers import Struct
 from plycourt_agents.adapters.user_files import UserFile, import_file
 from plycourt_agents.player import Budget, Choice
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.connect_four import ConnectFour
 from plycourt_protocol.games.interface import MARKS, Game, State
 

@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from plycourt_protocol.errors import InputError, unknown
-from plycourt_protocol.options import true_or_false
+from plycourt_protocol.common.errors import InputError, unknown
+from plycourt_protocol.common.options import true_or_false
 
 Settings = Mapping[str, str]
 """By name, each value as the user wrote it."""

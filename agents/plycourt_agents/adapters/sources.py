@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from importlib.util import decode_source
 from pathlib import Path
 
-from plycourt_protocol.text import decode_text
+from plycourt_protocol.common.text import decode_text
 
 Function = ast.FunctionDef | ast.Lambda
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from plycourt_agents.adapters.agent_files import MOST_FILES, files_of, files_under
 from plycourt_agents.adapters.interfaces import interface_of, is_starter_code
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 
 MAIN_FILES = (
     *("bot.py", "my_bot.py", "game_agent.py", "my_custom_player.py"),

@@ -11,8 +11,8 @@ from plycourt_agents.bridge.program import Program
 from plycourt_agents.bridge.stdio import Stdio
 from plycourt_agents.client.direct_socket import TEXT, DirectSocket
 from plycourt_agents.player import NO_LIMITS, Budget
-from plycourt_protocol.errors import PlycourtError
-from plycourt_protocol.messages import TOKEN_VARIABLE
+from plycourt_protocol.common.errors import PlycourtError
+from plycourt_protocol.wire.messages import TOKEN_VARIABLE
 
 
 def main(kind: str, *command: str) -> None:

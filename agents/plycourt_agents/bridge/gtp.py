@@ -5,8 +5,8 @@ import sys
 from typing import Any
 
 from plycourt_agents.bridge.program import Program
-from plycourt_protocol.errors import PlycourtError
-from plycourt_protocol.text import printable, shorten
+from plycourt_protocol.common.errors import PlycourtError
+from plycourt_protocol.common.text import printable, shorten
 
 COLOURS = ("black", "white")
 PASS = "pass"

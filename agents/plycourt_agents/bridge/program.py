@@ -11,8 +11,8 @@ from contextlib import suppress
 
 import psutil
 
-from plycourt_protocol.errors import PlycourtError
-from plycourt_protocol.exits import describe_status
+from plycourt_protocol.common.errors import PlycourtError
+from plycourt_protocol.common.exits import describe_status
 
 LONGEST_LINE = 65_536
 MOST_UNREAD_LINES = 1000

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from plycourt_agents.bridge.program import Program
-from plycourt_protocol.text import printable, shorten
+from plycourt_protocol.common.text import printable, shorten
 
 _SEPARATORS = re.compile(r"[\s,]+")
 _ADVICE = "any line but a move must start with #, or go to standard error"

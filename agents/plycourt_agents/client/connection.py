@@ -14,12 +14,12 @@ from websockets.frames import Close, CloseCode
 from websockets.sync.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
-from plycourt_protocol import codec
-from plycourt_protocol.errors import InputError, PlycourtError, ProtocolError
-from plycourt_protocol.messages import GOODBYE, SUBPROTOCOL
-from plycourt_protocol.messages.league import Chunk
-from plycourt_protocol.messages.playing import Beat, Error, Hello, Move, Ready, Welcome
-from plycourt_protocol.text import printable
+from plycourt_protocol.common.errors import InputError, PlycourtError, ProtocolError
+from plycourt_protocol.common.text import printable
+from plycourt_protocol.wire import codec
+from plycourt_protocol.wire.messages import GOODBYE, SUBPROTOCOL
+from plycourt_protocol.wire.messages.league import Chunk
+from plycourt_protocol.wire.messages.playing import Beat, Error, Hello, Move, Ready, Welcome
 
 CONNECT_SECONDS = 30.0
 SILENT_SECONDS = 5.0  # with no heartbeat, once there has been one

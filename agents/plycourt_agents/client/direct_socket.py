@@ -9,8 +9,8 @@ import socket
 from base64 import b64encode
 from collections.abc import Iterator
 
-from plycourt_protocol.errors import InputError, PlycourtError
-from plycourt_protocol.messages import SUBPROTOCOL, URL_VARIABLE
+from plycourt_protocol.common.errors import InputError, PlycourtError
+from plycourt_protocol.wire.messages import SUBPROTOCOL, URL_VARIABLE
 
 TEXT, BINARY = 0x81, 0x82  # a frame's first byte, for a whole message
 MASKED = 0x80

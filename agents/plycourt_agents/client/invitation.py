@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.messages import TOKEN_VARIABLE
-from plycourt_protocol.text import shorten
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import shorten
+from plycourt_protocol.wire.messages import TOKEN_VARIABLE
 
 SCHEMES = {"ws": "ws", "http": "ws", "wss": "wss", "https": "wss"}
 USUAL_PORT = 8765

@@ -18,12 +18,12 @@ from plycourt_agents.adapters.user_files import UserFile, explain_failure
 from plycourt_agents.client.direct_socket import DirectSocket
 from plycourt_agents.native.interface import BEFORE_COMPILING
 from plycourt_agents.player import NO_LIMITS, Budget, Choice, NotAMove, Player
-from plycourt_protocol.errors import RulesError
+from plycourt_protocol.common.errors import RulesError
+from plycourt_protocol.common.text import printable, shorten
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.games.notation import move_named, names_along
-from plycourt_protocol.messages import LONGEST_NOTE, MOST_NOTES, TOKEN_VARIABLE
-from plycourt_protocol.text import printable, shorten
+from plycourt_protocol.wire.messages import LONGEST_NOTE, MOST_NOTES, TOKEN_VARIABLE
 
 if TYPE_CHECKING:
     from plycourt_agents.client.rules_watch import RulesWatch

@@ -17,9 +17,9 @@ from plycourt_agents.client.connection import (
     open_websocket,
 )
 from plycourt_agents.client.invitation import Invitation
-from plycourt_protocol.codec import FromClient, FromReferee
-from plycourt_protocol.messages.playing import Hello, Move, Turn, Welcome
-from plycourt_protocol.units import format_duration
+from plycourt_protocol.common.units import format_duration
+from plycourt_protocol.wire.codec import FromClient, FromReferee
+from plycourt_protocol.wire.messages.playing import Hello, Move, Turn, Welcome
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 2.0  # between attempts to rejoin; each is twice the last
 

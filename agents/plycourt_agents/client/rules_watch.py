@@ -15,11 +15,11 @@ from collections.abc import Callable, Iterable
 from types import FrameType
 from typing import Any
 
-from plycourt_protocol.errors import RulesError
-from plycourt_protocol.games.external import ExternalGame, ExternalState
-from plycourt_protocol.games.hangs import TICK_SECONDS, CallTimer, stack_from
+from plycourt_protocol.common.errors import RulesError
+from plycourt_protocol.games.external.game import ExternalGame, ExternalState
+from plycourt_protocol.games.external.hangs import TICK_SECONDS, CallTimer, stack_from
+from plycourt_protocol.games.external.trials import names_in
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.games.trials import names_in
 
 MAX_MOVES_BYTES = 60_000  # so that the message is within the protocol's limit
 

@@ -17,8 +17,8 @@ from plycourt_agents.search.scores import plies_to_win_or_loss
 from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import State
 from plycourt_protocol.games.notation import names_along
-from plycourt_protocol.limits import MAX_DEPTH
-from plycourt_protocol.search_report import LONGEST_PATH, SearchReport
+from plycourt_protocol.wire.limits import MAX_DEPTH
+from plycourt_protocol.wire.search_report import LONGEST_PATH, SearchReport
 
 
 @dataclass(frozen=True)

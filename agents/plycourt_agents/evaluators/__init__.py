@@ -16,7 +16,7 @@ from plycourt_agents.evaluators.tictactoe import lines
 from plycourt_agents.evaluators.user import Checked, Procedures, procedures_in
 from plycourt_agents.native import keep_variable
 from plycourt_agents.search.strategy import Evaluate, Strategy, for_the_mover
-from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import Game
 
 EVALUATORS: dict[str, dict[str, Evaluate]] = {

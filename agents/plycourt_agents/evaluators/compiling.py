@@ -16,7 +16,7 @@ from plycourt_agents.player import Budget, Choice
 from plycourt_agents.search.scores import STRONGEST_ESTIMATE
 from plycourt_agents.search.strategy import Estimate, IsDeep, ListMoves, Strategy
 from plycourt_protocol.games.interface import Game, State
-from plycourt_protocol.search_report import SearchReport
+from plycourt_protocol.wire.search_report import SearchReport
 
 ESTIMATE, LIST_MOVES, IS_DEEP = range(3)  # their places in a `Strategy`
 

@@ -7,9 +7,9 @@ from plycourt_agents.evaluators.finding import named_for, names_reached_from
 from plycourt_agents.evaluators.user import Procedures, is_number
 from plycourt_agents.search.scores import STRONGEST_ESTIMATE
 from plycourt_agents.search.strategy import Evaluate
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.games.external import ExternalGame, ExternalState
-from plycourt_protocol.games.game_file import OPTIONAL, REQUIRED, FileRules
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.games.external.game import ExternalGame, ExternalState
+from plycourt_protocol.games.external.game_file import OPTIONAL, REQUIRED, FileRules
 
 
 def none(game: ExternalGame, state: ExternalState) -> int:

@@ -11,7 +11,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from plycourt_agents.adapters.strategy_names import resembles, role_of
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 
 PARAMETER_LISTS: dict[str, list[tuple[str, ...]]] = {
     "evaluate": [("game", "state"), ("game", "state", "player")],

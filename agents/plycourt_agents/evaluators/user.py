@@ -17,7 +17,7 @@ from plycourt_agents.search.strategy import (
     for_the_mover,
     for_the_searcher,
 )
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.interface import Game, State
 
 MOST_EXTRA_PLIES = 24  # past the limit; a line that is longer still is taken never to stop

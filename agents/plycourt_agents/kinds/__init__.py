@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from plycourt_agents.kinds.kind import AgentSpec, Kind
-from plycourt_protocol.errors import unknown
-from plycourt_protocol.options import read_options
+from plycourt_protocol.common.errors import unknown
+from plycourt_protocol.common.options import read_options
 
 MODULES = {
     "engine": "engine",

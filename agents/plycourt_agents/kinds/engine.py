@@ -14,11 +14,11 @@ from plycourt_agents.native.arrays import for_interpreter, zeros
 from plycourt_agents.player import Player
 from plycourt_agents.search.player import nodes_per_clock_reading
 from plycourt_agents.search.strategy import Estimate
-from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.common.options import Option, true_or_false
+from plycourt_protocol.common.units import parse_size
+from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import Game, fills_the_board
-from plycourt_protocol.limits import MAX_DEPTH
-from plycourt_protocol.options import Option, true_or_false
-from plycourt_protocol.units import parse_size
+from plycourt_protocol.wire.limits import MAX_DEPTH
 
 DEFAULT_TABLE = 32 * 10**6
 

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from plycourt_agents.adapters.as_entered import own_place
 from plycourt_agents.native.arrays import LARGEST, SMALLEST
 from plycourt_agents.player import Player
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.options import Option, true_or_false
+from plycourt_protocol.common.units import format_size
+from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.options import Option, true_or_false
-from plycourt_protocol.units import format_size
+from plycourt_protocol.wire.limits import Limits
 
 COMPILED = Option("compiled", true_or_false, True, "false runs it in the interpreter")
 

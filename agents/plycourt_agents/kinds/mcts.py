@@ -9,10 +9,10 @@ from plycourt_agents.mcts.search import grow
 from plycourt_agents.mcts.tree import new_tree
 from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
 from plycourt_agents.native.arrays import for_interpreter
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.options import Option, whole_number
+from plycourt_protocol.common.units import parse_size
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.options import Option, whole_number
-from plycourt_protocol.units import parse_size
 
 NODES_PER_CLOCK_READING = 1024
 

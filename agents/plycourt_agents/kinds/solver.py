@@ -6,9 +6,9 @@ from plycourt_agents.kinds import engine, textbook
 from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, check_size
 from plycourt_agents.player import Player
 from plycourt_agents.solver.support import DEFAULT_TABLE, MOST_THREADS, check_game, check_table
+from plycourt_protocol.common.options import Option, read_options, true_or_false, whole_number
+from plycourt_protocol.common.units import parse_size
 from plycourt_protocol.games.interface import Game, fills_the_board
-from plycourt_protocol.options import Option, read_options, true_or_false, whole_number
-from plycourt_protocol.units import parse_size
 
 OPTIONS = (
     Option("table", parse_size, DEFAULT_TABLE, "memory for the transposition table, like 64MB"),

@@ -15,10 +15,10 @@ from plycourt_agents.search.bookkeeping import Search
 from plycourt_agents.search.player import TextbookPlayer, nodes_per_clock_reading
 from plycourt_agents.search.scores import INFINITY
 from plycourt_agents.search.strategy import Strategy
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.options import Option, one_of, whole_number
 from plycourt_protocol.games.connect_four import ConnectFour
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.options import Option, one_of, whole_number
 
 
 def _parse_margin(text: str) -> float:

@@ -11,10 +11,10 @@ from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, OutOfBudget
 from plycourt_agents.search.deepening import Proven
 from plycourt_agents.search.player import safe_deadline
 from plycourt_protocol.games import USUAL_DEPTH, default_depth
-from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import State
 from plycourt_protocol.games.notation import names_along
-from plycourt_protocol.search_report import LONGEST_PATH, SearchReport
+from plycourt_protocol.wire.search_report import LONGEST_PATH, SearchReport
 
 MOST_SIMULATIONS = 2 * 10**9  # a node counts its visits in 31 bits
 MOST_SIMULATIONS_BY_DEPTH = 10**7

@@ -3,8 +3,8 @@
 from dataclasses import fields, replace
 from typing import Any, TypeAlias
 
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.units import format_size
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.units import format_size
 
 Numbers: TypeAlias = Any
 """A numpy array in compiled code, and a memoryview of one in the interpreter."""

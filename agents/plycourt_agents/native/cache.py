@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from platformdirs import user_cache_path
 
-from plycourt_protocol.messages import SCRATCH_VARIABLE
+from plycourt_protocol.wire.messages import SCRATCH_VARIABLE
 
 MOST_BYTES = 100 * 10**6
 SUFFIX = ".compiled"

@@ -7,7 +7,7 @@ an error in a strategy file, the interpreter repeats the call and gives the whol
 """
 
 from plycourt_agents.native.interface import stands_in_for
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.checks import checked_move, checked_pit, checked_player, checked_square
 from plycourt_protocol.games.interface import Game, IllegalMove, O, OffTheBoard, Square, State, X
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from plycourt_agents.native.interface import CannotCompile
-from plycourt_protocol.text import shorten
+from plycourt_protocol.common.text import shorten
 
 _TERMINAL_STYLE = re.compile(r"\x1b\[[\d;]*m")
 _PLACE = re.compile(r'File "([^"<]+)", line ([1-9]\d*)|at (\S.*?\.py) \(([1-9]\d*)\)')

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, cast
 from plycourt_agents.search.deepening import Algorithm
 from plycourt_agents.search.strategy import for_the_mover
 from plycourt_agents.search.trace import TracedSearch
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import printable, shorten
 from plycourt_protocol.games.interface import Game, O, State, X
-from plycourt_protocol.text import printable, shorten
 
 DEEPEST_TREE = 20
 LARGEST_TREE = 2000

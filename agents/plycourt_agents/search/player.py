@@ -13,8 +13,8 @@ from plycourt_agents.search.scores import INFINITY
 from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.games.notation import names_along
-from plycourt_protocol.limits import MAX_DEPTH
-from plycourt_protocol.search_report import LONGEST_PATH, SearchReport
+from plycourt_protocol.wire.limits import MAX_DEPTH
+from plycourt_protocol.wire.search_report import LONGEST_PATH, SearchReport
 
 # Time kept back for the reply's way to the referee.
 RESERVED_SECONDS = 0.001

@@ -17,7 +17,7 @@ from plycourt_agents.solver.scores import plies_to_end
 from plycourt_agents.solver.solver import Solver
 from plycourt_agents.solver.support import has_own_search
 from plycourt_protocol.games.interface import State
-from plycourt_protocol.search_report import SearchReport
+from plycourt_protocol.wire.search_report import SearchReport
 
 # A proof has no depth, so a depth limit alone stands for a number of nodes: enough for nearly any
 # Connect Four position past the opening, and several times quicker than the referee's watchdog.

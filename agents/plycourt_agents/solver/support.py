@@ -5,10 +5,10 @@ from math import ceil
 from plycourt_agents.native.arrays import LARGEST
 from plycourt_agents.native.words import WORD_BITS
 from plycourt_agents.solver.table import fewest_words
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.units import format_size
 from plycourt_protocol.games.connect_four import ConnectFour
 from plycourt_protocol.games.interface import Game, fills_the_board
-from plycourt_protocol.units import format_size
 
 MEGABYTE = 10**6
 DEFAULT_TABLE = 64 * MEGABYTE

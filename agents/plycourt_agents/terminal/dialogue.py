@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Collection, Sequence
 
+from plycourt_protocol.common.text import printable, shorten
 from plycourt_protocol.games.drawing import BOARD_LEGEND, draw
 from plycourt_protocol.games.interface import (
     MARKS,
@@ -19,7 +20,6 @@ from plycourt_protocol.games.interface import (
     opposite,
 )
 from plycourt_protocol.games.notation import format_moves, legal_move, named_moves, play_moves
-from plycourt_protocol.text import printable, shorten
 
 COMMANDS = {
     "hint": "suggest a move, which Enter then plays",

@@ -6,13 +6,15 @@ from contextlib import suppress
 from plycourt_agents.client.connection import Channel
 from plycourt_agents.terminal.dialogue import COMMANDS, Dialogue, outlook, say
 from plycourt_agents.terminal.keyboard import Keyboard
-from plycourt_protocol.codec import FromReferee
-from plycourt_protocol.errors import InputError, ProtocolError
+from plycourt_protocol.common.errors import InputError, ProtocolError
+from plycourt_protocol.common.text import printable
+from plycourt_protocol.common.units import format_duration
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import O, X
 from plycourt_protocol.games.notation import legal_move
-from plycourt_protocol.limits import PERSON_WATCHDOG
-from plycourt_protocol.messages.playing import (
+from plycourt_protocol.wire.codec import FromReferee
+from plycourt_protocol.wire.limits import PERSON_WATCHDOG
+from plycourt_protocol.wire.messages.playing import (
     Advice,
     Board,
     End,
@@ -27,10 +29,8 @@ from plycourt_protocol.messages.playing import (
     Undo,
     Welcome,
 )
-from plycourt_protocol.records import other
-from plycourt_protocol.search_report import SearchReport
-from plycourt_protocol.text import printable
-from plycourt_protocol.units import format_duration
+from plycourt_protocol.wire.records import other
+from plycourt_protocol.wire.search_report import SearchReport
 
 POLL_SECONDS = 0.05  # between looks at the referee, while the person thinks
 SILENT_SECONDS = 1.5  # of waiting, before saying what for

@@ -5,8 +5,8 @@ from math import inf
 from time import monotonic
 
 from plycourt_agents.client.connection import Channel
-from plycourt_protocol.codec import FromClient, FromReferee
-from plycourt_protocol.messages.playing import Board, End, Ready, Start, Turn
+from plycourt_protocol.wire.codec import FromClient, FromReferee
+from plycourt_protocol.wire.messages.playing import Board, End, Ready, Start, Turn
 
 POLL_SECONDS = 0.005
 

@@ -5,12 +5,12 @@ from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
-from plycourt_protocol.errors import InputError, unknown
+from plycourt_protocol.common.errors import InputError, unknown
+from plycourt_protocol.common.options import Option, read_options, split_options
 from plycourt_protocol.games import connect_four, isolation, kalah, othello, tictactoe
-from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.external.game import ExternalGame
+from plycourt_protocol.games.external.openspiel import PREFIX, SpielRules
 from plycourt_protocol.games.interface import Game, fills_the_board
-from plycourt_protocol.games.openspiel import PREFIX, SpielRules
-from plycourt_protocol.options import Option, read_options, split_options
 
 USUAL_DEPTH = 7
 LARGEST_DEFAULT_TREE = 10**6  # leaves without pruning; Connect Four at depth 7 has 823,536
@@ -89,9 +89,9 @@ def is_built_in(spec: str) -> bool:
 @lru_cache(maxsize=64)
 def _load(name: str, source: str, is_watched: bool) -> Game:
     # Imported here, to spare the start of every agent at a built-in game.
-    from plycourt_protocol.games.game_file import FileRules
-    from plycourt_protocol.games.hangs import watched
-    from plycourt_protocol.games.watched_game import WatchedGame
+    from plycourt_protocol.games.external.game_file import FileRules
+    from plycourt_protocol.games.external.hangs import watched
+    from plycourt_protocol.games.external.watched_game import WatchedGame
 
     if is_watched:
         return WatchedGame(watched(FileRules, name, source))

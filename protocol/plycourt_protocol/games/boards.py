@@ -2,8 +2,8 @@
 
 import re
 
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import MARKS, Game, O, State, X
 from plycourt_protocol.games.isolation import Isolation
 from plycourt_protocol.games.pasted import read_grid

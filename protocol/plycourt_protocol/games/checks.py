@@ -12,7 +12,8 @@ from collections.abc import Callable
 from numbers import Real
 from operator import index
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import shorten
 from plycourt_protocol.games.interface import (
     Game,
     IllegalMove,
@@ -23,7 +24,6 @@ from plycourt_protocol.games.interface import (
     State,
     X,
 )
-from plycourt_protocol.text import shorten
 
 MAX_MOVE_LIST_LENGTH = 100  # characters, in an error's message
 

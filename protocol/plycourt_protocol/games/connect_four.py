@@ -17,7 +17,9 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.options import Option, whole_number
+from plycourt_protocol.common.text import printable, shorten
 from plycourt_protocol.games.bitboards import marks_by_bit, moves_in
 from plycourt_protocol.games.checks import (
     checked_move,
@@ -28,8 +30,6 @@ from plycourt_protocol.games.checks import (
 )
 from plycourt_protocol.games.interface import EMPTY, NOBODY, MalformedMove, O, Square, X, opposite
 from plycourt_protocol.games.squares import LONGEST_SIDE
-from plycourt_protocol.options import Option, whole_number
-from plycourt_protocol.text import printable, shorten
 
 CONNECT_FOUR_OPTIONS = (
     Option("cols", whole_number(2, LONGEST_SIDE), 7, "columns"),

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from typing import Any, Protocol, TypeAlias
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 
 # What a square holds. X and O are also the players.
 EMPTY = 0

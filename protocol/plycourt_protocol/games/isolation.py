@@ -6,7 +6,8 @@ A bitboard runs along each row in turn, from a1, so a shift by 1 steps right and
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.options import Option, one_of, true_or_false, whole_number
 from plycourt_protocol.games.bitboards import marks_by_bit, moves_in
 from plycourt_protocol.games.checks import (
     checked_move,
@@ -23,7 +24,6 @@ from plycourt_protocol.games.squares import (
     square_name,
     square_of,
 )
-from plycourt_protocol.options import Option, one_of, true_or_false, whole_number
 
 ISOLATION_OPTIONS = (
     Option("size", whole_number(2, LONGEST_SIDE), 3, "squares along a side"),

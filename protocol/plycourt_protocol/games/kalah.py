@@ -6,6 +6,8 @@ A side's pits are one int, `width` bits each, pit 1 lowest. So sowing a row of t
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from plycourt_protocol.common.options import Option, whole_number
+from plycourt_protocol.common.text import printable, shorten
 from plycourt_protocol.games.bitboards import moves_in
 from plycourt_protocol.games.checks import (
     checked_move,
@@ -26,8 +28,6 @@ from plycourt_protocol.games.interface import (
     X,
     opposite,
 )
-from plycourt_protocol.options import Option, whole_number
-from plycourt_protocol.text import printable, shorten
 
 KALAH_OPTIONS = (
     Option("pits", whole_number(1, 12), 6, "pits on each side"),

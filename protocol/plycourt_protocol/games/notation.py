@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
-from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.common.text import printable, shorten
+from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import Game, IllegalMove, MalformedMove, O, State, X
-from plycourt_protocol.text import printable, shorten
 
 Status = Literal["ongoing", "first_won", "second_won", "draw"]
 

@@ -8,6 +8,7 @@ in two halves, and whole ones meet only operations that do not mind a sign.
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from plycourt_protocol.common.options import Option, one_of
 from plycourt_protocol.games.bitboards import marks_by_bit, moves_in
 from plycourt_protocol.games.checks import (
     checked_move,
@@ -28,7 +29,6 @@ from plycourt_protocol.games.interface import (
     opposite,
 )
 from plycourt_protocol.games.squares import least_rotation, parse_square, square_name, square_of
-from plycourt_protocol.options import Option, one_of
 
 OTHELLO_OPTIONS = (
     Option("size", lambda text: int(one_of("4", "6", "8")(text)), 8, "squares a side: 4, 6 or 8"),

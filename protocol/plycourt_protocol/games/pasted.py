@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.text import counted, printable, shorten
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import counted, printable, shorten
 
 _LETTER_MARKS = {"X": "X", "O": "O"} | dict.fromkeys("#*█■", "#")
 _NUMBER_MARKS = {"1": "X", "2": "O", "3": "#", "-1": "-1"}

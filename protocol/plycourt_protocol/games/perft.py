@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.interface import Game, State
 
 MOST_PERFT_POSITIONS = 2_000_000  # about 500 MB

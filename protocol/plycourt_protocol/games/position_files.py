@@ -22,11 +22,11 @@ from contextlib import contextmanager
 from itertools import count, dropwhile, islice
 from typing import NamedTuple
 
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import split_lines
+from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import named_moves, read_moves
-from plycourt_protocol.text import split_lines
 
 MAX_LINES = 100_000
 MAX_LINE_LENGTH = 10_000

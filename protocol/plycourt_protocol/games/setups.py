@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from functools import singledispatch
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import counted
 from plycourt_protocol.games.bitboards import moves_in
 from plycourt_protocol.games.connect_four import ConnectFour
 from plycourt_protocol.games.interface import MARKS, Game, O, Square, State, X
@@ -11,7 +12,6 @@ from plycourt_protocol.games.isolation import Isolation, IsolationState
 from plycourt_protocol.games.othello import Othello
 from plycourt_protocol.games.squares import square_name
 from plycourt_protocol.games.tictactoe import TicTacToe
-from plycourt_protocol.text import counted
 
 
 @singledispatch

@@ -1,8 +1,8 @@
 """What the games on a board of squares share. Their moves count the squares: a1 is 0, b1 is 1."""
 
+from plycourt_protocol.common.text import printable, shorten
 from plycourt_protocol.games.checks import checked_move_text
 from plycourt_protocol.games.interface import MalformedMove, Square
-from plycourt_protocol.text import printable, shorten
 
 COLUMN_LETTERS = "abcdefghijkl"
 LONGEST_SIDE = len(COLUMN_LETTERS)

@@ -9,12 +9,12 @@ from plycourt.terminal import out
 from plycourt.workflows.analyze import Analysis
 from plycourt.workflows.traces import VALUES_ARE_FOR, Step, trace_lines
 from plycourt_agents.search.scores import score_in_words
+from plycourt_protocol.common.text import printable
+from plycourt_protocol.common.units import format_duration
 from plycourt_protocol.games.drawing import draw
 from plycourt_protocol.games.interface import MARKS, Game, State
 from plycourt_protocol.games.notation import format_moves, outcome_in_words, play_moves
-from plycourt_protocol.search_report import SearchReport
-from plycourt_protocol.text import printable
-from plycourt_protocol.units import format_duration
+from plycourt_protocol.wire.search_report import SearchReport
 
 _ROLE_STYLES = {"path": "bold blue", "cut": "red", "": ""}
 _ENDINGS = {"time": "out of time", "nodes": "out of nodes"}

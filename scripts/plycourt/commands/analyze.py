@@ -23,14 +23,14 @@ from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.exercise import search_exercise
 from plycourt_agents.search.scores import score_in_words
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import printable
+from plycourt_protocol.common.units import LONGEST
 from plycourt_protocol.games.boards import read_board
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import play_moves, read_moves
 from plycourt_protocol.games.position_files import read_positions
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.text import printable
-from plycourt_protocol.units import LONGEST
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.referee.background import BackgroundReferee
 
 LONGEST_TRACE = 100_000

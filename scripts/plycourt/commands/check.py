@@ -17,11 +17,11 @@ from plycourt.workflows.check.rules import check_rules, is_game_file
 from plycourt.workflows.check.suite import read_suite
 from plycourt.workflows.games import names_a_file, open_game
 from plycourt_agents.kinds.kind import AgentSpec
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import counted, printable
+from plycourt_protocol.common.units import parse_duration
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import outcome_in_words, play_moves, read_moves
-from plycourt_protocol.text import counted, printable
-from plycourt_protocol.units import parse_duration
 from plycourt_server.model.entrant import Entrant
 
 STYLES = {"ok": "green", "note": "cyan", "warn": "yellow", "FAIL": "bold red"}

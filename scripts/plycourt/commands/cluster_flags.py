@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from cyclopts import Parameter
 
 from plycourt.commands.flags import read_duration
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_server.hosting.server import Hosting
 from plycourt_server.model.config import RunConfig
 from plycourt_server.system import usable_cores

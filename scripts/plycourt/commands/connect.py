@@ -19,14 +19,14 @@ from plycourt.workflows.local_agent import LocalAgent, check_agent
 from plycourt_agents.client.invitation import link_to
 from plycourt_agents.client.rejoining import Line
 from plycourt_agents.terminal.person import Person, Quit
-from plycourt_protocol import shell
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import counted, printable, shorten
 from plycourt_protocol.games import parse_game, source_of
 from plycourt_protocol.games.notation import format_moves, read_moves
-from plycourt_protocol.messages.lobby import Accept, Challenge, LobbyRequest, Waiting
-from plycourt_protocol.messages.playing import End, Hello, Start
-from plycourt_protocol.records import SIDES
-from plycourt_protocol.text import counted, printable, shorten
+from plycourt_protocol.wire.messages.lobby import Accept, Challenge, LobbyRequest, Waiting
+from plycourt_protocol.wire.messages.playing import End, Hello, Start
+from plycourt_protocol.wire.records import SIDES
 from plycourt_server.hosting.terms import ANYONE, FRIEND
 from plycourt_server.referee.background import BackgroundReferee
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.limits import Limits, parse_limits
-from plycourt_protocol.units import parse_duration
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.units import parse_duration
+from plycourt_protocol.wire.limits import Limits, parse_limits
 
 GameFlag = Annotated[
     str,

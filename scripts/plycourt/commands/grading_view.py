@@ -10,8 +10,8 @@ from rich.live import Live
 from plycourt.display import progress_bar
 from plycourt.terminal import err, say, warn
 from plycourt.workflows.grade import Grading, grading_steps
-from plycourt_protocol.text import counted
-from plycourt_protocol.units import format_duration
+from plycourt_protocol.common.text import counted
+from plycourt_protocol.common.units import format_duration
 
 LINE_SECONDS = 10.0
 

@@ -8,9 +8,9 @@ from cyclopts import Parameter
 from plycourt.terminal import warn
 from plycourt_agents.client.invitation import read_invitation
 from plycourt_agents.client.rejoining import Line
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.messages.playing import Hello
-from plycourt_protocol.units import parse_duration
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.units import parse_duration
+from plycourt_protocol.wire.messages.playing import Hello
 from plycourt_server.hosting.own_servers import own_token
 
 

@@ -23,11 +23,11 @@ from plycourt.workflows.league.bots import enter_upload, export_bots
 from plycourt.workflows.league.roster import read_roster, write_links
 from plycourt.workflows.trust import safe_config
 from plycourt_agents.client.invitation import USUAL_PORT, link_to
-from plycourt_protocol import shell
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import counted, listed
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.text import counted, listed
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.hosting.admission import AccessTokens
 from plycourt_server.hosting.server import Hosting
 from plycourt_server.league.desk import open_league

@@ -1,8 +1,8 @@
 """`plycourt links`: print a running server's links again."""
 
 from plycourt.commands.network_flags import describe_links
-from plycourt_protocol.errors import PlycourtError
-from plycourt_protocol.text import printable
+from plycourt_protocol.common.errors import PlycourtError
+from plycourt_protocol.common.text import printable
 from plycourt_server.hosting.own_servers import running_servers
 
 

@@ -10,9 +10,9 @@ from plycourt.terminal import out
 from plycourt_agents.adapters.bot import BOT_OPTIONS
 from plycourt_agents.evaluators import EVALUATORS, default_evaluator
 from plycourt_agents.specs import KINDS, SHARED_OPTIONS
+from plycourt_protocol.common.options import Option
+from plycourt_protocol.common.units import format_size, parse_size
 from plycourt_protocol.games import GAMES, parse_game
-from plycourt_protocol.options import Option
-from plycourt_protocol.units import format_size, parse_size
 
 Row = tuple[Text, str]
 

@@ -9,9 +9,9 @@ from cyclopts import Parameter
 
 from plycourt.terminal import say, warn
 from plycourt_agents.client.invitation import link_to
-from plycourt_protocol import shell
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.messages import TOKEN_VARIABLE
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.wire.messages import TOKEN_VARIABLE
 from plycourt_server.hosting.admission import load_certificate
 from plycourt_server.hosting.own_servers import ServerLinks
 from plycourt_server.hosting.page import page_at

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from plycourt.files import write_new
 from plycourt.terminal import out
-from plycourt_protocol import shell
-from plycourt_protocol.errors import InputError, unknown
-from plycourt_protocol.text import printable
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import InputError, unknown
+from plycourt_protocol.common.text import printable
 
 USUAL_FILES = {
     "bot": "my_bot.py",

@@ -4,12 +4,12 @@ from json import dumps
 
 from plycourt.commands.flags import GameFlag
 from plycourt.workflows.games import open_game
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import default_depth
-from plycourt_protocol.games.hangs import watched
+from plycourt_protocol.games.external.hangs import watched
 from plycourt_protocol.games.notation import play_moves, read_moves
 from plycourt_protocol.games.perft import perft
-from plycourt_protocol.limits import MAX_DEPTH
+from plycourt_protocol.wire.limits import MAX_DEPTH
 
 
 def run(

@@ -13,12 +13,12 @@ from plycourt.terminal import say, tell
 from plycourt.workflows.games import open_game
 from plycourt.workflows.play import Setup, save, set_up, sit_down
 from plycourt_agents.terminal.person import Quit
-from plycourt_protocol import shell
-from plycourt_protocol.errors import InputError, unknown
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import InputError, unknown
 from plycourt_protocol.games.boards import moves_to, read_board
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import outcome_in_words, play_moves, read_moves
-from plycourt_protocol.records import GameRecord, Side
+from plycourt_protocol.wire.records import GameRecord, Side
 
 SIDE_NAMES: dict[str, Side] = {"x": "X", "first": "X", "1": "X", "o": "O", "second": "O", "2": "O"}
 

@@ -6,12 +6,12 @@ from rich.text import Text
 
 from plycourt.terminal import out
 from plycourt_agents.search.scores import score_in_words
+from plycourt_protocol.common.text import counted, printable
+from plycourt_protocol.common.units import format_duration, format_size
 from plycourt_protocol.games import is_built_in, parse_game
 from plycourt_protocol.games.notation import format_moves
-from plycourt_protocol.positions import draw_frame
-from plycourt_protocol.records import SIDES, Fault, GameRecord, GameResult, MoveRecord
-from plycourt_protocol.text import counted, printable
-from plycourt_protocol.units import format_duration, format_size
+from plycourt_protocol.wire.positions import draw_frame
+from plycourt_protocol.wire.records import SIDES, Fault, GameRecord, GameResult, MoveRecord
 from plycourt_server.model.config import RunConfig
 from plycourt_server.reports.grades import Grades, MoveGrade
 from plycourt_server.reports.mistakes import GradedMistake

@@ -5,9 +5,9 @@ from plycourt.files import check_free, write_new
 from plycourt.terminal import out as console
 from plycourt.terminal import say, warn
 from plycourt.workflows.export import MARKS, Output, export, plan_outputs, write_feedback
-from plycourt_protocol import shell
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.text import counted
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import counted
 from plycourt_server.reports.as_terminal import print_blocks, print_summary
 from plycourt_server.reports.document import Heading
 from plycourt_server.reports.grade_tables import grading_tables

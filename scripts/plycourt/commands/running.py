@@ -18,10 +18,10 @@ from plycourt.terminal import out, say, warn
 from plycourt.workflows.conduct import conduct
 from plycourt.workflows.games import with_its_rules
 from plycourt.workflows.serve import browse
-from plycourt_protocol import shell
-from plycourt_protocol.errors import InputError, PlycourtError, RulesError
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import InputError, PlycourtError, RulesError
+from plycourt_protocol.common.text import counted
 from plycourt_protocol.games import long_game, parse_game
-from plycourt_protocol.text import counted
 from plycourt_server.hosting.server import Hosting, open_server
 from plycourt_server.model.config import RunConfig, Sequential, Sweep, Tuning
 from plycourt_server.processes.sandbox.bubblewrap import require_sandbox

@@ -16,9 +16,9 @@ from plycourt.workflows.conduct import alongside
 from plycourt.workflows.games import open_games
 from plycourt.workflows.serve import browse, open_house, serve
 from plycourt_agents.client.invitation import USUAL_PORT
-from plycourt_protocol import shell
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.text import counted
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import counted
 from plycourt_server.hosting.terms import HOUSE_GAMES
 from plycourt_server.model.config import Casual, RunConfig
 from plycourt_server.store.files import create_results, read_results, write_results

@@ -11,9 +11,9 @@ from typing import NamedTuple, get_args, get_origin
 
 from cyclopts import Argument, ArgumentCollection
 
-from plycourt_protocol.codec import glimpse
-from plycourt_protocol.errors import InputError, unknown
-from plycourt_protocol.options import true_or_false
+from plycourt_protocol.common.errors import InputError, unknown
+from plycourt_protocol.common.options import true_or_false
+from plycourt_protocol.wire.codec import glimpse
 
 _WANTED = {
     bool: "true or false",

@@ -11,9 +11,9 @@ from plycourt.workflows.games import open_game
 from plycourt.workflows.standalone.formats import as_notebook, as_script
 from plycourt.workflows.standalone.programs import play_program, study_program, usual_depth
 from plycourt.workflows.study.team import read_evaluators, usual_reference
-from plycourt_protocol import shell
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.limits import parse_limits
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.wire.limits import parse_limits
 
 FORMATS = {".py": (as_script, "python"), ".ipynb": (as_notebook, "jupyter lab")}
 

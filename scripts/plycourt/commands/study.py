@@ -17,7 +17,7 @@ from plycourt.workflows.study.design import Design, Settings, design_study
 from plycourt.workflows.study.measurements import Study
 from plycourt.workflows.study.report import overview
 from plycourt_agents.solver.support import can_solve
-from plycourt_protocol.errors import PlycourtError
+from plycourt_protocol.common.errors import PlycourtError
 from plycourt_server.reports.as_terminal import print_blocks
 
 

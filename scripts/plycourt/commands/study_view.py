@@ -6,8 +6,8 @@ from plycourt.terminal import out, say, warn
 from plycourt.workflows.study.conduct import Progress, RunsBegin, Stage
 from plycourt.workflows.study.transcript import LEGEND, diagram_of, ending, run_heading
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.messages.playing import Board
-from plycourt_protocol.positions import walk
+from plycourt_protocol.wire.messages.playing import Board
+from plycourt_protocol.wire.positions import walk
 from plycourt_server.model.events import GameSaved, Notice, PositionChanged
 from plycourt_server.reports.as_terminal import print_blocks, render_block
 from plycourt_server.reports.document import Boards, Diagram, Paragraph

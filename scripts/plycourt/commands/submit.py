@@ -4,10 +4,10 @@ from plycourt.terminal import say
 from plycourt.workflows.league.bots import pack
 from plycourt_agents.client.connection import Connection, Disconnected, join
 from plycourt_agents.client.invitation import read_invitation
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.messages.league import CHUNK_BYTES, Checked, Chunk, Received, Submit
-from plycourt_protocol.messages.playing import Hello
-from plycourt_protocol.text import printable
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import printable
+from plycourt_protocol.wire.messages.league import CHUNK_BYTES, Checked, Chunk, Received, Submit
+from plycourt_protocol.wire.messages.playing import Hello
 
 CHECK_SECONDS = 1800.0  # at a deadline, a whole class may be ahead in the queue
 

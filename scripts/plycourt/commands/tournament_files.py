@@ -13,9 +13,9 @@ from plycourt.workflows.entrants.naming import check_count
 from plycourt.workflows.submissions.field import AgentInFolder
 from plycourt.workflows.tournament import is_a_count
 from plycourt_agents.specs import is_command, is_remote
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.text import shorten
-from plycourt_protocol.units import format_size
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import shorten
+from plycourt_protocol.common.units import format_size
 from plycourt_server.model.config import MAX_ENTRANTS
 
 MAX_BYTES = 500_000  # more would be slow to parse, and a full field needs far less

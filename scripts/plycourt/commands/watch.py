@@ -13,12 +13,12 @@ from plycourt.commands.joining_flags import USUAL_JOINING, JoiningFlags
 from plycourt.display import describe_progress, evidence_bar, leaders, progress_bar
 from plycourt.terminal import out
 from plycourt_agents.client.rejoining import Line
-from plycourt_protocol.messages.playing import Board, Hello
-from plycourt_protocol.messages.watching import Live, Standings
-from plycourt_protocol.positions import draw_frame
-from plycourt_protocol.records import SIDES, Side
-from plycourt_protocol.text import printable, shorten
-from plycourt_protocol.units import format_duration
+from plycourt_protocol.common.text import printable, shorten
+from plycourt_protocol.common.units import format_duration
+from plycourt_protocol.wire.messages.playing import Board, Hello
+from plycourt_protocol.wire.messages.watching import Live, Standings
+from plycourt_protocol.wire.positions import draw_frame
+from plycourt_protocol.wire.records import SIDES, Side
 from plycourt_server.reports.as_terminal import render
 from plycourt_server.reports.tables import standings_table
 

@@ -15,14 +15,14 @@ from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.deepening import OPPOSITE_OUTCOME
 from plycourt_agents.search.scores import WIN, plies_to_win_or_loss
 from plycourt_agents.search.trace import trace_search
-from plycourt_protocol.errors import InputError, PlycourtError
+from plycourt_protocol.common.errors import InputError, PlycourtError
+from plycourt_protocol.common.units import LONGEST
 from plycourt_protocol.games.boards import moves_to
 from plycourt_protocol.games.interface import NOBODY, Game, State
 from plycourt_protocol.games.notation import move_named, status
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.records import Fault
-from plycourt_protocol.search_report import SearchReport
-from plycourt_protocol.units import LONGEST
+from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.records import Fault
+from plycourt_protocol.wire.search_report import SearchReport
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.referee.background import BackgroundReferee
 

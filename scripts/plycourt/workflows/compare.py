@@ -7,9 +7,9 @@ from msgspec import structs
 
 from plycourt.workflows.entrants import EntryOptions, check_field, enter_all
 from plycourt.workflows.tournament import choose_seed, find_openings
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.limits import Limits, parse_limits
+from plycourt_protocol.wire.limits import Limits, parse_limits
 from plycourt_server.model.config import RunConfig, Sequential, Sweep, SweepEntry
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.stats.sequential import SequentialTest

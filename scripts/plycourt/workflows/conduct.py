@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import trio
 
-from plycourt_protocol.errors import HostError, RulesError
+from plycourt_protocol.common.errors import HostError, RulesError
 from plycourt_server.loop import run_loop
 from plycourt_server.model.events import Notice
 from plycourt_server.reports.summary import Summary, summarise

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from typing import Protocol
 
 from plycourt_agents.client.rejoining import Line
-from plycourt_protocol.codec import FromReferee
-from plycourt_protocol.errors import InputError, PlycourtError
-from plycourt_protocol.messages.lobby import LobbyRequest, Waiting
-from plycourt_protocol.messages.playing import End, Error, Resign, Start, Welcome
-from plycourt_protocol.text import printable
+from plycourt_protocol.common.errors import InputError, PlycourtError
+from plycourt_protocol.common.text import printable
+from plycourt_protocol.wire.codec import FromReferee
+from plycourt_protocol.wire.messages.lobby import LobbyRequest, Waiting
+from plycourt_protocol.wire.messages.playing import End, Error, Resign, Start, Welcome
 
 
 class Client(Protocol):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plycourt.files import PRIVATE_FOLDER, write_new
-from plycourt_protocol.errors import InputError, unknown
+from plycourt_protocol.common.errors import InputError, unknown
 from plycourt_server.model.entrant import Student
 from plycourt_server.reports.as_csv import (
     Rows,

@@ -9,17 +9,17 @@ from msgspec import structs
 
 from plycourt_agents.adapters.agent_files import is_storable
 from plycourt_agents.adapters.sources import read_source
-from plycourt_protocol.errors import InputError, RulesError
+from plycourt_protocol.common.errors import InputError, RulesError
 from plycourt_protocol.games import is_free_for, open_game_file, parse_game, source_of
-from plycourt_protocol.games.chance import refuse_chance
-from plycourt_protocol.games.external import ExternalGame
-from plycourt_protocol.games.game_file import FileRules
-from plycourt_protocol.games.hangs import watched
+from plycourt_protocol.games.external.chance import refuse_chance
+from plycourt_protocol.games.external.game import ExternalGame
+from plycourt_protocol.games.external.game_file import FileRules
+from plycourt_protocol.games.external.hangs import watched
+from plycourt_protocol.games.external.trials import require_repeatable
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import state_after
-from plycourt_protocol.games.trials import require_repeatable
-from plycourt_protocol.positions import side_to_move, walk
-from plycourt_protocol.records import GameResult
+from plycourt_protocol.wire.positions import side_to_move, walk
+from plycourt_protocol.wire.records import GameResult
 from plycourt_server.model.config import League, RunConfig
 from plycourt_server.model.events import Notice
 from plycourt_server.processes import versions

@@ -15,11 +15,11 @@ from plycourt_agents.native import interpreted_note
 from plycourt_agents.solver.prover import Allowance
 from plycourt_agents.solver.solver import Solver
 from plycourt_agents.solver.support import can_solve, check_game
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import counted
 from plycourt_protocol.games import is_built_in, parse_game
 from plycourt_protocol.games.interface import State
 from plycourt_protocol.games.notation import play_moves
-from plycourt_protocol.text import counted
 from plycourt_server.reports.grades import SolvedPosition, position_key
 from plycourt_server.store.files import read_results, write_results
 from plycourt_server.store.results import Results

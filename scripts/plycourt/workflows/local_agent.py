@@ -11,12 +11,12 @@ from plycourt.workflows.submissions.field import open_field
 from plycourt_agents.client.rejoining import Line
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.specs import REMOTE
-from plycourt_protocol.codec import FromReferee
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import GAMES, parse_game, source_of
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.limits import Limits, TurnLimits
-from plycourt_protocol.messages.playing import End, Move, Ready, Resign, Start, Turn
+from plycourt_protocol.wire.codec import FromReferee
+from plycourt_protocol.wire.limits import Limits, TurnLimits
+from plycourt_protocol.wire.messages.playing import End, Move, Ready, Resign, Start, Turn
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.referee.background import BackgroundReferee
 from plycourt_server.referee.seat import News, Seat

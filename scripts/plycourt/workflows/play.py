@@ -11,12 +11,12 @@ from plycourt.workflows.entrants import NO_OPTIONS, EntryOptions, check_field, e
 from plycourt_agents.client.connection import Channel, join
 from plycourt_agents.terminal.person import Person
 from plycourt_agents.terminal.shared_keyboard import BothSeats
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.units import LONGEST
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.messages.playing import End, Hello
-from plycourt_protocol.records import SIDES, GameRecord, Side, other
-from plycourt_protocol.units import LONGEST
+from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.messages.playing import End, Hello
+from plycourt_protocol.wire.records import SIDES, GameRecord, Side, other
 from plycourt_server.model.config import Casual, RunConfig
 from plycourt_server.model.entrant import Entrant, Fixture, seeds_for
 from plycourt_server.model.events import Notice

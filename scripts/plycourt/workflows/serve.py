@@ -9,7 +9,7 @@ from plycourt.workflows.entrants import enter
 from plycourt_agents.specs import default_agents
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.hosting.server import Hosting, open_server
 from plycourt_server.hosting.terms import ADVISER, House
 from plycourt_server.loop import run_loop

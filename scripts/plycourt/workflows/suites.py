@@ -8,11 +8,11 @@ from plycourt.workflows.check.suite import MOST_POSITIONS
 from plycourt.workflows.entrants import Notify
 from plycourt_agents.solver.prover import Allowance
 from plycourt_agents.solver.solver import Solver
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import counted
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.games.notation import state_after
-from plycourt_protocol.text import counted
 from plycourt_server.reports.grades import OPPOSITE, Value, final_value
 from plycourt_server.reports.mistakes import GradedMistake
 

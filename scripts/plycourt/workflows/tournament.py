@@ -9,9 +9,9 @@ from plycourt.files import read_text
 from plycourt.workflows.entrants import NO_OPTIONS, EntryOptions, Lineup, enter_all
 from plycourt.workflows.games import open_game
 from plycourt_agents.specs import default_agents
-from plycourt_protocol.errors import InputError, unknown
+from plycourt_protocol.common.errors import InputError, unknown
 from plycourt_protocol.games.interface import Game, fills_the_board
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.config import Gauntlet, Plan, RoundRobin, RunConfig, Swiss
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.tournament import swiss

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
-from plycourt_protocol.errors import HostError, InputError
-from plycourt_protocol.text import shorten
+from plycourt_protocol.common.errors import HostError, InputError
+from plycourt_protocol.common.text import shorten
 from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant, PythonBot
 from plycourt_server.processes.sandbox.bubblewrap import require_sandbox

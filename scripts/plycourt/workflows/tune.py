@@ -13,9 +13,9 @@ from plycourt.workflows.submissions.field import open_field
 from plycourt.workflows.tournament import choose_seed
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.specs import check_settings, find_parameter
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.config import Range, RunConfig, Tuning
 from plycourt_server.stats.spsa import USUAL_PACE, USUAL_REACH
 

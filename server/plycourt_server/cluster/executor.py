@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 import trio
 
-from plycourt_protocol.errors import HostError, InputError, PlycourtError, RulesError
+from plycourt_protocol.common.errors import HostError, InputError, PlycourtError, RulesError
 from plycourt_protocol.games import source_of
 from plycourt_server.cluster.scheduler import Scheduler
 from plycourt_server.cluster.worker import Delivery, Order, WorkerClosing

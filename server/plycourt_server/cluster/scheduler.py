@@ -12,8 +12,8 @@ from typing import Any
 import dask.config
 from distributed import Client, LocalCluster, Security
 
-from plycourt_protocol.errors import InputError, PlycourtError
-from plycourt_protocol.units import format_duration
+from plycourt_protocol.common.errors import InputError, PlycourtError
+from plycourt_protocol.common.units import format_duration
 from plycourt_server.cluster import no_http
 from plycourt_server.cluster.worker import play_batch
 

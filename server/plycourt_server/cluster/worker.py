@@ -10,7 +10,7 @@ import msgspec
 from distributed import get_worker
 from msgspec import Struct, structs
 
-from plycourt_protocol.records import GameRecord
+from plycourt_protocol.wire.records import GameRecord
 from plycourt_server.model.entrant import Fixture
 from plycourt_server.model.events import Notice
 from plycourt_server.model.machine import Machine

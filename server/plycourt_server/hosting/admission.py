@@ -8,9 +8,9 @@ from pathlib import Path
 from msgspec import structs
 
 from plycourt_protocol import __version__
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.messages import GOODBYE
-from plycourt_protocol.messages.playing import Hello, Welcome
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.wire.messages import GOODBYE
+from plycourt_protocol.wire.messages.playing import Hello, Welcome
 from plycourt_server.hosting.desk import Desk
 from plycourt_server.hosting.lobby import Lobby
 from plycourt_server.hosting.quotas import Quotas

@@ -2,9 +2,9 @@
 
 from typing import Protocol
 
-from plycourt_protocol.messages.base import Message
-from plycourt_protocol.messages.league import LeagueRequest
-from plycourt_protocol.messages.playing import Welcome
+from plycourt_protocol.wire.messages.base import Message
+from plycourt_protocol.wire.messages.league import LeagueRequest
+from plycourt_protocol.wire.messages.playing import Welcome
 from plycourt_server.network.link import Link, Peer
 
 

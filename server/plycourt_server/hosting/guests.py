@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import trio
 
-from plycourt_protocol.records import Side
-from plycourt_protocol.text import printable, shorten
+from plycourt_protocol.common.text import printable, shorten
+from plycourt_protocol.wire.records import Side
 from plycourt_server.hosting.terms import Terms
 from plycourt_server.referee.pool import Pool
 from plycourt_server.referee.runner import REJOIN_SECONDS

@@ -7,10 +7,11 @@ from itertools import count
 import trio
 from msgspec import structs
 
-from plycourt_protocol.errors import HostError, InputError
+from plycourt_protocol.common.errors import HostError, InputError
+from plycourt_protocol.common.text import counted, printable
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.messages.lobby import (
+from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.messages.lobby import (
     Accept,
     Challenge,
     LobbyRequest,
@@ -18,10 +19,9 @@ from plycourt_protocol.messages.lobby import (
     RematchOffer,
     Waiting,
 )
-from plycourt_protocol.messages.playing import Error, Hello, Resign
-from plycourt_protocol.messages.watching import Invitation
-from plycourt_protocol.records import SIDES, Side, other
-from plycourt_protocol.text import counted, printable
+from plycourt_protocol.wire.messages.playing import Error, Hello, Resign
+from plycourt_protocol.wire.messages.watching import Invitation
+from plycourt_protocol.wire.records import SIDES, Side, other
 from plycourt_server.hosting.guests import Guest, Guests, Offer
 from plycourt_server.hosting.terms import ADVISER, ANYONE, FRIEND, House, Terms, read_terms
 from plycourt_server.model.entrant import Entrant, Fixture, seeds_for

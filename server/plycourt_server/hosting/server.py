@@ -9,7 +9,7 @@ from functools import partial
 
 import trio
 
-from plycourt_protocol.text import printable
+from plycourt_protocol.common.text import printable
 from plycourt_server.hosting.admission import AccessTokens, Admission
 from plycourt_server.hosting.desk import Desk
 from plycourt_server.hosting.lobby import Lobby

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import trio
 
-from plycourt_protocol import codec
-from plycourt_protocol.messages.base import Message
-from plycourt_protocol.messages.watching import GameBrief, Live, Notices, Standings
+from plycourt_protocol.wire import codec
+from plycourt_protocol.wire.messages.base import Message
+from plycourt_protocol.wire.messages.watching import GameBrief, Live, Notices, Standings
 from plycourt_server.model.events import Event, GameSaved, Notice
 from plycourt_server.model.notice_board import NoticeBoard
 from plycourt_server.network.link import Link

@@ -8,12 +8,12 @@ from time import thread_time
 import trio
 from msgspec import structs
 
-from plycourt_protocol import codec
-from plycourt_protocol.errors import InputError, ProtocolError
-from plycourt_protocol.messages.base import Message
-from plycourt_protocol.messages.league import LeagueRequest
-from plycourt_protocol.messages.playing import Welcome
-from plycourt_protocol.messages.watching import (
+from plycourt_protocol.common.errors import InputError, ProtocolError
+from plycourt_protocol.wire import codec
+from plycourt_protocol.wire.messages.base import Message
+from plycourt_protocol.wire.messages.league import LeagueRequest
+from plycourt_protocol.wire.messages.playing import Welcome
+from plycourt_protocol.wire.messages.watching import (
     GameList,
     InPlay,
     Invitation,

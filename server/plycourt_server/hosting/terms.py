@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from plycourt_protocol.errors import InputError, unknown
+from plycourt_protocol.common.errors import InputError, unknown
 from plycourt_protocol.games import default_depth, is_built_in, parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import play_moves, read_moves
-from plycourt_protocol.limits import Limits, parse_limits
-from plycourt_protocol.messages.lobby import Challenge
+from plycourt_protocol.wire.limits import Limits, parse_limits
+from plycourt_protocol.wire.messages.lobby import Challenge
 from plycourt_server.model.entrant import Entrant
 
 ANYONE, FRIEND = "anyone", "friend"

@@ -7,9 +7,11 @@ from datetime import datetime
 import trio
 from msgspec import structs
 
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.messages.base import Message
-from plycourt_protocol.messages.league import (
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import decode_text
+from plycourt_protocol.common.units import format_size
+from plycourt_protocol.wire.messages.base import Message
+from plycourt_protocol.wire.messages.league import (
     Code,
     LeagueRequest,
     ShowCode,
@@ -17,9 +19,7 @@ from plycourt_protocol.messages.league import (
     StudentPage,
     Withdraw,
 )
-from plycourt_protocol.messages.playing import Welcome
-from plycourt_protocol.text import decode_text
-from plycourt_protocol.units import format_size
+from plycourt_protocol.wire.messages.playing import Welcome
 from plycourt_server.hosting.server import Hosting, open_server
 from plycourt_server.league.intake import Examiner, Intake
 from plycourt_server.league.office import Office

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import trio
 from msgspec import structs
 
-from plycourt_protocol.errors import HostError, InputError, RulesError
-from plycourt_protocol.messages.league import Checked
-from plycourt_protocol.records import SIDES, Fault
-from plycourt_protocol.text import printable
+from plycourt_protocol.common.errors import HostError, InputError, RulesError
+from plycourt_protocol.common.text import printable
+from plycourt_protocol.wire.messages.league import Checked
+from plycourt_protocol.wire.records import SIDES, Fault
 from plycourt_server.league.office import Office
 from plycourt_server.league.register import content_of
 from plycourt_server.league.uploads import Upload

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import trio
 
-from plycourt_protocol.records import GameResult
+from plycourt_protocol.wire.records import GameResult
 from plycourt_server.league.register import Register
 from plycourt_server.model.events import Event, GameSaved, News
 from plycourt_server.processes import versions

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import structs
 
-from plycourt_protocol.errors import InputError, unknown
+from plycourt_protocol.common.errors import InputError, unknown
 from plycourt_server.model.config import League, Member, RunConfig, Version
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.processes import versions

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from tempfile import TemporaryFile
 from typing import IO
 
-from plycourt_protocol.codec import FromClient
-from plycourt_protocol.errors import InputError, ProtocolError
-from plycourt_protocol.messages.league import CHUNK_BYTES, Checked, Chunk, Received, Submit
-from plycourt_protocol.units import format_size
+from plycourt_protocol.common.errors import InputError, ProtocolError
+from plycourt_protocol.common.units import format_size
+from plycourt_protocol.wire.codec import FromClient
+from plycourt_protocol.wire.messages.league import CHUNK_BYTES, Checked, Chunk, Received, Submit
 from plycourt_server.network.link import Link, Violation
 
 LARGEST_UPLOAD = 10**7

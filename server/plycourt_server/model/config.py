@@ -2,7 +2,7 @@
 
 from msgspec import Struct, field
 
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.entrant import Entrant
 
 MAX_ENTRANTS = 1000

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct, structs
 
-from plycourt_protocol import shell
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.options import SET
-from plycourt_protocol.records import Side
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.options import SET
+from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.records import Side
 
 PYTHON = "{python}"
 """In a command, the interpreter that runs the referee, wherever that is."""

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
-from plycourt_protocol.messages.playing import Board
-from plycourt_protocol.records import GameRecord
+from plycourt_protocol.wire.messages.playing import Board
+from plycourt_protocol.wire.records import GameRecord
 
 MAX_NOTICES_OF_AN_AGENT = 20  # of one kind
 MAX_REMEMBERED_NOTICES = 10_000

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from plycourt_protocol.text import counted
-from plycourt_protocol.units import format_size
+from plycourt_protocol.common.text import counted
+from plycourt_protocol.common.units import format_size
 
 
 class Machine(Struct, frozen=True, kw_only=True):

@@ -7,7 +7,7 @@ import ssl
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 
 MAX_CONNECTIONS = 2000
 

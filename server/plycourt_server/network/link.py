@@ -15,11 +15,11 @@ from websockets.protocol import State
 from websockets.server import ServerProtocol
 from websockets.typing import Subprotocol
 
-from plycourt_protocol import codec
-from plycourt_protocol.errors import PlycourtError, ProtocolError
-from plycourt_protocol.messages import GOODBYE, SUBPROTOCOL
-from plycourt_protocol.messages.base import Message
-from plycourt_protocol.messages.playing import Beat, Error, Hello
+from plycourt_protocol.common.errors import PlycourtError, ProtocolError
+from plycourt_protocol.wire import codec
+from plycourt_protocol.wire.messages import GOODBYE, SUBPROTOCOL
+from plycourt_protocol.wire.messages.base import Message
+from plycourt_protocol.wire.messages.playing import Beat, Error, Hello
 
 HANDSHAKE_SECONDS = 10.0  # from connecting to saying hello
 FRAMES_A_SECOND = 50  # pings included, answers to the referee's questions not

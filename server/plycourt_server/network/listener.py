@@ -11,8 +11,8 @@ import trio
 from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
 
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.messages.playing import Hello
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.wire.messages.playing import Hello
 from plycourt_server import system
 from plycourt_server.network.address import Address
 from plycourt_server.network.link import BEAT_SECONDS, Link, NoRoom, Peer

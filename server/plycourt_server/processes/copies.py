@@ -18,8 +18,8 @@ from typing import NamedTuple
 
 import trio
 
-from plycourt_protocol import shell
-from plycourt_protocol.errors import HostError
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import HostError
 from plycourt_server import system
 from plycourt_server.model.entrant import Entrant, Files, PythonBot
 from plycourt_server.processes import versions

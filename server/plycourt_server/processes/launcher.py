@@ -13,7 +13,7 @@ from typing import Any
 import psutil
 import trio
 
-from plycourt_protocol.messages import (
+from plycourt_protocol.wire.messages import (
     COPY_VARIABLE,
     HOME_VARIABLE,
     SCRATCH_VARIABLE,

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plycourt_protocol.errors import HostError
+from plycourt_protocol.common.errors import HostError
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.system import blame_host
 

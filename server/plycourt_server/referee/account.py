@@ -4,16 +4,16 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from plycourt_protocol.exits import describe_status
-from plycourt_protocol.limits import (
+from plycourt_protocol.common.exits import describe_status
+from plycourt_protocol.common.units import format_duration, format_size
+from plycourt_protocol.wire.limits import (
     DEFAULT_GRACE,
     DEFAULT_WATCHDOG,
     PERSON_WATCHDOG,
     Limits,
     TurnLimits,
 )
-from plycourt_protocol.records import MoveRecord, Reason, Usage
-from plycourt_protocol.units import format_duration, format_size
+from plycourt_protocol.wire.records import MoveRecord, Reason, Usage
 from plycourt_server import system
 
 LOAD_ALLOWANCE = 4  # under a CPU budget, the watchdog allows for getting a quarter of a core

@@ -9,7 +9,7 @@ import math
 
 import trio
 
-from plycourt_protocol.units import format_duration
+from plycourt_protocol.common.units import format_duration
 from plycourt_server import system
 from plycourt_server.model.events import Feed, Notice
 

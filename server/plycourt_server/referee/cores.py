@@ -13,10 +13,10 @@ from itertools import combinations
 
 import trio
 
-from plycourt_protocol.errors import HostError
-from plycourt_protocol.limits import DEFAULT_CORES
-from plycourt_protocol.text import counted
-from plycourt_protocol.units import format_duration
+from plycourt_protocol.common.errors import HostError
+from plycourt_protocol.common.text import counted
+from plycourt_protocol.common.units import format_duration
+from plycourt_protocol.wire.limits import DEFAULT_CORES
 from plycourt_server import system
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Feed, News, Notice

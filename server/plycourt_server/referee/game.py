@@ -7,18 +7,19 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from plycourt_protocol.codec import glimpse
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import printable, shorten
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.boards import read_board
 from plycourt_protocol.games.drawing import text_of
-from plycourt_protocol.games.external import ExternalGame
-from plycourt_protocol.games.hangs import watched
+from plycourt_protocol.games.external.game import ExternalGame
+from plycourt_protocol.games.external.hangs import watched
 from plycourt_protocol.games.interface import NOBODY, Game, Square, State, X
 from plycourt_protocol.games.notation import legal_move
-from plycourt_protocol.messages.playing import Board, Move, Turn
-from plycourt_protocol.positions import describe, frames, side_to_move, walk
-from plycourt_protocol.records import (
+from plycourt_protocol.wire.codec import glimpse
+from plycourt_protocol.wire.messages.playing import Board, Move, Turn
+from plycourt_protocol.wire.positions import describe, frames, side_to_move, walk
+from plycourt_protocol.wire.records import (
     SIDES,
     Fault,
     Frame,
@@ -31,8 +32,7 @@ from plycourt_protocol.records import (
     moves_of,
     other,
 )
-from plycourt_protocol.search_report import read_search
-from plycourt_protocol.text import printable, shorten
+from plycourt_protocol.wire.search_report import read_search
 from plycourt_server.model.entrant import Entrant, Fixture
 from plycourt_server.referee.account import Account, Offence, memory_offence
 

@@ -12,10 +12,10 @@ from functools import partial
 
 import trio
 
-from plycourt_protocol.errors import HostError
-from plycourt_protocol.messages.playing import Compiling, Hello, Ready, Start
-from plycourt_protocol.text import last_line
-from plycourt_protocol.units import format_duration
+from plycourt_protocol.common.errors import HostError
+from plycourt_protocol.common.text import last_line
+from plycourt_protocol.common.units import format_duration
+from plycourt_protocol.wire.messages.playing import Compiling, Hello, Ready, Start
 from plycourt_server import system
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Feed, Notice

@@ -11,10 +11,10 @@ from typing import Any
 import trio
 from msgspec import structs
 
-from plycourt_protocol.errors import HostError, InputError, RulesError
+from plycourt_protocol.common.errors import HostError, InputError, RulesError
 from plycourt_protocol.games import parse_game, source_of
-from plycourt_protocol.messages.playing import End, LastGame, Resign, Start
-from plycourt_protocol.records import SIDES, Fault, GameRecord, MoveRecord, Side, other
+from plycourt_protocol.wire.messages.playing import End, LastGame, Resign, Start
+from plycourt_protocol.wire.records import SIDES, Fault, GameRecord, MoveRecord, Side, other
 from plycourt_server.loop import bare_errors
 from plycourt_server.model.entrant import Entrant, Fixture
 from plycourt_server.model.events import Feed

@@ -10,12 +10,12 @@ from itertools import takewhile
 
 import trio
 
-from plycourt_protocol.errors import RulesError
-from plycourt_protocol.games.external import ExternalGame
-from plycourt_protocol.games.hangs import watched
-from plycourt_protocol.games.trials import PASS, explore, require_same_position
-from plycourt_protocol.games.watched_game import WatchedGame
-from plycourt_protocol.text import printable
+from plycourt_protocol.common.errors import RulesError
+from plycourt_protocol.common.text import printable
+from plycourt_protocol.games.external.game import ExternalGame
+from plycourt_protocol.games.external.hangs import watched
+from plycourt_protocol.games.external.trials import PASS, explore, require_same_position
+from plycourt_protocol.games.external.watched_game import WatchedGame
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.referee.account import Offence
 from plycourt_server.referee.game import GameInPlay

@@ -8,8 +8,9 @@ from typing import Literal
 
 import trio
 
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.messages.playing import (
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.units import format_duration
+from plycourt_protocol.wire.messages.playing import (
     Advice,
     Error,
     Hint,
@@ -19,8 +20,7 @@ from plycourt_protocol.messages.playing import (
     Turn,
     Undo,
 )
-from plycourt_protocol.records import MoveRecord, Side, other
-from plycourt_protocol.units import format_duration
+from plycourt_protocol.wire.records import MoveRecord, Side, other
 from plycourt_server.model.events import Feed, Notice, PositionChanged
 from plycourt_server.referee.account import Offence
 from plycourt_server.referee.clock import FairClock

@@ -7,12 +7,13 @@ from collections.abc import Callable
 from msgspec import structs
 
 from plycourt_protocol import __version__
-from plycourt_protocol.codec import FromClient
-from plycourt_protocol.errors import ProtocolError
-from plycourt_protocol.messages import GOODBYE
-from plycourt_protocol.messages.base import Message
-from plycourt_protocol.messages.lobby import LobbyRequest
-from plycourt_protocol.messages.playing import (
+from plycourt_protocol.common.errors import ProtocolError
+from plycourt_protocol.common.units import format_duration
+from plycourt_protocol.wire.codec import FromClient
+from plycourt_protocol.wire.messages import GOODBYE
+from plycourt_protocol.wire.messages.base import Message
+from plycourt_protocol.wire.messages.lobby import LobbyRequest
+from plycourt_protocol.wire.messages.playing import (
     Compiling,
     Error,
     Failure,
@@ -28,7 +29,6 @@ from plycourt_protocol.messages.playing import (
     Undo,
     Welcome,
 )
-from plycourt_protocol.units import format_duration
 from plycourt_server.network.link import Link, Refusal, Violation
 from plycourt_server.processes.copies import Launch
 from plycourt_server.processes.launcher import AgentProcess

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
-from plycourt_protocol.records import Side
+from plycourt_protocol.wire.records import Side
 from plycourt_server.model.entrant import Fixture
 from plycourt_server.referee.cores import Cores, cores_for_game, cores_of
 from plycourt_server.referee.seat import Seat

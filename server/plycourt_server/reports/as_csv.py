@@ -11,9 +11,9 @@ from typing import Any
 
 from msgspec import structs
 
-from plycourt_protocol.records import Frame, GameRecord, GameResult, Standing, Usage, View
-from plycourt_protocol.search_report import SearchReport
-from plycourt_protocol.text import printable
+from plycourt_protocol.common.text import printable
+from plycourt_protocol.wire.records import Frame, GameRecord, GameResult, Standing, Usage, View
+from plycourt_protocol.wire.search_report import SearchReport
 from plycourt_server.reports.grades import Accuracy, Grades
 from plycourt_server.reports.league import standing_fields
 from plycourt_server.reports.replays import frames_of

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
+from plycourt_protocol.common.text import printable
 from plycourt_protocol.games.drawing import column_labels, row_labels, text_of
 from plycourt_protocol.games.notation import moves_are_columns
-from plycourt_protocol.text import printable
 from plycourt_server.reports.document import Chart, Diagram, Document, Heading
 from plycourt_server.reports.table import AtMove, Games, Table, split
 from plycourt_server.reports.viewer import Embedded, base_css, game_link, games_link

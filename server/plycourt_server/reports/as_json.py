@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from plycourt_protocol.records import GameResult
+from plycourt_protocol.wire.records import GameResult
 from plycourt_server.model.config import League, Sweep
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.reports.grade_tables import game_grade_fields

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 from textwrap import wrap
 
-from plycourt_protocol.text import printable
+from plycourt_protocol.common.text import printable
 from plycourt_server.reports.document import (
     Block,
     Boards,

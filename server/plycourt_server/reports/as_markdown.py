@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from rich.cells import cell_len
 
-from plycourt_protocol.text import printable
+from plycourt_protocol.common.text import printable
 from plycourt_server.reports.as_terminal import plain_text
 from plycourt_server.reports.document import (
     Block,

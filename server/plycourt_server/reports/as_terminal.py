@@ -10,7 +10,7 @@ from rich.columns import Columns
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from plycourt_protocol.text import printable
+from plycourt_protocol.common.text import printable
 from plycourt_server.reports.document import (
     Block,
     Boards,

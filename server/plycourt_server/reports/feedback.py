@@ -1,6 +1,6 @@
 """One student's page. It is handed to them, so nothing in it was written by anyone else's bot."""
 
-from plycourt_protocol.text import counted
+from plycourt_protocol.common.text import counted
 from plycourt_server.reports.as_html import html
 from plycourt_server.reports.document import Block, Document, Heading, Paragraph, Verbatim
 from plycourt_server.reports.marks import Mark, opponents, verdict

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
-from plycourt_protocol.records import GameResult
+from plycourt_protocol.wire.records import GameResult
 from plycourt_server.reports.grades import Accuracy, Grades
 from plycourt_server.reports.table import AtMove, Column, Table, number, percent, text
 from plycourt_server.store.results import Results

@@ -6,11 +6,11 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
+from plycourt_protocol.common.text import name_order
 from plycourt_protocol.games import is_built_in, parse_game
 from plycourt_protocol.games.interface import NOBODY, Game, State
 from plycourt_protocol.games.notation import format_moves, play_moves
-from plycourt_protocol.records import GameResult, Side
-from plycourt_protocol.text import name_order
+from plycourt_protocol.wire.records import GameResult, Side
 from plycourt_server.store.results import Results
 
 Value = Literal["win", "draw", "loss"]

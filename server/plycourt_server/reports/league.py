@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import structs
 
-from plycourt_protocol.messages.league import VersionRow, VersionState
+from plycourt_protocol.wire.messages.league import VersionRow, VersionState
 from plycourt_server.model.config import League, Version
 from plycourt_server.reports.table import Table, interval, number, signed, text
 from plycourt_server.stats.ratings import Rating

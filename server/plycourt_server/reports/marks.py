@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from plycourt_protocol.errors import InputError, unknown
-from plycourt_protocol.records import Fault, Standing
-from plycourt_protocol.text import counted, name_order, printable
+from plycourt_protocol.common.errors import InputError, unknown
+from plycourt_protocol.common.text import counted, name_order, printable
+from plycourt_protocol.wire.records import Fault, Standing
 from plycourt_server.model.config import League
 from plycourt_server.model.entrant import Entrant, Platform, Student
 from plycourt_server.reports.as_csv import Rows, csv_text

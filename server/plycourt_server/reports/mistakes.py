@@ -6,11 +6,11 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from plycourt_protocol import shell
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.units import format_duration
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import format_moves
-from plycourt_protocol.records import GameResult
-from plycourt_protocol.units import format_duration
+from plycourt_protocol.wire.records import GameResult
 from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.reports.document import Block, Paragraph, Verbatim

@@ -4,12 +4,12 @@ from collections.abc import Container
 
 from msgspec import structs
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import printable
 from plycourt_protocol.games import is_built_in, parse_game
-from plycourt_protocol.messages.watching import GameBrief, Mistake, Replay
-from plycourt_protocol.positions import frames
-from plycourt_protocol.records import SIDES, Frame, GameRecord, GameResult, MoveRecord
-from plycourt_protocol.text import printable
+from plycourt_protocol.wire.messages.watching import GameBrief, Mistake, Replay
+from plycourt_protocol.wire.positions import frames
+from plycourt_protocol.wire.records import SIDES, Frame, GameRecord, GameResult, MoveRecord
 from plycourt_server.reports.grades import Grades
 from plycourt_server.reports.mistakes import GradedMistake
 

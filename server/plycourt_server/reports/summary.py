@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from plycourt_protocol.errors import InputError, unknown
-from plycourt_protocol.records import Standing
-from plycourt_protocol.text import counted, listed
+from plycourt_protocol.common.errors import InputError, unknown
+from plycourt_protocol.common.text import counted, listed
+from plycourt_protocol.wire.records import Standing
 from plycourt_server.model.config import (
     Casual,
     Gauntlet,

@@ -3,7 +3,7 @@
 from math import log
 from typing import NamedTuple
 
-from plycourt_protocol.units import format_duration, format_size
+from plycourt_protocol.common.units import format_duration, format_size
 from plycourt_server.model.config import Sweep
 from plycourt_server.reports.chart import Panel, Series
 from plycourt_server.reports.document import Chart

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from plycourt_protocol.text import printable
-from plycourt_protocol.units import format_duration, format_size
+from plycourt_protocol.common.text import printable
+from plycourt_protocol.common.units import format_duration, format_size
 
 MISSING = "-"
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from plycourt_protocol.records import SIDES, Fault, Standing
-from plycourt_protocol.text import name_order, shorten
+from plycourt_protocol.common.text import name_order, shorten
+from plycourt_protocol.wire.records import SIDES, Fault, Standing
 from plycourt_server.model.config import Sweep
 from plycourt_server.reports.summary import Summary, varied_limit
 from plycourt_server.reports.sweep import sweep_rows

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from plycourt_protocol import shell
-from plycourt_protocol.text import counted, listed
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.text import counted, listed
 from plycourt_server.reports.chart import Panel, Series
 from plycourt_server.reports.document import Block, Chart, Paragraph, Verbatim
 from plycourt_server.reports.table import Column, Table, text

@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 import msgspec
 
-from plycourt_protocol.messages.watching import Replay
-from plycourt_protocol.records import SIDES, GameRecord, GameResult, MoveRecord, other
+from plycourt_protocol.wire.messages.watching import Replay
+from plycourt_protocol.wire.records import SIDES, GameRecord, GameResult, MoveRecord, other
 from plycourt_server.reports.grades import Grades
 from plycourt_server.reports.replays import brief_of, replay_of
 from plycourt_server.store.results import Results

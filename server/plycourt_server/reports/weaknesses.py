@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from plycourt_protocol.errors import unknown
-from plycourt_protocol.records import SIDES, Side
+from plycourt_protocol.common.errors import unknown
+from plycourt_protocol.wire.records import SIDES, Side
 from plycourt_server.reports.document import Block, Document, Heading, Paragraph, Verbatim
 from plycourt_server.reports.mistakes import mistakes_in
 from plycourt_server.reports.summary import Summary

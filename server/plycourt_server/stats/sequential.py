@@ -9,8 +9,8 @@ import math
 from collections.abc import Hashable, Sequence
 from enum import StrEnum
 
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.text import counted
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import counted
 from plycourt_server.stats.evidence import check_score
 from plycourt_server.stats.fingerprints import Fingerprints
 from plycourt_server.stats.match import PAIR_SCORES, Advantage, advantage_from_pairs, expected_score

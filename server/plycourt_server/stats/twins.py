@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from plycourt_protocol.records import GameResult
+from plycourt_protocol.wire.records import GameResult
 
 _HALF = 2**64 - 1
 

@@ -17,7 +17,7 @@ from contextlib import closing, contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path, PurePath
 
-from plycourt_protocol.errors import HostError, InputError, PlycourtError
+from plycourt_protocol.common.errors import HostError, InputError, PlycourtError
 from plycourt_server.system import blame_host
 
 BUSY_SECONDS = 10.0

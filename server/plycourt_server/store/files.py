@@ -13,9 +13,10 @@ from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from plycourt_protocol import __version__, shell
-from plycourt_protocol.errors import HostError, InputError
-from plycourt_protocol.text import printable
+from plycourt_protocol import __version__
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import HostError, InputError
+from plycourt_protocol.common.text import printable
 from plycourt_server.model.config import RunConfig
 from plycourt_server.store.database import (
     Database,

@@ -9,7 +9,7 @@ from statistics import mode
 
 from msgspec import structs
 
-from plycourt_protocol.limits import LIMIT_OPTIONS, MAX_DEPTH, Limits
+from plycourt_protocol.wire.limits import LIMIT_OPTIONS, MAX_DEPTH, Limits
 from plycourt_server.model.config import Casual, Gauntlet, RunConfig, Swiss
 
 _VIEWS = """

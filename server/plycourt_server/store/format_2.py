@@ -10,8 +10,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct, structs
 
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.options import split_options, take_settings
+from plycourt_protocol.common.options import split_options, take_settings
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import (
     PYTHON,

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.records import Fault, Frame, GameRecord, GameResult, MoveRecord, Usage
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.wire.records import Fault, Frame, GameRecord, GameResult, MoveRecord, Usage
 from plycourt_server.model.config import RunConfig
 from plycourt_server.model.events import Notice
 from plycourt_server.model.machine import Machine

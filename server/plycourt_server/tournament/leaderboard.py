@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from plycourt_protocol.messages.watching import LeagueState, Place
-from plycourt_protocol.records import Standing
-from plycourt_protocol.text import name_order
+from plycourt_protocol.common.text import name_order
+from plycourt_protocol.wire.messages.watching import LeagueState, Place
+from plycourt_protocol.wire.records import Standing
 from plycourt_server.stats.evidence import HeadToHead
 from plycourt_server.stats.ratings import Rating, fit_pairings
 from plycourt_server.tournament.league import LeagueSchedule

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from itertools import count
 from statistics import median
 
-from plycourt_protocol.records import SIDES, GameResult
+from plycourt_protocol.wire.records import SIDES, GameResult
 from plycourt_server.model.config import League, RunConfig
 from plycourt_server.model.entrant import Fixture, GameKey, seeds_for
 from plycourt_server.stats.match import ELO_PER_LOGIT, Z_95

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import trio
 
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.text import counted
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import counted
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Notice
 from plycourt_server.referee.cores import games_at_once

@@ -4,10 +4,10 @@ import random
 from collections.abc import Hashable, Iterator
 from itertools import islice
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import default_depth, long_game
-from plycourt_protocol.games.external import ExternalGame
-from plycourt_protocol.games.hangs import watched
+from plycourt_protocol.games.external.game import ExternalGame
+from plycourt_protocol.games.external.hangs import watched
 from plycourt_protocol.games.interface import Game, O, State, X, fills_the_board
 from plycourt_protocol.games.notation import play_moves
 from plycourt_protocol.games.position_files import numbered_positions

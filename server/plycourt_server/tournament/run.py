@@ -8,8 +8,8 @@ from typing import Protocol
 
 import trio
 
-from plycourt_protocol.errors import HostError
-from plycourt_protocol.records import GameRecord
+from plycourt_protocol.common.errors import HostError
+from plycourt_protocol.wire.records import GameRecord
 from plycourt_server.model.config import League, RunConfig
 from plycourt_server.model.entrant import Fixture
 from plycourt_server.model.events import Feed, GameSaved, Notice

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from plycourt_protocol.records import GameRecord
+from plycourt_protocol.wire.records import GameRecord
 from plycourt_server.tournament.run import ActiveRun
 
 # A transaction costs as much as several quick moves, so the games of a moment share one.

@@ -14,8 +14,8 @@ from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, count, product
 from typing import NamedTuple
 
-from plycourt_protocol.records import GameResult
-from plycourt_protocol.text import counted, listed
+from plycourt_protocol.common.text import counted, listed
+from plycourt_protocol.wire.records import GameResult
 from plycourt_server.model.config import RunConfig, Sequential
 from plycourt_server.model.entrant import Entrant, Fixture, GameKey, Seeds, seeds_for
 from plycourt_server.stats.fingerprints import Fingerprints

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from itertools import islice
 from time import monotonic
 
-from plycourt_protocol.messages.playing import Board
-from plycourt_protocol.messages.watching import Evidence
-from plycourt_protocol.records import GameResult, Standing
+from plycourt_protocol.wire.messages.playing import Board
+from plycourt_protocol.wire.messages.watching import Evidence
+from plycourt_protocol.wire.records import GameResult, Standing
 from plycourt_server.model.config import RunConfig
 from plycourt_server.model.events import Event, GameSaved, LiveGame, PositionChanged
 from plycourt_server.tournament.leaderboard import Leaderboard

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import get_args
 
-from plycourt_protocol.records import GameResult, Reason, Side, Standing, Usage
-from plycourt_protocol.text import name_order
+from plycourt_protocol.common.text import name_order
+from plycourt_protocol.wire.records import GameResult, Reason, Side, Standing, Usage
 from plycourt_server.stats.evidence import Evidence, HeadToHead
 from plycourt_server.stats.ratings import Rating, allow_for_twins, fit_ratings
 from plycourt_server.stats.twins import Twins

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from msgspec import structs
 
-from plycourt_protocol.records import Fault, GameResult
+from plycourt_protocol.wire.records import Fault, GameResult
 from plycourt_server.model.config import RunConfig, Tuning
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.stats.spsa import Spsa, Trial, Values

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import boards, parse_game
 from plycourt_protocol.games.boards import moves_to, read_board
 from plycourt_protocol.games.notation import play_moves, read_moves

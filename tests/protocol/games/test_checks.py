@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import plycourt
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.interface import IllegalMove, MalformedMove, O, OffTheBoard, X
 from plycourt_protocol.games.notation import play_moves, read_moves

@@ -15,7 +15,7 @@ from plycourt_protocol.games.notation import (
     read_moves,
     state_after,
 )
-from plycourt_protocol.positions import describe, draw_frame
+from plycourt_protocol.wire.positions import describe, draw_frame
 
 VARIANTS = [
     *("othello,size=4", "othello,size=6", "isolation,cols=5,rows=3"),

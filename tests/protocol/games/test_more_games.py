@@ -5,13 +5,13 @@ from random import Random
 import pyspiel
 import pytest
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.boards import read_board
 from plycourt_protocol.games.drawing import draw
+from plycourt_protocol.games.external.openspiel import suitable_games
 from plycourt_protocol.games.interface import O, X
 from plycourt_protocol.games.notation import named_moves, play_moves, read_moves
-from plycourt_protocol.games.openspiel import suitable_games
 from plycourt_protocol.games.perft import perft
 
 OTHELLO = parse_game("othello")

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import IllegalMove, MalformedMove
 from plycourt_protocol.games.notation import read_moves

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import default_depth, parse_game
 from plycourt_protocol.games import perft as perft_module
 from plycourt_protocol.games.drawing import draw

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from plycourt_protocol.messages.playing import Hello
+from plycourt_protocol.wire.messages.playing import Hello
 from plycourt_server.hosting.admission import AccessTokens, Admission
 from plycourt_server.network.link import Refusal
 from plycourt_server.network.occupancy import Occupancy

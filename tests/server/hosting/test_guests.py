@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import trio
 
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.messages.lobby import Accept, Challenge
-from plycourt_protocol.messages.playing import Hello, Ready, Resign
+from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.messages.lobby import Accept, Challenge
+from plycourt_protocol.wire.messages.playing import Hello, Ready, Resign
 from plycourt_server.hosting.lobby import Lobby
 from plycourt_server.hosting.terms import House
 from plycourt_server.model.events import Feed

@@ -9,8 +9,8 @@ from serving import serving
 from support import wait_until
 
 from plycourt_agents.client.connection import join
-from plycourt_protocol.messages.lobby import Accept
-from plycourt_protocol.messages.playing import Hello
+from plycourt_protocol.wire.messages.lobby import Accept
+from plycourt_protocol.wire.messages.playing import Hello
 from plycourt_server.store.files import read_results
 
 

@@ -6,10 +6,10 @@ import pytest
 import trio
 from shown_run import BEST, FORFEITED, GAMES, SECRET, WORST, make_shown_run
 
-from plycourt_protocol import codec
-from plycourt_protocol.errors import ProtocolError
-from plycourt_protocol.messages.playing import Move, Welcome
-from plycourt_protocol.messages.watching import ListGames, ShowGame
+from plycourt_protocol.common.errors import ProtocolError
+from plycourt_protocol.wire import codec
+from plycourt_protocol.wire.messages.playing import Move, Welcome
+from plycourt_protocol.wire.messages.watching import ListGames, ShowGame
 from plycourt_server.hosting.spectators import Archive, Spectators
 from plycourt_server.model.entrant import Fixture
 from plycourt_server.model.events import PositionChanged

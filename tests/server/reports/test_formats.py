@@ -8,9 +8,9 @@ from made_up_runs import AWKWARD
 from markdown_it import MarkdownIt
 from rich.console import Console
 
+from plycourt_protocol.common.text import printable
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.positions import walk
-from plycourt_protocol.text import printable
+from plycourt_protocol.wire.positions import walk
 from plycourt_server.reports.as_html import html
 from plycourt_server.reports.as_latex import latex
 from plycourt_server.reports.as_markdown import markdown

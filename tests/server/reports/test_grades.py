@@ -7,7 +7,7 @@ import pytest
 from made_up_runs import make_run
 from msgspec import structs
 
-from plycourt_protocol.records import Fault
+from plycourt_protocol.wire.records import Fault
 from plycourt_server.reports.grade_tables import game_grade_fields, grading_tables
 from plycourt_server.reports.grades import Grades, SolvedPosition
 from plycourt_server.store.files import read_results, write_results

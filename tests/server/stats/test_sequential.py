@@ -4,7 +4,7 @@ import math
 import pytest
 
 from bench.simulated import WORLDS, error_rate
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_server.stats.match import PAIR_SCORES, expected_score
 from plycourt_server.stats.sequential import (
     SequentialTest,

@@ -13,8 +13,8 @@ from plycourt_agents.evaluators import EVALUATORS, load_strategy
 from plycourt_agents.evaluators.user import Procedures
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.search.strategy import Evaluate, Strategy
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import Game, O, State, X, fills_the_board
 from plycourt_protocol.games.notation import format_moves
 

@@ -31,10 +31,10 @@ from plycourt_agents.adapters.interfaces import (
 from plycourt_agents.adapters.user_files import explain_failure
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.specs import BOT, REMOTE, load_player, parse_agent
-from plycourt_protocol.errors import InputError, PlycourtError
+from plycourt_protocol.common.errors import InputError, PlycourtError
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Notice
 from plycourt_server.processes.sandbox.bubblewrap import require_sandbox

@@ -15,10 +15,10 @@ from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.player import Budget, NotAMove, Player
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import move_named, names_along
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.positions import side_to_move
-from plycourt_protocol.records import SIDES, Fault, MoveRecord, Side
-from plycourt_protocol.search_report import read_search
+from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.positions import side_to_move
+from plycourt_protocol.wire.records import SIDES, Fault, MoveRecord, Side
+from plycourt_protocol.wire.search_report import read_search
 from plycourt_server.model.entrant import Entrant, Fixture, seeds_for
 from plycourt_server.model.events import Notice
 from plycourt_server.referee.background import BackgroundReferee

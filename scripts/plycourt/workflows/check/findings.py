@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from plycourt_protocol.records import Fault, Reason
+from plycourt_protocol.wire.records import Fault, Reason
 
 Grade = Literal["ok", "note", "warn", "FAIL"]
 

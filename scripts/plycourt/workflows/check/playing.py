@@ -9,13 +9,13 @@ from plycourt.workflows.check.findings import Finding, forfeit
 from plycourt.workflows.check.positions import Trap, traps
 from plycourt.workflows.check.suite import Case
 from plycourt_agents.adapters.kaggle import NOT_AN_INT, RETURNED_NONE
+from plycourt_protocol.common.units import format_duration, format_size
 from plycourt_protocol.games.drawing import text_of
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import format_moves, state_after
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.positions import side_to_move
-from plycourt_protocol.records import SIDES, Fault, MoveRecord
-from plycourt_protocol.units import format_duration, format_size
+from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.positions import side_to_move
+from plycourt_protocol.wire.records import SIDES, Fault, MoveRecord
 
 TRIAL_TIME = Limits(move_time=0.1)
 USUAL_SIGHT = 4  # plies that an agent is taken to search when it reports no depth

@@ -5,8 +5,8 @@ from random import Random
 from typing import NamedTuple
 
 from plycourt_protocol.games import long_game
-from plycourt_protocol.games.external import ExternalGame
-from plycourt_protocol.games.hangs import watched
+from plycourt_protocol.games.external.game import ExternalGame
+from plycourt_protocol.games.external.hangs import watched
 from plycourt_protocol.games.interface import Game, State, fills_the_board, opposite
 
 SAMPLE_GAMES = 60

@@ -11,14 +11,14 @@ from plycourt.workflows.games import load_game_file
 from plycourt_agents.adapters.interfaces import interface_of
 from plycourt_agents.adapters.sources import definitions, parse
 from plycourt_agents.evaluators import default_evaluator, evaluators_of
-from plycourt_protocol.errors import InputError, RulesError
-from plycourt_protocol.games.chance import refuse_chance
-from plycourt_protocol.games.external import ExternalGame
-from plycourt_protocol.games.game_file import REQUIRED
-from plycourt_protocol.games.hangs import watched
+from plycourt_protocol.common.errors import InputError, RulesError
+from plycourt_protocol.common.text import counted
+from plycourt_protocol.games.external.chance import refuse_chance
+from plycourt_protocol.games.external.game import ExternalGame
+from plycourt_protocol.games.external.game_file import REQUIRED
+from plycourt_protocol.games.external.hangs import watched
+from plycourt_protocol.games.external.trials import random_game, require_repeatable
 from plycourt_protocol.games.interface import NOBODY, O, X
-from plycourt_protocol.games.trials import random_game, require_repeatable
-from plycourt_protocol.text import counted
 
 MOST_GAMES = 500
 MOST_SECONDS = 5.0

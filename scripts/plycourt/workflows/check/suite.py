@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.games.notation import legal_move, play_moves
 from plycourt_protocol.games.position_files import (

@@ -25,10 +25,10 @@ from plycourt.workflows.entrants.naming import check_count, check_field, named_a
 from plycourt.workflows.entrants.sandboxing import confine
 from plycourt.workflows.entrants.sharing import capture_shared, give_shared, takes_shared
 from plycourt.workflows.submissions.field import Field, open_field
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.config import League, RunConfig
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.processes.sandbox.bubblewrap import require_sandbox

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from msgspec import structs
 
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.text import shorten
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import shorten
 from plycourt_server.model.config import MAX_ENTRANTS
 from plycourt_server.model.entrant import Entrant
 

@@ -16,9 +16,9 @@ from pathlib import Path
 
 from msgspec import structs
 
-from plycourt_protocol import shell
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.text import listed
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import listed
 from plycourt_server.model.entrant import Entrant, Program
 from plycourt_server.processes import versions
 

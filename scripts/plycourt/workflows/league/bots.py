@@ -18,9 +18,9 @@ from plycourt.workflows.submissions.field import Field, Submission
 from plycourt.workflows.submissions.unpacking import WRAPPINGS, gather, require_python
 from plycourt_agents.adapters.agent_files import files_of, files_under
 from plycourt_agents.specs import parse_submission
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.units import format_size
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.units import format_size
 from plycourt_server.league.register import Register
 from plycourt_server.league.uploads import LARGEST_UPLOAD
 from plycourt_server.model.config import RunConfig

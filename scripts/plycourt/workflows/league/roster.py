@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 
 from plycourt.files import read_text
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.text import split_lines
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import split_lines
 from plycourt_server.model.entrant import Student
 from plycourt_server.reports.as_csv import csv_text
 from plycourt_server.store.database import draft_of

@@ -12,9 +12,9 @@ from plycourt.workflows.entrants import CLASS_LIMITS, EntryOptions, enter_all
 from plycourt.workflows.games import open_game, spec_of, with_its_rules
 from plycourt.workflows.league.roster import MOST_STUDENTS
 from plycourt.workflows.tournament import secret_seed
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.limits import Limits
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.league.register import Register, hash_of
 from plycourt_server.model.config import League, Member, RunConfig
 from plycourt_server.model.entrant import Student

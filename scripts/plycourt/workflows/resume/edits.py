@@ -12,8 +12,8 @@ from plycourt.workflows.resume.newcomers import changes_to, is_same_submission, 
 from plycourt.workflows.submissions.field import open_field
 from plycourt_agents.adapters.agent_files import files_of
 from plycourt_agents.specs import parse_agent, parse_submission
-from plycourt_protocol import shell
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_server.model.config import (

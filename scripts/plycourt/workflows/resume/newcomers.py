@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from plycourt.workflows.entrants import EntryOptions, enter_all
-from plycourt_protocol import shell
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.text import listed
 from plycourt_protocol.games import parse_game
-from plycourt_protocol.text import listed
 from plycourt_server.model.config import (
     RunConfig,
 )

@@ -10,8 +10,8 @@ from plycourt.workflows.games import reopen_game
 from plycourt.workflows.resume.edits import Request, with_changed_files
 from plycourt.workflows.resume.newcomers import find_newcomers
 from plycourt.workflows.trust import safe_config
-from plycourt_protocol import shell
-from plycourt_protocol.errors import InputError, unknown
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import InputError, unknown
 from plycourt_server.model.config import (
     Casual,
     Gauntlet,

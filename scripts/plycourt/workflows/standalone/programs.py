@@ -19,10 +19,10 @@ from plycourt_agents.terminal.dialogue import print_in_utf8
 from plycourt_agents.terminal.experiment import run_experiment
 from plycourt_agents.terminal.offline import play_against_computer
 from plycourt_protocol import __version__
+from plycourt_protocol.common.options import read_options, split_options
+from plycourt_protocol.common.text import listed, printable
 from plycourt_protocol.games import GAMES, default_depth
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.options import read_options, split_options
-from plycourt_protocol.text import listed, printable
 from plycourt_server.model.entrant import seeds_for
 
 INTERPRETED_DEPTH = 4  # at which the interpreter plays six games of Connect Four in seconds

@@ -19,12 +19,12 @@ from plycourt_agents.search.strategy import for_the_mover
 from plycourt_agents.specs import parse_agent
 from plycourt_agents.terminal.experiment import Contestant, RandomOpponent
 from plycourt_agents.terminal.team_files import team_strategy
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import printable
+from plycourt_protocol.common.units import format_size
 from plycourt_protocol.games.connect_four import ConnectFour
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.text import printable
-from plycourt_protocol.units import format_size
+from plycourt_protocol.wire.limits import Limits
 
 MOST_BYTES = 5_000_000  # of one evaluator's files
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from plycourt.workflows.study.measurements import Study, standings_of
 from plycourt.workflows.study.team import PRUNING
-from plycourt_protocol.text import shorten
-from plycourt_protocol.units import format_duration, format_size
+from plycourt_protocol.common.text import shorten
+from plycourt_protocol.common.units import format_duration, format_size
 from plycourt_server.reports.chart import Panel, Series
 from plycourt_server.reports.document import Chart
 

@@ -3,8 +3,8 @@
 from plycourt.workflows.study.findings import change_in_words, share_in_words, unequal_work
 from plycourt.workflows.study.measurements import Contest, Study, standings_of
 from plycourt.workflows.study.team import BASELINE, RUSSELL_NORVIG
-from plycourt_protocol.text import counted, listed
-from plycourt_protocol.units import format_duration
+from plycourt_protocol.common.text import counted, listed
+from plycourt_protocol.common.units import format_duration
 from plycourt_server.reports.document import Point
 
 TO_EXTEND = (

@@ -22,7 +22,7 @@ from plycourt.workflows.study.tables import study_tables
 from plycourt.workflows.study.team import PRUNING, Evaluator
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.solver.support import can_solve
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_server.loop import run_loop
 from plycourt_server.model.config import Casual, RunConfig
 from plycourt_server.model.events import Event, Feed, Notice

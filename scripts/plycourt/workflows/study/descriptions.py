@@ -10,11 +10,11 @@ from plycourt_agents.adapters.strategy_names import role_of
 from plycourt_agents.evaluators import evaluators_of
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.procedures import deep_enough, move_gen, static
+from plycourt_protocol.common.options import split_options
+from plycourt_protocol.common.text import listed, shorten
 from plycourt_protocol.games import GAMES
-from plycourt_protocol.games.external import ExternalGame
+from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.options import split_options
-from plycourt_protocol.text import listed, shorten
 from plycourt_server.reports.document import Point
 
 MOST_LINES, LONGEST_LINE = 1000, 500  # of a file's listing

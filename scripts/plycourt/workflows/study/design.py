@@ -12,13 +12,13 @@ from plycourt.workflows.games import open_game
 from plycourt.workflows.study.positions import find_positions
 from plycourt.workflows.study.team import Evaluator, read_evaluators, tail, usual_reference
 from plycourt.workflows.tournament import check_seed
-from plycourt_protocol import shell
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.options import split_options, take_settings
+from plycourt_protocol.common.units import parse_duration
 from plycourt_protocol.games import default_depth, source_of
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.limits import MAX_DEPTH, Limits, parse_limits
-from plycourt_protocol.options import split_options, take_settings
-from plycourt_protocol.units import parse_duration
+from plycourt_protocol.wire.limits import MAX_DEPTH, Limits, parse_limits
 from plycourt_server.model.entrant import BuiltIn, Entrant
 from plycourt_server.tournament.openings import Opening, openings_up_to
 

@@ -5,8 +5,8 @@ from math import sqrt
 
 from plycourt.workflows.study.measurements import Contest, Sample, Study, Variant, standings_of
 from plycourt.workflows.study.team import BASELINE, PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
-from plycourt_protocol.text import counted, listed
-from plycourt_protocol.units import format_duration, format_size
+from plycourt_protocol.common.text import counted, listed
+from plycourt_protocol.common.units import format_duration, format_size
 from plycourt_server.reports.document import Point
 from plycourt_server.stats.match import Z_95
 

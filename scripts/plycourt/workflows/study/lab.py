@@ -9,9 +9,9 @@ import trio
 from plycourt.workflows.probe import probe
 from plycourt.workflows.study.design import Design, at_depth
 from plycourt.workflows.study.measurements import Sample
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.records import Fault, GameRecord, GameResult, MoveRecord
-from plycourt_protocol.search_report import SearchReport
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.wire.records import Fault, GameRecord, GameResult, MoveRecord
+from plycourt_protocol.wire.search_report import SearchReport
 from plycourt_server.model.entrant import Entrant, Fixture, GameKey, Seeds, seeds_for
 from plycourt_server.model.events import GameSaved
 from plycourt_server.referee.referee import Referee

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from plycourt.workflows.study.design import Design
 from plycourt.workflows.study.team import Evaluator
-from plycourt_protocol.records import GameRecord, GameResult, Standing, Usage
-from plycourt_protocol.search_report import SearchReport
+from plycourt_protocol.wire.records import GameRecord, GameResult, Standing, Usage
+from plycourt_protocol.wire.search_report import SearchReport
 from plycourt_server.reports.grades import Accuracy
 from plycourt_server.tournament.standings import Tally
 

@@ -9,9 +9,9 @@ from plycourt.workflows.study.design import USUAL_OPENINGS, Design, at_depth
 from plycourt.workflows.study.lab import ENOUGH_SECONDS, ask, sample_of
 from plycourt.workflows.study.measurements import Sample
 from plycourt.workflows.study.team import RUSSELL_NORVIG, Evaluator
+from plycourt_protocol.common.text import counted
+from plycourt_protocol.common.units import format_duration
 from plycourt_protocol.games import long_game
-from plycourt_protocol.text import counted
-from plycourt_protocol.units import format_duration
 from plycourt_server.referee.referee import Referee
 
 TRIAL_POSITIONS = 8

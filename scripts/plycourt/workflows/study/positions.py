@@ -5,7 +5,7 @@ from pathlib import Path
 from random import Random
 
 from plycourt.files import read_text
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import long_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import play_moves

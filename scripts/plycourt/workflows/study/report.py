@@ -14,7 +14,7 @@ from plycourt.workflows.study.questions import MOST_NODES, MOST_SECONDS
 from plycourt.workflows.study.tables import study_tables, timing
 from plycourt.workflows.study.team import PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
 from plycourt.workflows.study.transcript import LEGEND, diagrams, ending, run_transcript
-from plycourt_protocol.text import counted, listed
+from plycourt_protocol.common.text import counted, listed
 from plycourt_server.reports.document import (
     Block,
     Boards,

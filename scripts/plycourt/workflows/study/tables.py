@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from plycourt.workflows.study.measurements import Sample, Study, StudyRun, standings_of
 from plycourt.workflows.study.team import BASELINE, PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
 from plycourt_agents.search.scores import score_in_words
+from plycourt_protocol.common.text import counted
 from plycourt_protocol.games.notation import format_moves
-from plycourt_protocol.records import GameRecord
-from plycourt_protocol.search_report import SearchReport
-from plycourt_protocol.text import counted
+from plycourt_protocol.wire.records import GameRecord
+from plycourt_protocol.wire.search_report import SearchReport
 from plycourt_server.reports.grade_tables import accuracy_table
 from plycourt_server.reports.table import (
     Column,

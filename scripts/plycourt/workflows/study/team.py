@@ -13,11 +13,11 @@ from plycourt_agents.evaluators import default_evaluator, evaluators_of
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.specs import parse_agent
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.options import split_options
 from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.options import split_options
+from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.processes import versions
 

@@ -2,11 +2,11 @@
 
 from plycourt.workflows.study.measurements import StudyRun
 from plycourt.workflows.study.tables import moves_table
+from plycourt_protocol.common.text import counted
 from plycourt_protocol.games import long_game, parse_game
 from plycourt_protocol.games.interface import Game, Square, State
-from plycourt_protocol.positions import walk
-from plycourt_protocol.records import GameResult
-from plycourt_protocol.text import counted
+from plycourt_protocol.wire.positions import walk
+from plycourt_protocol.wire.records import GameResult
 from plycourt_server.reports.document import Block, Boards, Diagram, Heading, Paragraph
 
 LEGEND = "(X) is the last move, [X] a stone of the winning line, and # a blocked square."

@@ -20,9 +20,9 @@ from plycourt_agents.adapters.agent_files import (
     MOST_FILES,
     is_clutter,
 )
-from plycourt_protocol.errors import HostError, InputError
-from plycourt_protocol.text import shorten
-from plycourt_protocol.units import format_size
+from plycourt_protocol.common.errors import HostError, InputError
+from plycourt_protocol.common.text import shorten
+from plycourt_protocol.common.units import format_size
 
 MOST_SOURCE_BYTES = 5 * 10**6  # of one student's Python, which takes 300 times that to parse
 MOST_FOLDERS_DEEP = 30

@@ -22,10 +22,10 @@ from plycourt_agents.adapters.sources import parse
 from plycourt_agents.adapters.submissions import holds_a_bot, is_python, python_files
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.specs import collection_in, parse_agent, parse_submission
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.options import split_options
+from plycourt_protocol.common.text import listed, printable
 from plycourt_protocol.games.interface import Game
-from plycourt_protocol.options import split_options
-from plycourt_protocol.text import listed, printable
 from plycourt_server.model.entrant import Student
 from plycourt_server.system import blame_host
 

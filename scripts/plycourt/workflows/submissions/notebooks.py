@@ -9,8 +9,8 @@ import msgspec
 
 from plycourt.workflows.submissions.archives import Allowance
 from plycourt_agents.adapters.sources import parse_text
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.text import decode_text
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import decode_text
 
 _WRITES = re.compile(r"""\s*%%(?:writefile|file) +(-a +)?["']?(.+?)["']? *\n""")
 _DEFINITION = re.compile(r"(?m)^(def|class) ")

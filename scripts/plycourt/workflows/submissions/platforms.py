@@ -12,8 +12,8 @@ import msgspec
 from plycourt_agents.adapters.agent_files import LARGEST_SCRIPT, contents
 from plycourt_agents.adapters.sources import read_source
 from plycourt_agents.adapters.submissions import holds_a_bot
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.text import decode_text
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import decode_text
 from plycourt_server.model.entrant import Student
 
 METADATA = "submission_metadata.yml"

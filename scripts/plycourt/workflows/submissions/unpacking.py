@@ -10,8 +10,8 @@ from plycourt.workflows.submissions.notebooks import read_notebook
 from plycourt_agents.adapters.agent_files import files_under
 from plycourt_agents.adapters.interfaces import interface_of, is_starter_code
 from plycourt_agents.adapters.submissions import holds_a_bot, python_files
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.text import listed
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import listed
 
 MOST_NESTING = 3  # zip files within zip files
 WRAPPINGS = (".zip", ".ipynb", ".py.txt")

@@ -18,8 +18,8 @@ from typing import NamedTuple
 
 import trio
 
-from plycourt_protocol.errors import HostError
-from plycourt_protocol.text import last_line
+from plycourt_protocol.common.errors import HostError
+from plycourt_protocol.common.text import last_line
 from plycourt_server import system
 from plycourt_server.processes.sandbox import staging, view
 from plycourt_server.processes.sandbox.line import InitLine, Pauser

@@ -4,11 +4,11 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from plycourt_protocol.limits import Limits, TurnLimits
-from plycourt_protocol.messages import LONGEST_NOTE, MOST_NOTES
-from plycourt_protocol.messages.base import Message, Name, Number
-from plycourt_protocol.records import Position, Reason, Side
-from plycourt_protocol.search_report import SearchReport
+from plycourt_protocol.wire.limits import Limits, TurnLimits
+from plycourt_protocol.wire.messages import LONGEST_NOTE, MOST_NOTES
+from plycourt_protocol.wire.messages.base import Message, Name, Number
+from plycourt_protocol.wire.records import Position, Reason, Side
+from plycourt_protocol.wire.search_report import SearchReport
 
 # From a client
 

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from plycourt_protocol.limits import Limits
-from plycourt_protocol.messages.base import Message, Name, Number
-from plycourt_protocol.messages.playing import Board
-from plycourt_protocol.records import Frame, GameResult, MoveRecord, Reason, Side, Standing
+from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.messages.base import Message, Name, Number
+from plycourt_protocol.wire.messages.playing import Board
+from plycourt_protocol.wire.records import Frame, GameResult, MoveRecord, Reason, Side, Standing
 
 MOST_LISTED = 100
 

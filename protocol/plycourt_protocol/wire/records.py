@@ -7,8 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from plycourt_protocol.search_report import SearchReport
-from plycourt_protocol.text import last_line
+from plycourt_protocol.common.text import last_line
+from plycourt_protocol.wire.search_report import SearchReport
 
 Side = Literal["X", "O"]
 SIDES: tuple[Side, Side] = ("X", "O")

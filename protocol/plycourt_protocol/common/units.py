@@ -2,7 +2,7 @@
 
 import re
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 
 SECONDS = {"ms": 0.001, "s": 1.0, "m": 60.0, "min": 60.0, "h": 3600.0}
 BYTES = {"kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}

@@ -22,10 +22,10 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.games.game_file import OPTIONAL, REQUIRED, FileRules
-from plycourt_protocol.games.reach import Reach, Use, parts_of
-from plycourt_protocol.text import printable
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.text import printable
+from plycourt_protocol.games.external.game_file import OPTIONAL, REQUIRED, FileRules
+from plycourt_protocol.games.external.reach import Reach, Use, parts_of
 
 LIBRARIES = ("random", "numpy", "secrets", "os", "uuid", "time", "timeit", "datetime")
 OS_MODULES = ("posix", "nt")  # which define the functions of `os`

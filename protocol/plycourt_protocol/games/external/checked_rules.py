@@ -4,8 +4,8 @@ import reprlib
 import sys
 from typing import Any
 
+from plycourt_protocol.games.external.rules import Rules, Trail
 from plycourt_protocol.games.interface import IllegalMove, Square
-from plycourt_protocol.games.rules import Rules, Trail
 
 FIRST_SWEEP = 200  # states known, before those that nobody holds are first forgotten
 MAX_KNOWN_STATES = 50_000

@@ -10,10 +10,10 @@ from enum import Enum
 from random import Random
 from time import monotonic
 
-from plycourt_protocol.games.external import ExternalGame, ExternalState
-from plycourt_protocol.games.game_file import FileRules
-from plycourt_protocol.games.rules import PASSED, Trail
-from plycourt_protocol.text import shorten
+from plycourt_protocol.common.text import shorten
+from plycourt_protocol.games.external.game import ExternalGame, ExternalState
+from plycourt_protocol.games.external.game_file import FileRules
+from plycourt_protocol.games.external.rules import PASSED, Trail
 
 REPEATED_GAMES = 3
 MAX_EXPLORED = 1_000_000

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from plycourt_protocol.errors import InputError, unknown
+from plycourt_protocol.common.errors import InputError, unknown
 
 SET = "set."
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from plycourt_protocol.errors import InputError
-from plycourt_protocol.options import Option, true_or_false, whole_number
-from plycourt_protocol.text import counted
-from plycourt_protocol.units import format_duration, format_size, parse_duration, parse_size
+from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.options import Option, true_or_false, whole_number
+from plycourt_protocol.common.text import counted
+from plycourt_protocol.common.units import format_duration, format_size, parse_duration, parse_size
 
 MAX_DEPTH = 144  # the plies of the longest game, on a 12x12 board
 MAX_NODES = 10**15

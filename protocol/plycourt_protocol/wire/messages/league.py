@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from plycourt_protocol.messages.base import Message, Name, Number
-from plycourt_protocol.messages.watching import GameBrief
+from plycourt_protocol.wire.messages.base import Message, Name, Number
+from plycourt_protocol.wire.messages.watching import GameBrief
 
 CHUNK_BYTES = 45_000  # which fits a message in base64 too
 

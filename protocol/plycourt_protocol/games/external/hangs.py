@@ -17,8 +17,8 @@ from queue import Empty, SimpleQueue
 from types import FrameType
 from typing import Any, TypeVar
 
-from plycourt_protocol.errors import RulesError
-from plycourt_protocol.text import printable
+from plycourt_protocol.common.errors import RulesError
+from plycourt_protocol.common.text import printable
 
 T = TypeVar("T")
 

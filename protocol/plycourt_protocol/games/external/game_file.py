@@ -12,12 +12,12 @@ from itertools import islice
 from types import ModuleType
 from typing import Any, Literal
 
-from plycourt_protocol.errors import InputError, RulesError
-from plycourt_protocol.games.external import MOST_MOVES
-from plycourt_protocol.games.hangs import GAME_NAME_VARIABLE
+from plycourt_protocol.common.errors import InputError, RulesError
+from plycourt_protocol.common.text import printable, shorten
+from plycourt_protocol.games.external.game import MOST_MOVES
+from plycourt_protocol.games.external.hangs import GAME_NAME_VARIABLE
+from plycourt_protocol.games.external.rules import Rules
 from plycourt_protocol.games.interface import MARKS, NOBODY, NOWHERE, O, Square, X
-from plycourt_protocol.games.rules import Rules
-from plycourt_protocol.text import printable, shorten
 
 MOST_PLIES = 10_000
 LONGEST_SOURCE = 64_000  # characters; it is handed to a probe as one argument of a command

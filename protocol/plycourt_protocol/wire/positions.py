@@ -5,11 +5,11 @@ from string import ascii_lowercase
 
 from msgspec import structs
 
+from plycourt_protocol.common.text import printable
 from plycourt_protocol.games.drawing import draw_marks, mark_grid, text_of
 from plycourt_protocol.games.interface import NOWHERE, Game, Square, State, X
 from plycourt_protocol.games.notation import move_named, named_moves
-from plycourt_protocol.records import Frame, Position, Side, View
-from plycourt_protocol.text import printable
+from plycourt_protocol.wire.records import Frame, Position, Side, View
 
 
 def side_to_move(game: Game, state: State) -> Side:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from plycourt_protocol.errors import InputError
+from plycourt_protocol.common.errors import InputError
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 

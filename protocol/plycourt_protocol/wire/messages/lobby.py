@@ -4,8 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from plycourt_protocol.messages.base import Message, Name
-from plycourt_protocol.records import Side
+from plycourt_protocol.wire.messages.base import Message, Name
+from plycourt_protocol.wire.records import Side
 
 # From a guest
 

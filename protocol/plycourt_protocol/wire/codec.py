@@ -7,11 +7,12 @@ from typing import Any, cast
 import msgpack
 import msgspec
 
-from plycourt_protocol.errors import ProtocolError
-from plycourt_protocol.messages.base import Message
-from plycourt_protocol.messages.league import FromLeague, FromSubmitter, LeagueRequest
-from plycourt_protocol.messages.lobby import LobbyRequest, RematchOffer, Waiting
-from plycourt_protocol.messages.playing import (
+from plycourt_protocol.common.errors import ProtocolError
+from plycourt_protocol.common.text import shorten
+from plycourt_protocol.wire.messages.base import Message
+from plycourt_protocol.wire.messages.league import FromLeague, FromSubmitter, LeagueRequest
+from plycourt_protocol.wire.messages.lobby import LobbyRequest, RematchOffer, Waiting
+from plycourt_protocol.wire.messages.playing import (
     Advice,
     Beat,
     Board,
@@ -31,9 +32,8 @@ from plycourt_protocol.messages.playing import (
     Undo,
     Welcome,
 )
-from plycourt_protocol.messages.watching import SpectatorRequest, ToSpectator
-from plycourt_protocol.search_report import whole_if_it_is
-from plycourt_protocol.text import shorten
+from plycourt_protocol.wire.messages.watching import SpectatorRequest, ToSpectator
+from plycourt_protocol.wire.search_report import whole_if_it_is
 
 MAX_MESSAGE_BYTES = 2**16  # from a client
 MAX_NESTING = 16

@@ -8,16 +8,16 @@ any other game.
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, overload
 
-from plycourt_protocol.errors import RulesError
-from plycourt_protocol.games.checked_rules import CheckedRules
+from plycourt_protocol.common.errors import RulesError
+from plycourt_protocol.common.text import printable, shorten
+from plycourt_protocol.games.external.checked_rules import CheckedRules
+from plycourt_protocol.games.external.rules import PASSED, Rules, Trail
 from plycourt_protocol.games.interface import (
     NOBODY,
     IllegalMove,
     MalformedMove,
     Square,
 )
-from plycourt_protocol.games.rules import PASSED, Rules, Trail
-from plycourt_protocol.text import printable, shorten
 
 MOST_MOVES = 4000
 LONGEST_NAME = 100

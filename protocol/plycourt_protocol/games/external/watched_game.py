@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 from typing import Any
 
-from plycourt_protocol.games.external import ExternalGame, ExternalState
-from plycourt_protocol.games.hangs import watched
+from plycourt_protocol.games.external.game import ExternalGame, ExternalState
+from plycourt_protocol.games.external.hangs import watched
 from plycourt_protocol.games.interface import Square
 
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Hashable
 from typing import Any
 
-from plycourt_protocol.errors import InputError, RulesError, unknown
+from plycourt_protocol.common.errors import InputError, RulesError, unknown
+from plycourt_protocol.common.options import split_options, true_or_false
+from plycourt_protocol.games.external.rules import Rules
 from plycourt_protocol.games.interface import NOBODY, IllegalMove, O, X
-from plycourt_protocol.games.rules import Rules
-from plycourt_protocol.options import split_options, true_or_false
 
 PREFIX = "openspiel:"
 

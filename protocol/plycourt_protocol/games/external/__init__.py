@@ -1,0 +1,1 @@
+"""Games whose rules are not ours: a user's game file, or one of OpenSpiel's."""
