@@ -4,7 +4,13 @@ from importlib import import_module
 import grimp
 import pytest
 
-PACKAGES = ("plycourt_agents", "plycourt_protocol", "plycourt_server", "plycourt")
+PACKAGES = (
+    "plycourt_agents",
+    "plycourt_client",
+    "plycourt_protocol",
+    "plycourt_server",
+    "plycourt",
+)
 
 
 def test_no_module_imports_itself_however_indirectly():

@@ -15,7 +15,7 @@ from refereeing import fixture, rogue
 from support import ROOT
 
 from plycourt_agents.specs import parse_agent
-from plycourt_agents.terminal.dialogue import WINDOWS_TERMINALS, colour_is_wanted
+from plycourt_agents.standalone.dialogue import WINDOWS_TERMINALS, colour_is_wanted
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
@@ -83,7 +83,7 @@ def test_a_crash_on_windows_is_named():
 
 
 def test_windows_old_console_gets_no_colour_codes(pretend, monkeypatch):
-    pretend("win32", "plycourt_agents.terminal.dialogue", stdout=Mock(isatty=lambda: True))
+    pretend("win32", "plycourt_agents.standalone.dialogue", stdout=Mock(isatty=lambda: True))
     for name in (*WINDOWS_TERMINALS, "NO_COLOR", "FORCE_COLOR"):
         monkeypatch.delenv(name, raising=False)
     assert not colour_is_wanted()

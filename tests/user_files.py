@@ -4,8 +4,8 @@ import io
 import zipfile
 from pathlib import Path
 
-from plycourt_agents.player import Budget
 from plycourt_agents.specs import load_player, parse_agent
+from plycourt_client.player import Budget
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves, read_moves
 from plycourt_protocol.wire.search_report import read_search

@@ -9,22 +9,22 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from plycourt_agents.adapters.agent_files import (
+from plycourt_agents.evaluators import EVALUATORS, evaluators_of
+from plycourt_agents.evaluators.built_in import check_weight, source_of
+from plycourt_agents.kinds import MODULES, find_kind
+from plycourt_agents.kinds.kind import AgentSpec, Kind
+from plycourt_client.adapters.agent_files import (
     LARGEST_SCRIPT,
     files_of,
     files_of_submission,
     is_storable,
 )
-from plycourt_agents.adapters.bot import BOT_OPTIONS, BotPlayer, check_bot
-from plycourt_agents.adapters.parameters import Parameter, apply_settings, parameter_named
-from plycourt_agents.adapters.sources import parse
-from plycourt_agents.adapters.submissions import main_file, python_files
-from plycourt_agents.adapters.user_files import UserFile
-from plycourt_agents.evaluators import EVALUATORS, evaluators_of
-from plycourt_agents.evaluators.built_in import check_weight, source_of
-from plycourt_agents.kinds import MODULES, find_kind
-from plycourt_agents.kinds.kind import AgentSpec, Kind
-from plycourt_agents.player import Player
+from plycourt_client.adapters.bot import BOT_OPTIONS, BotPlayer, check_bot
+from plycourt_client.adapters.parameters import Parameter, apply_settings, parameter_named
+from plycourt_client.adapters.sources import parse
+from plycourt_client.adapters.submissions import main_file, python_files
+from plycourt_client.adapters.user_files import UserFile
+from plycourt_client.player import Player
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError, unknown
 from plycourt_protocol.common.options import SET, Option, read_options, split_options, take_settings

@@ -12,7 +12,7 @@ from typing import Any
 import msgpack
 from websockets.frames import Frame, Opcode
 
-from plycourt_agents.client.direct_socket import MASKED, NO_MASK
+from plycourt_client.direct_socket import MASKED, NO_MASK
 from plycourt_protocol.common.errors import ProtocolError
 from plycourt_protocol.wire import codec
 from plycourt_protocol.wire.limits import Limits

@@ -10,8 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bench.common import ROOT, Targets, plycourt, use_peers
-from plycourt_agents.adapters import kaggle_helpers
-from plycourt_agents.adapters.kaggle_helpers import Struct
+from plycourt_client.adapters import kaggle_helpers
+from plycourt_client.adapters.kaggle_helpers import Struct
 
 AGENTS = sorted((ROOT / "tests" / "agents" / "submissions").glob("kaggle_*.py"))
 BOARDS = ((7, 6, 4), (5, 4, 3), (9, 8, 5))

@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from plycourt_agents.client.direct_socket import BINARY, DirectSocket
+from plycourt_client.direct_socket import BINARY, DirectSocket
 from plycourt_protocol.wire.codec import decode_from_referee, encode
 from plycourt_protocol.wire.limits import TurnLimits
 from plycourt_protocol.wire.messages import TOKEN_VARIABLE

@@ -11,8 +11,8 @@ from time import process_time
 from typing import NamedTuple
 
 from bench.common import Targets, use_peers
-from plycourt_agents.player import Budget
 from plycourt_agents.specs import load_player, parse_agent
+from plycourt_client.player import Budget
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves, read_moves
 

@@ -17,8 +17,8 @@ from time import process_time
 from typing import Any
 
 from bench.common import Targets, use_peers
-from plycourt_agents.player import Budget, Player
 from plycourt_agents.specs import load_player, parse_agent
+from plycourt_client.player import Budget, Player
 from plycourt_protocol.games.connect_four import connect_four
 from plycourt_protocol.games.notation import play_moves, read_moves
 from plycourt_protocol.wire.search_report import SearchReport

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
 
 from bench.common import Targets, plycourt
-from plycourt_agents.player import Budget, Player
 from plycourt_agents.specs import load_player, parse_agent
+from plycourt_client.player import Budget, Player
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves, read_moves
 

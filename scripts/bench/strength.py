@@ -26,8 +26,8 @@ from typing import Any
 from bench.common import Targets, charged_times, overshoot, plycourt
 from plycourt.workflows.entrants import enter
 from plycourt_agents.evaluators import EVALUATORS
-from plycourt_agents.player import Budget
 from plycourt_agents.specs import load_player, parse_agent
+from plycourt_client.player import Budget
 from plycourt_protocol.common.units import format_size
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves

@@ -9,9 +9,9 @@ from user_files import write
 
 from plycourt_agents.evaluators import EVALUATORS
 from plycourt_agents.native import compile_function
-from plycourt_agents.player import Budget
 from plycourt_agents.search.scores import WIN
 from plycourt_agents.specs import load_player, parse_agent
+from plycourt_client.player import Budget
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import legal_move
 

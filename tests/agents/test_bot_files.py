@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 from user_files import bot, choice, load, write
 
-from plycourt_agents.adapters.answers import REPORT_FIELDS, plain_report
-from plycourt_agents.adapters.user_files import explain_failure
+from plycourt_client.adapters.answers import REPORT_FIELDS, plain_report
+from plycourt_client.adapters.user_files import explain_failure
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.wire.search_report import SearchReport
@@ -125,8 +125,8 @@ def test_a_bot_runs_in_an_environment_with_nothing_installed(tmp_path, plycourt)
 def test_a_plain_bot_starts_without_what_other_agents_need(plycourt):
     write({"lean.py": bot("import sys", "print(*sys.modules)", "return 0")})
     loaded = set(plycourt("analyze", "--agent=lean.py").stderr.split())
-    assert "plycourt_agents.adapters.choose_move" in loaded
-    assert not loaded & {"msgspec", "plycourt_agents.kinds", "plycourt_agents.adapters.kaggle"}
+    assert "plycourt_client.adapters.choose_move" in loaded
+    assert not loaded & {"msgspec", "plycourt_agents.kinds", "plycourt_client.adapters.kaggle"}
 
 
 def test_a_python_that_is_missing_old_or_dies_is_explained(plycourt):
@@ -172,7 +172,7 @@ def test_the_usual_reasons_for_not_loading_are_named(source, advice, monkeypatch
 
 
 def test_a_window_that_stays_open_is_named_while_the_load_waits(monkeypatch, capsys):
-    monkeypatch.setattr("plycourt_agents.adapters.advice.LOOK_SECONDS", 0.01)
+    monkeypatch.setattr("plycourt_client.adapters.advice.LOOK_SECONDS", 0.01)
     loop = "import pygame.display, threading\nwhile threading.active_count() > THREADS: pass\n"
     source = loop.replace("THREADS", str(threading.active_count())) + bot()
     write({"a.py": source, "pygame/display.py": "get_surface = object"})

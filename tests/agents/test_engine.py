@@ -13,10 +13,10 @@ from naive_games import unfinished_positions
 from plycourt_agents.engine import pace
 from plycourt_agents.engine.table import hash_of
 from plycourt_agents.kinds.engine import SWITCHES
-from plycourt_agents.player import Budget
 from plycourt_agents.search import bookkeeping
 from plycourt_agents.search.scores import WIN
 from plycourt_agents.specs import load_player, parse_agent
+from plycourt_client.player import Budget
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves, read_moves

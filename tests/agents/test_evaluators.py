@@ -7,9 +7,9 @@ from naive_games import random_games
 
 from plycourt_agents.evaluators import EVALUATORS
 from plycourt_agents.native import compile_function
-from plycourt_agents.player import Budget
 from plycourt_agents.search.scores import STRONGEST_ESTIMATE
 from plycourt_agents.specs import load_player, parse_agent
+from plycourt_client.player import Budget
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves

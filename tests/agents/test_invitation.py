@@ -1,7 +1,7 @@
 import pytest
 import trustme
 
-from plycourt_agents.client.invitation import read_invitation
+from plycourt_agents.remote.invitation import read_invitation
 from plycourt_protocol.common.errors import InputError
 
 

@@ -10,8 +10,8 @@ from msgspec import structs
 
 from plycourt_agents.mcts import tree
 from plycourt_agents.mcts.search import play_out
-from plycourt_agents.player import Budget
 from plycourt_agents.specs import load_player, parse_agent
+from plycourt_client.player import Budget
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import NOBODY, X

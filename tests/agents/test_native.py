@@ -11,9 +11,9 @@ import pytest
 from naive_games import unfinished_positions
 from support import PLYCOURT
 
-from plycourt_agents.adapters.user_files import UserFile, import_file
 from plycourt_agents.native import CannotCompile, cache, compile_function
 from plycourt_agents.native.paths import empty_path, prepend
+from plycourt_client.adapters.user_files import UserFile, import_file
 from plycourt_protocol.games import parse_game
 
 

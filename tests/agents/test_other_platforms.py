@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from user_files import SUBMISSIONS, bot, choice, load, write
 
-from plycourt_agents.adapters.interfaces import interface_of
-from plycourt_agents.adapters.udacity_board import Board
-from plycourt_agents.adapters.udacity_state import from_rows, move_for
-from plycourt_agents.player import Budget, NotAMove
+from plycourt_client.adapters.interfaces import interface_of
+from plycourt_client.adapters.udacity_board import Board
+from plycourt_client.adapters.udacity_state import from_rows, move_for
+from plycourt_client.player import Budget, NotAMove
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves, read_moves

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from plycourt_agents.native.interface import BEFORE_COMPILING
-from plycourt_agents.player import Budget
 from plycourt_agents.specs import load_player, parse_agent
+from plycourt_client.player import BEFORE_COMPILING, Budget
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import state_after

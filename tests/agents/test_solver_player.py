@@ -8,12 +8,12 @@ from random import Random
 import pytest
 from support import ROOT
 
-from plycourt_agents.player import Budget
 from plycourt_agents.search.scores import WIN
 from plycourt_agents.solver import player as solver_player
 from plycourt_agents.solver.book import BOOK_GAME as GAME
 from plycourt_agents.solver.book import book_for, parse_book
 from plycourt_agents.specs import load_player, parse_agent
+from plycourt_client.player import Budget
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import X

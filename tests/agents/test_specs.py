@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from plycourt_agents.player import Budget, NotAMove
 from plycourt_agents.specs import default_agents, load_player, parse_agent
+from plycourt_client.player import Budget, NotAMove
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves

@@ -9,9 +9,9 @@ from naive_games import unfinished_positions
 from support import TEAM
 from user_files import load, write
 
-from plycourt_agents.player import Budget
 from plycourt_agents.search.scores import WIN
 from plycourt_agents.search.trace import trace_search
+from plycourt_client.player import Budget
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves, read_moves

@@ -7,11 +7,11 @@ import pytest
 from msgspec import structs
 from naive_games import unfinished_positions
 
-from plycourt_agents.player import Budget
 from plycourt_agents.search import bookkeeping
 from plycourt_agents.search.player import safe_deadline
 from plycourt_agents.search.scores import WIN
 from plycourt_agents.specs import load_player, parse_agent
+from plycourt_client.player import Budget
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves, read_moves
 

@@ -12,11 +12,11 @@ import random_evaluators
 from naive_games import unfinished_positions
 from numba import typeof
 
-from plycourt_agents.adapters.user_files import UserFile, import_file
 from plycourt_agents.native import CannotCompile, compile_function
 from plycourt_agents.native.objects import built_in_type
 from plycourt_agents.native.translation import library
 from plycourt_agents.native.translation.arguments import translate
+from plycourt_client.adapters.user_files import UserFile, import_file
 from plycourt_protocol.games import parse_game
 
 # numpy warns of the overflows and the divisions by zero that these tests are about.

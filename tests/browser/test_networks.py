@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 from proxies import free_port, nginx, proxy_to
 from serving import client, serving
 
-from plycourt_agents.client.connection import Refused, join
-from plycourt_agents.client.invitation import read_invitation
+from plycourt_agents.remote.connection import Refused, join
+from plycourt_agents.remote.invitation import read_invitation
 from plycourt_protocol.wire.messages.playing import Hello
 
 

@@ -19,9 +19,9 @@ from proxies import proxy_to
 from serving import serving
 from support import PLYCOURT
 
-from plycourt_agents.client.connection import Disconnected, Refused
-from plycourt_agents.client.invitation import read_invitation
-from plycourt_agents.client.rejoining import Line
+from plycourt_agents.remote.connection import Disconnected, Refused
+from plycourt_agents.remote.invitation import read_invitation
+from plycourt_agents.remote.rejoining import Line
 from plycourt_protocol.wire.messages.playing import Hello
 from plycourt_server.hosting.own_servers import own_token
 

@@ -18,9 +18,9 @@ from support import wait_until
 from plycourt.commands import connect, watch
 from plycourt.commands.connect import GuestFlags
 from plycourt.commands.joining_flags import JoiningFlags
-from plycourt_agents.client.connection import Disconnected, Refused, join
-from plycourt_agents.client.invitation import read_invitation
-from plycourt_agents.client.rejoining import Line
+from plycourt_agents.remote.connection import Disconnected, Refused, join
+from plycourt_agents.remote.invitation import read_invitation
+from plycourt_agents.remote.rejoining import Line
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.wire.messages.lobby import Challenge, Waiting
 from plycourt_protocol.wire.messages.playing import Hello, Resign
@@ -164,7 +164,7 @@ def test_a_proxys_close_frame_is_no_goodbye(server, code):
 
 
 def test_a_silent_connection_is_replaced(server, monkeypatch):
-    monkeypatch.setattr("plycourt_agents.client.connection.SILENT_SECONDS", 1.5)
+    monkeypatch.setattr("plycourt_agents.remote.connection.SILENT_SECONDS", 1.5)
     with proxy_to(server.url) as proxy:
 
         def mend(_):

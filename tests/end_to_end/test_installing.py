@@ -8,6 +8,7 @@ from support import ROOT
 PACKAGES = [
     "protocol/plycourt_protocol",
     "agents/plycourt_agents",
+    "agents/plycourt_client",
     "server/plycourt_server",
     "scripts/plycourt",
 ]

@@ -42,7 +42,7 @@ def test_a_class_runs_a_gauntlet_from_a_file_and_every_broken_entry_is_explained
     }
     said = {fault["agent"]: fault["output"] for game in run["games"] for fault in game["faults"]}
     assert said["=1+1"].endswith("ZeroDivisionError: division by zero (=1+1.py, line 2)\n")
-    assert "plycourt_agents" not in said["=1+1"]
+    assert "plycourt_client" not in said["=1+1"]
     assert "cannot play connect4" in said["a_b%\x1b[2J"]
 
 

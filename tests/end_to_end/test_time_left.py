@@ -5,7 +5,7 @@ import json
 import pytest
 from user_files import bot, write
 
-from plycourt_agents.player import Budget
+from plycourt_client.player import Budget
 from plycourt_protocol.wire.limits import Limits
 from plycourt_server.referee.account import Account
 

@@ -9,9 +9,9 @@ from user_files import bot, write, zipped
 from plycourt.workflows.entrants import EntryOptions, enter, enter_all
 from plycourt.workflows.league.setup import new_league
 from plycourt.workflows.tournament import configure
-from plycourt_agents.adapters.bot import read_launched
 from plycourt_agents.kinds import launched_spec
 from plycourt_agents.specs import parse_agent
+from plycourt_client.adapters.bot import read_launched
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.wire.limits import Limits

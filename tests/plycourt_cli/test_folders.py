@@ -7,7 +7,7 @@ from user_files import SUBMISSIONS, bot, write
 from plycourt.terminal import warn
 from plycourt.workflows.entrants import EntryOptions, enter, enter_all
 from plycourt.workflows.tournament import configure
-from plycourt_agents.adapters import agent_files
+from plycourt_client.adapters import agent_files
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.wire.limits import Limits

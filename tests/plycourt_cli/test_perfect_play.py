@@ -8,10 +8,10 @@ from brute_force import in_words, solve
 from msgspec import to_builtins
 
 from plycourt.workflows.play import set_up
-from plycourt_agents.client.launched import AgentClient
 from plycourt_agents.kinds import launched_spec
 from plycourt_agents.specs import load_player
-from plycourt_agents.terminal.dialogue import outlook
+from plycourt_agents.standalone.dialogue import outlook
+from plycourt_client.launched import AgentClient
 from plycourt_protocol.games import parse_game
 from plycourt_server.model.entrant import Fixture
 from plycourt_server.processes.commands import describe

@@ -11,8 +11,8 @@ import pytest
 from support import TEAM
 
 from plycourt.commands import standalone
-from plycourt_agents.player import Budget
 from plycourt_agents.specs import load_player, parse_agent
+from plycourt_client.player import Budget
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.notation import play_moves, read_moves

@@ -26,7 +26,7 @@ def choose_move(game, state, limits):
 """
 LISTS_WHAT_IT_SEES = """\
 import importlib.util, pathlib
-for package in ("plycourt", "plycourt_agents", "plycourt_server"):
+for package in ("plycourt", "plycourt_agents", "plycourt_client", "plycourt_server"):
     spec = importlib.util.find_spec(package)
     for folder in spec.submodule_search_locations if spec else ():
         for file in pathlib.Path(folder).rglob("*.*"):
@@ -172,7 +172,7 @@ def test_a_bot_sees_no_search_and_a_strategy_file_only_its_own(plycourt, kind):
     )
     agent = f"{kind}+mine.py,compiled=false" if kind else "mine.py"
     seen = plycourt("analyze", "--agent", agent, "--depth", 1, "--sandbox").stderr
-    assert "sees plycourt_agents client launched" in seen
+    assert "sees plycourt_client plycourt_client launched" in seen
     searches = [name for name, file in SEARCHES.items() if f"agents {file}\n" in seen]
     assert searches == ([kind] if kind else [])
     bytecode = ("alpha_beta_search", "minimax_a_b", "minimax", "prover")

@@ -10,7 +10,7 @@ import trio
 import trio.testing
 from rogue import frame, handshake
 
-from plycourt_agents.client.direct_socket import BINARY
+from plycourt_client.direct_socket import BINARY
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.wire.messages.playing import Error
 from plycourt_server.network.address import Address

@@ -4,8 +4,8 @@ from dataclasses import replace
 from math import inf
 from typing import NamedTuple
 
-from plycourt_agents.player import Budget
 from plycourt_agents.search.player import safe_deadline
+from plycourt_client.player import Budget
 
 # In fair shares of the clock. The last moves of a game are solved at once and need none, so the
 # earlier ones can average more than one.

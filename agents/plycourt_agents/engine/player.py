@@ -10,10 +10,10 @@ import numpy as np
 from plycourt_agents.engine.deepening import Searcher, deepen
 from plycourt_agents.engine.memory import NO_MOVE, Engine
 from plycourt_agents.engine.pace import managed, steady
-from plycourt_agents.player import Budget, Choice
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT
 from plycourt_agents.search.deepening import Answer
 from plycourt_agents.search.scores import plies_to_win_or_loss
+from plycourt_client.player import Budget, Choice
 from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import State
 from plycourt_protocol.games.notation import names_along

@@ -4,9 +4,6 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
-from plycourt_agents.adapters.parameters import NO_SETTINGS, Settings, affected_by
-from plycourt_agents.adapters.sources import parse
-from plycourt_agents.adapters.user_files import UserFile, describe_failure, import_file
 from plycourt_agents.evaluators import kalah, othello
 from plycourt_agents.evaluators.built_in import names_with
 from plycourt_agents.evaluators.connect_four import cells, threats, windows
@@ -16,6 +13,9 @@ from plycourt_agents.evaluators.tictactoe import lines
 from plycourt_agents.evaluators.user import Checked, Procedures, procedures_in
 from plycourt_agents.native import keep_variable
 from plycourt_agents.search.strategy import Evaluate, Strategy, for_the_mover
+from plycourt_client.adapters.parameters import NO_SETTINGS, Settings, affected_by
+from plycourt_client.adapters.sources import parse
+from plycourt_client.adapters.user_files import UserFile, describe_failure, import_file
 from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import Game
 

@@ -4,9 +4,9 @@ import ast
 import inspect
 from typing import Any
 
-from plycourt_agents.adapters.parameters import Settings, apply_settings, mentions
 from plycourt_agents.evaluators import external
 from plycourt_agents.search.strategy import Evaluate
+from plycourt_client.adapters.parameters import Settings, apply_settings, mentions
 from plycourt_protocol.common.errors import InputError
 
 LARGEST_WEIGHT = 10**6  # so that no sum of them overflows, or passes for a win

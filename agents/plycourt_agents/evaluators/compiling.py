@@ -12,9 +12,9 @@ from math import nan
 from typing import Any
 
 from plycourt_agents.evaluators.user import MOST_EXTRA_PLIES, Procedures
-from plycourt_agents.player import Budget, Choice
 from plycourt_agents.search.scores import STRONGEST_ESTIMATE
 from plycourt_agents.search.strategy import Estimate, IsDeep, ListMoves, Strategy
+from plycourt_client.player import Budget, Choice
 from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.wire.search_report import SearchReport
 

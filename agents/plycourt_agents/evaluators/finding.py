@@ -10,7 +10,7 @@ from inspect import getmembers_static, isclass, isroutine, signature, unwrap
 from types import CodeType
 from typing import Any, NamedTuple
 
-from plycourt_agents.adapters.strategy_names import resembles, role_of
+from plycourt_client.adapters.strategy_names import resembles, role_of
 from plycourt_protocol.common.errors import InputError
 
 PARAMETER_LISTS: dict[str, list[tuple[str, ...]]] = {

@@ -11,9 +11,9 @@ from plycourt_agents.evaluators.compiling import WithFallback, compilable_strate
 from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, check_size, wants_compiling
 from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
 from plycourt_agents.native.arrays import for_interpreter, zeros
-from plycourt_agents.player import Player
 from plycourt_agents.search.player import nodes_per_clock_reading
 from plycourt_agents.search.strategy import Estimate
+from plycourt_client.player import Player
 from plycourt_protocol.common.options import Option, true_or_false
 from plycourt_protocol.common.units import parse_size
 from plycourt_protocol.games.external.game import ExternalGame

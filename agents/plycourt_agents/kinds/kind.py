@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plycourt_agents.adapters.as_entered import own_place
 from plycourt_agents.native.arrays import LARGEST, SMALLEST
-from plycourt_agents.player import Player
+from plycourt_client.adapters.as_entered import own_place
+from plycourt_client.player import Player
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.options import Option, true_or_false
 from plycourt_protocol.common.units import format_size

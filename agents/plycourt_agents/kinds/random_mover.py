@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 
 from plycourt_agents.kinds.kind import Kind
-from plycourt_agents.player import Budget, Choice
+from plycourt_client.player import Budget, Choice
 from plycourt_protocol.games.interface import Game, State
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from plycourt_agents.kinds import engine, textbook
 from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, check_size
-from plycourt_agents.player import Player
 from plycourt_agents.solver.support import DEFAULT_TABLE, MOST_THREADS, check_game, check_table
+from plycourt_client.player import Player
 from plycourt_protocol.common.options import Option, read_options, true_or_false, whole_number
 from plycourt_protocol.common.units import parse_size
 from plycourt_protocol.games.interface import Game, fills_the_board

@@ -8,13 +8,13 @@ from plycourt_agents.evaluators import default_evaluator, load_strategy
 from plycourt_agents.evaluators.compiling import WithFallback, compilable_strategy
 from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, wants_compiling
 from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
-from plycourt_agents.player import Player
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.alternating import Alternating, for_alternating
 from plycourt_agents.search.bookkeeping import Search
 from plycourt_agents.search.player import TextbookPlayer, nodes_per_clock_reading
 from plycourt_agents.search.scores import INFINITY
 from plycourt_agents.search.strategy import Strategy
+from plycourt_client.player import Player
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.options import Option, one_of, whole_number
 from plycourt_protocol.games.connect_four import ConnectFour

@@ -6,10 +6,10 @@ from time import perf_counter
 
 from plycourt_agents.mcts.tree import DRAWN, LOST, ROOT, UNPROVEN, WON, Tree
 from plycourt_agents.native.words import WORD, mix
-from plycourt_agents.player import Budget, Choice
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, OutOfBudget
 from plycourt_agents.search.deepening import Proven
 from plycourt_agents.search.player import safe_deadline
+from plycourt_client.player import Budget, Choice
 from plycourt_protocol.games import USUAL_DEPTH, default_depth
 from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import State

@@ -18,7 +18,7 @@ from plycourt_agents.native import (  # noqa: F401 - they register
 )
 from plycourt_agents.native.calls import ArrayOf, BuiltIn, Parameter, Shared
 from plycourt_agents.native.copies import compilable, private_function
-from plycourt_agents.native.interface import BEFORE_COMPILING, CannotCompile
+from plycourt_agents.native.interface import CannotCompile
 from plycourt_agents.native.numba_internals import (
     global_compiler_lock,
     link_environments,
@@ -30,6 +30,7 @@ from plycourt_agents.native.objects import SharedType, array_type, built_in_type
 from plycourt_agents.native.paths import LONGEST_LINE
 from plycourt_agents.native.reach import fingerprint, plain_function
 from plycourt_agents.native.refusals import explain
+from plycourt_client.player import BEFORE_COMPILING
 from plycourt_protocol.games.interface import is_game
 
 _HERE = Path(__file__).parent

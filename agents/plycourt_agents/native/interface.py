@@ -9,9 +9,6 @@ STAND_INS: dict[Callable[..., Any], Any] = {}
 
 VARIABLES = "__plycourt_variables__"
 
-BEFORE_COMPILING: list[Callable[[], None]] = []
-"""Called when the cache lacks a function: compiling takes much time and memory."""
-
 
 class CannotCompile(Exception):
     """The message says why in one line, to follow "runs interpreted, because"."""

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Any
 
-from plycourt_agents.player import Budget, Choice
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, Search
 from plycourt_agents.search.deepening import Algorithm, Answer, search_within_limits, value_of_move
 from plycourt_agents.search.scores import INFINITY
+from plycourt_client.player import Budget, Choice
 from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.games.notation import names_along

@@ -7,7 +7,6 @@ from typing import Any
 
 from msgspec import structs
 
-from plycourt_agents.player import Budget, Choice, Player
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT
 from plycourt_agents.search.player import safe_deadline
 from plycourt_agents.search.scores import WIN
@@ -16,6 +15,7 @@ from plycourt_agents.solver.prover import Allowance
 from plycourt_agents.solver.scores import plies_to_end
 from plycourt_agents.solver.solver import Solver
 from plycourt_agents.solver.support import has_own_search
+from plycourt_client.player import Budget, Choice, Player
 from plycourt_protocol.games.interface import State
 from plycourt_protocol.wire.search_report import SearchReport
 

@@ -7,7 +7,7 @@ import sys
 import threading
 from queue import Empty, Queue
 
-from plycourt_agents.terminal.dialogue import say
+from plycourt_agents.standalone.dialogue import say
 
 LONGEST_LINE = 1000
 _STANDARD_INPUT = 0

@@ -3,8 +3,8 @@
 import sys
 from contextlib import suppress
 
-from plycourt_agents.client.connection import Channel
-from plycourt_agents.terminal.dialogue import COMMANDS, Dialogue, outlook, say
+from plycourt_agents.remote.connection import Channel
+from plycourt_agents.standalone.dialogue import COMMANDS, Dialogue, outlook, say
 from plycourt_agents.terminal.keyboard import Keyboard
 from plycourt_protocol.common.errors import InputError, ProtocolError
 from plycourt_protocol.common.text import printable

@@ -4,7 +4,7 @@ from contextlib import suppress
 from math import inf
 from time import monotonic
 
-from plycourt_agents.client.connection import Channel
+from plycourt_agents.remote.connection import Channel
 from plycourt_protocol.wire.codec import FromClient, FromReferee
 from plycourt_protocol.wire.messages.playing import Board, End, Ready, Start, Turn
 

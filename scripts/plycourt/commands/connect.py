@@ -16,8 +16,8 @@ from plycourt.terminal import say, tell, warn
 from plycourt.workflows.connect import Client, Visit
 from plycourt.workflows.games import as_offered, open_game
 from plycourt.workflows.local_agent import LocalAgent, check_agent
-from plycourt_agents.client.invitation import link_to
-from plycourt_agents.client.rejoining import Line
+from plycourt_agents.remote.invitation import link_to
+from plycourt_agents.remote.rejoining import Line
 from plycourt_agents.terminal.person import Person, Quit
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError

@@ -6,8 +6,8 @@ from pathlib import Path
 from cyclopts import Parameter
 
 from plycourt.terminal import warn
-from plycourt_agents.client.invitation import read_invitation
-from plycourt_agents.client.rejoining import Line
+from plycourt_agents.remote.invitation import read_invitation
+from plycourt_agents.remote.rejoining import Line
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.units import parse_duration
 from plycourt_protocol.wire.messages.playing import Hello

@@ -22,7 +22,7 @@ from plycourt.workflows.league import setup
 from plycourt.workflows.league.bots import enter_upload, export_bots
 from plycourt.workflows.league.roster import read_roster, write_links
 from plycourt.workflows.trust import safe_config
-from plycourt_agents.client.invitation import USUAL_PORT, link_to
+from plycourt_agents.remote.invitation import USUAL_PORT, link_to
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import counted, listed

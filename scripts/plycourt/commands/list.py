@@ -7,9 +7,9 @@ from rich.table import Table
 from rich.text import Text
 
 from plycourt.terminal import out
-from plycourt_agents.adapters.bot import BOT_OPTIONS
 from plycourt_agents.evaluators import EVALUATORS, default_evaluator
 from plycourt_agents.specs import KINDS, SHARED_OPTIONS
+from plycourt_client.adapters.bot import BOT_OPTIONS
 from plycourt_protocol.common.options import Option
 from plycourt_protocol.common.units import format_size, parse_size
 from plycourt_protocol.games import GAMES, parse_game

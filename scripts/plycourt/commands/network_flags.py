@@ -8,7 +8,7 @@ from pathlib import Path
 from cyclopts import Parameter
 
 from plycourt.terminal import say, warn
-from plycourt_agents.client.invitation import link_to
+from plycourt_agents.remote.invitation import link_to
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.wire.messages import TOKEN_VARIABLE

@@ -15,7 +15,7 @@ from plycourt.terminal import say
 from plycourt.workflows.conduct import alongside
 from plycourt.workflows.games import open_games
 from plycourt.workflows.serve import browse, open_house, serve
-from plycourt_agents.client.invitation import USUAL_PORT
+from plycourt_agents.remote.invitation import USUAL_PORT
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import counted

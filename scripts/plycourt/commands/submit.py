@@ -2,8 +2,8 @@ from pathlib import Path
 
 from plycourt.terminal import say
 from plycourt.workflows.league.bots import pack
-from plycourt_agents.client.connection import Connection, Disconnected, join
-from plycourt_agents.client.invitation import read_invitation
+from plycourt_agents.remote.connection import Connection, Disconnected, join
+from plycourt_agents.remote.invitation import read_invitation
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import printable
 from plycourt_protocol.wire.messages.league import CHUNK_BYTES, Checked, Chunk, Received, Submit

@@ -12,7 +12,7 @@ from rich.text import Text
 from plycourt.commands.joining_flags import USUAL_JOINING, JoiningFlags
 from plycourt.display import describe_progress, evidence_bar, leaders, progress_bar
 from plycourt.terminal import out
-from plycourt_agents.client.rejoining import Line
+from plycourt_agents.remote.rejoining import Line
 from plycourt_protocol.common.text import printable, shorten
 from plycourt_protocol.common.units import format_duration
 from plycourt_protocol.wire.messages.playing import Board, Hello

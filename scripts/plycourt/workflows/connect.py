@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Protocol
 
-from plycourt_agents.client.rejoining import Line
+from plycourt_agents.remote.rejoining import Line
 from plycourt_protocol.common.errors import InputError, PlycourtError
 from plycourt_protocol.common.text import printable
 from plycourt_protocol.wire.codec import FromReferee

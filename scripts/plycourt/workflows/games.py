@@ -7,8 +7,8 @@ from pathlib import Path
 
 from msgspec import structs
 
-from plycourt_agents.adapters.agent_files import is_storable
-from plycourt_agents.adapters.sources import read_source
+from plycourt_client.adapters.agent_files import is_storable
+from plycourt_client.adapters.sources import read_source
 from plycourt_protocol.common.errors import InputError, RulesError
 from plycourt_protocol.games import is_free_for, open_game_file, parse_game, source_of
 from plycourt_protocol.games.external.chance import refuse_chance

@@ -8,8 +8,8 @@ from msgspec import structs
 
 from plycourt.workflows.entrants import EntryOptions, enter_field_of_one
 from plycourt.workflows.submissions.field import open_field
-from plycourt_agents.client.rejoining import Line
 from plycourt_agents.kinds.kind import AgentSpec
+from plycourt_agents.remote.rejoining import Line
 from plycourt_agents.specs import REMOTE
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import GAMES, parse_game, source_of

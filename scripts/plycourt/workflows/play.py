@@ -8,7 +8,7 @@ from pathlib import Path
 from secrets import randbits
 
 from plycourt.workflows.entrants import NO_OPTIONS, EntryOptions, check_field, enter
-from plycourt_agents.client.connection import Channel, join
+from plycourt_agents.remote.connection import Channel, join
 from plycourt_agents.terminal.person import Person
 from plycourt_agents.terminal.shared_keyboard import BothSeats
 from plycourt_protocol.common.errors import InputError

@@ -14,14 +14,11 @@ def _agents(*names: str) -> tuple[str, ...]:
     return tuple(f"plycourt_agents.{name}" for name in names)
 
 
-CLIENT = (
-    "plycourt_protocol",
-    *_agents("__main__", "start", "adapters", "bridge", "client", "player", "native.interface"),
-)
+CLIENT = ("plycourt_protocol", "plycourt_client")
 """The rules, and the code that plays a bot or a program."""
 
 STRATEGY_SUPPORT = (
-    *_agents("evaluators", "native", "kinds.kind"),
+    *_agents("__main__", "evaluators", "native", "kinds.kind"),
     *_agents("search.alternating", "search.bookkeeping", "search.deepening", "search.player"),
     *_agents("search.procedures", "search.scores", "search.strategy"),
 )
@@ -41,18 +38,19 @@ def command_of(entrant: Entrant) -> tuple[str, ...]:
     if isinstance(entrant.agent, Program):
         return entrant.agent.command
     # Without -P, a user's random.py in the working folder would replace the standard one.
-    return PYTHON, "-P", "-m", "plycourt_agents", describe(entrant)
+    package = "plycourt_agents" if isinstance(entrant.agent, BuiltIn) else "plycourt_client"
+    return PYTHON, "-P", "-m", package, describe(entrant)
 
 
 def bridge_of(entrant: Entrant) -> tuple[str, ...]:
     """What goes before the command of a program that speaks no websocket. It is not metered."""
     if isinstance(entrant.agent, Program) and entrant.is_bridged:
-        return PYTHON, "-P", "-m", "plycourt_agents.bridge", entrant.agent.protocol
+        return PYTHON, "-P", "-m", "plycourt_client.bridge", entrant.agent.protocol
     return ()
 
 
 def describe(entrant: Entrant) -> str:
-    """A built-in agent or a Python bot, in the JSON that `python -m plycourt_agents` takes."""
+    """A built-in agent or a Python bot, in the JSON that its command takes."""
     agent = entrant.agent
     assert isinstance(agent, BuiltIn | PythonBot)
     description = {

@@ -1,6 +1,6 @@
 import pytest
 
-from plycourt_agents.terminal.dialogue import Dialogue, outlook
+from plycourt_agents.standalone.dialogue import Dialogue, outlook
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import X
 from plycourt_protocol.games.notation import read_moves

@@ -8,7 +8,7 @@ from made_up_runs import make_run
 from serving import serving
 from support import wait_until
 
-from plycourt_agents.client.connection import join
+from plycourt_agents.remote.connection import join
 from plycourt_protocol.wire.messages.lobby import Accept
 from plycourt_protocol.wire.messages.playing import Hello
 from plycourt_server.store.files import read_results

@@ -21,16 +21,16 @@ from plycourt.workflows.check.playing import (
 from plycourt.workflows.check.suite import Case
 from plycourt.workflows.entrants import EntryOptions, enter_fields
 from plycourt.workflows.submissions.field import Field, Submission, open_field
-from plycourt_agents.adapters.interfaces import (
+from plycourt_agents.kinds.kind import AgentSpec
+from plycourt_agents.specs import BOT, REMOTE, load_player, parse_agent
+from plycourt_client.adapters.interfaces import (
     QUEUE_GAME,
     home_game,
     interface_of,
     is_evaluator,
     steers_the_search,
 )
-from plycourt_agents.adapters.user_files import explain_failure
-from plycourt_agents.kinds.kind import AgentSpec
-from plycourt_agents.specs import BOT, REMOTE, load_player, parse_agent
+from plycourt_client.adapters.user_files import explain_failure
 from plycourt_protocol.common.errors import InputError, PlycourtError
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.interface import Game

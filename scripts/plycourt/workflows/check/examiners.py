@@ -12,7 +12,7 @@ from plycourt.workflows.check.findings import Finding
 from plycourt.workflows.entrants import enter
 from plycourt.workflows.probe import PATIENCE_SECONDS, probe
 from plycourt_agents.kinds.kind import AgentSpec
-from plycourt_agents.player import Budget, NotAMove, Player
+from plycourt_client.player import Budget, NotAMove, Player
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import move_named, names_along
 from plycourt_protocol.wire.limits import Limits

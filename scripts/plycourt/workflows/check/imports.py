@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from plycourt.workflows.check.findings import Finding
-from plycourt_agents.adapters.sources import imported_paths, parse_text, source_text
+from plycourt_client.adapters.sources import imported_paths, parse_text, source_text
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.processes import versions
 from plycourt_server.processes.commands import modules_for

@@ -8,7 +8,7 @@ from plycourt.workflows.check.examiners import Examiner
 from plycourt.workflows.check.findings import Finding, forfeit
 from plycourt.workflows.check.positions import Trap, traps
 from plycourt.workflows.check.suite import Case
-from plycourt_agents.adapters.kaggle import NOT_AN_INT, RETURNED_NONE
+from plycourt_client.adapters.kaggle import NOT_AN_INT, RETURNED_NONE
 from plycourt_protocol.common.units import format_duration, format_size
 from plycourt_protocol.games.drawing import text_of
 from plycourt_protocol.games.interface import Game

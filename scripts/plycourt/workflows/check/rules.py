@@ -8,9 +8,9 @@ from time import monotonic
 
 from plycourt.workflows.check.findings import Finding
 from plycourt.workflows.games import load_game_file
-from plycourt_agents.adapters.interfaces import interface_of
-from plycourt_agents.adapters.sources import definitions, parse
 from plycourt_agents.evaluators import default_evaluator, evaluators_of
+from plycourt_client.adapters.interfaces import interface_of
+from plycourt_client.adapters.sources import definitions, parse
 from plycourt_protocol.common.errors import InputError, RulesError
 from plycourt_protocol.common.text import counted
 from plycourt_protocol.games.external.chance import refuse_chance

@@ -6,9 +6,9 @@ from typing import Literal, cast
 
 from plycourt.workflows.entrants.naming import storable, tidy
 from plycourt.workflows.submissions.field import Submission
-from plycourt_agents.adapters.agent_files import is_storable
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.specs import BOT, REMOTE
+from plycourt_client.adapters.agent_files import is_storable
 from plycourt_protocol.common.errors import InputError
 from plycourt_server.model.entrant import (
     Agent,

@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from plycourt_agents.adapters.agent_files import files_under, within_bounds
+from plycourt_client.adapters.agent_files import files_under, within_bounds
 from plycourt_protocol.common.errors import InputError
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.processes import versions

@@ -16,8 +16,8 @@ from plycourt.workflows.export import make_folder
 from plycourt.workflows.submissions.archives import Allowance
 from plycourt.workflows.submissions.field import Field, Submission
 from plycourt.workflows.submissions.unpacking import WRAPPINGS, gather, require_python
-from plycourt_agents.adapters.agent_files import files_of, files_under
 from plycourt_agents.specs import parse_submission
+from plycourt_client.adapters.agent_files import files_of, files_under
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.units import format_size
 from plycourt_protocol.games import parse_game

@@ -10,8 +10,8 @@ from plycourt.workflows.entrants import Notify
 from plycourt.workflows.entrants.capturing import capture_entrant, capture_files
 from plycourt.workflows.resume.newcomers import changes_to, is_same_submission, same_main_file
 from plycourt.workflows.submissions.field import open_field
-from plycourt_agents.adapters.agent_files import files_of
 from plycourt_agents.specs import parse_agent, parse_submission
+from plycourt_client.adapters.agent_files import files_of
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game

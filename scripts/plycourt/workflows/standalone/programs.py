@@ -15,9 +15,9 @@ from plycourt.workflows.study.design import Settings
 from plycourt.workflows.study.team import PRUNING, RUSSELL_NORVIG, Evaluator, read_evaluator
 from plycourt_agents.evaluators import default_evaluator
 from plycourt_agents.search.algorithms import ALGORITHMS
-from plycourt_agents.terminal.dialogue import print_in_utf8
-from plycourt_agents.terminal.experiment import run_experiment
-from plycourt_agents.terminal.offline import play_against_computer
+from plycourt_agents.standalone.dialogue import print_in_utf8
+from plycourt_agents.standalone.experiment import run_experiment
+from plycourt_agents.standalone.offline import play_against_computer
 from plycourt_protocol import __version__
 from plycourt_protocol.common.options import read_options, split_options
 from plycourt_protocol.common.text import listed, printable

@@ -11,14 +11,14 @@ from plycourt.workflows.standalone.reach import Section
 from plycourt.workflows.standalone.sources import attributes_in
 from plycourt.workflows.standalone.trial import require_usable_functions
 from plycourt.workflows.study.team import Evaluator, read_evaluator
-from plycourt_agents.adapters.sources import imported_modules
 from plycourt_agents.evaluators import EVALUATORS
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.bookkeeping import Search
 from plycourt_agents.search.strategy import for_the_mover
 from plycourt_agents.specs import parse_agent
-from plycourt_agents.terminal.experiment import Contestant, RandomOpponent
-from plycourt_agents.terminal.team_files import team_strategy
+from plycourt_agents.standalone.experiment import Contestant, RandomOpponent
+from plycourt_agents.standalone.team_files import team_strategy
+from plycourt_client.adapters.sources import imported_modules
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import printable
 from plycourt_protocol.common.units import format_size

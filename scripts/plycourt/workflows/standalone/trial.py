@@ -8,9 +8,9 @@ from pathlib import Path
 
 from plycourt.workflows.probe import probe
 from plycourt.workflows.study.team import Evaluator
-from plycourt_agents.adapters.user_files import UserFile, import_file
 from plycourt_agents.evaluators.finding import find_functions
 from plycourt_agents.kinds.kind import AgentSpec
+from plycourt_client.adapters.user_files import UserFile, import_file
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.interface import Game
 from plycourt_server.referee.background import BackgroundReferee

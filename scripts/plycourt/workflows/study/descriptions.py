@@ -6,10 +6,10 @@ import re
 
 from plycourt.workflows.study.measurements import Study
 from plycourt.workflows.study.team import PRUNING, Evaluator
-from plycourt_agents.adapters.strategy_names import role_of
 from plycourt_agents.evaluators import evaluators_of
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.procedures import deep_enough, move_gen, static
+from plycourt_client.adapters.strategy_names import role_of
 from plycourt_protocol.common.options import split_options
 from plycourt_protocol.common.text import listed, shorten
 from plycourt_protocol.games import GAMES

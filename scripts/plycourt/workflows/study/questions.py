@@ -10,11 +10,11 @@ from dataclasses import replace
 from time import monotonic
 
 from plycourt.workflows.check.evaluators import check_both_sides
-from plycourt_agents.adapters.strategy_names import OPTIONAL_ROLES
 from plycourt_agents.evaluators import load_strategy
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.kinds.textbook import load_interpreted
 from plycourt_agents.search.deepening import search_to_depth
+from plycourt_client.adapters.strategy_names import OPTIONAL_ROLES
 from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.games.notation import state_after
 

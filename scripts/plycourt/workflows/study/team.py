@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plycourt.workflows.entrants import NO_OPTIONS, EntryOptions, enter
-from plycourt_agents.adapters.sources import source_text
 from plycourt_agents.evaluators import default_evaluator, evaluators_of
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.specs import parse_agent
+from plycourt_client.adapters.sources import source_text
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.options import split_options
 from plycourt_protocol.games import default_depth

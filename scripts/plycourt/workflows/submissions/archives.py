@@ -14,7 +14,7 @@ from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from plycourt.workflows.submissions.head_count import refuse_a_crowded_archive
-from plycourt_agents.adapters.agent_files import (
+from plycourt_client.adapters.agent_files import (
     ENVIRONMENT_MARKS,
     MOST_BYTES,
     MOST_FILES,

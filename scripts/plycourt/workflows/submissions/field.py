@@ -16,12 +16,12 @@ from plycourt.workflows.submissions.folders import entry_name, find_entries
 from plycourt.workflows.submissions.head_count import refuse_a_crowded_folder
 from plycourt.workflows.submissions.platforms import METADATA, HandIn, find_hand_ins
 from plycourt.workflows.submissions.unpacking import gather, needs_unpacking, require_python
-from plycourt_agents.adapters.agent_files import contents
-from plycourt_agents.adapters.interfaces import interface_of
-from plycourt_agents.adapters.sources import parse
-from plycourt_agents.adapters.submissions import holds_a_bot, is_python, python_files
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.specs import collection_in, parse_agent, parse_submission
+from plycourt_client.adapters.agent_files import contents
+from plycourt_client.adapters.interfaces import interface_of
+from plycourt_client.adapters.sources import parse
+from plycourt_client.adapters.submissions import holds_a_bot, is_python, python_files
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.options import split_options
 from plycourt_protocol.common.text import listed, printable

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plycourt.workflows.submissions.unpacking import WRAPPINGS, needs_unpacking
-from plycourt_agents.adapters.agent_files import contents, is_storable
-from plycourt_agents.adapters.interfaces import interface_of
-from plycourt_agents.adapters.submissions import (
+from plycourt_client.adapters.agent_files import contents, is_storable
+from plycourt_client.adapters.interfaces import interface_of
+from plycourt_client.adapters.submissions import (
     MAIN_FILES,
     holds_a_bot,
     is_python,

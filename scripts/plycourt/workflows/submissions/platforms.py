@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from plycourt_agents.adapters.agent_files import LARGEST_SCRIPT, contents
-from plycourt_agents.adapters.sources import read_source
-from plycourt_agents.adapters.submissions import holds_a_bot
+from plycourt_client.adapters.agent_files import LARGEST_SCRIPT, contents
+from plycourt_client.adapters.sources import read_source
+from plycourt_client.adapters.submissions import holds_a_bot
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import decode_text
 from plycourt_server.model.entrant import Student

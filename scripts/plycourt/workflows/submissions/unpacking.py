@@ -7,9 +7,9 @@ from pathlib import Path
 
 from plycourt.workflows.submissions.archives import Allowance, unpack
 from plycourt.workflows.submissions.notebooks import read_notebook
-from plycourt_agents.adapters.agent_files import files_under
-from plycourt_agents.adapters.interfaces import interface_of, is_starter_code
-from plycourt_agents.adapters.submissions import holds_a_bot, python_files
+from plycourt_client.adapters.agent_files import files_under
+from plycourt_client.adapters.interfaces import interface_of, is_starter_code
+from plycourt_client.adapters.submissions import holds_a_bot, python_files
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import listed
 

@@ -24,7 +24,13 @@ SYSTEM = (
 )
 LIBRARY_FOLDERS = {"lib", "lib32", "lib64"}
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin", "/usr/games")
-OUR_PACKAGES = ("plycourt", "plycourt_agents", "plycourt_protocol", "plycourt_server")
+OUR_PACKAGES = (
+    "plycourt",
+    "plycourt_agents",
+    "plycourt_client",
+    "plycourt_protocol",
+    "plycourt_server",
+)
 MOST_LINKS = 40
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 from numbers import Integral, Real
 from typing import Any
 
-from plycourt_agents.player import NotAMove
+from plycourt_client.player import NotAMove
 from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import Game, State
 

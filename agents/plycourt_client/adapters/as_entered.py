@@ -15,8 +15,8 @@ from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import CodeType
 
-from plycourt_agents.adapters.parameters import NO_SETTINGS, Settings, apply_settings
-from plycourt_agents.adapters.sources import read_source
+from plycourt_client.adapters.parameters import NO_SETTINGS, Settings, apply_settings
+from plycourt_client.adapters.sources import read_source
 from plycourt_protocol.wire.messages import COPY_VARIABLE, HOME_VARIABLE
 
 _COPY, _HOME = os.environ.get(COPY_VARIABLE), os.environ.get(HOME_VARIABLE)

@@ -4,8 +4,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from plycourt_agents.adapters.agent_files import MOST_FILES, files_of, files_under
-from plycourt_agents.adapters.interfaces import interface_of, is_starter_code
+from plycourt_client.adapters.agent_files import MOST_FILES, files_of, files_under
+from plycourt_client.adapters.interfaces import interface_of, is_starter_code
 from plycourt_protocol.common.errors import InputError
 
 MAIN_FILES = (

@@ -1,7 +1,7 @@
 """What every kind of agent is to the client that plays it: something that chooses a move."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -22,6 +22,9 @@ NO_LIMITS = {
     "watchdog": None,
 }
 """What a turn's limits leave out, for a client that reads them as a plain dict."""
+
+BEFORE_COMPILING: list[Callable[[], None]] = []
+"""Called when a player is about to compile, so that the referee can be told: it takes long."""
 
 
 @dataclass(frozen=True)

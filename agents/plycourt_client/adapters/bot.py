@@ -12,9 +12,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol
 
-from plycourt_agents.adapters.agent_files import files_of, hidden_neighbours
-from plycourt_agents.adapters.choose_move import ChooseMove
-from plycourt_agents.adapters.interfaces import (
+from plycourt_client.adapters.agent_files import files_of, hidden_neighbours
+from plycourt_client.adapters.choose_move import ChooseMove
+from plycourt_client.adapters.interfaces import (
     INTERFACES,
     KAGGLE,
     PLYCOURT,
@@ -23,9 +23,9 @@ from plycourt_agents.adapters.interfaces import (
     interface_of,
     uses_the_queue,
 )
-from plycourt_agents.adapters.sources import imported_modules, parse
-from plycourt_agents.adapters.user_files import UserFile
-from plycourt_agents.player import Budget, Choice
+from plycourt_client.adapters.sources import imported_modules, parse
+from plycourt_client.adapters.user_files import UserFile
+from plycourt_client.player import Budget, Choice
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.options import Option, one_of, read_options
 from plycourt_protocol.games.interface import Game, State
@@ -111,12 +111,12 @@ class Adapter(Protocol):
 def _adapter_for(interface: str, main: UserFile, game: Game, player: str | None) -> Adapter:
     """Each is imported only by the bots that need it."""
     if interface == KAGGLE:
-        from plycourt_agents.adapters.kaggle import Kaggle
+        from plycourt_client.adapters.kaggle import Kaggle
 
         return Kaggle(main, game)
     if interface == UDACITY:
-        from plycourt_agents.adapters.udacity import Udacity
-        from plycourt_agents.adapters.udacity_queue import UdacityQueue
+        from plycourt_client.adapters.udacity import Udacity
+        from plycourt_client.adapters.udacity_queue import UdacityQueue
 
         return (UdacityQueue if uses_the_queue(main.path) else Udacity)(main, game, player)
     return ChooseMove(main, game)

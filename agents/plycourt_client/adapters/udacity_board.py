@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from time import perf_counter
 from typing import Any, TypeAlias
 
-from plycourt_agents.adapters.answers import index_within
+from plycourt_client.adapters.answers import index_within
 from plycourt_protocol.games import isolation as rules
 from plycourt_protocol.games.interface import EMPTY, O, X
 

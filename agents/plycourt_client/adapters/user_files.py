@@ -14,9 +14,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from plycourt_agents.adapters.advice import advice_on, advice_on_loading, watching_for_windows
-from plycourt_agents.adapters.as_entered import compile_file, own_place, with_copies
-from plycourt_agents.adapters.parameters import NO_SETTINGS, Settings
+from plycourt_client.adapters.advice import advice_on, advice_on_loading, watching_for_windows
+from plycourt_client.adapters.as_entered import compile_file, own_place, with_copies
+from plycourt_client.adapters.parameters import NO_SETTINGS, Settings
 from plycourt_protocol.common.errors import InputError, PlycourtError
 
 _OUR_FOLDER = Path(__file__).parent.parent

@@ -21,9 +21,9 @@ class Lender:
 
 
 def play(description: str) -> None:
-    from plycourt_agents.adapters.bot import read_launched
-    from plycourt_agents.client.direct_socket import TEXT
-    from plycourt_agents.client.launched import Encoding, play_bot
+    from plycourt_client.adapters.bot import read_launched
+    from plycourt_client.direct_socket import TEXT
+    from plycourt_client.launched import Encoding, play_bot
 
     encoding = Encoding(TEXT, lambda sent: json.dumps(sent).encode(), json.loads)
     play_bot(*read_launched(json.loads(description)), encoding)
@@ -34,6 +34,6 @@ if __name__ == "__main__":
     play(sys.argv.pop())
 elif __name__ == "__mp_main__":
     sys.meta_path.insert(0, Lender())
-    from plycourt_agents.adapters.user_files import import_parents_file
+    from plycourt_client.adapters.user_files import import_parents_file
 
     __getattr__ = import_parents_file().__getattribute__

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from plycourt_agents.adapters.sources import Function, definitions, parameters, parse
-from plycourt_agents.adapters.strategy_names import OPTIONAL_ROLES, resembles, role_of
+from plycourt_client.adapters.sources import Function, definitions, parameters, parse
+from plycourt_client.adapters.strategy_names import OPTIONAL_ROLES, resembles, role_of
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.interface import Game
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from plycourt_agents.adapters import kaggle_helpers
-from plycourt_agents.adapters.answers import index_within, no_move
-from plycourt_agents.adapters.interfaces import is_observation
-from plycourt_agents.adapters.kaggle_helpers import Struct
-from plycourt_agents.adapters.user_files import UserFile, import_file
-from plycourt_agents.player import Budget, Choice
+from plycourt_client.adapters import kaggle_helpers
+from plycourt_client.adapters.answers import index_within, no_move
+from plycourt_client.adapters.interfaces import is_observation
+from plycourt_client.adapters.kaggle_helpers import Struct
+from plycourt_client.adapters.user_files import UserFile, import_file
+from plycourt_client.player import Budget, Choice
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.connect_four import ConnectFour
 from plycourt_protocol.games.interface import MARKS, Game, State

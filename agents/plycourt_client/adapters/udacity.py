@@ -6,11 +6,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from plycourt_agents.adapters import udacity_board
-from plycourt_agents.adapters.answers import no_move
-from plycourt_agents.adapters.udacity_board import Board, square_at, takes_moves
-from plycourt_agents.adapters.user_files import UserFile, import_file
-from plycourt_agents.player import Budget, Choice
+from plycourt_client.adapters import udacity_board
+from plycourt_client.adapters.answers import no_move
+from plycourt_client.adapters.udacity_board import Board, square_at, takes_moves
+from plycourt_client.adapters.user_files import UserFile, import_file
+from plycourt_client.player import Budget, Choice
 from plycourt_protocol.common.errors import InputError, unknown
 from plycourt_protocol.games.interface import Game, State, X
 from plycourt_protocol.games.isolation import Isolation

@@ -12,7 +12,7 @@ from importlib.machinery import PathFinder
 from itertools import chain
 from pathlib import Path
 
-from plycourt_agents.adapters.sources import imported_modules, imported_neighbours, parse
+from plycourt_client.adapters.sources import imported_modules, imported_neighbours, parse
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.units import format_size
 

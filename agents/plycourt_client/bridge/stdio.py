@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from plycourt_agents.bridge.program import Program
+from plycourt_client.bridge.program import Program
 from plycourt_protocol.common.text import printable, shorten
 
 _SEPARATORS = re.compile(r"[\s,]+")

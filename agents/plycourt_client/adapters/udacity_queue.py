@@ -12,12 +12,12 @@ from dataclasses import replace
 from types import FrameType
 from typing import Any
 
-from plycourt_agents.adapters import udacity_state
-from plycourt_agents.adapters.answers import no_move
-from plycourt_agents.adapters.udacity import COURSE_SECONDS, player_class
-from plycourt_agents.adapters.udacity_state import from_rows, move_for
-from plycourt_agents.adapters.user_files import UserFile, import_file
-from plycourt_agents.player import Budget, Choice, NotAMove
+from plycourt_client.adapters import udacity_state
+from plycourt_client.adapters.answers import no_move
+from plycourt_client.adapters.udacity import COURSE_SECONDS, player_class
+from plycourt_client.adapters.udacity_state import from_rows, move_for
+from plycourt_client.adapters.user_files import UserFile, import_file
+from plycourt_client.player import Budget, Choice, NotAMove
 from plycourt_protocol.games.interface import Game, State
 
 STAND_INS = dict.fromkeys(("isolation", "isolation.isolation", "sample_players"), udacity_state)

@@ -4,7 +4,7 @@ import math
 import sys
 from typing import Any
 
-from plycourt_agents.bridge.program import Program
+from plycourt_client.bridge.program import Program
 from plycourt_protocol.common.errors import PlycourtError
 from plycourt_protocol.common.text import printable, shorten
 

@@ -12,12 +12,11 @@ from threading import Lock
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
-from plycourt_agents.adapters.as_entered import own_place
-from plycourt_agents.adapters.bot import BotPlayer
-from plycourt_agents.adapters.user_files import UserFile, explain_failure
-from plycourt_agents.client.direct_socket import DirectSocket
-from plycourt_agents.native.interface import BEFORE_COMPILING
-from plycourt_agents.player import NO_LIMITS, Budget, Choice, NotAMove, Player
+from plycourt_client.adapters.as_entered import own_place
+from plycourt_client.adapters.bot import BotPlayer
+from plycourt_client.adapters.user_files import UserFile, explain_failure
+from plycourt_client.direct_socket import DirectSocket
+from plycourt_client.player import BEFORE_COMPILING, NO_LIMITS, Budget, Choice, NotAMove, Player
 from plycourt_protocol.common.errors import RulesError
 from plycourt_protocol.common.text import printable, shorten
 from plycourt_protocol.games import parse_game
@@ -26,7 +25,7 @@ from plycourt_protocol.games.notation import move_named, names_along
 from plycourt_protocol.wire.messages import LONGEST_NOTE, MOST_NOTES, TOKEN_VARIABLE
 
 if TYPE_CHECKING:
-    from plycourt_agents.client.rules_watch import RulesWatch
+    from plycourt_client.rules_watch import RulesWatch
 
 LONGEST_REPORT = 4096  # characters of a traceback's end, which is all that the referee keeps
 
@@ -155,7 +154,7 @@ class _Session:
     def _open_game(self, spec: str, source: str | None) -> Game:
         if source is None:
             return parse_game(spec)
-        from plycourt_agents.client.rules_watch import RulesWatch
+        from plycourt_client.rules_watch import RulesWatch
 
         self._watch = self._watch or RulesWatch(self._send, self._fail)
         game = self._watch.game = parse_game(spec, source, watched=False)

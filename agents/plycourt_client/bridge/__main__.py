@@ -1,4 +1,4 @@
-"""`python -m plycourt_agents.bridge stdio|gtp COMMAND...`, which a referee starts."""
+"""`python -m plycourt_client.bridge stdio|gtp COMMAND...`, which a referee starts."""
 
 import json
 import os
@@ -6,11 +6,11 @@ import sys
 from types import SimpleNamespace
 from typing import Any
 
-from plycourt_agents.bridge.gtp import Gtp
-from plycourt_agents.bridge.program import Program
-from plycourt_agents.bridge.stdio import Stdio
-from plycourt_agents.client.direct_socket import TEXT, DirectSocket
-from plycourt_agents.player import NO_LIMITS, Budget
+from plycourt_client.bridge.gtp import Gtp
+from plycourt_client.bridge.program import Program
+from plycourt_client.bridge.stdio import Stdio
+from plycourt_client.direct_socket import TEXT, DirectSocket
+from plycourt_client.player import NO_LIMITS, Budget
 from plycourt_protocol.common.errors import PlycourtError
 from plycourt_protocol.wire.messages import TOKEN_VARIABLE
 

@@ -9,14 +9,14 @@ from typing import Self
 
 from msgspec import structs
 
-from plycourt_agents.client.connection import (
+from plycourt_agents.remote.connection import (
     CONNECT_SECONDS,
     Connection,
     Crowded,
     Disconnected,
     open_websocket,
 )
-from plycourt_agents.client.invitation import Invitation
+from plycourt_agents.remote.invitation import Invitation
 from plycourt_protocol.common.units import format_duration
 from plycourt_protocol.wire.codec import FromClient, FromReferee
 from plycourt_protocol.wire.messages.playing import Hello, Move, Turn, Welcome

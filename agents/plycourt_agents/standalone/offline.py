@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from plycourt_agents.search.bookkeeping import Search
 from plycourt_agents.search.deepening import Algorithm, Answer, search_to_depth
-from plycourt_agents.terminal.dialogue import Dialogue, outlook, say
+from plycourt_agents.standalone.dialogue import Dialogue, outlook, say
 from plycourt_protocol.games.interface import NOBODY, O, X
 
 

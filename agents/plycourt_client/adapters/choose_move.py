@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from plycourt_agents.adapters.answers import index_within, no_move, plain_report
-from plycourt_agents.adapters.interfaces import is_evaluator
-from plycourt_agents.adapters.user_files import UserFile, import_file, required_function
-from plycourt_agents.player import Budget, Choice
+from plycourt_client.adapters.answers import index_within, no_move, plain_report
+from plycourt_client.adapters.interfaces import is_evaluator
+from plycourt_client.adapters.user_files import UserFile, import_file, required_function
+from plycourt_client.player import Budget, Choice
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import Game, State

@@ -1,0 +1,1 @@
+"""The connection of a player or a spectator who joins a referee by its link."""
