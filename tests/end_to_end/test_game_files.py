@@ -14,7 +14,7 @@ from websockets.sync.server import serve
 
 import plycourt as api
 from plycourt.commands import check, new
-from plycourt.workflows.serve import open_house
+from plycourt.workflows.play.serve import open_house
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.wire.limits import Limits

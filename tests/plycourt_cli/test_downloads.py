@@ -10,7 +10,7 @@ from user_files import bot, write, zipped
 
 from plycourt.terminal import warn
 from plycourt.workflows.entrants import EntryOptions, enter_all
-from plycourt.workflows.submissions import archives
+from plycourt.workflows.entrants.submissions import archives
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.wire.limits import Limits

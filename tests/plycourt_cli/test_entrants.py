@@ -8,7 +8,7 @@ from user_files import bot, write, zipped
 
 from plycourt.workflows.entrants import EntryOptions, enter, enter_all
 from plycourt.workflows.league.setup import new_league
-from plycourt.workflows.tournament import configure
+from plycourt.workflows.runs.tournament import configure
 from plycourt_agents.kinds import launched_spec
 from plycourt_agents.specs import parse_agent
 from plycourt_client.adapters.bot import read_launched
@@ -149,8 +149,8 @@ def test_a_wrong_share_is_explained(agents, share, message):
 def test_a_download_of_too_many_is_refused_by_its_names_alone(name, monkeypatch):
     files = {name.format(number): "" for number in range(1, 1002)}
     write({"all.zip": zipped(files), **{f"all/{path}": "" for path in files}})
-    monkeypatch.setattr("plycourt.workflows.submissions.field.find_hand_ins", None)
-    monkeypatch.setattr("plycourt.workflows.submissions.archives._members", None)
+    monkeypatch.setattr("plycourt.workflows.entrants.submissions.field.find_hand_ins", None)
+    monkeypatch.setattr("plycourt.workflows.entrants.submissions.archives._members", None)
     for text in ("all.zip", "all"):
         with pytest.raises(InputError, match="1,001 hand-ins, more than the limit of 1,000"):
             enter_all([text], GAME, Limits())

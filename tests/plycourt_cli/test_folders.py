@@ -6,7 +6,7 @@ from user_files import SUBMISSIONS, bot, write
 
 from plycourt.terminal import warn
 from plycourt.workflows.entrants import EntryOptions, enter, enter_all
-from plycourt.workflows.tournament import configure
+from plycourt.workflows.runs.tournament import configure
 from plycourt_client.adapters import agent_files
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game

@@ -1,6 +1,6 @@
 import pytest
 
-from plycourt.workflows.local_agent import turn_limits
+from plycourt.workflows.play.local_agent import turn_limits
 from plycourt_protocol.wire.limits import Limits, TurnLimits
 
 

@@ -7,7 +7,7 @@ import pytest
 from brute_force import in_words, solve
 from msgspec import to_builtins
 
-from plycourt.workflows.play import set_up
+from plycourt.workflows.play.local import set_up
 from plycourt_agents.kinds import launched_spec
 from plycourt_agents.specs import load_player
 from plycourt_agents.standalone.dialogue import outlook

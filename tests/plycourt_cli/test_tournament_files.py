@@ -4,7 +4,7 @@ import pytest
 from user_files import bot, write
 
 from plycourt.cli import build_app
-from plycourt.workflows.tournament import configure, find_openings
+from plycourt.workflows.runs.tournament import configure, find_openings
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 

@@ -6,8 +6,8 @@ from rich.table import Table
 from rich.text import Text
 
 from plycourt.terminal import out
-from plycourt.workflows.analyze import Analysis
-from plycourt.workflows.traces import VALUES_ARE_FOR, Step, trace_lines
+from plycourt.workflows.analyze.analyst import Analysis
+from plycourt.workflows.analyze.traces import VALUES_ARE_FOR, Step, trace_lines
 from plycourt_agents.search.scores import score_in_words
 from plycourt_protocol.common.text import printable
 from plycourt_protocol.common.units import format_duration

@@ -14,11 +14,11 @@ from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags, read_duration
 from plycourt.files import read_text, write_new
 from plycourt.terminal import out, say, tell
-from plycourt.workflows.analyze import Analyst, Question, require_traceable
+from plycourt.workflows.analyze.analyst import Analyst, Question, require_traceable
+from plycourt.workflows.analyze.traces import Step, narrate
 from plycourt.workflows.entrants import enter_field_of_one
+from plycourt.workflows.entrants.submissions.field import open_field
 from plycourt.workflows.games import open_game
-from plycourt.workflows.submissions.field import open_field
-from plycourt.workflows.traces import Step, narrate
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.exercise import search_exercise
@@ -189,7 +189,7 @@ def _print_json(found: dict[str, Any], trace: Step | None) -> None:
 
 def _save_picture(trace: Step, title: str, output: OutputFlags) -> None:
     if output.picture:
-        from plycourt.workflows.trace_picture import draw_trace
+        from plycourt.workflows.analyze.trace_picture import draw_trace
 
         title += "" if trace.value else f" (the first {output.trace_limit:,} positions)"
         write_new(output.picture, draw_trace(trace, title, output.picture.suffix[1:].lower()))

@@ -4,14 +4,14 @@ from pathlib import Path
 from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
 from plycourt.commands.running import USUAL_RUN, RunFlags, start
-from plycourt.workflows.compare import (
+from plycourt.workflows.games import open_game
+from plycourt.workflows.runs.compare import (
     USUAL_MAX_GAMES,
     USUAL_TEST,
     configure_match,
     configure_sweep,
     varied_limit,
 )
-from plycourt.workflows.games import open_game
 from plycourt_server.model.config import Sequential
 
 

@@ -13,9 +13,9 @@ from plycourt.commands.joining_flags import USUAL_JOINING, JoiningFlags
 from plycourt.commands.network_flags import for_other_accounts
 from plycourt.commands.play import read_side
 from plycourt.terminal import say, tell, warn
-from plycourt.workflows.connect import Client, Visit
 from plycourt.workflows.games import as_offered, open_game
-from plycourt.workflows.local_agent import LocalAgent, check_agent
+from plycourt.workflows.play.connect import Client, Visit
+from plycourt.workflows.play.local_agent import LocalAgent, check_agent
 from plycourt_agents.remote.invitation import link_to
 from plycourt_agents.remote.rejoining import Line
 from plycourt_agents.terminal.person import Person, Quit

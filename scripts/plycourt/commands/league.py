@@ -15,13 +15,13 @@ from plycourt.commands.running import check_concurrency, tell_of_removal
 from plycourt.display import show_games
 from plycourt.files import write_new
 from plycourt.terminal import say, warn
-from plycourt.workflows.conduct import alongside
 from plycourt.workflows.entrants import EntryOptions, enter, readmit
 from plycourt.workflows.games import reopen_game
 from plycourt.workflows.league import setup
 from plycourt.workflows.league.bots import enter_upload, export_bots
 from plycourt.workflows.league.roster import read_roster, write_links
-from plycourt.workflows.trust import safe_config
+from plycourt.workflows.runs.playing import alongside
+from plycourt.workflows.runs.trust import safe_config
 from plycourt_agents.remote.invitation import USUAL_PORT, link_to
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError

@@ -11,7 +11,7 @@ from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
 from plycourt.files import check_free, read_text, unused_path
 from plycourt.terminal import say, tell
 from plycourt.workflows.games import open_game
-from plycourt.workflows.play import Setup, save, set_up, sit_down
+from plycourt.workflows.play.local import Setup, save, set_up, sit_down
 from plycourt_agents.terminal.person import Quit
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError, unknown

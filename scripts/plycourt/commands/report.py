@@ -4,7 +4,7 @@ from plycourt.commands.flags import read_duration
 from plycourt.files import check_free, write_new
 from plycourt.terminal import out as console
 from plycourt.terminal import say, warn
-from plycourt.workflows.export import MARKS, Output, export, plan_outputs, write_feedback
+from plycourt.workflows.report.export import MARKS, Output, export, plan_outputs, write_feedback
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import counted
@@ -116,7 +116,7 @@ def _show_agent(results: Results, summary: Summary, name: str | None, *, is_want
 
 
 def _write_suite(results: Results, summary: Summary, agent: str | None, path: Path) -> None:
-    from plycourt.workflows.suites import suite_of_mistakes  # it loads the solver
+    from plycourt.workflows.report.suites import suite_of_mistakes  # it loads the solver
 
     if not summary.grades:
         raise InputError("--suite is made of graded mistakes; add --grade")

@@ -6,7 +6,7 @@ from cyclopts import Parameter
 from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags, TrustFlag
 from plycourt.commands.running import USUAL_RUN, RunFlags, keep_page_up, play_out
 from plycourt.terminal import warn
-from plycourt.workflows.resume.planning import plan_resumption
+from plycourt.workflows.runs.resume.planning import plan_resumption
 from plycourt_server.store.files import write_results
 
 Several = Annotated[tuple[str, ...], Parameter(show_default=False)]

@@ -15,9 +15,9 @@ from plycourt.display import roughly, show_progress
 from plycourt.files import unused_path, write_new
 from plycourt.streams import optional_stdout
 from plycourt.terminal import out, say, warn
-from plycourt.workflows.conduct import conduct
 from plycourt.workflows.games import with_its_rules
-from plycourt.workflows.serve import browse
+from plycourt.workflows.play.serve import browse
+from plycourt.workflows.runs.playing import conduct
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError, PlycourtError, RulesError
 from plycourt_protocol.common.text import counted

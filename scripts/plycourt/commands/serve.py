@@ -12,9 +12,9 @@ from plycourt.commands.running import tell_of_removal
 from plycourt.display import show_games
 from plycourt.files import unused_path
 from plycourt.terminal import say
-from plycourt.workflows.conduct import alongside
 from plycourt.workflows.games import open_games
-from plycourt.workflows.serve import browse, open_house, serve
+from plycourt.workflows.play.serve import browse, open_house, serve
+from plycourt.workflows.runs.playing import alongside
 from plycourt_agents.remote.invitation import USUAL_PORT
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError

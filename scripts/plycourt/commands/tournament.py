@@ -9,7 +9,7 @@ from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
 from plycourt.commands.running import USUAL_RUN, RunFlags, start
 from plycourt.commands.tournament_files import fill_from_file
-from plycourt.workflows.tournament import USUAL_OPENINGS, configure
+from plycourt.workflows.runs.tournament import USUAL_OPENINGS, configure
 
 run = App(name="tournament", config=fill_from_file)
 

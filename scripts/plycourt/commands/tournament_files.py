@@ -10,8 +10,8 @@ from cyclopts import App, ArgumentCollection, Token
 from plycourt.commands.settings import Setting, read_settings
 from plycourt.files import read_text
 from plycourt.workflows.entrants.naming import check_count
-from plycourt.workflows.submissions.field import AgentInFolder
-from plycourt.workflows.tournament import is_a_count
+from plycourt.workflows.entrants.submissions.field import AgentInFolder
+from plycourt.workflows.runs.tournament import is_a_count
 from plycourt_agents.specs import is_command, is_remote
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import shorten

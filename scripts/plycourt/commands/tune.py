@@ -6,9 +6,9 @@ from cyclopts import Parameter
 from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
 from plycourt.commands.running import USUAL_RUN, RunFlags, start
-from plycourt.workflows.compare import USUAL_MAX_GAMES
 from plycourt.workflows.games import open_game
-from plycourt.workflows.tune import configure_tuning
+from plycourt.workflows.runs.compare import USUAL_MAX_GAMES
+from plycourt.workflows.runs.tune import configure_tuning
 
 
 def run(

@@ -20,7 +20,7 @@ from plycourt.workflows.check.playing import (
 )
 from plycourt.workflows.check.suite import Case
 from plycourt.workflows.entrants import EntryOptions, enter_fields
-from plycourt.workflows.submissions.field import Field, Submission, open_field
+from plycourt.workflows.entrants.submissions.field import Field, Submission, open_field
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.specs import BOT, REMOTE, load_player, parse_agent
 from plycourt_client.adapters.interfaces import (

@@ -10,7 +10,7 @@ from msgspec import structs
 from plycourt.workflows.check.evaluators import NUMBERS, check_values
 from plycourt.workflows.check.findings import Finding
 from plycourt.workflows.entrants import enter
-from plycourt.workflows.probe import PATIENCE_SECONDS, probe
+from plycourt.workflows.entrants.probe import PATIENCE_SECONDS, probe
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_client.player import Budget, NotAMove, Player
 from plycourt_protocol.games.interface import Game

@@ -24,7 +24,7 @@ from plycourt.workflows.entrants.capturing import capture_entrant
 from plycourt.workflows.entrants.naming import check_count, check_field, named_apart
 from plycourt.workflows.entrants.sandboxing import confine
 from plycourt.workflows.entrants.sharing import capture_shared, give_shared, takes_shared
-from plycourt.workflows.submissions.field import Field, open_field
+from plycourt.workflows.entrants.submissions.field import Field, open_field
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import Game

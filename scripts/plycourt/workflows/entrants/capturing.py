@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, cast
 
 from plycourt.workflows.entrants.naming import storable, tidy
-from plycourt.workflows.submissions.field import Submission
+from plycourt.workflows.entrants.submissions.field import Submission
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.specs import BOT, REMOTE
 from plycourt_client.adapters.agent_files import is_storable

@@ -12,10 +12,10 @@ from msgspec import structs
 
 from plycourt.files import write_new
 from plycourt.workflows.entrants import EntryOptions, enter_fields
-from plycourt.workflows.export import make_folder
-from plycourt.workflows.submissions.archives import Allowance
-from plycourt.workflows.submissions.field import Field, Submission
-from plycourt.workflows.submissions.unpacking import WRAPPINGS, gather, require_python
+from plycourt.workflows.entrants.submissions.archives import Allowance
+from plycourt.workflows.entrants.submissions.field import Field, Submission
+from plycourt.workflows.entrants.submissions.unpacking import WRAPPINGS, gather, require_python
+from plycourt.workflows.report.export import make_folder
 from plycourt_agents.specs import parse_submission
 from plycourt_client.adapters.agent_files import files_of, files_under
 from plycourt_protocol.common.errors import InputError

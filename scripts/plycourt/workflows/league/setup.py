@@ -7,11 +7,11 @@ from pathlib import Path
 
 from msgspec import structs
 
-from plycourt.workflows.compare import fresh_openings
 from plycourt.workflows.entrants import CLASS_LIMITS, EntryOptions, enter_all
 from plycourt.workflows.games import open_game, spec_of, with_its_rules
 from plycourt.workflows.league.roster import MOST_STUDENTS
-from plycourt.workflows.tournament import secret_seed
+from plycourt.workflows.runs.compare import fresh_openings
+from plycourt.workflows.runs.tournament import secret_seed
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.wire.limits import Limits

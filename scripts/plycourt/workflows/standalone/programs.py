@@ -7,7 +7,7 @@ from importlib.resources import files
 from textwrap import dedent, fill
 from typing import NamedTuple
 
-from plycourt.workflows.play import whole_game_depth
+from plycourt.workflows.play.local import whole_game_depth
 from plycourt.workflows.standalone.reach import Reach, Section
 from plycourt.workflows.standalone.sources import Import, attributes_in
 from plycourt.workflows.standalone.team import Team, quoted

@@ -6,7 +6,7 @@ parameters would otherwise show first when the program is started, perhaps by wh
 
 from pathlib import Path
 
-from plycourt.workflows.probe import probe
+from plycourt.workflows.entrants.probe import probe
 from plycourt.workflows.study.team import Evaluator
 from plycourt_agents.evaluators.finding import find_functions
 from plycourt_agents.kinds.kind import AgentSpec

@@ -11,7 +11,7 @@ import trio
 from msgspec import structs
 
 from plycourt.files import write_new
-from plycourt.workflows.export import make_folder
+from plycourt.workflows.report.export import make_folder
 from plycourt.workflows.study import experiments
 from plycourt.workflows.study.design import at_depth
 from plycourt.workflows.study.lab import Failure, Lab, ask

@@ -9,9 +9,9 @@ from msgspec import structs
 
 from plycourt.workflows.entrants import EntryOptions, Notify, enter
 from plycourt.workflows.games import open_game
+from plycourt.workflows.runs.tournament import check_seed
 from plycourt.workflows.study.positions import find_positions
 from plycourt.workflows.study.team import Evaluator, read_evaluators, tail, usual_reference
-from plycourt.workflows.tournament import check_seed
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.options import split_options, take_settings

@@ -6,7 +6,7 @@ from typing import Any
 
 import trio
 
-from plycourt.workflows.probe import probe
+from plycourt.workflows.entrants.probe import probe
 from plycourt.workflows.study.design import Design, at_depth
 from plycourt.workflows.study.measurements import Sample
 from plycourt_protocol.common.errors import InputError

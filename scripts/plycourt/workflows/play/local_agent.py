@@ -7,7 +7,7 @@ It is started by a pool like any other, and its messages are passed on. So every
 from msgspec import structs
 
 from plycourt.workflows.entrants import EntryOptions, enter_field_of_one
-from plycourt.workflows.submissions.field import open_field
+from plycourt.workflows.entrants.submissions.field import open_field
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.remote.rejoining import Line
 from plycourt_agents.specs import REMOTE

@@ -11,11 +11,15 @@ from typing import NamedTuple, Self
 
 from msgspec import structs
 
-from plycourt.workflows.submissions.archives import Refusal, unpack_download
-from plycourt.workflows.submissions.folders import entry_name, find_entries
-from plycourt.workflows.submissions.head_count import refuse_a_crowded_folder
-from plycourt.workflows.submissions.platforms import METADATA, HandIn, find_hand_ins
-from plycourt.workflows.submissions.unpacking import gather, needs_unpacking, require_python
+from plycourt.workflows.entrants.submissions.archives import Refusal, unpack_download
+from plycourt.workflows.entrants.submissions.folders import entry_name, find_entries
+from plycourt.workflows.entrants.submissions.head_count import refuse_a_crowded_folder
+from plycourt.workflows.entrants.submissions.platforms import METADATA, HandIn, find_hand_ins
+from plycourt.workflows.entrants.submissions.unpacking import (
+    gather,
+    needs_unpacking,
+    require_python,
+)
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.specs import collection_in, parse_agent, parse_submission
 from plycourt_client.adapters.agent_files import contents

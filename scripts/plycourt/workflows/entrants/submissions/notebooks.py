@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 
 import msgspec
 
-from plycourt.workflows.submissions.archives import Allowance
+from plycourt.workflows.entrants.submissions.archives import Allowance
 from plycourt_client.adapters.sources import parse_text
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import decode_text

@@ -13,7 +13,7 @@ from shutil import copyfileobj
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from plycourt.workflows.submissions.head_count import refuse_a_crowded_archive
+from plycourt.workflows.entrants.submissions.head_count import refuse_a_crowded_archive
 from plycourt_client.adapters.agent_files import (
     ENVIRONMENT_MARKS,
     MOST_BYTES,

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import structs
 
 from plycourt.workflows.entrants import EntryOptions, check_field, enter_all
-from plycourt.workflows.tournament import choose_seed, find_openings
+from plycourt.workflows.runs.tournament import choose_seed, find_openings
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.limits import Limits, parse_limits

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from plycourt.workflows.submissions.unpacking import WRAPPINGS, needs_unpacking
+from plycourt.workflows.entrants.submissions.unpacking import WRAPPINGS, needs_unpacking
 from plycourt_client.adapters.agent_files import contents, is_storable
 from plycourt_client.adapters.interfaces import interface_of
 from plycourt_client.adapters.submissions import (

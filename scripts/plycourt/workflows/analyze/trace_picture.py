@@ -8,7 +8,7 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from plycourt.workflows.traces import Step
+from plycourt.workflows.analyze.traces import Step
 
 INCHES_PER_LEAF = 0.7
 INCHES_PER_PLY = 1.6

@@ -7,9 +7,9 @@ from msgspec import structs
 
 from plycourt.workflows.entrants import EntryOptions, readmit
 from plycourt.workflows.games import reopen_game
-from plycourt.workflows.resume.edits import Request, with_changed_files
-from plycourt.workflows.resume.newcomers import find_newcomers
-from plycourt.workflows.trust import safe_config
+from plycourt.workflows.runs.resume.edits import Request, with_changed_files
+from plycourt.workflows.runs.resume.newcomers import find_newcomers
+from plycourt.workflows.runs.trust import safe_config
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError, unknown
 from plycourt_server.model.config import (

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from plycourt.workflows.traces import Step, narrate
+from plycourt.workflows.analyze.traces import Step, narrate
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.kinds.textbook import load_interpreted
 from plycourt_agents.search.algorithms import ALGORITHMS

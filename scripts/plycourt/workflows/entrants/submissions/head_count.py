@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from plycourt.workflows.submissions.platforms import owner_in
+from plycourt.workflows.entrants.submissions.platforms import owner_in
 from plycourt_client.adapters.agent_files import is_clutter
 from plycourt_protocol.common.errors import InputError
 from plycourt_server.model.config import MAX_ENTRANTS

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from itertools import count, islice
 from pathlib import Path
 
-from plycourt.workflows.submissions.archives import Allowance, unpack
-from plycourt.workflows.submissions.notebooks import read_notebook
+from plycourt.workflows.entrants.submissions.archives import Allowance, unpack
+from plycourt.workflows.entrants.submissions.notebooks import read_notebook
 from plycourt_client.adapters.agent_files import files_under
 from plycourt_client.adapters.interfaces import interface_of, is_starter_code
 from plycourt_client.adapters.submissions import holds_a_bot, python_files

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from msgspec import structs
 
-from plycourt.workflows.compare import USUAL_TEST, fresh_openings
 from plycourt.workflows.entrants import EntryOptions, enter_fields
-from plycourt.workflows.submissions.field import open_field
-from plycourt.workflows.tournament import choose_seed
+from plycourt.workflows.entrants.submissions.field import open_field
+from plycourt.workflows.runs.compare import USUAL_TEST, fresh_openings
+from plycourt.workflows.runs.tournament import choose_seed
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.specs import check_settings, find_parameter
 from plycourt_protocol.common.errors import InputError

@@ -8,8 +8,8 @@ from msgspec import structs
 
 from plycourt.workflows.entrants import Notify
 from plycourt.workflows.entrants.capturing import capture_entrant, capture_files
-from plycourt.workflows.resume.newcomers import changes_to, is_same_submission, same_main_file
-from plycourt.workflows.submissions.field import open_field
+from plycourt.workflows.entrants.submissions.field import open_field
+from plycourt.workflows.runs.resume.newcomers import changes_to, is_same_submission, same_main_file
 from plycourt_agents.specs import parse_agent, parse_submission
 from plycourt_client.adapters.agent_files import files_of
 from plycourt_protocol.common import shell

@@ -1,0 +1,1 @@
+"""Setting up a tournament, a comparison or a tuning, and playing it to its end."""
