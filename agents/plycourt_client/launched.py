@@ -22,7 +22,7 @@ from plycourt_protocol.common.text import printable, shorten
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.games.notation import move_named, names_along
-from plycourt_protocol.wire.messages import LONGEST_NOTE, MOST_NOTES, TOKEN_VARIABLE
+from plycourt_protocol.wire.messages import LONGEST_NOTE, MAX_NOTES, TOKEN_VARIABLE
 
 if TYPE_CHECKING:
     from plycourt_client.rules_watch import RulesWatch
@@ -33,9 +33,9 @@ RECOMPILING = (
     "each new value makes it compile again, which is slow; read a parameter within a function, "
     "and not as a default argument or through an object"
 )
-MOST_COMPILES = 6  # before that note: a few values may well change a type
+MAX_COMPILES = 6  # before that note: a few values may well change a type
 
-Message = dict[str, Any]
+MessageDict = dict[str, Any]
 Load = Callable[[Game, dict[str, str]], Player]
 """Is given the settings that `tune` has chosen for this game, if any."""
 OpenGame = Callable[[str, str | None], Game]
@@ -44,8 +44,8 @@ OpenGame = Callable[[str, str | None], Game]
 
 class Encoding(NamedTuple):
     frame_kind: int
-    encode: Callable[[Message], bytes]
-    decode: Callable[[bytes], Message]
+    encode: Callable[[MessageDict], bytes]
+    decode: Callable[[bytes], MessageDict]
 
 
 class AgentClient:
@@ -61,14 +61,14 @@ class AgentClient:
         self._played: list[int] = []
         self._state: State = None
 
-    def answer(self, message: Message) -> Message | None:
+    def answer(self, message: MessageDict) -> MessageDict | None:
         if message["type"] == "turn":
             return {"type": "move", "turn": message["id"], **self._move(message)}
         if message["type"] == "start":
             return {"type": "ready", "notes": self._get_ready(message)}
         return None
 
-    def _get_ready(self, start: Message) -> list[str]:
+    def _get_ready(self, start: MessageDict) -> list[str]:
         notes: list[str] = []
         spec, source, settings = start["game"], start.get("rules"), start.get("settings", {})
         if (spec, source, settings) != self._loaded:
@@ -76,12 +76,12 @@ class AgentClient:
             self._player = self._load(self._game, settings)
             self._loaded = (spec, source, settings)
             notes = [shorten(printable(note), LONGEST_NOTE) for note in self._player.notes]
-            notes += [RECOMPILING] * (self.compiles > MOST_COMPILES)
+            notes += [RECOMPILING] * (self.compiles > MAX_COMPILES)
         self._go_to(self._game.initial())
         self._player.new_game(start["seed"])
-        return notes[:MOST_NOTES]
+        return notes[:MAX_NOTES]
 
-    def _move(self, turn: Message) -> Message:
+    def _move(self, turn: MessageDict) -> MessageDict:
         limits: Any = SimpleNamespace(**NO_LIMITS | turn["limits"])
         state = self._follow(turn)
         budget = Budget.for_turn(limits, self._played)
@@ -95,7 +95,7 @@ class AgentClient:
             return {"problem": shorten(printable(str(error)), LONGEST_NOTE)}
         return {"move": names_along(self._game, state, [choice.move])[0], "search": choice.search}
 
-    def _follow(self, turn: Message) -> State:
+    def _follow(self, turn: MessageDict) -> State:
         """The turn's position, playing only those moves that are new since the last one."""
         game, moves = self._game, turn["moves"]
         if "setup" in turn:
@@ -164,7 +164,7 @@ class _Session:
         self._client.compiles += 1
         self._send({"type": "compiling"})
 
-    def _send(self, message: Message) -> None:
+    def _send(self, message: MessageDict) -> None:
         with self._sending:
             self._socket.send(self._encoding.encode(message))
 

@@ -9,7 +9,7 @@ import sys
 from importlib.machinery import ModuleSpec, PathFinder
 
 
-class Lender:
+class PackageFinder:
     """Finds Plycourt's packages. Their folders on `sys.path` would bring every library there."""
 
     folders = json.loads(os.environ.get("PLYCOURT_LENT", "{}"))
@@ -30,10 +30,10 @@ def play(description: str) -> None:
 
 
 if __name__ == "__main__":
-    sys.meta_path.insert(0, Lender())
+    sys.meta_path.insert(0, PackageFinder())
     play(sys.argv.pop())
 elif __name__ == "__mp_main__":
-    sys.meta_path.insert(0, Lender())
+    sys.meta_path.insert(0, PackageFinder())
     from plycourt_client.adapters.user_files import import_parents_file
 
     __getattr__ = import_parents_file().__getattribute__

@@ -21,9 +21,9 @@ import psutil
 
 from bench.common import PLYCOURT, Targets, measured
 
-MOST_SECONDS = 300
-MOST_BYTES = 2 * 10**9
-MOST_SLOWDOWN = 1.25
+MAX_SECONDS = 300
+MAX_BYTES = 2 * 10**9
+MAX_SLOWDOWN = 1.25
 SAMPLE_SECONDS = 1.0
 LIMITS = ("--move-time", "500ms", "--memory-limit", "100MB")
 COMMAND = ("tournament", "class", "--openings", "0", "--json", *LIMITS)
@@ -108,12 +108,12 @@ def sound_class(targets: Targets, bots: int, repeats: int) -> None:
         f"{many:.1f} s against {two:.1f} s: {median(ratios):.2f} times "
         f"(from {min(ratios):.2f} to {max(ratios):.2f})"
     )
-    met = median(ratios) <= MOST_SLOWDOWN
-    targets.check(f"{bots} sound bots over two", figure, f"{MOST_SLOWDOWN} times", met)
+    met = median(ratios) <= MAX_SLOWDOWN
+    targets.check(f"{bots} sound bots over two", figure, f"{MAX_SLOWDOWN} times", met)
     with TemporaryDirectory() as folder:
         write_class(Path(folder, "class"), bots, broken=())
         peak = play(Path(folder))[2]
-    targets.check("their memory in all", f"{peak / 1e9:.2f} GB", "under 2 GB", peak < MOST_BYTES)
+    targets.check("their memory in all", f"{peak / 1e9:.2f} GB", "under 2 GB", peak < MAX_BYTES)
 
 
 def broken_class(targets: Targets, bots: int) -> None:
@@ -130,8 +130,8 @@ def broken_class(targets: Targets, bots: int) -> None:
     forfeited = sum(bool(game["faults"]) for game in spoilt)
 
     targets.check("games with five bots broken", f"{len(games):,}", f"{due:,}", len(games) == due)
-    targets.check("time", f"{seconds:.0f} s", f"under {MOST_SECONDS} s", seconds < MOST_SECONDS)
-    targets.check("memory in all", f"{peak / 1e9:.2f} GB", "under 2 GB", peak < MOST_BYTES)
+    targets.check("time", f"{seconds:.0f} s", f"under {MAX_SECONDS} s", seconds < MAX_SECONDS)
+    targets.check("memory in all", f"{peak / 1e9:.2f} GB", "under 2 GB", peak < MAX_BYTES)
     figure = f"{forfeited} of {len(spoilt)}"
     targets.check("broken bots' games forfeited", figure, "all", forfeited == len(spoilt))
     figure = f"{explained_in_all} of {len(faults)}"

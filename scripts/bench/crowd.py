@@ -29,7 +29,7 @@ class Crowd:
     url: str
     token: str
     playing: int = 0
-    most_playing: int = 0
+    max_playing: int = 0
     moves: int = 0
     endings: Counter[str] = field(default_factory=Counter)
 
@@ -46,7 +46,7 @@ class Crowd:
                 reply: dict[str, object] | None = None
                 if message["type"] == "start":
                     self.playing += 1
-                    self.most_playing = max(self.most_playing, self.playing)
+                    self.max_playing = max(self.max_playing, self.playing)
                     reply = {"type": "ready"}
                 elif message["type"] == "turn":
                     await trio.sleep(THINK_SECONDS)
@@ -95,7 +95,7 @@ def main() -> None:
         finally:
             server.terminate()
     games, forfeits = (
-        crowd.most_playing // 2,
+        crowd.max_playing // 2,
         (crowd.endings.total() - crowd.endings["normal"]) // 2,
     )
     targets.check("games at once", f"{games}", f"{args.clients // 2}", 2 * games == args.clients)

@@ -18,9 +18,9 @@ from plycourt_protocol.wire import codec
 from plycourt_protocol.wire.limits import Limits
 from plycourt_protocol.wire.messages.playing import Hello, Move, Start
 from plycourt_server.model.entrant import Entrant, Fixture
-from plycourt_server.network.link import Link
+from plycourt_server.network.connection import ClientConnection
 from plycourt_server.referee.game import Cost, GameInPlay
-from plycourt_server.referee.seat import News, Seat
+from plycourt_server.referee.seat import Seat, SeatMessage
 from plycourt_server.store.results import to_json
 
 HANDSHAKE = (
@@ -99,13 +99,13 @@ class Bench:
     def close(self) -> None:
         self.closed = True
 
-    def admit(self, link: Link, hello: Hello) -> Seat:
+    def admit(self, link: ClientConnection, hello: Hello) -> Seat:
         self.seat.join(link, hello)
         terms: dict[str, Any] = dict.fromkeys(Start.__struct_fields__)
         self.seat.start(Start(**terms))
         return self.seat
 
-    def hear(self, news: News) -> None:
+    def hear(self, news: SeatMessage) -> None:
         if isinstance(news, Move) and not self.match.is_over:
             self.match.play(news, Cost(0.0))
         if news is not None and not self.match.is_over and not self.seat.is_thinking:
@@ -115,7 +115,7 @@ class Bench:
 
 def fuzz_connection(rng: random.Random) -> str:
     bench = Bench()
-    link = Link(bench, bench, lambda: 0.0)
+    link = ClientConnection(bench, bench, lambda: 0.0)
     link.feed(damage(HANDSHAKE, rng, 0.1) + rng.randbytes(rng.choice([0] * 20 + [9])))
     is_ours = rng.random() < 0.3
     for step in range(12):

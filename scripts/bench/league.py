@@ -22,7 +22,7 @@ from playwright.sync_api import sync_playwright
 from bench.common import PLYCOURT, Targets, chromium, peak_memory
 from plycourt_protocol.wire.messages.playing import Move
 from plycourt_protocol.wire.records import GameRecord
-from plycourt_server.league.register import Register
+from plycourt_server.league.membership import Membership
 from plycourt_server.model.entrant import Fixture
 from plycourt_server.referee.game import Cost, GameInPlay
 from plycourt_server.store.files import read_results, write_results
@@ -131,7 +131,7 @@ def fill(path: Path, games: int, versions: int = 500) -> None:
     """With copies of its versions, and games of random moves between any two."""
     with write_results(path) as results:
         results.load_versions()
-        register = Register(results.config)
+        register = Membership(results.config)
         bots = [entrant for entrant in register.config.entrants if entrant.students]
         while len(register.config.entrants) <= versions:
             bot = random.choice(bots)

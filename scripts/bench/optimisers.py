@@ -16,7 +16,7 @@ from statistics import fmean
 from bench.common import Targets, use_peers
 from plycourt_server.model.config import Range
 from plycourt_server.stats.match import expected_score
-from plycourt_server.stats.spsa import USUAL_PACE, USUAL_REACH, Spsa, Trial
+from plycourt_server.stats.spsa import DEFAULT_PACE, DEFAULT_REACH, Spsa, Trial
 
 PAIRS, PAIRS_AHEAD, RUNS, SHORTFALL = 1400, 16, 30, 200
 SIZES = (1, 4, 12, 50)
@@ -77,7 +77,7 @@ def main() -> None:
     use_peers()
     targets = Targets()
     for size in SIZES:
-        ours = gain(partial(by_spsa, USUAL_REACH, USUAL_PACE), size)
+        ours = gain(partial(by_spsa, DEFAULT_REACH, DEFAULT_PACE), size)
         # OpenBench's last step is r_end c_end for each point of lead.
         theirs = gain(partial(by_spsa, 0.05, 0.002 * 0.05 * math.sqrt(PAIRS)), size)
         cma = max(

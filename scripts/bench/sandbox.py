@@ -17,7 +17,7 @@ FIELD = (
     *("alpha-beta+streaks.py", "minimax-ab+network.py", "alpha-beta+own_procedures.py"),
     *("kaggle_lookahead.py", "kaggle_numpy.py", "kaggle_one_argument.py", "random"),
 )
-MOST_SLOWDOWN = 1.25
+MAX_SLOWDOWN = 1.25
 
 
 def same_games(targets: Targets) -> None:
@@ -54,7 +54,7 @@ def slowdown(targets: Targets, runs: int) -> None:
                 print(f"{flag}: {seconds[flag]:.1f} s", flush=True)
             ratios.append(seconds["--sandbox"] / seconds["--no-sandbox"])
     ratio, explained = median(ratios), sum(map(classroom.is_explained, faults))
-    targets.check("the class's time", f"{ratio - 1:+.0%}", "under +25%", ratio < MOST_SLOWDOWN)
+    targets.check("the class's time", f"{ratio - 1:+.0%}", "under +25%", ratio < MAX_SLOWDOWN)
     figure = f"{explained:,} of {len(faults):,}"
     targets.check("forfeits explained", figure, "all", explained == len(faults))
 

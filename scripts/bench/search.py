@@ -49,7 +49,7 @@ class CSearch(ctypes.Structure):
 
 
 class CPath(ctypes.Structure):
-    _fields_ = (("length", ctypes.c_int), ("moves", ctypes.c_int8 * GAME.most_plies))
+    _fields_ = (("length", ctypes.c_int), ("moves", ctypes.c_int8 * GAME.max_plies))
 
 
 class PlainC:

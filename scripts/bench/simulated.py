@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from plycourt_server.stats.evidence import Evidence
+from plycourt_server.stats.evidence import RatingData
 from plycourt_server.stats.match import expected_score
 from plycourt_server.stats.ratings import fit_ratings
 from plycourt_server.stats.sequential import SequentialTest, Verdict
@@ -57,7 +57,7 @@ def round_robin(truth: Mapping[str, float], openings: int) -> Schedule:
 def games(
     truth: Mapping[str, float], schedule: Schedule, world: World, rng: random.Random
 ) -> Iterator[tuple[int, str, str, float, int]]:
-    """The arguments of `Evidence.add` for each game. No game is a repeat."""
+    """The arguments of `RatingData.add` for each game. No game is a repeat."""
     pairings = (pairing for pairing, openings in schedule.items() for _ in range(openings))
     for pair, (a, b) in enumerate(pairings):
         as_first, as_second = world.play_pair(truth[a] - truth[b], rng)
@@ -71,7 +71,7 @@ def coverage(world: World, agents: int, openings: int, spread: float, runs: int)
     covered = 0
     for _ in range(runs):
         truth = field(agents, spread, rng)
-        evidence = Evidence()
+        evidence = RatingData()
         for game in games(truth, round_robin(truth, openings), world, rng):
             evidence.add(*game)
         for name, rating in fit_ratings(list(truth), evidence).items():

@@ -8,7 +8,7 @@ from itertools import count
 
 from plycourt_protocol.wire.limits import Limits
 from plycourt_protocol.wire.records import GameRecord, GameResult, Usage
-from plycourt_server.league.register import Register
+from plycourt_server.league.membership import Membership
 from plycourt_server.model.config import League, Member, RunConfig
 from plycourt_server.model.entrant import Entrant, Fixture, Student
 from plycourt_server.model.events import GameSaved
@@ -24,7 +24,7 @@ class SimulatedLeague:
         members = tuple(Member(name=f"s{n}", link_hash="") for n in range(students))
         plan = League(staff=(ANCHOR,), members=members, versions_a_day=5, spectator_token="")
         entrants = (Entrant(name=ANCHOR, limits=Limits()),)
-        self.register = Register(
+        self.register = Membership(
             RunConfig(game="connect4", entrants=entrants, plan=plan, seed=seed)
         )
         self.board, self.random = Scoreboard(self.register.config, []), random.Random(seed)

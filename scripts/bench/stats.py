@@ -8,7 +8,7 @@ import tracemalloc
 
 from bench.common import Targets
 from bench.simulated import WORLDS, World, coverage, error_rate, field, games, round_robin
-from plycourt_server.stats.evidence import Evidence
+from plycourt_server.stats.evidence import RatingData
 from plycourt_server.stats.ratings import fit_ratings
 
 # Agents, openings for each pairing, and the range of the true ratings.
@@ -42,8 +42,8 @@ def check_cost(targets: Targets) -> None:
     played = list(games(truth, round_robin(truth, 29), World(), rng))
     rng.shuffle(played)  # so that many games wait for their partner
 
-    def feed() -> Evidence:
-        evidence = Evidence()
+    def feed() -> RatingData:
+        evidence = RatingData()
         for game in played:
             evidence.add(*game)
         return evidence

@@ -48,7 +48,7 @@ SEARCH_TECHNIQUES = ("table", "pvs", "history", "killers", "wins")
 TIME_TECHNIQUES = {"deepening": ("--move-time", "20ms"), "pacing": ("--clock", "200ms")}
 STRONG_AGENTS = ("engine", "mcts", "solver")
 RHINO = "/usr/games/gtp-rhino"  # from Debian's grhino
-MOST_MEMORY = 300 * 10**6
+MAX_MEMORY = 300 * 10**6
 
 
 class Bench:
@@ -146,7 +146,7 @@ class Bench:
         for name, row in standings.items():
             peak = max(row["peak_memory_bytes"], run_loop(lambda: long_think(name)))  # noqa: B023
             what = f"{name}'s peak memory, with a move of 5s"
-            self.targets.check(what, format_size(peak), "under 300MB", peak < MOST_MEMORY)
+            self.targets.check(what, format_size(peak), "under 300MB", peak < MAX_MEMORY)
 
 
 def cpu_to_depth(spec: str, positions: int) -> dict[str, float]:

@@ -36,7 +36,7 @@ from plycourt_server.reports.as_terminal import print_summary
 from plycourt_server.reports.summary import summarise
 from plycourt_server.store.files import read_results
 
-Agent = str | os.PathLike[str]
+AgentArgument = str | os.PathLike[str]
 
 HEARD_SECONDS = 1.0  # for the command to act on a Ctrl-C that reached it as well as us
 STOP_SECONDS = 30.0
@@ -68,17 +68,17 @@ class Run:
         return self.text
 
 
-def tournament(*agents: Agent, **flags: object) -> Run:
+def tournament(*agents: AgentArgument, **flags: object) -> Run:
     """Play a tournament, and save it: `tournament("my_bot.py", "random", move_time="100ms")`."""
     return _play("tournament", agents, flags)
 
 
-def compare(*agents: Agent, **flags: object) -> Run:
+def compare(*agents: AgentArgument, **flags: object) -> Run:
     """Find out whether the first agent is stronger: `compare("new.py", "old.py")`."""
     return _play("compare", agents, flags)
 
 
-def tune(agent: Agent, **flags: object) -> Run:
+def tune(agent: AgentArgument, **flags: object) -> Run:
     """Find better values for an agent's numbers: `tune("bot.py", vary=["CENTRE=0..20"])`."""
     return _play("tune", [agent], flags)
 
@@ -101,7 +101,7 @@ def load(path: str | os.PathLike[str], *, anchor: str | None = None) -> Run:
     return Run(Path(path).absolute(), data, page.getvalue().rstrip())
 
 
-def analyze(agent: Agent, moves: str = "", **flags: object) -> dict[str, Any]:
+def analyze(agent: AgentArgument, moves: str = "", **flags: object) -> dict[str, Any]:
     """What an agent finds in the position after `moves`, as `plycourt analyze --json` gives it."""
     flags |= {"agent": agent, "moves": moves, "json": True}
     return dict(json.loads(_run(_command_line("analyze", [], flags))))
@@ -114,7 +114,7 @@ def game(spec: str = "connect4") -> Game:
     return cast(Game, rules.checked_rules) if isinstance(rules, ExternalGame) else rules
 
 
-def _play(command: str, agents: Iterable[Agent], flags: Mapping[str, object]) -> Run:
+def _play(command: str, agents: Iterable[AgentArgument], flags: Mapping[str, object]) -> Run:
     words = _command_line(command, agents, flags)
     try:  # a tournament file may name the results file
         _, bound, _ = build_app().parse_args(words, exit_on_error=False, print_error=False)

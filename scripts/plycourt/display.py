@@ -15,7 +15,7 @@ from plycourt.terminal import err, say, warn
 from plycourt_protocol.common.text import counted, printable
 from plycourt_protocol.wire.messages.watching import Evidence
 from plycourt_protocol.wire.records import Standing
-from plycourt_server.model.events import Event, GameSaved, News, Notice
+from plycourt_server.model.events import Event, GameSaved, LogLine, Notice
 from plycourt_server.reports.as_terminal import render
 from plycourt_server.reports.tables import standings_table
 from plycourt_server.reports.tuning import values_table
@@ -26,7 +26,7 @@ from plycourt_server.tournament.tuning import TuningSchedule
 REFRESH_SECONDS = 0.5
 FIRST_LINE_SECONDS = 5.0
 LINE_SECONDS = 30.0
-MOST_WAITING_LINES = 1000
+MAX_WAITING_LINES = 1000
 OTHER_LINES = 9  # that the live display needs besides the agents' rows
 
 
@@ -58,10 +58,10 @@ async def show_progress(run: ActiveRun) -> None:
 
 async def show_games(run: ActiveRun) -> None:
     """A line for each game that ends, or at a league each submission. Runs until cancelled."""
-    lines: deque[str] = deque(maxlen=MOST_WAITING_LINES)
+    lines: deque[str] = deque(maxlen=MAX_WAITING_LINES)
 
     def collect(event: Event) -> None:
-        if isinstance(event, News):
+        if isinstance(event, LogLine):
             lines.append(event.text)
         elif isinstance(event, GameSaved) and not run.scoreboard.leaderboard:
             result = event.record.result

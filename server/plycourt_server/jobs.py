@@ -10,7 +10,7 @@ from ctypes import c_size_t, c_uint32, c_uint64, c_void_p
 
 assert sys.platform == "win32"
 
-MOST_MEMBERS = 1024
+MAX_MEMBERS = 1024
 
 _PROCESS_ID_LIST, _EXTENDED_LIMITS = 3, 9
 _KILL_ON_CLOSE, _DIE_WITHOUT_A_DIALOG = 0x2000, 0x400
@@ -39,7 +39,7 @@ class _Limits(ctypes.Structure):
 class _Members(ctypes.Structure):
     """JOBOBJECT_BASIC_PROCESS_ID_LIST."""
 
-    _fields_ = (("assigned", c_uint32), ("listed", c_uint32), ("pids", c_size_t * MOST_MEMBERS))
+    _fields_ = (("assigned", c_uint32), ("listed", c_uint32), ("pids", c_size_t * MAX_MEMBERS))
 
 
 def enclose(leader: int) -> None:

@@ -177,7 +177,7 @@ def test_an_unwritable_cache_only_costs_time(tmp_path, monkeypatch):
 
 def test_the_cache_drops_what_was_used_longest_ago(tmp_path, monkeypatch):
     monkeypatch.setenv("PLYCOURT_CACHE", str(tmp_path))
-    monkeypatch.setattr(cache, "MOST_BYTES", 2500)
+    monkeypatch.setattr(cache, "MAX_BYTES", 2500)
     (tmp_path / "notes.txt").write_bytes(bytes(5000))
     for age, key in enumerate("ab"):
         cache.write(key, os.urandom(1000))

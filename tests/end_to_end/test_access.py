@@ -21,7 +21,7 @@ from support import PLYCOURT
 
 from plycourt_agents.remote.connection import Disconnected, Refused
 from plycourt_agents.remote.invitation import read_invitation
-from plycourt_agents.remote.rejoining import Line
+from plycourt_agents.remote.rejoining import ReconnectingClient
 from plycourt_protocol.wire.messages.playing import Hello
 from plycourt_server.hosting.own_servers import own_token
 
@@ -59,7 +59,9 @@ def port_of(server):
 
 def line_to(address, role="spectator", patience=0):
     """As `connect` and `watch` make it."""
-    return Line(read_invitation(address), Hello(role=role), patience, print, own_token)
+    return ReconnectingClient(
+        read_invitation(address), Hello(role=role), patience, print, own_token
+    )
 
 
 @contextmanager

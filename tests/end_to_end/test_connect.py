@@ -20,11 +20,11 @@ from plycourt.commands.connect import GuestFlags
 from plycourt.commands.joining_flags import JoiningFlags
 from plycourt_agents.remote.connection import Disconnected, Refused, join
 from plycourt_agents.remote.invitation import read_invitation
-from plycourt_agents.remote.rejoining import Line
+from plycourt_agents.remote.rejoining import ReconnectingClient
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.wire.messages.lobby import Challenge, Waiting
 from plycourt_protocol.wire.messages.playing import Hello, Resign
-from plycourt_server.network.link import FRAME_BURST
+from plycourt_server.network.connection import FRAME_BURST
 
 JSON_BOT = """
 import json, os
@@ -157,7 +157,7 @@ def test_a_move_that_a_drop_swallowed_is_sent_again_and_not_searched_again(serve
 def test_a_proxys_close_frame_is_no_goodbye(server, code):
     with (
         proxy_to(server.url) as proxy,
-        Line(read_invitation(invitation(server, proxy)), Hello(), 30, print) as line,
+        ReconnectingClient(read_invitation(invitation(server, proxy)), Hello(), 30, print) as line,
     ):
         proxy.drop(b"\x88\x02" + code.to_bytes(2))
         assert line.receive().token == line.welcome.token
@@ -170,7 +170,9 @@ def test_a_silent_connection_is_replaced(server, monkeypatch):
         def mend(_):
             proxy.silent = False
 
-        with Line(read_invitation(invitation(server, proxy)), Hello(), 30, mend) as line:
+        with ReconnectingClient(
+            read_invitation(invitation(server, proxy)), Hello(), 30, mend
+        ) as line:
             while line._connection._beat_due == float("inf"):
                 with suppress(TimeoutError):
                     line.receive(0.1)
@@ -180,7 +182,7 @@ def test_a_silent_connection_is_replaced(server, monkeypatch):
 
 def test_a_name_is_free_again_once_its_guest_has_said_goodbye(server):
     for _ in range(2):
-        with Line(
+        with ReconnectingClient(
             read_invitation(f"{server.url}/#token={server.token}"), Hello(name="regular"), 0, print
         ) as line:
             assert line.name == "regular"
@@ -214,7 +216,7 @@ def test_a_quick_client_keeps_within_the_referees_rate(server):
 def test_rejoining_is_given_up_in_the_end(server):
     with (
         proxy_to(server.url) as proxy,
-        Line(read_invitation(invitation(server, proxy)), Hello(), 0.2, print) as line,
+        ReconnectingClient(read_invitation(invitation(server, proxy)), Hello(), 0.2, print) as line,
     ):
         proxy.up = False
         with pytest.raises(Disconnected, match="gave up rejoining"):

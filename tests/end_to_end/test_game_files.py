@@ -167,7 +167,7 @@ def test_check_names_what_is_wrong_with_a_game(source, what, capsys):
 
 
 def test_the_new_game_passes_and_the_new_bot_passes_at_it(capsys, monkeypatch):
-    monkeypatch.setattr("plycourt.workflows.check.rules.MOST_GAMES", 20)
+    monkeypatch.setattr("plycourt.workflows.check.rules.MAX_GAMES", 20)
     new.run("game")
     new.run("bot")
     assert check.run(game="my_game.py") == 0

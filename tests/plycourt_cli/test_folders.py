@@ -104,7 +104,7 @@ def test_a_command_brings_its_scripts_imports():
 
 
 def test_faulty_entries_enter_beside_the_others_but_are_refused_alone(monkeypatch, capsys):
-    monkeypatch.setattr(agent_files, "MOST_FILES", 3)
+    monkeypatch.setattr(agent_files, "MAX_FILES", 3)
     write({"c/fine.py": bot(), "c/two/a.py": bot(), "c/two/b.py": bot(), "c/big/bot.py": bot()})
     write({f"c/big/{n}.txt": "" for n in range(3)} | {os.fsdecode(b"c/Jos\xe9.py"): bot()})
     write({"c/knight.py": (SUBMISSIONS / "game_agent.py").read_text()})

@@ -23,7 +23,7 @@ from plycourt_server.reports.grades import Grades, SolvedPosition
 from plycourt_server.store.files import create_results, read_results, write_results
 
 
-def random_run(folder, specs, opening=0, most_plies=99):
+def random_run(folder, specs, opening=0, max_plies=99):
     """A file of one random game for each spec. One that is cut short is lost on time."""
     with read_results(make_run(folder / "model.db", ["ann", "bob"])) as results:
         model = next(results.games())
@@ -33,7 +33,7 @@ def random_run(folder, specs, opening=0, most_plies=99):
         for number, spec in enumerate(specs, start=1):
             game, moves = parse_game(spec), []
             state = game.initial()
-            while not game.is_over(state) and len(moves) < most_plies:
+            while not game.is_over(state) and len(moves) < max_plies:
                 move = chance.choice(game.legal_moves(state))
                 state = game.result(state, move)
                 moves.append(game.move_name(move))
@@ -58,9 +58,9 @@ def value_of(score):
     return "win" if score > 0 else "loss" if score < 0 else "draw"
 
 
-@pytest.mark.parametrize(("spec", "most_plies"), [("tictactoe", 99), ("isolation", 5)])
-def test_every_grade_agrees_with_brute_force(tmp_path, spec, most_plies):
-    path, game = random_run(tmp_path, [spec] * 60, 1, most_plies), parse_game(spec)
+@pytest.mark.parametrize(("spec", "max_plies"), [("tictactoe", 99), ("isolation", 5)])
+def test_every_grade_agrees_with_brute_force(tmp_path, spec, max_plies):
+    path, game = random_run(tmp_path, [spec] * 60, 1, max_plies), parse_game(spec)
     truth = {
         play_moves(game, map(game.parse_move, moves)): scores
         for moves, scores in brute_force.solve(game).values()

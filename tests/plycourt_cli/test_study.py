@@ -10,9 +10,9 @@ from plycourt.workflows.study import findings
 from plycourt.workflows.study.charts import fixed_chart, worth_drawing
 from plycourt.workflows.study.conclusions import conclusions
 from plycourt.workflows.study.descriptions import describe_game
-from plycourt.workflows.study.design import Settings, design_study
+from plycourt.workflows.study.design import StudySettings, design_study
 from plycourt.workflows.study.measurements import Contest, Sample, Study, Variant
-from plycourt.workflows.study.pace import Pace, fit
+from plycourt.workflows.study.pace import SearchSpeed, fit
 from plycourt.workflows.study.positions import draw_positions, turned_round
 from plycourt.workflows.study.questions import peak_allocation
 from plycourt_agents.specs import parse_agent
@@ -23,7 +23,7 @@ from plycourt_protocol.wire.records import GameResult, Usage
 from plycourt_protocol.wire.search_report import SearchReport
 from plycourt_server.reports.grades import Accuracy
 
-DESIGN = design_study(Settings(positions="1", openings=1))
+DESIGN = design_study(StudySettings(positions="1", openings=1))
 
 
 def sample(visited=100, timings=(1.0,), move="4", compiled=True):
@@ -67,11 +67,13 @@ def contest(wins, losses):
 )
 def test_wrong_settings(settings, message):
     with pytest.raises(InputError, match=message):
-        design_study(Settings(**settings))
+        design_study(StudySettings(**settings))
 
 
 def test_lists_as_people_type_them():
-    design = design_study(Settings(evaluators=["Threats, cells", "alpha-beta+cells"], depth="4, 2"))
+    design = design_study(
+        StudySettings(evaluators=["Threats, cells", "alpha-beta+cells"], depth="4, 2")
+    )
     assert [evaluator.name for evaluator in design.evaluators] == ["threats", "cells"]
     assert design.depths == [2, 4]
     agents = [design.agent("alpha-beta", design.evaluators[1], d) for d in design.depths]
@@ -133,10 +135,10 @@ def test_the_effective_branching_factor():
 )
 def test_a_study_is_fitted_to_its_slowest_evaluator(seconds, compiled, given, expected):
     paces = {
-        "fast": Pace([sample(8, [1e-6])]),
-        "other": Pace([sample(8, [8 * seconds], compiled=compiled)]),
+        "fast": SearchSpeed([sample(8, [1e-6])]),
+        "other": SearchSpeed([sample(8, [8 * seconds], compiled=compiled)]),
     }
-    design, notes = fit(design_study(Settings(**given)), paces)
+    design, notes = fit(design_study(StudySettings(**given)), paces)
     assert (design.depth, design.settings.match_depth, len(design.openings)) == expected
     assert len(notes) == 2 * (expected == (2, 1, 6))
     assert "--match-depth {1} ".format(*expected) in design.command()

@@ -63,11 +63,11 @@ def test_a_bot_may_use_up_its_list_of_moves_and_give_numpys_numbers():
 
 def test_the_way_to_a_state_is_known_for_as_long_as_a_search_holds_it(monkeypatch):
     monkeypatch.setattr(checked_rules, "FIRST_SWEEP", 50)
-    game, most_known = plycourt.game("digits.py"), 0
+    game, max_known = plycourt.game("digits.py"), 0
 
     def search(state):
-        nonlocal most_known
-        most_known = max(most_known, len(game._known))
+        nonlocal max_known
+        max_known = max(max_known, len(game._known))
         assert names_in(game.trail_to(state)) == list(map(str, state))
         if len(state) < 4:
             for child in [game.result(state, move) for move in game.legal_moves(state)]:
@@ -75,5 +75,5 @@ def test_the_way_to_a_state_is_known_for_as_long_as_a_search_holds_it(monkeypatc
 
     game.begin_turn((), ())
     search(game.initial())
-    assert most_known < 200  # of 11,111
+    assert max_known < 200  # of 11,111
     assert game.trail_to(game.result((5, 5), 5)) is None

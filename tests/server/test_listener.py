@@ -136,7 +136,7 @@ def test_connections_that_say_nothing_push_out_those_from_their_own_address():
 
 
 async def test_a_client_that_never_says_hello_is_dropped(nursery, monkeypatch):
-    monkeypatch.setattr("plycourt_server.network.link.HANDSHAKE_SECONDS", 0.1)
+    monkeypatch.setattr("plycourt_server.network.connection.HANDSHAKE_SECONDS", 0.1)
     port, _ = listen(nursery)
     async with await dial(port, b"GET / HT") as stream:
         with trio.fail_after(30), suppress(trio.BrokenResourceError):

@@ -10,7 +10,7 @@ from plycourt_protocol.common.errors import HostError
 from plycourt_server.model.config import RoundRobin, Sequential
 from plycourt_server.store.files import write_results
 from plycourt_server.tournament.run import ActiveRun
-from plycourt_server.tournament.saving import MOST_UNSAVED, saving
+from plycourt_server.tournament.saving import MAX_UNSAVED, saving
 
 
 @pytest.fixture
@@ -70,14 +70,14 @@ async def test_quick_games_share_a_transaction_and_count_once_saved(begin, monke
 
 
 async def test_a_run_that_is_stopped_keeps_every_finished_game(begin):
-    run = begin("ab", rounds=MOST_UNSAVED)
+    run = begin("ab", rounds=MAX_UNSAVED)
     with trio.CancelScope() as stop:
         async with saving(run) as deliver:
-            for _ in range(MOST_UNSAVED + 20):
+            for _ in range(MAX_UNSAVED + 20):
                 await finish_a_game(run, deliver)
             stop.cancel()
             await trio.sleep_forever()
-    assert run.results.count() == MOST_UNSAVED + 20
+    assert run.results.count() == MAX_UNSAVED + 20
 
 
 async def test_a_failure_to_save_stops_the_play(begin, monkeypatch):

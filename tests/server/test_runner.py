@@ -15,7 +15,7 @@ from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Feed
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.game import GameInPlay
-from plycourt_server.referee.runner import HELD_UP, REJOIN_SECONDS, Aids, GameRunner
+from plycourt_server.referee.runner import HELD_UP, REJOIN_SECONDS, CasualRules, GameRunner
 from plycourt_server.referee.seat import Seat
 
 
@@ -212,7 +212,7 @@ async def test_a_casual_game_forgives_hints_and_undoes(sit_down, autojump_clock)
     async def adviser(moves):
         return MoveRecord(str(len(moves) + 1), 0)
 
-    match, x, o = await sit_down(Aids(undo="own", adviser=adviser), person=True)
+    match, x, o = await sit_down(CasualRules(undo="own", adviser=adviser), person=True)
     await x.says(Undo(turn=1))
     assert "no move of yours" in x.last("error").message
     await x.moves("9")

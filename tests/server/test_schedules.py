@@ -102,7 +102,7 @@ def test_a_gauntlet_plays_only_the_staff():
 
 @pytest.mark.parametrize("size", [2, 3, 7, 8, 21, 60])
 def test_a_swiss_has_no_rematch_no_second_bye_and_even_colours(size):
-    rounds = swiss.most_rounds(size)
+    rounds = swiss.max_rounds(size)
     schedule = schedule_for(config(size, Swiss(), openings=1, rounds=rounds))
     games = play(schedule)
     assert len(games) == schedule.total

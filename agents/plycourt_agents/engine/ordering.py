@@ -16,7 +16,7 @@ EXPECTED_BEST = 1 << 36  # a merit beyond any history
 def rank_moves(engine: Engine, state: State, depth: int, expected_best: int) -> range:
     """List the position's moves in `engine.ranks`, and return their places there."""
     game = engine.game
-    start, count = depth * game.most_moves, 0
+    start, count = depth * game.max_moves, 0
     for move in move_gen(engine, state):
         history = engine.history[target_of(game, state, move)]
         merit = EXPECTED_BEST if move == expected_best else history

@@ -11,7 +11,7 @@ from plycourt_client.player import Budget
 # earlier ones can average more than one.
 SETTLED_SHARES = 0.8
 UNSETTLED_SHARES = 2.0
-MOST_SHARES = 4.0
+MAX_SHARES = 4.0
 
 
 class Pace(NamedTuple):
@@ -33,7 +33,7 @@ def managed(budget: Budget, moves: int) -> Pace:
     share, longest = budget.seconds, budget.longest
     if share is None or longest is None or longest <= share:
         return steady(budget)  # time saved now would be of no use later
-    deadline = safe_deadline(replace(budget, seconds=min(longest, MOST_SHARES * share)))
+    deadline = safe_deadline(replace(budget, seconds=min(longest, MAX_SHARES * share)))
     if moves == 1:
         return Pace(deadline, budget.started, budget.started)
     return Pace(

@@ -39,7 +39,7 @@ class EnginePlayer:
 
     def choose(self, state: State, budget: Budget) -> Choice:
         started, moves = perf_counter(), self.settings.game.legal_moves(state)
-        if self.settings.game.most_plies > MAX_DEPTH:  # so that plies fit the arrays and the scores
+        if self.settings.game.max_plies > MAX_DEPTH:  # so that plies fit the arrays and the scores
             state = state._replace(ply=0)
         pace = managed(budget, len(moves)) if self.pacing else steady(budget)
         engine = replace(

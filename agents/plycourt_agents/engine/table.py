@@ -16,7 +16,7 @@ from plycourt_protocol.games.interface import Game, State
 
 DEPTH_SHIFT, CHECK_SHIFT = MOVE_BITS + 2, MOVE_BITS + 10
 CHECK = WORD >> CHECK_SHIFT
-MOST_NUMBERED = 500_000
+MAX_NUMBERED = 500_000
 
 AT_LEAST = 1
 AT_MOST = 2
@@ -42,7 +42,7 @@ def numbering() -> Callable[[Game, State], int]:
     unused = count(1)
 
     def number_of(game: Game, state: State) -> int:
-        if len(numbers) > MOST_NUMBERED:
+        if len(numbers) > MAX_NUMBERED:
             numbers.clear()
         return mix(numbers.setdefault((state.own, state.ply), next(unused)))
 

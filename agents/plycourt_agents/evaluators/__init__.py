@@ -10,7 +10,7 @@ from plycourt_agents.evaluators.connect_four import cells, threats, windows
 from plycourt_agents.evaluators.external import evaluators_for, in_its_own_terms
 from plycourt_agents.evaluators.isolation import difference, mobility, territory
 from plycourt_agents.evaluators.tictactoe import lines
-from plycourt_agents.evaluators.user import Checked, Procedures, procedures_in
+from plycourt_agents.evaluators.user import CheckedStrategy, Procedures, procedures_in
 from plycourt_agents.native import keep_variable
 from plycourt_agents.search.strategy import Evaluate, Strategy, for_the_mover
 from plycourt_client.adapters.parameters import NO_SETTINGS, Settings, affected_by
@@ -54,7 +54,7 @@ def load_strategy(
             keep_variable(names, affected_by(tree, varied))
         own = procedures_in(names, evaluator.name)
         own = in_its_own_terms(own) if isinstance(game, ExternalGame) else own
-        return Checked(own, partial(describe_failure, path=evaluator)).strategy(), own
+        return CheckedStrategy(own, partial(describe_failure, path=evaluator)).strategy(), own
     evaluate = evaluators_of(game)[evaluator or default_evaluator(game)]
     if settings:
         keep_variable(names := names_with(evaluate, settings), varied)

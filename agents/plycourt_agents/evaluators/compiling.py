@@ -1,7 +1,7 @@
 """A strategy file in compiled code, which must give just what the interpreter would.
 
 A compiled function gives the interpreter's value or raises an error: see `native.translation`. It
-can neither describe a position nor hold a very large int. So any error there only raises `Doubt`,
+can neither describe a position nor hold a very large int. So any error there only raises `NeedsInterpreter`,
 and the interpreter then finds the real error, or the right answer.
 """
 
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from math import nan
 from typing import Any
 
-from plycourt_agents.evaluators.user import MOST_EXTRA_PLIES, Procedures
+from plycourt_agents.evaluators.user import MAX_EXTRA_PLIES, Procedures
 from plycourt_agents.search.scores import STRONGEST_ESTIMATE
 from plycourt_agents.search.strategy import Estimate, IsDeep, ListMoves, Strategy
 from plycourt_client.player import Budget, Choice
@@ -27,12 +27,12 @@ _FALLBACK_WARNING = (
 )
 
 
-class Doubt(Exception):
+class NeedsInterpreter(Exception):
     """Its arguments are a function's place in the `Strategy`, and its own after the game."""
 
 
 def compilable_strategy(own: Procedures) -> Strategy:
-    """The file's functions, each of which raises `Doubt` when anything goes wrong in it."""
+    """The file's functions, each of which raises `NeedsInterpreter` when anything goes wrong in it."""
     return own.as_strategy(_estimate(own), _list_moves(own), _is_deep(own))
 
 
@@ -56,18 +56,18 @@ class WithFallback:
     def choose(self, state: State, budget: Budget) -> Choice:
         try:
             choice: Choice = self.compiled.choose(state, budget)
-        except Doubt as doubt:
+        except NeedsInterpreter as doubt:
             choice = self._after(doubt).choose(state, budget)
         return choice
 
     def rate(self, state: State, move: int, depth: int) -> SearchReport:
         try:
             report: SearchReport = self.compiled.rate(state, move, depth)
-        except Doubt as doubt:
+        except NeedsInterpreter as doubt:
             report = self._after(doubt).rate(state, move, depth)
         return report
 
-    def _after(self, doubt: Doubt) -> Any:
+    def _after(self, doubt: NeedsInterpreter) -> Any:
         """An error is raised at once, as the interpreter may be long in reaching that position."""
         place, *arguments = doubt.args
         self.checked[:3][place](self.game, *arguments)
@@ -89,7 +89,7 @@ def _estimate(own: Procedures) -> Estimate:
         except Exception:
             value = nan
         if value != value:
-            raise Doubt(ESTIMATE, state, searcher)
+            raise NeedsInterpreter(ESTIMATE, state, searcher)
         return float(max(-STRONGEST_ESTIMATE, min(value, STRONGEST_ESTIMATE)))
 
     return estimate
@@ -108,7 +108,7 @@ def _list_moves(own: Procedures) -> ListMoves:
             if move in legal:
                 seen |= 1 << (move & 63)  # Othello's 65th move, the pass, is only ever alone
         if seen == 0 or seen.bit_count() != len(moves):
-            raise Doubt(LIST_MOVES, state)
+            raise NeedsInterpreter(LIST_MOVES, state)
         return moves
 
     return list_moves
@@ -120,11 +120,11 @@ def _is_deep(own: Procedures) -> IsDeep:
     def is_deep(game: Game, state: State, depth: int, limit: int) -> bool:
         try:
             stops = bool(deep_enough(game, state, depth, limit))
-            failed = not stops and depth >= limit + MOST_EXTRA_PLIES
+            failed = not stops and depth >= limit + MAX_EXTRA_PLIES
         except Exception:
             stops = failed = True
         if failed:
-            raise Doubt(IS_DEEP, state, depth, limit)
+            raise NeedsInterpreter(IS_DEEP, state, depth, limit)
         return stops
 
     return is_deep

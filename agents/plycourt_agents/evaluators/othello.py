@@ -36,7 +36,7 @@ def weights(game: Othello, state: OthelloState) -> int:
     edge is 10, the ring inside the edge -2, and the middle 1.
     """
     mine, theirs = game.sides(state)
-    return _weigh(game, mine) - _weigh(game, theirs)
+    return _check_memory(game, mine) - _check_memory(game, theirs)
 
 
 def mobility(game: Othello, state: OthelloState) -> int:
@@ -50,7 +50,7 @@ def mobility(game: Othello, state: OthelloState) -> int:
     return _prospects(game, mine, theirs) - _prospects(game, theirs, mine)
 
 
-def _weigh(game: Othello, own: int) -> int:
+def _check_memory(game: Othello, own: int) -> int:
     corners, edges = _corners(game), _edges(game)
     beside, inside = _around(game, corners) & edges, _around(game, corners) & ~edges
     ring = _around(game, edges) & ~(edges | inside)

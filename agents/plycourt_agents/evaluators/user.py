@@ -20,7 +20,7 @@ from plycourt_agents.search.strategy import (
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.interface import Game, State
 
-MOST_EXTRA_PLIES = 24  # past the limit; a line that is longer still is taken never to stop
+MAX_EXTRA_PLIES = 24  # past the limit; a line that is longer still is taken never to stop
 
 
 class Procedures(NamedTuple):
@@ -75,7 +75,7 @@ def is_number(value: object) -> bool:
     return type(value).__module__ == "numpy" and type(value).__name__ in ("bool", "bool_")
 
 
-class Checked(NamedTuple):
+class CheckedStrategy(NamedTuple):
     """A file's functions, each of which names the position when it goes wrong."""
 
     own: Procedures
@@ -103,9 +103,9 @@ class Checked(NamedTuple):
     def is_deep(self, game: Game, state: State, depth: int, limit: int) -> bool:
         if self.call("deep_enough", self.own.deep_enough, game, state, depth, limit):
             return True
-        if depth >= limit + MOST_EXTRA_PLIES:
+        if depth >= limit + MAX_EXTRA_PLIES:
             what = f"still goes on at depth {depth}, with a limit of {limit},"
-            rule = f"it must return True within {MOST_EXTRA_PLIES} plies of the limit"
+            rule = f"it must return True within {MAX_EXTRA_PLIES} plies of the limit"
             raise self.failure("deep_enough", what, game, state, rule)
         return False
 

@@ -91,7 +91,7 @@ def _new_engine(spec: AgentSpec, game: Game, estimate: Estimate) -> Engine:
         values=table.view("float64"),
         killers=zeros(MAX_DEPTH + 1),
         history=zeros(targets(game)),
-        ranks=zeros((MAX_DEPTH + 1) * game.most_moves),
+        ranks=zeros((MAX_DEPTH + 1) * game.max_moves),
     )
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import nan
 
 from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, check_size, wants_compiling
-from plycourt_agents.mcts.player import MOST_SIMULATIONS, MctsPlayer
+from plycourt_agents.mcts.player import MAX_SIMULATIONS, MctsPlayer
 from plycourt_agents.mcts.search import grow
 from plycourt_agents.mcts.tree import new_tree
 from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
@@ -28,7 +28,7 @@ def _parse_exploration(text: str) -> float:
 
 
 OPTIONS = (
-    Option("simulations", whole_number(1, MOST_SIMULATIONS), None, "simulations a move, at most"),
+    Option("simulations", whole_number(1, MAX_SIMULATIONS), None, "simulations a move, at most"),
     Option("exploration", _parse_exploration, 1.4, "UCT's constant, for results from -1 to 1"),
     Option("tree", parse_size, 64 * 10**6, "the most memory for the tree, like 64MB"),
     COMPILED,

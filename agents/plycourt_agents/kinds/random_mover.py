@@ -8,7 +8,7 @@ from plycourt_client.player import Budget, Choice
 from plycourt_protocol.games.interface import Game, State
 
 
-class RandomPlayer:
+class RandomMover:
     notes: Sequence[str] = ()
 
     def __init__(self, game: Game) -> None:
@@ -22,4 +22,4 @@ class RandomPlayer:
         return Choice(self._random.choice(self._game.legal_moves(state)))
 
 
-KINDS = (Kind("random", "any legal move, by the game's seed", lambda _, game: RandomPlayer(game)),)
+KINDS = (Kind("random", "any legal move, by the game's seed", lambda _, game: RandomMover(game)),)

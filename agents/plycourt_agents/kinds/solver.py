@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from plycourt_agents.kinds import engine, textbook
 from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, check_size
-from plycourt_agents.solver.support import DEFAULT_TABLE, MOST_THREADS, check_game, check_table
+from plycourt_agents.solver.support import DEFAULT_TABLE, MAX_THREADS, check_game, check_table
 from plycourt_client.player import Player
 from plycourt_protocol.common.options import Option, read_options, true_or_false, whole_number
 from plycourt_protocol.common.units import parse_size
@@ -12,7 +12,7 @@ from plycourt_protocol.games.interface import Game, fills_the_board
 
 OPTIONS = (
     Option("table", parse_size, DEFAULT_TABLE, "memory for the transposition table, like 64MB"),
-    Option("threads", whole_number(1, MOST_THREADS), 1, "threads that search, sharing the table"),
+    Option("threads", whole_number(1, MAX_THREADS), 1, "threads that search, sharing the table"),
     Option("book", true_or_false, True, "false leaves the opening book shut"),
     COMPILED,
 )

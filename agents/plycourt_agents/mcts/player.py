@@ -10,14 +10,14 @@ from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT, OutOfBudget
 from plycourt_agents.search.deepening import Proven
 from plycourt_agents.search.player import safe_deadline
 from plycourt_client.player import Budget, Choice
-from plycourt_protocol.games import USUAL_DEPTH, default_depth
+from plycourt_protocol.games import DEFAULT_DEPTH, default_depth
 from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import State
 from plycourt_protocol.games.notation import names_along
 from plycourt_protocol.wire.search_report import LONGEST_PATH, SearchReport
 
-MOST_SIMULATIONS = 2 * 10**9  # a node counts its visits in 31 bits
-MOST_SIMULATIONS_BY_DEPTH = 10**7
+MAX_SIMULATIONS = 2 * 10**9  # a node counts its visits in 31 bits
+MAX_SIMULATIONS_BY_DEPTH = 10**7
 EXTERNAL_SIMULATIONS = 25  # doubled for each ply of a depth; interpreted rules are slow
 BATCH = 100_000  # machine code does not notice Ctrl-C, so it returns this often
 
@@ -68,11 +68,11 @@ class MctsPlayer:
         if self.simulations:
             return self.simulations
         if budget.depth is None and (budget.nodes or budget.seconds is not None):
-            return MOST_SIMULATIONS
+            return MAX_SIMULATIONS
         depth = budget.depth or default_depth(self.empty_tree.game)
         if isinstance(self.empty_tree.game, ExternalGame):
-            return EXTERNAL_SIMULATIONS << min(depth, USUAL_DEPTH)
-        return min(100 << depth, MOST_SIMULATIONS_BY_DEPTH)
+            return EXTERNAL_SIMULATIONS << min(depth, DEFAULT_DEPTH)
+        return min(100 << depth, MAX_SIMULATIONS_BY_DEPTH)
 
     def _search(self, tree: Tree, state: State, simulations: int) -> str:
         """Returns why it stopped."""

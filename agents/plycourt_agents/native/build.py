@@ -16,7 +16,7 @@ from plycourt_agents.native import (  # noqa: F401 - they register
     intrinsics,
     sequences,
 )
-from plycourt_agents.native.calls import ArrayOf, BuiltIn, Parameter, Shared
+from plycourt_agents.native.calls import ArrayOf, CompiledConstant, Parameter, Shared
 from plycourt_agents.native.copies import compilable, private_function
 from plycourt_agents.native.interface import CannotCompile
 from plycourt_agents.native.numba_internals import (
@@ -63,7 +63,7 @@ def _toolchain() -> str:
 def _compile(key: str, function: Callable[..., Any], parameters: Sequence[Parameter]) -> Any:
     for warn in BEFORE_COMPILING:
         warn()
-    sequences.fit_paths_to(min(_most_plies(parameters), LONGEST_LINE))
+    sequences.fit_paths_to(min(_max_plies(parameters), LONGEST_LINE))
     signature = tuple(map(_passed_as, parameters))
     entry = numba.njit(signature, nogil=True, no_cfunc_wrapper=True)(_entry(function, parameters))
     result = entry.overloads[signature]
@@ -73,10 +73,12 @@ def _compile(key: str, function: Callable[..., Any], parameters: Sequence[Parame
     return result
 
 
-def _most_plies(parameters: Sequence[Parameter]) -> int:
+def _max_plies(parameters: Sequence[Parameter]) -> int:
     within = (p.built_in.values() if isinstance(p, Shared) else [p] for p in parameters)
-    values = (each.value for found in within for each in found if isinstance(each, BuiltIn))
-    return max((value.most_plies for value in values if is_game(value)), default=LONGEST_LINE)
+    values = (
+        each.value for found in within for each in found if isinstance(each, CompiledConstant)
+    )
+    return max((value.max_plies for value in values if is_game(value)), default=LONGEST_LINE)
 
 
 def _entry(function: Callable[..., Any], parameters: Sequence[Parameter]) -> Callable[..., Any]:
@@ -84,7 +86,7 @@ def _entry(function: Callable[..., Any], parameters: Sequence[Parameter]) -> Cal
     namespace: dict[str, Any] = {"target": compilable(plain_function(function))}
     names, arguments = [f"a{n}" for n in range(len(parameters))], []
     for name, parameter in zip(names, parameters, strict=True):
-        if isinstance(parameter, Shared | BuiltIn):
+        if isinstance(parameter, Shared | CompiledConstant):
             namespace[f"as_{name}"] = _reinterpret_as(parameter)
         arguments.append(f"as_{name}({name})" if f"as_{name}" in namespace else name)
     entry = eval(f"lambda {', '.join(names)}: target({', '.join(arguments)})")
@@ -92,14 +94,14 @@ def _entry(function: Callable[..., Any], parameters: Sequence[Parameter]) -> Cal
 
 
 def _passed_as(parameter: Parameter) -> Any:
-    if isinstance(parameter, Shared | BuiltIn):
+    if isinstance(parameter, Shared | CompiledConstant):
         return numba.types.int64
     return (
         array_type(parameter) if isinstance(parameter, ArrayOf) else numba.typeof(parameter.example)
     )
 
 
-def _reinterpret_as(parameter: Shared | BuiltIn) -> Any:
+def _reinterpret_as(parameter: Shared | CompiledConstant) -> Any:
     kind = (
         SharedType(parameter) if isinstance(parameter, Shared) else built_in_type(parameter.value)
     )

@@ -10,7 +10,7 @@ from platformdirs import user_cache_path
 
 from plycourt_protocol.wire.messages import SCRATCH_VARIABLE
 
-MOST_BYTES = 100 * 10**6
+MAX_BYTES = 100 * 10**6
 SUFFIX = ".compiled"
 
 
@@ -50,5 +50,5 @@ def _drop_least_used(folder: Path) -> None:
     total = 0
     for status, path in entries:
         total += status.st_size
-        if total > MOST_BYTES:
+        if total > MAX_BYTES:
             path.unlink(missing_ok=True)

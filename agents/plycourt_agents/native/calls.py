@@ -17,7 +17,7 @@ _SLOT_TYPES = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_int64
 
 
 @dataclass(frozen=True)
-class BuiltIn:
+class CompiledConstant:
     """A value that is part of the machine code."""
 
     value: Any
@@ -49,7 +49,7 @@ class Shared:
         self.cls = type(example)
         self.scalars: dict[str, type] = {}
         self.arrays: dict[str, ArrayOf] = {}
-        self.built_in: dict[str, BuiltIn] = {}
+        self.built_in: dict[str, CompiledConstant] = {}
         for field in fields(example):
             value = getattr(example, field.name)
             if field.type in _SCALARS:
@@ -78,7 +78,7 @@ class Shared:
             object.__setattr__(instance, name, kind(getattr(row, name)))
 
 
-Parameter: TypeAlias = BuiltIn | Shared | ArrayOf | ByValue
+Parameter: TypeAlias = CompiledConstant | Shared | ArrayOf | ByValue
 
 
 def describe(example: Any) -> Parameter:
@@ -89,13 +89,13 @@ def describe(example: Any) -> Parameter:
     return Shared(example) if is_dataclass(example) else ByValue(example)
 
 
-def _built_in(value: Any) -> BuiltIn:
+def _built_in(value: Any) -> CompiledConstant:
     if is_game(value) and value.bits > WIDEST_BOARD:
         raise CannotCompile(
             f"the board of {value.spec} takes {value.bits} bits, "
             f"and compiled code has {WIDEST_BOARD}"
         )
-    return BuiltIn(value)
+    return CompiledConstant(value)
 
 
 class CompiledFunction:
@@ -115,7 +115,7 @@ class CompiledFunction:
                 continue
             if not isinstance(parameter, ByValue):
                 parameter.check(argument)
-            passed.append(0 if isinstance(parameter, BuiltIn) else argument)
+            passed.append(0 if isinstance(parameter, CompiledConstant) else argument)
         try:
             return _unpack_paths(self._code(*passed))
         finally:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from plycourt_agents.native.calls import ArrayOf, BuiltIn, ByValue, Shared
+from plycourt_agents.native.calls import ArrayOf, ByValue, CompiledConstant, Shared
 from plycourt_agents.native.constants import holds_text
 from plycourt_agents.native.interface import STAND_INS
 from plycourt_agents.native.variables import Variable, variables_in
@@ -112,7 +112,7 @@ def _parts(value: Any) -> list[Any]:
             return [value.co_code, value.co_consts, names, value.co_exceptiontable]
         case Variable():
             return [value.layout, _classes_in(value.example)]
-        case BuiltIn():
+        case CompiledConstant():
             return [value.value]
         case ArrayOf():
             return [str(value.dtype), value.ndim]

@@ -20,11 +20,11 @@ from plycourt_agents.native.interface import VARIABLES
 from plycourt_agents.native.numba_internals import cgutils, populate_array, struct_value
 from plycourt_agents.native.syntax import code_of, definition_of
 
-MOST_BYTES = 2**24  # what does not fit stays a constant
+MAX_BYTES = 2**24  # what does not fit stays a constant
 WORD = 8
 
 _SYMBOL = "plycourt_variables"
-_memory = np.zeros(MOST_BYTES // WORD, np.int64).view(np.uint8)
+_memory = np.zeros(MAX_BYTES // WORD, np.int64).view(np.uint8)
 binding.add_symbol(_SYMBOL, _memory.ctypes.data)
 
 
@@ -98,7 +98,7 @@ class _Writer:
         if not (fits_a_word or isinstance(value, float | np.generic | np.ndarray)):
             raise _MustBeConstant
         array, offset = np.asarray(value), self.used
-        if array.dtype.kind not in "biuf" or offset + array.nbytes > MOST_BYTES:
+        if array.dtype.kind not in "biuf" or offset + array.nbytes > MAX_BYTES:
             raise _MustBeConstant
         _memory[offset : offset + array.nbytes] = np.frombuffer(array.tobytes(), np.uint8)
         self.used += -(-array.nbytes // WORD) * WORD

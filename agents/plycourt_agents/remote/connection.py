@@ -55,7 +55,7 @@ class Channel(Protocol):
         """The next message, or None once the referee has said goodbye. Raises `TimeoutError`."""
 
 
-class Connection:
+class RefereeConnection:
     def __init__(self, websocket: ClientConnection, hello: Hello) -> None:
         self._websocket = websocket
         self._goodbye, self._beat_due = "", inf
@@ -123,10 +123,10 @@ class Connection:
 @contextmanager
 def join(
     url: str, hello: Hello, *, tls: ssl.SSLContext | None = None, seconds: float = CONNECT_SECONDS
-) -> Iterator[Connection]:
+) -> Iterator[RefereeConnection]:
     """Connect and say hello. `tls` replaces the system's trusted certificates for wss://."""
     with open_websocket(url, tls, seconds) as websocket:
-        yield Connection(websocket, hello)
+        yield RefereeConnection(websocket, hello)
 
 
 def open_websocket(url: str, tls: ssl.SSLContext | None, seconds: float) -> ClientConnection:

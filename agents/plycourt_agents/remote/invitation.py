@@ -11,11 +11,11 @@ from plycourt_protocol.common.text import shorten
 from plycourt_protocol.wire.messages import TOKEN_VARIABLE
 
 SCHEMES = {"ws": "ws", "http": "ws", "wss": "wss", "https": "wss"}
-USUAL_PORT = 8765
+DEFAULT_PORT = 8765
 LONGEST_TOKEN = 200
 
 
-class Invitation(NamedTuple):
+class RefereeLink(NamedTuple):
     url: str
     """Of the websocket. It holds no secret, so it may be shown."""
     token: str | None = None
@@ -30,7 +30,7 @@ def link_to(url: str, **secrets: str | None) -> str:
     return f"{url.removesuffix('/')}/#{fragment}" if fragment else url
 
 
-def read_invitation(text: str, ca: Path | None = None) -> Invitation:
+def read_invitation(text: str, ca: Path | None = None) -> RefereeLink:
     """A ws, wss, http or https link, or `host:port`. `ca` is a private certificate to trust."""
     address, _, fragment = text.strip().strip("'\"<>").partition("#")
     url = _websocket_url(address, secure=ca is not None)
@@ -45,14 +45,14 @@ def read_invitation(text: str, ca: Path | None = None) -> Invitation:
         raise InputError("that is no token; copy the invitation again")
     if ca is not None and not url.startswith("wss:"):
         raise InputError(f"--ca is for wss:// and https:// addresses, and {url} has no TLS")
-    return Invitation(url, token, secrets.get("join"), None if ca is None else _trusting(ca))
+    return RefereeLink(url, token, secrets.get("join"), None if ca is None else _trusting(ca))
 
 
 def _websocket_url(address: str, *, secure: bool) -> str:
     bare = "://" not in address
     try:
         parts = urlsplit(f"{'wss' if secure else 'ws'}://{address}" if bare else address)
-        port = f":{USUAL_PORT}" if parts.port is None and bare else ""
+        port = f":{DEFAULT_PORT}" if parts.port is None and bare else ""
         if parts.scheme in SCHEMES and parts.hostname and not set(parts.netloc) & set(" @"):
             path = parts.path if parts.path.strip("/") else ""  # a proxy minds a path's last slash
             return f"{SCHEMES[parts.scheme]}://{parts.netloc}{port}{path}"
@@ -61,7 +61,7 @@ def _websocket_url(address: str, *, secure: bool) -> str:
     shown = shorten(address.partition("?")[0], 100)
     raise InputError(
         f'"{shown}" is no address; give the invitation that the server printed, '
-        f"or HOST:PORT like 127.0.0.1:{USUAL_PORT}"
+        f"or HOST:PORT like 127.0.0.1:{DEFAULT_PORT}"
     )
 
 

@@ -11,12 +11,12 @@ from msgspec import structs
 
 from plycourt_agents.remote.connection import (
     CONNECT_SECONDS,
-    Connection,
     Crowded,
     Disconnected,
+    RefereeConnection,
     open_websocket,
 )
-from plycourt_agents.remote.invitation import Invitation
+from plycourt_agents.remote.invitation import RefereeLink
 from plycourt_protocol.common.units import format_duration
 from plycourt_protocol.wire.codec import FromClient, FromReferee
 from plycourt_protocol.wire.messages.playing import Hello, Move, Turn, Welcome
@@ -24,7 +24,7 @@ from plycourt_protocol.wire.messages.playing import Hello, Move, Turn, Welcome
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 2.0  # between attempts to rejoin; each is twice the last
 
 
-class Line:
+class ReconnectingClient:
     """A `Channel`. After a drop, `receive` rejoins and returns the new `Welcome`.
 
     A move that the drop swallowed is sent again. `send` may be called from any thread.
@@ -32,7 +32,7 @@ class Line:
 
     def __init__(
         self,
-        invitation: Invitation,
+        invitation: RefereeLink,
         hello: Hello,
         patience: float,
         notify: Callable[[str], None],
@@ -107,11 +107,11 @@ class Line:
             self._connection.send(self._answer)
             return True
 
-    def _connect(self, seconds: float) -> Connection:
+    def _connect(self, seconds: float) -> RefereeConnection:
         url, tls = self.invitation.url, self.invitation.tls
         with ExitStack() as attempt:
             websocket = attempt.enter_context(open_websocket(url, tls, seconds))
-            connection = Connection(websocket, self._hello_for(websocket.socket))
+            connection = RefereeConnection(websocket, self._hello_for(websocket.socket))
             self._open = attempt.pop_all()
         return connection
 

@@ -68,8 +68,8 @@ class Alternating(NamedTuple):
         return self.game.bits
 
     @property
-    def most_plies(self) -> int:
-        return 2 * self.game.most_plies
+    def max_plies(self) -> int:
+        return 2 * self.game.max_plies
 
 
 def for_alternating(strategy: Strategy) -> Strategy:

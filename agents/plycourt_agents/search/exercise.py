@@ -51,7 +51,7 @@ class _ExerciseSearch(TracedSearch):
 def search_exercise(algorithm: Algorithm, text: str) -> TracedSearch:
     """Search the whole tree in `text`. The result holds the counters, and the trace's root."""
     game = cast(Game, ExerciseTree())
-    search = _ExerciseSearch(game, for_the_mover(_leaf_value), most_nodes=LARGEST_TREE)
+    search = _ExerciseSearch(game, for_the_mover(_leaf_value), max_nodes=LARGEST_TREE)
     search.depth_limit = DEEPEST_TREE + 1
     algorithm(search, Subtree(_read_tree(text), 0))
     return search

@@ -39,7 +39,7 @@ class TraceNode:
 
 @dataclass
 class TracedSearch(Search):
-    most_nodes: int = 0
+    max_nodes: int = 0
     line: list[TraceNode] = field(default_factory=list)
     """The positions from the root to the current one. The root stays after it returns."""
 
@@ -53,7 +53,7 @@ class TracedSearch(Search):
         self.list_moves = recorded
 
     def enter(self, position: State, lower: float, upper: float) -> None:
-        if self.visited == self.most_nodes:
+        if self.visited == self.max_nodes:
             raise OutOfBudget
         self.visited += 1
         node = TraceNode(None, position, lower, upper)
@@ -70,11 +70,11 @@ class TracedSearch(Search):
 
 
 def trace_search(
-    algorithm: Algorithm, settings: Search, state: State, depth: int, most_nodes: int
+    algorithm: Algorithm, settings: Search, state: State, depth: int, max_nodes: int
 ) -> TraceNode:
-    """The root of the tree that one search generates, up to its first `most_nodes` positions."""
+    """The root of the tree that one search generates, up to its first `max_nodes` positions."""
     copied = {field.name: getattr(settings, field.name) for field in fields(Search)}
-    search = TracedSearch(**copied, most_nodes=most_nodes)
+    search = TracedSearch(**copied, max_nodes=max_nodes)
     with suppress(OutOfBudget):
         search_to_depth(algorithm, search, state, depth)
     return search.line[0]

@@ -26,7 +26,7 @@ GENERAL_NODES_FOR_A_DEPTH = 20_000_000  # the general search's nodes are slower
 INTERPRETED_NODES_FOR_A_DEPTH = 200_000
 
 GUESS_SHARE = 8  # one part in so many is kept back, to choose a move with if the proof fails
-MOST_GUESS_NODES = 5_000_000
+MAX_GUESS_NODES = 5_000_000
 PATH_NODES = 100_000  # the path may cost this much, or as much again as the proof did
 
 
@@ -42,18 +42,18 @@ class SolverPlayer:
 
     def choose(self, state: State, budget: Budget) -> Choice:
         started = perf_counter()
-        nodes, deadline = self._most_nodes(budget), safe_deadline(budget)
+        nodes, deadline = self._max_nodes(budget), safe_deadline(budget)
         seconds = (deadline - started) * (1 - 1 / GUESS_SHARE)
         allowance = Allowance(nodes - nodes // GUESS_SHARE, started + seconds)
         proof = self.solver.prove(state, allowance)
-        stopped = "nodes" if allowance.nodes >= allowance.most_nodes else "time"
+        stopped = "nodes" if allowance.nodes >= allowance.max_nodes else "time"
         move, report = proof.best_move(), SearchReport()
         path = [move]
-        allowance.most_nodes, allowance.deadline = nodes, deadline
+        allowance.max_nodes, allowance.deadline = nodes, deadline
         if proof.score is not None:
             stopped = "book" if state in self.solver.book else "solved"
             report = self._exact_report(state, proof.score)
-            allowance.most_nodes = min(nodes, 2 * allowance.nodes + PATH_NODES)
+            allowance.max_nodes = min(nodes, 2 * allowance.nodes + PATH_NODES)
             path = self.solver.path(state, move, proof.score, allowance)
         elif proof.lower < 0 <= proof.upper:
             move, report = self._guess(state, proof, budget, allowance)
@@ -69,7 +69,7 @@ class SolverPlayer:
         )
         return Choice(move, report)
 
-    def _most_nodes(self, budget: Budget) -> int:
+    def _max_nodes(self, budget: Budget) -> int:
         if budget.nodes is not None:
             return budget.nodes
         if budget.seconds is not None or budget.depth is None:
@@ -87,7 +87,7 @@ class SolverPlayer:
         self, state: State, proof: Proof, budget: Budget, allowance: Allowance
     ) -> tuple[int, SearchReport]:
         """The guesser's move with its estimate, unless that move is known to lose."""
-        nodes = min(allowance.most_nodes - allowance.nodes, MOST_GUESS_NODES)
+        nodes = min(allowance.max_nodes - allowance.nodes, MAX_GUESS_NODES)
         if nodes > 0:
             move, guess = self.guesser.choose(state, replace(budget, depth=None, nodes=nodes))
             assert guess is not None

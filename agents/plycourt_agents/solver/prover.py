@@ -26,13 +26,13 @@ HAND_OVER_AFTER = 2_000_000
 class Allowance:
     """What one question may cost, and what it has cost so far."""
 
-    most_nodes: int = NO_NODE_LIMIT
+    max_nodes: int = NO_NODE_LIMIT
     deadline: float = inf
     """When to stop, by `perf_counter`."""
     nodes: int = 0
 
     def used_up(self) -> bool:
-        return self.nodes >= self.most_nodes or perf_counter() >= self.deadline
+        return self.nodes >= self.max_nodes or perf_counter() >= self.deadline
 
 
 class Prover:
@@ -66,7 +66,7 @@ class Prover:
         """
         if allowance.used_up():
             return None
-        nodes = min(nodes, allowance.most_nodes - allowance.nodes)
+        nodes = min(nodes, allowance.max_nodes - allowance.nodes)
         first, threads = self._workers[0], len(self._workers)
         here = min(nodes, TEAM_AFTER if threads > 1 else HAND_OVER_AFTER)
         _set_limits(first, here, allowance.deadline, in_team=False)
@@ -117,4 +117,4 @@ def _new_table(game: Game, size: int) -> Numbers:
 
 def _set_limits(worker: Worker, nodes: int, deadline: float, in_team: bool) -> None:
     worker.nodes = worker.next_check = 0
-    worker.most_nodes, worker.deadline, worker.in_team = nodes, deadline, in_team
+    worker.max_nodes, worker.deadline, worker.in_team = nodes, deadline, in_team

@@ -12,8 +12,8 @@ from plycourt_protocol.games.interface import Game, fills_the_board
 
 MEGABYTE = 10**6
 DEFAULT_TABLE = 64 * MEGABYTE
-MOST_THREADS = 64
-MOST_SQUARES = 25  # for the search that knows nothing of the game
+MAX_THREADS = 64
+MAX_SQUARES = 25  # for the search that knows nothing of the game
 
 
 def has_own_search(game: Game) -> bool:
@@ -22,13 +22,13 @@ def has_own_search(game: Game) -> bool:
 
 
 def can_solve(game: Game) -> bool:
-    return has_own_search(game) or (fills_the_board(game) and game.most_plies <= MOST_SQUARES)
+    return has_own_search(game) or (fills_the_board(game) and game.max_plies <= MAX_SQUARES)
 
 
 def key_bits(game: Game) -> int:
     if has_own_search(game):
         return game.cols * (game.rows + 1)
-    return 2 * game.cols * game.rows + MOST_SQUARES.bit_length()
+    return 2 * game.cols * game.rows + MAX_SQUARES.bit_length()
 
 
 def check_game(game: Game) -> None:
@@ -36,7 +36,7 @@ def check_game(game: Game) -> None:
         raise InputError(
             f"the solver cannot solve {game.spec}: it takes four in a row where columns x "
             f"(rows + 1) is at most {WORD_BITS}, and Connect Four, Isolation or Tic-Tac-Toe of "
-            f"up to {MOST_SQUARES} squares. Use a smaller board, or the agent engine"
+            f"up to {MAX_SQUARES} squares. Use a smaller board, or the agent engine"
         )
 
 

@@ -22,7 +22,7 @@ class Worker:
     """A list of moves for each number of plies left. An item is two words: a rank and a detail."""
     check_every: int
     """Positions between two looks at the limits."""
-    most_nodes: int = 0
+    max_nodes: int = 0
     deadline: float = inf
     in_team: bool = False
     nodes: int = 0
@@ -31,9 +31,9 @@ class Worker:
     def visit(self) -> None:
         """Count a position. Raises `OutOfBudget`."""
         if self.nodes >= self.next_check:
-            if self.nodes >= self.most_nodes or self.table[HALT] or perf_counter() >= self.deadline:
+            if self.nodes >= self.max_nodes or self.table[HALT] or perf_counter() >= self.deadline:
                 raise OutOfBudget
-            self.next_check = min(self.nodes + self.check_every, self.most_nodes)
+            self.next_check = min(self.nodes + self.check_every, self.max_nodes)
         self.nodes += 1
 
     def insert(self, start: int, end: int, rank: int, detail: int) -> None:

@@ -10,7 +10,7 @@ from shutil import rmtree
 from tempfile import mkdtemp
 from types import ModuleType
 
-from plycourt_agents.evaluators.user import Checked, procedures_in
+from plycourt_agents.evaluators.user import CheckedStrategy, procedures_in
 from plycourt_agents.search.strategy import Strategy
 
 
@@ -32,4 +32,4 @@ def team_strategy(files: Mapping[str, str | bytes]) -> Strategy:
     for name in set(sys.modules) - earlier:
         if name.partition(".")[0] in helpers:  # the next file may have another of this name
             del sys.modules[name]
-    return Checked(procedures_in(vars(module), main), repr).strategy()
+    return CheckedStrategy(procedures_in(vars(module), main), repr).strategy()

@@ -16,8 +16,8 @@ from plycourt_client.adapters.sources import imported_modules, imported_neighbou
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.units import format_size
 
-MOST_FILES = 1000
-MOST_BYTES = 100_000_000
+MAX_FILES = 1000
+MAX_BYTES = 100_000_000
 LARGEST_SCRIPT = 1_000_000  # a larger file in another language is not searched for imports
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
@@ -174,9 +174,9 @@ def within_bounds(owner: Path, files: Iterable[Path]) -> tuple[Path, ...]:
         if not is_storable(str(file)):
             raise InputError(f"the name of {str(file)!a} is not UTF-8; rename it")
         sizes[file] = file.stat().st_size
-        if len(sizes) > MOST_FILES or sum(sizes.values()) > MOST_BYTES:
+        if len(sizes) > MAX_FILES or sum(sizes.values()) > MAX_BYTES:
             raise InputError(
-                f"{owner.name} is over the limit of {MOST_FILES:,} files and "
-                f"{format_size(MOST_BYTES)} for one agent; remove what it does not need"
+                f"{owner.name} is over the limit of {MAX_FILES:,} files and "
+                f"{format_size(MAX_BYTES)} for one agent; remove what it does not need"
             )
     return tuple(sizes)

@@ -12,7 +12,7 @@ from plycourt_protocol.games.interface import Game, State
 
 LARGEST_INT = 2**63
 LONGEST_WORD = 32
-MOST_ITEMS = 200  # of a report, a path or a map of counters
+MAX_ITEMS = 200  # of a report, a path or a map of counters
 
 # Those of `SearchReport`, which a bot's own Python may lack the library to import.
 REPORT_FIELDS = (
@@ -39,7 +39,7 @@ def plain_report(game: Game, state: State, report: Mapping[Any, Any]) -> dict[st
     fields = {name: given.pop(name) for name in REPORT_FIELDS if name in given}
     plain = {name: _plain(value) for name, value in fields.items()}
     if isinstance(path := fields.get("path"), list | tuple):
-        plain["path"] = list(_path_names(game, state, path[:MOST_ITEMS]))
+        plain["path"] = list(_path_names(game, state, path[:MAX_ITEMS]))
     if isinstance(stops := fields.get("stops"), Mapping):
         plain["stops"] = _counts(stops)
     counters = fields.get("counters")
@@ -58,7 +58,7 @@ def _path_names(game: Game, state: State, path: Iterable[object]) -> Iterator[An
 
 
 def _counts(counts: Mapping[Any, Any]) -> dict[str, Any]:
-    items = islice(counts.items(), MOST_ITEMS)
+    items = islice(counts.items(), MAX_ITEMS)
     return {name: _plain(count) for key, count in items if (name := _plain(str(key))) is not None}
 
 

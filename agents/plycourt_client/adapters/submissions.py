@@ -4,7 +4,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from plycourt_client.adapters.agent_files import MOST_FILES, files_of, files_under
+from plycourt_client.adapters.agent_files import MAX_FILES, files_of, files_under
 from plycourt_client.adapters.interfaces import interface_of, is_starter_code
 from plycourt_protocol.common.errors import InputError
 
@@ -40,7 +40,7 @@ def holds_a_bot(path: Path) -> bool:
 
 
 def python_files(folder: Path) -> list[Path]:
-    return [file for file in islice(files_under(folder), MOST_FILES + 1) if is_python(file)]
+    return [file for file in islice(files_under(folder), MAX_FILES + 1) if is_python(file)]
 
 
 def is_python(path: Path) -> bool:

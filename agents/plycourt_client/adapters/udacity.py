@@ -16,7 +16,7 @@ from plycourt_protocol.games.interface import Game, State, X
 from plycourt_protocol.games.isolation import Isolation
 
 COURSE_SECONDS = 0.15  # its agents deepen until time runs out, so they always need a limit
-USUAL_PLAYERS = ("AlphaBetaPlayer", "CustomPlayer", "MinimaxPlayer")
+DEFAULT_PLAYERS = ("AlphaBetaPlayer", "CustomPlayer", "MinimaxPlayer")
 AT_THE_KEYBOARD = "HumanPlayer"
 STAND_INS = {"isolation": udacity_board, "isolation.isolation": udacity_board}
 
@@ -68,5 +68,5 @@ def player_class(module: ModuleType, method: str, wanted: str | None) -> Any:
     if not classes:
         raise InputError(f"{file} has no class with the method {method}, other than for a person")
     own = [name for name in classes if classes[name].__module__ == module.__name__] or [*classes]
-    usual = [name for name in USUAL_PLAYERS if name in own]
+    usual = [name for name in DEFAULT_PLAYERS if name in own]
     return classes[wanted or (usual[0] if usual else own[-1])]

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from plycourt_client.bridge.gtp import Gtp
-from plycourt_client.bridge.program import Program
+from plycourt_client.bridge.program import ProgramProcess
 from plycourt_client.bridge.stdio import Stdio
 from plycourt_client.direct_socket import TEXT, DirectSocket
 from plycourt_client.player import NO_LIMITS, Budget
@@ -17,7 +17,7 @@ from plycourt_protocol.wire.messages import TOKEN_VARIABLE
 
 def main(kind: str, *command: str) -> None:
     token = os.environ.pop(TOKEN_VARIABLE)  # the program does not inherit it
-    program, socket = Program(command), DirectSocket(TEXT)
+    program, socket = ProgramProcess(command), DirectSocket(TEXT)
     speaker = Gtp(program) if kind == "gtp" else Stdio(program)
 
     def send(**message: Any) -> None:

@@ -4,7 +4,7 @@ import math
 import sys
 from typing import Any
 
-from plycourt_client.bridge.program import Program
+from plycourt_client.bridge.program import ProgramProcess
 from plycourt_protocol.common.errors import PlycourtError
 from plycourt_protocol.common.text import printable, shorten
 
@@ -15,7 +15,7 @@ PASS = "pass"
 class Gtp:
     """Owns what the engine has been told, and tells it only what is new."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: ProgramProcess) -> None:
         self._program = program
         self._told: list[str] | None = None
         self._size = 0

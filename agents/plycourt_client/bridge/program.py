@@ -15,13 +15,13 @@ from plycourt_protocol.common.errors import PlycourtError
 from plycourt_protocol.common.exits import describe_status
 
 LONGEST_LINE = 65_536
-MOST_UNREAD_LINES = 1000
+MAX_UNREAD_LINES = 1000
 QUIET_SECONDS = 0.04  # without CPU time, after which it is taken to have loaded
-MOST_LOADING_SECONDS = 20.0
+MAX_LOADING_SECONDS = 20.0
 EXIT_SECONDS = 1.0
 
 
-class Program:
+class ProgramProcess:
     """Lines that begin with # go to its kept output at once, as does its standard error."""
 
     def __init__(self, command: Sequence[str]) -> None:
@@ -29,12 +29,12 @@ class Program:
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         except OSError as error:
             raise PlycourtError(f"{command[0]} cannot be run: {error.strerror}") from None
-        self._lines: queue.Queue[str | None] = queue.Queue(MOST_UNREAD_LINES)
+        self._lines: queue.Queue[str | None] = queue.Queue(MAX_UNREAD_LINES)
         threading.Thread(target=self._listen, daemon=True).start()
 
     def wait_until_loaded(self) -> None:
         """It cannot say so, and loading must be on no clock. So this waits for it to rest."""
-        deadline, before = time.monotonic() + MOST_LOADING_SECONDS, None
+        deadline, before = time.monotonic() + MAX_LOADING_SECONDS, None
         while self._process.poll() is None and time.monotonic() < deadline:
             if (now := self._work()) == before and now is not None:
                 return

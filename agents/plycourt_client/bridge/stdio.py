@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from plycourt_client.bridge.program import Program
+from plycourt_client.bridge.program import ProgramProcess
 from plycourt_protocol.common.text import printable, shorten
 
 _SEPARATORS = re.compile(r"[\s,]+")
@@ -12,7 +12,7 @@ _ADVICE = "any line but a move must start with #, or go to standard error"
 
 
 class Stdio:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: ProgramProcess) -> None:
         self._program = program
 
     def new_game(self, start: dict[str, Any]) -> None:

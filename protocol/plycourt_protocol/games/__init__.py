@@ -12,7 +12,7 @@ from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.external.openspiel import PREFIX, SpielRules
 from plycourt_protocol.games.interface import Game, fills_the_board
 
-USUAL_DEPTH = 7
+DEFAULT_DEPTH = 7
 LARGEST_DEFAULT_TREE = 10**6  # leaves without pruning; Connect Four at depth 7 has 823,536
 LARGEST_INTERPRETED_TREE = 10**4
 SAMPLE_GAMES = 5
@@ -114,10 +114,10 @@ def default_depth(game: Game) -> int:
     """The depth to search when no limit is given: 7, or less where the tree is too wide."""
     if isinstance(game, ExternalGame):
         width = max(2, _sample(game)[1])
-        depths = range(1, USUAL_DEPTH + 1)
+        depths = range(1, DEFAULT_DEPTH + 1)
         return max((d for d in depths if width**d <= LARGEST_INTERPRETED_TREE), default=1)
     state, leaves = game.initial(), 1
-    for depth in range(USUAL_DEPTH):
+    for depth in range(DEFAULT_DEPTH):
         moves = game.legal_moves(state)
         if not moves:
             break
@@ -125,12 +125,12 @@ def default_depth(game: Game) -> int:
         if leaves > LARGEST_DEFAULT_TREE:
             return depth
         state = game.result(state, moves[len(moves) // 2])
-    return USUAL_DEPTH
+    return DEFAULT_DEPTH
 
 
 def long_game(game: Game) -> int:
     """About how many plies one has, for estimates. Most games' bounds are far above that."""
-    return game.most_plies if fills_the_board(game) else _sample(game)[0]
+    return game.max_plies if fills_the_board(game) else _sample(game)[0]
 
 
 @lru_cache(maxsize=64)

@@ -10,7 +10,7 @@ from plycourt_protocol.games.pasted import read_grid
 from plycourt_protocol.games.setups import set_up, take_backs
 
 LONGEST_BOARD_TEXT = 20_000
-MOST_POSITIONS_TRIED = 200_000
+MAX_POSITIONS_TRIED = 200_000
 
 _MOVER = re.compile(
     r"\b([XO])(?: is)? to (?:move|play)\b|\b(?:turn|to move|to play): ?([XO])\b", re.IGNORECASE
@@ -45,9 +45,9 @@ def moves_to(game: Game, state: State) -> list[int]:
     while state != start:
         if not branches:
             raise InputError("no order of legal moves leads to this board")
-        if len(seen) > MOST_POSITIONS_TRIED:
+        if len(seen) > MAX_POSITIONS_TRIED:
             raise InputError(
-                f"found no order of moves that leads to this board in {MOST_POSITIONS_TRIED:,} "
+                f"found no order of moves that leads to this board in {MAX_POSITIONS_TRIED:,} "
                 "tries; give the moves instead"
             )
         step = next(branches[-1], None)

@@ -211,11 +211,11 @@ class ConnectFour(NamedTuple):
         return self.cols * self.stride
 
     @property
-    def most_plies(self) -> int:
+    def max_plies(self) -> int:
         return self.cols * self.rows
 
     @property
-    def most_moves(self) -> int:
+    def max_moves(self) -> int:
         return self.cols
 
     @property

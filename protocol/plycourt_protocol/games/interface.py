@@ -65,11 +65,11 @@ class Game(Protocol):
         """How wide its bitboards are. Up to 63 bits, the game can be compiled."""
 
     @property
-    def most_plies(self) -> int:
+    def max_plies(self) -> int:
         """No game is longer. Compiled code checks no bounds, and sizes its arrays by these two."""
 
     @property
-    def most_moves(self) -> int:
+    def max_moves(self) -> int:
         """No position has more."""
 
     @property
@@ -157,7 +157,7 @@ class Game(Protocol):
 
 def fills_the_board(game: Game) -> bool:
     """Whether every move uses up a square, as in the games that are won at a stroke."""
-    return game.most_plies == game.cols * game.rows
+    return game.max_plies == game.cols * game.rows
 
 
 def is_game(value: object) -> bool:

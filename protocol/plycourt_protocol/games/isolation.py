@@ -192,11 +192,11 @@ class Isolation(NamedTuple):
         return self.cols * self.rows
 
     @property
-    def most_plies(self) -> int:
+    def max_plies(self) -> int:
         return self.bits
 
     @property
-    def most_moves(self) -> int:
+    def max_moves(self) -> int:
         return self.bits
 
     @property

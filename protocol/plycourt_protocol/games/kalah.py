@@ -178,13 +178,13 @@ class Kalah(NamedTuple):
         return self.size * self.width
 
     @property
-    def most_plies(self) -> int:
+    def max_plies(self) -> int:
         """A move stores a seed, or else brings one of them a pit nearer to its side's store."""
         seeds = 2 * self.size * self.start
         return seeds * seeds * self.size
 
     @property
-    def most_moves(self) -> int:
+    def max_moves(self) -> int:
         return self.size
 
     @property

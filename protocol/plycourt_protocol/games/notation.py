@@ -18,7 +18,7 @@ _BETWEEN_NAMES = re.compile(r"""[\s,;"']*""")
 _POINT_ZERO = re.compile(r"(?<=\d)\.0+\b")
 _EMPTY_CELL = re.compile(r"(^|[,;])\s*(?=[,;][,;\s]*\w)")
 _MISSING = "<empty>"
-_MOST_MOVES_LISTED = 30
+_MAX_MOVES_LISTED = 30
 
 
 def status(game: Game, state: State) -> Status:
@@ -82,7 +82,7 @@ def legal_move(game: Game, state: State, text: str) -> int:
 def _refusal(game: Game, state: State, reason: str) -> IllegalMove:
     if not (legal := game.legal_moves(state)):
         return IllegalMove(f"the game is over: {outcome_in_words(game, state)}")
-    if len(legal) > _MOST_MOVES_LISTED:
+    if len(legal) > _MAX_MOVES_LISTED:
         return IllegalMove(reason)
     names = " ".join(game.move_name(move) for move in sorted(legal))
     return IllegalMove(f"{reason}; legal moves are {names}")

@@ -224,12 +224,12 @@ class Othello(NamedTuple):
         return HALF
 
     @property
-    def most_plies(self) -> int:
+    def max_plies(self) -> int:
         """There is a pass before each disc, at the most."""
         return 2 * (self.cols * self.rows - 4)
 
     @property
-    def most_moves(self) -> int:
+    def max_moves(self) -> int:
         return self.cols * self.rows - 4
 
     @property

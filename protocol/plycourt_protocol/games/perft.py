@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.interface import Game, State
 
-MOST_PERFT_POSITIONS = 2_000_000  # about 500 MB
+MAX_PERFT_POSITIONS = 2_000_000  # about 500 MB
 
 
 def perft(game: Game, state: State, depth: int) -> Iterator[int]:
@@ -26,9 +26,9 @@ def _one_ply_on(game: Game, routes: Counter[State], length: int) -> Counter[Stat
     for position, count in routes.items():
         for move in game.legal_moves(position):
             following[game.unchecked_result(position, move)] += count
-        if len(following) > MOST_PERFT_POSITIONS:
+        if len(following) > MAX_PERFT_POSITIONS:
             raise InputError(
-                f"there are over {MOST_PERFT_POSITIONS:,} positions after {length} plies, "
+                f"there are over {MAX_PERFT_POSITIONS:,} positions after {length} plies, "
                 f"too many to hold; use a depth of {length} or less"
             )
     return following

@@ -57,7 +57,7 @@ _WORD = re.compile(r"\W*([^\W\d_]{2,})")
 _BETWEEN_PARTS = re.compile(r"[\t;,:|→]|[-=]>|\bbm\b")
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     line: int
     text: str
     """The cell that holds the position, or in a plain list the whole line."""
@@ -89,7 +89,9 @@ def numbered_positions(game: Game, text: str, max_positions: int) -> list[tuple[
     return positions
 
 
-def find_rows(game: Game, text: str, max_rows: int, *, with_answers: bool = False) -> list[Row]:
+def find_rows(
+    game: Game, text: str, max_rows: int, *, with_answers: bool = False
+) -> list[TableRow]:
     """The rows that should hold positions, whose moves are not yet read. Raises `InputError`."""
     lines = split_lines(text, MAX_LINES, MAX_LINE_LENGTH)
     table = _find_table(game, lines)
@@ -142,9 +144,9 @@ def names_moves(game: Game, cell: str) -> bool:
 # Plain lists
 
 
-def _list_rows(game: Game, lines: Sequence[str], skipped: int) -> Iterator[Row]:
+def _list_rows(game: Game, lines: Sequence[str], skipped: int) -> Iterator[TableRow]:
     numbered = enumerate(lines[skipped:], start=skipped + 1)
-    rows = (Row(number, _content(game, line)) for number, line in numbered)
+    rows = (TableRow(number, _content(game, line)) for number, line in numbered)
     filled = (row for row in rows if row.text)
     yield from dropwhile(lambda row: _is_title(game, row.text), islice(filled, MAX_TITLE_LINES))
     yield from filled
@@ -216,7 +218,7 @@ def _columns(headings: Sequence[str], with_answers: bool) -> tuple[int, int | No
 
 def _table_rows(
     game: Game, lines: Sequence[str], table: _Table, with_answers: bool
-) -> Iterator[Row]:
+) -> Iterator[TableRow]:
     position, answers = _columns(table.headings, with_answers)
     named = {column for column, heading in enumerate(table.headings) if heading} | {answers}
     # A list of moves that lacks its quotation marks spills into this column.
@@ -231,9 +233,9 @@ def _table_rows(
         if not text:
             raise InputError(f"line {number}: {EMPTY_CELL}")
         if answers is None or len(cells) == 1:
-            yield Row(number, text)
+            yield TableRow(number, text)
         else:
-            yield Row(number, text, _content(game, _cell(cells, answers)))
+            yield TableRow(number, text, _content(game, _cell(cells, answers)))
 
 
 def _cell(cells: Sequence[str], column: int) -> str:

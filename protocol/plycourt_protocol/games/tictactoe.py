@@ -116,11 +116,11 @@ class TicTacToe(NamedTuple):
         return 9
 
     @property
-    def most_plies(self) -> int:
+    def max_plies(self) -> int:
         return 9
 
     @property
-    def most_moves(self) -> int:
+    def max_moves(self) -> int:
         return 9
 
     @property

@@ -5,14 +5,14 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, convert
 
 LARGEST = 10**15  # beyond any real search, yet exact in JavaScript and summable in SQLite
-MOST_COUNTERS = 16
+MAX_COUNTERS = 16
 LONGEST_PATH = 144
 
 Count = Annotated[int, Meta(ge=0, le=LARGEST)]
 Plies = Annotated[int, Meta(ge=0, le=1000)]
 Word = Annotated[str, Meta(max_length=32)]
 MoveName = Annotated[str, Meta(max_length=100)]
-Counters = Annotated[dict[Word, Count], Meta(max_length=MOST_COUNTERS)]
+Counters = Annotated[dict[Word, Count], Meta(max_length=MAX_COUNTERS)]
 Value = (
     Annotated[int, Meta(ge=-LARGEST, le=LARGEST)] | Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 )
@@ -53,7 +53,7 @@ def read_search(raw: object) -> SearchReport | None:
         if isinstance(value, dict):
             counts = ((name, whole_if_it_is(count)) for name, count in value.items())
             kept = [(name, count) for name, count in counts if _convert({key: {name: count}})]
-            value = dict(kept[:MOST_COUNTERS])
+            value = dict(kept[:MAX_COUNTERS])
         if _convert({key: value}):
             sound[key] = value
     return _convert(sound)

@@ -25,7 +25,7 @@ from plycourt_protocol.games.notation import outcome_in_words, play_moves, read_
 from plycourt_server.model.entrant import Entrant
 
 STYLES = {"ok": "green", "note": "cyan", "warn": "yellow", "FAIL": "bold red"}
-MOST_EVIDENCE_LINES = 30
+MAX_EVIDENCE_LINES = 30
 INDENT = 6
 
 
@@ -128,7 +128,7 @@ def _show(finding: Finding) -> None:
     lines = words.wrap(out, out.width - INDENT) if out.is_terminal else [words]
     out.print(label + Text("\n" + " " * INDENT).join(lines), soft_wrap=True)
     evidence = finding.evidence.splitlines()
-    if len(evidence) > MOST_EVIDENCE_LINES:
-        evidence[MOST_EVIDENCE_LINES // 2 : -MOST_EVIDENCE_LINES // 2] = ["..."]
+    if len(evidence) > MAX_EVIDENCE_LINES:
+        evidence[MAX_EVIDENCE_LINES // 2 : -MAX_EVIDENCE_LINES // 2] = ["..."]
     for line in evidence:
         _print(" " * (INDENT + 2) + line.expandtabs(), "")

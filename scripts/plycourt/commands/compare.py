@@ -3,11 +3,11 @@ from pathlib import Path
 
 from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
-from plycourt.commands.running import USUAL_RUN, RunFlags, start
+from plycourt.commands.running import DEFAULT_RUN, RunFlags, start
 from plycourt.workflows.games import open_game
 from plycourt.workflows.runs.compare import (
-    USUAL_MAX_GAMES,
-    USUAL_TEST,
+    DEFAULT_MAX_GAMES,
+    DEFAULT_TEST,
     configure_match,
     configure_sweep,
     varied_limit,
@@ -18,17 +18,17 @@ from plycourt_server.model.config import Sequential
 def run(
     *agents: str,
     game: GameFlag = "connect4",
-    elo0: float = USUAL_TEST.elo0,
-    elo1: float = USUAL_TEST.elo1,
-    alpha: float = USUAL_TEST.alpha,
-    beta: float = USUAL_TEST.beta,
-    max_games: int = USUAL_MAX_GAMES,
+    elo0: float = DEFAULT_TEST.elo0,
+    elo1: float = DEFAULT_TEST.elo1,
+    alpha: float = DEFAULT_TEST.alpha,
+    beta: float = DEFAULT_TEST.beta,
+    max_games: int = DEFAULT_MAX_GAMES,
     openings: str | None = None,
     seed: int | None = None,
     out: Path | None = None,
     limits: LimitFlags = NO_LIMITS,
     entry: EntryFlags = NO_ENTRY_FLAGS,
-    running: RunFlags = USUAL_RUN,
+    running: RunFlags = DEFAULT_RUN,
 ) -> None:
     """Find out whether the first agent is stronger than the second, and stop once it is clear.
 

@@ -9,15 +9,15 @@ from cyclopts import Parameter
 
 from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
 from plycourt.commands.flags import NO_LIMITS, LimitFlags
-from plycourt.commands.joining_flags import USUAL_JOINING, JoiningFlags
+from plycourt.commands.joining_flags import DEFAULT_JOINING, JoiningFlags
 from plycourt.commands.network_flags import for_other_accounts
 from plycourt.commands.play import read_side
 from plycourt.terminal import say, tell, warn
 from plycourt.workflows.games import as_offered, open_game
-from plycourt.workflows.play.connect import Client, Visit
+from plycourt.workflows.play.connect import Client, GuestSession
 from plycourt.workflows.play.local_agent import LocalAgent, check_agent
 from plycourt_agents.remote.invitation import link_to
-from plycourt_agents.remote.rejoining import Line
+from plycourt_agents.remote.rejoining import ReconnectingClient
 from plycourt_agents.terminal.person import Person, Quit
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
@@ -30,7 +30,7 @@ from plycourt_protocol.wire.records import SIDES
 from plycourt_server.hosting.terms import ANYONE, FRIEND
 from plycourt_server.referee.background import BackgroundReferee
 
-MOST_GAMES = 1_000_000
+MAX_GAMES = 1_000_000
 LONGEST_WORD = 200  # that a message's names and codes may have
 
 
@@ -64,7 +64,7 @@ def run(
     entry: EntryFlags = NO_ENTRY_FLAGS,
     guest: GuestFlags = ANY_GAME,
     limits: LimitFlags = NO_LIMITS,
-    joining: JoiningFlags = USUAL_JOINING,
+    joining: JoiningFlags = DEFAULT_JOINING,
 ) -> None:
     """Join a referee, in person or with a bot.
 
@@ -105,7 +105,9 @@ def run(
                 local.warm_up(game or parse_game(Challenge().game))
         on_end = partial(_tell_of_end, in_person=agent is None)
         on_waiting = partial(_tell_of_waiting, line, guest)
-        _stay(Visit(line, None if invited else requests, on_waiting, on_end), client, invited)
+        _stay(
+            GuestSession(line, None if invited else requests, on_waiting, on_end), client, invited
+        )
 
 
 def _word(text: str) -> str:
@@ -119,8 +121,8 @@ def _asked(flags: GuestFlags) -> GuestFlags:
 
 def _requests(flags: GuestFlags, code: str | None, limits: LimitFlags) -> Iterator[LobbyRequest]:
     """What a guest will ask for. Wrong flags are refused now, before anything connects."""
-    if not 1 <= flags.games <= MOST_GAMES:
-        raise InputError(f"--games: {flags.games} is not from 1 to {MOST_GAMES:,}")
+    if not 1 <= flags.games <= MAX_GAMES:
+        raise InputError(f"--games: {flags.games} is not from 1 to {MAX_GAMES:,}")
     against = _word(flags.against or ANYONE)
     if flags.games > 1 and (code or against == FRIEND):
         raise InputError("a friend's code is good for one game; drop --games")
@@ -142,14 +144,14 @@ def _requests(flags: GuestFlags, code: str | None, limits: LimitFlags) -> Iterat
     )
 
 
-def _take_seat(line: Line, *, ignoring: bool) -> None:
+def _take_seat(line: ReconnectingClient, *, ignoring: bool) -> None:
     if ignoring:
         warn("this invitation is for a seat, so its organiser has set the name, games and limits")
     if not line.welcome.playing:
         say("Waiting for your games.")
 
 
-def _in_person(line: Line, suggest: bool) -> Person:
+def _in_person(line: ReconnectingClient, suggest: bool) -> Person:
     person = Person(line, suggest=suggest)
 
     def interrupt(text: str) -> None:
@@ -160,7 +162,7 @@ def _in_person(line: Line, suggest: bool) -> Person:
     return person
 
 
-def _stay(visit: Visit, client: Client, invited: bool) -> None:
+def _stay(visit: GuestSession, client: Client, invited: bool) -> None:
     try:
         visit.stay(client)
     except (Quit, KeyboardInterrupt, InputError) as reason:
@@ -179,7 +181,7 @@ def _stay(visit: Visit, client: Client, invited: bool) -> None:
             print(f"{counted(games, 'game')}: {', '.join(counts)}.")
 
 
-def _tell_of_waiting(line: Line, flags: GuestFlags, waiting: Waiting) -> None:
+def _tell_of_waiting(line: ReconnectingClient, flags: GuestFlags, waiting: Waiting) -> None:
     if waiting.code is not None:
         invitation = "INVITATION" if line.invitation.token else line.invitation.url
         command = shell.join(["plycourt", "connect", invitation, "--accept", waiting.code])

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from plycourt.terminal import warn
 from plycourt_agents.remote.invitation import read_invitation
-from plycourt_agents.remote.rejoining import Line
+from plycourt_agents.remote.rejoining import ReconnectingClient
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.units import parse_duration
 from plycourt_protocol.wire.messages.playing import Hello
@@ -22,13 +22,13 @@ class JoiningFlags:
     rejoin_time: str = "2m"
     """How long to keep trying after a dropped connection."""
 
-    def line(self, url: str, hello: Hello) -> Line:
+    def line(self, url: str, hello: Hello) -> ReconnectingClient:
         """Not yet connected. Raises `InputError`."""
         try:
             patience = parse_duration(self.rejoin_time, allow_zero=True)
         except InputError as error:
             raise InputError(f"--rejoin-time: {error}") from None
-        return Line(read_invitation(url, self.ca), hello, patience, warn, own_token)
+        return ReconnectingClient(read_invitation(url, self.ca), hello, patience, warn, own_token)
 
 
-USUAL_JOINING = JoiningFlags()
+DEFAULT_JOINING = JoiningFlags()

@@ -20,9 +20,9 @@ from plycourt.workflows.games import reopen_game
 from plycourt.workflows.league import setup
 from plycourt.workflows.league.bots import enter_upload, export_bots
 from plycourt.workflows.league.roster import read_roster, write_links
-from plycourt.workflows.runs.playing import alongside
+from plycourt.workflows.runs.playing import run_with_watcher
 from plycourt.workflows.runs.trust import safe_config
-from plycourt_agents.remote.invitation import USUAL_PORT, link_to
+from plycourt_agents.remote.invitation import DEFAULT_PORT, link_to
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import counted, listed
@@ -30,9 +30,9 @@ from plycourt_protocol.games import parse_game
 from plycourt_protocol.wire.limits import Limits
 from plycourt_server.hosting.admission import AccessTokens
 from plycourt_server.hosting.server import Hosting
-from plycourt_server.league.desk import open_league
-from plycourt_server.league.intake import Examiner
-from plycourt_server.league.register import Register
+from plycourt_server.league.api import open_league
+from plycourt_server.league.membership import Membership
+from plycourt_server.league.submissions import CheckSetup
 from plycourt_server.model.config import League
 from plycourt_server.model.entrant import Student
 from plycourt_server.processes.sandbox.bubblewrap import require_sandbox
@@ -129,24 +129,24 @@ def _opened(
         setup.require_same_terms(config, flags.game, limits)
         if flags.openings is not None:
             warn("a league keeps the openings that it began with, so --openings is not used")
-        register, hosting = _settle(Register(config), flags, students, network)
+        register, hosting = _settle(Membership(config), flags, students, network)
         results.amend(register.config)
         yield results, hosting
 
 
 def _settle(
-    register: Register, flags: LeagueFlags, students: Sequence[Student], network: NetworkFlags
-) -> tuple[Register, Hosting]:
+    register: Membership, flags: LeagueFlags, students: Sequence[Student], network: NetworkFlags
+) -> tuple[Membership, Hosting]:
     """The links are written first: a stop in between must not leave a student with none."""
     entry = EntryOptions(sandbox=flags.sandbox, share=flags.share, notify=warn)
-    register = Register(readmit(register.config, entry))
+    register = Membership(readmit(register.config, entry))
     register = setup.with_staff(register, flags.staff, replace(entry, share=()))
     register = setup.with_rules(register, flags.deadline, flags.versions_a_day)
     register, tokens = setup.with_students(register, students)
     if tokens and flags.links is None:
         raise InputError("give --links CSV, a file to write the new students' private links to")
     served = register.plan.served | _given(network, flags.concurrency)
-    hosting = _network(served).hosting(USUAL_PORT)
+    hosting = _network(served).hosting(DEFAULT_PORT)
     page, before = hosting.listener.page_url, register.plan.served.get("page")
     if before not in (None, page):
         warn(f"the links given out so far begin with {before}; that part must now be {page}")
@@ -180,9 +180,9 @@ def _network(served: dict[str, Any]) -> NetworkFlags:
 
 def _host(results: Results, hosting: Hosting) -> None:
     config, run = results.config, ActiveRun(results)
-    plan, slots = Register(config).plan, trio.CapacityLimiter(1)
+    plan, slots = Membership(config).plan, trio.CapacityLimiter(1)
     rival = enter(RIVAL, parse_game(config.game), Limits())
-    examiner = Examiner(partial(enter_upload, config), rival, slots)
+    examiner = CheckSetup(partial(enter_upload, config), rival, slots)
     concurrency = int(plan.served.get("concurrency", 0)) or None
     executor = LocalExecutor(
         concurrency, open_server=partial(open_league, hosting, examiner), slots=slots
@@ -192,7 +192,7 @@ def _host(results: Results, hosting: Hosting) -> None:
     if not config.sandbox:
         warn("with --no-sandbox, anyone who has a link can run code with your rights")
     try:
-        alongside(run, executor, show_games)
+        run_with_watcher(run, executor, show_games)
     finally:
         run.close()
         tell_of_removal(results)

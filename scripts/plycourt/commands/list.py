@@ -14,7 +14,7 @@ from plycourt_protocol.common.options import Option
 from plycourt_protocol.common.units import format_size, parse_size
 from plycourt_protocol.games import GAMES, parse_game
 
-Row = tuple[Text, str]
+ListedRow = tuple[Text, str]
 
 YOUR_OWN = {
     "FILE.py": "your own bot, with choose_move(game, state, limits)",
@@ -48,7 +48,7 @@ def _name(name: str) -> Text:
     return Text(f"  {name}", "bold")
 
 
-def _games() -> Iterator[Row]:
+def _games() -> Iterator[ListedRow]:
     for name, entry in GAMES.items():
         yield _name(name), entry.summary
         yield from _options(entry.options)
@@ -56,7 +56,7 @@ def _games() -> Iterator[Row]:
     yield _name("openspiel:NAME"), "one of OpenSpiel's, with its parameters as options"
 
 
-def _agents() -> Iterator[Row]:
+def _agents() -> Iterator[ListedRow]:
     kinds = list(KINDS.values())
     for kind, following in zip(kinds, [*kinds[1:], None], strict=True):
         yield _name(kind.name + "[+EVALUATOR]" * bool(kind.default_evaluator)), kind.summary
@@ -66,7 +66,7 @@ def _agents() -> Iterator[Row]:
     yield from ((_name(name), summary) for name, summary in YOUR_OWN.items())
 
 
-def _options(options: Iterable[Option]) -> Iterator[Row]:
+def _options(options: Iterable[Option]) -> Iterator[ListedRow]:
     for option in options:
         yield Text(f"    {option.name}={_default(option)}"), option.help
 
@@ -79,7 +79,7 @@ def _default(option: Option) -> str:
     )
 
 
-def _evaluators(game: str) -> Iterator[Row]:
+def _evaluators(game: str) -> Iterator[ListedRow]:
     default = default_evaluator(parse_game(game))
     for name, evaluate in EVALUATORS[game].items():
         summary = (inspect.getdoc(evaluate) or "").partition("\n")[0]

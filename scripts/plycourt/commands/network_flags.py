@@ -38,20 +38,20 @@ class NetworkFlags:
     max_connections: int = MAX_CONNECTIONS
     """Clients at once; more are refused. Each token may hold only a part of them."""
 
-    def hosting(self, usual_port: int = 0, join_seconds: float = JOIN_SECONDS) -> Hosting:
+    def hosting(self, default_port: int = 0, join_seconds: float = JOIN_SECONDS) -> Hosting:
         """Binds the port at once. Raises `InputError`."""
-        listener = Listener(self._address(usual_port))
+        listener = Listener(self._address(default_port))
         announce = partial(_announce, listener.address)
         return Hosting(listener, announce, warn, page_at if self.web else None, join_seconds)
 
-    def _address(self, usual_port: int) -> Address:
+    def _address(self, default_port: int) -> Address:
         if self.key and not self.certificate:
             raise InputError("--key needs --certificate")
         if not 1 <= self.max_connections <= 100_000:
             raise InputError(f"--max-connections: {self.max_connections} is not from 1 to 100,000")
         return Address(
             host=self.host or "127.0.0.1",
-            port=usual_port if self.port is None else self.port,
+            port=default_port if self.port is None else self.port,
             tls=load_certificate(self.certificate, self.key) if self.certificate else None,
             public_name=self.public_name,
             max_connections=self.max_connections,

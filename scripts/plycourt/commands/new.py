@@ -9,7 +9,7 @@ from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError, unknown
 from plycourt_protocol.common.text import printable
 
-USUAL_FILES = {
+DEFAULT_FILES = {
     "bot": "my_bot.py",
     "evaluator": "my_eval.py",
     "strategy": "my_strategy.py",
@@ -30,9 +30,9 @@ def run(kind: str = "bot", file: Path | None = None, /) -> None:
         file = Path(kind)
         name = file.name.lower()
         kind = "evaluator" if "eval" in name else "strategy" if "strategy" in name else "bot"
-    if (kind := kind.lower()) not in USUAL_FILES:
-        raise InputError(f"{unknown('kind', kind, USUAL_FILES)}, or a file name that ends in .py")
-    file = file or Path(USUAL_FILES[kind])
+    if (kind := kind.lower()) not in DEFAULT_FILES:
+        raise InputError(f"{unknown('kind', kind, DEFAULT_FILES)}, or a file name that ends in .py")
+    file = file or Path(DEFAULT_FILES[kind])
     if file.suffix.lower() != ".py":
         raise InputError(f"{file} is not the name of a Python file; end it in .py")
     template = files("plycourt").joinpath("templates", f"{kind}.py.txt")

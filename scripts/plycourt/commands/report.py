@@ -18,7 +18,7 @@ from plycourt_server.reports.weaknesses import agent_document, check_agent
 from plycourt_server.store.files import read_results
 from plycourt_server.store.results import Results
 
-MOST_MISTAKES_SHOWN = 20
+MAX_MISTAKES_SHOWN = 20
 
 
 def run(
@@ -97,11 +97,11 @@ def _grade(file: Path, time: str | None) -> None:
 def _show(results: Results, anchor: str | None) -> None:
     """The standings come first, since grades take far longer to add up."""
     print_summary(console, summarise(results, graded=False, anchor=anchor))
-    for table in grading_tables(results, MOST_MISTAKES_SHOWN):
+    for table in grading_tables(results, MAX_MISTAKES_SHOWN):
         console.print()
         print_blocks(console, [table])
     grades = Grades.load(results)
-    if commands := decisive_commands(results.games(), grades, results.config, MOST_MISTAKES_SHOWN):
+    if commands := decisive_commands(results.games(), grades, results.config, MAX_MISTAKES_SHOWN):
         console.print()
         print_blocks(console, commands)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags, TrustFlag
-from plycourt.commands.running import USUAL_RUN, RunFlags, keep_page_up, play_out
+from plycourt.commands.running import DEFAULT_RUN, RunFlags, keep_page_up, play_out
 from plycourt.terminal import warn
 from plycourt.workflows.runs.resume.planning import plan_resumption
 from plycourt_server.store.files import write_results
@@ -21,7 +21,7 @@ def run(
     keep_changed: bool = False,
     trust: TrustFlag = False,
     entry: EntryFlags = NO_ENTRY_FLAGS,
-    running: RunFlags = USUAL_RUN,
+    running: RunFlags = DEFAULT_RUN,
 ) -> None:
     """Play the games that an interrupted run has left, or those of agents that join it.
 

@@ -17,7 +17,7 @@ from plycourt.streams import optional_stdout
 from plycourt.terminal import out, say, warn
 from plycourt.workflows.games import with_its_rules
 from plycourt.workflows.play.serve import browse
-from plycourt.workflows.runs.playing import conduct
+from plycourt.workflows.runs.playing import play_to_the_end
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError, PlycourtError, RulesError
 from plycourt_protocol.common.text import counted
@@ -35,7 +35,7 @@ from plycourt_server.reports.tuning import values_chart
 from plycourt_server.store.files import create_results, write_results
 from plycourt_server.store.results import Results
 from plycourt_server.system import usable_cores
-from plycourt_server.tournament.local import MOST_CONCURRENCY, LocalExecutor
+from plycourt_server.tournament.local import MAX_CONCURRENCY, LocalExecutor
 from plycourt_server.tournament.run import ActiveRun, Executor
 
 
@@ -69,12 +69,12 @@ class RunFlags:
         return cluster or LocalExecutor(self.concurrency, start_seconds, server), hosting
 
 
-USUAL_RUN = RunFlags()
+DEFAULT_RUN = RunFlags()
 
 
 def check_concurrency(games: int | None) -> None:
-    if games is not None and not 1 <= games <= MOST_CONCURRENCY:
-        raise InputError(f"--concurrency: {games} is not from 1 to {MOST_CONCURRENCY}")
+    if games is not None and not 1 <= games <= MAX_CONCURRENCY:
+        raise InputError(f"--concurrency: {games} is not from 1 to {MAX_CONCURRENCY}")
 
 
 def start(config: RunConfig, path: Path | None, flags: RunFlags, stem: str) -> Summary:
@@ -93,7 +93,7 @@ def play_out(results: Results, executor: Executor, flags: RunFlags) -> Summary:
     played_before = run.scoreboard.played
     _introduce(run, executor)
     try:
-        summary = conduct(run, executor, show_progress)
+        summary = play_to_the_end(run, executor, show_progress)
     except (KeyboardInterrupt, PlycourtError) as error:
         how = "Once the rules are mended" if isinstance(error, RulesError) else "To go on"
         tell_of_removal(results)

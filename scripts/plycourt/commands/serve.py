@@ -14,8 +14,8 @@ from plycourt.files import unused_path
 from plycourt.terminal import say
 from plycourt.workflows.games import open_games
 from plycourt.workflows.play.serve import browse, open_house, serve
-from plycourt.workflows.runs.playing import alongside
-from plycourt_agents.remote.invitation import USUAL_PORT
+from plycourt.workflows.runs.playing import run_with_watcher
+from plycourt_agents.remote.invitation import DEFAULT_PORT
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import counted
@@ -69,7 +69,7 @@ def _stand(
     if not 0 <= house_games <= 100:
         raise InputError(f"--house-games: {house_games} is not from 0 to 100")
     house = open_house(limits.parse(), house_games, open_games(games))
-    hosting = network.hosting(USUAL_PORT)
+    hosting = network.hosting(DEFAULT_PORT)
     path = out or unused_path("serve", ".db")
     if not path.is_file():
         create_results(path, STANDING_SERVER)
@@ -82,7 +82,7 @@ def _stand(
         so_far = f", after its {counted(saved, 'game')}" if (saved := results.count()) else ""
         say(f"Saving games to {path}{so_far}. Ctrl-C stops the server.")
         try:
-            alongside(ActiveRun(results), lambda run: serve(run, hosting, house), show_games)
+            run_with_watcher(ActiveRun(results), lambda run: serve(run, hosting, house), show_games)
         finally:
             stack.callback(tell_of_removal, results)  # once it is closed, which may find it gone
             if out is None and not results.count():
@@ -92,6 +92,6 @@ def _stand(
 def _show(file: Path, network: NetworkFlags) -> None:
     with read_results(file) as results:
         title = results.config.title
-    hosting = network.hosting(USUAL_PORT)
+    hosting = network.hosting(DEFAULT_PORT)
     say(f"Showing {file}: {title}. Ctrl-C stops the server.")
     browse(file, hosting)

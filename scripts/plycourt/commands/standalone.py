@@ -10,7 +10,7 @@ from plycourt.terminal import say
 from plycourt.workflows.games import open_game
 from plycourt.workflows.standalone.formats import as_notebook, as_script
 from plycourt.workflows.standalone.programs import play_program, study_program, usual_depth
-from plycourt.workflows.study.team import read_evaluators, usual_reference
+from plycourt.workflows.study.team import default_reference, read_evaluators
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.wire.limits import parse_limits
@@ -53,7 +53,7 @@ def run(
     render, runner = FORMATS[path.suffix.lower()]
     team = read_evaluators(evaluators, rules)
     if is_usual if program is None else program == "study":
-        written = study_program(rules, plies, team, reference or usual_reference(rules))
+        written = study_program(rules, plies, team, reference or default_reference(rules))
     elif reference or (evaluators and team[1:]):
         raise InputError("--program play takes at most one evaluator, and no --reference")
     else:

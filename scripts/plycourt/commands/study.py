@@ -12,10 +12,10 @@ from plycourt.files import unused_path
 from plycourt.streams import optional_stdout
 from plycourt.terminal import out as console
 from plycourt.terminal import say, warn
-from plycourt.workflows.study.conduct import GAMES_FILE, REPORT_FILE, measure_study, write_study
-from plycourt.workflows.study.design import Design, Settings, design_study
+from plycourt.workflows.study.design import Design, StudySettings, design_study
 from plycourt.workflows.study.measurements import Study
 from plycourt.workflows.study.report import overview
+from plycourt.workflows.study.running import GAMES_FILE, REPORT_FILE, measure_study, write_study
 from plycourt_agents.solver.support import can_solve
 from plycourt_protocol.common.errors import PlycourtError
 from plycourt_server.reports.as_terminal import print_blocks
@@ -23,18 +23,18 @@ from plycourt_server.reports.as_terminal import print_blocks
 
 def run(
     *evaluators: str,
-    game: GameFlag = Settings.game,
+    game: GameFlag = StudySettings.game,
     depth: str | None = None,
     reference: str | None = None,
-    positions: str = Settings.positions,
-    repeats: int = Settings.repeats,
+    positions: str = StudySettings.positions,
+    repeats: int = StudySettings.repeats,
     openings: int | None = None,
     match_depth: int | None = None,
     margin: float | None = None,
-    extend: int = Settings.extend,
+    extend: int = StudySettings.extend,
     interpreted: bool = False,
-    seed: int = Settings.seed,
-    grade_time: str = Settings.grade_time,
+    seed: int = StudySettings.seed,
+    grade_time: str = StudySettings.grade_time,
     watchdog: str | None = None,
     author: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
     out: Path | None = None,
@@ -62,7 +62,7 @@ def run(
         author: A name for the report; give it once for each of the team.
         out: The folder to create; study-1, or the next free name, unless given.
     """
-    settings = Settings(
+    settings = StudySettings(
         evaluators=evaluators,
         game=game,
         depth=depth,

@@ -3,7 +3,7 @@
 from rich.live import Live
 
 from plycourt.terminal import out, say, warn
-from plycourt.workflows.study.conduct import Progress, RunsBegin, Stage
+from plycourt.workflows.study.running import Progress, RunsBegin, Stage
 from plycourt.workflows.study.transcript import LEGEND, diagram_of, ending, run_heading
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.wire.messages.playing import Board

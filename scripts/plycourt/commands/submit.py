@@ -2,7 +2,7 @@ from pathlib import Path
 
 from plycourt.terminal import say
 from plycourt.workflows.league.bots import pack
-from plycourt_agents.remote.connection import Connection, Disconnected, join
+from plycourt_agents.remote.connection import Disconnected, RefereeConnection, join
 from plycourt_agents.remote.invitation import read_invitation
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import printable
@@ -34,7 +34,7 @@ def run(link: str, path: Path, /, *, ca: Path | None = None) -> int:
     return 0 if outcome.accepted else 1
 
 
-def _send(connection: Connection, name: str, content: bytes) -> Checked:
+def _send(connection: RefereeConnection, name: str, content: bytes) -> Checked:
     connection.send(Submit(file=name, size=len(content)))
     try:
         while (message := connection.receive(CHECK_SECONDS)) is not None:

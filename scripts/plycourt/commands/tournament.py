@@ -7,9 +7,9 @@ from cyclopts import App, Parameter
 
 from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
-from plycourt.commands.running import USUAL_RUN, RunFlags, start
+from plycourt.commands.running import DEFAULT_RUN, RunFlags, start
 from plycourt.commands.tournament_files import fill_from_file
-from plycourt.workflows.runs.tournament import USUAL_OPENINGS, configure
+from plycourt.workflows.runs.tournament import DEFAULT_OPENINGS, configure
 
 run = App(name="tournament", config=fill_from_file)
 
@@ -18,7 +18,7 @@ run = App(name="tournament", config=fill_from_file)
 def play(
     *agents: str,
     game: GameFlag = "connect4",
-    openings: str = str(USUAL_OPENINGS),
+    openings: str = str(DEFAULT_OPENINGS),
     rounds: int | None = None,
     seed: int | None = None,
     format: str | None = None,
@@ -26,7 +26,7 @@ def play(
     out: Path | None = None,
     limits: LimitFlags = NO_LIMITS,
     entry: EntryFlags = NO_ENTRY_FLAGS,
-    running: RunFlags = USUAL_RUN,
+    running: RunFlags = DEFAULT_RUN,
 ) -> None:
     """Play a tournament, and save it.
 

@@ -5,9 +5,9 @@ from cyclopts import Parameter
 
 from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
-from plycourt.commands.running import USUAL_RUN, RunFlags, start
+from plycourt.commands.running import DEFAULT_RUN, RunFlags, start
 from plycourt.workflows.games import open_game
-from plycourt.workflows.runs.compare import USUAL_MAX_GAMES
+from plycourt.workflows.runs.compare import DEFAULT_MAX_GAMES
 from plycourt.workflows.runs.tune import configure_tuning
 
 
@@ -17,13 +17,13 @@ def run(
     *,
     vary: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
     game: GameFlag = "connect4",
-    max_games: int = USUAL_MAX_GAMES,
+    max_games: int = DEFAULT_MAX_GAMES,
     openings: str | None = None,
     seed: int | None = None,
     out: Path | None = None,
     limits: LimitFlags = NO_LIMITS,
     entry: EntryFlags = NO_ENTRY_FLAGS,
-    running: RunFlags = USUAL_RUN,
+    running: RunFlags = DEFAULT_RUN,
 ) -> None:
     """Find better values for an agent's numbers by play, and test them against those that it has.
 

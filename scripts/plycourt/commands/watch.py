@@ -9,10 +9,10 @@ from rich.console import Group, RenderableType
 from rich.live import Live as LiveDisplay
 from rich.text import Text
 
-from plycourt.commands.joining_flags import USUAL_JOINING, JoiningFlags
+from plycourt.commands.joining_flags import DEFAULT_JOINING, JoiningFlags
 from plycourt.display import describe_progress, evidence_bar, leaders, progress_bar
 from plycourt.terminal import out
-from plycourt_agents.remote.rejoining import Line
+from plycourt_agents.remote.rejoining import ReconnectingClient
 from plycourt_protocol.common.text import printable, shorten
 from plycourt_protocol.common.units import format_duration
 from plycourt_protocol.wire.messages.playing import Board, Hello
@@ -49,7 +49,7 @@ class Scene:
         return describe_progress(live.played, live.total, left, live.evidence)
 
 
-def run(url: str, /, *, joining: JoiningFlags = USUAL_JOINING) -> None:
+def run(url: str, /, *, joining: JoiningFlags = DEFAULT_JOINING) -> None:
     """Follow a referee's games as a spectator, until its run ends or you press Ctrl-C.
 
     Args:
@@ -66,7 +66,7 @@ def run(url: str, /, *, joining: JoiningFlags = USUAL_JOINING) -> None:
                 out.print(render(standings_table(scene.standings.standings), out.width))
 
 
-def _follow(line: Line, scene: Scene) -> Iterator[Scene]:
+def _follow(line: ReconnectingClient, scene: Scene) -> Iterator[Scene]:
     """The scene after each change and each tick, until the referee says goodbye."""
     while True:
         try:

@@ -26,7 +26,7 @@ from plycourt_server.store.results import Results
 from plycourt_server.system import usable_cores
 
 DEFAULT_SECONDS = 60.0
-MOST_THREADS = 4
+MAX_THREADS = 4
 SAVE_SECONDS = 1.0
 
 
@@ -77,7 +77,7 @@ def grading_steps(path: Path, seconds: float, notify: Notify) -> Generator[Gradi
 
     yield standing()
     for place, backlog in enumerate(waiting):
-        solver = Solver(backlog.game, threads=min(usable_cores(), MOST_THREADS))
+        solver = Solver(backlog.game, threads=min(usable_cores(), MAX_THREADS))
         if solver.why_interpreted:
             notify(interpreted_note("the solver", solver.why_interpreted))
         started = perf_counter()

@@ -28,7 +28,7 @@ BATCH_SECONDS = 3.0  # long enough to hide Dask's overhead, short enough to lose
 LARGEST_BATCH = 200
 CENSUS_SECONDS = 0.5
 SILENCE_SECONDS = 30.0  # from the scheduler, before it counts as lost
-MOST_ATTEMPTS = 5  # workers that one game may be lost with
+MAX_ATTEMPTS = 5  # workers that one game may be lost with
 
 
 class ClusterExecutor:
@@ -126,7 +126,7 @@ class ClusterExecutor:
                 await self._keep(run, delivery)
             pace = BATCH_SECONDS * len(batch) / (trio.current_time() - began)
             board = run.scoreboard
-            at_hand = min(board.total - board.played, board.schedule.most_in_play)
+            at_hand = min(board.total - board.played, board.schedule.max_in_play)
             fair_share = at_hand / (2 * self.concurrency)
             size = max(1, int(min(pace, 4 * size, fair_share, LARGEST_BATCH)))
 
@@ -141,9 +141,9 @@ class ClusterExecutor:
     async def _play(self, batch: list[Fixture], worker: str) -> Delivery | None:
         """None if the worker or the scheduler went away meanwhile."""
         self._attempts[batch[0].id] += 1
-        if self._attempts[batch[0].id] > MOST_ATTEMPTS:
+        if self._attempts[batch[0].id] > MAX_ATTEMPTS:
             players = f"{batch[0].first.name} against {batch[0].second.name}"
-            raise PlycourtError(f"{MOST_ATTEMPTS} workers were lost while playing {players}")
+            raise PlycourtError(f"{MAX_ATTEMPTS} workers were lost while playing {players}")
         needed: list[str] = []
         while (delivery := await self._send(batch, needed, worker)) and delivery.missing:
             needed = [*needed, *delivery.missing]

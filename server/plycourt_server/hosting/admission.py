@@ -11,11 +11,11 @@ from plycourt_protocol import __version__
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.wire.messages import GOODBYE
 from plycourt_protocol.wire.messages.playing import Hello, Welcome
-from plycourt_server.hosting.desk import Desk
+from plycourt_server.hosting.league_api import LeagueApi
 from plycourt_server.hosting.lobby import Lobby
 from plycourt_server.hosting.quotas import Quotas
 from plycourt_server.hosting.spectators import Spectators
-from plycourt_server.network.link import Link, Peer, Refusal
+from plycourt_server.network.connection import ClientConnection, Peer, Refusal
 from plycourt_server.network.occupancy import Occupancy, Quota
 from plycourt_server.referee.referee import Referee
 from plycourt_server.referee.seat import Seat, new_token, same_token
@@ -47,13 +47,13 @@ class Admission:
         referee: Referee | None = None,
         lobby: Lobby | None = None,
         on_person: Callable[[Seat], None] = lambda seat: None,
-        desk: Desk | None = None,
+        desk: LeagueApi | None = None,
     ) -> None:
         self._occupancy, self._quotas = occupancy, Quotas(occupancy.capacity)
         self._tokens, self._on_person, self._desk = tokens, on_person, desk
         self._spectators, self._referee, self._lobby = spectators, referee, lobby
 
-    def admit(self, link: Link, hello: Hello) -> Peer:
+    def admit(self, link: ClientConnection, hello: Hello) -> Peer:
         """Raises `Refusal`."""
         token = hello.token or ""
         seat = self._seat_with(token)
@@ -84,7 +84,7 @@ class Admission:
             return self._quotas.of_person(token)
         raise Refusal(UNKNOWN_TOKEN if token else NO_TOKEN)
 
-    def _admit_to_seat(self, link: Link, hello: Hello, seat: Seat) -> Peer:
+    def _admit_to_seat(self, link: ClientConnection, hello: Hello, seat: Seat) -> Peer:
         seat.join(link, hello)
         if self._lobby:
             self._lobby.remind(seat)
@@ -92,7 +92,9 @@ class Admission:
             self._on_person(seat)
         return seat
 
-    def _admit_student(self, desk: Desk, link: Link, hello: Hello, name: str) -> Peer:
+    def _admit_student(
+        self, desk: LeagueApi, link: ClientConnection, hello: Hello, name: str
+    ) -> Peer:
         welcome = structs.replace(self._welcome(may_play=False, organiser=False), student=name)
         if hello.role == "player":
             raise Refusal("a league plays the bots that are handed in; use: plycourt submit")
@@ -100,7 +102,7 @@ class Admission:
             return desk.admit_submitter(link, hello.token or "", welcome)
         return self._spectators.admit(link, welcome, hello.token)
 
-    def _admit_visitor(self, link: Link, hello: Hello) -> Peer:
+    def _admit_visitor(self, link: ClientConnection, hello: Hello) -> Peer:
         organiser = same_token(hello.token, self._tokens.organiser)
         may_play = not same_token(hello.token, self._tokens.spectator)
         if hello.role == "spectator":

@@ -17,7 +17,7 @@ from plycourt_server.referee.seat import Seat
 LONGEST_NAME = 40
 INVITATION_SECONDS = 900.0  # for a host that is away: a phone drops the page to send the link
 PERSON_SECONDS = 24 * 3600.0  # for whom a name and a last game are kept
-MOST_AWAY = 2000  # guests remembered after their connection has gone
+MAX_AWAY = 2000  # guests remembered after their connection has gone
 
 
 class Offer(NamedTuple):
@@ -89,7 +89,7 @@ class Guests:
                     guest.missed = "you were away for 15 minutes, so your challenge was withdrawn"
                 kept = PERSON_SECONDS if guest.seat.person else REJOIN_SECONDS
                 has_lapsed = away > kept and guest not in self._offering
-                if has_lapsed or guest.seat.has_left or place >= MOST_AWAY:
+                if has_lapsed or guest.seat.has_left or place >= MAX_AWAY:
                     self._forget(guest)
 
     def _forget(self, guest: Guest) -> None:

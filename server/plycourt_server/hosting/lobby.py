@@ -26,10 +26,10 @@ from plycourt_server.hosting.guests import Guest, Guests, Offer
 from plycourt_server.hosting.terms import ADVISER, ANYONE, FRIEND, House, Terms, read_terms
 from plycourt_server.model.entrant import Entrant, Fixture, seeds_for
 from plycourt_server.model.events import Notice
-from plycourt_server.network.link import Link
+from plycourt_server.network.connection import ClientConnection
 from plycourt_server.referee.game import GameInPlay
 from plycourt_server.referee.referee import Referee
-from plycourt_server.referee.runner import Aids
+from plycourt_server.referee.runner import CasualRules
 from plycourt_server.referee.seat import Seat, new_token, same_token
 from plycourt_server.tournament.run import ActiveRun
 
@@ -54,7 +54,7 @@ class Lobby:
         self._game_ids = count(run.scoreboard.last_id + 1)
         nursery.start_soon(self._guests.forget_absentees)
 
-    def admit(self, link: Link, hello: Hello) -> Seat:
+    def admit(self, link: ClientConnection, hello: Hello) -> Seat:
         guest = self._guests.add(hello.name)
         seat = guest.seat
         seat.welcome = structs.replace(seat.welcome, token=seat.token, menu=self.house.menu)
@@ -172,12 +172,12 @@ class Lobby:
         """`side` is the host's."""
         x, o = (host, guest) if (side or random.choice(SIDES)) == "X" else (guest, host)
         players = [_as_entrant(each.seat, terms.limits) for each in (x, o)]
-        self._begin([x, o], players, terms, Aids())
+        self._begin([x, o], players, terms, CasualRules())
         x.rematch, o.rematch = Offer(terms, "O", opponent=o), Offer(terms, "X", opponent=x)
 
     def _play_the_house(self, guest: Guest, terms: Terms, side: Side | None, agent: str) -> None:
-        if self._house_games >= self.house.most_games:
-            busy = counted(self.house.most_games, "game")
+        if self._house_games >= self.house.max_games:
+            busy = counted(self.house.max_games, "game")
             raise InputError(f"the house is playing its limit of {busy}; try again soon")
         game, seat, side = parse_game(terms.game), guest.seat, side or random.choice(SIDES)
         players = [
@@ -185,15 +185,15 @@ class Lobby:
             self.house.enter(agent, game, terms.limits),
         ]
         adviser = self._referee.adviser(self.house.adviser(game), game.spec)
-        aids = Aids(undo="own", adviser=adviser) if seat.person else Aids()
+        aids = CasualRules(undo="own", adviser=adviser) if seat.person else CasualRules()
         for name in (agent, ADVISER):  # one slow start must not bar it from every later game
-            self._referee.pool.pardon(name)
+            self._referee.pool.clear_failure(name)
         self._house_games += 1
         self._begin([guest], players if side == "X" else players[::-1], terms, aids)
         guest.rematch = Offer(terms, other(side), opponent=agent)
 
     def _begin(
-        self, guests: Sequence[Guest], players: list[Entrant], terms: Terms, aids: Aids
+        self, guests: Sequence[Guest], players: list[Entrant], terms: Terms, aids: CasualRules
     ) -> None:
         game_id = next(self._game_ids)
         fixture = Fixture(
@@ -210,7 +210,7 @@ class Lobby:
             guest.is_playing = True
         self._nursery.start_soon(self._hold, guests, GameInPlay(fixture), aids)
 
-    async def _hold(self, guests: Sequence[Guest], game: GameInPlay, aids: Aids) -> None:
+    async def _hold(self, guests: Sequence[Guest], game: GameInPlay, aids: CasualRules) -> None:
         try:
             record = await self._referee.play_guests(game, aids)
         except HostError as error:  # it need not end the others' games

@@ -11,7 +11,7 @@ import trio
 
 from plycourt_protocol.common.text import printable
 from plycourt_server.hosting.admission import AccessTokens, Admission
-from plycourt_server.hosting.desk import Desk
+from plycourt_server.hosting.league_api import LeagueApi
 from plycourt_server.hosting.lobby import Lobby
 from plycourt_server.hosting.own_servers import ServerLinks, published
 from plycourt_server.hosting.spectators import Archive, Spectators
@@ -50,7 +50,7 @@ async def open_server(
     run: ActiveRun,
     referee: Referee | None,
     house: House | None = None,
-    desk: Desk | None = None,
+    desk: LeagueApi | None = None,
 ) -> AsyncIterator[None]:
     """Open the doors, and wait for the run's remote entrants. With a `house`, guests may play."""
     seats, tokens = _invite(run, referee) if referee else [], hosting.tokens

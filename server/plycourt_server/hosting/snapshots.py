@@ -11,15 +11,15 @@ from plycourt_protocol.wire.messages.base import Message
 from plycourt_protocol.wire.messages.watching import GameBrief, Live, Notices, Standings
 from plycourt_server.model.events import Event, GameSaved, Notice
 from plycourt_server.model.notice_board import NoticeBoard
-from plycourt_server.network.link import Link
+from plycourt_server.network.connection import ClientConnection
 from plycourt_server.reports.replays import brief_of
 from plycourt_server.tournament.schedule import Schedule
 from plycourt_server.tournament.scoreboard import Scoreboard
 from plycourt_server.tournament.tuning import TuningSchedule
 
-MOST_BOARDS = 12
-MOST_STANDINGS = 100
-MOST_LATEST = 5
+MAX_BOARDS = 12
+MAX_STANDINGS = 100
+MAX_LATEST = 5
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Snapshot:
     message: Message
     _encoded: dict[bool, bytes] = field(default_factory=dict)
 
-    def send_to(self, link: Link) -> None:
+    def send_to(self, link: ClientConnection) -> None:
         if link.uses_json not in self._encoded:
             self._encoded[link.uses_json] = codec.encode(self.message, as_json=link.uses_json)
         link.send_encoded(self._encoded[link.uses_json])
@@ -36,7 +36,7 @@ class Snapshot:
 class Snapshots:
     def __init__(self, scoreboard: Scoreboard, notices: Iterable[Notice] = ()) -> None:
         self._board = scoreboard
-        self._latest: deque[GameBrief] = deque(maxlen=MOST_LATEST)
+        self._latest: deque[GameBrief] = deque(maxlen=MAX_LATEST)
         self._notices = NoticeBoard(notices)
         self._made: dict[Callable[[], Message], tuple[Hashable, Snapshot]] = {}
 
@@ -73,13 +73,13 @@ class Snapshots:
             total=board.total or None,
             seconds_left=board.seconds_left(),
             finished=board.finished,
-            boards=board.boards(MOST_BOARDS),
+            boards=board.boards(MAX_BOARDS),
             evidence=board.evidence(),
         )
 
     def _standings(self) -> Standings:
         board, everyone = self._board, self._board.standings()
-        rows = everyone if board.leaderboard else everyone[:MOST_STANDINGS]
+        rows = everyone if board.leaderboard else everyone[:MAX_STANDINGS]
         met = [] if board.leaderboard else rows  # most of a league have never met
         limits = {str(entrant.limits) for entrant in board.config.entrants}
         return Standings(

@@ -24,9 +24,9 @@ from plycourt_protocol.wire.messages.watching import (
     SpectatorRequest,
     Unavailable,
 )
-from plycourt_server.hosting.desk import Desk
+from plycourt_server.hosting.league_api import LeagueApi
 from plycourt_server.hosting.snapshots import Snapshot, Snapshots
-from plycourt_server.network.link import Link, Violation
+from plycourt_server.network.connection import ClientConnection, Violation
 from plycourt_server.reports.grades import Grades
 from plycourt_server.reports.replays import brief_of, replay_of
 from plycourt_server.store.results import Results
@@ -85,7 +85,7 @@ SENT_TOGETHER = 20  # spectators served before the games get the loop back
 
 class Spectator:
     def __init__(
-        self, audience: "Spectators", link: Link, organiser: bool, token: str | None
+        self, audience: "Spectators", link: ClientConnection, organiser: bool, token: str | None
     ) -> None:
         self.link, self.organiser, self.token = link, organiser, token
         self.request: SpectatorRequest | LeagueRequest | None = None
@@ -108,7 +108,7 @@ class Spectator:
         self.request, self.moves_shown = message, None
         self._audience.attend(self)
 
-    def lost(self, link: Link, violation: Violation | None) -> None:
+    def lost(self, link: ClientConnection, violation: Violation | None) -> None:
         self._audience.dismiss(self)
 
 
@@ -123,9 +123,11 @@ class Spectators:
         self._queue: dict[Spectator, None] = {}  # for the archive, in order of asking
         self._queued, self._arrived = trio.Event(), trio.Event()
         self.find_invitation: Callable[[str], Invitation] = _no_invitation
-        self.desk: Desk | None = None
+        self.desk: LeagueApi | None = None
 
-    def admit(self, link: Link, welcome: Welcome, token: str | None = None) -> Spectator:
+    def admit(
+        self, link: ClientConnection, welcome: Welcome, token: str | None = None
+    ) -> Spectator:
         """`token` is a student's."""
         link.send(welcome)
         spectator = Spectator(self, link, welcome.organiser, token)

@@ -29,7 +29,7 @@ class House:
     adviser: Callable[[Game], Entrant]
     limits: Limits
     """For a challenge that names none."""
-    most_games: int = HOUSE_GAMES
+    max_games: int = HOUSE_GAMES
 
 
 class Terms(NamedTuple):

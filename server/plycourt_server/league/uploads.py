@@ -8,7 +8,7 @@ from plycourt_protocol.common.errors import InputError, ProtocolError
 from plycourt_protocol.common.units import format_size
 from plycourt_protocol.wire.codec import FromClient
 from plycourt_protocol.wire.messages.league import CHUNK_BYTES, Checked, Chunk, Received, Submit
-from plycourt_server.network.link import Link, Violation
+from plycourt_server.network.connection import ClientConnection, Violation
 
 LARGEST_UPLOAD = 10**7
 
@@ -18,7 +18,7 @@ class Upload:
 
     def __init__(
         self,
-        link: Link,
+        link: ClientConnection,
         token: str,
         on_start: Callable[["Upload"], None],
         on_arrival: Callable[["Upload"], None],
@@ -56,7 +56,7 @@ class Upload:
         self._link.close()
         self._discard()
 
-    def lost(self, link: Link, violation: Violation | None) -> None:
+    def lost(self, link: ClientConnection, violation: Violation | None) -> None:
         """One that has arrived is checked all the same."""
         if not self.has_arrived:
             self._discard()

@@ -38,13 +38,13 @@ class Notice(NamedTuple):
         return self.text if self.agent is None else f"{self.agent}: {self.text}"
 
 
-class News(NamedTuple):
+class LogLine(NamedTuple):
     """A line for the organiser's log, which is not kept."""
 
     text: str
 
 
-Event = PositionChanged | GameSaved | Notice | News
+Event = PositionChanged | GameSaved | Notice | LogLine
 
 
 class Feed:

@@ -15,10 +15,10 @@ from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.wire.messages.playing import Hello
 from plycourt_server import system
 from plycourt_server.network.address import Address
-from plycourt_server.network.link import BEAT_SECONDS, Link, NoRoom, Peer
+from plycourt_server.network.buffered_socket import BufferedSocket
+from plycourt_server.network.connection import BEAT_SECONDS, ClientConnection, NoRoom, Peer
 from plycourt_server.network.occupancy import SPARE_CONNECTIONS, Occupancy
-from plycourt_server.network.switchboard import Switchboard, Watch, watch_alone
-from plycourt_server.network.wire import Wire
+from plycourt_server.network.poller import Poller, Watch, watch_alone
 
 SANDBOX_CONNECTIONS = 3  # a bot needs one, and must not use up the referee's descriptors
 BEATS_TOGETHER = 20  # links, before the games get the loop back
@@ -38,7 +38,7 @@ class Listener:
         files = system.allow_open_files(address.max_connections + SPARE_CONNECTIONS + SPARE_FILES)
         capacity = min(address.max_connections, max(files - SPARE_FILES, files // 2))
         self.occupancy = Occupancy(capacity)
-        self._links: set[Link] = set()
+        self._links: set[ClientConnection] = set()
         self._watch: Watch = watch_alone
         self.port: int = self._sock.getsockname()[1]
         self.page_url = address.shown_url(self.port)
@@ -47,25 +47,27 @@ class Listener:
     def close(self) -> None:
         self._sock.close()
 
-    async def serve(self, admit: Callable[[Link, Hello], Peer], pages: Pages | None = None) -> None:
+    async def serve(
+        self, admit: Callable[[ClientConnection, Hello], Peer], pages: Pages | None = None
+    ) -> None:
         with self._sock:
             async with trio.open_nursery() as nursery:
                 if self._public:
                     nursery.start_soon(self._beat)
                 elif sys.platform != "win32":  # its few clients are the ones that answer at once
-                    self._watch = (switchboard := Switchboard()).watch
+                    self._watch = (switchboard := Poller()).watch
                     nursery.start_soon(switchboard.serve)
-                door = _Door(self.address, self.occupancy, admit, pages)
+                door = _Acceptor(self.address, self.occupancy, admit, pages)
                 while True:
                     nursery.start_soon(self._attend, await self._accept(self._sock), door)
 
     async def serve_sandbox(
-        self, door: socket.socket, admit: Callable[[Link, Hello], Peer]
+        self, door: socket.socket, admit: Callable[[ClientConnection, Hello], Peer]
     ) -> None:
         """Take a few connections at a socket that listens within a sandbox, and then no more."""
         door.setblocking(False)
         # They are counted apart, so that a bot and those outside its sandbox share no room.
-        own = _Door(self.address, Occupancy(SANDBOX_CONNECTIONS), admit, pages=None)
+        own = _Acceptor(self.address, Occupancy(SANDBOX_CONNECTIONS), admit, pages=None)
         async with trio.open_nursery() as nursery:
             with door:
                 for _ in range(SANDBOX_CONNECTIONS):
@@ -90,14 +92,14 @@ class Listener:
                         system.blame_host(error)
                     await trio.sleep(0.1)
 
-    async def _attend(self, sock: socket.socket, door: "_Door") -> None:
+    async def _attend(self, sock: socket.socket, door: "_Acceptor") -> None:
         with sock:
             try:
                 client_address = sock.getpeername()[0]
-                wire = Wire(self._prepare(sock))
+                wire = BufferedSocket(self._prepare(sock))
             except OSError:  # reset already
                 return
-            link = Link(wire, door, trio.current_time)
+            link = ClientConnection(wire, door, trio.current_time)
             self._links.add(link)
             door.occupancy.arrive(link, client_address, wire.abort)
             try:
@@ -120,13 +122,13 @@ class Listener:
 
 
 @dataclass
-class _Door:
+class _Acceptor:
     address: Address
     occupancy: Occupancy
-    admit_hello: Callable[[Link, Hello], Peer]
+    admit_hello: Callable[[ClientConnection, Hello], Peer]
     pages: Pages | None
 
-    def admit(self, link: Link, hello: Hello) -> Peer:
+    def admit(self, link: ClientConnection, hello: Hello) -> Peer:
         if self.occupancy.is_full:  # it has filled since the handshake
             raise NoRoom(f"the {self.occupancy.why_full}")
         peer = self.admit_hello(link, hello)

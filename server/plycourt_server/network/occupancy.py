@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from plycourt_server.network.link import Link, NoRoom
+from plycourt_server.network.connection import ClientConnection, NoRoom
 
 SPARE_CONNECTIONS = 100  # beyond the capacity, so that a newcomer can be told that there is no room
 
@@ -29,12 +29,12 @@ class Occupancy:
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
-        self._waiting: dict[str, dict[Link, Callable[[], None]]] = {}
+        self._waiting: dict[str, dict[ClientConnection, Callable[[], None]]] = {}
         """For each client address, its waiting links from the oldest on, and how to drop each."""
-        self._addresses: dict[Link, str] = {}
+        self._addresses: dict[ClientConnection, str] = {}
         """The client address of each waiting link."""
-        self._admitted: set[Link] = set()
-        self._quotas: dict[Link, list[Quota]] = {}
+        self._admitted: set[ClientConnection] = set()
+        self._quotas: dict[ClientConnection, list[Quota]] = {}
         self._held: Counter[str] = Counter()
 
     @property
@@ -45,14 +45,14 @@ class Occupancy:
     def why_full(self) -> str:
         return f"server is full: it holds {self.capacity:,} connections"
 
-    def arrive(self, link: Link, address: str, drop: Callable[[], None]) -> None:
+    def arrive(self, link: ClientConnection, address: str, drop: Callable[[], None]) -> None:
         """Count a new connection as waiting. `drop` ends it, should its room be needed."""
         if len(self._addresses) + len(self._admitted) >= self.capacity + SPARE_CONNECTIONS:
             self._drop_one_that_waits()
         self._addresses[link] = address
         self._waiting.setdefault(address, {})[link] = drop
 
-    def charge(self, link: Link, quotas: Iterable[Quota]) -> None:
+    def charge(self, link: ClientConnection, quotas: Iterable[Quota]) -> None:
         """Count a connection against each quota until it leaves. Raises `NoRoom` if one is full."""
         quotas = list(quotas)
         for quota in quotas:
@@ -61,11 +61,11 @@ class Occupancy:
         self._quotas[link] = quotas
         self._held.update(quota.holder for quota in quotas)
 
-    def admit(self, link: Link) -> None:
+    def admit(self, link: ClientConnection) -> None:
         self._stop_waiting(link)
         self._admitted.add(link)
 
-    def leave(self, link: Link) -> None:
+    def leave(self, link: ClientConnection) -> None:
         self._stop_waiting(link)
         self._admitted.discard(link)
         self._held -= Counter(quota.holder for quota in self._quotas.pop(link, []))
@@ -78,7 +78,7 @@ class Occupancy:
             self._stop_waiting(link)
             drop()
 
-    def _stop_waiting(self, link: Link) -> None:
+    def _stop_waiting(self, link: ClientConnection) -> None:
         address = self._addresses.pop(link, None)
         if address is not None:
             del self._waiting[address][link]

@@ -58,7 +58,7 @@ class AgentProcess:
         self.has_run = True
         """Is set whenever it wakes, and cleared by whoever then measures it paused."""
         self._process, self.sandbox = process, sandbox
-        self.most_output = OUTPUT_BYTES
+        self.max_output = OUTPUT_BYTES
         self._output = bytearray()
         self._echo: Echo | None = None
         self._killed = False
@@ -81,8 +81,8 @@ class AgentProcess:
     def _keep_output(self, chunk: bytes | bytearray) -> None:
         if self._echo is not None:
             self._echo(chunk.decode(errors="replace"))
-        self._output += chunk[-self.most_output :]
-        del self._output[: -self.most_output]
+        self._output += chunk[-self.max_output :]
+        del self._output[: -self.max_output]
 
     def take_output(self, last_words: str = "") -> str:
         """The end of what it has printed since the last call, followed by `last_words`."""
@@ -90,7 +90,7 @@ class AgentProcess:
             assert isinstance(self._process.stdout, trio.lowlevel.FdStream)
             with suppress(OSError):  # there is none, or the pipe has been closed
                 self._keep_output(os.read(self._process.stdout.fileno(), PIPE_BYTES))
-        text = (self._output + last_words.encode())[-self.most_output :].decode(errors="replace")
+        text = (self._output + last_words.encode())[-self.max_output :].decode(errors="replace")
         self._output.clear()
         return text
 

@@ -19,7 +19,7 @@ from plycourt_protocol.common.units import format_duration
 from plycourt_protocol.wire.limits import DEFAULT_CORES
 from plycourt_server import system
 from plycourt_server.model.entrant import Entrant
-from plycourt_server.model.events import Feed, News, Notice
+from plycourt_server.model.events import Feed, LogLine, Notice
 from plycourt_server.processes.core_claims import try_claim
 
 CLAIM_SECONDS = 0.25  # a claim is renewed this seldom, since quick games borrow many times a second
@@ -27,7 +27,7 @@ RETRY_SECONDS = 0.02
 TELL_SECONDS = 10.0
 MAX_WAIT_SECONDS = 300.0  # for another command's cores, since it may have been suspended
 
-WAITING = News("Waiting for a core that another Plycourt command is using.")
+WAITING = LogLine("Waiting for a core that another Plycourt command is using.")
 SHARING = Notice(
     "host",
     f"another Plycourt command kept its cores for {format_duration(MAX_WAIT_SECONDS)}, so games "

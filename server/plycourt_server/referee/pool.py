@@ -19,7 +19,7 @@ from plycourt_protocol.wire.messages.playing import Compiling, Hello, Ready, Sta
 from plycourt_server import system
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Feed, Notice
-from plycourt_server.network.link import Link, Peer, Refusal
+from plycourt_server.network.connection import ClientConnection, Peer, Refusal
 from plycourt_server.network.listener import Listener
 from plycourt_server.processes.copies import Copies, Launch
 from plycourt_server.processes.launcher import AgentProcess, Echo, Launcher
@@ -27,7 +27,7 @@ from plycourt_server.processes.meter import follow_families
 from plycourt_server.referee.account import Offence, exit_offence, memory_offence
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.cores import Cores
-from plycourt_server.referee.seat import News, Seat
+from plycourt_server.referee.seat import Seat, SeatMessage
 
 START_SECONDS = 60.0
 PERSON_START_SECONDS = 900.0  # to come back to the page, or to say that they are ready
@@ -35,8 +35,8 @@ START_ATTEMPTS = 3  # in a row, for an entrant that has started before; otherwis
 COMPILE_SECONDS, COMPILE_BYTES = 600.0, 2 * 10**9  # on top of its limits, for a first load
 EXIT_SECONDS = 2.0  # for a process that hung up to show whether it is crashing
 LAST_WORDS_SECONDS = 0.02  # a move sent just before exiting is read first
-PATROL_SECONDS = 0.05
-MOST_ASIDE_BYTES = 100_000
+MONITOR_SECONDS = 0.05
+MAX_ASIDE_BYTES = 100_000
 WARM_BYTES = 1_200_000_000  # idle processes are kept up to this much memory in all
 
 WANTED_FILES = 8192
@@ -74,7 +74,7 @@ class Pool:
         self.gives_up = True
         """Whether an entrant that will not start forfeits its later games untried."""
         self.file_limit = system.allow_open_files(WANTED_FILES)
-        self._most_files = self.file_limit - system.open_files() - SPARE_FILES
+        self._max_files = self.file_limit - system.open_files() - SPARE_FILES
         self._files: dict[Seat, int] = {}  # of each process, until they are closed
         self._by_token: dict[str, Seat] = {}
         self._locks: dict[str, trio.Lock] = {}
@@ -85,9 +85,9 @@ class Pool:
 
     def capacity(self, entrants: Iterable[Entrant]) -> int:
         """How many of their processes the limit on open files allows."""
-        return self._most_files // max(map(_files_for, entrants), default=FILES_AN_AGENT)
+        return self._max_files // max(map(_files_for, entrants), default=FILES_AN_AGENT)
 
-    def admit(self, link: Link, hello: Hello, only: Seat | None = None) -> Peer:
+    def admit(self, link: ClientConnection, hello: Hello, only: Seat | None = None) -> Peer:
         seat = self._by_token.get(hello.token or "")
         if hello.role != "player" or seat is None or only not in (None, seat):
             raise Refusal("no seat has this token")
@@ -140,7 +140,7 @@ class Pool:
         await self._get_ready(seat, start)
         return await self._verdict_on_start(seat, is_final=not seat.is_guest)
 
-    def pardon(self, name: str) -> None:
+    def clear_failure(self, name: str) -> None:
         """Try again to start an entrant that failed to."""
         self._failures.pop(name, None)
 
@@ -223,7 +223,7 @@ class Pool:
         if seat.person:
             allowed = max(allowed, PERSON_START_SECONDS)
 
-        def hear(news: News) -> None:
+        def hear(news: SeatMessage) -> None:
             nonlocal allowed, compiled
             if isinstance(news, Compiling) and may_compile and not compiled:
                 allowed, compiled = allowed + COMPILE_SECONDS, True
@@ -259,10 +259,10 @@ class Pool:
     async def _verdict_on_start(self, seat: Seat, *, is_final: bool) -> Seat | Offence:
         """A failure that `is_final` counts against the entrant's later games too."""
         if seat.offence is None:
-            self.pardon(seat.name)
+            self.clear_failure(seat.name)
             self._attempts_left[seat.name] = 1 if seat.remote else START_ATTEMPTS
             return seat
-        offence = await self.inquest(seat, seat.offence)
+        offence = await self.diagnose_exit(seat, seat.offence)
         self.release(seat)
         if offence.reason not in ("memory", "protocol_error"):
             offence = offence._replace(reason="failed_to_start")
@@ -279,7 +279,7 @@ class Pool:
 
     # After a game
 
-    async def inquest(self, seat: Seat, offence: Offence) -> Offence:
+    async def diagnose_exit(self, seat: Seat, offence: Offence) -> Offence:
         """End an offender's process. Returns its offence, now known better, with its output."""
         if (process := seat.process) is None:
             return offence
@@ -318,7 +318,7 @@ class Pool:
             seat = await self._launch(entrant, "", cores, command)
             try:
                 if seat.process is not None:
-                    seat.process.most_output = MOST_ASIDE_BYTES
+                    seat.process.max_output = MAX_ASIDE_BYTES
                     with trio.move_on_after(seconds):
                         await seat.process.output_ended.wait()
             finally:
@@ -332,7 +332,7 @@ class Pool:
         launch, files = await self.copies.launch_for(entrant), _files_for(entrant)
         if command:
             launch = launch.of_tool(command)
-        while sum(self._files.values()) + files > self._most_files:
+        while sum(self._files.values()) + files > self._max_files:
             if self._idle:
                 self._make_room()
             elif len(self.launched) == len(self._files):
@@ -340,7 +340,7 @@ class Pool:
                     f"the limit of {self.file_limit} open files leaves no room to start "
                     f"{entrant.name}; raise `ulimit -n`"
                 )
-            await trio.sleep(PATROL_SECONDS)
+            await trio.sleep(MONITOR_SECONDS)
         seat = Seat(entrant.name, remote=False)
         seat.launch = launch
         _apply_limits(seat, entrant)
@@ -405,12 +405,12 @@ class Pool:
         self._retire(next(spares, next(iter(self._idle))))
         self.has_filled = True
 
-    async def patrol(self) -> None:
+    async def monitor(self) -> None:
         """Follow each agent's children, enforce memory limits, and pause whoever has no game."""
         with closing(self.cores):
             while True:
                 await self._clock.needed()
-                await trio.sleep(PATROL_SECONDS)
+                await trio.sleep(MONITOR_SECONDS)
                 self._rest_the_idle()
                 self.cores.drop_unused_claims()
                 await self._survey([seat for seat in self.launched if self._needs_survey(seat)])
@@ -427,7 +427,7 @@ class Pool:
         for process in processes:
             process.has_run = not (process.is_paused and process.is_settled)
         for seat in seats:
-            await self._weigh(seat)
+            await self._check_memory(seat)
 
     def _rest_the_idle(self) -> None:
         """Paused, an agent with no game takes no CPU time from those that have one."""
@@ -437,7 +437,7 @@ class Pool:
         while sum(filter(None, self._idle.values())) > WARM_BYTES:
             self._make_room()
 
-    async def _weigh(self, seat: Seat) -> None:
+    async def _check_memory(self, seat: Seat) -> None:
         process = _process(seat)
         if len(pids := process.meter.pids) > 1:
             process.meter.saw_total(await trio.to_thread.run_sync(process.weighing.total, pids))

@@ -30,8 +30,8 @@ from plycourt_server.referee.rules_inquiry import (
     believe_built_in_agent,
     require_no_chance,
 )
-from plycourt_server.referee.runner import Adviser, Aids, GameRunner
-from plycourt_server.referee.seat import News, Seat
+from plycourt_server.referee.runner import Adviser, CasualRules, GameRunner
+from plycourt_server.referee.seat import Seat, SeatMessage
 from plycourt_server.referee.turn_taking import taking_turns
 
 
@@ -48,7 +48,7 @@ class Referee:
         self.pool, self.feed, self._clock = pool, feed, clock
         self._inquiry = RulesInquiry()
 
-    async def play(self, fixture: Fixture, aids: Aids | None = None) -> GameRecord:
+    async def play(self, fixture: Fixture, aids: CasualRules | None = None) -> GameRecord:
         """Play one game. Whatever the players do, it ends in bounded time with a record.
 
         Only this machine's own trouble or faulty rules, as `HostError`, end it without one.
@@ -65,7 +65,7 @@ class Referee:
         assert record is not None
         return record
 
-    async def play_guests(self, game: GameInPlay, aids: Aids) -> GameRecord | None:
+    async def play_guests(self, game: GameInPlay, aids: CasualRules) -> GameRecord | None:
         """None if it was called off. The caller has `game`, to save should it be cut short."""
         with bare_errors():
             return await self._hold(game, replace(aids, may_call_off=True), may_void=False)
@@ -115,7 +115,9 @@ class Referee:
         question = Fixture(id=None, game=game, first=entrant, second=entrant)
         self.pool.release(await self.load(entrant, _start(question, "X", None)))
 
-    async def _hold(self, game: GameInPlay, aids: Aids | None, may_void: bool) -> GameRecord | None:
+    async def _hold(
+        self, game: GameInPlay, aids: CasualRules | None, may_void: bool
+    ) -> GameRecord | None:
         """None for a game that is called off, or void as an agent's folder was moved during it."""
         fixture, is_question = game.fixture, game.fixture.id is None
         sides = [game.to_move] if is_question else SIDES
@@ -139,7 +141,11 @@ class Referee:
                     self.pool.release(seat)
 
     async def _gather(
-        self, game: GameInPlay, sides: Sequence[Side], aids: Aids | None, seats: dict[Side, Seat]
+        self,
+        game: GameInPlay,
+        sides: Sequence[Side],
+        aids: CasualRules | None,
+        seats: dict[Side, Seat],
     ) -> None:
         """Fill `seats` with the players, both loading at once. One that cannot start forfeits."""
         fixture, failures = game.fixture, dict[Side, Offence]()
@@ -154,7 +160,7 @@ class Referee:
                 if found.has_resigned:
                     hear(side, Resign())
 
-        def hear(side: Side, news: News) -> None:
+        def hear(side: Side, news: SeatMessage) -> None:
             if isinstance(news, Resign) and seats[side].remote and not (game.is_over or failures):
                 game.resign(side)
                 nursery.cancel_scope.cancel()
@@ -176,13 +182,15 @@ class Referee:
             offence = offence._replace(signal=fault.signal)
             entrant = game.fixture.entrant(fault.side)
             await self._inquiry.wait_for_report(game, entrant, seat)
-            offence = offences[fault.side] = await self.pool.inquest(seat, offence)
+            offence = offences[fault.side] = await self.pool.diagnose_exit(seat, offence)
             await self._inquiry.clear_the_rules(game, entrant, seat, offence)
             moved |= await self.pool.was_moved(seat, entrant)
         game.amend_faults(offences)
         return not moved
 
-    def _conclude(self, game: GameInPlay, aids: Aids | None, seats: dict[Side, Seat]) -> GameRecord:
+    def _conclude(
+        self, game: GameInPlay, aids: CasualRules | None, seats: dict[Side, Seat]
+    ) -> GameRecord:
         game.reason = game.reason or "normal"  # a question outside a game ends with its answer
         fixture, result = game.fixture, game.result()
         end = End(
@@ -200,7 +208,7 @@ class Referee:
         return GameRecord(result, game.log, printed, game.frames())
 
     def _tell_of_end(
-        self, game: GameInPlay, end: End, aids: Aids | None, seats: dict[Side, Seat]
+        self, game: GameInPlay, end: End, aids: CasualRules | None, seats: dict[Side, Seat]
     ) -> None:
         for side in SIDES:
             if (entrant := game.fixture.entrant(side)).is_remote:
@@ -238,7 +246,7 @@ def _calling_off(game: GameInPlay) -> End | None:
     )
 
 
-def _start(fixture: Fixture, side: Side, aids: Aids | None) -> Start:
+def _start(fixture: Fixture, side: Side, aids: CasualRules | None) -> Start:
     rules, entrant = parse_game(fixture.game, fixture.rules), fixture.entrant(side)
     return Start(
         game_id=fixture.id,
@@ -272,7 +280,7 @@ async def open_referee(
             referee = Referee(listener.url, pool, clock, feed)
             nursery.start_soon(listener.serve, pool.admit)
             nursery.start_soon(clock.beat, feed)
-            nursery.start_soon(pool.patrol)
+            nursery.start_soon(pool.monitor)
             try:
                 yield referee
             finally:

@@ -25,7 +25,7 @@ from plycourt_server.model.events import Feed, Notice, PositionChanged
 from plycourt_server.referee.account import Offence
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.game import Cost, GameInPlay
-from plycourt_server.referee.seat import News, Seat
+from plycourt_server.referee.seat import Seat, SeatMessage
 from plycourt_server.referee.turn_taking import TurnTaking
 
 REJOIN_SECONDS = 120.0  # how long a dropped player is waited for when it has no time limit
@@ -45,7 +45,7 @@ Adviser = Callable[[list[str]], Awaitable[MoveRecord | None]]
 
 
 @dataclass(frozen=True)
-class Aids:
+class CasualRules:
     """What a casual game allows. In one, a person's illegal move is refused, and loses nothing."""
 
     undo: Literal["own", "either"] | None = None
@@ -77,7 +77,7 @@ class GameRunner:
         seats: dict[Side, Seat],
         clock: FairClock,
         feed: Feed,
-        aids: Aids | None,
+        aids: CasualRules | None,
         turns: TurnTaking | None = None,
     ) -> None:
         """`turns` may be left out where no player is a launched agent."""
@@ -130,7 +130,7 @@ class GameRunner:
     def _is_done(self) -> bool:
         return self._game.is_over or len(self._game.log) >= self._plies or self._bug is not None
 
-    def _hear(self, side: Side, news: News) -> None:
+    def _hear(self, side: Side, news: SeatMessage) -> None:
         if self._is_done:
             return
         try:
@@ -230,7 +230,7 @@ class GameRunner:
             wait = min(wait, OFF_TURN_POLL_SECONDS)
         return now + suspended + max(wait, SHORTEST_WAIT)
 
-    def _judge(self, side: Side, news: News) -> None:
+    def _judge(self, side: Side, news: SeatMessage) -> None:
         if isinstance(news, Move):
             if not self._forgive(news):
                 if self._clock.now() - self._began > OFF_TURN_POLL_SECONDS:
@@ -307,7 +307,7 @@ class GameRunner:
         return False
 
     def _aid(self, seat: Seat, request: Undo | Hint) -> None:
-        aids = self._aids or Aids()
+        aids = self._aids or CasualRules()
         if request.type not in aids.allows:
             seat.send(Error(message=f"this game allows no {request.type}"))
         elif isinstance(request, Hint):

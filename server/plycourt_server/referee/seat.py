@@ -29,7 +29,7 @@ from plycourt_protocol.wire.messages.playing import (
     Undo,
     Welcome,
 )
-from plycourt_server.network.link import Link, Refusal, Violation
+from plycourt_server.network.connection import ClientConnection, Refusal, Violation
 from plycourt_server.processes.copies import Launch
 from plycourt_server.processes.launcher import AgentProcess
 from plycourt_server.referee.account import Offence
@@ -37,7 +37,7 @@ from plycourt_server.referee.account import Offence
 SETTLE_SECONDS = 10.0  # for a sandbox to come to rest, or to wake
 WITHDRAWN_TURNS = 16  # answers to this many abandoned turns are dropped instead of punished
 
-News = Compiling | Ready | Move | Resign | Undo | Hint | None
+SeatMessage = Compiling | Ready | Move | Resign | Undo | Hint | None
 """What a seat passes on. None means that its `offence` or its `link` has changed."""
 
 
@@ -59,7 +59,7 @@ class Seat:
         self.name = name
         self.remote = remote
         self.token = new_token()
-        self.link: Link | None = None
+        self.link: ClientConnection | None = None
         self.launch: Launch | None = None
         self.process: AgentProcess | None = None
         self.person = False
@@ -74,7 +74,7 @@ class Seat:
         self.memory_limit: int | None = None
         self.may_ponder = False
         self._was_found_thinking = False
-        self.on_news: Callable[[News], None] | None = None
+        self.on_news: Callable[[SeatMessage], None] | None = None
         self.on_request: Callable[[LobbyRequest | Resign], None] | None = None
         """The lobby's ear, for a guest between games."""
         self.welcome = Welcome(version=__version__, name=name, goodbye=GOODBYE)
@@ -201,7 +201,7 @@ class Seat:
     def has_joined(self) -> bool:
         return self._joined
 
-    def join(self, link: Link, hello: Hello) -> None:
+    def join(self, link: ClientConnection, hello: Hello) -> None:
         """A remote player that returns is sent what it must still answer."""
         if self._joined and not self.remote:
             raise Refusal("this token has been used")
@@ -217,7 +217,7 @@ class Seat:
         if self._turn is not None:
             self.ask(self._turn)
 
-    def lost(self, link: Link, violation: Violation | None) -> None:
+    def lost(self, link: ClientConnection, violation: Violation | None) -> None:
         if link is not self.link:
             return
         self.link, self.has_left = None, link.said_goodbye
@@ -268,6 +268,6 @@ class Seat:
         elif message.turn not in self._withdrawn:
             raise ProtocolError(f"a {message.type} out of turn")
 
-    def _tell(self, news: News) -> None:
+    def _tell(self, news: SeatMessage) -> None:
         if self.on_news is not None:
             self.on_news(news)

@@ -23,7 +23,7 @@ from plycourt_server.reports.table import Table, split
 PAGE_WIDTH = 103
 GAP = 2
 WIDEST_TEXT, NARROWEST_TEXT = 34, 18
-MOST_UNBROKEN_ROWS = 20
+MAX_UNBROKEN_ROWS = 20
 
 PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[margin=2cm]{geometry}
@@ -138,7 +138,7 @@ def _table(table: Table) -> str:
         )
         headings.append(rf"\bfseries\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{stack}\end{{tabular}}")
     title = rf"\normalsize\bfseries\rlap{{{_escape(table.title)}}}"
-    row_end = r" \\*" if len(table.rows) <= MOST_UNBROKEN_ROWS else r" \\"
+    row_end = r" \\*" if len(table.rows) <= MAX_UNBROKEN_ROWS else r" \\"
     lines = [
         rf"{{\small\begin{{longtable}}[l]{{@{{}}{''.join(shapes)}@{{}}}}",
         rf"\multicolumn{{{len(shapes)}}}{{@{{}}l}}{{{title}}} \\* \hline",

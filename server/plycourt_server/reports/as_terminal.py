@@ -27,7 +27,7 @@ from plycourt_server.reports.table import Table, split
 
 GAP = 2
 NARROWEST_TEXT = 12
-MOST_PARTS = 3  # of a table too wide for the screen
+MAX_PARTS = 3  # of a table too wide for the screen
 FILE_WIDTH = 120
 
 
@@ -109,7 +109,7 @@ def render_block(
         case Table():
             parts = split(block, [least + GAP for least in _widths(block)[1]], width + GAP)
             return Group(
-                *(render(p, width) for p in (parts if len(parts) <= MOST_PARTS else [block]))
+                *(render(p, width) for p in (parts if len(parts) <= MAX_PARTS else [block]))
             )
 
 

@@ -9,18 +9,18 @@ from plycourt_server.reports.grades import Accuracy, Grades
 from plycourt_server.reports.table import AtMove, Column, Table, number, percent, text
 from plycourt_server.store.results import Results
 
-MOST_MISTAKES_LISTED = 200
+MAX_MISTAKES_LISTED = 200
 
 
-def grading_tables(results: Results, most_games: int = MOST_MISTAKES_LISTED) -> list[Table]:
-    """Each agent's accuracy, and the decisive mistakes of up to `most_games` games."""
+def grading_tables(results: Results, max_games: int = MAX_MISTAKES_LISTED) -> list[Table]:
+    """Each agent's accuracy, and the decisive mistakes of up to `max_games` games."""
     if not (grades := Grades.load(results)):
         return []
     accuracies = grades.accuracies(results.games())
     total = sum(row.decisive_mistakes for row in accuracies)
     tables = [
         accuracy_table(accuracies),
-        _mistakes_table(grades, results.games(), min(total, most_games), total),
+        _mistakes_table(grades, results.games(), min(total, max_games), total),
     ]
     return [table for table in tables if table.rows]
 

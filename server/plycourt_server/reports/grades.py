@@ -13,14 +13,14 @@ from plycourt_protocol.games.notation import format_moves, play_moves
 from plycourt_protocol.wire.records import GameResult, Side
 from plycourt_server.store.results import Results
 
-Value = Literal["win", "draw", "loss"]
-OPPOSITE: dict[Value, Value] = {"win": "loss", "draw": "draw", "loss": "win"}
+GameValue = Literal["win", "draw", "loss"]
+OPPOSITE: dict[GameValue, GameValue] = {"win": "loss", "draw": "draw", "loss": "win"}
 
 
 class SolvedPosition(Struct, frozen=True, omit_defaults=True, gc=False):
     """A row of the `grades` table. Old files hold these: add fields only with a default."""
 
-    value: Value
+    value: GameValue
     """What perfect play gives the player to move."""
     best: str | None = None
     """A move that keeps the value. None in a lost position, where every move does."""
@@ -39,8 +39,8 @@ class MoveGrade(Struct, frozen=True, kw_only=True, gc=False):
     side: Side
     move: str
     kept: bool
-    before: Value
-    after: Value
+    before: GameValue
+    after: GameValue
     better: str | None = None
     """For a mistake, a move that would have kept the value."""
     decisive: bool = False
@@ -101,7 +101,7 @@ class Grades:
                 break
         return grades
 
-    def value_after(self, spec: str, moves: Sequence[str]) -> Value | None:
+    def value_after(self, spec: str, moves: Sequence[str]) -> GameValue | None:
         """For the player to move, if that position is solved."""
         solved = self._solved.get(spec)
         found = solved.get(position_key(parse_game(spec), moves)) if solved else None
@@ -120,7 +120,7 @@ class Grades:
         return sorted(rows, key=lambda row: (not row.at_stake, -(row.at_stake_kept_share or 0)))
 
 
-def final_value(game: Game, state: State) -> Value:
+def final_value(game: Game, state: State) -> GameValue:
     """The value of a finished game for the player whose turn it would be."""
     winner = game.winner(state)
     return "draw" if winner == NOBODY else "win" if winner == game.to_move(state) else "loss"
@@ -150,7 +150,7 @@ def _grade(
 
 def _value_after(
     game: Game, solved: Mapping[str, SolvedPosition], moves: Sequence[str], ply: int
-) -> Value | None:
+) -> GameValue | None:
     if reply := solved.get(position_key(game, moves[:ply])):
         return OPPOSITE[reply.value]
     if ply < len(moves):

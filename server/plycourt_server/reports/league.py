@@ -8,7 +8,7 @@ from plycourt_protocol.wire.messages.league import VersionRow, VersionState
 from plycourt_server.model.config import League, Version
 from plycourt_server.reports.table import Table, interval, number, signed, text
 from plycourt_server.stats.ratings import Rating
-from plycourt_server.tournament.leaderboard import Leaderboard, Row
+from plycourt_server.tournament.leaderboard import Leaderboard, LeaderboardRow
 from plycourt_server.tournament.league import FEWEST_GAMES
 from plycourt_server.tournament.standings import Tally
 
@@ -38,7 +38,7 @@ def version_rows(plan: League, board: Leaderboard, student: str | None = None) -
     return [row(version) for version in plan.versions if student in (None, version.member)]
 
 
-def ranked(board: Leaderboard) -> list[tuple[int | None, Row]]:
+def ranked(board: Leaderboard) -> list[tuple[int | None, LeaderboardRow]]:
     """The staff have no place, and nor has a student with no rating."""
     students = (row for row in board.rows if not row.place.staff and row.standing.elo is not None)
     places = {row.place.name: place for place, row in enumerate(students, start=1)}
@@ -91,7 +91,7 @@ def _rating(row: Any) -> list[Any]:
     ]
 
 
-def _remark(row: Row) -> str:
+def _remark(row: LeaderboardRow) -> str:
     if row.place.staff or row.place.number is None:
         return "staff" if row.place.staff else "no version plays"
     return "provisional" * row.place.provisional

@@ -23,7 +23,7 @@ DASHES = ("-", "--", "-.", ":")
 HATCHES = ("", "///", "...", "\\\\\\", "xx")
 WIDTH, HEIGHT = 9.0, 3.5  # inches
 LONGEST_LABEL = 40
-MOST_LABELLED_BARS = 12
+MAX_LABELLED_BARS = 12
 
 STYLE: Any = {
     "text.parse_math": False,  # a $ in a name is text
@@ -95,7 +95,7 @@ def _bars(axes: Axes, panel: Panel) -> dict[str, Artist]:
             edgecolor="white",
             capsize=3,
         )
-        if count * len(groups) <= MOST_LABELLED_BARS:
+        if count * len(groups) <= MAX_LABELLED_BARS:
             labels = ["" if value is None else panel.show(value) for value in series.values]
             axes.bar_label(bars, labels, fontsize=7.5, padding=2)
         artists[series.name] = bars[0]

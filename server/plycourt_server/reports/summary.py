@@ -18,7 +18,7 @@ from plycourt_server.model.config import (
     Tuning,
 )
 from plycourt_server.reports.document import Block
-from plycourt_server.reports.grade_tables import MOST_MISTAKES_LISTED, grading_tables
+from plycourt_server.reports.grade_tables import MAX_MISTAKES_LISTED, grading_tables
 from plycourt_server.reports.grades import Accuracy, Grades
 from plycourt_server.reports.mistakes import decisive_commands
 from plycourt_server.reports.table import Table
@@ -29,7 +29,7 @@ from plycourt_server.tournament.scoreboard import Scoreboard
 from plycourt_server.tournament.standings import DRAW, WIN, Tally
 from plycourt_server.tournament.tuning import TuningSchedule
 
-MOST_NAMED = 3  # staff in a headline
+MAX_NAMED = 3  # staff in a headline
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,7 +102,7 @@ class Summary:
     def _field(self) -> str:
         match self.config.plan:
             case Gauntlet(staff):
-                few = len(staff) <= MOST_NAMED
+                few = len(staff) <= MAX_NAMED
                 return f" against {listed(staff) if few else counted(len(staff), 'staff bot')}"
             case Swiss():
                 return f" in {counted(self.config.rounds, 'round')}"
@@ -217,6 +217,6 @@ def summarise(
         accuracies=grades.accuracies(results.games()) if grades else [],
         grade_tables=grading_tables(results) if grades else [],
         mistake_commands=decisive_commands(
-            results.games(), grades, results.config, MOST_MISTAKES_LISTED
+            results.games(), grades, results.config, MAX_MISTAKES_LISTED
         ),
     )

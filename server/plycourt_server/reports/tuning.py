@@ -13,7 +13,7 @@ from plycourt_server.stats.spsa import Values
 from plycourt_server.tournament.tuning import TuningSchedule
 
 CHARTED_POINTS = 60
-MOST_CHARTED = 12  # lines
+MAX_CHARTED = 12  # lines
 BARS = "▁▂▃▄▅▆▇█"
 BARS_WIDE = 24
 
@@ -45,10 +45,10 @@ def values_chart(tuning: TuningSchedule) -> Chart:
         "Each value during the trials, as a share of its range. The tuned one is the mean of the "
         "later half."
     )
-    if len(series) > MOST_CHARTED:
+    if len(series) > MAX_CHARTED:
         moved = sorted(series, key=lambda s: -abs((s.values[-1] or 0) - (s.values[0] or 0)))
-        series = moved[:MOST_CHARTED]
-        caption += f" These are the {MOST_CHARTED} that moved most."
+        series = moved[:MAX_CHARTED]
+        caption += f" These are the {MAX_CHARTED} that moved most."
     games = [2 * pairs for pairs in path]
     panel = Panel("curves", "Values", [], series, "{:.0%}".format, "games", positions=games)
     return Chart("values", caption, [panel])

@@ -16,9 +16,9 @@ from plycourt_server.reports.replays import brief_of, replay_of
 from plycourt_server.store.results import Results
 from plycourt_server.web.assets import bundle, static_files
 
-MOST_GAMES = 1000
-MOST_LOSSES = 100
-MOST_BYTES = 20_000_000  # of the games as JSON, which packing makes about eight times smaller
+MAX_GAMES = 1000
+MAX_LOSSES = 100
+MAX_BYTES = 20_000_000  # of the games as JSON, which packing makes about eight times smaller
 
 
 class Embedded(NamedTuple):
@@ -46,11 +46,11 @@ def games_link(a: str, b: str) -> str:
 
 
 def embedded_viewer(
-    results: Results, agent: str | None = None, most_games: int = MOST_GAMES
+    results: Results, agent: str | None = None, max_games: int = MAX_GAMES
 ) -> Embedded | None:
     """A report is made to be passed on, so it holds nothing that the agents printed."""
     ids, grades = _by_priority(results.games(agent)), Grades.load(results)
-    replays = (replay_of(results.record(game_id), grades) for game_id in ids[:most_games])
+    replays = (replay_of(results.record(game_id), grades) for game_id in ids[:max_games])
     return _embed(replays, len(ids), "Replays")
 
 
@@ -58,7 +58,7 @@ def viewer_of_losses(results: Results, name: str) -> Embedded | None:
     """One agent's lost games, with its own output, and of its opponents only their moves."""
     lost = (game for game in results.games(name) if game.winner == other(game.side_of(name)))
     ids, grades = _by_priority(lost), Grades.load(results)
-    records = (_as_seen_by(name, results.record(game_id)) for game_id in ids[:MOST_LOSSES])
+    records = (_as_seen_by(name, results.record(game_id)) for game_id in ids[:MAX_LOSSES])
     replays = (replay_of(record, grades, organiser=True) for record in records)
     return _embed(replays, len(ids), "Your lost games")
 
@@ -93,7 +93,7 @@ def _games(replays: Iterable[Replay], total: int) -> bytes:
     briefs, kept, size = [], [], 0
     for replay in replays:
         encoded = msgspec.json.encode(replay)
-        if (size := size + len(encoded)) > MOST_BYTES:
+        if (size := size + len(encoded)) > MAX_BYTES:
             break
         briefs.append(brief_of(replay.result))
         kept.append(msgspec.Raw(encoded))

@@ -16,7 +16,7 @@ from plycourt_server.reports.tables import colours_table, score_of
 from plycourt_server.store.results import Results
 from plycourt_server.tournament.standings import DRAW, LOSS, WIN
 
-MOST_LISTED = 30  # openings, and mistakes; the JSON has them all
+MAX_LISTED = 30  # openings, and mistakes; the JSON has them all
 
 
 class OpeningRow(NamedTuple):
@@ -34,10 +34,10 @@ def agent_document(results: Results, summary: Summary, name: str) -> Document:
     rows = _openings(results, name)
     columns = [text("Opening"), *map(number, ("Wins", "Draws", "Losses")), percent("Score")]
     columns += [percent("As X"), percent("As O"), Column("First loss")]
-    shown = [[" ".join(row.opening) or "none", *row[1:]] for row in rows[:MOST_LISTED]]
+    shown = [[" ".join(row.opening) or "none", *row[1:]] for row in rows[:MAX_LISTED]]
     caption = "The worst first. An opening that is lost with one colour only may just be lopsided."
-    if len(rows) > MOST_LISTED:
-        caption += f" These are {MOST_LISTED} of {len(rows):,}; the JSON has them all."
+    if len(rows) > MAX_LISTED:
+        caption += f" These are {MAX_LISTED} of {len(rows):,}; the JSON has them all."
     links = {(place, 7): row[7] for place, row in enumerate(shown) if isinstance(row[7], int)}
     by_opening = Table("By opening", columns, shown, caption, links)
     blocks = [colours_table(summary, [name]), by_opening, *_mistakes(results, summary, name)]
@@ -91,7 +91,7 @@ def _mistakes(results: Results, summary: Summary, name: str) -> list[Block]:
     lines = [
         f"Game {each.result.id}, ply {each.grade.ply}, played {each.grade.move}. "
         f"{each.grade.remark()}.\n  {each.command(summary.config)}"
-        for each in islice(mistakes_in(results.games(name), summary.grades, name), MOST_LISTED)
+        for each in islice(mistakes_in(results.games(name), summary.grades, name), MAX_LISTED)
     ]
     if not lines:
         return [Paragraph("None of its graded moves was a mistake.")]

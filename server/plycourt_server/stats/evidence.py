@@ -58,7 +58,7 @@ class HeadToHead:
         return total * self.distinct_games / self.games
 
 
-class Evidence:
+class RatingData:
     """Finished games, added one at a time in any order."""
 
     def __init__(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from plycourt_server.stats.evidence import Evidence, HeadToHead
+from plycourt_server.stats.evidence import HeadToHead, RatingData
 from plycourt_server.stats.match import ELO_PER_LOGIT, Z_95
 
 
@@ -22,7 +22,7 @@ class Rating:
 
 
 def fit_ratings(
-    names: Sequence[str], evidence: Evidence, anchor: str | None = None
+    names: Sequence[str], evidence: RatingData, anchor: str | None = None
 ) -> dict[str, Rating]:
     """A rating for each name, in the order given, from the games among those agents."""
     ratings = dict.fromkeys(names, Rating())
@@ -52,7 +52,7 @@ def fit_pairings(
 def allow_for_twins(
     ratings: Mapping[str, Rating],
     twins: Iterable[Sequence[str]],
-    evidence: Evidence,
+    evidence: RatingData,
     anchor: str | None = None,
 ) -> dict[str, Rating]:
     """Widen each interval to what it is when every set of twins is one agent.

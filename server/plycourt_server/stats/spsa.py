@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 from plycourt_server.model.config import Range
 
-USUAL_REACH = 0.2  # of a range: how far to each side the last pair's values lie
-USUAL_PACE = 0.12  # the last step for each point of lead, in ranges, times the root of the pairs
+DEFAULT_REACH = 0.2  # of a range: how far to each side the last pair's values lie
+DEFAULT_PACE = 0.12  # the last step for each point of lead, in ranges, times the root of the pairs
 REACH_DECAY, STEP_DECAY = 0.101, 0.602  # Spall's
 DIGITS = 3  # of a range's width, to which a real number is rounded
 

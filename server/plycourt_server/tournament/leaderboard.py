@@ -12,7 +12,7 @@ from plycourt_server.tournament.league import LeagueSchedule
 from plycourt_server.tournament.standings import Tally
 
 
-class Row(NamedTuple):
+class LeaderboardRow(NamedTuple):
     place: Place
     standing: Standing
     """Under its version's name; or for a student with none playing, their own."""
@@ -30,7 +30,7 @@ class Leaderboard:
         self._schedule, self._tally = schedule, tally
         self._ratings: Mapping[str, Rating] = {}
         self.anchor = schedule.plan.staff[0]
-        self.rows: list[Row] = []
+        self.rows: list[LeaderboardRow] = []
         self.changes = 0
 
     def fitting(self) -> Callable[[], Fit]:
@@ -70,10 +70,14 @@ class Leaderboard:
             settled=self._schedule.is_settled,
         )
 
-    def _row(self, name: str, version: str | None, number: int | None, staff: bool = False) -> Row:
+    def _row(
+        self, name: str, version: str | None, number: int | None, staff: bool = False
+    ) -> LeaderboardRow:
         is_provisional = version is not None and self.is_provisional(version)
         place = Place(name=name, number=number, staff=staff, provisional=is_provisional)
-        return Row(place, self.standing(version) if version else Tally().standing(name, Rating()))
+        return LeaderboardRow(
+            place, self.standing(version) if version else Tally().standing(name, Rating())
+        )
 
 
 def _fit(pairings: Mapping[tuple[str, str], HeadToHead], anchor: str) -> Fit:

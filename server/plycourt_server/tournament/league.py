@@ -24,7 +24,7 @@ from plycourt_server.tournament.schedule import Pair, SavedGames, Schedule
 
 SETTLED_ELO = 40  # half of a 95% interval, against its opponents
 SETTLED = (Z_95 * ELO_PER_LOGIT / SETTLED_ELO) ** 2  # as information: one over the variance
-FEWEST_GAMES, MOST_GAMES = 100, 600
+FEWEST_GAMES, MAX_GAMES = 100, 600
 ANCHOR_SHARE = 4  # its error is in every rating, so it is measured this many times as well
 LOPSIDED = 0.03  # with no opponent that tells more than this a game, more games are no use
 FIRST_INFORMATION = (ELO_PER_LOGIT / 200) ** 2
@@ -168,7 +168,7 @@ class LeagueSchedule(Schedule):
 
     def _wants_games(self, name: str) -> bool:
         known, share = self._known[name], ANCHOR_SHARE if name == self.plan.staff[0] else 1
-        if len(self._playing) < 2 or known.games >= share * MOST_GAMES:
+        if len(self._playing) < 2 or known.games >= share * MAX_GAMES:
             return False
         if known.games < FEWEST_GAMES:
             return True

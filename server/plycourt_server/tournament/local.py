@@ -19,7 +19,7 @@ from plycourt_server.tournament.run import ActiveRun
 from plycourt_server.tournament.saving import Deliver, saving
 from plycourt_server.tournament.schedule import BLOCK
 
-MOST_CONCURRENCY = 256
+MAX_CONCURRENCY = 256
 
 # When agents answer at once, the cores wait on messages, and more games fill the gaps.
 QUICK_CONCURRENCY = 4

@@ -12,9 +12,9 @@ from plycourt_protocol.games.interface import Game, O, State, X, fills_the_board
 from plycourt_protocol.games.notation import play_moves
 from plycourt_protocol.games.position_files import numbered_positions
 
-MOST_OPENINGS = 10_000
-USUAL_PLIES = 4
-MOST_PLIES = 12
+MAX_OPENINGS = 10_000
+DEFAULT_PLIES = 4
+MAX_PLIES = 12
 TACTIC_PLIES = 3  # a win in one, a loss in two or a win in three decides a position
 TRIES_EACH = 20  # positions looked at for each opening wanted, before a length is given up
 
@@ -25,8 +25,8 @@ def choose_openings(
     game: Game, count: int, seed: int, or_fewer: bool = False
 ) -> tuple[Opening, ...]:
     """`count` openings of one length, or the empty board alone for 0."""
-    if not 0 <= count <= MOST_OPENINGS:
-        raise InputError(f"--openings: {count} is not a number from 0 to {MOST_OPENINGS:,}")
+    if not 0 <= count <= MAX_OPENINGS:
+        raise InputError(f"--openings: {count} is not a number from 0 to {MAX_OPENINGS:,}")
     openings = openings_up_to(game, count, seed) if count else ((),)
     if len(openings) < count and not or_fewer:
         raise InputError(
@@ -39,9 +39,9 @@ def choose_openings(
 def openings_up_to(game: Game, count: int, seed: int) -> tuple[Opening, ...]:
     """`count` openings of the shortest length that has so many, or else as many as any has."""
     cells = long_game(game)
-    usual = min(USUAL_PLIES, max(1, cells // 4))
+    usual = min(DEFAULT_PLIES, max(1, cells // 4))
     best: list[list[int]] = []
-    for plies in [*range(usual, min(MOST_PLIES, cells) + 1), *range(usual - 1, 0, -1)]:
+    for plies in [*range(usual, min(MAX_PLIES, cells) + 1), *range(usual - 1, 0, -1)]:
         lines = islice(_shuffled_lines(game, plies, random.Random(seed)), TRIES_EACH * count + 2000)
         fair = (line for line in lines if not is_decided(game, play_moves(game, line)))
         best = max(best, list(islice(fair, count)), key=len)
@@ -91,7 +91,7 @@ def _shuffled_lines(game: Game, plies: int, rng: random.Random) -> Iterator[list
 
 
 def read_openings(
-    game: Game, text: str, source: str, max_openings: int = MOST_OPENINGS
+    game: Game, text: str, source: str, max_openings: int = MAX_OPENINGS
 ) -> tuple[Opening, ...]:
     """The openings in a file's text. Raises `InputError`, which names the `source`.
 

@@ -10,7 +10,7 @@ from plycourt_server.tournament.run import ActiveRun
 
 # A transaction costs as much as several quick moves, so the games of a moment share one.
 SAVE_SECONDS = 0.05
-MOST_UNSAVED = 100  # games; past that, play waits for the disk
+MAX_UNSAVED = 100  # games; past that, play waits for the disk
 
 Deliver = Callable[[GameRecord], Awaitable[None]]
 
@@ -21,7 +21,7 @@ async def saving(run: ActiveRun) -> AsyncIterator[Deliver]:
     if run.scoreboard.schedule.is_adaptive:
         yield run.deliver
         return
-    finished, unsaved = trio.open_memory_channel[GameRecord](MOST_UNSAVED)
+    finished, unsaved = trio.open_memory_channel[GameRecord](MAX_UNSAVED)
 
     async def save() -> None:
         with trio.CancelScope(shield=True):  # a run that is stopped keeps its finished games

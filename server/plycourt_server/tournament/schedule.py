@@ -64,7 +64,7 @@ class Schedule(ABC):
 
     is_endless = False
     """Whether it may have more games later, when it has none now."""
-    most_in_play = math.inf
+    max_in_play = math.inf
     """How many games can be out before the next depends on their results."""
     is_adaptive = True
     """Whether any result may change what is worth playing next. If not, the games that it has

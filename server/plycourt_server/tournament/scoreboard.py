@@ -17,7 +17,7 @@ from plycourt_server.tournament.schedule import BLOCK
 from plycourt_server.tournament.standings import Tally
 
 REFIT_SECONDS = 1.0
-MOST_RATED_LIVE = 200  # agents; rating more would hold up the games
+MAX_RATED_LIVE = 200  # agents; rating more would hold up the games
 PACE_SECONDS, PACE_GAMES = 2.0, 4  # of play, before the time left is estimated
 
 
@@ -110,7 +110,7 @@ class Scoreboard:
             played, when, rows = self._standings
             if played == self.played or (not self.finished and monotonic() - when < REFIT_SECONDS):
                 return rows
-        rows = self.tally.standings(math.inf if self.finished else MOST_RATED_LIVE)
+        rows = self.tally.standings(math.inf if self.finished else MAX_RATED_LIVE)
         self._standings = (self.played, monotonic(), rows)
         return rows
 

@@ -9,7 +9,7 @@ from typing import get_args
 
 from plycourt_protocol.common.text import name_order
 from plycourt_protocol.wire.records import GameResult, Reason, Side, Standing, Usage
-from plycourt_server.stats.evidence import Evidence, HeadToHead
+from plycourt_server.stats.evidence import HeadToHead, RatingData
 from plycourt_server.stats.ratings import Rating, allow_for_twins, fit_ratings
 from plycourt_server.stats.twins import Twins
 
@@ -94,7 +94,7 @@ class Tally:
             lambda: defaultdict(lambda: [0, 0, 0])
         )
         self._colours: defaultdict[tuple[str, Side], list[int]] = defaultdict(lambda: [0, 0, 0])
-        self._evidence = Evidence()
+        self._evidence = RatingData()
         self._twins = Twins()
         self.games = 0
         self.uncounted = 0
@@ -159,13 +159,13 @@ class Tally:
         counts = self._colours[name, side]
         return counts[WIN], counts[DRAW], counts[LOSS]
 
-    def standings(self, most_rated: float = math.inf, anchor: str | None = None) -> list[Standing]:
+    def standings(self, max_rated: float = math.inf, anchor: str | None = None) -> list[Standing]:
         """Best first: by share of points, then Sonneborn-Berger score, then wins, then name.
 
-        A field larger than `most_rated` goes without ratings. `anchor` is rated 0.
+        A field larger than `max_rated` goes without ratings. `anchor` is rated 0.
         """
         ratings = dict.fromkeys(self._totals, Rating())
-        if len(ratings) <= most_rated:
+        if len(ratings) <= max_rated:
             ratings = fit_ratings(list(self._totals), self._evidence, anchor)
             ratings = allow_for_twins(ratings, self.twins(), self._evidence, anchor)
         rows = [self.standing(name, rating) for name, rating in ratings.items()]

@@ -3,13 +3,13 @@
 BYE = ""  # no entrant's name
 
 
-def most_rounds(entrants: int) -> int:
+def max_rounds(entrants: int) -> int:
     """Up to here everyone has yet to meet half the field, so a rematch can always be avoided."""
     return (entrants + 1) // 2
 
 
-def usual_rounds(entrants: int) -> int:
-    return min((entrants - 1).bit_length(), most_rounds(entrants))
+def default_rounds(entrants: int) -> int:
+    return min((entrants - 1).bit_length(), max_rounds(entrants))
 
 
 def pair_off(ranking: list[str], met: set[frozenset[str]]) -> list[tuple[str, str]]:

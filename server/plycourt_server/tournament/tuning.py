@@ -13,7 +13,7 @@ from plycourt_protocol.wire.records import Fault, GameResult
 from plycourt_server.model.config import RunConfig, Tuning
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.stats.spsa import Spsa, Trial, Values
-from plycourt_server.tournament.hazards import Hazards
+from plycourt_server.tournament.forfeiting_values import ForfeitingValues
 from plycourt_server.tournament.schedule import Pair, Schedule, SequentialSchedule
 
 PLUS, MINUS, TUNED, START = "plus", "minus", "tuned", "start"
@@ -21,7 +21,7 @@ PAIRS_AHEAD = 16  # at most, and no more than a twentieth of them all
 
 
 @dataclass
-class Forfeits:
+class TrialForfeits:
     """Those of one kind during the trials, with the first as the example."""
 
     values: Values
@@ -33,16 +33,16 @@ class Forfeits:
 class TuningSchedule(Schedule):
     def __init__(self, config: RunConfig, plan: Tuning) -> None:
         super().__init__(config)
-        self.plan, self.hazards = plan, Hazards(plan.ranges)
+        self.plan, self.hazards = plan, ForfeitingValues(plan.ranges)
         self.spsa = Spsa(plan.ranges, plan.pairs, config.seed, plan.reach, plan.pace)
         self.spsa.bounds = self.hazards.bounds
         self.start: Values = self.spsa.path[0]
-        self.forfeits: dict[str, Forfeits] = {}
-        self.cannot_play: Forfeits | None = None
+        self.forfeits: dict[str, TrialForfeits] = {}
+        self.cannot_play: TrialForfeits | None = None
         """If even the starting values break it, which ends the run."""
         self.pairs_counted = 0
         self._ahead = max(1, min(PAIRS_AHEAD, plan.pairs // 20))
-        self.most_in_play = 2 * self._ahead
+        self.max_in_play = 2 * self._ahead
         self._openings = config.openings[: plan.openings]
         self._places = {opening: place for place, opening in enumerate(self._openings)}
         self._trials = [Trial(self.start, self.start, (0,) * len(self.start))]
@@ -120,7 +120,7 @@ class TuningSchedule(Schedule):
     def _note_forfeits(self, name: str, values: Values, games: Sequence[GameResult]) -> None:
         faults = [(g.id, f) for g in games for f in g.faults if g.name(f.side) == name]
         for game_id, fault in faults:
-            self.forfeits.setdefault(fault.reason, Forfeits(values, game_id, fault)).games += 1
+            self.forfeits.setdefault(fault.reason, TrialForfeits(values, game_id, fault)).games += 1
         if not all(game.faults for game in games):
             self.hazards.note_sound(values)
         elif faults:

@@ -116,6 +116,6 @@ def test_a_board_that_no_game_reaches_has_no_moves():
 
 
 def test_the_search_for_moves_is_bounded(monkeypatch):
-    monkeypatch.setattr(boards, "MOST_POSITIONS_TRIED", 2)
+    monkeypatch.setattr(boards, "MAX_POSITIONS_TRIED", 2)
     with pytest.raises(InputError, match="give the moves instead"):
         moves_to(CONNECT_FOUR, play_moves(CONNECT_FOUR, [3, 3, 4, 2]))

@@ -46,8 +46,8 @@ def positions(game, games=4):
 def test_play_keeps_within_the_games_own_bounds(game):
     for state, names in positions(game):
         moves = game.legal_moves(state)
-        assert len(names) == game.ply(state) <= game.most_plies
-        assert len(set(moves)) == len(moves) <= game.most_moves
+        assert len(names) == game.ply(state) <= game.max_plies
+        assert len(set(moves)) == len(moves) <= game.max_moves
         assert set(moves) <= set(game.all_moves)
         assert game.is_over(state) == (not moves)
         assert game.winner(state) in ((NOBODY,) if moves else (NOBODY, X, O))

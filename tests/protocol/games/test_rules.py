@@ -27,7 +27,7 @@ def test_perft(spec, counts):
 
 
 def test_perft_stops_before_it_fills_the_memory(monkeypatch):
-    monkeypatch.setattr(perft_module, "MOST_PERFT_POSITIONS", 100)
+    monkeypatch.setattr(perft_module, "MAX_PERFT_POSITIONS", 100)
     game = parse_game("connect4")
     with pytest.raises(InputError, match="use a depth of 3 or less"):
         list(perft(game, game.initial(), 9))

@@ -6,7 +6,7 @@ import pytest
 
 from plycourt_protocol.wire.messages.playing import Hello
 from plycourt_server.hosting.admission import AccessTokens, Admission
-from plycourt_server.network.link import Refusal
+from plycourt_server.network.connection import Refusal
 from plycourt_server.network.occupancy import Occupancy
 
 

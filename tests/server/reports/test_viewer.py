@@ -30,13 +30,13 @@ def test_every_game_is_there_without_what_the_agents_printed(results):
 
 
 def test_a_few_games_hold_each_forfeit_and_each_pairing(results):
-    games = games_in(embed.embedded_viewer(results, most_games=4))
+    games = games_in(embed.embedded_viewer(results, max_games=4))
     assert games["total"] == GAMES
     assert [brief["id"] for brief in games["briefs"]] == [1, 3, 5, FORFEITED]
 
 
 def test_the_games_are_bounded_in_bytes_too(results, monkeypatch):
-    monkeypatch.setattr(embed, "MOST_BYTES", 10_000)
+    monkeypatch.setattr(embed, "MAX_BYTES", 10_000)
     replays = games_in(embed.embedded_viewer(results))["replays"]
     assert 8_000 < len(json.dumps(replays, separators=",:", ensure_ascii=False)) < 10_100
 

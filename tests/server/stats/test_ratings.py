@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bench.simulated import WORLDS, World, coverage, games
-from plycourt_server.stats.evidence import Evidence
+from plycourt_server.stats.evidence import RatingData
 from plycourt_server.stats.match import advantage_from_pairs, elo_of, expected_score
 from plycourt_server.stats.ratings import Rating, fit_ratings
 
@@ -19,7 +19,7 @@ SWEPT, SPLIT, DRAWN, LOST = (1, 1), (1, 0), (0.5, 0.5), (0, 0)
 
 def rate(names, matches, rounds=1):
     """Ratings from {"ab": a's scores in each pair}. Every round repeats the first."""
-    evidence = Evidence()
+    evidence = RatingData()
     pairs = itertools.count()
     for (a, b), results in list(matches.items()) * rounds:
         for opening, (as_first, as_second) in enumerate(results):
@@ -51,7 +51,7 @@ def test_known_ratings_are_recovered_from_an_uneven_schedule():
     truth = {"a": 300, "b": 200, "c": 50, "d": -50, "e": -150, "f": -350}
     # b mostly meets the best and e the worst, so that e has the better score of the two.
     schedule = {"ab": 3000, "ef": 3000, "bc": 900, "cd": 1500, "de": 900, "ad": 300, "cf": 40}
-    evidence = Evidence()
+    evidence = RatingData()
     for game in games(truth, schedule, World(draws=0.3, colour_bias=0.5), random.Random(1)):
         evidence.add(*game)
     ratings = fit_ratings(list(truth), evidence)
@@ -81,7 +81,7 @@ def test_playing_the_same_games_again_changes_nothing():
 
 
 def test_a_short_win_that_keeps_coming_up_weighs_in_the_rating():
-    evidence = Evidence()
+    evidence = RatingData()
     for pair in range(100):
         evidence.add(pair, "a", "b", 1, "the same trap")
         evidence.add(pair, "b", "a", 1, pair)
@@ -89,7 +89,7 @@ def test_a_short_win_that_keeps_coming_up_weighs_in_the_rating():
 
 
 def test_an_agent_without_games_has_no_rating():
-    assert fit_ratings([], Evidence()) == {}
+    assert fit_ratings([], RatingData()) == {}
     assert rate("ab", {}) == {"a": Rating(), "b": Rating()}
     assert rate("abc", {"ab": [SPLIT], "cc": [SPLIT]})["c"] == Rating(None, None, None, None)
 

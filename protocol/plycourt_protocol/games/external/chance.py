@@ -25,7 +25,7 @@ from typing import Any
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import printable
 from plycourt_protocol.games.external.game_file import OPTIONAL, REQUIRED, FileRules
-from plycourt_protocol.games.external.reach import Reach, Use, parts_of
+from plycourt_protocol.games.external.reach import NameUse, ReachableCode, parts_of
 
 LIBRARIES = ("random", "numpy", "secrets", "os", "uuid", "time", "timeit", "datetime")
 OS_MODULES = ("posix", "nt")  # which define the functions of `os`
@@ -36,7 +36,7 @@ READS_THE_CLOCK = "reads the clock"
 
 def refuse_chance(rules: FileRules) -> None:
     """Raises `InputError`, with the line, if loading the file or calling a rule may use any."""
-    for use, what in _problems(Reach(rules.source, rules.names, LIBRARIES)):
+    for use, what in _problems(ReachableCode(rules.source, rules.names, LIBRARIES)):
         name = printable(rules.name)
         raise InputError(
             f"{name} cannot be played: {ast.unparse(use.node)} {what} ({name}, line "
@@ -45,7 +45,7 @@ def refuse_chance(rules: FileRules) -> None:
         )
 
 
-def _problems(reach: Reach) -> Iterator[tuple[Use, str]]:
+def _problems(reach: ReachableCode) -> Iterator[tuple[NameUse, str]]:
     yield from _problems_among(reach.while_loading(), is_loading=True, may_seed=True)
     yield from _problems_among(reach.from_function("initial"), may_seed=True)
     for rule in REQUIRED | OPTIONAL:
@@ -55,8 +55,8 @@ def _problems(reach: Reach) -> Iterator[tuple[Use, str]]:
 
 
 def _problems_among(
-    uses: list[Use], *, is_loading: bool = False, may_seed: bool = False
-) -> Iterator[tuple[Use, str]]:
+    uses: list[NameUse], *, is_loading: bool = False, may_seed: bool = False
+) -> Iterator[tuple[NameUse, str]]:
     """A generator that outlives the call may be drawn from only after the same code has seeded it.
 
     That is allowed only where `may_seed`: in a search, seeding `random` would take a bot's own
@@ -125,7 +125,7 @@ def _numpys_shared_generator() -> object | None:
     return None if module is None else _owner_of(module.random)
 
 
-def _is_seeding(use: Use) -> bool:
+def _is_seeding(use: NameUse) -> bool:
     written = use.node.attr if isinstance(use.node, ast.Attribute) else _name_of(use.value)
     return written == "seed" and use.call is not None and _has_arguments(use.call)
 

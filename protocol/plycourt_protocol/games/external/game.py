@@ -19,7 +19,7 @@ from plycourt_protocol.games.interface import (
     Square,
 )
 
-MOST_MOVES = 4000
+MAX_MOVES = 4000
 LONGEST_NAME = 100
 LONGEST_TEXT = 10_000
 
@@ -45,7 +45,7 @@ class ExternalState:
         return ExternalState(self.own, ply, self.trail)
 
 
-class Move(int):
+class ExternalMove(int):
     """A place in a state's list of legal moves. It keeps the state, which its name may rest on."""
 
     state: ExternalState
@@ -86,8 +86,8 @@ class Moves(Sequence[int]):
     def __repr__(self) -> str:
         return shorten(repr(list(self)), 200)
 
-    def _move(self, place: int) -> Move:
-        move = Move(place)
+    def _move(self, place: int) -> ExternalMove:
+        move = ExternalMove(place)
         move.state = self._state
         return move
 
@@ -96,13 +96,13 @@ class ExternalGame:
     """A `Game` over somebody else's rules, which it holds to Plycourt's limits."""
 
     bits = 0
-    most_moves = MOST_MOVES
+    max_moves = MAX_MOVES
     alternates = False
-    all_moves = range(MOST_MOVES)
+    all_moves = range(MAX_MOVES)
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self.name, self.spec = rules, rules.name, rules.spec
-        self.cols, self.rows, self.most_plies = rules.cols, rules.rows, rules.most_plies
+        self.cols, self.rows, self.max_plies = rules.cols, rules.rows, rules.max_plies
         self.checked_rules = CheckedRules(rules)
 
     def initial(self) -> ExternalState:
@@ -125,9 +125,9 @@ class ExternalGame:
         return self.unchecked_result(state, move)
 
     def unchecked_result(self, state: ExternalState, move: int) -> ExternalState:
-        if state.ply >= self.most_plies:
+        if state.ply >= self.max_plies:
             raise self.failure(
-                f"a game has not ended after {self.most_plies:,} plies. Add a rule that ends it, "
+                f"a game has not ended after {self.max_plies:,} plies. Add a rule that ends it, "
                 "such as a draw after so many moves, with their count in the state"
             )
         own = self.own_moves(state)[move]
@@ -157,7 +157,7 @@ class ExternalGame:
 
     def move_name(self, move: int) -> str:
         """Of a move that `legal_moves` gave."""
-        assert isinstance(move, Move)
+        assert isinstance(move, ExternalMove)
         name = self.rules.move_name(move.own, move.state.own).strip()
         if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
             raise self.failure(
@@ -199,8 +199,8 @@ class ExternalGame:
 
     def own_moves(self, state: ExternalState) -> list[Any]:
         if state.moves is None:
-            if len(moves := self.rules.legal_moves(state.own)) > MOST_MOVES:
-                raise self.failure(f"a position has more than {MOST_MOVES:,} legal moves")
+            if len(moves := self.rules.legal_moves(state.own)) > MAX_MOVES:
+                raise self.failure(f"a position has more than {MAX_MOVES:,} legal moves")
             state.moves = moves
         return state.moves
 

@@ -14,12 +14,12 @@ from typing import Any, Literal
 
 from plycourt_protocol.common.errors import InputError, RulesError
 from plycourt_protocol.common.text import printable, shorten
-from plycourt_protocol.games.external.game import MOST_MOVES
+from plycourt_protocol.games.external.game import MAX_MOVES
 from plycourt_protocol.games.external.hangs import GAME_NAME_VARIABLE
 from plycourt_protocol.games.external.rules import Rules
 from plycourt_protocol.games.interface import MARKS, NOBODY, NOWHERE, O, Square, X
 
-MOST_PLIES = 10_000
+MAX_PLIES = 10_000
 LONGEST_SOURCE = 64_000  # characters; it is handed to a probe as one argument of a command
 LONGEST_SIDE = 26
 
@@ -46,7 +46,7 @@ _MARK_OF |= {" ": ".", "-": ".", "_": ".", None: "."}  # type: ignore[dict-item]
 class FileRules(Rules):
     """Any other name of the file's, such as a constant, is an attribute too."""
 
-    most_plies = MOST_PLIES
+    max_plies = MAX_PLIES
 
     def __init__(self, name: str, source: str) -> None:
         """This runs the file. Raises `InputError` if it is no game."""
@@ -248,7 +248,7 @@ def _listed(moves: Any) -> Any:
     """A set's order differs from one process to the next."""
     if isinstance(moves, set | frozenset):
         return sorted(moves, key=str)
-    return list(islice(moves, MOST_MOVES + 1)) if isinstance(moves, Iterable) else moves
+    return list(islice(moves, MAX_MOVES + 1)) if isinstance(moves, Iterable) else moves
 
 
 def _as_call(name: str, arguments: Iterable[Any]) -> str:

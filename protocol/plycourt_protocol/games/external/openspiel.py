@@ -53,7 +53,7 @@ class SpielRules(Rules):
         except RuntimeError as error:
             raise InputError(f"OpenSpiel cannot load {self.spec}: {_brief(error)}") from None
         # Some games run a little past the length that they state.
-        self.most_plies = 2 * self._game.max_game_length()
+        self.max_plies = 2 * self._game.max_game_length()
         self.about = f"{self._game.get_type().long_name}, by OpenSpiel's rules."
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -24,7 +24,7 @@ UNKNOWN = object()
 """The value of a name that is known only while its function runs."""
 
 
-class Use(NamedTuple):
+class NameUse(NamedTuple):
     """A name in the source, like `random.randint`, with what it stands for."""
 
     node: ast.Name | ast.Attribute
@@ -33,7 +33,7 @@ class Use(NamedTuple):
     """The call, if the name is being called."""
 
 
-class Reach:
+class ReachableCode:
     """A game file's source, beside the `names` that running it has defined.
 
     An import within a function has not been run, so it is followed only to one of `libraries`.
@@ -56,17 +56,17 @@ class Reach:
             if self._is_the_files(value if isinstance(value, type) else type(value)):
                 self._attributes.update(getattr(value, "__dict__", {}))
 
-    def while_loading(self) -> list[Use]:
+    def while_loading(self) -> list[NameUse]:
         """The names that may be used as the file loads."""
         return self._follow(list(self._uses(_run_on_loading(self._tree), {})), skipping=[])
 
-    def from_function(self, name: str, skipping: str | None = None) -> list[Use]:
+    def from_function(self, name: str, skipping: str | None = None) -> list[NameUse]:
         """The names that a call of the file's function may use, other than through `skipping`."""
         skipped = self._functions_in(self._names.get(skipping)) if skipping else []
         starts = self._functions_in(self._names.get(name))
         return self._follow([use for start in starts for use in self._uses_in(start)], skipped)
 
-    def from_special_methods(self) -> list[Use]:
+    def from_special_methods(self) -> list[NameUse]:
         """The names that hashing, comparing or writing a state or a move may use."""
         starts = [
             method
@@ -75,7 +75,7 @@ class Reach:
         ]
         return self._follow([use for start in starts for use in self._uses_in(start)], skipping=[])
 
-    def _follow(self, uses: list[Use], skipping: list[Function]) -> list[Use]:
+    def _follow(self, uses: list[NameUse], skipping: list[Function]) -> list[NameUse]:
         """These uses, and those of every function of the file's that they lead to."""
         visited = set(skipping)
         for use in uses:  # which grows meanwhile
@@ -85,7 +85,7 @@ class Reach:
                     uses.extend(self._uses_in(function))
         return uses
 
-    def _functions_meant_by(self, use: Use) -> Iterator[Function]:
+    def _functions_meant_by(self, use: NameUse) -> Iterator[Function]:
         yield from self._functions_in(use.value)
         is_constructed = use.call is not None and isinstance(use.value, type)
         classes = [base.__name__ for base in use.value.__mro__] if is_constructed else []
@@ -103,18 +103,18 @@ class Reach:
         }
         return [function for function in self._functions if _first_line(function) in lines]
 
-    def _uses_in(self, function: Function) -> Iterator[Use]:
+    def _uses_in(self, function: Function) -> Iterator[NameUse]:
         nodes = list(ast.walk(function))
         return self._uses(nodes, self._local_names(nodes))
 
-    def _uses(self, nodes: Iterable[ast.AST], local_names: Mapping[str, Any]) -> Iterator[Use]:
+    def _uses(self, nodes: Iterable[ast.AST], local_names: Mapping[str, Any]) -> Iterator[NameUse]:
         """One for `a.b.c` as a whole; and one for each of `a.b` and `a` that leads nowhere."""
         passed_through: set[ast.AST] = set()
         for node in nodes:  # an attribute comes before its owner
             if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
                 value = self._value_of(node, local_names)
                 if node not in passed_through:
-                    yield Use(node, value, self._calls.get(node))
+                    yield NameUse(node, value, self._calls.get(node))
                 if isinstance(node, ast.Attribute) and value is not UNKNOWN:
                     passed_through.add(node.value)
 

@@ -22,7 +22,7 @@ class Rules(ABC):
 
     name: str
     spec: str
-    most_plies: int
+    max_plies: int
     about: str | None = None
     cols = rows = 0
 

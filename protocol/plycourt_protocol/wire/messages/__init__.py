@@ -12,5 +12,5 @@ HOME_VARIABLE = "PLYCOURT_HOME"
 # A folder for compiled code that lasts as long as the referee, should the user's cache take none.
 SCRATCH_VARIABLE = "PLYCOURT_SCRATCH"
 
-MOST_NOTES = 8
+MAX_NOTES = 8
 LONGEST_NOTE = 1000

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from plycourt_protocol.wire.limits import Limits, TurnLimits
-from plycourt_protocol.wire.messages import LONGEST_NOTE, MOST_NOTES
+from plycourt_protocol.wire.messages import LONGEST_NOTE, MAX_NOTES
 from plycourt_protocol.wire.messages.base import Message, Name, Number
 from plycourt_protocol.wire.records import Position, Reason, Side
 from plycourt_protocol.wire.search_report import SearchReport
@@ -25,7 +25,7 @@ class Hello(Message, frozen=True, kw_only=True):
 
 class Ready(Message, frozen=True, kw_only=True):
     notes: Annotated[
-        list[Annotated[str, Meta(max_length=LONGEST_NOTE)]], Meta(max_length=MOST_NOTES)
+        list[Annotated[str, Meta(max_length=LONGEST_NOTE)]], Meta(max_length=MAX_NOTES)
     ] = []  # noqa: RUF012
 
 

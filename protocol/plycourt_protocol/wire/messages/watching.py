@@ -9,7 +9,7 @@ from plycourt_protocol.wire.messages.base import Message, Name, Number
 from plycourt_protocol.wire.messages.playing import Board
 from plycourt_protocol.wire.records import Frame, GameResult, MoveRecord, Reason, Side, Standing
 
-MOST_LISTED = 100
+MAX_LISTED = 100
 
 
 class GameBrief(Struct, frozen=True, kw_only=True):
@@ -67,7 +67,7 @@ class ListGames(Message, frozen=True, kw_only=True):
     a: Name | None = None
     b: Name | None = None
     skip: Number = 0
-    most: Annotated[int, Meta(ge=1, le=MOST_LISTED)] = MOST_LISTED
+    most: Annotated[int, Meta(ge=1, le=MAX_LISTED)] = MAX_LISTED
 
 
 class ShowGame(Message, frozen=True, kw_only=True):

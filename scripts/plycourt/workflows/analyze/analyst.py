@@ -98,14 +98,14 @@ class Analyst:
         moves = sorted(self.game.legal_moves(analysis.state))
         return {move: self._rate(analysis, move) for move in moves}
 
-    def trace(self, analysis: Analysis, most_nodes: int) -> Step:
+    def trace(self, analysis: Analysis, max_nodes: int) -> Step:
         """The tree behind `analysis`, from a repeat of its deepest search in this process."""
         algorithm, depth = ALGORITHMS[self.spec.kind], analysis.report.depth or 1
         with redirect_stdout(sys.stderr), chdir(self.spec.working_folder):
             player = load_interpreted(self.spec, self.game)
             player.new_game(self._seed)
             root = trace_search(
-                algorithm, player.settings, player.root(analysis.state), depth, most_nodes
+                algorithm, player.settings, player.root(analysis.state), depth, max_nodes
             )
         return narrate(player.settings.game, self.spec.kind, root)
 

@@ -12,7 +12,7 @@ from plycourt.workflows.analyze.traces import Step
 
 INCHES_PER_LEAF = 0.7
 INCHES_PER_PLY = 1.6
-MOST_PIXELS_ACROSS = 16_000
+MAX_PIXELS_ACROSS = 16_000
 
 INK, PATH, CUT, FAINT = "#22303c", "#0b6bcb", "#c62828", "#9aa5ae"
 SYMBOLS = {
@@ -49,7 +49,7 @@ def draw_trace(root: Step, title: str, file_type: str) -> bytes:
     figure.text(0.5, 0.97, title, ha="center", va="top", size=11, color=INK, parse_math=False)
     figure.text(0.5, 0.02, KEY, ha="center", size=8, color=INK)
     content = BytesIO()
-    figure.savefig(content, format=file_type, dpi=min(150, MOST_PIXELS_ACROSS / max(size)))
+    figure.savefig(content, format=file_type, dpi=min(150, MAX_PIXELS_ACROSS / max(size)))
     return content.getvalue()
 
 

@@ -24,7 +24,7 @@ from plycourt_server.model.events import Notice
 from plycourt_server.referee.background import BackgroundReferee
 
 
-class Outing(NamedTuple):
+class TrialGame(NamedTuple):
     """A game against random moves."""
 
     moves: list[str]
@@ -39,7 +39,7 @@ class Examiner(Protocol):
 
     def ask(self, moves: Sequence[str], limits: Limits) -> MoveRecord | Fault: ...
 
-    def play(self, side: Side, limits: Limits) -> Outing: ...
+    def play(self, side: Side, limits: Limits) -> TrialGame: ...
 
     def check_values(self, spec: AgentSpec) -> list[Finding]:
         """Of a strategy file's own functions."""
@@ -60,7 +60,7 @@ class ThroughReferee:
         entrant = structs.replace(self._entrant, limits=limits)
         return self._call(self._referee.ask, entrant, self._game.spec, moves)
 
-    def play(self, side: Side, limits: Limits) -> Outing:
+    def play(self, side: Side, limits: Limits) -> TrialGame:
         entrant = structs.replace(self._entrant, limits=limits)
         rival = structs.replace(enter("random", self._game, Limits()), name=f"not {entrant.name}")
         first, second = (entrant, rival) if side == "X" else (rival, entrant)
@@ -70,7 +70,7 @@ class ThroughReferee:
         )
         record = self._call(self._referee.play, fixture)
         fault = next((fault for fault in record.result.faults if fault.side == side), None)
-        return Outing(record.result.moves, record.moves_of(side), fault)
+        return TrialGame(record.result.moves, record.moves_of(side), fault)
 
     def check_values(self, spec: AgentSpec) -> list[Finding]:
         found = self._call(probe, self._referee, self._entrant, self._game, check_values)
@@ -89,9 +89,9 @@ class InProcess:
         self._player.new_game(0)
         return self._turn(moves, limits)
 
-    def play(self, side: Side, limits: Limits) -> Outing:
+    def play(self, side: Side, limits: Limits) -> TrialGame:
         game, state, chance = self._game, self._game.initial(), Random(0)
-        outing = Outing([], [], None)
+        outing = TrialGame([], [], None)
         self._player.new_game(0)
         while not game.is_over(state):
             if side_to_move(game, state) != side:

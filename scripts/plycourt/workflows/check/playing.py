@@ -18,7 +18,7 @@ from plycourt_protocol.wire.positions import side_to_move
 from plycourt_protocol.wire.records import SIDES, Fault, MoveRecord
 
 TRIAL_TIME = Limits(move_time=0.1)
-USUAL_SIGHT = 4  # plies that an agent is taken to search when it reports no depth
+DEFAULT_SIGHT = 4  # plies that an agent is taken to search when it reports no depth
 
 AT_KAGGLE = {
     NOT_AN_INT: Finding(
@@ -131,7 +131,7 @@ def _spring(examiner: Examiner, game: Game, trap: Trap, limits: Limits, steers: 
     depth = answer.search and answer.search.depth
     if depth and depth < trap.depth and trap.depth > 2:
         return Finding("note", trap.title, f"not tested, as it searched only to depth {depth}")
-    if not depth and trap.depth > USUAL_SIGHT:
+    if not depth and trap.depth > DEFAULT_SIGHT:
         return Finding("note", trap.title, f"{played}. If it searches that deep: {trap.bug}")
     finding = Finding("FAIL", trap.title, f"{played}. Likely bug: {trap.bug}")
     return _at(game, trap.moves, finding, trap.depth)

@@ -10,12 +10,12 @@ from plycourt_protocol.games.external.hangs import watched
 from plycourt_protocol.games.interface import Game, State, fills_the_board, opposite
 
 SAMPLE_GAMES = 60
-MOST_SAMPLES = 500
+MAX_SAMPLES = 500
 WIDEST = 30
 ENDING = 4
 
 
-class Sample(NamedTuple):
+class SamplePosition(NamedTuple):
     line: list[int]
     """The moves that lead to it."""
     state: State
@@ -71,18 +71,18 @@ def traps(game: Game) -> Sequence[Trap]:
     return [trap for trap in found if trap is not None]
 
 
-def sample_positions(game: Game, games: int = SAMPLE_GAMES) -> Iterator[Sample]:
+def sample_positions(game: Game, games: int = SAMPLE_GAMES) -> Iterator[SamplePosition]:
     """Each unfinished position of some random games, always the same ones."""
     chance = Random(0)
     if isinstance(game, ExternalGame):
-        games = max(1, min(games, MOST_SAMPLES // max(1, long_game(game))))
+        games = max(1, min(games, MAX_SAMPLES // max(1, long_game(game))))
     for _ in range(games):
         state, moves = game.initial(), list[int]()
         while True:
             moves = [*moves, chance.choice(game.legal_moves(state))]
             if game.is_over(state := game.result(state, moves[-1])):
                 break
-            yield Sample(moves, state)
+            yield SamplePosition(moves, state)
 
 
 def _find(game: Game, right_moves: Callable[[Game, State], list[int]], trap: Trap) -> Trap | None:
@@ -99,7 +99,7 @@ def _find(game: Game, right_moves: Callable[[Game, State], list[int]], trap: Tra
     return trap._replace(moves=[*map(game.move_name, line)], right=[*map(game.move_name, right)])
 
 
-def _promising(game: Game) -> list[Sample]:
+def _promising(game: Game) -> list[SamplePosition]:
     samples = list(sample_positions(game, 20))
     if fills_the_board(game):
         return samples

@@ -20,8 +20,8 @@ from plycourt_protocol.games.external.hangs import watched
 from plycourt_protocol.games.external.trials import random_game, require_repeatable
 from plycourt_protocol.games.interface import NOBODY, O, X
 
-MOST_GAMES = 500
-MOST_SECONDS = 5.0
+MAX_GAMES = 500
+MAX_SECONDS = 5.0
 REPEATED_GAMES = 5
 
 
@@ -56,9 +56,9 @@ def check_rules(path: Path) -> Iterator[Finding]:
 
 
 def _random_games(game: ExternalGame, title: str) -> Iterator[Finding]:
-    chance, deadline = Random(0), monotonic() + MOST_SECONDS
+    chance, deadline = Random(0), monotonic() + MAX_SECONDS
     ends = [random_game(game, chance)]
-    while len(ends) < MOST_GAMES and monotonic() < deadline:
+    while len(ends) < MAX_GAMES and monotonic() < deadline:
         ends.append(random_game(game, chance))
     plies, wins = [end.ply for end in ends], Counter(map(game.winner, ends))
     outcomes = f"X won {wins[X]:,}, O won {wins[O]:,}, and {wins[NOBODY]:,} were drawn"

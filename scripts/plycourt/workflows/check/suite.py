@@ -9,7 +9,7 @@ from plycourt_protocol.games.notation import legal_move, play_moves
 from plycourt_protocol.games.position_files import (
     DELIMITERS,
     UNCLEAR_CELL,
-    Row,
+    TableRow,
     find_rows,
     names_moves,
     naming_line,
@@ -17,7 +17,7 @@ from plycourt_protocol.games.position_files import (
     split_cells,
 )
 
-MOST_POSITIONS = 10_000
+MAX_POSITIONS = 10_000
 FORM = 'write the moves so far and then the right ones, as in "4453: 4 5"'
 
 _ARROW = re.compile(r"->|=>|→|:(?!//)|\||\bbm\b")
@@ -34,18 +34,18 @@ def read_suite(game: Game, text: str, source: str) -> list[Case]:
     """The cases in a file's text. Raises `InputError`, which names the `source`."""
     cases: list[Case] = []
     try:
-        for row in find_rows(game, text, MOST_POSITIONS, with_answers=True):
+        for row in find_rows(game, text, MAX_POSITIONS, with_answers=True):
             with naming_line(row.line):
                 position, answers = _halves(game, row)
                 cases.append(Case(row.line, *_read(game, position, answers)))
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     if not cases:
-        raise InputError(f"{source} must hold from 1 to {MOST_POSITIONS:,} positions; {FORM}")
+        raise InputError(f"{source} must hold from 1 to {MAX_POSITIONS:,} positions; {FORM}")
     return cases
 
 
-def _halves(game: Game, row: Row) -> tuple[str, str]:
+def _halves(game: Game, row: TableRow) -> tuple[str, str]:
     """A row's position and its right moves.
 
     Unless headings have said where they are, they stand on either side of an arrow, or in the

@@ -12,7 +12,7 @@ from msgspec import structs
 
 from plycourt.files import write_new
 from plycourt.workflows.entrants import EntryOptions, enter_fields
-from plycourt.workflows.entrants.submissions.archives import Allowance
+from plycourt.workflows.entrants.submissions.archives import SizeAllowance
 from plycourt.workflows.entrants.submissions.field import Field, Submission
 from plycourt.workflows.entrants.submissions.unpacking import WRAPPINGS, gather, require_python
 from plycourt.workflows.report.export import make_folder
@@ -21,15 +21,15 @@ from plycourt_client.adapters.agent_files import files_of, files_under
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.units import format_size
 from plycourt_protocol.games import parse_game
-from plycourt_server.league.register import Register
+from plycourt_server.league.membership import Membership
 from plycourt_server.league.uploads import LARGEST_UPLOAD
 from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.store.results import Results
 from plycourt_server.system import blame_host
 
-MOST_UNPACKED = 3 * 10**7  # the zip file's own bytes included
-MOST_SOURCE = 2 * 10**6  # the referee parses it, and stands still meanwhile
+MAX_UNPACKED = 3 * 10**7  # the zip file's own bytes included
+MAX_SOURCE = 2 * 10**6  # the referee parses it, and stands still meanwhile
 SUFFIXES = (".py", *WRAPPINGS)
 UPLOAD = "upload"
 
@@ -43,7 +43,7 @@ def pack(path: Path) -> tuple[str, bytes]:
     files = list(files_under(path) if path.is_dir() else files_of(path) if is_bot else [path])
     if outside := [file for file in files if not file.is_relative_to(root)]:
         raise InputError(f"{path.name} needs {outside[0]}; submit a folder that holds both")
-    if sum(file.stat().st_size for file in files) > max(LARGEST_UPLOAD, MOST_UNPACKED):
+    if sum(file.stat().st_size for file in files) > max(LARGEST_UPLOAD, MAX_UNPACKED):
         raise InputError(f"{path} is larger than the limit of {format_size(LARGEST_UPLOAD)}")
     if files == [path]:
         return path.name, path.read_bytes()
@@ -64,7 +64,7 @@ def enter_upload(config: RunConfig, name: str, content: bytes) -> Entrant:
         received, folder = Path(scratch, name), Path(scratch, UPLOAD)
         try:
             received.write_bytes(content)
-            gather({name: received}, folder, Allowance(MOST_UNPACKED, MOST_SOURCE))
+            gather({name: received}, folder, SizeAllowance(MAX_UNPACKED, MAX_SOURCE))
         except OSError as error:
             blame_host(error)
             raise InputError(f"it cannot be unpacked: {error.strerror}") from None
@@ -84,7 +84,7 @@ def export_bots(results: Results, folder: Path) -> Iterator[str]:
     """A folder for each student's version that plays. It yields the names of those with none."""
     if folder.exists():
         raise InputError(f"{folder} already exists; remove it or choose another --export")
-    register, taken = Register(results.config), set[str]()
+    register, taken = Membership(results.config), set[str]()
     make_folder(folder)
     for member in register.plan.members:
         if member.playing is None:

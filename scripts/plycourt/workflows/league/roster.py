@@ -16,7 +16,7 @@ from plycourt_server.model.entrant import Student
 from plycourt_server.reports.as_csv import csv_text
 from plycourt_server.store.database import draft_of
 
-MOST_STUDENTS = 1000
+MAX_STUDENTS = 1000
 MAX_LINES = 10_000  # blank ones included
 MAX_LINE_LENGTH = 100_000  # a gradebook has a column for each assignment
 MAX_HEADING_ROW = 50  # titles may stand above the headings
@@ -37,11 +37,11 @@ def read_roster(path: Path) -> list[Student]:
     text = read_text(path)
     try:
         lines = split_lines(text, MAX_LINES, MAX_LINE_LENGTH)
-        students = list(islice(_students(lines), MOST_STUDENTS + 1))
+        students = list(islice(_students(lines), MAX_STUDENTS + 1))
     except (InputError, csv.Error) as error:
         raise InputError(f"{path}: {error}") from None
-    if not 0 < len(students) <= MOST_STUDENTS:
-        raise InputError(f"{path} must hold from 1 to {MOST_STUDENTS:,} students")
+    if not 0 < len(students) <= MAX_STUDENTS:
+        raise InputError(f"{path} must hold from 1 to {MAX_STUDENTS:,} students")
     for (name, its_id), times in Counter((s.name, s.id) for s in students).items():
         if times > 1:
             way_out = "remove one" if its_id else "remove one, or add a column `id`"

@@ -9,23 +9,23 @@ from msgspec import structs
 
 from plycourt.workflows.entrants import CLASS_LIMITS, EntryOptions, enter_all
 from plycourt.workflows.games import open_game, spec_of, with_its_rules
-from plycourt.workflows.league.roster import MOST_STUDENTS
+from plycourt.workflows.league.roster import MAX_STUDENTS
 from plycourt.workflows.runs.compare import fresh_openings
 from plycourt.workflows.runs.tournament import secret_seed
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.wire.limits import Limits
-from plycourt_server.league.register import Register, hash_of
+from plycourt_server.league.membership import Membership, hash_of
 from plycourt_server.model.config import League, Member, RunConfig
 from plycourt_server.model.entrant import Student
 from plycourt_server.referee.seat import new_token
 
-USUAL_STAFF = ("random",)
+DEFAULT_STAFF = ("random",)
 OPENINGS = 500
-VERSIONS_A_DAY, MOST_A_DAY = 5, 1000
+VERSIONS_A_DAY, MAX_A_DAY = 5, 1000
 
 
-def new_league(game: str, limits: Limits, openings: str | Path | None) -> Register:
+def new_league(game: str, limits: Limits, openings: str | Path | None) -> Membership:
     rules, seed = open_game(game), secret_seed()
     config = RunConfig(
         game=rules.spec,
@@ -35,7 +35,7 @@ def new_league(game: str, limits: Limits, openings: str | Path | None) -> Regist
         seed=seed,
         limits=_bounded(limits),
     )
-    return Register(with_its_rules(config))
+    return Membership(with_its_rules(config))
 
 
 def require_same_terms(config: RunConfig, game: str | None, limits: Limits) -> None:
@@ -46,11 +46,11 @@ def require_same_terms(config: RunConfig, game: str | None, limits: Limits) -> N
         raise InputError(f"this league's limits ({config.limits}) cannot change; start a new one")
 
 
-def with_staff(register: Register, agents: Sequence[str], entry: EntryOptions) -> Register:
+def with_staff(register: Membership, agents: Sequence[str], entry: EntryOptions) -> Membership:
     """Those that it has already are passed over."""
     config, staff = register.config, register.plan.staff
     known = {register.entrant(name).spec for name in staff}
-    texts = [text for text in agents or (() if staff else USUAL_STAFF) if text not in known]
+    texts = [text for text in agents or (() if staff else DEFAULT_STAFF) if text not in known]
     game, terms = parse_game(config.game), structs.replace(config, entrants=())
     added = enter_all((), game, config.limits, entry, staff=texts, run=terms).staff
     taken = {*staff, *(member.name for member in register.plan.members)}
@@ -61,12 +61,12 @@ def with_staff(register: Register, agents: Sequence[str], entry: EntryOptions) -
             raise InputError(f"--staff: {entrant.name} is in the league already; add ,name=OTHER")
     own = (structs.replace(entrant.from_its_copy(), students=()) for entrant in added)
     config = structs.replace(config, entrants=(*config.entrants, *own))
-    return Register(config).changed(staff=(*staff, *(entrant.name for entrant in added)))
+    return Membership(config).changed(staff=(*staff, *(entrant.name for entrant in added)))
 
 
 def with_students(
-    register: Register, students: Sequence[Student]
-) -> tuple[Register, dict[str, str]]:
+    register: Membership, students: Sequence[Student]
+) -> tuple[Membership, dict[str, str]]:
     """Also the token of each who is new. Nobody is ever removed."""
     members, tokens = list(register.plan.members), {}
     ids = {member.id for member in members} - {None}
@@ -80,15 +80,17 @@ def with_students(
         if all(member.name != name for member in members):
             tokens[name] = new_token()
             members.append(Member(name=name, id=student.id, link_hash=hash_of(tokens[name])))
-    if len(members) > MOST_STUDENTS:
-        raise InputError(f"that makes more than the limit of {MOST_STUDENTS:,} students")
+    if len(members) > MAX_STUDENTS:
+        raise InputError(f"that makes more than the limit of {MAX_STUDENTS:,} students")
     return register.changed(members=tuple(members)), tokens
 
 
-def with_rules(register: Register, deadline: str | None, versions_a_day: int | None) -> Register:
+def with_rules(
+    register: Membership, deadline: str | None, versions_a_day: int | None
+) -> Membership:
     if versions_a_day is not None:
-        if not 1 <= versions_a_day <= MOST_A_DAY:
-            raise InputError(f"--versions-a-day: {versions_a_day} is not from 1 to {MOST_A_DAY:,}")
+        if not 1 <= versions_a_day <= MAX_A_DAY:
+            raise InputError(f"--versions-a-day: {versions_a_day} is not from 1 to {MAX_A_DAY:,}")
         register = register.changed(versions_a_day=versions_a_day)
     return register if deadline is None else register.changed(deadline=_read_deadline(deadline))
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Protocol
 
-from plycourt_agents.remote.rejoining import Line
+from plycourt_agents.remote.rejoining import ReconnectingClient
 from plycourt_protocol.common.errors import InputError, PlycourtError
 from plycourt_protocol.common.text import printable
 from plycourt_protocol.wire.codec import FromReferee
@@ -17,12 +17,12 @@ class Client(Protocol):
         """Act on the referee's next message, and return it; None at its goodbye."""
 
 
-class Visit:
+class GuestSession:
     """A guest makes each of `requests` in turn, for a game each. An invited player has none."""
 
     def __init__(
         self,
-        line: Line,
+        line: ReconnectingClient,
         requests: Iterable[LobbyRequest] | None,
         on_waiting: Callable[[Waiting], None],
         on_end: Callable[[Start, End | None], None],

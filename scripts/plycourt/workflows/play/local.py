@@ -22,7 +22,7 @@ from plycourt_server.model.entrant import Entrant, Fixture, seeds_for
 from plycourt_server.model.events import Notice
 from plycourt_server.referee.background import BackgroundReferee
 from plycourt_server.referee.referee import Referee
-from plycourt_server.referee.runner import Aids
+from plycourt_server.referee.runner import CasualRules
 from plycourt_server.store.files import create_results, write_results
 
 ANOTHER_PERSON = ("person", "human")
@@ -76,7 +76,7 @@ def set_up(
 
 def whole_game_depth(game: Game) -> int | None:
     """The plies of the longest game, if searching that deep is quick."""
-    return game.most_plies if game.most_plies <= SMALL_BOARD else None
+    return game.max_plies if game.max_plies <= SMALL_BOARD else None
 
 
 def _person(side: Side) -> Entrant:
@@ -95,7 +95,7 @@ def _agent(text: str | None, game: Game, limits: Limits | None, entry: EntryOpti
 
 
 @dataclass(frozen=True)
-class Sitting:
+class LocalGame:
     person: Person
     _record: Future[GameRecord]
 
@@ -107,7 +107,9 @@ class Sitting:
 
 
 @contextmanager
-def sit_down(setup: Setup, *, suggest: bool, notify: Callable[[Notice], None]) -> Iterator[Sitting]:
+def sit_down(
+    setup: Setup, *, suggest: bool, notify: Callable[[Notice], None]
+) -> Iterator[LocalGame]:
     """Start the game, with each person connected like any other player.
 
     Raises `InputError` if an agent cannot start.
@@ -124,10 +126,10 @@ def sit_down(setup: Setup, *, suggest: bool, notify: Callable[[Notice], None]) -
         person = Person(
             BothSeats(*seats) if shared else seats[0], suggest=suggest, both_sides=shared
         )
-        aids = Aids(
+        aids = CasualRules(
             "either" if shared else "own", referee.adviser(setup.adviser, setup.fixture.game)
         )
-        yield Sitting(person, background.submit(referee.play, setup.fixture, aids))
+        yield LocalGame(person, background.submit(referee.play, setup.fixture, aids))
 
 
 def _load(

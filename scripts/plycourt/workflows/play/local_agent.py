@@ -9,7 +9,7 @@ from msgspec import structs
 from plycourt.workflows.entrants import EntryOptions, enter_field_of_one
 from plycourt.workflows.entrants.submissions.field import open_field
 from plycourt_agents.kinds.kind import AgentSpec
-from plycourt_agents.remote.rejoining import Line
+from plycourt_agents.remote.rejoining import ReconnectingClient
 from plycourt_agents.specs import REMOTE
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import GAMES, parse_game, source_of
@@ -19,7 +19,7 @@ from plycourt_protocol.wire.limits import Limits, TurnLimits
 from plycourt_protocol.wire.messages.playing import End, Move, Ready, Resign, Start, Turn
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.referee.background import BackgroundReferee
-from plycourt_server.referee.seat import News, Seat
+from plycourt_server.referee.seat import Seat, SeatMessage
 
 
 def check_agent(text: str, game: Game | None, entry: EntryOptions) -> str:
@@ -62,7 +62,11 @@ class LocalAgent:
     """Plays through `line`. Call `attend` again and again."""
 
     def __init__(
-        self, text: str, line: Line, background: BackgroundReferee, entry: EntryOptions
+        self,
+        text: str,
+        line: ReconnectingClient,
+        background: BackgroundReferee,
+        entry: EntryOptions,
     ) -> None:
         self._text, self._line, self._background, self._entry = text, line, background, entry
         self._referee = background.referee
@@ -113,7 +117,7 @@ class LocalAgent:
             limits = turn_limits(turn.limits, self._own_limits, self._line.round_trip)
             seat.ask(structs.replace(turn, limits=limits))
 
-    def _pass_on(self, seat: Seat, news: News) -> None:
+    def _pass_on(self, seat: Seat, news: SeatMessage) -> None:
         if isinstance(news, Move | Resign):
             self._line.send(news)
         elif seat.offence is not None:
@@ -125,7 +129,7 @@ class LocalAgent:
         seat, self._seat, self._start = self._seat, None, None
         seat.on_news = None
         if seat.offence is not None:
-            offence = await self._referee.pool.inquest(seat, seat.offence)
+            offence = await self._referee.pool.diagnose_exit(seat, seat.offence)
             why = f"{offence.detail}\n{offence.output}".strip()
             self._entry.notify(f"{seat.name} broke down, so it gave up this game: {why}")
         elif end is not None:

@@ -22,9 +22,9 @@ HOUSE_KINDS = ("engine", "mcts", "solver", "random")  # besides the textbook sea
 HINT_LIMITS = Limits(move_time=0.5, grace=5.0)
 
 
-def open_house(limits: Limits, most_games: int, others: Sequence[Game] = ()) -> House:
+def open_house(limits: Limits, max_games: int, others: Sequence[Game] = ()) -> House:
     menu = {game.spec: _house_agents(game) for game in (*others, *map(parse_game, GAMES))}
-    return House(menu, enter, _adviser, limits, most_games)
+    return House(menu, enter, _adviser, limits, max_games)
 
 
 async def serve(run: ActiveRun, hosting: Hosting, house: House) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from time import perf_counter
 from typing import NamedTuple
 
-from plycourt.workflows.check.suite import MOST_POSITIONS
+from plycourt.workflows.check.suite import MAX_POSITIONS
 from plycourt.workflows.entrants import Notify
 from plycourt_agents.solver.prover import Allowance
 from plycourt_agents.solver.solver import Solver
@@ -13,7 +13,7 @@ from plycourt_protocol.common.text import counted
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.games.notation import state_after
-from plycourt_server.reports.grades import OPPOSITE, Value, final_value
+from plycourt_server.reports.grades import OPPOSITE, GameValue, final_value
 from plycourt_server.reports.mistakes import GradedMistake
 
 SOLVING_SECONDS = 60.0
@@ -39,14 +39,14 @@ def suite_of_mistakes(mistakes: Iterable[GradedMistake], notify: Notify) -> Suit
     # The latest are the quickest to solve.
     for state, each in sorted(distinct.items(), key=lambda item: -item[1].grade.ply):
         values = {m: _value_of(solver, game, state, m, allowance) for m in game.legal_moves(state)}
-        if None in values.values() or len(lines) == MOST_POSITIONS:
+        if None in values.values() or len(lines) == MAX_POSITIONS:
             break
         right = sorted(game.move_name(m) for m, v in values.items() if v == each.grade.before)
         source = f"game {each.result.id}: {each.grade.move} loses the {each.grade.before}"
         lines.append(f"{' '.join(each.moves_before) or '[]'}: {' '.join(right)}  # {source}\n")
     others = sum(each.result.game != game.spec for each in found)
     if left := len(distinct) - len(lines) + others:
-        limits = f"one game, {MOST_POSITIONS:,} positions and {SOLVING_SECONDS:.0f} s of solving"
+        limits = f"one game, {MAX_POSITIONS:,} positions and {SOLVING_SECONDS:.0f} s of solving"
         notify(f"{counted(left, 'mistake is', 'mistakes are')} left out; the limits are {limits}")
     heading = f"# {game.spec}: the moves so far, and then every move that keeps the value\n"
     return Suite(game.spec, len(lines), heading + "".join(lines))
@@ -54,7 +54,7 @@ def suite_of_mistakes(mistakes: Iterable[GradedMistake], notify: Notify) -> Suit
 
 def _value_of(
     solver: Solver, game: Game, state: State, move: int, allowance: Allowance
-) -> Value | None:
+) -> GameValue | None:
     if game.is_over(after := game.result(state, move)):
         return OPPOSITE[final_value(game, after)]
     outcome = solver.prove(after, allowance, distance=False).outcome

@@ -13,13 +13,13 @@ from plycourt_protocol.wire.limits import Limits, parse_limits
 from plycourt_server.model.config import RunConfig, Sequential, Sweep, SweepEntry
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.stats.sequential import SequentialTest
-from plycourt_server.tournament.openings import MOST_OPENINGS, Opening, openings_up_to
+from plycourt_server.tournament.openings import MAX_OPENINGS, Opening, openings_up_to
 
-USUAL_TEST = Sequential(elo0=0.0, elo1=20.0, alpha=0.05, beta=0.05)
-USUAL_MAX_GAMES = 4000
+DEFAULT_TEST = Sequential(elo0=0.0, elo1=20.0, alpha=0.05, beta=0.05)
+DEFAULT_MAX_GAMES = 4000
 SWEEP_OPENINGS = 10
 VARIABLE_LIMITS = ("move_time", "clock", "cpu_time", "depth", "nodes")
-MOST_VALUES = 8
+MAX_VALUES = 8
 
 
 def configure_match(
@@ -39,8 +39,8 @@ def configure_match(
             f"compare takes two agents, not {len(agents)}. For more, play a tournament, or give "
             "several limits, as in --move-time 5ms,20ms,80ms"
         )
-    if not 2 <= max_games <= 2 * MOST_OPENINGS:
-        raise InputError(f"--max-games: {max_games} is not from 2 to {2 * MOST_OPENINGS:,}")
+    if not 2 <= max_games <= 2 * MAX_OPENINGS:
+        raise InputError(f"--max-games: {max_games} is not from 2 to {2 * MAX_OPENINGS:,}")
     SequentialTest(test.elo0, test.elo1, test.alpha, test.beta)  # refuses what cannot be tested
     lineup = enter_all(agents, game, limits, entry)
     entrants, pairs, seed = lineup.players, max_games // 2, choose_seed(seed, lineup)
@@ -81,8 +81,8 @@ def configure_sweep(
     """One round robin of every agent at every limit, so that all ratings share one scale."""
     flag = varied.replace("_", "-")
     values = [value.strip() for value in str(flags[varied]).split(",")]
-    if len(values) > MOST_VALUES:
-        raise InputError(f"--{flag} has {len(values)} values, and the limit is {MOST_VALUES}")
+    if len(values) > MAX_VALUES:
+        raise InputError(f"--{flag} has {len(values)} values, and the limit is {MAX_VALUES}")
     if not agents:
         raise InputError("name the agents to compare")
     entrants: list[Entrant] = []

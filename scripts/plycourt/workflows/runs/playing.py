@@ -15,11 +15,11 @@ Watcher = Callable[[ActiveRun], Awaitable[None]]
 """Runs beside the games, until it is cancelled at their end."""
 
 
-def conduct(run: ActiveRun, executor: Executor, watcher: Watcher | None = None) -> Summary:
+def play_to_the_end(run: ActiveRun, executor: Executor, watcher: Watcher | None = None) -> Summary:
     try:
         if not run.scoreboard.complete:
             run.results.reconfigure(run.config)  # a file of format 1 lacks the entrants' versions
-            alongside(run, executor, watcher)
+            run_with_watcher(run, executor, watcher)
     except BaseException as error:
         with suppress(HostError):  # what stopped the run is the thing to tell
             if isinstance(error, RulesError):
@@ -30,7 +30,7 @@ def conduct(run: ActiveRun, executor: Executor, watcher: Watcher | None = None) 
     return summarise(run.results, run.scoreboard)
 
 
-def alongside(
+def run_with_watcher(
     run: ActiveRun, work: Callable[[ActiveRun], Awaitable[None]], watcher: Watcher | None
 ) -> None:
     async def main() -> None:

@@ -18,10 +18,10 @@ from plycourt_server.tournament import swiss
 from plycourt_server.tournament.openings import Opening, choose_openings, read_openings
 
 FORMATS = ("round-robin", "gauntlet", "swiss")
-USUAL_OPENINGS = 4
+DEFAULT_OPENINGS = 4
 DEFAULT_SEED = 1
 MAX_SEED = 2**53  # which JSON still holds exactly
-MOST_ROUNDS = 1_000_000
+MAX_ROUNDS = 1_000_000
 
 
 def configure(
@@ -30,7 +30,7 @@ def configure(
     entry: EntryOptions = NO_OPTIONS,
     game: str = "connect4",
     limits: Limits = Limits(),  # noqa: B008
-    openings: int | str | Path = USUAL_OPENINGS,
+    openings: int | str | Path = DEFAULT_OPENINGS,
     rounds: int | None = None,
     seed: int | None = None,
     format: str | None = None,
@@ -85,7 +85,7 @@ def find_openings(game: Game, openings: int | str | Path, seed: int) -> tuple[Op
         openings = int(openings.strip()[:20])
     if isinstance(openings, int):
         # A small game that is not ours may have fewer than the default.
-        or_fewer = openings == USUAL_OPENINGS and not fills_the_board(game)
+        or_fewer = openings == DEFAULT_OPENINGS and not fills_the_board(game)
         return choose_openings(game, openings, seed, or_fewer)
     if str(openings) != "-" and not Path(openings).exists():
         raise InputError(f'--openings: "{openings}" is neither a whole number nor a file')
@@ -105,10 +105,10 @@ def _plan(format: str, staff: Sequence[Entrant]) -> Plan:
 
 def _rounds(rounds: int | None, plan: Plan, entrants: int) -> int:
     if rounds is None:
-        return swiss.usual_rounds(entrants) if isinstance(plan, Swiss) else 1
-    if not 1 <= rounds <= MOST_ROUNDS:
-        raise InputError(f"--rounds: {rounds} is not a whole number from 1 to {MOST_ROUNDS:,}")
-    if isinstance(plan, Swiss) and rounds > (most := swiss.most_rounds(entrants)):
+        return swiss.default_rounds(entrants) if isinstance(plan, Swiss) else 1
+    if not 1 <= rounds <= MAX_ROUNDS:
+        raise InputError(f"--rounds: {rounds} is not a whole number from 1 to {MAX_ROUNDS:,}")
+    if isinstance(plan, Swiss) and rounds > (most := swiss.max_rounds(entrants)):
         raise InputError(
             f"--rounds {rounds}: a Swiss of {entrants} agents is sure to avoid a rematch only up "
             f"to --rounds {most}; for more, play a round robin"

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from plycourt.workflows.entrants import EntryOptions, enter_fields
 from plycourt.workflows.entrants.submissions.field import open_field
-from plycourt.workflows.runs.compare import USUAL_TEST, fresh_openings
+from plycourt.workflows.runs.compare import DEFAULT_TEST, fresh_openings
 from plycourt.workflows.runs.tournament import choose_seed
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.specs import check_settings, find_parameter
@@ -17,11 +17,11 @@ from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.config import Range, RunConfig, Tuning
-from plycourt_server.stats.spsa import USUAL_PACE, USUAL_REACH
+from plycourt_server.stats.spsa import DEFAULT_PACE, DEFAULT_REACH
 
-MOST_VARIED = 50
-FEWEST_GAMES, MOST_GAMES = 8, 200_000
-MOST_OPENINGS = 4000  # more would be slow to find, and new values make new games of old ones
+MAX_VARIED = 50
+FEWEST_GAMES, MAX_GAMES = 8, 200_000
+MAX_OPENINGS = 4000  # more would be slow to find, and new values make new games of old ones
 TEST_SHARE = 0.3
 
 _RANGE = re.compile(r"(?:set\.)?\s*([^=\s]+)\s*=\s*(\S*?)\s*(?:\.\.\.?|…)\s*(\S*)")
@@ -39,15 +39,15 @@ def configure_tuning(
     entry: EntryOptions,
 ) -> RunConfig:
     """Raises `InputError`."""
-    if not FEWEST_GAMES <= max_games <= MOST_GAMES:
-        raise InputError(f"--max-games: {max_games} is not from {FEWEST_GAMES} to {MOST_GAMES:,}")
+    if not FEWEST_GAMES <= max_games <= MAX_GAMES:
+        raise InputError(f"--max-games: {max_games} is not from {FEWEST_GAMES} to {MAX_GAMES:,}")
     with open_field(agent, game, entry.share) as field:
         if len(field.submissions) != 1:
             raise InputError(f"tune takes one agent, and {agent} holds {len(field.submissions)}")
         ranges = _read_ranges(vary, field.submissions[0].spec, game)
         lineup = enter_fields([field], game, limits, entry)
     pairs, seed = max_games // 2, choose_seed(seed, lineup)
-    lines = fresh_openings(game, openings, min(pairs, MOST_OPENINGS), seed)[:pairs]
+    lines = fresh_openings(game, openings, min(pairs, MAX_OPENINGS), seed)[:pairs]
     if len(lines) < 2:
         raise InputError("tune needs two openings or more, so as to keep some for its test")
     kept = max(1, round(TEST_SHARE * len(lines)))
@@ -58,10 +58,10 @@ def configure_tuning(
         ranges=ranges,
         pairs=pairs - test_pairs,
         openings=len(lines) - kept,
-        test=USUAL_TEST,
+        test=DEFAULT_TEST,
         test_pairs=test_pairs,
-        reach=USUAL_REACH,
-        pace=USUAL_PACE,
+        reach=DEFAULT_REACH,
+        pace=DEFAULT_PACE,
     )
     return RunConfig(
         game=game.spec,
@@ -77,9 +77,9 @@ def configure_tuning(
 
 def _read_ranges(vary: Sequence[str], spec: AgentSpec, game: Game) -> tuple[Range, ...]:
     texts = [part.strip() for text in vary for part in re.split(r",(?=[^,]*=)", text)]
-    if not 1 <= len(texts) <= MOST_VARIED:
+    if not 1 <= len(texts) <= MAX_VARIED:
         raise InputError(
-            f"name from 1 to {MOST_VARIED} numbers to tune, each as in --vary CENTRE=0..20"
+            f"name from 1 to {MAX_VARIED} numbers to tune, each as in --vary CENTRE=0..20"
         )
     ranges: dict[str, Range] = {}
     for text in texts:

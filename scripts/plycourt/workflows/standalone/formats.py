@@ -5,13 +5,13 @@ import re
 from textwrap import fill, indent
 from typing import Any
 
-from plycourt.workflows.standalone.programs import RULE, WIDTH, Program
+from plycourt.workflows.standalone.programs import RULE, WIDTH, OneFileProgram
 from plycourt.workflows.standalone.reach import Section
 
 LAST_HEADING = "Run it."
 
 
-def as_script(program: Program) -> str:
+def as_script(program: OneFileProgram) -> str:
     main = f'if __name__ == "__main__":\n{indent(program.call, "    ")}'
     heading = f"{program.about}\n\n{_contents(program)}".replace("\\", "\\\\").replace('"', "'")
     parts = [f'"""{heading}\n"""\n\n{program.imports}']
@@ -22,7 +22,7 @@ def as_script(program: Program) -> str:
     return "\n\n\n".join(parts) + "\n"
 
 
-def as_notebook(program: Program) -> str:
+def as_notebook(program: OneFileProgram) -> str:
     cells = [_markdown("#", f"{program.about}\n\n{_contents(program)}"), _code(program.imports)]
     last = program.cells or [Section(LAST_HEADING, program.call, False)]
     for number, (about, code, _) in enumerate([*program.sections, *last], start=1):
@@ -39,7 +39,7 @@ def as_notebook(program: Program) -> str:
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
-def _contents(program: Program) -> str:
+def _contents(program: OneFileProgram) -> str:
     lines = [
         f"- Section {number}: {section.about.splitlines()[0]}"
         for number, section in enumerate(program.sections, start=1)

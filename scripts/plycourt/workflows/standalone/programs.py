@@ -8,10 +8,10 @@ from textwrap import dedent, fill
 from typing import NamedTuple
 
 from plycourt.workflows.play.local import whole_game_depth
-from plycourt.workflows.standalone.reach import Reach, Section
+from plycourt.workflows.standalone.reach import NeededCode, Section
 from plycourt.workflows.standalone.sources import Import, attributes_in
 from plycourt.workflows.standalone.team import Team, quoted
-from plycourt.workflows.study.design import Settings
+from plycourt.workflows.study.design import StudySettings
 from plycourt.workflows.study.team import PRUNING, RUSSELL_NORVIG, Evaluator, read_evaluator
 from plycourt_agents.evaluators import default_evaluator
 from plycourt_agents.search.algorithms import ALGORITHMS
@@ -31,7 +31,7 @@ RULE = "# " + "-" * (WIDTH - 2)
 CREDIT = f"Generated from the sources of Plycourt {__version__}, which is under the MIT licence."
 
 
-class Program(NamedTuple):
+class OneFileProgram(NamedTuple):
     about: str
     imports: str
     sections: list[Section]
@@ -44,8 +44,8 @@ def usual_depth(game: Game) -> int:
     return whole_game_depth(game) or min(INTERPRETED_DEPTH, default_depth(game))
 
 
-def play_program(game: Game, depth: int, evaluator: Evaluator | None) -> Program:
-    perfect = depth >= game.most_plies and not (
+def play_program(game: Game, depth: int, evaluator: Evaluator | None) -> OneFileProgram:
+    perfect = depth >= game.max_plies and not (
         evaluator and (evaluator.is_file or evaluator.options)
     )
     if game.spec == "isolation" and perfect and evaluator is None:
@@ -62,7 +62,7 @@ def play_program(game: Game, depth: int, evaluator: Evaluator | None) -> Program
     return _program(game, "against the computer", about, team, call)
 
 
-def isolation_program() -> Program:
+def isolation_program() -> OneFileProgram:
     """The 3x3 assignment. It has its own source, as the general code is far more than it needs."""
     text = files("plycourt").joinpath("templates", "isolation.py").read_text(encoding="utf-8")
     head, *parts = (part.strip() for part in text.split(f"{RULE}\n"))
@@ -77,12 +77,12 @@ def isolation_program() -> Program:
         Section("Play. Run this cell, and type each move in the box.", "play()", False),
     ]
     call = dedent(last.code.partition("\n")[2])
-    return Program(f"{about}\n{CREDIT}", imports.strip(), sections, call, cells)
+    return OneFileProgram(f"{about}\n{CREDIT}", imports.strip(), sections, call, cells)
 
 
 def study_program(
     game: Game, depth: int, evaluators: Sequence[Evaluator], reference: str
-) -> Program:
+) -> OneFileProgram:
     """Its runs are those of `plycourt study`, with the same seeds."""
     about = (
         f"Each algorithm ({', '.join(PRUNING)}) plays one game with each evaluator "
@@ -90,7 +90,7 @@ def study_program(
         "and then a table of their path length, nodes generated and expanded, time, memory and "
         "result."
     )
-    team, seeds = Team(game), seeds_for(Settings.seed, 1)
+    team, seeds = Team(game), seeds_for(StudySettings.seed, 1)
     searches = {evaluator.name: team.search(evaluator) for evaluator in evaluators}
     arguments = [
         "game",
@@ -104,10 +104,10 @@ def study_program(
     return _program(game, "with each algorithm and evaluator", about, team, call)
 
 
-def _program(game: Game, subtitle: str, about: str, team: Team, call: str) -> Program:
+def _program(game: Game, subtitle: str, about: str, team: Team, call: str) -> OneFileProgram:
     entry = GAMES[game.name]
     call = f"{team.name_of(print_in_utf8)}()\ngame = {_game_code(game)}\n{call}"
-    reach = Reach([entry.build, *team.roots], team.attributes | attributes_in(ast.parse(call)))
+    reach = NeededCode([entry.build, *team.roots], team.attributes | attributes_in(ast.parse(call)))
     packages = listed(sorted(team.packages)) if team.packages else "only the standard library"
     paragraphs = [
         f"{entry.summary.partition(':')[0]} {subtitle}.",
@@ -117,7 +117,7 @@ def _program(game: Game, subtitle: str, about: str, team: Team, call: str) -> Pr
     ]
     about = "\n\n".join(fill(paragraph, WIDTH, break_on_hyphens=False) for paragraph in paragraphs)
     sections = [*reach.sections(), *team.sections.values()]
-    return Program(about, _import_lines(reach.imports), sections, call)
+    return OneFileProgram(about, _import_lines(reach.imports), sections, call)
 
 
 def _game_code(game: Game) -> str:

@@ -16,7 +16,7 @@ class Section(NamedTuple):
     """Whether it holds a root, and so is no mere support for the others."""
 
 
-class Reach:
+class NeededCode:
     """A method is needed if its class is, and its name follows a dot anywhere in needed code."""
 
     def __init__(self, roots: Iterable[Callable[..., Any]], attributes: Iterable[str]) -> None:

@@ -26,7 +26,7 @@ from plycourt_protocol.games.connect_four import ConnectFour
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.limits import Limits
 
-MOST_BYTES = 5_000_000  # of one evaluator's files
+MAX_BYTES = 5_000_000  # of one evaluator's files
 
 _CODING = re.compile(r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
 
@@ -86,8 +86,8 @@ class Team:
     def _carry(self, evaluator: Evaluator) -> str:
         """The name of a dict that holds its files."""
         files, sources = evaluator.files(), evaluator.sources()
-        if sum(map(len, files.values())) > MOST_BYTES:
-            raise InputError(f"the files of {evaluator.title} are over {format_size(MOST_BYTES)}")
+        if sum(map(len, files.values())) > MAX_BYTES:
+            raise InputError(f"the files of {evaluator.title} are over {format_size(MAX_BYTES)}")
         require_usable_functions(evaluator, self._game)
         self._read(sources, own={PurePath(name).parts[0].removesuffix(".py") for name in files})
         items = [

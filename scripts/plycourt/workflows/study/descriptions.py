@@ -17,7 +17,7 @@ from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import Game
 from plycourt_server.reports.document import Point
 
-MOST_LINES, LONGEST_LINE = 1000, 500  # of a file's listing
+MAX_LINES, LONGEST_LINE = 1000, 500  # of a file's listing
 
 UNDESCRIBED = "Its function has no docstring, which is where this description would come from."
 
@@ -93,8 +93,8 @@ def source_code(study: Study) -> dict[str, str]:
 
 def _listing(source: str) -> str:
     lines = source.expandtabs(4).rstrip().splitlines()
-    rest = [f"... and {len(lines) - MOST_LINES:,} more lines"] * (len(lines) > MOST_LINES)
-    return "\n".join([*(shorten(line, LONGEST_LINE) for line in lines[:MOST_LINES]), *rest])
+    rest = [f"... and {len(lines) - MAX_LINES:,} more lines"] * (len(lines) > MAX_LINES)
+    return "\n".join([*(shorten(line, LONGEST_LINE) for line in lines[:MAX_LINES]), *rest])
 
 
 def _prose(docstring: str | None) -> str:

@@ -11,7 +11,7 @@ from plycourt.workflows.entrants import EntryOptions, Notify, enter
 from plycourt.workflows.games import open_game
 from plycourt.workflows.runs.tournament import check_seed
 from plycourt.workflows.study.positions import find_positions
-from plycourt.workflows.study.team import Evaluator, read_evaluators, tail, usual_reference
+from plycourt.workflows.study.team import Evaluator, default_reference, read_evaluators, tail
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.options import split_options, take_settings
@@ -22,12 +22,12 @@ from plycourt_protocol.wire.limits import MAX_DEPTH, Limits, parse_limits
 from plycourt_server.model.entrant import BuiltIn, Entrant
 from plycourt_server.tournament.openings import Opening, openings_up_to
 
-USUAL_OPENINGS = 16
-MOST_DEPTHS = 12
+DEFAULT_OPENINGS = 16
+MAX_DEPTHS = 12
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class StudySettings:
     """A study as the user asks for it. Each field but the first is the flag of its name."""
 
     evaluators: Sequence[str] = ()
@@ -54,7 +54,7 @@ class Settings:
 
 @dataclass(frozen=True, kw_only=True)
 class Design:
-    settings: Settings
+    settings: StudySettings
     game: Game
     evaluators: Sequence[Evaluator]
     depths: Sequence[int]
@@ -118,13 +118,13 @@ def at_depth(entrant: Entrant, depth: int) -> Entrant:
     return structs.replace(entrant, limits=structs.replace(entrant.limits, depth=depth))
 
 
-def design_study(settings: Settings, notify: Notify = lambda line: None) -> Design:
+def design_study(settings: StudySettings, notify: Notify = lambda line: None) -> Design:
     """Raises `InputError`."""
     game, seed = open_game(settings.game), check_seed(settings.seed)
     depths = _depths(settings.depth, game)
     limits = parse_limits({"depth": depths[-1], "watchdog": settings.watchdog})
     _check_range("--repeats", settings.repeats, 1, 100)
-    openings = USUAL_OPENINGS if settings.openings is None else settings.openings
+    openings = DEFAULT_OPENINGS if settings.openings is None else settings.openings
     _check_range("--openings", openings, 1, 1000)
     _check_range("--extend", settings.extend, 1, 32)
     if settings.match_depth is not None:
@@ -146,15 +146,17 @@ def design_study(settings: Settings, notify: Notify = lambda line: None) -> Desi
     )
 
 
-def _enter_reference(settings: Settings, game: Game, limits: Limits, notify: Notify) -> Entrant:
+def _enter_reference(
+    settings: StudySettings, game: Game, limits: Limits, notify: Notify
+) -> Entrant:
     reference = enter(_reference(settings, game), game, limits, settings.entry(notify))
     if reference.is_remote:
         raise InputError("--reference: a study starts its own opponent; name an agent, like random")
     return structs.replace(reference, name="reference")
 
 
-def _reference(settings: Settings, game: Game) -> str:
-    return settings.reference or usual_reference(game) + ",compiled=false" * settings.interpreted
+def _reference(settings: StudySettings, game: Game) -> str:
+    return settings.reference or default_reference(game) + ",compiled=false" * settings.interpreted
 
 
 def _grade_seconds(text: str) -> float:
@@ -169,8 +171,8 @@ def _depths(text: str | None, game: Game) -> list[int]:
         return [default_depth(game)]
     words = re.split(r"[\s,]+", text.strip(" ,"))
     depths = sorted({parse_limits({"depth": word}).depth or 0 for word in words})
-    if len(depths) > MOST_DEPTHS:
-        raise InputError(f"--depth: {len(depths)} depths are more than the limit of {MOST_DEPTHS}")
+    if len(depths) > MAX_DEPTHS:
+        raise InputError(f"--depth: {len(depths)} depths are more than the limit of {MAX_DEPTHS}")
     return depths
 
 

@@ -11,7 +11,7 @@ from msgspec import structs
 
 from plycourt.workflows.study import questions
 from plycourt.workflows.study.design import at_depth
-from plycourt.workflows.study.lab import Failure, Lab
+from plycourt.workflows.study.lab import AgentForfeited, Lab
 from plycourt.workflows.study.measurements import Contest, Sample, Study, StudyRun, Traits, Variant
 from plycourt.workflows.study.positions import turned_round
 from plycourt.workflows.study.team import (
@@ -34,9 +34,9 @@ T = TypeVar("T")
 
 # Plain minimax stops before a depth that would visit more. In nodes, so that a fast evaluator's
 # study always has the same rows; and in seconds, for a slow one.
-MOST_COMPILED_NODES = 100_000_000
-MOST_INTERPRETED_NODES = 1_000_000
-MOST_BASELINE_SECONDS = 15
+MAX_COMPILED_NODES = 100_000_000
+MAX_INTERPRETED_NODES = 1_000_000
+MAX_BASELINE_SECONDS = 15
 
 
 async def inspect_files(lab: Lab, study: Study) -> None:
@@ -79,7 +79,7 @@ async def match_evaluators(lab: Lab, study: Study) -> None:
         names = {agents[0].name: a.name, agents[1].name: b.name}
         try:
             played = await lab.match(agents[0], agents[1], study.match_depth)
-        except Failure as failure:
+        except AgentForfeited as failure:
             _drop(names[failure.agent], failure, lab.note, study)
             study.contests = [c for c in study.contests if not study.failed & {c.name, c.opponent}]
             continue
@@ -153,11 +153,11 @@ def dropping(evaluator: Evaluator, note: Callable[[str], None], study: Study) ->
     """A failure within costs only this evaluator."""
     try:
         yield
-    except Failure as failure:
+    except AgentForfeited as failure:
         _drop(evaluator.name, failure, note, study)
 
 
-def _drop(name: str, failure: Failure, note: Callable[[str], None], study: Study) -> None:
+def _drop(name: str, failure: AgentForfeited, note: Callable[[str], None], study: Study) -> None:
     if name not in study.failed:
         study.failed.add(name)
         note(f"{name} takes no further part, since {failure}")
@@ -209,5 +209,5 @@ def _too_large_next(samples: list[Sample]) -> bool:
         return False
     last = samples[-1]
     growth = last.visited / (samples[-2].visited if samples[1:] else len(last.searches))
-    most = MOST_COMPILED_NODES if last.compiled else MOST_INTERPRETED_NODES
-    return last.visited * growth > most or last.seconds * growth > MOST_BASELINE_SECONDS
+    most = MAX_COMPILED_NODES if last.compiled else MAX_INTERPRETED_NODES
+    return last.visited * growth > most or last.seconds * growth > MAX_BASELINE_SECONDS

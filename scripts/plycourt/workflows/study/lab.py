@@ -21,7 +21,7 @@ from plycourt_server.tournament.openings import Opening
 ENOUGH_SECONDS = 3.0  # of searching, after which a sample is repeated no more
 
 
-class Failure(InputError):
+class AgentForfeited(InputError):
     """An agent of the study has forfeited, which would spoil the figures that it has a part in."""
 
     def __init__(self, agent: str, fault: Fault) -> None:
@@ -37,7 +37,7 @@ async def ask(referee: Referee, design: Design, agent: Entrant, moves: Opening) 
         agent, design.game.spec, moves, seeds_for(design.settings.seed, None)[0]
     )
     if isinstance(answer, Fault):
-        raise Failure(agent.name, answer)
+        raise AgentForfeited(agent.name, answer)
     return answer
 
 
@@ -103,7 +103,7 @@ class Lab:
     async def _play(
         self, first: Entrant, second: Entrant, opening: Opening, pair: int, seeds: Seeds
     ) -> GameRecord:
-        """Raises `Failure` at a forfeit, unless it is the reference's."""
+        """Raises `AgentForfeited` at a forfeit, unless it is the reference's."""
         fixture = Fixture(
             id=next(self._ids),
             pair=pair,
@@ -118,7 +118,7 @@ class Lab:
         self.referee.feed.publish(GameSaved(record))
         for fault in record.result.faults:
             if fixture.entrant(fault.side) is not self.design.reference:
-                raise Failure(record.result.name(fault.side), fault)
+                raise AgentForfeited(record.result.name(fault.side), fault)
         return record
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
-from plycourt.workflows.study.design import USUAL_OPENINGS, Design, at_depth
+from plycourt.workflows.study.design import DEFAULT_OPENINGS, Design, at_depth
 from plycourt.workflows.study.lab import ENOUGH_SECONDS, ask, sample_of
 from plycourt.workflows.study.measurements import Sample
 from plycourt.workflows.study.team import RUSSELL_NORVIG, Evaluator
@@ -16,7 +16,7 @@ from plycourt_server.referee.referee import Referee
 
 TRIAL_POSITIONS = 8
 TRIAL_SECONDS = 0.5  # a depth that takes longer on those is the last to be tried
-USUAL_GROWTH = 4  # of a pruned search, from one depth to the next
+DEFAULT_GROWTH = 4  # of a pruned search, from one depth to the next
 
 # Where the user has not chosen, the most for a mean search of the runs, and for all the matches.
 SEARCH_SECONDS = 1.0
@@ -31,7 +31,7 @@ START_SECONDS = 1.0
 HEURISTIC_MATCHES = 3
 
 
-class Pace(NamedTuple):
+class SearchSpeed(NamedTuple):
     """An evaluator's mean search: measured at the first depths, and extrapolated beyond."""
 
     samples: Sequence[Sample]
@@ -45,22 +45,22 @@ class Pace(NamedTuple):
         return sample.visited * factor
 
     def _nearest(self, depth: int) -> tuple[Sample, float]:
-        sample, growth = self.samples[:depth][-1], float(USUAL_GROWTH)
+        sample, growth = self.samples[:depth][-1], float(DEFAULT_GROWTH)
         if len(self.samples) > 2:  # over two plies, since odd and even ones prune differently
             growth = (self.samples[-1].visited / self.samples[-3].visited) ** 0.5
         return sample, growth ** max(0, depth - len(self.samples)) / len(sample.searches)
 
 
-async def measure_pace(referee: Referee, design: Design, evaluator: Evaluator) -> Pace:
+async def measure_pace(referee: Referee, design: Design, evaluator: Evaluator) -> SearchSpeed:
     agent, samples = design.agent(RUSSELL_NORVIG, evaluator), list[Sample]()
     positions = design.positions[:: -(-len(design.positions) // TRIAL_POSITIONS)]
     while len(samples) < design.depth and not (samples and samples[-1].seconds > TRIAL_SECONDS):
         deeper = at_depth(agent, len(samples) + 1)
         samples.append(sample_of([[await ask(referee, design, deeper, p) for p in positions]]))
-    return Pace(samples)
+    return SearchSpeed(samples)
 
 
-def fit(design: Design, paces: Mapping[str, Pace]) -> tuple[Design, list[str]]:
+def fit(design: Design, paces: Mapping[str, SearchSpeed]) -> tuple[Design, list[str]]:
     """The design with all that its user left open decided, and a note for each cut."""
     settings, notes = design.settings, []
     name, slowest = max(paces.items(), key=lambda item: item[1].seconds(design.depth))
@@ -75,7 +75,7 @@ def fit(design: Design, paces: Mapping[str, Pace]) -> tuple[Design, list[str]]:
             design = design.to_depth(depth)
 
     # Many openings, if the user asks for them, are worth their time.
-    allowed = MATCH_SECONDS * max(1, len(design.openings) / USUAL_OPENINGS)
+    allowed = MATCH_SECONDS * max(1, len(design.openings) / DEFAULT_OPENINGS)
 
     def is_small(depth: int) -> bool:
         compiled = all(pace.samples[-1].compiled for pace in paces.values())
@@ -99,7 +99,7 @@ class Forecast(NamedTuple):
     """Roughly the seconds that each experiment will take."""
 
     design: Design
-    paces: Mapping[str, Pace]
+    paces: Mapping[str, SearchSpeed]
 
     def runs(self) -> float:
         moves = self._plies() / 2
@@ -130,18 +130,18 @@ class Forecast(NamedTuple):
         first = self._first()
         return self.evaluators(depth) + HEURISTIC_MATCHES * self._match(first, first, depth)
 
-    def _first(self) -> Pace:
+    def _first(self) -> SearchSpeed:
         return next(iter(self.paces.values()))
 
     def _plies(self) -> float:
         return 0.7 * long_game(self.design.game)
 
-    def _match(self, a: Pace, b: Pace, depth: int | None) -> float:
+    def _match(self, a: SearchSpeed, b: SearchSpeed, depth: int | None) -> float:
         depth = depth or self.design.settings.match_depth or self.design.depth
         both = a.seconds(depth) + b.seconds(depth) + 2 * MOVE_SECONDS
         return len(self.design.openings) * self._plies() * both
 
-    def _sample(self, pace: Pace) -> float:
+    def _sample(self, pace: SearchSpeed) -> float:
         return self._timed(len(self.design.positions), pace.seconds(self.design.depth))
 
     def _timed(self, searches: float, seconds: float) -> float:

@@ -11,7 +11,7 @@ from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import play_moves
 from plycourt_server.tournament.openings import Opening, is_decided, read_openings
 
-MOST_POSITIONS = 200
+MAX_POSITIONS = 200
 TRIES_EACH = 10
 
 
@@ -19,12 +19,12 @@ def find_positions(game: Game, given: str, seed: int) -> list[Opening]:
     """`given` is how many to draw, or a file with a move list on each line."""
     if given.strip().lstrip("+-").isdecimal():
         count = int(given[:20])
-        if not 1 <= count <= MOST_POSITIONS:
-            raise InputError(f"--positions: {count} is not from 1 to {MOST_POSITIONS}")
+        if not 1 <= count <= MAX_POSITIONS:
+            raise InputError(f"--positions: {count} is not from 1 to {MAX_POSITIONS}")
         return draw_positions(game, count, seed)
     if given != "-" and not os.path.lexists(given):
         raise InputError(f'--positions: "{given}" is neither a whole number nor a file')
-    return list(read_openings(game, read_text(Path(given)), given, MOST_POSITIONS))
+    return list(read_openings(game, read_text(Path(given)), given, MAX_POSITIONS))
 
 
 def draw_positions(game: Game, count: int, seed: int) -> list[Opening]:

@@ -19,8 +19,8 @@ from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.games.notation import state_after
 
 # By then a depth-first search has been to its full depth many times.
-MOST_NODES = 3000
-MOST_SECONDS = 3
+MAX_NODES = 3000
+MAX_SECONDS = 3
 
 
 class _Enough(Exception):
@@ -43,14 +43,14 @@ def peak_allocation(spec: AgentSpec, game: Game, depth: int, moves: list[str]) -
     state = player.root(state_after(game, moves))
 
     def estimate(game: Game, state: State, searcher: int) -> float:
-        if search.visited > MOST_NODES or monotonic() > deadline:
+        if search.visited > MAX_NODES or monotonic() > deadline:
             raise _Enough(tracemalloc.get_traced_memory()[1])
         return player.settings.estimate(game, state, searcher)
 
     search = replace(player.settings, estimate=estimate)
     search_to_depth(player.algorithm, replace(player.settings), state, 1)  # first calls allocate
     gc.collect()  # empties the free lists, whose objects would be reused unseen
-    deadline = monotonic() + MOST_SECONDS
+    deadline = monotonic() + MAX_SECONDS
     tracemalloc.start()
     try:
         search_to_depth(player.algorithm, search, state, depth)

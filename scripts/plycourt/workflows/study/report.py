@@ -10,7 +10,7 @@ from plycourt.workflows.study.charts import worth_drawing
 from plycourt.workflows.study.conclusions import TO_EXTEND, conclusions
 from plycourt.workflows.study.findings import findings
 from plycourt.workflows.study.measurements import Study
-from plycourt.workflows.study.questions import MOST_NODES, MOST_SECONDS
+from plycourt.workflows.study.questions import MAX_NODES, MAX_SECONDS
 from plycourt.workflows.study.tables import study_tables, timing
 from plycourt.workflows.study.team import PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
 from plycourt.workflows.study.transcript import LEGEND, diagrams, ending, run_transcript
@@ -178,7 +178,7 @@ def _memory(study: Study) -> list[Block]:
         f"A process holds Python{compiler} before it searches anything, so its peak says "
         "little about the search. Growth is that peak less what it held once loaded. Search memory "
         "comes from tracemalloc: after all the timing, each run's largest search was repeated in "
-        f"the interpreter, for up to {MOST_NODES:,} nodes or {MOST_SECONDS} seconds. It counts the "
+        f"the interpreter, for up to {MAX_NODES:,} nodes or {MAX_SECONDS} seconds. It counts the "
         "objects that the search creates, such as positions and paths, and not the call stack."
     )
     chart = worth_drawing(charts.memory_chart(study))

@@ -24,7 +24,7 @@ from plycourt_server.processes import versions
 RICH_KNIGHT, RUSSELL_NORVIG, BASELINE = "minimax-ab", "alpha-beta", "minimax"
 PRUNING = (RICH_KNIGHT, RUSSELL_NORVIG)
 REFERENCE_DEPTH = 4
-MOST_EVALUATORS = 12
+MAX_EVALUATORS = 12
 
 _OPTIONS = re.compile(r"(,\s*[\w-]+\s*=[^,]*)*$")
 _NEXT_EVALUATOR = re.compile(r",(?!\s*[\w-]+\s*=)")
@@ -64,7 +64,7 @@ def tail(options: Mapping[str, str]) -> str:
     return "".join(f",{key}={value}" for key, value in options.items())
 
 
-def usual_reference(game: Game) -> str:
+def default_reference(game: Game) -> str:
     depth = min(REFERENCE_DEPTH, default_depth(game))
     return f"{RUSSELL_NORVIG}+{default_evaluator(game)},depth={depth}"
 
@@ -79,8 +79,8 @@ def read_evaluators(
         for word in [text] if is_one else _NEXT_EVALUATOR.split(text):
             evaluator = read_evaluator(word, game, entry)
             found.setdefault((evaluator.spec.evaluator, tail(evaluator.options)), evaluator)
-    if len(found) > MOST_EVALUATORS:
-        raise InputError(f"{len(found)} evaluators are more than the limit of {MOST_EVALUATORS}")
+    if len(found) > MAX_EVALUATORS:
+        raise InputError(f"{len(found)} evaluators are more than the limit of {MAX_EVALUATORS}")
     titles = Counter({e.spec.evaluator: e.title for e in found.values()}.values())
     evaluators = [e if titles[e.title] == 1 else e._replace(title=e.head) for e in found.values()]
     name, times = Counter(evaluator.name for evaluator in evaluators).most_common(1)[0]

@@ -44,7 +44,7 @@ IGNORED: dict[str, Numbers] = {
 }
 
 
-class Use(NamedTuple):
+class CallUse(NamedTuple):
     """A use of a system call: those calls in which one argument, under a mask, has some value."""
 
     numbers: Numbers
@@ -61,22 +61,22 @@ SIGCONT = 18
 
 REFUSED_USES = {
     # It leads to a virtual machine's host, whatever the network namespace.
-    "socket, for vsock": Use((41, 198), 0, AF_VSOCK),
+    "socket, for vsock": CallUse((41, 198), 0, AF_VSOCK),
     # In a user namespace of its own, a bot could make every other kind, and mount disks.
-    "unshare, for a user namespace": Use((272, 97), 0, CLONE_NEWUSER, CLONE_NEWUSER),
-    "clone, for a user namespace": Use((56, 220), 0, CLONE_NEWUSER, CLONE_NEWUSER),
+    "unshare, for a user namespace": CallUse((272, 97), 0, CLONE_NEWUSER, CLONE_NEWUSER),
+    "clone, for a user namespace": CallUse((56, 220), 0, CLONE_NEWUSER, CLONE_NEWUSER),
     # SIGCONT ends a pause, and cancels one that is on its way.
-    "kill": Use((62, 129), 1, SIGCONT),
-    "tkill": Use((200, 130), 1, SIGCONT),
-    "tgkill": Use((234, 131), 2, SIGCONT),
-    "rt_sigqueueinfo": Use((129, 138), 1, SIGCONT),
-    "rt_tgsigqueueinfo": Use((297, 240), 2, SIGCONT),
-    "pidfd_send_signal": Use((424, 424), 1, SIGCONT),
+    "kill": CallUse((62, 129), 1, SIGCONT),
+    "tkill": CallUse((200, 130), 1, SIGCONT),
+    "tgkill": CallUse((234, 131), 2, SIGCONT),
+    "rt_sigqueueinfo": CallUse((129, 138), 1, SIGCONT),
+    "rt_tgsigqueueinfo": CallUse((297, 240), 2, SIGCONT),
+    "pidfd_send_signal": CallUse((424, 424), 1, SIGCONT),
     # With these, the kernel would send it on the bot's behalf.
-    "clone, for SIGCONT when the child ends": Use((56, 220), 0, SIGCONT, CLONE_EXIT_SIGNAL),
+    "clone, for SIGCONT when the child ends": CallUse((56, 220), 0, SIGCONT, CLONE_EXIT_SIGNAL),
     # Of prctl's uses, only the signal on a parent's death has reason to pass this number.
-    "prctl, for SIGCONT when the parent ends": Use((157, 167), 1, SIGCONT),
-    "fcntl, for a signal of its choice when a file is ready": Use((72, 25), 1, F_SETSIG),
+    "prctl, for SIGCONT when the parent ends": CallUse((157, 167), 1, SIGCONT),
+    "fcntl, for a signal of its choice when a file is ready": CallUse((72, 25), 1, F_SETSIG),
 }
 X32_CALLS = 0x40000000
 

@@ -31,7 +31,7 @@ OUR_PACKAGES = (
     "plycourt_protocol",
     "plycourt_server",
 )
-MOST_LINKS = 40
+MAX_LINKS = 40
 
 
 def installed_program(word: str) -> str | None:
@@ -137,7 +137,7 @@ def _shared_libraries() -> Iterator[Path]:
 
 def _installation(program: Path) -> Iterator[Path]:
     """It is never run to find out: an environment may be a student's."""
-    for _ in range(MOST_LINKS):
+    for _ in range(MAX_LINKS):
         top = program.parent.parent
         if program.parent.name == "bin" and os.path.exists(top / "lib"):
             yield from (top / name for name in INSTALLED)

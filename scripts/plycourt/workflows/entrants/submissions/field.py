@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 from msgspec import structs
 
-from plycourt.workflows.entrants.submissions.archives import Refusal, unpack_download
+from plycourt.workflows.entrants.submissions.archives import RefusedItem, unpack_download
 from plycourt.workflows.entrants.submissions.folders import entry_name, find_entries
 from plycourt.workflows.entrants.submissions.head_count import refuse_a_crowded_folder
 from plycourt.workflows.entrants.submissions.platforms import METADATA, HandIn, find_hand_ins
@@ -95,7 +95,7 @@ class _Reader:
     scratch: Path
     game: Game
     not_bots: set[Path]
-    refusals: list[Refusal] = field(default_factory=list)
+    refusals: list[RefusedItem] = field(default_factory=list)
 
     @property
     def root(self) -> Path:
@@ -184,7 +184,7 @@ class _Reader:
         return Submission(spec, students, self.source, self._shown(place))
 
     def _take_refusal(self, hand_in: HandIn) -> str | None:
-        def is_theirs(refusal: Refusal) -> bool:
+        def is_theirs(refusal: RefusedItem) -> bool:
             return any(map((refusal.place or Path()).is_relative_to, hand_in.parts.values()))
 
         theirs = list(filter(is_theirs, self.refusals))

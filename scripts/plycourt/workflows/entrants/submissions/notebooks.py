@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 
 import msgspec
 
-from plycourt.workflows.entrants.submissions.archives import Allowance
+from plycourt.workflows.entrants.submissions.archives import SizeAllowance
 from plycourt_client.adapters.sources import parse_text
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import decode_text
@@ -28,7 +28,7 @@ class _Notebook(msgspec.Struct):
     cells: list[_Cell]
 
 
-def read_notebook(path: Path, allowance: Allowance) -> tuple[dict[str, str], str]:
+def read_notebook(path: Path, allowance: SizeAllowance) -> tuple[dict[str, str], str]:
     """The files that its `%%writefile` cells make, by name; and the rest of its code."""
     try:
         notebook = msgspec.json.decode(decode_text(path.read_bytes()), type=_Notebook)

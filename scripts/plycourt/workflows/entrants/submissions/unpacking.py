@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count, islice
 from pathlib import Path
 
-from plycourt.workflows.entrants.submissions.archives import Allowance, unpack
+from plycourt.workflows.entrants.submissions.archives import SizeAllowance, unpack
 from plycourt.workflows.entrants.submissions.notebooks import read_notebook
 from plycourt_client.adapters.agent_files import files_under
 from plycourt_client.adapters.interfaces import interface_of, is_starter_code
@@ -13,9 +13,9 @@ from plycourt_client.adapters.submissions import holds_a_bot, python_files
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import listed
 
-MOST_NESTING = 3  # zip files within zip files
+MAX_NESTING = 3  # zip files within zip files
 WRAPPINGS = (".zip", ".ipynb", ".py.txt")
-MOST_NAMED = 3
+MAX_NAMED = 3
 
 
 def needs_unpacking(folder: Path) -> bool:
@@ -25,9 +25,9 @@ def needs_unpacking(folder: Path) -> bool:
     return bool(_ending_in(folder, WRAPPINGS)) and not _has_own_bot(folder)
 
 
-def gather(parts: Mapping[str, Path], target: Path, allowance: Allowance | None = None) -> None:
+def gather(parts: Mapping[str, Path], target: Path, allowance: SizeAllowance | None = None) -> None:
     """Copy files and folders to the places given for them, and unwrap them. Raises `InputError`."""
-    allowance = allowance or Allowance()
+    allowance = allowance or SizeAllowance()
     for place, file in _files_of(parts):
         if file.is_symlink():
             raise InputError(f"{place} is a link")
@@ -39,8 +39,8 @@ def gather(parts: Mapping[str, Path], target: Path, allowance: Allowance | None 
             text.rename(_free(text.with_suffix("")))
         if _has_own_bot(target) or not (archives := _ending_in(target, ".zip")):
             break
-        if nesting == MOST_NESTING:
-            raise InputError(f"its zip files are nested more than {MOST_NESTING} deep")
+        if nesting == MAX_NESTING:
+            raise InputError(f"its zip files are nested more than {MAX_NESTING} deep")
         for archive in archives:
             unpack(archive, _free(archive.with_suffix("")), allowance)
             archive.unlink()
@@ -50,8 +50,8 @@ def gather(parts: Mapping[str, Path], target: Path, allowance: Allowance | None 
 
 def require_python(folder: Path) -> None:
     if not python_files(folder):
-        names = [file.name for file in islice(files_under(folder), MOST_NAMED + 1)]
-        names[MOST_NAMED:] = ["others"] * (len(names) > MOST_NAMED)
+        names = [file.name for file in islice(files_under(folder), MAX_NAMED + 1)]
+        names[MAX_NAMED:] = ["others"] * (len(names) > MAX_NAMED)
         raise InputError(
             f"it holds no Python file, only {listed(names)}" if names else "it is empty"
         )
@@ -71,7 +71,7 @@ def _ending_in(folder: Path, endings: str | tuple[str, ...]) -> list[Path]:
     return [file for file in files_under(folder) if file.name.lower().endswith(endings)]
 
 
-def _convert(notebook: Path, allowance: Allowance) -> None:
+def _convert(notebook: Path, allowance: SizeAllowance) -> None:
     """One that writes its bot to a file, as Kaggle's do, is that file."""
     written, code = read_notebook(notebook, allowance)
     notebook.unlink()

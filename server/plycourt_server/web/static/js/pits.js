@@ -6,7 +6,7 @@ import { stone } from "./players.js";
 const CELL = 100;
 const RIM = 8;
 const PIT_RADIUS = 43;
-const MOST_SEEDS_DRAWN = 24;
+const MAX_SEEDS_DRAWN = 24;
 const GOLDEN_ANGLE = 2.39996;
 
 /**
@@ -72,7 +72,7 @@ function drawSide(side, seeds, labels, offer) {
  * @param {number} count
  */
 function heap(count) {
-  const drawn = Math.min(count, MOST_SEEDS_DRAWN);
+  const drawn = Math.min(count, MAX_SEEDS_DRAWN);
   const spacing = Math.min(11, 33 / Math.sqrt(drawn));
   return Array.from({ length: drawn }, (_, n) => {
     const [far, angle] = [drawn > 1 ? spacing * Math.sqrt(n + 0.5) : 0, n * GOLDEN_ANGLE];

@@ -6,9 +6,9 @@ import { nameLabel } from "./players.js";
 import { gamesLink } from "./routes.js";
 
 // The most players for whom a screen has room for each of these.
-const MOST_IN_TWO_TABLES = 4;
-const MOST_IN_DETAIL = 12;
-const MOST_WITH_FIGURES = 50;
+const MAX_IN_TWO_TABLES = 4;
+const MAX_IN_DETAIL = 12;
+const MAX_WITH_FIGURES = 50;
 
 /**
  * @typedef {object} Columns
@@ -21,8 +21,8 @@ const MOST_WITH_FIGURES = 50;
 export function standingsCards(message) {
   const { standings } = message;
   const [figures, meetings] = [figureColumns(message), meetingColumns(message)];
-  if (standings.length > MOST_IN_TWO_TABLES) {
-    const detail = standings.length <= MOST_IN_DETAIL && "detailed";
+  if (standings.length > MAX_IN_TWO_TABLES) {
+    const detail = standings.length <= MAX_IN_DETAIL && "detailed";
     const kind = classes("standings crosstable field", detail);
     return [tableCard(null, kind, standings, [figures, meetings])];
   }
@@ -39,7 +39,7 @@ export function standingsCards(message) {
 function figureColumns({ standings, agents }) {
   const x = eloScale(standings);
   const grouped = new Set(standings.map((row) => row.elo_group).filter(Boolean)).size > 1;
-  const detailed = standings.length <= MOST_IN_DETAIL;
+  const detailed = standings.length <= MAX_IN_DETAIL;
   const forfeits = standings.some((row) => row.forfeits);
   const counts = detailed ? ["Won", "Drawn", "Lost"] : [];
   const head = [
@@ -129,7 +129,7 @@ export function drawInterval(row, x) {
  * @returns {Columns}
  */
 function meetingColumns({ standings, crosstable }) {
-  const [players, coloured] = [standings.length, standings.length > MOST_WITH_FIGURES];
+  const [players, coloured] = [standings.length, standings.length > MAX_WITH_FIGURES];
   const head = standings.map(({ name }, place) => {
     const number = coloured && (place + 1) % 5 ? "" : place + 1;
     return h("th", { class: "meeting", title: name }, number);
@@ -141,7 +141,7 @@ function meetingColumns({ standings, crosstable }) {
       return h("td", { class: "meeting" }, link);
     });
   };
-  const figures = players > MOST_IN_DETAIL ? "score in percent" : "wins, draws and losses";
+  const figures = players > MAX_IN_DETAIL ? "score in percent" : "wins, draws and losses";
   const shown = coloured ? "Green is a lead for the row" : `The row's ${figures}`;
   const note = `${shown} against the player in that place. A cell leads to its games.`;
   return { head, cells, notes: [note] };
@@ -158,8 +158,8 @@ function meetingLink(name, opponent, [wins, draws, losses], players) {
   const lead = Math.sign(wins - losses) * Math.ceil((2 * Math.abs(wins - losses)) / games);
   const label = `${name} against ${opponent}: won ${wins}, drew ${draws}, lost ${losses}`;
   const attributes = { href: gamesLink(name, opponent), class: `lead-${lead}`, title: label };
-  const score = players > MOST_WITH_FIGURES ? "" : whole((100 * wins + 50 * draws) / games);
-  const text = players > MOST_IN_DETAIL ? score : `${wins}–${draws}–${losses}`;
+  const score = players > MAX_WITH_FIGURES ? "" : whole((100 * wins + 50 * draws) / games);
+  const text = players > MAX_IN_DETAIL ? score : `${wins}–${draws}–${losses}`;
   return h("a", { ...attributes, "aria-label": label }, text);
 }
 

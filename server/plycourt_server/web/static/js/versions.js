@@ -5,7 +5,7 @@ import { moment, signed, whole } from "./format.js";
 import { gamesLink } from "./routes.js";
 import { forfeitsOf, ratingCells, ratingOf } from "./standings.js";
 
-const MOST_LABELS = 12;
+const MAX_LABELS = 12;
 
 /**
  * Each version with its 95% interval. A provisional one is hollow.
@@ -27,7 +27,7 @@ export function ratingChart(versions) {
   const y = (/** @type {number} */ elo) => `${(100 * (high - elo)) / (high - low || 1)}%`;
   const marks = points.map(({ elo, low, high, version }, place) => {
     const before = points[place - 1];
-    const isLabelled = (points.length - 1 - place) % Math.ceil(points.length / MOST_LABELS) === 0;
+    const isLabelled = (points.length - 1 - place) % Math.ceil(points.length / MAX_LABELS) === 0;
     return svg(
       "g",
       { class: classes(version.provisional && "provisional") },

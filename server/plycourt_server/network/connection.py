@@ -25,7 +25,7 @@ HANDSHAKE_SECONDS = 10.0  # from connecting to saying hello
 FRAMES_A_SECOND = 50  # pings included, answers to the referee's questions not
 FRAME_BURST = 200
 BEAT_SECONDS = 1.0
-MOST_UNANSWERED_BEATS = 4  # counted and not timed, so that a suspended referee drops nobody
+MAX_UNANSWERED_BEATS = 4  # counted and not timed, so that a suspended referee drops nobody
 BEATS_TO_A_PONG = 20  # proxies close a connection that is silent for a minute
 
 # Our own client's short messages come whole, with a mask of zeros, and so need no parser. Once the
@@ -56,14 +56,14 @@ class Peer(Protocol):
     def receive(self, message: codec.FromClient) -> None:
         """Raises `ProtocolError` for a message that is not allowed now."""
 
-    def lost(self, link: "Link", violation: "Violation | None") -> None: ...
+    def lost(self, link: "ClientConnection", violation: "Violation | None") -> None: ...
 
 
-class Door(Protocol):
+class Acceptor(Protocol):
     def respond(self, request: Request) -> Response | None:
         """A page or a refusal; None lets the websocket handshake go on."""
 
-    def admit(self, link: "Link", hello: Hello) -> Peer:
+    def admit(self, link: "ClientConnection", hello: Hello) -> Peer:
         """Raises `Refusal`."""
 
 
@@ -75,10 +75,10 @@ class Violation(ProtocolError):
         self.evidence = evidence
 
 
-class Link:
+class ClientConnection:
     """Owns one connection's protocol state and limits, so its peer sees only sound messages."""
 
-    def __init__(self, transport: Transport, door: Door, now: Callable[[], float]) -> None:
+    def __init__(self, transport: Transport, door: Acceptor, now: Callable[[], float]) -> None:
         self._transport, self._door, self._now = transport, door, now
         self._protocol = ServerProtocol(
             subprotocols=[Subprotocol(SUBPROTOCOL)], max_size=codec.MAX_MESSAGE_BYTES
@@ -125,7 +125,7 @@ class Link:
         if self._hello is None or self._protocol.state is not State.OPEN or self.congested:
             return
         self._beats += 1
-        if self._unanswered_beats >= MOST_UNANSWERED_BEATS:
+        if self._unanswered_beats >= MAX_UNANSWERED_BEATS:
             self.end()
         elif self._hello.heartbeat:
             # A browser answers a ping even for a tab that it has put to sleep, but hides it from

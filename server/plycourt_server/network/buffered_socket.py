@@ -9,7 +9,7 @@ from functools import partial
 import trio
 
 from plycourt_server import system
-from plycourt_server.network.switchboard import Watch
+from plycourt_server.network.poller import Watch
 
 MAX_BACKLOG_BYTES = 2**21  # unsent; a peer that lets more pile up is dropped
 LINGER_SECONDS = 2.0  # for the last words to arrive once we close
@@ -18,7 +18,7 @@ READ_BYTES = 4096  # few enough that a burst of tiny frames is parsed in millise
 _NOT_YET = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
 
-class Wire:
+class BufferedSocket:
     """Plain or TLS: a non-blocking `ssl.SSLSocket` shakes hands as it is first read."""
 
     def __init__(self, sock: socket.socket) -> None:

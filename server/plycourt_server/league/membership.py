@@ -12,7 +12,7 @@ from plycourt_server.model.config import League, Member, RunConfig, Version
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.processes import versions
 
-MOST_VERSIONS = 4000  # that have played; the time of a fit grows with the cube of their number
+MAX_VERSIONS = 4000  # that have played; the time of a fit grows with the cube of their number
 FAILURES_KEPT = 10  # for each student
 DAY = timedelta(days=1)
 
@@ -29,7 +29,7 @@ def content_of(entrant: Entrant) -> str:
     return hashlib.sha256(b"".join(digests)).hexdigest()
 
 
-class Register:
+class Membership:
     def __init__(self, config: RunConfig) -> None:
         assert isinstance(config.plan, League)
         self.config, self.plan = config, config.plan
@@ -78,8 +78,8 @@ class Register:
             raise InputError(f"submissions closed on {deadline:%Y-%m-%d at %H:%M %Z}")
 
     def require_room(self, name: str, now: datetime) -> None:
-        if len(self.config.entrants) >= MOST_VERSIONS:
-            raise InputError(f"the league is full, with {MOST_VERSIONS:,} versions")
+        if len(self.config.entrants) >= MAX_VERSIONS:
+            raise InputError(f"the league is full, with {MAX_VERSIONS:,} versions")
         if not self.left_today(name, now):
             free = self._times_today(name, now)[-self.plan.versions_a_day] + DAY
             raise InputError(
@@ -94,27 +94,27 @@ class Register:
 
     # Changes
 
-    def changed(self, **fields: Any) -> "Register":
-        return Register(structs.replace(self.config, plan=structs.replace(self.plan, **fields)))
+    def changed(self, **fields: Any) -> "Membership":
+        return Membership(structs.replace(self.config, plan=structs.replace(self.plan, **fields)))
 
-    def with_link(self, name: str, token: str) -> "Register":
+    def with_link(self, name: str, token: str) -> "Membership":
         return self._with_member(name, link_hash=hash_of(token))
 
-    def with_failure(self, version: Version) -> "Register":
+    def with_failure(self, version: Version) -> "Membership":
         failures = [each for each in self.versions_of(version.member) if each.problem]
         dropped = failures[: 1 - FAILURES_KEPT]
         return self.changed(
             versions=(*(v for v in self.plan.versions if v not in dropped), version)
         )
 
-    def with_version(self, version: Version, entrant: Entrant) -> "Register":
+    def with_version(self, version: Version, entrant: Entrant) -> "Membership":
         config = structs.replace(self.config, entrants=(*self.config.entrants, entrant))
-        return Register(config).changed(versions=(*self.plan.versions, version)).playing(version)
+        return Membership(config).changed(versions=(*self.plan.versions, version)).playing(version)
 
-    def playing(self, version: Version) -> "Register":
+    def playing(self, version: Version) -> "Membership":
         return self._with_member(version.member, playing=version.name)
 
-    def withdrawing(self, name: str) -> "Register":
+    def withdrawing(self, name: str) -> "Membership":
         """If it was the one that played, its student's latest other one does."""
         gone = self.version(name)
         marked = structs.replace(gone, withdrawn=True)
@@ -124,7 +124,7 @@ class Register:
         left = [v.name for v in after.versions_of(gone.member) if not (v.problem or v.withdrawn)]
         return after._with_member(gone.member, playing=left[-1] if left else None)
 
-    def _with_member(self, name: str, **fields: Any) -> "Register":
+    def _with_member(self, name: str, **fields: Any) -> "Membership":
         member = self.member(name)
         return self.changed(
             members=_swapped(self.plan.members, member, structs.replace(member, **fields))

@@ -6,8 +6,8 @@ from typing import TypeVar
 import trio
 
 from plycourt_protocol.wire.records import GameResult
-from plycourt_server.league.register import Register
-from plycourt_server.model.events import Event, GameSaved, News
+from plycourt_server.league.membership import Membership
+from plycourt_server.model.events import Event, GameSaved, LogLine
 from plycourt_server.processes import versions
 from plycourt_server.referee.pool import Pool
 from plycourt_server.reports.tables import what_happened
@@ -20,14 +20,14 @@ REFIT_SECONDS = 1.0
 REST_FACTOR = 20  # after a fit, none for this many times as long
 
 
-class Office:
+class RunningLeague:
     """Owns every change to the register, so that they are made one at a time and none is lost."""
 
     def __init__(self, run: ActiveRun, pool: Pool, archive: Results) -> None:
         """`archive` is a connection of its own, for reading."""
         assert run.scoreboard.leaderboard is not None
         self.run, self.leaderboard, self._pool = run, run.scoreboard.leaderboard, pool
-        self.register = Register(run.config)
+        self.register = Membership(run.config)
         self._archive, self._reading = archive, trio.CapacityLimiter(1)
         self._changing, self._is_stale = trio.Lock(), trio.Event()
         self._is_stale.set()
@@ -39,7 +39,7 @@ class Office:
     async def read(self, query: Callable[[Results], T]) -> T:
         return await trio.to_thread.run_sync(query, self._archive, limiter=self._reading)
 
-    async def change(self, change: Callable[[Register], Register]) -> None:
+    async def change(self, change: Callable[[Membership], Membership]) -> None:
         """Once this returns, it is on the disk and in force. Raises `InputError`."""
         async with self._changing:
             before, after = self.register, change(self.register)
@@ -73,9 +73,11 @@ class Office:
         for fault in result.faults:
             if (name := result.name(fault.side)) in self._faultless_staff:
                 self._faultless_staff.remove(name)
-                self.run.feed.publish(News(f"{name} has forfeited a game: {what_happened(fault)}"))
+                self.run.feed.publish(
+                    LogLine(f"{name} has forfeited a game: {what_happened(fault)}")
+                )
 
     @staticmethod
-    def _digests_in_play(register: Register) -> set[str | None]:
+    def _digests_in_play(register: Membership) -> set[str | None]:
         playing = set(register.plan.playing)
         return {entrant.digest for entrant in register.config.entrants if entrant.name in playing}

@@ -21,11 +21,11 @@ from plycourt_protocol.wire.messages.league import (
 )
 from plycourt_protocol.wire.messages.playing import Welcome
 from plycourt_server.hosting.server import Hosting, open_server
-from plycourt_server.league.intake import Examiner, Intake
-from plycourt_server.league.office import Office
+from plycourt_server.league.state import RunningLeague
+from plycourt_server.league.submissions import CheckSetup, SubmissionChecker
 from plycourt_server.league.uploads import Upload
-from plycourt_server.model.events import News
-from plycourt_server.network.link import Link
+from plycourt_server.model.events import LogLine
+from plycourt_server.network.connection import ClientConnection
 from plycourt_server.processes.versions import File
 from plycourt_server.referee.referee import Referee
 from plycourt_server.referee.seat import new_token
@@ -40,10 +40,10 @@ CODE_SHOWN = 200_000  # bytes of a version's Python
 NOT_YOURS = "only its own student and the organiser may see that"
 
 
-class LeagueDesk:
+class LeagueService:
     """Owns who may see what. A student is known by their token alone, never by what they ask."""
 
-    def __init__(self, office: Office, intake: Intake) -> None:
+    def __init__(self, office: RunningLeague, intake: SubmissionChecker) -> None:
         self._office, self._intake = office, intake
 
     def student_with(self, token: str | None) -> str | None:
@@ -54,7 +54,7 @@ class LeagueDesk:
         own = self._office.register.versions_of(self.student_with(token) or "")
         return frozenset(version.name for version in own)
 
-    def admit_submitter(self, link: Link, token: str, welcome: Welcome) -> Upload:
+    def admit_submitter(self, link: ClientConnection, token: str, welcome: Welcome) -> Upload:
         link.send(welcome)
         return Upload(link, token, self._intake.start, self._intake.arrive)
 
@@ -71,11 +71,11 @@ class LeagueDesk:
             raise InputError("only the organiser may do that")
         if isinstance(request, Withdraw):
             await self._office.change(lambda register: register.withdrawing(request.version))
-            self._office.run.feed.publish(News(f"{request.version} is withdrawn"))
+            self._office.run.feed.publish(LogLine(f"{request.version} is withdrawn"))
             return await self._page(self._office.register.version(request.version).member)
         new = new_token()
         await self._office.change(lambda register: register.with_link(request.name, new))
-        self._office.run.feed.publish(News(f"{request.name} has a new link"))
+        self._office.run.feed.publish(LogLine(f"{request.name} has a new link"))
         return structs.replace(await self._page(request.name), token=new)
 
     async def _page(self, name: str) -> StudentPage:
@@ -114,12 +114,12 @@ def _as_text(files: list[File]) -> dict[str, str]:
 
 @asynccontextmanager
 async def open_league(
-    hosting: Hosting, examiner: Examiner, run: ActiveRun, referee: Referee
+    hosting: Hosting, examiner: CheckSetup, run: ActiveRun, referee: Referee
 ) -> AsyncIterator[None]:
     with read_results(run.results.path, snapshot=False) as archive:
-        office = Office(run, referee.pool, archive)
+        office = RunningLeague(run, referee.pool, archive)
         async with trio.open_nursery() as nursery:
-            desk = LeagueDesk(office, Intake(nursery, office, referee, examiner))
+            desk = LeagueService(office, SubmissionChecker(nursery, office, referee, examiner))
             await nursery.start(office.keep_rating)
             async with open_server(hosting, run, referee, desk=desk):
                 yield

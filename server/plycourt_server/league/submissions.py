@@ -12,21 +12,21 @@ from plycourt_protocol.common.errors import HostError, InputError, RulesError
 from plycourt_protocol.common.text import printable
 from plycourt_protocol.wire.messages.league import Checked
 from plycourt_protocol.wire.records import SIDES, Fault
-from plycourt_server.league.office import Office
-from plycourt_server.league.register import content_of
+from plycourt_server.league.membership import content_of
+from plycourt_server.league.state import RunningLeague
 from plycourt_server.league.uploads import Upload
 from plycourt_server.model.config import Member, Version
 from plycourt_server.model.entrant import Entrant, Fixture, Student, seeds_for
-from plycourt_server.model.events import News
+from plycourt_server.model.events import LogLine
 from plycourt_server.processes import versions
 from plycourt_server.referee.referee import Referee
 from plycourt_server.reports.tables import what_happened
 
-MOST_TRIES, TRIES_SECONDS = 30, 3600.0  # by one student, whatever comes of them
+MAX_TRIES, TRIES_SECONDS = 30, 3600.0  # by one student, whatever comes of them
 HOSTS_TROUBLE = "the server has trouble of its own, which is not your bot's fault; try again later"
 
 
-class Examiner(NamedTuple):
+class CheckSetup(NamedTuple):
     enter: Callable[[str, bytes], Entrant]
     """Given a file's name and content, it runs none of the code. Raises `InputError`."""
     rival: Entrant
@@ -34,16 +34,16 @@ class Examiner(NamedTuple):
     """Shared with the league's games."""
 
 
-class Intake:
+class SubmissionChecker:
     """Owns the uploads under way, of which each student has one at most."""
 
     def __init__(
-        self, nursery: trio.Nursery, office: Office, referee: Referee, examiner: Examiner
+        self, nursery: trio.Nursery, office: RunningLeague, referee: Referee, examiner: CheckSetup
     ) -> None:
         self._nursery, self._office = nursery, office
         self._referee, self._examiner = referee, examiner
         self._under_way: dict[str, Upload] = {}
-        self._tries: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=MOST_TRIES))
+        self._tries: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=MAX_TRIES))
         self._unwanted: set[str | None] = set()
         self._entering = trio.CapacityLimiter(1)  # parsing holds the GIL, and takes much memory
 
@@ -52,8 +52,8 @@ class Intake:
         earlier, tries = self._under_way.get(name), self._tries[name]
         if earlier and earlier.has_arrived:
             raise InputError("your last file is still being checked; wait for its result")
-        if len(tries) == MOST_TRIES and now - tries[0] < TRIES_SECONDS:
-            raise InputError(f"the limit is {MOST_TRIES} tries an hour; test with: plycourt check")
+        if len(tries) == MAX_TRIES and now - tries[0] < TRIES_SECONDS:
+            raise InputError(f"the limit is {MAX_TRIES} tries an hour; test with: plycourt check")
         if earlier:
             earlier.finish(Checked(accepted=False, message="you have begun to send another file"))
         tries.append(now)
@@ -76,12 +76,12 @@ class Intake:
         except RulesError:
             raise
         except HostError as error:  # it need not end the others' games
-            self._office.run.feed.publish(News(str(error)))
+            self._office.run.feed.publish(LogLine(str(error)))
             outcome = Checked(accepted=False, message=HOSTS_TROUBLE)
         finally:
             del self._under_way[member.name]
             self._drop_unwanted_files()
-        self._office.run.feed.publish(News(f"{member.name}: {outcome.message}"))
+        self._office.run.feed.publish(LogLine(f"{member.name}: {outcome.message}"))
         upload.finish(outcome)
 
     def _drop_unwanted_files(self) -> None:

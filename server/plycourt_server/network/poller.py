@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import trio
 
-MOST_ROUNDS = 8  # of the sockets that are ready, before the other tasks get the loop back
+MAX_ROUNDS = 8  # of the sockets that are ready, before the other tasks get the loop back
 
 Watch = Callable[[socket.socket, Callable[[], None]], Awaitable[None]]
 """Calls a function whenever a socket has something to read, until it is cancelled."""
@@ -22,7 +22,7 @@ async def watch_alone(sock: socket.socket, read: Callable[[], None]) -> None:
         read()
 
 
-class Switchboard:
+class Poller:
     """What it calls must not raise, since that would end every socket's reading.
 
     It is not for Windows, where a selector is not a thing that can be waited on.
@@ -44,7 +44,7 @@ class Switchboard:
         with self._selector as selector:
             while True:
                 await trio.lowlevel.wait_readable(selector)
-                for _ in range(MOST_ROUNDS):
+                for _ in range(MAX_ROUNDS):
                     if not (ready := selector.select(0)):
                         break
                     for key, _ in ready:

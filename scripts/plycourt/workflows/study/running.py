@@ -14,9 +14,9 @@ from plycourt.files import write_new
 from plycourt.workflows.report.export import make_folder
 from plycourt.workflows.study import experiments
 from plycourt.workflows.study.design import at_depth
-from plycourt.workflows.study.lab import Failure, Lab, ask
+from plycourt.workflows.study.lab import AgentForfeited, Lab, ask
 from plycourt.workflows.study.measurements import Study
-from plycourt.workflows.study.pace import Forecast, Pace, fit, measure_pace
+from plycourt.workflows.study.pace import Forecast, SearchSpeed, fit, measure_pace
 from plycourt.workflows.study.report import opposition, study_document, transcript_document
 from plycourt.workflows.study.tables import study_tables
 from plycourt.workflows.study.team import PRUNING, Evaluator
@@ -96,7 +96,7 @@ async def _measure(study: Study, path: Path, show: Callable[[Progress], None]) -
     def hear(event: Event) -> None:
         if not isinstance(event, Notice):
             show(event)
-        elif event.kind != "failed_to_start":  # of which a `Failure` tells
+        elif event.kind != "failed_to_start":  # of which a `AgentForfeited` tells
             note(_whatever_the_algorithm(event))
 
     show(Stage("Starting the agents (the first time, they compile)"))
@@ -123,9 +123,9 @@ async def _measure(study: Study, path: Path, show: Callable[[Progress], None]) -
 
 async def _start_agents(
     study: Study, referee: Referee, note: Callable[[str], None]
-) -> dict[str, Pace]:
+) -> dict[str, SearchSpeed]:
     """Returns the pace of each evaluator that works. Raises `InputError` if none does."""
-    design, paces, failures = study.design, dict[str, Pace](), list[str]()
+    design, paces, failures = study.design, dict[str, SearchSpeed](), list[str]()
 
     async def start(pairing: tuple[str, Evaluator] | None) -> None:
         if pairing is None:
@@ -163,7 +163,7 @@ async def _experiment(
             nursery.start_soon(tick, doing, seconds[place], later)
             try:
                 await experiment(lab, study)
-            except Failure as failure:
+            except AgentForfeited as failure:
                 lab.note(f"{doing} was given up, since {failure}")
             nursery.cancel_scope.cancel()
 

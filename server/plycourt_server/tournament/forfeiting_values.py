@@ -14,7 +14,7 @@ REMEMBERED = 50  # of the latest sets of values that broke it
 TO_SHUN, TO_BOUND = 2, 3  # forfeits that it takes to give up one whole number, or a range's end
 
 
-class Hazards:
+class ForfeitingValues:
     def __init__(self, ranges: Sequence[Range]) -> None:
         self._ranges = ranges
         self._sound = [{each.start} for each in ranges]  # of a real number, the extremes alone
