@@ -10,7 +10,7 @@ from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves, read_moves
 from plycourt_protocol.wire.search_report import read_search
 
-SUBMISSIONS = Path(__file__).parent / "agents" / "submissions"
+SUBMISSIONS = Path(__file__).parent / "submissions"
 
 
 def bot(*lines):

@@ -13,7 +13,7 @@ from bench.common import ROOT, Targets, plycourt, use_peers
 from plycourt_client.adapters import kaggle_helpers
 from plycourt_client.adapters.kaggle_helpers import Struct
 
-AGENTS = sorted((ROOT / "tests" / "agents" / "submissions").glob("kaggle_*.py"))
+AGENTS = sorted((ROOT / "tests" / "submissions").glob("kaggle_*.py"))
 BOARDS = ((7, 6, 4), (5, 4, 3), (9, 8, 5))
 
 TELLS = """

@@ -22,7 +22,7 @@ MAX_SLOWDOWN = 1.25
 
 def same_games(targets: Targets) -> None:
     with TemporaryDirectory() as folder:
-        for source in ("examples/evaluators", "tests/agents/submissions"):
+        for source in ("examples/evaluators", "tests/submissions"):
             copytree(ROOT / source, folder, dirs_exist_ok=True)
         runs = (
             plycourt("tournament", *FIELD, "--depth", 4, "--json", f, cwd=folder) for f in FLAGS

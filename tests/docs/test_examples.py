@@ -35,7 +35,7 @@ PAGES = [
 # Any other page fails if it has blocks and runs none.
 NOTHING_TO_RUN = {
     "docs/benchmarks.md": "its commands take minutes each, and time things",
-    "docs/league.md": "its commands need a server, so tests/league/test_hosting.py runs them",
+    "docs/league.md": "its commands need a server; see tests/system/league/test_hosting.py",
     "docs/platforms.md": "its commands need Windows",
     "examples/javascript/README.md": "it installs a package",
 }

@@ -1,7 +1,8 @@
 """A strategy file in compiled code, which must give just what the interpreter would.
 
 A compiled function gives the interpreter's value or raises an error: see `native.translation`. It
-can neither describe a position nor hold a very large int. So any error there only raises `NeedsInterpreter`,
+can neither describe a position nor hold a very large int. So any error there only raises
+`NeedsInterpreter`,
 and the interpreter then finds the real error, or the right answer.
 """
 
@@ -32,7 +33,8 @@ class NeedsInterpreter(Exception):
 
 
 def compilable_strategy(own: Procedures) -> Strategy:
-    """The file's functions, each of which raises `NeedsInterpreter` when anything goes wrong in it."""
+    """The file's functions, each of which raises `NeedsInterpreter` when anything goes wrong in
+    it."""
     return own.as_strategy(_estimate(own), _list_moves(own), _is_deep(own))
 
 
