@@ -12,6 +12,7 @@ from plycourt_protocol.wire.records import Fault
 from plycourt_server.model.entrant import Entrant, Program
 from plycourt_server.model.events import Feed, Notice
 from plycourt_server.processes.launcher import OUTPUT_BYTES
+from plycourt_server.referee.options import RefereeOptions
 from plycourt_server.referee.referee import open_referee
 from plycourt_server.tournament.standings import Tally
 
@@ -135,7 +136,7 @@ async def test_bad_counters_are_dropped_and_the_move_stands():
 )
 async def test_a_failure_to_start_is_found_once(broken, detail):
     events = []
-    async with open_referee(Feed(events.append), start_seconds=2) as referee:
+    async with open_referee(Feed(events.append), RefereeOptions(start_seconds=2)) as referee:
         results = [(await referee.play(fixture(broken, id=id))).result for id in (1, 2, 3)]
         assert referee.pool.launches == 2
     assert {(r.winner, r.reason) for r in results} == {("O", "failed_to_start")}

@@ -9,6 +9,7 @@ from plycourt.commands.flags import read_duration
 from plycourt_protocol.common.errors import InputError
 from plycourt_server.hosting.server import Hosting
 from plycourt_server.model.config import RunConfig
+from plycourt_server.referee.options import RefereeOptions
 from plycourt_server.system import usable_cores
 from plycourt_server.tournament.run import Executor
 
@@ -25,7 +26,7 @@ class ClusterFlags:
         self,
         config: RunConfig,
         concurrency: int | None,
-        start_seconds: float,
+        options: RefereeOptions | float,
         hosting: Hosting | None,
     ) -> Executor | None:
         """None without --cluster."""
@@ -45,7 +46,9 @@ class ClusterFlags:
             config,
             local_workers=concurrency or usable_cores(),
             worker_wait=read_duration("--worker-wait", self.worker_wait),
-            start_seconds=start_seconds,
+            options=options
+            if isinstance(options, RefereeOptions)
+            else RefereeOptions(start_seconds=options),
             hosting=hosting,
         )
 

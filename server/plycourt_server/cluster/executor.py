@@ -20,6 +20,7 @@ from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Fixture
 from plycourt_server.model.events import Notice
 from plycourt_server.processes import versions
+from plycourt_server.referee.options import RefereeOptions
 from plycourt_server.tournament.run import ActiveRun
 
 T = TypeVar("T")
@@ -44,13 +45,13 @@ class ClusterExecutor:
         *,
         local_workers: int,
         worker_wait: float,
-        start_seconds: float,
+        options: RefereeOptions,
         hosting: Hosting | None,
     ) -> None:
         if remote := [entrant.name for entrant in config.entrants if entrant.is_remote]:
             raise InputError(f"remote:{remote[0]} cannot play on a cluster; drop --cluster")
         self.hosting = hosting
-        self._worker_wait, self._start_seconds = worker_wait, start_seconds
+        self._worker_wait, self._options = worker_wait, options
         self._run_id = secrets.token_hex(8)
         self._attempts: Counter[int | None] = Counter()
         self._threads = trio.CapacityLimiter(math.inf)
@@ -153,7 +154,7 @@ class ClusterExecutor:
         files = {digest: versions.files_in(digest) for digest in needed}
         order = Order(
             run_id=self._run_id,
-            start_seconds=self._start_seconds,
+            options=self._options,
             fixtures=batch,
             rules=source_of(batch[0].game),
             files=files,

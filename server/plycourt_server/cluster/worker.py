@@ -16,6 +16,7 @@ from plycourt_server.model.events import Notice
 from plycourt_server.model.machine import Machine
 from plycourt_server.processes import versions
 from plycourt_server.referee.background import BackgroundReferee
+from plycourt_server.referee.options import RefereeOptions
 from plycourt_server.system import this_machine
 
 IDLE_SECONDS = 10.0  # without a task, the referee closes and its agents' files are deleted
@@ -27,7 +28,7 @@ _runs: dict[str, "_RunOnWorker"] = {}
 
 class Order(Struct, frozen=True, kw_only=True):
     run_id: str
-    start_seconds: float
+    options: RefereeOptions
     fixtures: list[Fixture]
     rules: str | None
     """A game file's source."""
@@ -76,11 +77,8 @@ class _RunOnWorker:
         self.tasks, self.last_used = 0, time.monotonic()
         self._machine = this_machine()
         self._notices: list[Notice] = []
-        self._background = BackgroundReferee(
-            self._notices.append,
-            start_seconds=order.start_seconds,
-            scratch=get_worker().local_directory,
-        )
+        options = structs.replace(order.options, scratch=get_worker().local_directory)
+        self._background = BackgroundReferee(self._notices.append, options)
         threading.Thread(target=self._close_when_idle, args=[order.run_id], daemon=True).start()
 
     def play(self, order: Order) -> Delivery:

@@ -11,6 +11,7 @@ import trio
 
 from plycourt_server.loop import run_loop
 from plycourt_server.model.events import Feed, Notice
+from plycourt_server.referee.options import DEFAULT_OPTIONS, RefereeOptions
 from plycourt_server.referee.referee import Referee, open_referee
 
 P = ParamSpec("P")
@@ -22,8 +23,13 @@ WAKE_SECONDS = 0.2
 class BackgroundReferee:
     """Owns the thread. When it is closed, however that comes about, no agent's process is left."""
 
-    def __init__(self, on_notice: Callable[[Notice], None], **options: Any) -> None:
-        """`options` are those of `open_referee`."""
+    def __init__(
+        self,
+        on_notice: Callable[[Notice], None],
+        options: RefereeOptions = DEFAULT_OPTIONS,
+        **old: Any,
+    ) -> None:
+        options = RefereeOptions(**old) if old else options
         self.referee: Referee
         """Touch it only within `submit` or `call`."""
         self._opened, self._closed = Future[None](), Future[None]()
@@ -76,7 +82,7 @@ class BackgroundReferee:
             self._loop.run_sync_soon(self._nursery.cancel_scope.cancel)
         self._closed.result()
 
-    def _live(self, feed: Feed, options: dict[str, Any]) -> None:
+    def _live(self, feed: Feed, options: RefereeOptions) -> None:
         self._waiting: set[Future[Any]] = set()
         try:
             self._closed.set_result(run_loop(partial(self._serve, feed, options)))
@@ -85,8 +91,8 @@ class BackgroundReferee:
         for outcome in self._waiting.copy():
             outcome.cancel()
 
-    async def _serve(self, feed: Feed, options: dict[str, Any]) -> None:
-        async with open_referee(feed, **options) as referee, trio.open_nursery() as nursery:
+    async def _serve(self, feed: Feed, options: RefereeOptions) -> None:
+        async with open_referee(feed, options) as referee, trio.open_nursery() as nursery:
             self.referee, self._nursery = referee, nursery
             self._loop = trio.lowlevel.current_trio_token()
             self._opened.set_result(None)

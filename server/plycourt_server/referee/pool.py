@@ -7,7 +7,7 @@ run short of something, or a program is not the one that entered, `HostError` st
 
 from collections import Counter
 from collections.abc import AsyncIterator, Hashable, Iterable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing
 from functools import partial
 
 import trio
@@ -27,6 +27,7 @@ from plycourt_server.processes.meter import follow_families
 from plycourt_server.referee.account import Offence, exit_offence, memory_offence
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.cores import Cores
+from plycourt_server.referee.remote_seats import RemoteSeats
 from plycourt_server.referee.seat import Seat, SeatMessage
 
 START_SECONDS = 60.0
@@ -64,8 +65,7 @@ class Pool:
         self._clock, self._feed, self._start_seconds, self._echo = clock, feed, start_seconds, echo
         self.copies = Copies(launcher.scratch)
         self.cores = Cores(feed)
-        self.invited: dict[str, Seat] = {}
-        """Remote seats, by name."""
+        self.remote = RemoteSeats()
         self.launched: dict[Seat, str] = {}
         """Each with the game that it has loaded."""
         self.launches = 0
@@ -77,7 +77,6 @@ class Pool:
         self._max_files = self.file_limit - system.open_files() - SPARE_FILES
         self._files: dict[Seat, int] = {}  # of each process, until they are closed
         self._by_token: dict[str, Seat] = {}
-        self._locks: dict[str, trio.Lock] = {}
         self._idle: dict[Seat, int | None] = {}  # the longest idle first; its memory, once paused
         self._first_loads: dict[Hashable, trio.Event] = {}
         self._attempts_left: Counter[str] = Counter()
@@ -88,46 +87,30 @@ class Pool:
         return self._max_files // max(map(_files_for, entrants), default=FILES_AN_AGENT)
 
     def admit(self, link: ClientConnection, hello: Hello, only: Seat | None = None) -> Peer:
-        seat = self._by_token.get(hello.token or "")
+        seat = self.seat_with(hello.token)
         if hello.role != "player" or seat is None or only not in (None, seat):
             raise Refusal("no seat has this token")
         seat.join(link, hello)
         return seat
 
     def seat_with(self, token: str | None) -> Seat | None:
-        return self._by_token.get(token or "")
-
-    # Remote players
+        return self._by_token.get(token or "") or self.remote.with_token(token or "")
 
     def invite(self, name: str) -> Seat:
-        """Make the seat of a remote entrant. Whoever has its token may take it."""
-        seat = self.invited[name] = Seat(name, remote=True)
-        self._by_token[seat.token], self._locks[name] = seat, trio.Lock()
-        return seat
+        return self.remote.invite(name)
 
     def dismiss(self, seat: Seat) -> None:
-        del self.invited[seat.name], self._by_token[seat.token], self._locks[seat.name]
-        self._attempts_left.pop(seat.name, None)
-        seat.hang_up()
+        self.remote.dismiss(seat)
 
     def say_goodbye(self) -> None:
-        for seat in self.invited.values():
-            seat.hang_up()
-
-    @asynccontextmanager
-    async def reserve(self, entrants: Iterable[Entrant]) -> AsyncIterator[None]:
-        """A remote player has one seat. Locking in order of name rules out a deadlock."""
-        async with AsyncExitStack() as stack:
-            for name in sorted({entrant.name for entrant in entrants if entrant.is_remote}):
-                await stack.enter_async_context(self._locks[name])
-            yield
+        self.remote.say_goodbye()
 
     # Getting an entrant ready
 
     async def seat(self, entrant: Entrant, start: Start) -> Seat | Offence:
         """A seat that has said ready, to be `release`d; or else why the entrant forfeits."""
         name = entrant.name
-        is_back = entrant.is_remote and self.invited[name].link is not None
+        is_back = entrant.is_remote and self.remote.named(name).link is not None
         if name in self._failures and not is_back:
             return self._failures[name]
         if entrant.problem is not None:
@@ -135,7 +118,7 @@ class Pool:
             return self._count_failure(name, offence)
         if not entrant.is_remote:
             return await self._launched_seat(entrant, start)
-        seat = self.invited[name]
+        seat = self.remote.named(name)
         seat.offence = None
         await self._get_ready(seat, start)
         return await self._verdict_on_start(seat, is_final=not seat.is_guest)

@@ -20,11 +20,12 @@ from plycourt_server.model.entrant import Entrant, Fixture
 from plycourt_server.model.events import Feed
 from plycourt_server.network.address import Address
 from plycourt_server.network.listener import Listener
-from plycourt_server.processes.launcher import Echo, open_launcher
+from plycourt_server.processes.launcher import open_launcher
 from plycourt_server.referee.account import Offence
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.game import GameInPlay
-from plycourt_server.referee.pool import START_SECONDS, Pool
+from plycourt_server.referee.options import DEFAULT_OPTIONS, RefereeOptions
+from plycourt_server.referee.pool import Pool
 from plycourt_server.referee.rules_inquiry import (
     RulesInquiry,
     believe_built_in_agent,
@@ -60,7 +61,7 @@ class Referee:
         except HostError:
             for entrant in (fixture.first, fixture.second):
                 if entrant.is_remote:  # a person would otherwise wait for the game to go on
-                    self.pool.invited[entrant.name].hang_up()
+                    self.pool.remote.named(entrant.name).hang_up()
             raise
         assert record is not None
         return record
@@ -122,7 +123,7 @@ class Referee:
         fixture, is_question = game.fixture, game.fixture.id is None
         sides = [game.to_move] if is_question else SIDES
         seats: dict[Side, Seat] = {}
-        async with self.pool.reserve(map(fixture.entrant, sides)):
+        async with self.pool.remote.reserve(map(fixture.entrant, sides)):
             try:
                 await self._gather(game, sides, aids, seats)
                 if aids and aids.may_call_off and (end := _calling_off(game)):
@@ -213,7 +214,7 @@ class Referee:
         for side in SIDES:
             if (entrant := game.fixture.entrant(side)).is_remote:
                 last = LastGame(start=_start(game.fixture, side, aids), board=game.board(), end=end)
-                self.pool.invited[entrant.name].conclude(last)
+                self.pool.remote.named(entrant.name).conclude(last)
             elif side in seats and not entrant.is_ours:  # our own client would ignore it
                 seats[side].send(end)
 
@@ -266,17 +267,19 @@ def _start(fixture: Fixture, side: Side, aids: CasualRules | None) -> Start:
 @asynccontextmanager
 async def open_referee(
     feed: Feed | None = None,
-    start_seconds: float = START_SECONDS,
-    *,
-    echo: Echo | None = None,
-    scratch: str | None = None,
+    options: RefereeOptions | float = DEFAULT_OPTIONS,
 ) -> AsyncIterator[Referee]:
     """A running referee. When the block ends, however it ends, no agent's process is left."""
+    if not isinstance(options, RefereeOptions):
+        options = RefereeOptions(start_seconds=options)
     listener, clock, feed = Listener(Address(), public=False), FairClock(), feed or Feed()
     gc.freeze()  # a full collection of all that is loaded would stall the loop for 100 ms
-    with open_launcher(scratch) as launcher:
+    with open_launcher(options.scratch) as launcher:
         async with trio.open_nursery() as nursery:
-            pool = Pool(nursery, launcher, listener, clock, feed, start_seconds, echo)
+            pool = Pool(
+                nursery, launcher, listener, clock, feed, options.start_seconds, options.echo
+            )
+            pool.gives_up = not options.retries_failed_starts
             referee = Referee(listener.url, pool, clock, feed)
             nursery.start_soon(listener.serve, pool.admit)
             nursery.start_soon(clock.beat, feed)
@@ -284,6 +287,6 @@ async def open_referee(
             try:
                 yield referee
             finally:
-                pool.say_goodbye()
+                pool.remote.say_goodbye()
                 gc.unfreeze()
                 nursery.cancel_scope.cancel()
