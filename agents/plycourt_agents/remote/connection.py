@@ -58,7 +58,7 @@ class Channel(Protocol):
 class RefereeConnection:
     def __init__(self, websocket: ClientConnection, hello: Hello) -> None:
         self._websocket = websocket
-        self._goodbye, self._beat_due = "", inf
+        self._beat_due = inf
         started = self._paced_until = perf_counter()
         self.send(hello)
         try:
@@ -69,7 +69,8 @@ class RefereeConnection:
             raise Disconnected("the referee closed the connection")
         if not isinstance(welcome, Welcome):
             raise ProtocolError("the referee did not answer hello with welcome")
-        self.welcome, self.name, self._goodbye = welcome, welcome.name, welcome.goodbye
+        self.welcome = welcome
+        self.name = welcome.name
         self.round_trip = perf_counter() - started
 
     def send(self, message: codec.FromClient) -> None:
@@ -105,7 +106,7 @@ class RefereeConnection:
             if deadline < self._beat_due:
                 raise
         except ConnectionClosed as closed:
-            if closed.rcvd == Close(CloseCode.NORMAL_CLOSURE, self._goodbye):
+            if closed.rcvd == Close(CloseCode.NORMAL_CLOSURE, GOODBYE):
                 return None
         raise Disconnected("the connection to the referee was lost")
 

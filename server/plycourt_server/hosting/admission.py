@@ -9,7 +9,6 @@ from msgspec import structs
 
 from plycourt_protocol import __version__
 from plycourt_protocol.common.errors import InputError
-from plycourt_protocol.wire.messages import GOODBYE
 from plycourt_protocol.wire.messages.playing import Hello, Welcome
 from plycourt_server.hosting.league_api import LeagueApi
 from plycourt_server.hosting.lobby import Lobby
@@ -121,7 +120,6 @@ class Admission:
             spectator_token=self._tokens.spectator,
             organiser=organiser,
             menu=self._lobby.house.menu if self._lobby and may_play else {},
-            goodbye=GOODBYE,
         )
 
 

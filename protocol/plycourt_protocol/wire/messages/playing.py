@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from plycourt_protocol.wire.limits import Limits, TurnLimits
-from plycourt_protocol.wire.messages import LONGEST_NOTE, MAX_NOTES
+from plycourt_protocol.wire.messages import GOODBYE, LONGEST_NOTE, MAX_NOTES
 from plycourt_protocol.wire.messages.base import Message, Name, Number
 from plycourt_protocol.wire.records import Position, Reason, Side
 from plycourt_protocol.wire.search_report import SearchReport
@@ -161,8 +161,8 @@ class Welcome(Message, frozen=True, kw_only=True):
     """For a spectator: a token that admits others to watch, and to nothing more."""
     student: str | None = None
     """At a league: whose token it was."""
-    goodbye: str = ""
-    """The reason in this referee's last close frame. The first release gives none."""
+    goodbye: str = GOODBYE
+    """The reason that the referee's last close frame will have. It is the same for everyone."""
 
 
 class Beat(Message, frozen=True, kw_only=True):

@@ -59,6 +59,40 @@ class LeagueState(Struct, frozen=True, kw_only=True):
     settled: bool
 
 
+class BracketSlot(Struct, frozen=True, kw_only=True):
+    """One of the two entrants of a knockout's match."""
+
+    name: str
+    seed: int
+    """The top seed is 1."""
+    points: float = 0.0
+    """What the entrant has scored in this match so far: 1 for a win, and a half for a draw."""
+
+
+class BracketMatch(Struct, frozen=True, kw_only=True):
+    """One match of a knockout, whether it is to come, under way or decided."""
+
+    top: BracketSlot | None
+    bottom: BracketSlot | None
+    """A slot is None while the match that fills it is undecided, or if it is a bye's empty one."""
+    winner: str | None = None
+    """The name of the entrant who goes through, once that is decided."""
+    bye: bool = False
+    """Whether the match has only one entrant, who is its `winner` without playing."""
+    by_seed: bool = False
+    """Whether the match ended level, so that the higher seed went through."""
+
+
+class Bracket(Struct, frozen=True, kw_only=True):
+    """The whole tree of a knockout. The winner of its last match is the champion."""
+
+    rounds: list[list[BracketMatch]]
+    """The first round comes first, byes included, and each round has half the matches of the last.
+
+    The winners of matches `2 * i` and `2 * i + 1` are `top` and `bottom` of the next round's `i`.
+    """
+
+
 # From a spectator. Each request replaces the one before, and its answers repeat its number.
 
 
@@ -106,6 +140,7 @@ class Standings(Message, frozen=True, kw_only=True):
     """How many there are, of whom `standings` may hold only the first."""
     latest: list[GameBrief] = []  # noqa: RUF012
     league: LeagueState | None = None
+    bracket: Bracket | None = None
 
 
 class Notices(Message, frozen=True, kw_only=True):
