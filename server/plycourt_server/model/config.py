@@ -1,6 +1,8 @@
 """Everything that decides which games a run plays. The results file holds it, for `resume`."""
 
-from msgspec import Struct, field
+from typing import Any
+
+from msgspec import Struct, convert, field
 
 from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.entrant import Entrant
@@ -168,3 +170,8 @@ class RunConfig(Struct, frozen=True, kw_only=True):
     def title(self) -> str:
         kind = {"sequential": "match", "casual": "casual games"}.get(self.format, self.format)
         return f"{self.game} {kind.replace('-', ' ')}".strip()
+
+
+def config_from_fields(fields: dict[str, Any]) -> RunConfig:
+    """Build a configuration from its stored JSON. Raises `ValueError` if that is damaged."""
+    return convert(fields, RunConfig)
