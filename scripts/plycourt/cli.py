@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import logging
 import os
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import NoReturn
 from cyclopts import App, Parameter
 
 from plycourt.streams import prepare_streams, silence
+from plycourt.workflows import notes
 from plycourt_protocol import __version__
 from plycourt_protocol.common.errors import InputError, PlycourtError
 from plycourt_protocol.common.text import printable
@@ -58,12 +60,27 @@ def build_app() -> App:
     return app
 
 
+class _NotePrinter(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from plycourt.terminal import warn  # rich is slow to import, and `--version` needs none
+
+        warn(record.getMessage())
+
+
+def show_notes() -> None:
+    """Print the workflows' notes on standard error, however a user's game file sets up logging."""
+    notes.LOGGER.addHandler(_NotePrinter())
+    notes.LOGGER.setLevel(logging.WARNING)
+    notes.LOGGER.propagate = False
+
+
 def main() -> None:
     # Importing makes many objects and no garbage, and on exit there is none worth collecting.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, beside the games
     prepare_streams()
+    show_notes()
     treat_stops_as_ctrl_c()
     error_file = os.environ.pop(ERROR_FILE_VARIABLE, None)
     try:

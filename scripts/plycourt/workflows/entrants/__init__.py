@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from plycourt.workflows import notes
 from plycourt.workflows.entrants.capturing import capture_entrant
 from plycourt.workflows.entrants.naming import check_count, check_field, named_apart
 from plycourt.workflows.entrants.sandboxing import confine
@@ -59,7 +60,7 @@ class EntryOptions:
     sandbox: bool | None = None
     """None leaves it to whose the agents are."""
     share: Sequence[Path] = ()
-    notify: Notify = lambda line: None
+    notify: Notify = notes.notify
 
 
 NO_OPTIONS = EntryOptions()

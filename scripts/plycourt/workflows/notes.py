@@ -1,0 +1,14 @@
+"""The one way for a workflow to tell its user something, since workflows never print.
+
+A note is a warning on the standard logger named "plycourt". The command shows each one on standard
+error, after "note: ". A program that calls a workflow itself gets them through `logging`.
+"""
+
+import logging
+
+LOGGER = logging.getLogger("plycourt")
+
+
+def notify(message: str) -> None:
+    """Tell the user something that they should know, but that does not stop the work."""
+    LOGGER.warning(message)
