@@ -69,8 +69,8 @@ class Admission:
     def _seat_with(self, token: str) -> Seat | None:
         seat = self._tokens.seats.get(token)
         if seat is None and self._referee is not None:
-            seat = self._referee.pool.seat_with(token)
-        return seat if seat and seat.remote else None  # a launched agent's token opens nothing here
+            seat = self._referee.pool.remote.with_token(token)
+        return seat
 
     def _quotas_of(self, token: str, seat: Seat | None, student: str | None) -> list[Quota]:
         """The limits that a token's connections count against. One that is not known is refused."""

@@ -10,7 +10,7 @@ import trio
 from plycourt_protocol.common.text import printable, shorten
 from plycourt_protocol.wire.records import Side
 from plycourt_server.hosting.terms import Terms
-from plycourt_server.referee.pool import Pool
+from plycourt_server.referee.remote_seats import RemoteSeats
 from plycourt_server.referee.runner import REJOIN_SECONDS
 from plycourt_server.referee.seat import Seat
 
@@ -49,12 +49,13 @@ class Guests:
 
     def __init__(
         self,
-        pool: Pool,
+        seats: RemoteSeats,
         reserved: set[str],
         offering: Container[Guest],
         withdraw: Callable[[Guest], None],
     ) -> None:
-        self._pool, self._reserved = pool, reserved
+        self._seats = seats
+        self._reserved = reserved
         self._offering, self._withdraw = offering, withdraw
         self._by_name: dict[str, Guest] = {}
 
@@ -73,7 +74,7 @@ class Guests:
             self._forget(old)
         names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
         name = next(n for n in names if n not in self._by_name and n not in self._reserved)
-        guest = self._by_name[name] = Guest(self._pool.invite(name))
+        guest = self._by_name[name] = Guest(self._seats.invite(name))
         return guest
 
     async def forget_absentees(self) -> None:
@@ -94,6 +95,6 @@ class Guests:
 
     def _forget(self, guest: Guest) -> None:
         self._withdraw(guest)
-        self._pool.dismiss(guest.seat)
+        self._seats.dismiss(guest.seat)
         del self._by_name[guest.seat.name]
         guest.rematch = None  # or a chain of past opponents would stay in memory

@@ -49,7 +49,7 @@ class Lobby:
         self.house, self._guest_token = house, guest_token
         self._offers: dict[Guest, Offer] = {}  # the longest waiting first
         reserved = {ADVISER, *(agent for agents in house.menu.values() for agent in agents)}
-        self._guests = Guests(referee.pool, reserved, self._offers, self._withdraw)
+        self._guests = Guests(referee.pool.remote, reserved, self._offers, self._withdraw)
         self._house_games = 0
         self._game_ids = count(run.scoreboard.last_id + 1)
         nursery.start_soon(self._guests.forget_absentees)

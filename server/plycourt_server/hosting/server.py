@@ -76,7 +76,7 @@ async def open_server(
         finally:
             spectators.close()
             if referee:
-                referee.pool.say_goodbye()
+                referee.pool.remote.say_goodbye()
             nursery.cancel_scope.cancel()
 
 
@@ -102,7 +102,7 @@ def _links_of(
 
 def _invite(run: ActiveRun, referee: Referee) -> list[Seat]:
     board, entrants = run.scoreboard, run.config.entrants
-    seats = [referee.pool.invite(entrant.name) for entrant in entrants if entrant.is_remote]
+    seats = [referee.pool.remote.invite(entrant.name) for entrant in entrants if entrant.is_remote]
     for seat in seats:
         seat.games = (board.tally.games_of(seat.name), board.schedule.games_of(seat.name))
     return seats

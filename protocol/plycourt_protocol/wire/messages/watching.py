@@ -1,6 +1,6 @@
 """The messages of spectators. docs/protocol.md is the reference."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -59,38 +59,31 @@ class LeagueState(Struct, frozen=True, kw_only=True):
     settled: bool
 
 
-class BracketSlot(Struct, frozen=True, kw_only=True):
-    """One of the two entrants of a knockout's match."""
+class BracketMatch(Struct, frozen=True, kw_only=True):
+    """One match of a knockout, whether it is to come, under way or decided.
+
+    Each pair holds the upper line of the bracket, and then the lower.
+    """
+
+    names: tuple[str | None, str | None]
+    """A name is None until the match that supplies it is decided, and on a bye's lower line."""
+    seeds: tuple[int | None, int | None]
+    """The top seed is 1."""
+    points: tuple[float, float]
+    """What each has scored in this match so far: 1 for a win, and a half for a draw."""
+    winner: str | None
+    """The name of the entrant who goes through, once that is decided."""
+    decided_by: Literal["bye", "points", "extra_pairs", "seed"] | None
+
+
+class BracketRound(Struct, frozen=True, kw_only=True):
+    """One round of a knockout, such as "Quarter-finals". The last round's winner is the champion.
+
+    The winner of match `i` goes to match `i // 2` of the next round, on its line `i % 2`.
+    """
 
     name: str
-    seed: int
-    """The top seed is 1."""
-    points: float = 0.0
-    """What the entrant has scored in this match so far: 1 for a win, and a half for a draw."""
-
-
-class BracketMatch(Struct, frozen=True, kw_only=True):
-    """One match of a knockout, whether it is to come, under way or decided."""
-
-    top: BracketSlot | None
-    bottom: BracketSlot | None
-    """A slot is None while the match that fills it is undecided, or if it is a bye's empty one."""
-    winner: str | None = None
-    """The name of the entrant who goes through, once that is decided."""
-    bye: bool = False
-    """Whether the match has only one entrant, who is its `winner` without playing."""
-    by_seed: bool = False
-    """Whether the match ended level, so that the higher seed went through."""
-
-
-class Bracket(Struct, frozen=True, kw_only=True):
-    """The whole tree of a knockout. The winner of its last match is the champion."""
-
-    rounds: list[list[BracketMatch]]
-    """The first round comes first, byes included, and each round has half the matches of the last.
-
-    The winners of matches `2 * i` and `2 * i + 1` are `top` and `bottom` of the next round's `i`.
-    """
+    matches: list[BracketMatch]
 
 
 # From a spectator. Each request replaces the one before, and its answers repeat its number.
@@ -140,7 +133,7 @@ class Standings(Message, frozen=True, kw_only=True):
     """How many there are, of whom `standings` may hold only the first."""
     latest: list[GameBrief] = []  # noqa: RUF012
     league: LeagueState | None = None
-    bracket: Bracket | None = None
+    bracket: list[BracketRound] | None = None
 
 
 class Notices(Message, frozen=True, kw_only=True):
