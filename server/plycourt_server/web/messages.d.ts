@@ -217,6 +217,20 @@ interface Standings {
   crosstable: ([wins: number, draws: number, losses: number] | null)[][];
   latest: GameBrief[];
   league: LeagueState | null;
+  bracket: BracketRound[] | null;
+}
+
+interface BracketRound {
+  name: string;
+  matches: BracketMatch[];
+}
+
+interface BracketMatch {
+  names: [string | null, string | null];
+  seeds: [number | null, number | null];
+  points: [number, number];
+  winner: string | null;
+  decided_by: "bye" | "points" | "extra_pairs" | "seed" | null;
 }
 
 interface Notices {

@@ -26,6 +26,8 @@ const LETTERS = "abcdefghijklmnopqrstuvwxyz";
  */
 
 /**
+ * Draw a position of any game: as a grid, as pits or as text. With an `offer`, its legal moves can
+ * be clicked.
  * @param {string} game
  * @param {Frame} frame
  * @param {{labels?: boolean, offer?: Offer | null}} options

@@ -16,7 +16,8 @@ const games = new GamesCard();
 const list = h("div", {}, h("h1", { class: "heading title" }, "Games"), games.element);
 
 /**
- * Always the same element, so that choosing a player or a page keeps the keyboard's place.
+ * The view that lists the games which match `query`. It is always the same element, so that
+ * choosing a player or a page keeps the keyboard's focus where it was.
  * @param {Spectator} spectator
  * @param {import("./games.js").Query} query
  * @param {AbortSignal} signal
@@ -43,6 +44,7 @@ export function gamesView(spectator, query, signal) {
 }
 
 /**
+ * The view of one game. It shows the board while the game is in play, and then the replay.
  * @param {Spectator} spectator
  * @param {number} id
  * @param {number | null} move

@@ -27,6 +27,7 @@ const LIMITS = new Map([
 const PEOPLE = { friend: "A friend, by invitation link", anyone: "Anyone who asks for the same" };
 
 /**
+ * A form's control with its label.
  * @param {string} label
  * @param {HTMLElement} control
  */
@@ -35,6 +36,7 @@ export function field(label, control) {
 }
 
 /**
+ * A box for one line of text, which the browser neither completes nor corrects.
  * @param {string} name
  * @param {import("./dom.js").Attributes} attributes
  */
@@ -43,6 +45,7 @@ export function textInput(name, attributes = {}) {
   return h("input", { type: "text", name, maxlength: 150, ...plain, ...attributes });
 }
 
+/** The box for a visitor's name, filled with the name that they last used. */
 export function nameInput() {
   return textInput("name", { value: memory.name.value, placeholder: "guest", maxlength: 40 });
 }
@@ -82,6 +85,7 @@ function withUnits(limit, amount) {
     .join("+");
 }
 
+/** The form in which a visitor sets up a game from the server's menu. */
 export class ChallengeForm {
   #menu;
   #against = h("select", { name: "against" });

@@ -10,7 +10,7 @@ const UNPROVEN_REACH = 0.8; // of a centred chart's half; its very edge is for p
 /** @typedef {import("./measures.js").Measure} Measure */
 
 /**
- * Null if no move has this measure.
+ * Chart one measure of a game by move, or return null if no move has this measure.
  * @param {Replay} replay
  * @param {Measure} measure
  * @param {number} shown The move to mark.

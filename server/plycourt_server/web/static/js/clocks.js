@@ -14,7 +14,7 @@ function now() {
 }
 
 /**
- * Note that a board has just arrived.
+ * Record that a board has just arrived, so that its clock can be run on from this moment.
  * @param {Board} board
  */
 export function stamp(board) {
@@ -22,6 +22,7 @@ export function stamp(board) {
 }
 
 /**
+ * A line for each player of a game in play, with its name and its clock.
  * @param {Board} board
  * @param {boolean} [running]
  */
@@ -41,6 +42,7 @@ export function seats(board, running = true) {
   return h("div", { class: "seats" }, rows);
 }
 
+/** Start the timer that keeps every running clock on the page up to date. */
 export function runClocks() {
   setInterval(() => {
     for (const clock of document.querySelectorAll("[data-deadline]")) {

@@ -6,6 +6,7 @@ import { player } from "./players.js";
 import { gameLink } from "./routes.js";
 
 /**
+ * A game's moves as links, with a question mark on each mistake.
  * @param {Replay} replay
  * @param {number} shown
  */
@@ -29,6 +30,7 @@ export function moveList({ result, mistakes }, shown) {
 }
 
 /**
+ * What is known about move `ply`, counted from 1. With 0, it describes the start.
  * @param {Replay} replay
  * @param {number} ply
  */
@@ -65,7 +67,7 @@ function describeMove({ seconds, cpu_seconds: cpu, search = {} }) {
 }
 
 /**
- * Null for a game that was never graded.
+ * The card that lists a game's mistakes, or null if the game was never graded.
  * @param {Replay} replay
  */
 export function mistakesCard({ result, mistakes }) {
@@ -89,7 +91,10 @@ export function mistakesCard({ result, mistakes }) {
   );
 }
 
-/** @param {Replay} replay */
+/**
+ * A card for each fault in a game, which says what the player did.
+ * @param {Replay} replay
+ */
 export function evidenceCards({ result, withheld }) {
   const { id } = result;
   return result.faults.map((fault) => {
@@ -115,7 +120,10 @@ const WITHHELD =
   "own link, or with ";
 const PRINTED = "The end of what it printed, which no other player sees:";
 
-/** @param {Replay} replay */
+/**
+ * A card for each side's printed output, unless it is empty or a fault's card shows it.
+ * @param {Replay} replay
+ */
 export function outputCards({ result, output }) {
   return output.map((text, place) => {
     const side = place === 0 ? "X" : "O";

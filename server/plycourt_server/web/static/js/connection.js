@@ -7,7 +7,7 @@ const GOODBYE = "goodbye";
 const QUIET_MS = 3000; // the referee beats once a second
 const CONNECT_MS = 6000;
 const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 4000;
+const MAX_RETRY_MS = 4000;
 
 /**
  * @typedef {object} Client
@@ -17,6 +17,10 @@ const LONGEST_RETRY_MS = 4000;
  * @property {number} [patienceMs] How long to stay with a silent connection, once it is `down`.
  */
 
+/**
+ * A websocket to the referee. Once opened, it keeps reconnecting until `close` is called, and waits
+ * longer after each failure. Every new connection begins with the client's `hello`.
+ */
 export class Connection {
   /** Whether the connection is lost or silent. Another try follows. */
   down = false;
@@ -57,14 +61,14 @@ export class Connection {
     };
   }
 
-  /** For good, so that the referee keeps nothing for our return. */
+  /** Close for good, with a goodbye, so that the referee keeps nothing for our return. */
   close() {
     this.#drop(GOODBYE);
     this.down = false;
   }
 
   /**
-   * Whether there was a connection to send it by.
+   * Send a message if the connection has been welcomed, and return whether it was sent.
    * @param {object} message
    */
   send(message) {
@@ -83,7 +87,9 @@ export class Connection {
     const wasDown = this.down;
     this.crowding = null;
     this.isAdmitted ||= message.type === "welcome";
-    [this.down, this.stopped, this.#retryMs] = [false, false, FIRST_RETRY_MS];
+    this.down = false;
+    this.stopped = false;
+    this.#retryMs = FIRST_RETRY_MS;
     this.#after(QUIET_MS, () => {
       this.#after(this.#client.patienceMs ?? 0, () => this.#lose());
       this.#goDown();
@@ -101,7 +107,7 @@ export class Connection {
     this.#drop();
     // At random, so that a whole class does not come back in the same instant.
     this.#after(this.#retryMs * (1 + Math.random()), () => this.open());
-    this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
+    this.#retryMs = Math.min(2 * this.#retryMs, MAX_RETRY_MS);
     this.#goDown();
   }
 
@@ -122,7 +128,7 @@ export class Connection {
   }
 
   /**
-   * In place of whatever was due before.
+   * Do `action` in `ms` milliseconds, in place of whatever was due before.
    * @param {number} ms
    * @param {() => void} action
    */

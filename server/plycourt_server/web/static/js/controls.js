@@ -18,6 +18,7 @@ function icon(name) {
   return svg("svg", { viewBox: "0 0 16 16", "aria-hidden": true }, svg("path", { d: ICONS[name] }));
 }
 
+/** The buttons, the slider and the keys that step through a game. `ply` is the move on show. */
 export class Controls {
   ply = 0;
   #last;

@@ -24,6 +24,7 @@ function fill(element, attributes, children) {
 }
 
 /**
+ * Make an HTML element. An attribute or a child that is false, null or undefined is left out.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Attributes} attributes
@@ -34,6 +35,7 @@ export function h(tag, attributes = {}, ...children) {
 }
 
 /**
+ * Make an SVG element, in the same way as `h`.
  * @param {keyof SVGElementTagNameMap} tag
  * @param {Attributes} attributes
  * @param {(Child | Child[])[]} children
@@ -43,6 +45,7 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /**
+ * Make a button that calls `action` when it is pressed.
  * @param {Child} label
  * @param {() => void} action
  * @param {Attributes} attributes
@@ -53,7 +56,10 @@ export function button(label, action, attributes = {}) {
   return element;
 }
 
-/** @param {(string | false | null | undefined)[]} names */
+/**
+ * Join class names into one attribute, leaving out those that are false or empty.
+ * @param {(string | false | null | undefined)[]} names
+ */
 export function classes(...names) {
   return names.filter(Boolean).join(" ");
 }

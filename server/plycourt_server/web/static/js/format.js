@@ -15,13 +15,18 @@ function writer(options) {
   return (/** @type {number} */ value) => format.format(/** @type {any} */ (value.toFixed(60)));
 }
 
+/** Write a number in at most three digits, like 1.23M. */
 export const compact = writer({ notation: "compact", maximumSignificantDigits: 3 });
+/** Write a number rounded to a whole one, like 1,234. */
 export const whole = writer({ maximumFractionDigits: 0 });
+/** Write a number with one decimal place. */
 export const tenths = writer({ minimumFractionDigits: 1, maximumFractionDigits: 1 });
 
+/** Compare two names for sorting, so that team2 comes before team10. */
 export const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 /**
+ * Write a number with its sign, unless it rounds to zero.
  * @param {number} value
  * @param {(value: number) => string} write
  */
@@ -31,6 +36,7 @@ export function signed(value, write = whole) {
 }
 
 /**
+ * Write a number with its noun, like "1 game" or "2 games".
  * @param {number} number
  * @param {string} noun
  */
@@ -38,12 +44,18 @@ export function counted(number, noun) {
   return `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-/** @param {number} seconds */
+/**
+ * Write a short time in milliseconds or seconds.
+ * @param {number} seconds
+ */
 export function duration(seconds) {
   return seconds < 0.9995 ? `${compact(seconds * 1000)} ms` : `${compact(seconds)} s`;
 }
 
-/** @param {number} seconds */
+/**
+ * Write an estimated time in seconds, minutes or hours.
+ * @param {number} seconds
+ */
 export function roughly(seconds) {
   if (seconds < 90) {
     return `${whole(seconds)} s`;
@@ -51,7 +63,10 @@ export function roughly(seconds) {
   return seconds < 5400 ? `${whole(seconds / 60)} min` : `${tenths(seconds / 3600)} h`;
 }
 
-/** @param {number} seconds */
+/**
+ * Write the time on a clock: minutes and seconds, or tenths of a second when little is left.
+ * @param {number} seconds
+ */
 export function clockFace(seconds) {
   if (seconds < 20) {
     return Math.max(0, seconds).toFixed(1);
@@ -59,7 +74,10 @@ export function clockFace(seconds) {
   return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 }
 
-/** @param {Limits} limits */
+/**
+ * Describe a game's time limits in words, or say "None".
+ * @param {Limits} limits
+ */
 export function clockWords({ move_time: move, clock, increment }) {
   const time = (/** @type {number} */ s) => (s < 60 ? duration(s) : `${compact(s / 60)} min`);
   const added = increment ? `, plus ${time(increment)} a move` : "";
@@ -68,25 +86,31 @@ export function clockWords({ move_time: move, clock, increment }) {
 }
 
 /**
- * In the reader's own time zone.
+ * Write a date and time in the reader's own time zone.
  * @param {string} iso
  */
 export function moment(iso) {
   return new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 
-/** @param {string} deadline */
+/**
+ * The sentence that says when submissions close, or when they closed.
+ * @param {string} deadline
+ */
 export function deadlineWords(deadline) {
   return `Submissions ${new Date(deadline) < new Date() ? "closed" : "close"} on ${moment(deadline)}.`;
 }
 
-/** @param {number} bytes */
+/**
+ * Write a number of bytes in MB or GB.
+ * @param {number} bytes
+ */
 export function size(bytes) {
   return bytes < 999.5e6 ? `${compact(bytes / 1e6)} MB` : `${compact(bytes / 1e9)} GB`;
 }
 
 /**
- * `isolation,size=7` as `Isolation (size=7)`.
+ * A game's name for people: `isolation,size=7` becomes `Isolation (size=7)`.
  * @param {string} spec
  */
 export function gameName(spec) {
@@ -96,20 +120,23 @@ export function gameName(spec) {
 }
 
 /**
- * A move like `a1` is left as it is written.
+ * Give a text a capital first letter, unless it begins with a move like `a1`.
  * @param {string} text
  */
 export function capitalised(text) {
   return text.replace(/^[a-z](?!\d)/, (letter) => letter.toUpperCase());
 }
 
-/** @param {Reason} reason */
+/**
+ * The reason for a game's end, in words.
+ * @param {Reason} reason
+ */
 export function reasonName(reason) {
   return reason.replaceAll("_", " ");
 }
 
 /**
- * Who made a move, counted from 1.
+ * The side that made move `ply`, counted from 1.
  * @param {GameResult} result
  * @param {number} ply
  * @returns {Side}
@@ -119,6 +146,7 @@ export function moverOf({ sides }, ply) {
 }
 
 /**
+ * The name of whoever plays a side.
  * @param {{first: string, second: string}} game
  * @param {Side} side
  */

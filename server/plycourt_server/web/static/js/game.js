@@ -2,6 +2,7 @@
 
 import { stamp } from "./clocks.js";
 
+/** One game of the person at this page: its latest board, the turn to answer, and how it ended. */
 export class Game {
   /** @type {Board | null} */
   board = null;

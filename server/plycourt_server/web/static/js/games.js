@@ -5,18 +5,25 @@ import { byName, capitalised, reasonName, whole } from "./format.js";
 import { player } from "./players.js";
 import { gameLink, gamesLink, numberIn } from "./routes.js";
 
+/** How many games are listed on one page. */
 export const PAGE_GAMES = 20;
 
 /** @typedef {{a: string | null, b: string | null, skip: number, most: number}} Query */
 
-/** @param {URLSearchParams} route */
+/**
+ * The players and the page of games that an address asks for.
+ * @param {URLSearchParams} route
+ */
 export function queryIn(route) {
   const skip = (Math.max(1, numberIn(route, "page") ?? 1) - 1) * PAGE_GAMES;
   const name = (/** @type {string} */ field) => route.get(field)?.slice(0, 200) || null;
   return { a: name("a"), b: name("b"), skip, most: PAGE_GAMES };
 }
 
-/** @param {GameBrief[]} games */
+/**
+ * A table of games, each with a link to its replay.
+ * @param {GameBrief[]} games
+ */
 export function gamesTable(games) {
   const headings = [
     h("th", {}, "Game"),
@@ -47,7 +54,10 @@ function gameRow(game) {
   );
 }
 
-/** A card whose `show` can be called again and again without disturbing the reader. */
+/**
+ * The card that lists games and filters them by player. Its `show` can be called again and again
+ * without disturbing the reader.
+ */
 export class GamesCard {
   #a = h("select", { "aria-label": "Player" });
   #b = h("select", { "aria-label": "Opponent" });

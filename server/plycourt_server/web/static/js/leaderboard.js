@@ -7,6 +7,8 @@ import { gamesLink, link } from "./routes.js";
 import { drawInterval, eloScale, forfeitsOf, ratingCells } from "./standings.js";
 
 /**
+ * The card of a league's standings. A student's name leads to their page if `viewer` may see it,
+ * and otherwise to their games.
  * @param {Standing[]} standings
  * @param {LeagueState} league
  * @param {Welcome | null} viewer

@@ -15,7 +15,10 @@ const EXPLANATIONS = {
   ],
 };
 
-/** @param {keyof typeof EXPLANATIONS} reason */
+/**
+ * The view that says why the server refused this page, and how to get a link that works.
+ * @param {keyof typeof EXPLANATIONS} reason
+ */
 export function lockedView(reason) {
   const [title, explanation] = EXPLANATIONS[reason];
   const advice = h(

@@ -26,7 +26,10 @@ function writeEvaluation(value) {
   return Number.isFinite(value) ? signed(value, compact) : `${value > 0 ? "X" : "O"} wins`;
 }
 
-/** @type {Measure[]} */
+/**
+ * The figures of a move that a replay can chart, each with how to read and write it.
+ * @type {Measure[]}
+ */
 export const MEASURES = [
   { title: "Evaluation for X", read: evaluation, write: writeEvaluation, centred: true },
   { title: "Depth", read: (move) => move.search?.depth, write: whole },

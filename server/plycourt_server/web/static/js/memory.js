@@ -35,8 +35,11 @@ class Remembered {
   }
 }
 
-// The organiser's pass stays in its own tab: another may be on a projector. So does a seat, so that
-// two tabs can play each other; but a new tab takes up the last one, if no other tab has it.
+/**
+ * Everything that the page remembers. The organiser's pass stays in its own tab, since another tab
+ * may be on a projector. A seat does too, so that two tabs can play each other. But a new tab takes
+ * up the last seat, if no other tab has it.
+ */
 export const memory = {
   pass: new Remembered("sessionStorage", "pass"),
   seat: new Remembered("sessionStorage", "seat"),
@@ -49,9 +52,10 @@ export const memory = {
   theme: new Remembered("localStorage", "theme"),
 };
 
-/** The one that admits to most comes first. */
+/** The tokens that the page may hold. The one that allows the most comes first. */
 export const PASSES = [memory.pass, memory.guestPass, memory.spectatorPass];
 
+/** The best token that the page holds, or null. */
 export function currentPass() {
   return PASSES.find((pass) => pass.value)?.value ?? null;
 }

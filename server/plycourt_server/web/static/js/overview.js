@@ -1,6 +1,7 @@
 // The run at a glance: progress, standings, and the games in play.
 
 import { drawBoard } from "./board.js";
+import { bracketCard, matchesInPlay } from "./bracket.js";
 import { seats } from "./clocks.js";
 import { classes, h, svg, update } from "./dom.js";
 import {
@@ -21,6 +22,7 @@ import { standingsCards } from "./standings.js";
 const LOST_LINK = "Your link is not known here. If it was replaced, ask for the new one.";
 
 /**
+ * The view of the whole run. It redraws itself as snapshots come, until `signal` is aborted.
  * @param {import("./spectator.js").Spectator} spectator
  * @param {AbortSignal} signal
  */
@@ -29,6 +31,7 @@ export function overview(spectator, signal) {
   const [tables, games] = [h("div", { class: "stack" }), h("div", { class: "stack" })];
   /** @type {Standings | null} */
   let drawn = null;
+  let drawnInPlay = "";
   /** @type {Board[]} */
   let places = [];
 
@@ -37,7 +40,7 @@ export function overview(spectator, signal) {
     if (!live || !standings) {
       return;
     }
-    const { league } = standings;
+    const { league, bracket } = standings;
     const lostLink = league && spectator.hasLostPass && h("p", { class: "bad" }, LOST_LINK);
     update(
       heading,
@@ -45,12 +48,16 @@ export function overview(spectator, signal) {
       league ? leagueState(live, league) : progress(live),
       lostLink,
     );
-    if (standings !== drawn && standings.agents) {
+    const inPlay = bracket ? matchesInPlay(bracket, live) : [];
+    const namesInPlay = JSON.stringify(inPlay.map((match) => match.names));
+    if ((standings !== drawn || namesInPlay !== drawnInPlay) && standings.agents) {
       const board = league && leaderboardCard(standings.standings, league, spectator.welcome);
-      update(tables, board ?? standingsCards(standings));
+      update(tables, bracket && bracketCard(bracket, inPlay), board ?? standingsCards(standings));
+      tables.style.setProperty("--matches", `${bracket?.[0]?.matches.length ?? 1}`);
       tables.style.setProperty("--players", `${standings.standings.length}`);
     }
     drawn = standings;
+    drawnInPlay = namesInPlay;
     places =
       live.total || league?.settled === false ? keepPlaces(places, live.boards) : live.boards;
     update(

@@ -10,6 +10,7 @@ const MAX_SEEDS_DRAWN = 24;
 const GOLDEN_ANGLE = 2.39996;
 
 /**
+ * Draw the pits and the stores of a game like Kalah, with their seeds.
  * @param {number[]} pits In sowing order: X's pits and store, then O's.
  * @param {boolean} labels
  * @param {import("./board.js").Offer | null} offer

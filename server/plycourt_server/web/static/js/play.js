@@ -14,6 +14,7 @@ import { Table } from "./table.js";
 const NO_PLAY = "Only invited players play here. To host games, run: plycourt serve";
 
 /**
+ * The view in which a visitor plays. `code` is that of a friend's invitation, if they came by one.
  * @param {Spectator} spectator
  * @param {Seat} seat
  * @param {string | null} code Of an invitation to accept.

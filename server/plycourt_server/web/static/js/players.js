@@ -2,8 +2,12 @@
 
 import { classes, h, svg } from "./dom.js";
 
-/** @type {Side[]} */
+/**
+ * The side that moves first, and then the other.
+ * @type {Side[]}
+ */
 export const SIDES = ["X", "O"];
+/** The radius of a stone, in the units of a board's picture. */
 export const STONE_RADIUS = 39;
 
 const KEPT_END = 6;
@@ -25,13 +29,17 @@ export function stone(side, won) {
   );
 }
 
-/** @param {Side} side */
+/**
+ * A side's stone as a small icon, to stand beside a name.
+ * @param {Side} side
+ */
 export function mark(side) {
   const attributes = { class: "mark", viewBox: "-40 -40 80 80", role: "img", "aria-label": side };
   return svg("svg", attributes, stone(side));
 }
 
 /**
+ * A player's name, with its side's stone before it.
  * @param {Side} side
  * @param {string} name
  */
@@ -40,7 +48,8 @@ export function player(side, name) {
 }
 
 /**
- * Without room it loses its middle, since names in a class often differ only at the end.
+ * A name that can shrink. When there is no room for all of it, its middle is cut out, since the
+ * names in a class often differ only at the end.
  * @param {string} name
  */
 export function nameLabel(name) {
@@ -55,6 +64,7 @@ export function nameLabel(name) {
 }
 
 /**
+ * The heading of a game: who plays whom, with a line of text above and another below.
  * @param {{first: string, second: string}} game
  * @param {string} above
  * @param {string} below

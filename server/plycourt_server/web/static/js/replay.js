@@ -15,6 +15,7 @@ const CHART_NOTE =
   "and each side's evaluation is drawn to its own scale.";
 
 /**
+ * The view of a finished game: its board, moves, charts and mistakes, from move `firstShown`.
  * @param {Replay} replay
  * @param {number | null} firstShown The last position, if null.
  * @param {AbortSignal} signal

@@ -1,6 +1,9 @@
 // Where in the page a reader is. It all stands after the `#`, so links also work in a mailed file.
 
-/** @param {Record<string, string | number | null | undefined>} fields */
+/**
+ * The address, from its `#` on, that has these fields. One that is null is left out.
+ * @param {Record<string, string | number | null | undefined>} fields
+ */
 export function link(fields) {
   const given = Object.entries(fields).filter(([, value]) => value != null);
   const parts = given.map(([key, value]) => {
@@ -10,6 +13,7 @@ export function link(fields) {
 }
 
 /**
+ * The address of a game, or of the position after one of its moves.
  * @param {number} game
  * @param {number} [move]
  */
@@ -18,6 +22,7 @@ export function gameLink(game, move) {
 }
 
 /**
+ * The address of a page of games: all of them, those of `a`, or those of `a` against `b`.
  * @param {string | null} [a]
  * @param {string | null} [b]
  * @param {number} [page]
@@ -26,12 +31,13 @@ export function gamesLink(a, b, page = 1) {
   return link({ games: "", a: a || null, b: b || null, page: page > 1 ? page : null });
 }
 
+/** The fields of the address that the page is at. */
 export function currentRoute() {
   return new URLSearchParams(location.hash.slice(1));
 }
 
 /**
- * Null unless the field holds a whole number.
+ * The whole number in a field of the address, or null if it holds anything else.
  * @param {URLSearchParams} route
  * @param {string} field
  */

@@ -5,7 +5,10 @@ import { capitalised } from "./format.js";
 import { Game } from "./game.js";
 import { currentPass, memory } from "./memory.js";
 
-/** Fires `change` whenever any of its fields has. */
+/**
+ * The page's connection as a player, with its game and any offer that is open. It fires `change`
+ * whenever one of its fields has changed.
+ */
 export class Seat extends EventTarget {
   /** @type {Game | null} */
   game = null;

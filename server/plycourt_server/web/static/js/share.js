@@ -32,12 +32,16 @@ function copyRow(label, value) {
   return h("div", { class: "row shared" }, input, copier);
 }
 
-/** @param {string} token A student's. */
+/**
+ * A student's new private link, with a button that copies it.
+ * @param {string} token A student's.
+ */
 export function privateLink(token) {
   return copyRow("The new link", linkFor({}, token));
 }
 
 /**
+ * The link with which a friend accepts a challenge, with a button that copies it.
  * @param {string} code
  * @param {string | null} token
  */
@@ -51,7 +55,7 @@ export function invitationLink(code, token) {
 }
 
 /**
- * For whatever the address shows when it is pressed.
+ * A button that copies a link to whatever the page shows when it is pressed.
  * @param {string | null} token
  */
 export function copyLinkButton(token) {

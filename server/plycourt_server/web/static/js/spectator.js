@@ -6,7 +6,10 @@ import { currentPass, memory, PASSES } from "./memory.js";
 
 const SLOW_MESSAGE_MS = 15_000; // on a poor network, a long one holds up the heartbeat
 
-/** Fires `change` whenever any of its fields has. */
+/**
+ * The page's connection as a spectator, and the latest of all that it has been sent. It fires
+ * `change` whenever one of its fields has changed.
+ */
 export class Spectator extends EventTarget {
   /** @type {Welcome | null} */
   welcome = null;
@@ -69,7 +72,7 @@ export class Spectator extends EventTarget {
   }
 
   /**
-   * Replaces any earlier request, and is asked again if the connection is lost first.
+   * Send a request in place of any earlier one. It is sent again if the connection is lost first.
    * @param {object} request
    * @param {(answer: Answer) => void} answered
    */

@@ -17,7 +17,10 @@ const MAX_WITH_FIGURES = 50;
  * @property {string[]} notes
  */
 
-/** @param {Standings} message */
+/**
+ * The cards of the standings and the crosstable: two for a few players, and else one.
+ * @param {Standings} message
+ */
 export function standingsCards(message) {
   const { standings } = message;
   const [figures, meetings] = [figureColumns(message), meetingColumns(message)];
@@ -74,7 +77,7 @@ function figureColumns({ standings, agents }) {
 /** @typedef {Pick<Standing, "elo" | "elo_low" | "elo_high" | "forfeits" | "games">} Rated */
 
 /**
- * Where an Elo lies among all of their intervals, and 0.
+ * A function that places an Elo on an axis which spans every row's interval, and 0.
  * @param {Rated[]} rows
  */
 export function eloScale(rows) {
@@ -83,13 +86,17 @@ export function eloScale(rows) {
   return (/** @type {number} */ elo) => `${(100 * (elo - low)) / (high - low)}%`;
 }
 
-/** @param {Rated} row */
+/**
+ * A row's forfeits as text: nothing, a number, or "all" and the number.
+ * @param {Rated} row
+ */
 export function forfeitsOf({ forfeits, games }) {
   return forfeits === 0 ? "" : forfeits === games ? `all ${whole(games)}` : whole(forfeits);
 }
 
 /**
- * One that has forfeited every game has shown nothing of its strength.
+ * A row's Elo and its interval, or null if it has none. A player that has forfeited every game has
+ * none, since it has shown nothing of its strength.
  * @param {Rated} row
  */
 export function ratingOf({ elo, elo_low: low, elo_high: high, forfeits, games }) {
@@ -98,6 +105,7 @@ export function ratingOf({ elo, elo_low: low, elo_high: high, forfeits, games })
 }
 
 /**
+ * The two table cells of a rating: the Elo, and half the width of its interval.
  * @param {Rated & {elo_group?: number | null}} row
  * @param {boolean} grouped
  */
@@ -111,6 +119,7 @@ export function ratingCells(row, grouped) {
 }
 
 /**
+ * A small picture of a row's rating and its interval, on the axis `x`.
  * @param {Standing} row
  * @param {(elo: number) => string} x
  */

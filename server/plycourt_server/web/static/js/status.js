@@ -15,6 +15,7 @@ function lines(heading, ...rest) {
 }
 
 /**
+ * A heading and a line that say how the person's game stands.
  * @param {Game} game
  * @param {Seat} seat
  */
@@ -75,6 +76,7 @@ function describe(advice) {
 }
 
 /**
+ * A sentence about what comes after this game, such as an offer of a rematch, if there is one.
  * @param {Game} game One that is over.
  * @param {Seat} seat
  * @param {boolean} runIsOver

@@ -12,6 +12,7 @@ const REFRESH_MS = 2000;
 const REPLACE = "Replace this student's link? The old one stops working at once.";
 
 /**
+ * The view of one student of a league. It refreshes itself until `signal` is aborted.
  * @param {import("./spectator.js").Spectator} spectator
  * @param {string} name
  * @param {AbortSignal} signal

@@ -11,6 +11,7 @@ import { status, whatFollows } from "./status.js";
 
 /** @typedef {import("./game.js").Game} Game */
 
+/** The screen of a person's own game, which draws the seat's game and sends their moves. */
 export class Table {
   #seat;
   #stage = h("section", { class: "card stage" });

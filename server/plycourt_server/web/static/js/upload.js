@@ -7,6 +7,7 @@ const CHUNK_BYTES = 45_000;
 const SLOW_CHUNK_MS = 15_000;
 
 /**
+ * Hand in a file to the league. The promise gives the outcome of its check, or why it failed.
  * @param {File} file
  * @param {(words: string) => void} progress
  * @returns {Promise<Checked>}

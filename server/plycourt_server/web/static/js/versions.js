@@ -8,7 +8,8 @@ import { forfeitsOf, ratingCells, ratingOf } from "./standings.js";
 const MAX_LABELS = 12;
 
 /**
- * Each version with its 95% interval. A provisional one is hollow.
+ * Chart each version's rating with its 95% interval. A provisional one is hollow. It returns null
+ * if no version has a rating.
  * @param {VersionRow[]} versions
  */
 export function ratingChart(versions) {
@@ -48,7 +49,7 @@ export function ratingChart(versions) {
 }
 
 /**
- * The latest first. Its buttons carry `data-code` and `data-withdraw`.
+ * A table of versions, the latest first. Its buttons carry `data-code` and `data-withdraw`.
  * @param {VersionRow[]} versions
  * @param {boolean} mayWithdraw
  */
