@@ -86,11 +86,11 @@ class Pool:
         """How many of their processes the limit on open files allows."""
         return self._max_files // max(map(_files_for, entrants), default=FILES_AN_AGENT)
 
-    def admit(self, link: ClientConnection, hello: Hello, only: Seat | None = None) -> Peer:
+    def admit(self, connection: ClientConnection, hello: Hello, only: Seat | None = None) -> Peer:
         seat = self.seat_with(hello.token)
         if hello.role != "player" or seat is None or only not in (None, seat):
             raise Refusal("no seat has this token")
-        seat.join(link, hello)
+        seat.join(connection, hello)
         return seat
 
     def seat_with(self, token: str | None) -> Seat | None:
@@ -110,7 +110,7 @@ class Pool:
     async def seat(self, entrant: Entrant, start: Start) -> Seat | Offence:
         """A seat that has said ready, to be `release`d; or else why the entrant forfeits."""
         name = entrant.name
-        is_back = entrant.is_remote and self.remote.named(name).link is not None
+        is_back = entrant.is_remote and self.remote.named(name).connection is not None
         if name in self._failures and not is_back:
             return self._failures[name]
         if entrant.problem is not None:
@@ -434,7 +434,7 @@ class Pool:
 
 def _not_ready(seat: Seat, seconds: float) -> Offence:
     who, was = ("they", "were") if seat.person else ("it", "was")
-    what = "did not connect" if seat.link is None else f"{was} not ready"
+    what = "did not connect" if seat.connection is None else f"{was} not ready"
     return Offence("timeout", f"{who} {what} within {format_duration(seconds)}")
 
 

@@ -49,15 +49,15 @@ class Referee:
         self.pool, self.feed, self._clock = pool, feed, clock
         self._inquiry = RulesInquiry()
 
-    async def play(self, fixture: Fixture, aids: CasualRules | None = None) -> GameRecord:
+    async def play(self, fixture: Fixture, casual: CasualRules | None = None) -> GameRecord:
         """Play one game. Whatever the players do, it ends in bounded time with a record.
 
         Only this machine's own trouble or faulty rules, as `HostError`, end it without one.
         """
         try:
             with bare_errors():
-                record = await self._hold(GameInPlay(fixture), aids, may_void=True)
-                record = record or await self._hold(GameInPlay(fixture), aids, may_void=False)
+                record = await self._hold(GameInPlay(fixture), casual, may_void=True)
+                record = record or await self._hold(GameInPlay(fixture), casual, may_void=False)
         except HostError:
             for entrant in (fixture.first, fixture.second):
                 if entrant.is_remote:  # a person would otherwise wait for the game to go on
@@ -66,10 +66,10 @@ class Referee:
         assert record is not None
         return record
 
-    async def play_guests(self, game: GameInPlay, aids: CasualRules) -> GameRecord | None:
+    async def play_guests(self, game: GameInPlay, casual: CasualRules) -> GameRecord | None:
         """None if it was called off. The caller has `game`, to save should it be cut short."""
         with bare_errors():
-            return await self._hold(game, replace(aids, may_call_off=True), may_void=False)
+            return await self._hold(game, replace(casual, may_call_off=True), may_void=False)
 
     async def ask(
         self, entrant: Entrant, game: str, moves: Sequence[str], seed: int = 0, **extras: Any
@@ -117,7 +117,7 @@ class Referee:
         self.pool.release(await self.load(entrant, _start(question, "X", None)))
 
     async def _hold(
-        self, game: GameInPlay, aids: CasualRules | None, may_void: bool
+        self, game: GameInPlay, casual: CasualRules | None, may_void: bool
     ) -> GameRecord | None:
         """None for a game that is called off, or void as an agent's folder was moved during it."""
         fixture, is_question = game.fixture, game.fixture.id is None
@@ -125,18 +125,18 @@ class Referee:
         seats: dict[Side, Seat] = {}
         async with self.pool.remote.reserve(map(fixture.entrant, sides)):
             try:
-                await self._gather(game, sides, aids, seats)
-                if aids and aids.may_call_off and (end := _calling_off(game)):
-                    self._tell_of_end(game, end, aids, seats)
+                await self._gather(game, sides, casual, seats)
+                if casual and casual.may_call_off and (end := _calling_off(game)):
+                    self._tell_of_end(game, end, casual, seats)
                     return None
                 if not game.is_over:
                     async with taking_turns(self.pool.cores, fixture, seats) as turns:
-                        runner = GameRunner(game, seats, self._clock, self.feed, aids, turns)
+                        runner = GameRunner(game, seats, self._clock, self.feed, casual, turns)
                         await runner.play(1 if is_question else math.inf)
                         if not await self._look_into_faults(game, seats) and may_void:
                             return None
                 require_no_chance(game)
-                return self._conclude(game, aids, seats)
+                return self._conclude(game, casual, seats)
             finally:
                 for seat in seats.values():
                     self.pool.release(seat)
@@ -145,14 +145,14 @@ class Referee:
         self,
         game: GameInPlay,
         sides: Sequence[Side],
-        aids: CasualRules | None,
+        casual: CasualRules | None,
         seats: dict[Side, Seat],
     ) -> None:
         """Fill `seats` with the players, both loading at once. One that cannot start forfeits."""
         fixture, failures = game.fixture, dict[Side, Offence]()
 
         async def fetch(side: Side) -> None:
-            found = await self.pool.seat(fixture.entrant(side), _start(fixture, side, aids))
+            found = await self.pool.seat(fixture.entrant(side), _start(fixture, side, casual))
             if isinstance(found, Offence):
                 believe_built_in_agent(fixture.entrant(side), found)
                 failures[side] = found
@@ -190,7 +190,7 @@ class Referee:
         return not moved
 
     def _conclude(
-        self, game: GameInPlay, aids: CasualRules | None, seats: dict[Side, Seat]
+        self, game: GameInPlay, casual: CasualRules | None, seats: dict[Side, Seat]
     ) -> GameRecord:
         game.reason = game.reason or "normal"  # a question outside a game ends with its answer
         fixture, result = game.fixture, game.result()
@@ -204,16 +204,18 @@ class Referee:
         output = {side: seat.take_output() for side, seat in seats.items()}
         output |= {fault.side: fault.output or "" for fault in result.faults}
         if fixture.id is not None:
-            self._tell_of_end(game, end, aids, seats)
+            self._tell_of_end(game, end, casual, seats)
         printed = (output.get("X", ""), output.get("O", ""))
         return GameRecord(result, game.log, printed, game.frames())
 
     def _tell_of_end(
-        self, game: GameInPlay, end: End, aids: CasualRules | None, seats: dict[Side, Seat]
+        self, game: GameInPlay, end: End, casual: CasualRules | None, seats: dict[Side, Seat]
     ) -> None:
         for side in SIDES:
             if (entrant := game.fixture.entrant(side)).is_remote:
-                last = LastGame(start=_start(game.fixture, side, aids), board=game.board(), end=end)
+                last = LastGame(
+                    start=_start(game.fixture, side, casual), board=game.board(), end=end
+                )
                 self.pool.remote.named(entrant.name).conclude(last)
             elif side in seats and not entrant.is_ours:  # our own client would ignore it
                 seats[side].send(end)
@@ -247,7 +249,7 @@ def _calling_off(game: GameInPlay) -> End | None:
     )
 
 
-def _start(fixture: Fixture, side: Side, aids: CasualRules | None) -> Start:
+def _start(fixture: Fixture, side: Side, casual: CasualRules | None) -> Start:
     rules, entrant = parse_game(fixture.game, fixture.rules), fixture.entrant(side)
     return Start(
         game_id=fixture.id,
@@ -258,7 +260,7 @@ def _start(fixture: Fixture, side: Side, aids: CasualRules | None) -> Start:
         opponent=None if fixture.id is None else fixture.entrant(other(side)).name,
         seed=fixture.seeds[SIDES.index(side)],
         limits=entrant.limits,
-        allows=aids.allows if aids else [],
+        allows=casual.allows if casual else [],
         rules=(fixture.rules or source_of(fixture.game)) if entrant.is_ours else None,
         settings=dict(entrant.settings) or None,
     )

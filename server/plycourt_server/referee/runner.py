@@ -77,14 +77,14 @@ class GameRunner:
         seats: dict[Side, Seat],
         clock: FairClock,
         feed: Feed,
-        aids: CasualRules | None,
+        casual: CasualRules | None,
         turns: TurnTaking | None = None,
     ) -> None:
         """`turns` may be left out where no player is a launched agent."""
         self._turns = turns
         self._is_between_turns = True
         self._game, self._seats, self._clock = game, seats, clock
-        self._feed, self._aids = feed, aids
+        self._feed, self._casual = feed, casual
         self._meters = {side: seat.process.meter for side, seat in seats.items() if seat.process}
         self._cpu_seen: dict[Side, float] = {}
         self._used_while_waiting = 0.0  # CPU time of the other side, during this turn
@@ -110,7 +110,7 @@ class GameRunner:
         self._rule_on_offences()
         async with trio.open_nursery() as self._tasks:
             self._go_on()
-            if any(seat.link is None for seat in self._seats.values()):
+            if any(seat.connection is None for seat in self._seats.values()):
                 self._tell_who_is_away()
             while not self._is_done:
                 with trio.move_on_at(self._next_alarm()) as self._alarm:
@@ -219,7 +219,7 @@ class GameRunner:
         side, (now, suspended, _) = self._turn.side, self._clock.read()
         account = self._game.accounts[side]
         deadline = self._began + account.patience()
-        if self._seats[side].link is not None or account.limits.timed:
+        if self._seats[side].connection is not None or account.limits.timed:
             self._away_since = math.inf
         else:
             self._away_since = min(self._away_since, now)
@@ -239,7 +239,7 @@ class GameRunner:
         elif isinstance(news, Resign):
             self._game.resign(side)
         elif isinstance(news, Undo | Hint):
-            self._aid(self._seats[side], news)
+            self._grant_request(self._seats[side], news)
         elif news is None:
             if self._seats[side].person:  # it may just have rejoined
                 self._seats[side].send(self._game.board(self._clock.now() - self._began))
@@ -247,7 +247,7 @@ class GameRunner:
             self._tell_who_is_away()
 
     def _tell_who_is_away(self) -> None:
-        away = [side for side, seat in self._seats.items() if seat.link is None]
+        away = [side for side, seat in self._seats.items() if seat.connection is None]
         for seat in self._seats.values():
             if seat.person and not self._is_done:
                 seat.send(Presence(away=away))
@@ -265,7 +265,9 @@ class GameRunner:
             meter.read()
             cpu = meter.cpu - self._cpu_seen[side]
         offence = self._game.accounts[side].overrun(now - self._began - stall, cpu)
-        if self._seats[side].link is None and (offence or now - self._away_since >= REJOIN_SECONDS):
+        if self._seats[side].connection is None and (
+            offence or now - self._away_since >= REJOIN_SECONDS
+        ):
             lost = "they lost their" if self._seats[side].person else "it lost its"
             offence = Offence("disconnect", f"{lost} connection and did not return in time")
         if offence is not None:
@@ -274,9 +276,9 @@ class GameRunner:
 
     def _seconds_to_reply(self, side: Side) -> float:
         """Less the time that the reply now being read was kept waiting by the referee."""
-        (now, suspended, delay), link = self._clock.read(), self._seats[side].link
-        if delay and link is not None:
-            delay = min(delay, link.unread_seconds())
+        (now, suspended, delay), connection = self._clock.read(), self._seats[side].connection
+        if delay and connection is not None:
+            delay = min(delay, connection.unread_seconds())
         spared = delay + suspended - self._suspended
         if spared > LARGE_DELAY and self._game.accounts[side].limits.timed:
             self._feed.notice(HELD_UP)
@@ -296,7 +298,7 @@ class GameRunner:
     def _forgive(self, reply: Move) -> bool:
         """Refuse a person's illegal move, and ask again on the same clock."""
         seat = self._seats[self._turn.side]
-        if not (seat.person and (self._aids or reply.lenient)):
+        if not (seat.person and (self._casual or reply.lenient)):
             return False
         try:
             self._game.read_move(reply)
@@ -306,15 +308,15 @@ class GameRunner:
             return True
         return False
 
-    def _aid(self, seat: Seat, request: Undo | Hint) -> None:
-        aids = self._aids or CasualRules()
-        if request.type not in aids.allows:
+    def _grant_request(self, seat: Seat, request: Undo | Hint) -> None:
+        casual = self._casual or CasualRules()
+        if request.type not in casual.allows:
             seat.send(Error(message=f"this game allows no {request.type}"))
         elif isinstance(request, Hint):
             if self._hint is None:
                 self._hint = trio.CancelScope()
-                self._tasks.start_soon(self._advise, seat, self._turn, aids.adviser, self._hint)
-        elif self._game.take_back(self._turn.side if aids.undo == "own" else None):
+                self._tasks.start_soon(self._advise, seat, self._turn, casual.adviser, self._hint)
+        elif self._game.take_back(self._turn.side if casual.undo == "own" else None):
             seat.withdraw_turn()
         else:
             seat.send(Error(message="there is no move of yours to take back"))

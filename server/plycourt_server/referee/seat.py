@@ -10,7 +10,6 @@ from plycourt_protocol import __version__
 from plycourt_protocol.common.errors import ProtocolError
 from plycourt_protocol.common.units import format_duration
 from plycourt_protocol.wire.codec import FromClient
-from plycourt_protocol.wire.messages import GOODBYE
 from plycourt_protocol.wire.messages.base import Message
 from plycourt_protocol.wire.messages.lobby import LobbyRequest
 from plycourt_protocol.wire.messages.playing import (
@@ -38,7 +37,7 @@ SETTLE_SECONDS = 10.0  # for a sandbox to come to rest, or to wake
 WITHDRAWN_TURNS = 16  # answers to this many abandoned turns are dropped instead of punished
 
 SeatMessage = Compiling | Ready | Move | Resign | Undo | Hint | None
-"""What a seat passes on. None means that its `offence` or its `link` has changed."""
+"""What a seat passes on. None means that its `offence` or its `connection` has changed."""
 
 
 def new_token() -> str:
@@ -59,7 +58,7 @@ class Seat:
         self.name = name
         self.remote = remote
         self.token = new_token()
-        self.link: ClientConnection | None = None
+        self.connection: ClientConnection | None = None
         self.launch: Launch | None = None
         self.process: AgentProcess | None = None
         self.person = False
@@ -77,7 +76,7 @@ class Seat:
         self.on_news: Callable[[SeatMessage], None] | None = None
         self.on_request: Callable[[LobbyRequest | Resign], None] | None = None
         """The lobby's ear, for a guest between games."""
-        self.welcome = Welcome(version=__version__, name=name, goodbye=GOODBYE)
+        self.welcome = Welcome(version=__version__, name=name)
         self.games: tuple[int, int] | None = None
         """For a tournament's seat: how many it has played, and the most that it will."""
         self.has_left = False
@@ -92,12 +91,16 @@ class Seat:
         self._withdrawn: deque[int] = deque(maxlen=WITHDRAWN_TURNS)
 
     @property
+    def link(self) -> ClientConnection | None:
+        return self.connection
+
+    @property
     def is_thinking(self) -> bool:
         return self._turn is not None
 
     @property
     def is_ready(self) -> bool:
-        return self.link is not None and not self._readies_due
+        return self.connection is not None and not self._readies_due
 
     @property
     def is_guest(self) -> bool:
@@ -143,14 +146,14 @@ class Seat:
     # What the referee says
 
     def send(self, message: Message) -> None:
-        if self.link is not None:
-            self.link.send(message)
+        if self.connection is not None:
+            self.connection.send(message)
 
     def start(self, start: Start) -> None:
         self._start = start = self._numbered(start)
-        if self.link is not None:
+        if self.connection is not None:
             self._readies_due += 1
-            self.link.ask(start)
+            self.connection.ask(start)
 
     def next_turn_id(self) -> int:
         self._turns_asked += 1
@@ -160,8 +163,8 @@ class Seat:
         self._turn = turn
         if self.process is not None:
             self.process.wake()  # in a game here it is awake already, on the game's cores
-        if self.link is not None:
-            self.link.ask(turn)
+        if self.connection is not None:
+            self.connection.ask(turn)
 
     def withdraw_turn(self) -> None:
         if self._turn is not None:
@@ -191,9 +194,9 @@ class Seat:
             self._tell(None)
 
     def hang_up(self, why: str | None = None) -> None:
-        link, self.link = self.link, None
-        if link is not None:
-            link.close(why)
+        connection, self.connection = self.connection, None
+        if connection is not None:
+            connection.close(why)
 
     # What the client does
 
@@ -201,26 +204,26 @@ class Seat:
     def has_joined(self) -> bool:
         return self._joined
 
-    def join(self, link: ClientConnection, hello: Hello) -> None:
+    def join(self, connection: ClientConnection, hello: Hello) -> None:
         """A remote player that returns is sent what it must still answer."""
         if self._joined and not self.remote:
             raise Refusal("this token has been used")
-        if hello.only_if_vacant and self.link is not None:
+        if hello.only_if_vacant and self.connection is not None:
             raise Refusal("another connection has this seat")
         self.hang_up("another connection has taken this seat")
-        self.link, self.person, self._joined = link, hello.person and self.remote, True
+        self.connection, self.person, self._joined = connection, hello.person and self.remote, True
         self._readies_due, self.has_left = 0, False
-        link.send(structs.replace(self.welcome, playing=self._start is not None))
+        connection.send(structs.replace(self.welcome, playing=self._start is not None))
         if self._start is not None:
             self.start(self._start)
         self._tell(None)
         if self._turn is not None:
             self.ask(self._turn)
 
-    def lost(self, link: ClientConnection, violation: Violation | None) -> None:
-        if link is not self.link:
+    def lost(self, connection: ClientConnection, violation: Violation | None) -> None:
+        if connection is not self.connection:
             return
-        self.link, self.has_left = None, link.said_goodbye
+        self.connection, self.has_left = None, connection.said_goodbye
         if violation is not None:
             evidence = violation.evidence and violation.evidence.replace(self.token, "[token]")
             self.fail(Offence("protocol_error", str(violation), evidence))
