@@ -41,16 +41,44 @@ def parse_size(text: str) -> int:
 
 
 def format_duration(seconds: float) -> str:
-    """Three significant figures, in a form that `parse_duration` reads."""
-    if seconds < 0.9995:
-        return f"{round(seconds * 1000, 3):.3g}ms"
-    if seconds < 120:
-        return f"{seconds:.3g}s"
-    return f"{seconds / 60:.3g}min" if seconds < 7200 else f"{seconds / 3600:.3g}h"
+    """Write a duration for people, to three significant figures: `250ms`, `1.5s` or `3min`."""
+    if abs(seconds) < 0.9995:
+        return f"{_three_figures(round(seconds * 1000, 3))}ms"
+    if abs(seconds) < 120:
+        return f"{_three_figures(seconds)}s"
+    if abs(seconds) < 7200:
+        return f"{_three_figures(seconds / 60)}min"
+    return f"{_three_figures(seconds / 3600)}h"
 
 
 def format_size(size: float) -> str:
+    """Write a number of bytes for people, to three significant figures: `512B` or `1.5GB`."""
     for unit, scale in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
         if abs(size) >= scale * 0.9995:
-            return f"{size / scale:.3g}{unit}"
+            return f"{_three_figures(size / scale)}{unit}"
     return f"{size:.0f}B"
+
+
+def exact_duration(seconds: float) -> str:
+    """Write a duration so that `parse_duration` reads back the same number: `1.2345s`."""
+    if seconds < 1:
+        return f"{_decimal(seconds * 1000, places=6)}ms"
+    return f"{_decimal(seconds, places=9)}s"
+
+
+def exact_size(size: int) -> str:
+    """Write a size so that `parse_size` reads back the same number: `500MB` or `512MiB`."""
+    for unit in ("GB", "GiB", "MB", "MiB", "kB", "KiB"):
+        if size % BYTES[unit.lower()] == 0:
+            return f"{size // BYTES[unit.lower()]}{unit}"
+    return f"{_decimal(size / 1000, places=3)}kB"
+
+
+def _three_figures(number: float) -> str:
+    """Round to three significant figures. The format `.3g` alone would write 1000 as `1e+03`."""
+    return _decimal(float(f"{number:.3g}"), places=6)
+
+
+def _decimal(number: float, places: int) -> str:
+    """Write a number with at most so many decimal places, and never with an exponent."""
+    return f"{number:.{places}f}".rstrip("0").rstrip(".")

@@ -1,14 +1,25 @@
-"""What an agent may use: for a whole game (`Limits`), and on one turn (`TurnLimits`)."""
+"""What an agent may use: for a whole game (`Limits`), and on one turn (`TurnLimits`).
 
-from collections.abc import Mapping
-from typing import Any
+Each limit is declared once, as a field whose annotation holds a `Limit`. An agent's options, the
+commands' flags and the words in reports all follow from those declarations.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, NamedTuple, get_type_hints
 
 from msgspec import Struct, structs
 
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.options import Option, true_or_false, whole_number
 from plycourt_protocol.common.text import counted
-from plycourt_protocol.common.units import format_duration, format_size, parse_duration, parse_size
+from plycourt_protocol.common.units import (
+    exact_duration,
+    exact_size,
+    format_duration,
+    format_size,
+    parse_duration,
+    parse_size,
+)
 
 MAX_DEPTH = 144  # the plies of the longest game, on a 12x12 board
 MAX_NODES = 10**15
@@ -19,22 +30,164 @@ DEFAULT_WATCHDOG = 60.0
 PERSON_WATCHDOG = 1800.0
 
 
-class Limits(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """One agent's limits, in seconds and bytes. None is no limit."""
+class Limit(NamedTuple):
+    """How users give one limit, and how it is shown to them."""
 
-    depth: int | None = None
-    nodes: int | None = None
-    move_time: float | None = None
-    clock: float | None = None
+    option: str
+    """Its name in an agent's spec, and after `--` as a flag."""
+    help: str
+    parse: Callable[[str], Any]
+    """Reads a value, or raises `InputError`."""
+    write: Callable[[Any], str] = str
+    """Writes a value so that `parse` reads it back exactly."""
+    describe: Callable[[Any], str] | None = None
+    """Words a value for a report. A limit without this is not mentioned there."""
+    default_help: str = ""
+    """What a flag's help adds about the value that holds if the flag is not given."""
+    is_flag: bool = True
+    """Whether a whole run can be given it, and not only one agent."""
+
+
+class Clock(NamedTuple):
+    """The value of the option `clock`, which alone fills two fields: `clock` and `increment`."""
+
+    seconds: float
+    increment: float
+
+    def written_with(self, write_duration: Callable[[float], str]) -> str:
+        """The clock as text like `10s+100ms`, or `10s` if it has no increment."""
+        if self.increment:
+            return f"{write_duration(self.seconds)}+{write_duration(self.increment)}"
+        return write_duration(self.seconds)
+
+
+def parse_clock(text: str) -> Clock:
+    """Read a clock like `10s+0.1s`, or `10s` for one without an increment."""
+    base, plus, increment = text.partition("+")
+    try:
+        seconds = parse_duration(base)
+        return Clock(seconds, parse_duration(increment, allow_zero=True) if plus else 0.0)
+    except InputError as error:
+        raise InputError(f"{error}. A clock is written like 10s+0.1s") from None
+
+
+class _ToldLimits(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """The limits that hold for a whole game, and that an agent is also told on every turn."""
+
+    depth: Annotated[
+        int | None,
+        Limit(
+            "depth",
+            "plies to search",
+            whole_number(1, MAX_DEPTH),
+            describe="depth {}".format,
+            default_help=". With no limit given it is 7, or less where that would be slow",
+        ),
+    ] = None
+    nodes: Annotated[
+        int | None,
+        Limit(
+            "nodes",
+            "positions to visit a move",
+            whole_number(1, MAX_NODES),
+            describe="{:,} nodes a move".format,
+        ),
+    ] = None
+    move_time: Annotated[
+        float | None,
+        Limit(
+            "move-time",
+            "time a move, like 100ms",
+            parse_duration,
+            exact_duration,
+            describe=lambda seconds: f"{format_duration(seconds)} a move",
+        ),
+    ] = None
+    clock: Annotated[
+        float | None,
+        Limit(
+            "clock",
+            "time a game, and an increment a move, like 10s+0.1s",
+            parse_clock,
+            write=lambda clock: clock.written_with(exact_duration),
+            describe=lambda clock: f"clock {clock.written_with(format_duration)}",
+        ),
+    ] = None
     increment: float = 0.0
-    cpu_time: float | None = None
-    memory: int | None = None
-    grace: float | None = None
+    cpu_time: Annotated[
+        float | None,
+        Limit(
+            "cpu-time",
+            "CPU time a game, like 60s",
+            parse_duration,
+            exact_duration,
+            describe=lambda seconds: f"{format_duration(seconds)} of CPU a game",
+        ),
+    ] = None
+    memory: Annotated[
+        int | None,
+        Limit(
+            "memory-limit",
+            "memory of an agent and its children, like 500MB",
+            parse_size,
+            exact_size,
+            describe=lambda size: f"{format_size(size)} of memory",
+        ),
+    ] = None
+
+
+class TurnLimits(_ToldLimits, frozen=True, omit_defaults=True, kw_only=True):
+    """The limits on one turn. `clock` and `cpu_time` are what is left for the rest of the game."""
+
     watchdog: float | None = None
-    cores: int | None = None
-    """How many cores are set aside for it, and a sandboxed agent is held to. None is 1."""
-    ponder: bool | None = None
-    """Whether it may think off its turn."""
+    """With neither a move time nor a clock, the most seconds that this move may take."""
+
+
+class Limits(_ToldLimits, frozen=True, omit_defaults=True, kw_only=True):
+    """One agent's limits, in seconds and bytes. None means that the limit was not given."""
+
+    grace: Annotated[
+        float | None,
+        Limit(
+            "grace",
+            "how late a move may be",
+            lambda text: parse_duration(text, allow_zero=True),
+            exact_duration,
+            default_help="; 50ms unless given",
+        ),
+    ] = None
+    watchdog: Annotated[
+        float | None,
+        Limit(
+            "watchdog",
+            "the longest wait for a move with no time limit",
+            parse_duration,
+            exact_duration,
+            default_help="; 60s unless given",
+        ),
+    ] = None
+    cores: Annotated[
+        int | None,
+        Limit(
+            "cores",
+            "the cores of a sandboxed agent",
+            whole_number(1, MAX_CORES),
+            describe=lambda cores: counted(cores, "core"),
+            default_help="; 1 unless given",
+        ),
+    ] = None
+    """So many cores are set aside for any agent, and a sandboxed one is also held to them."""
+    ponder: Annotated[
+        bool | None,
+        Limit(
+            "ponder",
+            "whether it may think off its turn",
+            true_or_false,
+            write=lambda allowed: "true" if allowed else "false",
+            describe=lambda _: "may think off its turn",
+            is_flag=False,
+        ),
+    ] = None
 
     @property
     def timed(self) -> bool:
@@ -57,78 +210,50 @@ class Limits(Struct, frozen=True, omit_defaults=True, kw_only=True):
         """These limits, with `depth` added if nothing else would stop a search."""
         return self if self.bounds_search else structs.replace(self, depth=depth)
 
+    def as_options(self) -> dict[str, str]:
+        """The limits that are given, as exact values by option name: `{"move-time": "100ms"}`."""
+        return {limit.option: limit.write(value) for limit, value in self._given()}
+
+    def as_flags(self) -> list[str]:
+        """The words of a command line that give exactly these limits: `["--depth", "4"]`.
+
+        `ponder` is left out, since only an agent's own spec can give it.
+        """
+        words = []
+        for limit, value in self._given():
+            if limit.is_flag:
+                words += [f"--{limit.option}", limit.write(value)]
+        return words
+
     def __str__(self) -> str:
-        increment = f"+{format_duration(self.increment)}" if self.increment else ""
-        parts = [
-            self.depth and f"depth {self.depth}",
-            self.nodes and f"{self.nodes:,} nodes a move",
-            self.move_time and f"{format_duration(self.move_time)} a move",
-            self.clock and f"clock {format_duration(self.clock)}{increment}",
-            self.cpu_time and f"{format_duration(self.cpu_time)} of CPU a game",
-            self.memory and f"{format_size(self.memory)} of memory",
-            self.cores and counted(self.cores, "core"),
-            "may think off its turn" if self.ponder else None,
-        ]
-        return ", ".join(part for part in parts if part) or "no limits"
+        given = self._given()
+        parts = [limit.describe(value) for limit, value in given if limit.describe and value]
+        return ", ".join(parts) or "no limits"
+
+    def _given(self) -> list[tuple[Limit, Any]]:
+        """Each limit that is given, with its value in the form that its `parse` returns."""
+        values = structs.asdict(self)
+        if self.clock is not None:
+            values["clock"] = Clock(self.clock, self.increment)
+        return [(limit, values[name]) for name, limit in LIMITS.items() if values[name] is not None]
 
 
-class TurnLimits(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """The limits on one turn. `clock` and `cpu_time` are what is left for the rest of the game."""
+LIMITS: dict[str, Limit] = {
+    name: hint.__metadata__[0]
+    for name, hint in get_type_hints(Limits, include_extras=True).items()
+    if hasattr(hint, "__metadata__")
+}
+"""The declaration of every limit, by the name of its field."""
 
-    depth: int | None = None
-    nodes: int | None = None
-    move_time: float | None = None
-    clock: float | None = None
-    increment: float = 0.0
-    cpu_time: float | None = None
-    memory: int | None = None
-    watchdog: float | None = None
-    """With neither a move time nor a clock, the most seconds that this move may take."""
-
-
-def parse_clock(text: str) -> tuple[float, float]:
-    """`10s+0.1s` as (10.0, 0.1)."""
-    base, plus, increment = text.partition("+")
-    try:
-        return parse_duration(base), parse_duration(increment, allow_zero=True) if plus else 0.0
-    except InputError as error:
-        raise InputError(f"{error}. A clock is written like 10s+0.1s") from None
-
-
-def _parse_grace(text: str) -> float:
-    return parse_duration(text, allow_zero=True)
-
-
-LIMIT_OPTIONS = (
-    Option("depth", whole_number(1, MAX_DEPTH), None, "plies to search"),
-    Option("nodes", whole_number(1, MAX_NODES), None, "positions to visit a move"),
-    Option("move-time", parse_duration, None, "time a move, like 100ms"),
-    Option("clock", parse_clock, None, "time a game, and an increment a move, like 10s+0.1s"),
-    Option("cpu-time", parse_duration, None, "CPU time a game, like 60s"),
-    Option("memory-limit", parse_size, None, "memory of the agent and its children, like 500MB"),
-    Option("grace", _parse_grace, None, "how late a move may be"),
-    Option("watchdog", parse_duration, None, "the longest wait for a move with no time limit"),
-    Option("cores", whole_number(1, MAX_CORES), None, "the cores of a sandboxed agent"),
-    Option("ponder", true_or_false, None, "whether it may think off its turn"),
-)
+LIMIT_OPTIONS = tuple(Option(each.option, each.parse, None, each.help) for each in LIMITS.values())
 
 
 def limits_from(values: Mapping[str, Any]) -> Limits:
-    """Limits from parsed `LIMIT_OPTIONS`, as `read_options` returns them."""
-    clock, increment = values.get("clock") or (None, 0.0)
-    return Limits(
-        depth=values.get("depth"),
-        nodes=values.get("nodes"),
-        move_time=values.get("move-time"),
-        clock=clock,
-        increment=increment,
-        cpu_time=values.get("cpu-time"),
-        memory=values.get("memory-limit"),
-        grace=values.get("grace"),
-        watchdog=values.get("watchdog"),
-        cores=values.get("cores"),
-        ponder=values.get("ponder"),
-    )
+    """Build limits from the values of `LIMIT_OPTIONS`, as `read_options` returns them."""
+    fields: dict[str, Any] = {name: values.get(limit.option) for name, limit in LIMITS.items()}
+    if fields["clock"] is not None:
+        fields["clock"], fields["increment"] = fields["clock"]
+    return Limits(**fields)
 
 
 def parse_limits(given: Mapping[str, object], *, as_flags: bool = True) -> Limits:

@@ -1,18 +1,19 @@
 """The flags that several commands share."""
 
-from dataclasses import asdict, dataclass
-from typing import Annotated
+from dataclasses import asdict, dataclass, field, make_dataclass
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.units import parse_duration
-from plycourt_protocol.wire.limits import Limits, parse_limits
+from plycourt_protocol.games import GAMES
+from plycourt_protocol.wire.limits import LIMITS, Limit, Limits, parse_limits
 
 GameFlag = Annotated[
     str,
     Parameter(
-        help="connect4, isolation, tictactoe, othello or kalah, with any options "
+        help=f"{', '.join(list(GAMES)[:-1])} or {list(GAMES)[-1]}, with any options "
         "(isolation,size=7); your own FILE.py; or openspiel:NAME."
     ),
 ]
@@ -25,29 +26,31 @@ SandboxFlag = Annotated[
 ]
 
 
+def _flag_field(limit: Limit) -> tuple[str, Any, Any]:
+    """The field of `LimitFlags` for one limit: its name, its type and help, and its default."""
+    text = f"{limit.help[0].upper()}{limit.help[1:]}{limit.default_help}."
+    hint = Annotated[str | None, Parameter(help=text)]
+    return limit.option.replace("-", "_"), hint, field(default=None)
+
+
+if TYPE_CHECKING:  # which cannot follow `make_dataclass`
+    _LimitFields = object
+else:
+    _LimitFields = make_dataclass(
+        "_LimitFields",
+        [_flag_field(limit) for limit in LIMITS.values() if limit.is_flag],
+        frozen=True,
+        kw_only=True,
+    )
+
+
 @Parameter(name="*", group="Limits")
 @dataclass(frozen=True, kw_only=True)
-class LimitFlags:
-    depth: str | None = None
-    """Plies to search. With no limit given it is 7, or less where that would be slow."""
-    nodes: str | None = None
-    """Positions to visit a move."""
-    move_time: str | None = None
-    """Time a move, like 100ms."""
-    clock: str | None = None
-    """Time a game, and an increment a move, like 10s+0.1s."""
-    cpu_time: str | None = None
-    """CPU time a game, like 60s."""
-    memory_limit: str | None = None
-    """Memory of an agent and its children, like 500MB."""
-    grace: str | None = None
-    """How late a move may be; 50ms unless given."""
-    watchdog: str | None = None
-    """The longest wait for a move with no time limit; 60s unless given."""
-    cores: str | None = None
-    """The cores of a sandboxed agent; 1 unless given."""
+class LimitFlags(_LimitFields):
+    """A flag for each limit, like `move_time` for `--move-time`, holding the text as typed."""
 
     def parse(self) -> Limits:
+        """The limits that these flags give. Raises `InputError`, which names the flag at fault."""
         return parse_limits(asdict(self))
 
 
@@ -55,6 +58,7 @@ NO_LIMITS = LimitFlags()
 
 
 def read_duration(flag: str, text: str) -> float:
+    """The seconds that a flag gives. Raises `InputError`, which names the flag."""
     try:
         return parse_duration(text)
     except InputError as error:
