@@ -1,6 +1,6 @@
 """The rules and notation of every game."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from random import Random
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from plycourt_protocol.common.options import Option, read_options, split_options
 from plycourt_protocol.games import connect_four, isolation, kalah, othello, tictactoe
 from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.external.openspiel import PREFIX, SpielRules
-from plycourt_protocol.games.interface import Game, fills_the_board
+from plycourt_protocol.games.interface import Game
 
 DEFAULT_DEPTH = 7
 LARGEST_DEFAULT_TREE = 10**6  # leaves without pruning; Connect Four at depth 7 has 823,536
@@ -63,6 +63,14 @@ def parse_game(spec: str, source: str | None = None, *, watched: bool = True) ->
     return _build(spec) if source is None else _load(spec, source, watched)
 
 
+def find_game(spec: str, opened: Iterable[Game]) -> Game:
+    """The game that a peer has named: one of those `opened` here, or else one that is no file."""
+    for game in opened:
+        if game.spec == spec:
+            return game
+    return parse_game(spec)
+
+
 def open_game_file(name: str, source: str) -> Game:
     """Run the source, and let `name` stand for it from now on. The name must be free for it."""
     if not is_free_for(name, source):
@@ -112,7 +120,7 @@ def _build(spec: str) -> Game:
 
 def default_depth(game: Game) -> int:
     """The depth to search when no limit is given: 7, or less where the tree is too wide."""
-    if isinstance(game, ExternalGame):
+    if game.traits.is_slow:
         width = max(2, _sample(game)[1])
         depths = range(1, DEFAULT_DEPTH + 1)
         return max((d for d in depths if width**d <= LARGEST_INTERPRETED_TREE), default=1)
@@ -130,7 +138,7 @@ def default_depth(game: Game) -> int:
 
 def long_game(game: Game) -> int:
     """About how many plies one has, for estimates. Most games' bounds are far above that."""
-    return game.max_plies if fills_the_board(game) else _sample(game)[0]
+    return game.max_plies if game.traits.moves_use_up_squares else _sample(game)[0]
 
 
 @lru_cache(maxsize=64)

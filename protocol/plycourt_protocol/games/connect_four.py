@@ -28,7 +28,16 @@ from plycourt_protocol.games.checks import (
     checked_square,
     explain_illegal,
 )
-from plycourt_protocol.games.interface import EMPTY, NOBODY, MalformedMove, O, Square, X, opposite
+from plycourt_protocol.games.interface import (
+    EMPTY,
+    NOBODY,
+    MalformedMove,
+    O,
+    Square,
+    Traits,
+    X,
+    opposite,
+)
 from plycourt_protocol.games.squares import LONGEST_SIDE
 
 CONNECT_FOUR_OPTIONS = (
@@ -38,6 +47,16 @@ CONNECT_FOUR_OPTIONS = (
 )
 
 _COLUMNS_BY_NAME = {str(col + 1): col for col in range(LONGEST_SIDE)}
+
+CONNECT_FOUR_TRAITS = Traits(
+    has_numbered_moves=True,
+    only_last_mover_wins=True,
+    moves_use_up_squares=True,
+    may_have_few_openings=False,
+    has_mirror_symmetry=True,
+    has_reversal_symmetry=True,
+    lists_centre_first=True,
+)
 
 
 class ConnectFourState(NamedTuple):
@@ -223,6 +242,14 @@ class ConnectFour(NamedTuple):
         return True
 
     @property
+    def source(self) -> None:
+        return None
+
+    @property
+    def traits(self) -> Traits:
+        return CONNECT_FOUR_TRAITS
+
+    @property
     def all_moves(self) -> range:
         return range(self.cols)
 
@@ -230,11 +257,11 @@ class ConnectFour(NamedTuple):
         """The same game, with its moves listed from the left instead of from the centre."""
         return self._replace(order=_pack_columns(self.all_moves))
 
-    def move_name(self, move: int) -> str:
+    def move_name(self, move: int, state: ConnectFourState | None = None) -> str:
         move = checked_move_number(self, move)
         return str(move + 1)
 
-    def parse_move(self, text: str) -> int:
+    def parse_move(self, text: str, state: ConnectFourState | None = None) -> int:
         col = _COLUMNS_BY_NAME.get(checked_move_text(text).strip(), self.cols)
         if col >= self.cols:
             shown = printable(shorten(text, 20))
@@ -257,6 +284,9 @@ class ConnectFour(NamedTuple):
         x, o = (state.theirs, state.mine) if state.ply & 1 else (state.mine, state.theirs)
         marks = marks_by_bit(self.bits, x, o)
         return [marks[row :: self.stride] for row in range(self.rows - 1, -1, -1)]
+
+    def text(self, state: ConnectFourState) -> str:
+        return ""
 
     def winning_line(self, state: ConnectFourState) -> list[Square]:
         squares = 0

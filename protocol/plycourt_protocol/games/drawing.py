@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from string import ascii_lowercase
 
 from plycourt_protocol.games.interface import Game, Square, State
-from plycourt_protocol.games.notation import moves_are_columns
 
 LEGAL_MARK = "+"
 BOARD_LEGEND = "(X) last move   [X] winning line   + legal move   # blocked"
@@ -28,22 +27,22 @@ def draw(
     """The labelled board. `last` is where the last move landed; `BOARD_LEGEND` is the key."""
     legal = {game.square(state, move) for move in game.legal_moves(state) if show_legal}
     marks = mark_grid(game.grid(state), last, game.winning_line(state), legal)
-    return draw_marks(marks, column_labels(game), row_labels(game), text_of(game, state), colour)
+    return draw_marks(marks, column_labels(game), row_labels(game), game.text(state), colour)
 
 
 def text_of(game: Game, state: State) -> str:
-    return str(game.text(state)) if hasattr(game, "text") else ""
+    return game.text(state)
 
 
 def column_labels(game: Game) -> list[str]:
-    if moves_are_columns(game):
+    if game.traits.has_numbered_moves:
         return [game.move_name(col) for col in range(game.cols)]
     return list(ascii_lowercase[: game.cols])
 
 
 def row_labels(game: Game) -> range:
     """From the top."""
-    return range(1, game.rows + 1)[:: 1 if getattr(game, "rows_down", False) else -1]
+    return range(1, game.rows + 1)[:: 1 if game.traits.counts_rows_down else -1]
 
 
 def mark_grid(

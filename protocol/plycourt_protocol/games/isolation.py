@@ -15,7 +15,17 @@ from plycourt_protocol.games.checks import (
     checked_square,
     explain_illegal,
 )
-from plycourt_protocol.games.interface import BLOCKED, EMPTY, MARKS, NOBODY, O, Square, X, opposite
+from plycourt_protocol.games.interface import (
+    BLOCKED,
+    EMPTY,
+    MARKS,
+    NOBODY,
+    O,
+    Square,
+    Traits,
+    X,
+    opposite,
+)
 from plycourt_protocol.games.squares import (
     LONGEST_SIDE,
     least_rotation,
@@ -31,6 +41,16 @@ ISOLATION_OPTIONS = (
     Option("rows", whole_number(2, LONGEST_SIDE), None, "rows, likewise"),
     Option("piece", one_of("queen", "knight"), "queen", "how the pieces move: queen or knight"),
     Option("trail", true_or_false, False, "whether squares that a queen slides over block too"),
+)
+
+ISOLATION_TRAITS = Traits(
+    blocks_squares=True,
+    only_last_mover_wins=True,
+    stuck_player_loses=True,
+    moves_use_up_squares=True,
+    may_have_few_openings=False,
+    has_mirror_symmetry=True,
+    has_reversal_symmetry=True,
 )
 
 
@@ -204,14 +224,22 @@ class Isolation(NamedTuple):
         return True
 
     @property
+    def source(self) -> None:
+        return None
+
+    @property
+    def traits(self) -> Traits:
+        return ISOLATION_TRAITS
+
+    @property
     def all_moves(self) -> range:
         return range(self.bits)
 
-    def move_name(self, move: int) -> str:
+    def move_name(self, move: int, state: IsolationState | None = None) -> str:
         move = checked_move_number(self, move)
         return square_name(square_of(move, self.cols))
 
-    def parse_move(self, text: str) -> int:
+    def parse_move(self, text: str, state: IsolationState | None = None) -> int:
         return parse_square(text, self.cols, self.rows)
 
     def why_illegal(self, state: IsolationState, move: int) -> str:
@@ -241,6 +269,9 @@ class Isolation(NamedTuple):
         x, o = (state.theirs, state.mine) if state.ply & 1 else (state.mine, state.theirs)
         blocked = self.board & ~(state.free | x | o)
         return square_grid(marks_by_bit(self.bits, x, o, blocked), self.cols)
+
+    def text(self, state: IsolationState) -> str:
+        return ""
 
     def winning_line(self, state: IsolationState) -> list[Square]:
         return []

@@ -25,6 +25,7 @@ from plycourt_protocol.games.interface import (
     MalformedMove,
     O,
     Square,
+    Traits,
     X,
     opposite,
 )
@@ -33,6 +34,8 @@ KALAH_OPTIONS = (
     Option("pits", whole_number(1, 12), 6, "pits on each side"),
     Option("seeds", whole_number(1, 12), 4, "seeds in each pit at the start"),
 )
+
+KALAH_TRAITS = Traits(has_numbered_moves=True, has_pits=True)
 
 
 class KalahState(NamedTuple):
@@ -192,14 +195,22 @@ class Kalah(NamedTuple):
         return False
 
     @property
+    def source(self) -> None:
+        return None
+
+    @property
+    def traits(self) -> Traits:
+        return KALAH_TRAITS
+
+    @property
     def all_moves(self) -> range:
         return range(self.size)
 
-    def move_name(self, move: int) -> str:
+    def move_name(self, move: int, state: KalahState | None = None) -> str:
         move = checked_move_number(self, move)
         return str(move + 1)
 
-    def parse_move(self, text: str) -> int:
+    def parse_move(self, text: str, state: KalahState | None = None) -> int:
         names = [str(pit + 1) for pit in self.all_moves]
         if checked_move_text(text).strip() not in names:
             shown = printable(shorten(text, 20))

@@ -2,19 +2,25 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from plycourt_protocol.common.text import printable, shorten
-from plycourt_protocol.games.external.game import ExternalGame
-from plycourt_protocol.games.interface import Game, IllegalMove, MalformedMove, O, State, X
+from plycourt_protocol.games.interface import (
+    Game,
+    IllegalMove,
+    MalformedMove,
+    O,
+    State,
+    X,
+    own_terms_of,
+)
 
 Status = Literal["ongoing", "first_won", "second_won", "draw"]
 
 _SOLVER_LINK = re.compile(r"[?&#]pos=([^&#\s]*)", re.IGNORECASE)
 _SEPARATORS = re.compile(r"""[\s,;\[\]()"']+|(?<=\d)-(?=\w)""")
 _AFTER_A_SQUARE = re.compile(r"(?<=\d)(?=[a-z-])|(?<=pass)(?=\w)", re.IGNORECASE)
-_BETWEEN_NAMES = re.compile(r"""[\s,;"']*""")
 _POINT_ZERO = re.compile(r"(?<=\d)\.0+\b")
 _EMPTY_CELL = re.compile(r"(^|[,;])\s*(?=[,;][,;\s]*\w)")
 _MISSING = "<empty>"
@@ -38,16 +44,14 @@ def play_moves(game: Game, moves: Iterable[int]) -> State:
 
 def named_moves(game: Game, state: State) -> dict[str, int]:
     """The legal moves, by name."""
-    if isinstance(game, ExternalGame):
-        return game.named_moves(state)
+    if own_terms := own_terms_of(game):
+        return own_terms.named_moves(state)
     return {game.move_name(move): move for move in game.legal_moves(state)}
 
 
 def move_named(game: Game, state: State, name: str) -> int:
     """For a legal move's name as Plycourt writes it."""
-    return (
-        legal_move(game, state, name) if isinstance(game, ExternalGame) else game.parse_move(name)
-    )
+    return game.parse_move(name, state)
 
 
 def state_after(game: Game, names: Iterable[str]) -> State:
@@ -59,27 +63,25 @@ def state_after(game: Game, names: Iterable[str]) -> State:
 
 def names_along(game: Game, state: State, path: Iterable[int]) -> list[str]:
     """For moves that a search has kept as bare ints."""
-    if not isinstance(game, ExternalGame):
+    if game.traits.has_fixed_move_names:
         return [game.move_name(move) for move in path]
     names = []
     for move in path:
-        names.append(game.move_name(game.legal_moves(state)[move]))
+        names.append(game.move_name(move, state))
         state = game.result(state, move)
     return names
 
 
 def legal_move(game: Game, state: State, text: str) -> int:
     """The move that `text` names. Raises `MalformedMove`, or `IllegalMove` with the reason."""
-    if isinstance(game, ExternalGame):
-        if (found := _name_at_start(game, state, text.strip())) and not found[1]:
-            return found[0]
-        raise _refusal(game, state, f'"{printable(shorten(text, 40))}" is not a legal move')
-    if (move := game.parse_move(text)) in game.legal_moves(state):
+    move = game.parse_move(text, state)
+    if game.is_legal(state, move):
         return move
-    raise _refusal(game, state, game.why_illegal(state, move))
+    raise illegal_move_error(game, state, game.why_illegal(state, move))
 
 
-def _refusal(game: Game, state: State, reason: str) -> IllegalMove:
+def illegal_move_error(game: Game, state: State, reason: str) -> IllegalMove:
+    """The error for a typed move that cannot be played. It lists the legal moves, if few."""
     if not (legal := game.legal_moves(state)):
         return IllegalMove(f"the game is over: {outcome_in_words(game, state)}")
     if len(legal) > _MAX_MOVES_LISTED:
@@ -106,7 +108,7 @@ def read_moves(game: Game, text: str) -> list[int]:
     state, moves = game.initial(), []
     for number, name in enumerate(_split_moves(game, text), start=1):
         try:
-            forced = getattr(game, "the_pass", None)
+            forced = game.traits.pass_move
             if forced in game.legal_moves(state) and game.parse_move(name) != forced:
                 moves.append(game.legal_moves(state)[0])
                 state = game.result(state, moves[-1])
@@ -125,53 +127,22 @@ def format_moves(game: Game, names: Sequence[str]) -> str:
 
 
 def moves_are_columns(game: Game) -> bool:
-    """Whether a move is written as the number of a column or a pit."""
-    if isinstance(game, ExternalGame):
-        return False
-    return game.move_name(0).isdigit()
+    return game.traits.has_numbered_moves
 
 
 def _moves_are_digits(game: Game) -> bool:
-    return moves_are_columns(game) and len(game.move_name(game.all_moves[-1])) == 1
-
-
-def _name_at_start(game: ExternalGame, state: State, text: str) -> tuple[int, str] | None:
-    """The legal move with the longest name that begins the text, and the rest of the text."""
-    named = game.named_moves(state)
-    if text in named:
-        return named[text], ""
-    longest_first = sorted(named, key=len, reverse=True)
-    for flags in (0, re.IGNORECASE):
-        for name in longest_first:
-            parts = map(re.escape, re.findall(r"\w+|\S", name))
-            if name[0].lower() == text[:1].lower() and (
-                found := re.match(r"\s*".join(parts) + r"(?![^\s,;\"'])", text, flags)
-            ):
-                return named[name], text[found.end() :]
-    return None
-
-
-def _split_external(game: ExternalGame, text: str) -> Iterator[str]:
-    """Its names may hold spaces and commas, so only the position tells where one ends."""
-    state = game.initial()
-    while text := _BETWEEN_NAMES.sub("", text, count=1):
-        if (found := _name_at_start(game, state, text)) is None:
-            yield text.split()[0]
-            return
-        move, text = found
-        yield game.move_name(move)
-        state = game.result(state, move)
+    return game.traits.has_numbered_moves and len(game.move_name(game.all_moves[-1])) == 1
 
 
 def _split_moves(game: Game, text: str) -> Iterable[str]:
-    if isinstance(game, ExternalGame):
-        return () if text.strip() == "[]" else _split_external(game, text)
+    if own_terms := own_terms_of(game):
+        return own_terms.split_moves(text)
     if link := _SOLVER_LINK.search(text):
         text = link[1]
     text = _POINT_ZERO.sub("", unicodedata.normalize("NFKC", text))
     text = _EMPTY_CELL.sub(rf"\1 {_MISSING} ", text)
     words = [word for word in _SEPARATORS.split(text) if word]
-    if not moves_are_columns(game):
+    if not game.traits.has_numbered_moves:
         return [name for word in words for name in _AFTER_A_SQUARE.split(word)]
     # "4 12 3" stays three moves: reading the 12 as two would be a guess.
     if len(words) == 1 and _moves_are_digits(game) and words[0][0].isdigit():
@@ -180,7 +151,7 @@ def _split_moves(game: Game, text: str) -> Iterable[str]:
 
 
 def _notation_hint(game: Game, name: str) -> str:
-    if not moves_are_columns(game):
+    if not game.traits.has_numbered_moves:
         return ""
     if name == "0":
         return ". If this list counts from 0, add 1 to every move"

@@ -6,6 +6,7 @@ in two halves, and whole ones meet only operations that do not mind a sign.
 """
 
 from collections.abc import Hashable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from plycourt_protocol.common.options import Option, one_of
@@ -25,6 +26,7 @@ from plycourt_protocol.games.interface import (
     NOWHERE,
     O,
     Square,
+    Traits,
     X,
     opposite,
 )
@@ -51,6 +53,12 @@ class OthelloState(NamedTuple):
     """The squares that it may play."""
     ply: int
     over: int
+
+
+@cache
+def othello_traits(the_pass: int) -> Traits:
+    """Othello's traits. The number of the pass depends on the size of the board."""
+    return Traits(pass_move=the_pass, counts_rows_down=True)
 
 
 def joined(low: int, high: int) -> int:
@@ -237,22 +245,26 @@ class Othello(NamedTuple):
         return True
 
     @property
-    def rows_down(self) -> bool:
-        return True
-
-    @property
     def the_pass(self) -> int:
         return self.cols * self.rows
+
+    @property
+    def source(self) -> None:
+        return None
+
+    @property
+    def traits(self) -> Traits:
+        return othello_traits(self.the_pass)
 
     @property
     def all_moves(self) -> range:
         return range(self.the_pass + 1)
 
-    def move_name(self, move: int) -> str:
+    def move_name(self, move: int, state: OthelloState | None = None) -> str:
         move = checked_move_number(self, move)
         return "pass" if move == self.the_pass else square_name(square_of(move, self.cols))
 
-    def parse_move(self, text: str) -> int:
+    def parse_move(self, text: str, state: OthelloState | None = None) -> int:
         if checked_move_text(text).strip().lower() in PASS_NAMES:
             return self.the_pass
         return parse_square(text, self.cols, self.rows)

@@ -24,7 +24,6 @@ from typing import NamedTuple
 
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import split_lines
-from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import named_moves, read_moves
 
@@ -130,7 +129,7 @@ def split_cells(line: str, delimiter: str) -> list[str]:
 
 def names_moves(game: Game, cell: str) -> bool:
     """Whether a cell holds the names of moves and nothing else, and so is unlikely to be a note."""
-    if isinstance(game, ExternalGame):  # its names are known only position by position
+    if not game.traits.has_fixed_move_names:
         return cell.strip() in named_moves(game, game.initial())
     words = re.findall(r"[^\s,;/]+", cell)
     try:
@@ -272,7 +271,7 @@ def _content(game: Game, line: str) -> str:
     if _CODE_FENCE_OR_SEPARATOR.match(line.lstrip()):
         return ""
     # In a game that is not built in, a move's name may hold a #, as in chess.
-    comment = _COMMENT_AFTER_A_SPACE if isinstance(game, ExternalGame) else _COMMENT_ANYWHERE
+    comment = _COMMENT_ANYWHERE if game.traits.is_built_in else _COMMENT_AFTER_A_SPACE
     text = comment.sub("", line).replace('""', "").rstrip().rstrip(" \t,;")
     return text if text.strip('" ') else ""
 

@@ -13,7 +13,7 @@ from plycourt_protocol.games.checks import (
     checked_square,
     explain_illegal,
 )
-from plycourt_protocol.games.interface import EMPTY, MARKS, NOBODY, O, Square, X, opposite
+from plycourt_protocol.games.interface import EMPTY, MARKS, NOBODY, O, Square, Traits, X, opposite
 from plycourt_protocol.games.squares import (
     least_rotation,
     parse_square,
@@ -24,6 +24,14 @@ from plycourt_protocol.games.squares import (
 
 NINE_SQUARES = 0o777
 THREE_IN_A_ROW = (0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124)
+
+TICTACTOE_TRAITS = Traits(
+    only_last_mover_wins=True,
+    moves_use_up_squares=True,
+    may_have_few_openings=False,
+    has_mirror_symmetry=True,
+    has_reversal_symmetry=True,
+)
 
 
 class TicTacToeState(NamedTuple):
@@ -128,14 +136,22 @@ class TicTacToe(NamedTuple):
         return True
 
     @property
+    def source(self) -> None:
+        return None
+
+    @property
+    def traits(self) -> Traits:
+        return TICTACTOE_TRAITS
+
+    @property
     def all_moves(self) -> range:
         return range(9)
 
-    def move_name(self, move: int) -> str:
+    def move_name(self, move: int, state: TicTacToeState | None = None) -> str:
         move = checked_move_number(self, move)
         return square_name(square_of(move, 3))
 
-    def parse_move(self, text: str) -> int:
+    def parse_move(self, text: str, state: TicTacToeState | None = None) -> int:
         return parse_square(text, 3, 3)
 
     def why_illegal(self, state: TicTacToeState, move: int) -> str:
@@ -154,6 +170,9 @@ class TicTacToe(NamedTuple):
     def grid(self, state: TicTacToeState) -> list[str]:
         x, o = (state.theirs, state.mine) if state.ply & 1 else (state.mine, state.theirs)
         return square_grid(marks_by_bit(9, x, o), 3)
+
+    def text(self, state: TicTacToeState) -> str:
+        return ""
 
     def winning_line(self, state: TicTacToeState) -> list[Square]:
         return [square_of(move, 3) for move in moves_in(state.lines)]

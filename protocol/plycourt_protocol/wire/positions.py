@@ -6,8 +6,9 @@ from string import ascii_lowercase
 from msgspec import structs
 
 from plycourt_protocol.common.text import printable
-from plycourt_protocol.games.drawing import draw_marks, mark_grid, text_of
-from plycourt_protocol.games.interface import NOWHERE, Game, Square, State, X
+from plycourt_protocol.games import GAMES, parse_game
+from plycourt_protocol.games.drawing import draw_marks, mark_grid
+from plycourt_protocol.games.interface import NOWHERE, Game, Square, State, X, pits_of
 from plycourt_protocol.games.notation import move_named, named_moves
 from plycourt_protocol.wire.records import Frame, Position, Side, View
 
@@ -18,9 +19,9 @@ def side_to_move(game: Game, state: State) -> Side:
 
 def frame_of(game: Game, state: State, last: Square | None) -> Frame:
     view = View(
-        text=text_of(game, state),
-        rows_down=getattr(game, "rows_down", False),
-        pits=tuple(game.pits(state)) if hasattr(game, "pits") else (),
+        text=game.text(state),
+        rows_down=game.traits.counts_rows_down,
+        pits=tuple(pits_of(game, state)),
     )
     return Frame(
         board=game.grid(state),
@@ -62,10 +63,11 @@ def draw_frame(frame: Frame, spec: str, *, colour: bool = False) -> str:
     side, view = len(ascii_lowercase), frame.view or View()
     grid = [printable(row)[:side] for row in frame.board[:side]]
     cols = max(map(len, grid), default=0)
-    drops = spec.partition(",")[0] == "connect4"
+    name = spec.partition(",")[0]
+    is_numbered = name in GAMES and parse_game(name).traits.has_numbered_moves
     return draw_marks(
         mark_grid(grid, frame.last, frame.winning_line),
-        [str(col + 1) if drops else ascii_lowercase[col] for col in range(cols)],
+        [str(col + 1) if is_numbered else ascii_lowercase[col] for col in range(cols)],
         range(1, len(grid) + 1)[:: 1 if view.rows_down else -1],
         printable(view.text, keep="\n"),
         colour,

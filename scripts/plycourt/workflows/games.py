@@ -1,12 +1,13 @@
 """`--game` as its user gives it, which alone may name a file; and that file's place in a run."""
 
 import os
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
 from msgspec import structs
 
+from plycourt.workflows.notes import notify
 from plycourt_client.adapters.agent_files import is_storable
 from plycourt_client.adapters.sources import read_source
 from plycourt_protocol.common.errors import InputError, RulesError
@@ -16,6 +17,7 @@ from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.external.game_file import FileRules
 from plycourt_protocol.games.external.hangs import watched
 from plycourt_protocol.games.external.trials import require_repeatable
+from plycourt_protocol.games.external.watched_game import WatchedGame
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import state_after
 from plycourt_protocol.wire.positions import side_to_move, walk
@@ -28,6 +30,14 @@ from plycourt_server.store.results import Results
 LARGEST_FILE = 10**6
 
 _paths: dict[str, Path] = {}  # of each game file that has been opened, by its spec
+
+
+class OpenedFile(WatchedGame):
+    """The game in a file that the user has named. It remembers where that file is."""
+
+    def __init__(self, rules: FileRules, path: Path) -> None:
+        super().__init__(rules)
+        self.path = path
 
 
 def open_game(text: str) -> Game:
@@ -55,12 +65,13 @@ def open_games(texts: Sequence[str]) -> list[Game]:
 
 def as_offered(game: Game, menu: Container[str]) -> Game:
     """A game file under the name that a referee's menu has for it, which may include its folder."""
-    if (source := source_of(game.spec)) is None:
+    if not isinstance(game, OpenedFile):
         return game
-    path = _paths[game.spec]
-    name = next((name for name in _path_endings(path) if name in menu), game.spec)
-    _paths[name] = path
-    return open_game_file(name, source)
+    assert game.source is not None
+    name = next((name for name in _path_endings(game.path) if name in menu), game.spec)
+    _paths[name] = game.path
+    open_game_file(name, game.source)
+    return OpenedFile(_load(name, game.source)[1], game.path)
 
 
 def spec_of(text: str) -> str:
@@ -84,7 +95,16 @@ def try_game_file(text: str) -> ExternalGame:
     return _try(*load_game_file(text))
 
 
-def with_its_rules(config: RunConfig) -> RunConfig:
+def game_of(config: RunConfig) -> Game:
+    """The game of a run that is being played. This runs its game file, if it has one.
+
+    The config must have come from `with_its_rules`, or have been through `reopen_game`.
+    """
+    kept = versions.files_in(config.game_digest)
+    return parse_game(config.game, (kept[0].content or b"").decode() if kept else None)
+
+
+def with_its_rules(config: RunConfig, game: Game | None = None) -> RunConfig:
     """With the game's file, if it has one, so that the results file keeps that."""
     if (source := source_of(config.game)) is None:
         return config
@@ -94,7 +114,7 @@ def with_its_rules(config: RunConfig) -> RunConfig:
 
 
 def reopen_game(
-    results: Results, keep_changed: bool, notify: Callable[[str], None]
+    results: Results, keep_changed: bool, _: object = None
 ) -> tuple[RunConfig, list[Notice]]:
     """For `resume`. The file is taken as it entered, unless that was found to be faulty."""
     config = results.config
@@ -127,10 +147,11 @@ def reopen_game(
 
 
 def _open(name: str, source: str, path: Path) -> Game:
-    _try(*_load(name, source))
-    game = open_game_file(name, source)
+    game, rules = _load(name, source)
+    _try(game, rules)
+    open_game_file(name, source)
     _paths[name] = path
-    return game
+    return OpenedFile(rules, path)
 
 
 def _load(name: str, source: str) -> tuple[ExternalGame, FileRules]:

@@ -5,6 +5,7 @@ Plycourt's code sees an `ExternalGame`, in which a state knows its ply and a mov
 any other game.
 """
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, overload
 
@@ -17,11 +18,15 @@ from plycourt_protocol.games.interface import (
     IllegalMove,
     MalformedMove,
     Square,
+    Traits,
 )
+from plycourt_protocol.games.notation import illegal_move_error
 
 MAX_MOVES = 4000
 LONGEST_NAME = 100
 LONGEST_TEXT = 10_000
+
+_BETWEEN_NAMES = re.compile(r"""[\s,;"']*""")
 
 
 class ExternalState:
@@ -99,11 +104,21 @@ class ExternalGame:
     max_moves = MAX_MOVES
     alternates = False
     all_moves = range(MAX_MOVES)
+    traits = Traits(
+        is_built_in=False,
+        is_compilable=False,
+        is_slow=True,
+        has_own_terms=True,
+        has_fixed_move_names=False,
+    )
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self.name, self.spec = rules, rules.name, rules.spec
         self.cols, self.rows, self.max_plies = rules.cols, rules.rows, rules.max_plies
+        self.source = rules.source
         self.checked_rules = CheckedRules(rules)
+        # Like a built-in game's, this game's docstring tells a reader its rules.
+        self.__doc__ = rules.about or f"The rules are in {rules.spec}."
 
     def initial(self) -> ExternalState:
         return ExternalState(self.rules.initial(), 0, ())
@@ -155,8 +170,9 @@ class ExternalGame:
     def can_win_now(self, state: ExternalState) -> bool:
         return self.rules.can_win_now(state.own)
 
-    def move_name(self, move: int) -> str:
-        """Of a move that `legal_moves` gave."""
+    def move_name(self, move: int, state: ExternalState | None = None) -> str:
+        if state is not None:
+            move = self.legal_moves(state)[move]
         assert isinstance(move, ExternalMove)
         name = self.rules.move_name(move.own, move.state.own).strip()
         if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
@@ -176,8 +192,32 @@ class ExternalGame:
                 )
         return named
 
-    def parse_move(self, text: str) -> int:
-        raise MalformedMove(f"the moves of {self.name} can be read only in a position")
+    def parse_move(self, text: str, state: ExternalState | None = None) -> int:
+        if state is None:
+            raise MalformedMove(f"the moves of {self.name} can be read only in a position")
+        if found := self._name_at_start(state, text.strip()):
+            move, rest = found
+            if not rest:
+                return move
+        shown = printable(shorten(text, 40))
+        raise illegal_move_error(self, state, f'"{shown}" is not a legal move')
+
+    def split_moves(self, text: str) -> Iterator[str]:
+        """The names in a list of moves, up to and including the first that is not legal.
+
+        A name may hold spaces and commas, so only the position tells where one ends.
+        """
+        if text.strip() == "[]":
+            return
+        state = self.initial()
+        while text := _BETWEEN_NAMES.sub("", text, count=1):
+            found = self._name_at_start(state, text)
+            if found is None:
+                yield text.split()[0]
+                return
+            move, text = found
+            yield self.move_name(move)
+            state = self.result(state, move)
 
     def why_illegal(self, state: ExternalState, move: int) -> str:
         if self.is_legal(state, move):
@@ -213,6 +253,21 @@ class ExternalGame:
 
     def failure(self, what: str) -> RulesError:
         return RulesError.of(self.name, what)
+
+    def _name_at_start(self, state: ExternalState, text: str) -> tuple[int, str] | None:
+        """The legal move with the longest name that begins the text, and the rest of the text."""
+        named = self.named_moves(state)
+        if text in named:
+            return named[text], ""
+        longest_first = sorted(named, key=len, reverse=True)
+        for flags in (0, re.IGNORECASE):
+            for name in longest_first:
+                if name[0].lower() != text[:1].lower():
+                    continue
+                parts = map(re.escape, re.findall(r"\w+|\S", name))
+                if found := re.match(r"\s*".join(parts) + r"(?![^\s,;\"'])", text, flags):
+                    return named[name], text[found.end() :]
+        return None
 
     def _require_legal(self, state: ExternalState, move: int) -> None:
         if not self.is_legal(state, move):

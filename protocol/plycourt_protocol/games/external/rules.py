@@ -24,6 +24,9 @@ class Rules(ABC):
     spec: str
     max_plies: int
     about: str | None = None
+    """The rules in words, if their author has written them down."""
+    source: str | None = None
+    """The text of the game file, if the rules are one."""
     cols = rows = 0
 
     @abstractmethod

@@ -14,6 +14,7 @@ from plycourt_protocol.common.text import shorten
 from plycourt_protocol.games.external.game import ExternalGame, ExternalState
 from plycourt_protocol.games.external.game_file import FileRules
 from plycourt_protocol.games.external.rules import PASSED, Trail
+from plycourt_protocol.games.interface import Game
 
 REPEATED_GAMES = 3
 MAX_EXPLORED = 1_000_000
@@ -55,8 +56,9 @@ def require_repeatable(game: ExternalGame, rules: FileRules) -> None:
             require_same_position(copy, names_in(end.trail), end)
 
 
-def require_same_position(game: ExternalGame, moves: Sequence[str], state: ExternalState) -> None:
+def require_same_position(game: Game, moves: Sequence[str], state: ExternalState) -> None:
     """These moves have led to the state once, so they must again."""
+    assert isinstance(game, ExternalGame)
     again = _play_while_legal(game, moves)
     if again.ply != state.ply or _plain_data(again.own) != _plain_data(state.own):
         raise game.failure(
@@ -74,12 +76,13 @@ def names_in(trail: Trail) -> list[str]:
     return names[::-1]
 
 
-def explore(game: ExternalGame, moves: Sequence[str], seconds: float) -> None:
+def explore(game: Game, moves: Sequence[str], seconds: float) -> None:
     """Look for a fault in the position after the moves, as far as those are legal.
 
     For as many `seconds`, the positions that follow are tried too: the nearest first, and some in
     random games.
     """
+    assert isinstance(game, ExternalGame)
     start = _play_while_legal(game, moves)
     deadline, chance = monotonic() + seconds, Random(0)
     waiting, seen = deque([start]), {start.own}

@@ -41,8 +41,8 @@ class WatchedGame(ExternalGame):
     def can_win_now(self, state: ExternalState) -> bool:
         return watched(super().can_win_now, state)
 
-    def move_name(self, move: int) -> str:
-        return watched(super().move_name, move)
+    def move_name(self, move: int, state: ExternalState | None = None) -> str:
+        return watched(super().move_name, move, state)
 
     def named_moves(self, state: ExternalState) -> dict[str, int]:
         return watched(super().named_moves, state)
