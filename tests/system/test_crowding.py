@@ -7,7 +7,7 @@ import pytest
 from leagues import STUDENTS, links_in, new_league, token_of
 from serving import serving
 
-from plycourt_server.hosting.quotas import Quotas
+from plycourt_server.hosting.admission import Quotas
 from plycourt_server.network.address import MAX_CONNECTIONS
 from plycourt_server.network.occupancy import SPARE_CONNECTIONS
 

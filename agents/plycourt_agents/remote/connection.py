@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from math import inf
 from time import perf_counter, sleep
-from typing import Protocol
+from typing import Any, Protocol
 from urllib.parse import urlsplit
 
 from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidStatus, InvalidURI
@@ -22,7 +22,7 @@ from plycourt_protocol.wire.messages.league import Chunk
 from plycourt_protocol.wire.messages.playing import Beat, Error, Hello, Move, Ready, Welcome
 
 CONNECT_SECONDS = 30.0
-SILENT_SECONDS = 5.0  # with no heartbeat, once there has been one
+SILENT_SECONDS = 5.0  # without a beat, after which a connection that had beats counts as lost
 MAX_MESSAGE_BYTES = 2**23
 REQUESTS_A_SECOND, REQUEST_BURST = 40, 150  # a little under what a referee allows
 
@@ -43,19 +43,29 @@ class Refused(PlycourtError):
 
 
 class Channel(Protocol):
-    """A client's way to its referee."""
+    """A client's means of talking to its referee, whether or not it reconnects."""
 
     @property
     def name(self) -> str | None:
         """What the referee calls this player."""
 
-    def send(self, message: codec.FromClient) -> None: ...
+    def send(self, message: codec.FromClient) -> None:
+        """Send a message to the referee."""
 
     def receive(self, timeout: float | None = None) -> codec.FromReferee | None:
-        """The next message, or None once the referee has said goodbye. Raises `TimeoutError`."""
+        """The next message, or None once the referee has said goodbye.
+
+        Raises `TimeoutError` if none comes within `timeout` seconds.
+        """
 
 
 class RefereeConnection:
+    """One websocket to a referee, which has been welcomed. It is a `Channel`.
+
+    Making one says hello and waits for the `welcome`. It does not reconnect: once the connection is
+    lost, `receive` raises `Disconnected`.
+    """
+
     def __init__(self, websocket: ClientConnection, hello: Hello) -> None:
         self._websocket = websocket
         self._beat_due = inf
@@ -74,6 +84,7 @@ class RefereeConnection:
         self.round_trip = perf_counter() - started
 
     def send(self, message: codec.FromClient) -> None:
+        """Send a message. If the connection has closed, the next `receive` says why."""
         if not isinstance(message, Move | Ready | Chunk):
             self._keep_pace()
         try:
@@ -82,6 +93,11 @@ class RefereeConnection:
             return  # the next `receive` tells why
 
     def receive(self, timeout: float | None = None) -> codec.FromReferee | None:
+        """The next message, or None once the referee has said goodbye.
+
+        Raises `TimeoutError` after `timeout` seconds, `Disconnected` if the connection is lost, and
+        `Refused` or `Crowded` if the referee sends a fatal error.
+        """
         deadline = inf if timeout is None else perf_counter() + timeout
         while (data := self._next_frame(deadline)) is not None:
             message = codec.decode_from_referee(data)
@@ -95,7 +111,7 @@ class RefereeConnection:
         return None
 
     def say_goodbye(self) -> None:
-        """A guest's name is then free at once, and not kept for its return."""
+        """Close the connection for good, so that the referee frees a guest's name at once."""
         self._websocket.close(reason=GOODBYE)
 
     def _next_frame(self, deadline: float) -> bytes | None:
@@ -111,7 +127,7 @@ class RefereeConnection:
         raise Disconnected("the connection to the referee was lost")
 
     def _keep_pace(self) -> None:
-        """Piped commands and quick games could otherwise break the referee's limit on rate."""
+        """Sleep if need be, so that piped commands and quick games keep to the referee's rate."""
         now = perf_counter()
         self._paced_until = max(self._paced_until, now) + 1 / REQUESTS_A_SECOND
         if (ahead := self._paced_until - now - REQUEST_BURST / REQUESTS_A_SECOND) > 0:
@@ -130,11 +146,23 @@ def join(
         yield RefereeConnection(websocket, hello)
 
 
+class _ProbedWebsocket(ClientConnection):
+    """A websocket whose far end the system probes whenever it falls silent."""
+
+    def __init__(self, sock: socket.socket, *args: Any, **options: Any) -> None:
+        with suppress(OSError):
+            sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+            for option, value in TCP_PROBES.items():
+                if hasattr(socket, option):
+                    sock.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), value)
+        super().__init__(sock, *args, **options)
+
+
 def open_websocket(url: str, tls: ssl.SSLContext | None, seconds: float) -> ClientConnection:
-    """Connect, and say nothing yet. Raises `Disconnected` or `Refused`."""
+    """Open a websocket to a referee, without saying hello. Raises `Disconnected` or `Refused`."""
     try:
         local = urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost")
-        websocket = connect(
+        return connect(
             url,
             ssl=tls,
             subprotocols=[Subprotocol(SUBPROTOCOL)],
@@ -145,6 +173,7 @@ def open_websocket(url: str, tls: ssl.SSLContext | None, seconds: float) -> Clie
             close_timeout=1,
             max_queue=None,  # or pings would go unanswered while an agent loads
             max_size=MAX_MESSAGE_BYTES,
+            create_connection=None if local else _ProbedWebsocket,
         )
     except ssl.SSLCertVerificationError as error:
         raise Refused(
@@ -160,14 +189,3 @@ def open_websocket(url: str, tls: ssl.SSLContext | None, seconds: float) -> Clie
         raise kind(f"{url} refused the connection: {printable(why) or error}") from None
     except (OSError, InvalidHandshake, ConnectionClosed) as error:
         raise Disconnected(f"cannot reach a referee at {url}: {error}") from None
-    if not local:
-        _probe_when_silent(websocket.socket)
-    return websocket
-
-
-def _probe_when_silent(sock: socket.socket) -> None:
-    with suppress(OSError):
-        sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-        for option, value in TCP_PROBES.items():
-            if hasattr(socket, option):
-                sock.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), value)

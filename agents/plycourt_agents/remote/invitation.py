@@ -12,26 +12,31 @@ from plycourt_protocol.wire.messages import TOKEN_VARIABLE
 
 SCHEMES = {"ws": "ws", "http": "ws", "wss": "wss", "https": "wss"}
 DEFAULT_PORT = 8765
-LONGEST_TOKEN = 200
+MAX_TOKEN_LENGTH = 200
 
 
 class RefereeLink(NamedTuple):
+    """An invitation that has been read: where the referee is, and how to get in."""
+
     url: str
-    """Of the websocket. It holds no secret, so it may be shown."""
+    """The address of the websocket. It holds no secret, so it may be shown."""
     token: str | None = None
     code: str | None = None
-    """Of a friend's challenge."""
+    """The code of a friend's challenge, if the link is to one."""
     tls: ssl.SSLContext | None = None
 
 
 def link_to(url: str, **secrets: str | None) -> str:
-    """They go after `#`, which a browser sends to no server and no log."""
+    """Add secrets such as a token to a URL. They go after `#`, which a browser never sends."""
     fragment = urlencode({name: value for name, value in secrets.items() if value})
     return f"{url.removesuffix('/')}/#{fragment}" if fragment else url
 
 
 def read_invitation(text: str, ca: Path | None = None) -> RefereeLink:
-    """A ws, wss, http or https link, or `host:port`. `ca` is a private certificate to trust."""
+    """Read a ws, wss, http or https link, or `host:port`. Raises `InputError`.
+
+    A link with no token takes the one in the environment. `ca` is a private certificate to trust.
+    """
     address, _, fragment = text.strip().strip("'\"<>").partition("#")
     url = _websocket_url(address, secure=ca is not None)
     secrets = dict(parse_qsl(fragment))
@@ -41,7 +46,7 @@ def read_invitation(text: str, ca: Path | None = None) -> RefereeLink:
         or os.environ.get(TOKEN_VARIABLE, "").strip()
         or None
     )
-    if token and (len(token) > LONGEST_TOKEN or not token.isprintable()):
+    if token and (len(token) > MAX_TOKEN_LENGTH or not token.isprintable()):
         raise InputError("that is no token; copy the invitation again")
     if ca is not None and not url.startswith("wss:"):
         raise InputError(f"--ca is for wss:// and https:// addresses, and {url} has no TLS")

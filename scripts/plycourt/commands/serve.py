@@ -19,7 +19,7 @@ from plycourt_agents.remote.invitation import DEFAULT_PORT
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import counted
-from plycourt_server.hosting.terms import HOUSE_GAMES
+from plycourt_server.hosting.terms import DEFAULT_HOUSE_GAMES
 from plycourt_server.model.config import Casual, RunConfig
 from plycourt_server.store.files import create_results, read_results, write_results
 from plycourt_server.tournament.run import ActiveRun
@@ -33,7 +33,7 @@ def run(
     *,
     out: Path | None = None,
     game: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
-    house_games: int = HOUSE_GAMES,
+    house_games: int = DEFAULT_HOUSE_GAMES,
     limits: LimitFlags = NO_LIMITS,
     network: NetworkFlags = NO_NETWORK,
 ) -> None:
@@ -50,7 +50,7 @@ def run(
     network = replace(network, web=True)
     if file is None:
         _stand(out, game, house_games, limits, network)
-    elif (out, game, house_games, limits) != (None, (), HOUSE_GAMES, NO_LIMITS):
+    elif (out, game, house_games, limits) != (None, (), DEFAULT_HOUSE_GAMES, NO_LIMITS):
         raise InputError(
             f"serve {file} only shows saved games, so it takes no other games, --out or limits; "
             "to host new games, leave out the file"

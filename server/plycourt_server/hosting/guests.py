@@ -14,38 +14,47 @@ from plycourt_server.referee.remote_seats import RemoteSeats
 from plycourt_server.referee.runner import REJOIN_SECONDS
 from plycourt_server.referee.seat import Seat
 
-LONGEST_NAME = 40
-INVITATION_SECONDS = 900.0  # for a host that is away: a phone drops the page to send the link
-PERSON_SECONDS = 24 * 3600.0  # for whom a name and a last game are kept
+MAX_NAME_LENGTH = 40
+INVITATION_SECONDS = 900.0  # an absent host's offer lasts, since a phone drops the page to share it
+PERSON_SECONDS = 24 * 3600.0  # for which an absent person's name and last game are kept
 MAX_AWAY = 2000  # guests remembered after their connection has gone
 
 
 class Offer(NamedTuple):
+    """A game that a guest is waiting to play: with anyone, with a friend, or as a rematch."""
+
     terms: Terms
     side: Side | None
-    """The one that its maker wants."""
+    """The side that the offer's maker wants, if they mind."""
     code: str | None = None
-    """If it is for a friend."""
+    """The secret with which a friend accepts it, if it is for a friend."""
     opponent: "Guest | str | None" = None
     """For a rematch: the other guest, or the house agent."""
 
 
 @dataclass(eq=False)
 class Guest:
+    """A player at a standing server. Between games, a guest may have one offer standing."""
+
     seat: Seat
     rematch: Offer | None = None
     """What a rematch of its last game would be."""
     is_playing: bool = False
     missed: str | None = None
-    """What it must be told on its return."""
+    """A message that the guest could not be sent, to be given when they return."""
 
     @property
     def is_absent(self) -> bool:
+        """Whether the guest has neither a connection nor a game under way."""
         return self.seat.link is None and not self.is_playing
 
 
 class Guests:
-    """Owns the guests' names, so that nobody passes for the house or for one who is away."""
+    """All the guests that the server remembers, each under a name of their own.
+
+    A guest is remembered for a while after their connection has gone, so that they can return. No
+    newcomer can take their name meanwhile, nor one of the `reserved` names of the house's agents.
+    """
 
     def __init__(
         self,
@@ -56,7 +65,8 @@ class Guests:
     ) -> None:
         self._seats = seats
         self._reserved = reserved
-        self._offering, self._withdraw = offering, withdraw
+        self._offering = offering
+        self._withdraw = withdraw
         self._by_name: dict[str, Guest] = {}
 
     def __iter__(self) -> Iterator[Guest]:
@@ -66,11 +76,14 @@ class Guests:
         return self._by_name.get(guest.seat.name) is guest and not guest.seat.has_left
 
     def in_seat(self, seat: Seat) -> Guest:
+        """The guest whose seat this is."""
         return self._by_name[seat.name]
 
     def add(self, wanted: str | None) -> Guest:
-        stem = shorten(printable((wanted or "").strip()), LONGEST_NAME) or "guest"
-        if (old := self._by_name.get(stem)) and old.is_absent and old.seat.has_left:
+        """Give a new guest a seat, under the name that they want, with a number if it is taken."""
+        stem = shorten(printable((wanted or "").strip()), MAX_NAME_LENGTH) or "guest"
+        old = self._by_name.get(stem)
+        if old and old.is_absent and old.seat.has_left:
             self._forget(old)
         names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
         name = next(n for n in names if n not in self._by_name and n not in self._reserved)
@@ -78,6 +91,7 @@ class Guests:
         return guest
 
     async def forget_absentees(self) -> None:
+        """Withdraw the offers of guests who stay away, and later forget them. It runs for ever."""
         since: dict[Guest, float] = {}
         while True:
             await trio.sleep(1)

@@ -35,7 +35,11 @@ from plycourt_server.tournament.run import ActiveRun
 
 
 class Lobby:
-    """Owns the guests' offers and their games, so that each guest has one of them at most."""
+    """Where guests find games. It keeps their offers, and starts and saves their games.
+
+    At any moment a guest is idle, has one offer standing, or is in one game. A new offer replaces
+    the old, and a game that starts withdraws the offers of both its players.
+    """
 
     def __init__(
         self,
@@ -45,8 +49,11 @@ class Lobby:
         house: House,
         guest_token: str,
     ) -> None:
-        self._nursery, self._referee, self._run = nursery, referee, run
-        self.house, self._guest_token = house, guest_token
+        self._nursery = nursery
+        self._referee = referee
+        self._run = run
+        self.house = house
+        self._guest_token = guest_token
         self._offers: dict[Guest, Offer] = {}  # the longest waiting first
         reserved = {ADVISER, *(agent for agents in house.menu.values() for agent in agents)}
         self._guests = Guests(referee.pool.remote, reserved, self._offers, self._withdraw)
@@ -54,12 +61,13 @@ class Lobby:
         self._game_ids = count(run.scoreboard.last_id + 1)
         nursery.start_soon(self._guests.forget_absentees)
 
-    def admit(self, link: ClientConnection, hello: Hello) -> Seat:
+    def admit(self, connection: ClientConnection, hello: Hello) -> Seat:
+        """Give a new guest a seat, whose requests then come to this lobby."""
         guest = self._guests.add(hello.name)
         seat = guest.seat
         seat.welcome = structs.replace(seat.welcome, token=seat.token, menu=self.house.menu)
         seat.on_request = lambda request: self._serve(guest, request)
-        seat.join(link, hello)
+        seat.join(connection, hello)
         return seat
 
     def remind(self, seat: Seat) -> None:
@@ -69,17 +77,18 @@ class Lobby:
             seat.send(Error(message=guest.missed))
             guest.missed = None
         if offer := self._offers.get(guest):
-            self._make(guest, offer)
+            self._make_offer(guest, offer)
         elif asker := self._asking_for_rematch(guest):
             seat.send(RematchOffer(by=asker.seat.name))
 
     def invitation(self, code: str) -> Invitation:
-        """Raises `InputError`."""
-        host, (terms, side, *_) = self._host_with(code)
+        """Describe the challenge that has this code. Raises `InputError` if there is none."""
+        host, offer = self._host_with(code)
+        terms = offer.terms
         return Invitation(
             host=host.seat.name,
             game=terms.game,
-            side=side and other(side),
+            side=_opposite(offer.side),
             moves=list(terms.opening),
             limits=terms.limits,
         )
@@ -104,7 +113,7 @@ class Lobby:
         terms = read_terms(challenge, self.house)
         if challenge.against in (ANYONE, FRIEND):
             code = new_token() if challenge.against == FRIEND else None
-            self._make(guest, Offer(terms, challenge.side, code))
+            self._make_offer(guest, Offer(terms, challenge.side, code))
         else:
             self._play_the_house(guest, terms, challenge.side, challenge.against)
 
@@ -115,20 +124,22 @@ class Lobby:
         self._play_a_guest(host, guest, offer.terms, offer.side)
 
     def _rematch(self, guest: Guest) -> None:
-        if (offer := guest.rematch) is None or offer.opponent is None:
+        offer = guest.rematch
+        if offer is None or offer.opponent is None:
             raise InputError("you have played no game here yet")
-        if isinstance(rival := offer.opponent, str):
+        rival = offer.opponent
+        if isinstance(rival, str):
             return self._play_the_house(guest, offer.terms, offer.side, rival)
         if rival not in self._guests or not (rival.rematch and rival.rematch.opponent is guest):
             raise InputError(f"{rival.seat.name} has left, or gone on to another game")
         if self._asking_for_rematch(guest):
             return self._play_a_guest(guest, rival, offer.terms, offer.side)
-        return self._make(guest, offer)
+        return self._make_offer(guest, offer)
 
-    def _make(self, guest: Guest, offer: Offer) -> None:
+    def _make_offer(self, guest: Guest, offer: Offer) -> None:
         """Start the game if somebody waits for it, and otherwise let the offer stand."""
         if not (offer.code or offer.opponent) and (host := self._stranger_for(guest, offer)):
-            side = self._offers[host].side or (offer.side and other(offer.side))
+            side = self._offers[host].side or _opposite(offer.side)
             return self._play_a_guest(host, guest, offer.terms, side)
         self._offers[guest] = offer
         if isinstance(offer.opponent, Guest):
@@ -139,14 +150,22 @@ class Lobby:
         return None
 
     def _stranger_for(self, guest: Guest, wanted: Offer) -> Guest | None:
-        """Two people who want one side would rather play than wait, so the first has it."""
+        """The waiting guest, if any, whose open offer has the same terms as `wanted`.
+
+        One who wants the same side is taken only as a last resort, and only if both are people, who
+        would rather play than wait. The one who came first then gets that side.
+        """
         clashes = {
             host: offer.side is not None and offer.side == wanted.side
             for host, offer in self._offers.items()
             if host is not guest and host.seat.link and offer == Offer(wanted.terms, offer.side)
         }
-        fit = (h for h in clashes if not clashes[h] or (h.seat.person and guest.seat.person))
-        return min(fit, key=clashes.__getitem__, default=None)
+        suitable = [
+            host
+            for host, clash in clashes.items()
+            if not clash or (host.seat.person and guest.seat.person)
+        ]
+        return min(suitable, key=clashes.__getitem__, default=None)
 
     def _host_with(self, code: str) -> tuple[Guest, Offer]:
         for host, offer in self._offers.items():
@@ -158,7 +177,7 @@ class Lobby:
         return next((host for host, offer in self._offers.items() if offer.opponent is guest), None)
 
     def _withdraw(self, guest: Guest, *, and_decline: bool = True) -> None:
-        """Its own offer, and any rematch that it has been offered."""
+        """Withdraw a guest's own offer, and with `and_decline`, any rematch offered to them."""
         if and_decline and (asker := self._asking_for_rematch(guest)):
             self._withdraw(asker, and_decline=False)
         offer = self._offers.pop(guest, None)
@@ -169,7 +188,7 @@ class Lobby:
     # Games
 
     def _play_a_guest(self, host: Guest, guest: Guest, terms: Terms, side: Side | None) -> None:
-        """`side` is the host's."""
+        """Start a game between two guests. `side` is the host's, or None to draw lots."""
         x, o = (host, guest) if (side or random.choice(SIDES)) == "X" else (guest, host)
         players = [_as_entrant(each.seat, terms.limits) for each in (x, o)]
         self._begin([x, o], players, terms, CasualRules())
@@ -179,21 +198,23 @@ class Lobby:
         if self._house_games >= self.house.max_games:
             busy = counted(self.house.max_games, "game")
             raise InputError(f"the house is playing its limit of {busy}; try again soon")
-        game, seat, side = parse_game(terms.game), guest.seat, side or random.choice(SIDES)
+        game = parse_game(terms.game)
+        seat = guest.seat
+        side = side or random.choice(SIDES)
         players = [
             _as_entrant(seat, Limits() if seat.person else terms.limits),
             self.house.enter(agent, game, terms.limits),
         ]
         adviser = self._referee.adviser(self.house.adviser(game), game.spec)
-        aids = CasualRules(undo="own", adviser=adviser) if seat.person else CasualRules()
+        rules = CasualRules(undo="own", adviser=adviser) if seat.person else CasualRules()
         for name in (agent, ADVISER):  # one slow start must not bar it from every later game
             self._referee.pool.clear_failure(name)
         self._house_games += 1
-        self._begin([guest], players if side == "X" else players[::-1], terms, aids)
+        self._begin([guest], players if side == "X" else players[::-1], terms, rules)
         guest.rematch = Offer(terms, other(side), opponent=agent)
 
     def _begin(
-        self, guests: Sequence[Guest], players: list[Entrant], terms: Terms, aids: CasualRules
+        self, guests: Sequence[Guest], players: list[Entrant], terms: Terms, rules: CasualRules
     ) -> None:
         game_id = next(self._game_ids)
         fixture = Fixture(
@@ -208,11 +229,11 @@ class Lobby:
         for guest in guests:
             self._withdraw(guest)
             guest.is_playing = True
-        self._nursery.start_soon(self._hold, guests, GameInPlay(fixture), aids)
+        self._nursery.start_soon(self._play, guests, GameInPlay(fixture), rules)
 
-    async def _hold(self, guests: Sequence[Guest], game: GameInPlay, aids: CasualRules) -> None:
+    async def _play(self, guests: Sequence[Guest], game: GameInPlay, rules: CasualRules) -> None:
         try:
-            record = await self._referee.play_guests(game, aids)
+            record = await self._referee.play_guests(game, rules)
         except HostError as error:  # it need not end the others' games
             self._run.feed.notice(Notice("host", str(error)))
             for guest in guests:
@@ -225,9 +246,14 @@ class Lobby:
         finally:
             for guest in guests:
                 guest.is_playing = False
-            self._house_games -= len(guests) == 1
+            if len(guests) == 1:
+                self._house_games -= 1
         if record is not None:
             await self._run.deliver(record)
+
+
+def _opposite(side: Side | None) -> Side | None:
+    return None if side is None else other(side)
 
 
 def _as_entrant(seat: Seat, limits: Limits) -> Entrant:

@@ -29,9 +29,9 @@ class ServerLinks(msgspec.Struct, frozen=True, kw_only=True):
     pid: int
     port: int
     url: str
-    """Of the websocket."""
+    """The address of its websocket."""
     page_url: str | None
-    """None if it serves no page."""
+    """The address of its page, or None if it serves none."""
     is_local: bool
     """Whether only this machine can reach it."""
     takes_guests: bool
@@ -83,16 +83,14 @@ def running_servers() -> list[ServerLinks]:
     return sorted(running, key=lambda server: server.port)
 
 
-def own_token(connection: socket.socket) -> str | None:
-    """The guests' pass, if the far end of this connection is held by one of this account's servers.
+def own_token(near: tuple[Any, ...], far: tuple[Any, ...]) -> str | None:
+    """The guests' pass, if the far end of a connection is held by one of this account's servers.
 
-    It is the connection that is checked, and not the address that the user typed. So no name, proxy
-    or tunnel can lead the token to another machine, or to another account's process.
+    `near` and `far` are the socket addresses of its two ends. It is the connection that is checked,
+    and not the address that the user typed. So no name, proxy or tunnel can lead the token to
+    another machine, or to another account's process.
     """
-    try:
-        near, far = connection.getsockname()[:2], connection.getpeername()[:2]
-    except OSError:  # it has been closed already
-        return None
+    near, far = near[:2], far[:2]  # an IPv6 address has two more fields
     for server in _recorded_servers():
         if server.port == far[1] and any(
             (held.laddr, held.raddr) == (far, near) for held in _sockets_of(server)
@@ -102,7 +100,7 @@ def own_token(connection: socket.socket) -> str | None:
 
 
 def _folder() -> Path:
-    """Each machine has its own, since a laboratory's machines often share their home folders."""
+    """The folder of this machine's files. A laboratory's machines often share home folders."""
     return user_state_path("plycourt", appauthor=False) / "servers" / socket.gethostname()
 
 

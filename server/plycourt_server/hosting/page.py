@@ -22,6 +22,7 @@ MEDIA_TYPES = {
 
 
 def page_at(raw_path: str) -> Response | None:
+    """The response that serves one of the page's files, or None if the path names none."""
     name = raw_path.partition("?")[0].removeprefix("/") or "index.html"
     if (text := static_files().get(name)) is None:
         return None

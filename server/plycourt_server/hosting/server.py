@@ -11,10 +11,9 @@ import trio
 
 from plycourt_protocol.common.text import printable
 from plycourt_server.hosting.admission import AccessTokens, Admission
-from plycourt_server.hosting.league_api import LeagueApi
 from plycourt_server.hosting.lobby import Lobby
 from plycourt_server.hosting.own_servers import ServerLinks, published
-from plycourt_server.hosting.spectators import Archive, Spectators
+from plycourt_server.hosting.spectators import Archive, MemberService, Spectators
 from plycourt_server.hosting.terms import House
 from plycourt_server.model.events import Notice
 from plycourt_server.network.listener import Listener, Pages
@@ -24,21 +23,26 @@ from plycourt_server.store.files import read_results
 from plycourt_server.tournament.run import ActiveRun
 
 JOIN_SECONDS = 600.0
-PERSONS_MOVE_SECONDS, PERSONS_CLOCK_SECONDS = 3.0, 30.0  # less is meant for a program
+# A limit below these was meant for a program, and a person would lose on time.
+PERSONS_MOVE_SECONDS = 3.0
+PERSONS_CLOCK_SECONDS = 30.0
 
 
 @dataclass(frozen=True)
 class Hosting:
+    """How a run is opened to the outside: its port, its page and its tokens."""
+
     listener: Listener
     announce: Callable[[ServerLinks], None]
     """Called once the server is open, to show the organiser its links."""
     warn: Callable[[str], None]
     pages: Pages | None = None
     join_seconds: float = JOIN_SECONDS
+    """How long to wait for the remote entrants before the games begin."""
     tokens: AccessTokens = field(default_factory=AccessTokens)
 
     def reopened(self) -> "Hosting":
-        """On the same port and with the same tokens, so that every link given out still works."""
+        """A copy with the same port and tokens, so that every link given out still works."""
         self.listener.close()
         address = replace(self.listener.address, port=self.listener.port)
         return replace(self, listener=Listener(address))
@@ -50,19 +54,25 @@ async def open_server(
     run: ActiveRun,
     referee: Referee | None,
     house: House | None = None,
-    desk: LeagueApi | None = None,
+    members: MemberService | None = None,
 ) -> AsyncIterator[None]:
-    """Open the doors, and wait for the run's remote entrants. With a `house`, guests may play."""
-    seats, tokens = _invite(run, referee) if referee else [], hosting.tokens
+    """Serve a run for as long as the block lasts.
+
+    The block begins once the run's remote entrants have joined, or their time is up. With no
+    `referee`, the run can only be watched. With a `house`, guests may play. With `members`, their
+    tokens are let in too.
+    """
+    seats = _invite(run, referee) if referee else []
+    tokens = hosting.tokens
     tokens.seats.update({seat.token: seat for seat in seats})
-    async with _open_spectators(run) as spectators, trio.open_nursery() as nursery:
-        lobby, spectators.desk = None, desk
+    async with _open_spectators(run, members) as spectators, trio.open_nursery() as nursery:
+        lobby = None
         if referee and house:
             lobby = Lobby(nursery, referee, run, house, tokens.guest)
             spectators.find_invitation = lobby.invitation
         on_person = partial(_warn_of_a_bots_limit, run)
         occupancy = hosting.listener.occupancy
-        admission = Admission(occupancy, tokens, spectators, referee, lobby, on_person, desk)
+        admission = Admission(occupancy, tokens, spectators, referee, lobby, on_person, members)
         nursery.start_soon(hosting.listener.serve, admission.admit, hosting.pages)
         nursery.start_soon(spectators.serve)
         links = _links_of(hosting, run, seats, takes_guests=lobby is not None)
@@ -113,7 +123,12 @@ def _warn_of_a_bots_limit(run: ActiveRun, seat: Seat) -> None:
     clocks = [limits.clock if limits.increment < PERSONS_MOVE_SECONDS else None, limits.cpu_time]
     is_short = any((clock or math.inf) < PERSONS_CLOCK_SECONDS for clock in clocks)
     if is_short or (limits.move_time or math.inf) < PERSONS_MOVE_SECONDS:
-        own = "move-time=60s" if limits.move_time else "clock=5m" if limits.clock else "cpu-time=5m"
+        if limits.move_time:
+            own = "move-time=60s"
+        elif limits.clock:
+            own = "clock=5m"
+        else:
+            own = "cpu-time=5m"
         text = (
             f"a person has taken this seat, and will lose on time with {limits}; a seat can have "
             f"a limit of its own, as in remote:{seat.name},{own}"
@@ -122,6 +137,8 @@ def _warn_of_a_bots_limit(run: ActiveRun, seat: Seat) -> None:
 
 
 @asynccontextmanager
-async def _open_spectators(run: ActiveRun) -> AsyncIterator[Spectators]:
+async def _open_spectators(
+    run: ActiveRun, members: MemberService | None
+) -> AsyncIterator[Spectators]:
     with read_results(run.results.path, snapshot=False) as results:
-        yield Spectators(run, Archive(results))
+        yield Spectators(run, Archive(results), members)

@@ -24,16 +24,23 @@ MAX_LATEST = 5
 
 @dataclass
 class Snapshot:
+    """A message for every spectator, which is encoded at most once as JSON and once as msgpack."""
+
     message: Message
     _encoded: dict[bool, bytes] = field(default_factory=dict)
 
-    def send_to(self, link: ClientConnection) -> None:
-        if link.uses_json not in self._encoded:
-            self._encoded[link.uses_json] = codec.encode(self.message, as_json=link.uses_json)
-        link.send_encoded(self._encoded[link.uses_json])
+    def send_to(self, connection: ClientConnection) -> None:
+        """Send the message in this connection's encoding."""
+        if connection.uses_json not in self._encoded:
+            self._encoded[connection.uses_json] = codec.encode(
+                self.message, as_json=connection.uses_json
+            )
+        connection.send_encoded(self._encoded[connection.uses_json])
 
 
 class Snapshots:
+    """The latest snapshots of a run. Each is made anew only when what it shows has changed."""
+
     def __init__(self, scoreboard: Scoreboard, notices: Iterable[Notice] = ()) -> None:
         self._board = scoreboard
         self._latest: deque[GameBrief] = deque(maxlen=MAX_LATEST)
@@ -41,13 +48,14 @@ class Snapshots:
         self._made: dict[Callable[[], Message], tuple[Hashable, Snapshot]] = {}
 
     def read(self, event: Event) -> None:
+        """Take note of an event of the run: a saved game, or a notice."""
         if isinstance(event, GameSaved):
             self._latest.appendleft(brief_of(event.record.result))
         elif isinstance(event, Notice):
             self._notices.add(event)
 
     def current(self, organiser: bool) -> list[Snapshot]:
-        """The same objects as last time, for whatever has not changed."""
+        """The snapshots to show now. One that has not changed is the same object as last time."""
         board = self._board
         # A clock runs between moves too, and a latecomer must find it right.
         second = int(trio.current_time()) if board.boards(1) else None

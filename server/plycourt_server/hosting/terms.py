@@ -15,31 +15,38 @@ from plycourt_server.model.entrant import Entrant
 ANYONE, FRIEND = "anyone", "friend"
 ADVISER = "adviser"  # the name of the agent that gives hints
 GUEST_LIMITS = ("depth", "nodes", "move-time", "clock")
-HOUSE_MOST = Limits(depth=12, nodes=10**9, move_time=10.0, clock=600.0, increment=10.0)
-HOUSE_GAMES = 4
+MAX_HOUSE_LIMITS = Limits(depth=12, nodes=10**9, move_time=10.0, clock=600.0, increment=10.0)
+DEFAULT_HOUSE_GAMES = 4
 
 
 @dataclass(frozen=True)
 class House:
-    """The agents that guests may start. Nothing that a guest writes is ever a path or a command."""
+    """The server's own agents, which guests may play against.
+
+    A guest only chooses from the menu, so nothing that a guest writes becomes a path or a command.
+    """
 
     menu: dict[str, list[str]]
+    """The names of the agents on offer, for each game."""
     enter: Callable[[str, Game, Limits], Entrant]
-    """Called only with a name from the menu."""
+    """Makes the entrant for an agent. It is called only with a name from the menu."""
     adviser: Callable[[Game], Entrant]
+    """Makes the entrant that gives hints in a game."""
     limits: Limits
-    """For a challenge that names none."""
-    max_games: int = HOUSE_GAMES
+    """The limits of a game whose challenge names none."""
+    max_games: int = DEFAULT_HOUSE_GAMES
 
 
 class Terms(NamedTuple):
+    """What a game is played under. Two strangers are matched only if their terms are equal."""
+
     game: str
     opening: tuple[str, ...]
     limits: Limits
 
 
 def read_terms(challenge: Challenge, house: House) -> Terms:
-    """Raises `InputError`."""
+    """Check a challenge, and fill in the limits that it leaves out. Raises `InputError`."""
     if not (is_built_in(challenge.game) or challenge.game in house.menu):
         raise unknown("game", challenge.game.partition(",")[0], house.menu)
     game = parse_game(challenge.game)
@@ -69,5 +76,5 @@ def read_terms(challenge: Challenge, house: House) -> Terms:
 
 def _check_house_limits(asked: Limits) -> None:
     for field in ("depth", "nodes", "move_time", "clock", "increment"):
-        if (getattr(asked, field) or 0) > getattr(HOUSE_MOST, field):
-            raise InputError(f"a house agent takes at most: {HOUSE_MOST}")
+        if (getattr(asked, field) or 0) > getattr(MAX_HOUSE_LIMITS, field):
+            raise InputError(f"a house agent takes at most: {MAX_HOUSE_LIMITS}")

@@ -19,13 +19,13 @@ from plycourt_protocol.wire.messages.league import (
     StudentPage,
     Withdraw,
 )
-from plycourt_protocol.wire.messages.playing import Welcome
+from plycourt_protocol.wire.messages.playing import Hello, Welcome
 from plycourt_server.hosting.server import Hosting, open_server
 from plycourt_server.league.state import RunningLeague
 from plycourt_server.league.submissions import CheckSetup, SubmissionChecker
 from plycourt_server.league.uploads import Upload
 from plycourt_server.model.events import LogLine
-from plycourt_server.network.connection import ClientConnection
+from plycourt_server.network.connection import ClientConnection, Refusal
 from plycourt_server.processes.versions import File
 from plycourt_server.referee.referee import Referee
 from plycourt_server.referee.seat import new_token
@@ -46,25 +46,27 @@ class LeagueService:
     def __init__(self, office: RunningLeague, intake: SubmissionChecker) -> None:
         self._office, self._intake = office, intake
 
-    def student_with(self, token: str | None) -> str | None:
+    def member_with(self, token: str | None) -> str | None:
         member = self._office.register.member_with(token)
         return member.name if member else None
 
-    def versions_of(self, token: str | None) -> frozenset[str]:
-        own = self._office.register.versions_of(self.student_with(token) or "")
+    def entrants_of(self, token: str | None) -> frozenset[str]:
+        own = self._office.register.versions_of(self.member_with(token) or "")
         return frozenset(version.name for version in own)
 
-    def admit_submitter(self, link: ClientConnection, token: str, welcome: Welcome) -> Upload:
-        link.send(welcome)
-        return Upload(link, token, self._intake.start, self._intake.arrive)
+    def admit(self, connection: ClientConnection, hello: Hello, welcome: Welcome) -> Upload:
+        if hello.role != "submitter":
+            raise Refusal("a league plays the bots that are handed in; use: plycourt submit")
+        connection.send(welcome)
+        return Upload(connection, hello.token or "", self._intake.start, self._intake.arrive)
 
     async def answer(self, request: LeagueRequest, token: str | None, organiser: bool) -> Message:
         if isinstance(request, ShowStudent):
-            if not (organiser or request.name == self.student_with(token)):
+            if not (organiser or request.name == self.member_with(token)):
                 raise InputError(NOT_YOURS)
             return await self._page(request.name)
         if isinstance(request, ShowCode):
-            if not (organiser or request.version in self.versions_of(token)):
+            if not (organiser or request.version in self.entrants_of(token)):
                 raise InputError(NOT_YOURS)
             return await self._code(request.version)
         if not organiser:
@@ -121,6 +123,6 @@ async def open_league(
         async with trio.open_nursery() as nursery:
             desk = LeagueService(office, SubmissionChecker(nursery, office, referee, examiner))
             await nursery.start(office.keep_rating)
-            async with open_server(hosting, run, referee, desk=desk):
+            async with open_server(hosting, run, referee, members=desk):
                 yield
             nursery.cancel_scope.cancel()

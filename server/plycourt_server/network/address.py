@@ -20,7 +20,7 @@ _PUBLIC_NAME = re.compile(
 
 @dataclass(frozen=True)
 class Address:
-    """Where to listen. Port 0 is any free one."""
+    """Where a server listens, and by what name others reach it. Port 0 is any free one."""
 
     host: str = "127.0.0.1"
     port: int = 0
@@ -38,37 +38,61 @@ class Address:
 
     @property
     def is_loopback(self) -> bool:
+        """Whether the server listens only on this machine's own interface."""
         address = _ip_address(self.host)
         return address.is_loopback if address else self.host == "localhost"
 
     @property
     def is_local(self) -> bool:
-        """Whether it is for this machine alone. A public name on loopback means a proxy."""
+        """Whether only this machine can reach the server.
+
+        That is not so on loopback with a public name, which means that a proxy leads to it.
+        """
         return self.is_loopback and not self.public_name
 
     @property
     def shown_host(self) -> str:
+        """The host to put in links: the public name, or else the one that the server listens on."""
         address = _ip_address(self.host)
-        if self._public or (address and address.is_unspecified):
-            return self._public["host"] if self._public else socket.gethostname()
+        if self._public:
+            return self._public["host"]
+        if address and address.is_unspecified:
+            return socket.gethostname()
         return f"[{self.host}]" if ":" in self.host else self.host
 
     def shown_url(self, own_port: int) -> str:
-        """The page's. A path ends in a slash, without which its files would not be found."""
-        secure, port, path = "s" * bool(self.tls), f":{own_port}", ""
-        if public := self._public:
-            if public["secure"] is not None:
-                secure, port = public["secure"].lower(), ""
-            port, path = public["port"] or port, public["path"] and f"{public['path']}/"
-        return f"http{secure}://{self.shown_host}{port}{path}"
+        """The URL of the page, for links.
+
+        If it has a path, that ends in a slash. Without one, a browser would not find the page's
+        files.
+        """
+        scheme = "https" if self.tls else "http"
+        port = f":{own_port}"
+        path = ""
+        public = self._public
+        if public:
+            if public["secure"] is not None:  # a whole URL, whose scheme implies its port
+                scheme = "https" if public["secure"] else "http"
+                port = ""
+            port = public["port"] or port
+            if public["path"]:
+                path = f"{public['path']}/"
+        return f"{scheme}://{self.shown_host}{port}{path}"
 
     def answers_to(self, host: str) -> bool:
-        """A stranger's domain can be made to resolve to us; a bare address cannot."""
+        """Whether to serve a request whose `Host` header is `host`.
+
+        Only our own names and bare IP addresses are served. A stranger could make any other domain
+        resolve to this machine, and so let a page of theirs talk to the server.
+        """
         name = _name_in(f"//{host}")
         return name in ("localhost", self.shown_host.lower()) or _ip_address(name) is not None
 
     def is_own_page(self, origin: str, host: str) -> bool:
-        """A proxy may rewrite `host`, but the browser's `origin` is always what its user sees."""
+        """Whether a browser's request comes from our own page, going by its `Origin` header.
+
+        A proxy may rewrite `host`, but `origin` is always the address that the browser's user sees.
+        """
         is_public = bool(self._public) and _name_in(origin) == self.shown_host.strip("[]").lower()
         return is_public or origin.partition("://")[2].lower() == host.lower()
 

@@ -11,15 +11,20 @@ import trio
 from plycourt_server import system
 from plycourt_server.network.poller import Watch
 
-MAX_BACKLOG_BYTES = 2**21  # unsent; a peer that lets more pile up is dropped
-LINGER_SECONDS = 2.0  # for the last words to arrive once we close
+MAX_BACKLOG_BYTES = 2**21  # of unsent data; a client that lets more pile up is dropped
+LINGER_SECONDS = 2.0  # after we close, for our last message to reach the client
 READ_BYTES = 4096  # few enough that a burst of tiny frames is parsed in milliseconds
 
 _NOT_YET = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
 
 class BufferedSocket:
-    """Plain or TLS: a non-blocking `ssl.SSLSocket` shakes hands as it is first read."""
+    """A plain or TLS socket that keeps whatever it cannot send at once, and sends it later.
+
+    It is open until `close` or `abort`, and then closing: it takes no more writes, and discards
+    what it reads. `run` returns once it has closed. TLS needs no step of its own, since a
+    non-blocking `ssl.SSLSocket` shakes hands when it is first read.
+    """
 
     def __init__(self, sock: socket.socket) -> None:
         self._sock = sock
@@ -32,12 +37,15 @@ class BufferedSocket:
 
     @property
     def congested(self) -> bool:
+        """Whether some of what was written is still waiting to be sent."""
         return bool(self._backlog)
 
     def unread_seconds(self) -> float:
+        """How long ago the latest bytes arrived, as far as the system can tell."""
         return system.seconds_since_data(self._sock)
 
     def write(self, data: bytes) -> None:
+        """Send bytes now or later. If too many are waiting already, drop the connection."""
         if self._closing:
             return
         if not self._backlog:
@@ -62,7 +70,7 @@ class BufferedSocket:
         self._scope.deadline = trio.current_time() + seconds
 
     async def run(self, feed: Callable[[bytes], None], watch: Watch) -> None:
-        """Pass on all that arrives, until the connection ends."""
+        """Call `feed` with all the bytes that arrive, until the connection ends."""
         with self._sock, self._scope:
             async with trio.open_nursery() as self._nursery:
                 try:
@@ -79,7 +87,7 @@ class BufferedSocket:
             try:
                 if not self._closing:
                     feed(data)
-            except Exception as error:  # for `run` to raise, as this may be another task
+            except Exception as error:  # `run` raises it, since we may be in the poller's task
                 self._bug = error
                 self.abort()
             if self._tls is None or not self._tls.pending():

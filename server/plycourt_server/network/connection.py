@@ -8,8 +8,7 @@ import math
 from collections.abc import Callable
 from typing import Protocol
 
-from websockets.exceptions import PayloadTooBig
-from websockets.frames import DATA_OPCODES, CloseCode, Frame, Opcode
+from websockets.frames import CloseCode, Frame, Opcode
 from websockets.http11 import Request, Response
 from websockets.protocol import State
 from websockets.server import ServerProtocol
@@ -22,14 +21,17 @@ from plycourt_protocol.wire.messages.base import Message
 from plycourt_protocol.wire.messages.playing import Beat, Error, Hello
 
 HANDSHAKE_SECONDS = 10.0  # from connecting to saying hello
-FRAMES_A_SECOND = 50  # pings included, answers to the referee's questions not
+FRAMES_A_SECOND = 50  # pings count, but answers to the referee's questions do not
 FRAME_BURST = 200
 BEAT_SECONDS = 1.0
 MAX_UNANSWERED_BEATS = 4  # counted and not timed, so that a suspended referee drops nobody
 BEATS_TO_A_PONG = 20  # proxies close a connection that is silent for a minute
 
-# Our own client's short messages come whole, with a mask of zeros, and so need no parser. Once the
-# parser has been given anything else it may be within a frame, so it is given all the rest.
+_DATA_OPCODES = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
+
+# The header of a "plain" frame, by the size of its message. Our own client sends each short message
+# as one such frame, with a mask of zeros, so it can be read without the parser. Once the parser has
+# been given anything else it may be in the middle of a frame, so it is given all the rest.
 _PLAIN_HEADS = {size: bytes([0x82, 0x80 | size, 0, 0, 0, 0]) for size in range(126)}
 
 
@@ -43,28 +45,42 @@ class NoRoom(Refusal):
 
 class Transport(Protocol):
     @property
-    def congested(self) -> bool: ...
-    def unread_seconds(self) -> float: ...
-    def write(self, data: bytes) -> None: ...
-    def close(self) -> None: ...
-    def allow(self, seconds: float) -> None: ...
+    def congested(self) -> bool:
+        """Whether some of what was written is still waiting to be sent."""
+
+    """What a connection needs of its socket. `BufferedSocket` is the real one."""
+
+    def unread_seconds(self) -> float:
+        """How long ago the latest bytes arrived, as far as the system can tell."""
+
+    def write(self, data: bytes) -> None:
+        """Send bytes, without ever waiting."""
+
+    def close(self) -> None:
+        """Send what is left, and then hang up."""
+
+    def allow(self, seconds: float) -> None:
+        """Drop the connection in `seconds`, unless this is called again before then."""
 
 
 class Peer(Protocol):
-    """Whoever a link belongs to after its hello."""
+    """What a connection serves once its hello is accepted: a seat, a spectator or an upload."""
 
     def receive(self, message: codec.FromClient) -> None:
-        """Raises `ProtocolError` for a message that is not allowed now."""
+        """Act on a message from the client. Raises `ProtocolError` if it is not allowed now."""
 
-    def lost(self, link: "ClientConnection", violation: "Violation | None") -> None: ...
+    def lost(self, connection: "ClientConnection", violation: "Violation | None") -> None:
+        """Learn that the client has gone, or was thrown out for `violation`."""
 
 
 class Acceptor(Protocol):
-    def respond(self, request: Request) -> Response | None:
-        """A page or a refusal; None lets the websocket handshake go on."""
+    """What decides who may connect."""
 
-    def admit(self, link: "ClientConnection", hello: Hello) -> Peer:
-        """Raises `Refusal`."""
+    def respond(self, request: Request) -> Response | None:
+        """Answer an HTTP request with a page or a refusal, or with None to open a websocket."""
+
+    def admit(self, connection: "ClientConnection", hello: Hello) -> Peer:
+        """Accept a hello, and return what will serve the client. Raises `Refusal`."""
 
 
 class Violation(ProtocolError):
@@ -76,21 +92,33 @@ class Violation(ProtocolError):
 
 
 class ClientConnection:
-    """Owns one connection's protocol state and limits, so its peer sees only sound messages."""
+    """The server's end of one websocket. It enforces the limits, and passes on valid messages.
 
-    def __init__(self, transport: Transport, door: Acceptor, now: Callable[[], float]) -> None:
-        self._transport, self._door, self._now = transport, door, now
+    A connection goes through four states. It awaits the HTTP request, and then the hello. Once the
+    acceptor has admitted it, every message goes to its `Peer`. At last it has ended, after which
+    nothing more is read or sent. The peer is told of the end once, unless it was `close` that ended
+    it.
+    """
+
+    def __init__(self, transport: Transport, acceptor: Acceptor, now: Callable[[], float]) -> None:
+        self._transport = transport
+        self._acceptor = acceptor
+        self._now = now
         self._protocol = ServerProtocol(
             subprotocols=[Subprotocol(SUBPROTOCOL)], max_size=codec.MAX_MESSAGE_BYTES
         )
         self._peer: Peer | None = None
         self._fragments: list[Frame] = []
-        self._frames_left, self._counted_at = float(FRAME_BURST), now()
+        self._frames_left = float(FRAME_BURST)
+        self._counted_at = now()
         self._ended = False
         self._is_plain = False  # whether only plain frames have followed the handshake
         self._hello: Hello | None = None
         self._beats = self._unanswered_beats = 0
         self.uses_json = False
+        """Whether the client's hello was JSON and not msgpack. It is answered in the same."""
+        self.said_goodbye = False
+        """Whether the client closed the connection because it has finished."""
         transport.allow(HANDSHAKE_SECONDS)
 
     @property
@@ -98,16 +126,12 @@ class ClientConnection:
         """Whether the client has yet to read what it was sent."""
         return self._transport.congested
 
-    @property
-    def said_goodbye(self) -> bool:
-        """Whether the client closed the connection because it has finished."""
-        return getattr(self._protocol.close_rcvd, "reason", None) == GOODBYE
-
     def unread_seconds(self) -> float:
-        """How long the message now being taken may have waited to be read."""
+        """How long the message that is now being handled may have waited to be read."""
         return self._transport.unread_seconds()
 
     def send(self, message: Message) -> None:
+        """Send a message in the client's encoding. If the connection has ended, do nothing."""
         self.send_encoded(codec.encode(message, as_json=self.uses_json))
 
     def ask(self, question: Message) -> None:
@@ -116,37 +140,48 @@ class ClientConnection:
         self.send(question)
 
     def send_encoded(self, data: bytes) -> None:
+        """Send a message that is already encoded as `uses_json` says."""
         if self._protocol.state is State.OPEN:
-            (self._protocol.send_text if self.uses_json else self._protocol.send_binary)(data)
+            if self.uses_json:
+                self._protocol.send_text(data)
+            else:
+                self._protocol.send_binary(data)
             self._flush()
 
     def beat(self) -> None:
-        """Show a client that the connection lives, and drop a player for whom it does not."""
+        """Show the client that the connection is alive, and drop a player who has stopped
+        answering.
+
+        The listener calls this every `BEAT_SECONDS`.
+        """
         if self._hello is None or self._protocol.state is not State.OPEN or self.congested:
             return
         self._beats += 1
         if self._unanswered_beats >= MAX_UNANSWERED_BEATS:
             self.end()
         elif self._hello.heartbeat:
-            # A browser answers a ping even for a tab that it has put to sleep, but hides it from
-            # the page. Hence both.
+            # A browser answers a ping even for a tab that it has put to sleep, but it hides pings
+            # from the page. So a ping tests the client, and a beat lets the client test us.
             if self._hello.role == "player":
                 self._unanswered_beats += 1
                 self._protocol.send_ping(b"")
             self.send(Beat())
         elif self._beats % BEATS_TO_A_PONG == 0:
-            self._protocol.send_pong(b"")  # which asks for no answer
+            self._protocol.send_pong(b"")  # unlike a ping, a pong asks for no answer
             self._flush()
 
     def close(self, why: str | None = None, *, try_later: bool = False) -> None:
-        """Hang up for good, with an error if there is a `why`. The peer is not told."""
+        """Hang up for good: with a goodbye, or with an error if there is a `why`.
+
+        The peer is not told, since it is usually the caller.
+        """
         if why is None:
             return self._hang_up(CloseCode.NORMAL_CLOSURE, GOODBYE)
         self.send(Error(message=why, fatal=True, try_later=try_later))
         return self._hang_up(CloseCode.POLICY_VIOLATION)
 
     def feed(self, data: bytes) -> None:
-        """Take bytes from the client. Nothing that they hold makes this raise."""
+        """Handle bytes from the client. Bad bytes end the connection, and never make this raise."""
         try:
             if self._is_plain and data[:6] == _PLAIN_HEADS.get(len(data) - 6):
                 self._count_frame()
@@ -158,11 +193,9 @@ class ClientConnection:
         except Refusal as refusal:
             self.close(str(refusal), try_later=isinstance(refusal, NoRoom))
         self._flush()
-        if self._protocol.eof_sent:
-            self.end()
 
     def end(self, violation: Violation | None = None) -> None:
-        """The client has gone, or is thrown out."""
+        """End the connection and tell its peer, because the client has gone or is thrown out."""
         if not self._ended:
             if violation is None:
                 self._hang_up(CloseCode.GOING_AWAY)
@@ -172,13 +205,16 @@ class ClientConnection:
                 self._peer.lost(self, violation)
 
     def _hang_up(self, code: CloseCode, reason: str = "") -> None:
-        self._ended, self._is_plain = True, False
+        self._ended = True
+        self._is_plain = False
         if self._protocol.state is State.OPEN:
             self._protocol.fail(code, reason)
         self._flush()
         self._transport.close()
 
     def _parse(self, data: bytes) -> None:
+        if self._ended:
+            return
         self._is_plain = False
         self._protocol.receive_data(data)
         for event in self._protocol.events_received():
@@ -189,25 +225,36 @@ class ClientConnection:
                 self._take_frame(event)
             elif isinstance(event, Request):
                 self._shake_hands(event)
-        self._check_framing()
+        if not self._ended and self._protocol.close_expected():
+            self._end_as_the_parser_did()
 
     def _shake_hands(self, request: Request) -> None:
-        if self._protocol.eof_sent:  # junk followed the request
+        if self._protocol.close_expected():  # junk followed the request
             return
-        response = self._door.respond(request) or self._protocol.accept(request)
+        response = self._acceptor.respond(request) or self._protocol.accept(request)
         self._protocol.send_response(response)
-        if self._protocol.eof_sent:
+        if self._protocol.close_expected():
             self.close()
 
-    def _check_framing(self) -> None:
-        if isinstance(self._protocol.parser_exc, PayloadTooBig):
+    def _end_as_the_parser_did(self) -> None:
+        """End a connection that the parser has closed, raising `Violation` if a frame was bad.
+
+        The parser echoes a client's close frame, and answers a bad frame with a close frame of its
+        own. It tells which frames passed only once it has been told that no more will come.
+        """
+        self._protocol.receive_eof()
+        closed = self._protocol.close_exc
+        self.said_goodbye = closed.rcvd is not None and closed.rcvd.reason == GOODBYE
+        if closed.sent is None or closed.sent == closed.rcvd:
+            self.end()
+        elif closed.sent.code == CloseCode.MESSAGE_TOO_BIG:
             raise Violation(f"a message is larger than {codec.MAX_MESSAGE_BYTES:,} bytes")
-        if self._protocol.parser_exc is not None:
-            raise Violation(f"a websocket frame is malformed: {self._protocol.parser_exc}")
+        else:
+            raise Violation(f"a websocket frame is malformed: {closed.sent.reason}")
 
     def _take_frame(self, frame: Frame) -> None:
         self._count_frame()
-        if frame.opcode not in DATA_OPCODES:
+        if frame.opcode not in _DATA_OPCODES:
             return
         self._fragments.append(frame)
         if len(self._fragments) > FRAME_BURST:
@@ -217,11 +264,14 @@ class ClientConnection:
             self._take_message(b"".join([f.data for f in frames]), frames[0].opcode is Opcode.TEXT)
 
     def _count_frame(self) -> None:
-        self._frames_left, self._unanswered_beats = self._frames_left - 1, 0
+        """Count a frame against the limit on rate. Raises `Violation` if there are too many."""
+        self._frames_left -= 1
+        self._unanswered_beats = 0
         if self._frames_left < 0:
             now = self._now()
             earned = (now - self._counted_at) * FRAMES_A_SECOND
-            self._frames_left, self._counted_at = min(self._frames_left + earned, FRAME_BURST), now
+            self._frames_left = min(self._frames_left + earned, FRAME_BURST)
+            self._counted_at = now
             if self._frames_left < 0:
                 raise Violation(f"a flood of more than {FRAMES_A_SECOND} frames a second")
 
@@ -234,7 +284,8 @@ class ClientConnection:
                 self._peer.receive(message)
             elif isinstance(message, Hello):
                 self._transport.allow(math.inf)
-                self._hello, self._peer = message, self._door.admit(self, message)
+                self._peer = self._acceptor.admit(self, message)
+                self._hello = message
             else:
                 raise ProtocolError(f"the first message must be hello, not {message.type}")
         except ProtocolError as error:

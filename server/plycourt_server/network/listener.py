@@ -21,63 +21,75 @@ from plycourt_server.network.occupancy import SPARE_CONNECTIONS, Occupancy
 from plycourt_server.network.poller import Poller, Watch, watch_alone
 
 SANDBOX_CONNECTIONS = 3  # a bot needs one, and must not use up the referee's descriptors
-BEATS_TOGETHER = 20  # links, before the games get the loop back
+BEATS_TOGETHER = 20  # connections that get their beat before other tasks get a turn
 SPARE_FILES = 1000  # descriptors for everything else, the agents' pipes above all
 
 Pages = Callable[[str], Response | None]
-"""The response to a plain GET of a raw path, if there is such a page."""
+"""Gives the response to a plain GET of a raw path, or None if there is no such page."""
 
 
 class Listener:
-    """Binds at once, so that a bad address is refused before anything else starts."""
+    """A listening socket, and the connections that it has accepted.
+
+    It binds its port as it is made, so that a bad address is refused before anything else starts.
+    It accepts nobody until `serve` is called.
+    """
 
     def __init__(self, address: Address, *, public: bool = True) -> None:
-        """A `public` one waits out a shortage. Agents left waiting at the other would be blamed."""
-        self.address, self._public = address, public
+        """Bind the address. `public` is false for the listener of the agents that we launch.
+
+        When the system runs short of descriptors or memory, a public listener waits and tries
+        again. The other raises `HostError`, since agents left waiting would be blamed for it.
+        """
+        self.address = address
+        self._public = public
         self._sock = _bind(address)
         files = system.allow_open_files(address.max_connections + SPARE_CONNECTIONS + SPARE_FILES)
         capacity = min(address.max_connections, max(files - SPARE_FILES, files // 2))
         self.occupancy = Occupancy(capacity)
-        self._links: set[ClientConnection] = set()
+        self._connections: set[ClientConnection] = set()
         self._watch: Watch = watch_alone
         self.port: int = self._sock.getsockname()[1]
         self.page_url = address.shown_url(self.port)
         self.url = self.page_url.replace("http", "ws", 1)
 
     def close(self) -> None:
+        """Free the port of a listener that is not serving."""
         self._sock.close()
 
     async def serve(
         self, admit: Callable[[ClientConnection, Hello], Peer], pages: Pages | None = None
     ) -> None:
+        """Accept connections until this is cancelled. `admit` is called with each one's hello."""
         with self._sock:
             async with trio.open_nursery() as nursery:
                 if self._public:
                     nursery.start_soon(self._beat)
-                elif sys.platform != "win32":  # its few clients are the ones that answer at once
-                    self._watch = (switchboard := Poller()).watch
-                    nursery.start_soon(switchboard.serve)
-                door = _Acceptor(self.address, self.occupancy, admit, pages)
+                elif sys.platform != "win32":  # a poller reads launched agents' moves sooner
+                    poller = Poller()
+                    self._watch = poller.watch
+                    nursery.start_soon(poller.serve)
+                acceptor = _Acceptor(self.address, self.occupancy, admit, pages)
                 while True:
-                    nursery.start_soon(self._attend, await self._accept(self._sock), door)
+                    nursery.start_soon(self._attend, await self._accept(self._sock), acceptor)
 
     async def serve_sandbox(
-        self, door: socket.socket, admit: Callable[[ClientConnection, Hello], Peer]
+        self, listening: socket.socket, admit: Callable[[ClientConnection, Hello], Peer]
     ) -> None:
         """Take a few connections at a socket that listens within a sandbox, and then no more."""
-        door.setblocking(False)
+        listening.setblocking(False)
         # They are counted apart, so that a bot and those outside its sandbox share no room.
         own = _Acceptor(self.address, Occupancy(SANDBOX_CONNECTIONS), admit, pages=None)
         async with trio.open_nursery() as nursery:
-            with door:
+            with listening:
                 for _ in range(SANDBOX_CONNECTIONS):
-                    nursery.start_soon(self._attend, await self._accept(door), own)
+                    nursery.start_soon(self._attend, await self._accept(listening), own)
 
     async def _beat(self) -> None:
         while True:
             await trio.sleep(BEAT_SECONDS)
-            for place, link in enumerate(list(self._links), start=1):
-                link.beat()
+            for place, connection in enumerate(list(self._connections), start=1):
+                connection.beat()
                 if place % BEATS_TOGETHER == 0:
                     await trio.lowlevel.checkpoint()
 
@@ -92,25 +104,25 @@ class Listener:
                         system.blame_host(error)
                     await trio.sleep(0.1)
 
-    async def _attend(self, sock: socket.socket, door: "_Acceptor") -> None:
+    async def _attend(self, sock: socket.socket, acceptor: "_Acceptor") -> None:
         with sock:
             try:
                 client_address = sock.getpeername()[0]
-                wire = BufferedSocket(self._prepare(sock))
-            except OSError:  # reset already
+                buffered = BufferedSocket(self._prepare(sock))
+            except OSError:  # the client has reset the connection already
                 return
-            link = ClientConnection(wire, door, trio.current_time)
-            self._links.add(link)
-            door.occupancy.arrive(link, client_address, wire.abort)
+            connection = ClientConnection(buffered, acceptor, trio.current_time)
+            self._connections.add(connection)
+            acceptor.occupancy.arrive(connection, client_address, buffered.abort)
             try:
-                await wire.run(link.feed, self._watch)
+                await buffered.run(connection.feed, self._watch)
             except* Exception:
                 # A bug of ours that one client has found must not end everybody's games.
                 logging.getLogger(__name__).exception("a connection was dropped")
             finally:
-                self._links.remove(link)
-                door.occupancy.leave(link)
-            link.end()
+                self._connections.remove(connection)
+                acceptor.occupancy.leave(connection)
+            connection.end()
 
     def _prepare(self, sock: socket.socket) -> socket.socket:
         sock.setblocking(False)
@@ -123,16 +135,18 @@ class Listener:
 
 @dataclass
 class _Acceptor:
+    """Turns away requests that are unsafe or find no room, and passes on the hellos of the rest."""
+
     address: Address
     occupancy: Occupancy
     admit_hello: Callable[[ClientConnection, Hello], Peer]
     pages: Pages | None
 
-    def admit(self, link: ClientConnection, hello: Hello) -> Peer:
+    def admit(self, connection: ClientConnection, hello: Hello) -> Peer:
         if self.occupancy.is_full:  # it has filled since the handshake
             raise NoRoom(f"the {self.occupancy.why_full}")
-        peer = self.admit_hello(link, hello)
-        self.occupancy.admit(link)
+        peer = self.admit_hello(connection, hello)
+        self.occupancy.admit(connection)
         return peer
 
     def respond(self, request: Request) -> Response | None:
@@ -160,6 +174,7 @@ class _Acceptor:
 
 
 def plain_response(status: HTTPStatus, text: str) -> Response:
+    """An HTTP response whose body is one line of plain text."""
     body = f"{text}\n".encode()
     headers = Headers(
         {

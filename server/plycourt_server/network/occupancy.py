@@ -30,57 +30,67 @@ class Occupancy:
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
         self._waiting: dict[str, dict[ClientConnection, Callable[[], None]]] = {}
-        """For each client address, its waiting links from the oldest on, and how to drop each."""
+        """For each client address, its waiting connections, oldest first, and how to drop each."""
         self._addresses: dict[ClientConnection, str] = {}
-        """The client address of each waiting link."""
+        """The client address of each waiting connection."""
         self._admitted: set[ClientConnection] = set()
         self._quotas: dict[ClientConnection, list[Quota]] = {}
         self._held: Counter[str] = Counter()
 
     @property
     def is_full(self) -> bool:
+        """Whether as many connections are admitted as there is room for."""
         return len(self._admitted) >= self.capacity
 
     @property
     def why_full(self) -> str:
+        """The words that follow "the" in the refusal of a full server."""
         return f"server is full: it holds {self.capacity:,} connections"
 
-    def arrive(self, link: ClientConnection, address: str, drop: Callable[[], None]) -> None:
+    def arrive(self, connection: ClientConnection, address: str, drop: Callable[[], None]) -> None:
         """Count a new connection as waiting. `drop` ends it, should its room be needed."""
         if len(self._addresses) + len(self._admitted) >= self.capacity + SPARE_CONNECTIONS:
             self._drop_one_that_waits()
-        self._addresses[link] = address
-        self._waiting.setdefault(address, {})[link] = drop
+        self._addresses[connection] = address
+        self._waiting.setdefault(address, {})[connection] = drop
 
-    def charge(self, link: ClientConnection, quotas: Iterable[Quota]) -> None:
-        """Count a connection against each quota until it leaves. Raises `NoRoom` if one is full."""
+    def charge(self, connection: ClientConnection, quotas: Iterable[Quota]) -> None:
+        """Count a connection against each quota until it leaves.
+
+        Raises `NoRoom` if one of them is full.
+        """
         quotas = list(quotas)
         for quota in quotas:
             if self._held[quota.holder] >= quota.limit:
                 raise NoRoom(quota.refusal)
-        self._quotas[link] = quotas
+        self._quotas[connection] = quotas
         self._held.update(quota.holder for quota in quotas)
 
-    def admit(self, link: ClientConnection) -> None:
-        self._stop_waiting(link)
-        self._admitted.add(link)
+    def admit(self, connection: ClientConnection) -> None:
+        """Count a waiting connection as admitted."""
+        self._stop_waiting(connection)
+        self._admitted.add(connection)
 
-    def leave(self, link: ClientConnection) -> None:
-        self._stop_waiting(link)
-        self._admitted.discard(link)
-        self._held -= Counter(quota.holder for quota in self._quotas.pop(link, []))
+    def leave(self, connection: ClientConnection) -> None:
+        """Stop counting a connection whose socket has closed, and free its share of any quotas."""
+        self._stop_waiting(connection)
+        self._admitted.discard(connection)
+        self._held -= Counter(quota.holder for quota in self._quotas.pop(connection, []))
 
     def _drop_one_that_waits(self) -> None:
-        """Drop the oldest from the address that has most, so that a flood pushes out its own."""
+        """Drop the oldest waiting connection of the address that has the most.
+
+        A flood from one address thus pushes out its own connections, and nobody else's.
+        """
         busiest = max(self._waiting.values(), key=len, default={})
         if busiest:
-            link, drop = next(iter(busiest.items()))
-            self._stop_waiting(link)
+            connection, drop = next(iter(busiest.items()))
+            self._stop_waiting(connection)
             drop()
 
-    def _stop_waiting(self, link: ClientConnection) -> None:
-        address = self._addresses.pop(link, None)
+    def _stop_waiting(self, connection: ClientConnection) -> None:
+        address = self._addresses.pop(connection, None)
         if address is not None:
-            del self._waiting[address][link]
+            del self._waiting[address][connection]
             if not self._waiting[address]:
                 del self._waiting[address]

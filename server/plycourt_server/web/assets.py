@@ -14,7 +14,7 @@ from importlib.resources.abc import Traversable
 
 @cache
 def static_files() -> dict[str, str]:
-    """The text of each, by its path within `static/`, like `js/board.js`."""
+    """The text of each of the page's files, by its path within `static/`, like `js/board.js`."""
     return dict(_read(files(__package__).joinpath("static"), ""))
 
 
@@ -32,7 +32,10 @@ _OTHER_FORM = re.compile(r"^(?:import|export)\b.*", re.MULTILINE)
 
 
 def bundle(entry: str, sources: Mapping[str, str]) -> str:
-    """`entry` and all that it imports, each in a scope of its own, and each after its imports."""
+    """Join the module `entry` and all that it imports into one script.
+
+    Each module gets a scope of its own, and comes after those that it imports.
+    """
     done: dict[str, str] = {}
 
     def add(name: str) -> None:

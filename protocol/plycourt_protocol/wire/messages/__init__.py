@@ -2,7 +2,7 @@
 
 SUBPROTOCOL = "plycourt.v1"
 GOODBYE = "goodbye"
-"""The reason in the close frame of a side that means to part. A proxy's never has it."""
+"""The reason in the close frame of a side that means to part. A proxy never gives it."""
 URL_VARIABLE = "PLYCOURT_URL"
 TOKEN_VARIABLE = "PLYCOURT_TOKEN"
 

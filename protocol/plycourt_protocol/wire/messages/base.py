@@ -18,4 +18,5 @@ class Message(Struct, frozen=True, kw_only=True, tag=_tag, tag_field="type"):
 
     @property
     def type(self) -> str:
+        """The name of this kind of message on the wire, such as `show_game`."""
         return str(self.__struct_config__.tag)

@@ -7,29 +7,35 @@ from msgspec import Struct
 from plycourt_protocol.wire.messages.base import Message, Name, Number
 from plycourt_protocol.wire.messages.watching import GameBrief
 
-CHUNK_BYTES = 45_000  # which fits a message in base64 too
+CHUNK_BYTES = 45_000  # small enough to fit in a message as base64, too
 
 # Between a client whose role is `submitter` and the referee
 
 
 class Submit(Message, frozen=True, kw_only=True):
+    """Begins an upload, with the file's name and its size in bytes."""
+
     file: Name
     size: Number
 
 
 class Chunk(Message, frozen=True, kw_only=True):
+    """The next `CHUNK_BYTES` of the file, or all that are left."""
+
     data: bytes
 
 
 class Received(Message, frozen=True, kw_only=True):
-    """It asks for the next chunk. Once it has them all, the check follows."""
+    """Says how many bytes have arrived, and so asks for the next chunk if any are left."""
 
     size: int
 
 
 class Checked(Message, frozen=True, kw_only=True):
+    """The last message of an upload, which says what became of the file."""
+
     accepted: bool
-    """If so, the version is in the league's file, and is the one that plays."""
+    """Whether the version is now in the league's file, and is the one that plays."""
     message: str
     output: str = ""
     """The end of what a bot that failed had printed."""
@@ -39,23 +45,29 @@ class Checked(Message, frozen=True, kw_only=True):
 
 
 class ShowStudent(Message, frozen=True, kw_only=True):
+    """Asks for a student's page."""
+
     request: Number = 0
     name: Name
 
 
 class ShowCode(Message, frozen=True, kw_only=True):
+    """Asks for the files of a version, such as "Ada v2"."""
+
     request: Number = 0
     version: Name
 
 
 class Withdraw(Message, frozen=True, kw_only=True):
-    """The organiser's alone, like the next."""
+    """Takes a version out of play. Only the organiser may send it."""
 
     request: Number = 0
     version: Name
 
 
 class ReplaceLink(Message, frozen=True, kw_only=True):
+    """Gives a student a new link, and ends the old one. Only the organiser may send it."""
+
     request: Number = 0
     name: Name
 
@@ -66,6 +78,8 @@ VersionState = Literal["playing", "earlier", "failed", "withdrawn"]
 
 
 class VersionRow(Struct, frozen=True, kw_only=True):
+    """One of a student's versions, with its state and its rating."""
+
     name: str
     number: int
     submitted: str
@@ -80,6 +94,8 @@ class VersionRow(Struct, frozen=True, kw_only=True):
 
 
 class StudentPage(Message, frozen=True, kw_only=True):
+    """All that a student is shown of their own bots."""
+
     request: int = 0
     name: str
     versions: list[VersionRow]
@@ -89,10 +105,12 @@ class StudentPage(Message, frozen=True, kw_only=True):
     output_game: int | None
     """The latest game in which the version that plays printed anything."""
     token: str | None = None
-    """In answer to `replace_link`: that of the new link."""
+    """In answer to `replace_link`, the token of the new link."""
 
 
 class Code(Message, frozen=True, kw_only=True):
+    """The text of each of a version's files, by name."""
+
     request: int = 0
     version: str
     files: dict[str, str]

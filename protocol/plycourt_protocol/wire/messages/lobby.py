@@ -11,6 +11,8 @@ from plycourt_protocol.wire.records import Side
 
 
 class Challenge(Message, frozen=True, kw_only=True):
+    """Asks for a game, and gives its terms."""
+
     game: Name = "connect4"
     against: Name = "anyone"
     """A house agent from the menu, `anyone` who asks for the same game, or a `friend`."""
@@ -21,6 +23,8 @@ class Challenge(Message, frozen=True, kw_only=True):
 
 
 class Accept(Message, frozen=True, kw_only=True):
+    """Takes up a friend's challenge, by its code."""
+
     code: Name
 
 
@@ -32,6 +36,8 @@ class Rematch(Message, frozen=True, kw_only=True):
 
 
 class Waiting(Message, frozen=True, kw_only=True):
+    """Says that a challenge stands, and that nobody has taken it yet."""
+
     code: str | None
     """What a friend accepts the challenge with."""
     token: str | None = None
@@ -39,10 +45,10 @@ class Waiting(Message, frozen=True, kw_only=True):
 
 
 class RematchOffer(Message, frozen=True, kw_only=True):
-    """To both guests."""
+    """Tells both guests that one of them has asked for a rematch."""
 
     by: str | None
-    """None once the offer has lapsed."""
+    """The name of the guest who asked, or None once the offer has lapsed."""
 
 
 LobbyRequest = Challenge | Accept | Rematch

@@ -14,6 +14,8 @@ from plycourt_protocol.wire.search_report import SearchReport
 
 
 class Hello(Message, frozen=True, kw_only=True):
+    """A client's first message, which says who it is and what it has come for."""
+
     role: Literal["player", "spectator", "submitter"] = "player"
     token: Name | None = None
     name: Name | None = None
@@ -24,13 +26,19 @@ class Hello(Message, frozen=True, kw_only=True):
 
 
 class Ready(Message, frozen=True, kw_only=True):
+    """Answers `start`, once the player has loaded. Its `notes` are for the organiser."""
+
     notes: Annotated[
         list[Annotated[str, Meta(max_length=LONGEST_NOTE)]], Meta(max_length=MAX_NOTES)
     ] = []  # noqa: RUF012
 
 
 class Move(Message, frozen=True, kw_only=True):
-    """`move` and `search` are judged apart: a bad one is no fault of the envelope."""
+    """Answers the turn whose id is `turn`.
+
+    `move` and `search` may hold anything. The referee judges them later, so that a bad move is an
+    illegal move and not a protocol error.
+    """
 
     turn: Number
     move: Any = None
@@ -61,14 +69,18 @@ class RulesTrouble(Message, frozen=True, kw_only=True):
 
 
 class Resign(Message, frozen=True, kw_only=True):
-    pass
+    """Gives up the game. From a guest between games, it withdraws or declines an offer."""
 
 
 class Undo(Message, frozen=True, kw_only=True):
+    """Asks to take back the player's last move, in a game that allows it."""
+
     turn: Number
 
 
 class Hint(Message, frozen=True, kw_only=True):
+    """Asks which move to play, in a game that allows it. The answer is `advice`."""
+
     turn: Number
 
 
@@ -76,6 +88,8 @@ class Hint(Message, frozen=True, kw_only=True):
 
 
 class Start(Message, frozen=True, kw_only=True, omit_defaults=True):
+    """Announces a game to one of its players, who answers with `ready`."""
+
     game_id: int | None
     """None when the turns that follow are questions outside any game."""
     game: str
@@ -87,15 +101,17 @@ class Start(Message, frozen=True, kw_only=True, omit_defaults=True):
     limits: Limits
     allows: list[Literal["hint", "undo"]]
     rules: str | None = None
-    """To our own client alone, from the referee that launched it: a game file's source."""
+    """A game file's source. Only our own client gets it, from the referee that launched it."""
     settings: dict[str, str] | None = None
-    """Likewise: values for its parameters, in this game alone."""
+    """Values for the agent's parameters in this game alone. Only our own client gets them."""
     number: int | None = None
     total: int | None = None
     """For a tournament's seat: which of its games this is, and the most that it will have."""
 
 
 class Turn(Message, frozen=True, kw_only=True, omit_defaults=True):
+    """Asks for a move. It holds the whole position, so a client needs no rules and no memory."""
+
     id: int
     side: Side
     moves: list[str]
@@ -103,12 +119,14 @@ class Turn(Message, frozen=True, kw_only=True, omit_defaults=True):
     legal_moves: list[str]
     limits: TurnLimits
     setup: str | None = None
-    """For `analyze`, to our own client alone: the pasted board that `moves` start from."""
+    """For `analyze`, the pasted board that `moves` start from. Only our own client gets it."""
     only: str | None = None
-    """Likewise, and to a textbook search alone: the one move whose value is wanted."""
+    """For `analyze`, the one move whose value is wanted. Only a textbook search gets it."""
 
 
 class Advice(Message, frozen=True, kw_only=True):
+    """Answers `hint` with a suggested move."""
+
     turn: int
     move: str
     search: SearchReport | None
@@ -129,6 +147,8 @@ class Board(Message, frozen=True, kw_only=True):
 
 
 class End(Message, frozen=True, kw_only=True):
+    """Tells a player that the game is over, and how it ended."""
+
     game_id: int | None
     winner: Side | None
     reason: Reason
@@ -147,6 +167,8 @@ class LastGame(Struct, frozen=True, kw_only=True):
 
 
 class Welcome(Message, frozen=True, kw_only=True):
+    """Answers a hello that is accepted."""
+
     version: str
     name: str | None = None
     token: str | None = None
@@ -160,22 +182,24 @@ class Welcome(Message, frozen=True, kw_only=True):
     spectator_token: str | None = None
     """For a spectator: a token that admits others to watch, and to nothing more."""
     student: str | None = None
-    """At a league: whose token it was."""
+    """At a league, the name of the student whose token was shown."""
     goodbye: str = GOODBYE
     """The reason that the referee's last close frame will have. It is the same for everyone."""
 
 
 class Beat(Message, frozen=True, kw_only=True):
-    """Once a second, to a client that asked for a heartbeat."""
+    """Shows that the connection is alive. It comes once a second, if the hello asked for it."""
 
 
 class Presence(Message, frozen=True, kw_only=True):
-    """To a person, when a player loses its connection or returns."""
+    """Tells a person which sides have no connection, whenever a player drops or returns."""
 
     away: list[Side]
 
 
 class Error(Message, frozen=True, kw_only=True):
+    """Says what was wrong with a client's hello, request or message."""
+
     message: str
     fatal: bool = False
     """Whether the referee now closes the connection."""

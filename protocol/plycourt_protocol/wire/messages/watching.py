@@ -47,16 +47,20 @@ class Place(Struct, frozen=True, kw_only=True):
 
     name: str
     number: int | None
-    """Of the version. None for the staff, and for a student who has none playing."""
+    """The version's number. It is None for the staff, and for a student with none playing."""
     staff: bool
     provisional: bool
 
 
 class LeagueState(Struct, frozen=True, kw_only=True):
+    """What a league adds to `standings`. `places` has an entry for each of its rows."""
+
     places: list[Place]
     anchor: str
+    """The agent of the staff that is rated 0."""
     deadline: str | None
     settled: bool
+    """Whether every version has played enough, so that no games are wanted."""
 
 
 class BracketMatch(Struct, frozen=True, kw_only=True):
@@ -90,6 +94,8 @@ class BracketRound(Struct, frozen=True, kw_only=True):
 
 
 class ListGames(Message, frozen=True, kw_only=True):
+    """Asks for a page of the saved games: all, those of `a`, or those of `a` against `b`."""
+
     request: Number = 0
     a: Name | None = None
     b: Name | None = None
@@ -98,11 +104,15 @@ class ListGames(Message, frozen=True, kw_only=True):
 
 
 class ShowGame(Message, frozen=True, kw_only=True):
+    """Asks for one game. The answer is `in_play` while it goes on, and then `replay`."""
+
     request: Number = 0
     game_id: Number
 
 
 class ShowInvitation(Message, frozen=True, kw_only=True):
+    """Asks for the terms of a friend's challenge, by its code."""
+
     request: Number = 0
     code: Name
 
@@ -111,6 +121,8 @@ class ShowInvitation(Message, frozen=True, kw_only=True):
 
 
 class Live(Message, frozen=True, kw_only=True):
+    """How far the run has got, and the boards of its games in play."""
+
     played: int
     total: int | None
     seconds_left: float | None
@@ -120,6 +132,8 @@ class Live(Message, frozen=True, kw_only=True):
 
 
 class Standings(Message, frozen=True, kw_only=True):
+    """The results of the run so far."""
+
     title: str
     standings: list[Standing]
     crosstable: list[list[tuple[int, int, int] | None]]
@@ -128,16 +142,17 @@ class Standings(Message, frozen=True, kw_only=True):
     terms: str = ""
     """The limits, if everyone has the same."""
     conclusion: str | None = None
-    """What a sequential test has found so far."""
+    """What the run has found so far, in a sentence, if its kind has one to give."""
     agents: int = 0
-    """How many there are, of whom `standings` may hold only the first."""
+    """How many agents the run has. `standings` may hold only the first of them."""
     latest: list[GameBrief] = []  # noqa: RUF012
     league: LeagueState | None = None
     bracket: list[BracketRound] | None = None
+    """A knockout's rounds, from the first to the final."""
 
 
 class Notices(Message, frozen=True, kw_only=True):
-    """For the organiser only."""
+    """The run's warnings and its agents' notes. Only the organiser is sent them."""
 
     notices: list[str]
 
@@ -146,19 +161,23 @@ class Notices(Message, frozen=True, kw_only=True):
 
 
 class GameList(Message, frozen=True, kw_only=True):
+    """Answers `list_games`. `total` counts all the games that match, on every page."""
+
     request: int = 0
     total: int
     games: list[GameBrief]
 
 
 class InPlay(Message, frozen=True, kw_only=True):
-    """Sent again as the game goes on, until its `Replay` can be."""
+    """Answers `show_game` while the game goes on. It is sent again as moves are made."""
 
     request: int = 0
     board: Board
 
 
 class Replay(Message, frozen=True, kw_only=True):
+    """Answers `show_game` for a saved game, with all that is needed to step through it."""
+
     request: int = 0
     result: GameResult
     verdict: str
@@ -168,22 +187,26 @@ class Replay(Message, frozen=True, kw_only=True):
     mistakes: list[Mistake] | None
     """None if no move of the game has been graded."""
     output: tuple[str, str]
-    """Empty, except for the organiser, and at a league for the bot's own student."""
+    """What each side printed. Only the organiser and the bot's own student are sent it."""
     withheld: bool = False
     """Whether a player that forfeited printed something that is left out here."""
 
 
 class Invitation(Message, frozen=True, kw_only=True):
+    """Answers `show_invitation` with the terms of the challenge."""
+
     request: int = 0
     host: str
     game: str
     side: Side | None
-    """The friend's; None if it will be drawn."""
+    """The side that the friend would play, or None if it will be drawn by lot."""
     moves: list[str]
     limits: Limits
 
 
 class Unavailable(Message, frozen=True, kw_only=True):
+    """Answers a request that cannot be met, and says why."""
+
     request: int = 0
     message: str
 

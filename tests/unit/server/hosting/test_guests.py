@@ -3,16 +3,13 @@
 from types import SimpleNamespace
 
 import trio
+from refereeing import referee_of_remote_players
 
 from plycourt_protocol.wire.limits import Limits
 from plycourt_protocol.wire.messages.lobby import Accept, Challenge
 from plycourt_protocol.wire.messages.playing import Hello, Ready, Resign
 from plycourt_server.hosting.lobby import Lobby
 from plycourt_server.hosting.terms import House
-from plycourt_server.model.events import Feed
-from plycourt_server.referee.clock import FairClock
-from plycourt_server.referee.pool import Pool
-from plycourt_server.referee.referee import Referee
 
 
 class KeptLink:
@@ -30,13 +27,10 @@ class Club:
     """A lobby whose host has made an invitation, and gone away."""
 
     def __init__(self, nursery):
-        clock = FairClock()
-        clock.hold = lambda seat: None  # with no heartbeat, every sleep would pass for a suspend
-        pool = Pool(nursery, SimpleNamespace(scratch="."), None, clock, Feed(), 60, None)
         board = SimpleNamespace(last_id=0, board=lambda game_id: None)
         run = SimpleNamespace(scoreboard=board, config=SimpleNamespace(seed=0))  # it cannot save
         house = House({}, None, None, Limits())
-        self.lobby = Lobby(nursery, Referee("", pool, clock, Feed()), run, house, "pass")
+        self.lobby = Lobby(nursery, referee_of_remote_players(nursery), run, house, "pass")
         self.host, self.friend = (
             self.lobby.admit(KeptLink(), Hello(name=name, person=True)) for name in ("ann", "bob")
         )
