@@ -46,7 +46,7 @@ class Guest:
     @property
     def is_absent(self) -> bool:
         """Whether the guest has neither a connection nor a game under way."""
-        return self.seat.link is None and not self.is_playing
+        return self.seat.connection is None and not self.is_playing
 
 
 class Guests:

@@ -158,7 +158,9 @@ class Lobby:
         clashes = {
             host: offer.side is not None and offer.side == wanted.side
             for host, offer in self._offers.items()
-            if host is not guest and host.seat.link and offer == Offer(wanted.terms, offer.side)
+            if host is not guest
+            and host.seat.connection
+            and offer == Offer(wanted.terms, offer.side)
         }
         suitable = [
             host

@@ -80,7 +80,7 @@ async def open_server(
             with published(links, hosting.warn):
                 hosting.announce(links)
                 with trio.move_on_after(hosting.join_seconds):
-                    while any(seat.link is None for seat in seats):  # noqa: ASYNC110
+                    while any(seat.connection is None for seat in seats):  # noqa: ASYNC110
                         await trio.sleep(0.05)
                 yield
         finally:

@@ -35,7 +35,7 @@ class Club:
             self.lobby.admit(KeptLink(), Hello(name=name, person=True)) for name in ("ann", "bob")
         )
         self.host.receive(Challenge(against="friend", side="X", limits={"move-time": "10s"}))
-        self.code = self.host.link.last("waiting").code
+        self.code = self.host.connection.last("waiting").code
         self.leave(self.host)
 
     async def accept(self):
@@ -44,12 +44,12 @@ class Club:
         self.friend.receive(Ready())
 
     def leave(self, seat):
-        seat.lost(seat.link, None)
+        seat.lost(seat.connection, None)
 
     def bring_back(self, seat):
         seat.join(KeptLink(), Hello(person=True))
         self.lobby.remind(seat)
-        return seat.link
+        return seat.connection
 
 
 async def test_no_clock_runs_until_both_are_there(nursery, autojump_clock):
@@ -71,10 +71,10 @@ async def test_a_host_who_never_returns_loses_nothing_and_is_told(nursery, autoj
     club = Club(nursery)
     await club.accept()
     await trio.sleep(890)
-    assert club.friend.link.last("end") is None
+    assert club.friend.connection.last("end") is None
     await trio.sleep(3600)
     end = club.bring_back(club.host).last("welcome").last_game.end
-    assert end == club.friend.link.last("end")
+    assert end == club.friend.connection.last("end")
     assert end.verdict == "Called off: ann never began; they did not connect within 15min"
 
 
@@ -92,4 +92,4 @@ async def test_a_resignation_on_the_heels_of_ready_is_heard(nursery, autojump_cl
     await club.accept()
     club.friend.receive(Resign())
     await trio.sleep(1)
-    assert club.friend.link.last("end").verdict == "Called off: bob stopped waiting"
+    assert club.friend.connection.last("end").verdict == "Called off: bob stopped waiting"

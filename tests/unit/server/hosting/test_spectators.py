@@ -73,7 +73,7 @@ async def play(run, match, move):
 
 
 async def test_a_latecomer_catches_up_and_is_not_told_twice(watch, autojump_clock):
-    link = watch().link
+    link = watch().connection
     await trio.sleep(10)
     assert [message["type"] for message in link.messages] == ["welcome", "standings", "live"]
     assert link.messages[1]["standings"][0]["name"] == BEST
@@ -90,30 +90,30 @@ async def test_output_and_notices_are_for_the_organiser(watch, autojump_clock, o
     other, spectator = watch(not organiser), watch(organiser)
     for asker in (other, spectator):  # the second must not be given the first one's copy
         asker.receive(ShowGame(game_id=FORFEITED))
-        await asker.link.first("replay")
-    assert json.dumps(spectator.link.messages).count(SECRET) == (3 if organiser else 0)
+        await asker.connection.first("replay")
+    assert json.dumps(spectator.connection.messages).count(SECRET) == (3 if organiser else 0)
 
 
 async def test_a_flood_of_requests_gets_one_answer(watch, autojump_clock):
     spectator = watch()
     for number in range(100):
         spectator.receive(ListGames(request=number, a=WORST, b="middling", skip=20))
-    answer = await spectator.link.first("game_list")
+    answer = await spectator.connection.first("game_list")
     await trio.sleep(10)
     assert (answer["request"], answer["total"], len(answer["games"])) == (99, 23, 3)
-    assert spectator.link.of_type("game_list") == [answer]
+    assert spectator.connection.of_type("game_list") == [answer]
 
 
 async def test_one_that_does_not_read_is_sent_nothing_until_it_does(run, watch, autojump_clock):
     deaf, reader, match = watch(), watch(), begin_game(run)
-    deaf.link.congested, deaf.link.messages = True, []
+    deaf.connection.congested, deaf.connection.messages = True, []
     deaf.receive(ShowGame(game_id=1))
     await play(run, match, "b2")
-    assert reader.link.of_type("live")[-1]["boards"][0]["position"]["moves"] == ["b2"]
-    assert deaf.link.messages == []
-    deaf.link.congested = False
-    assert (await deaf.link.first("live"))["boards"][0]["position"]["moves"] == ["b2"]
-    assert len((await deaf.link.first("replay"))["frames"]) == 6
+    assert reader.connection.of_type("live")[-1]["boards"][0]["position"]["moves"] == ["b2"]
+    assert deaf.connection.messages == []
+    deaf.connection.congested = False
+    assert (await deaf.connection.first("live"))["boards"][0]["position"]["moves"] == ["b2"]
+    assert len((await deaf.connection.first("replay"))["frames"]) == 6
 
 
 async def test_a_followed_game_shows_its_moves_and_not_the_plans(run, watch, autojump_clock):
@@ -121,7 +121,7 @@ async def test_a_followed_game_shows_its_moves_and_not_the_plans(run, watch, aut
     spectator.receive(ShowGame(game_id=500))
     await trio.sleep(3)
     await play(run, match, "b2")
-    boards = [message["board"] for message in spectator.link.of_type("in_play")]
+    boards = [message["board"] for message in spectator.connection.of_type("in_play")]
     assert [board["position"]["moves"] for board in boards] == [[], ["b2"]]
     assert "path" not in json.dumps(boards)
 
@@ -130,7 +130,7 @@ async def test_a_followed_game_shows_its_moves_and_not_the_plans(run, watch, aut
 async def test_a_game_that_is_not_there(watch, autojump_clock, game_id):
     spectator = watch()
     spectator.receive(ShowGame(request=7, game_id=game_id))
-    answer = await spectator.link.first("unavailable")
+    answer = await spectator.connection.first("unavailable")
     assert (answer["request"], answer["message"]) == (7, f"game {game_id} has not been played")
 
 
