@@ -1,8 +1,12 @@
-"""The files of each entrant as they were when it entered.
+"""Keeping users' files as they were when they entered, whatever is done to them afterwards.
 
-A version is named by the digest of its files, so one store serves the whole process. It is a
-nameless SQLite database, which spills to the disk when it grows and is gone when the process is.
-A results file and a cluster's worker get their copies from it, and give them back to it.
+A *version* is a set of files at one moment, such as a bot and the modules that it imports. It is
+named by its *digest*, a hash of the files' names and contents. An entrant holds only the digest,
+and a `FileStore` holds the files.
+
+A command has one store, and passes it to whatever needs it. Entering an agent puts the agent's
+files in the store. The referee copies them out to run them, and a results file saves them. To
+resume a run, the results file loads them into a new store. A cluster's worker has its own store.
 """
 
 import hashlib
@@ -20,93 +24,29 @@ CODE_SUFFIXES = {
     *(".sh", ".rb", ".pl", ".lua", ".php", ".jl", ".r", ".exe", ".dll", ".bat", ".ps1"),
 }
 
-_store = sqlite3.connect("", isolation_level=None, check_same_thread=False)
-_store.execute("CREATE TABLE files (digest, name, executable, content, PRIMARY KEY (digest, name))")
+_SCHEMA = "CREATE TABLE files (digest, name, executable, content, PRIMARY KEY (digest, name))"
+_shared = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+_shared.execute(_SCHEMA)
 
 
 class File(NamedTuple):
+    """One file of a version."""
+
     name: str
-    """As in `Files.names`."""
+    """Its path from the entrant's folder, as in `Files.names`."""
     executable: int
     content: bytes | None
-    """None if it could not be read."""
+    """None if the file could not be read."""
 
     @property
     def is_code(self) -> bool:
-        """The rest is data, which its agent may well write to."""
+        """Whether the file is code. Any other file is data, which its agent may well write to."""
         suffix = Path(self.name).suffix.lower()
         return suffix in CODE_SUFFIXES or (bool(self.executable) and suffix in ("", ".out", ".bin"))
 
 
-def capture(folder: str | None, names: Sequence[str]) -> str | None:
-    """Keep these files as they are now. Returns their digest, or None if there are none."""
-    return keep_new([read_file(Path(folder or "", name), name) for name in names])
-
-
-def keep_text(name: str, text: str) -> str | None:
-    """The same for one file that has been read already."""
-    return keep_new([File(name, 0, text.encode())])
-
-
-def part_of(digest: str | None, names: Sequence[str]) -> str | None:
-    """The same for some of a version's files."""
-    return keep_new([file for file in files_in(digest) if file.name in names])
-
-
-def keep_new(files: Sequence[File]) -> str | None:
-    """The same for files that have been read already."""
-    if not files:
-        return None
-    digest = digest_of(files)
-    keep(digest, sorted(files, key=lambda file: file.name))
-    return digest
-
-
-def digest_of(files: Iterable[File]) -> str:
-    """The name of the version that is made of these files. Never change its values."""
-    whole = hashlib.sha256()
-    for name, _, content in sorted(files, key=lambda file: file.name):
-        whole.update(name.encode(errors="replace") + b"\0")
-        whole.update(b"missing" if content is None else hashlib.sha256(content).digest())
-    return whole.hexdigest()
-
-
-def keep(digest: str, files: Iterable[File]) -> None:
-    for file in files:
-        _execute("INSERT OR IGNORE INTO files VALUES (?,?,?,?)", digest, *file)
-
-
-def is_kept(digest: str | None) -> bool:
-    return digest is None or bool(_execute("SELECT 1 FROM files WHERE digest = ?", digest))
-
-
-def files_in(digest: str | None) -> list[File]:
-    rows = _execute("SELECT name, executable, content FROM files WHERE digest = ?", digest)
-    return [File(*row) for row in rows]
-
-
-def names_in(digest: str | None) -> set[str]:
-    """The names of a version's files, without reading the files."""
-    return {name for (name,) in _execute("SELECT name FROM files WHERE digest = ?", digest)}
-
-
-def forget(digest: str | None) -> None:
-    _execute("DELETE FROM files WHERE digest = ?", digest)
-
-
-def forget_all() -> None:
-    _execute("DELETE FROM files")
-
-
-def changed_files(entrant: Entrant) -> list[File]:
-    """Those that are now different in its own folder, or gone from it."""
-    files = [] if entrant.files.download else files_in(entrant.digest)
-    folder = Path(entrant.files.folder or "")
-    return [f for f in files if read_file(folder / f.name, f.name).content != f.content]
-
-
 def read_file(path: Path, name: str) -> File:
-    """The file at `path` as it is now, to be known as `name` in a version."""
+    """Read the file at `path` as it is now, to be known as `name` in a version."""
     try:
         # Not os.access, by which every file on Windows is executable, and so would be code.
         return File(name, int(bool(path.stat().st_mode & 0o111)), path.read_bytes())
@@ -115,8 +55,97 @@ def read_file(path: Path, name: str) -> File:
         return File(name, 0, None)
 
 
-def _execute(statement: str, *values: object) -> list[Any]:
-    try:
-        return _store.execute(statement, values).fetchall()
-    except sqlite3.OperationalError as error:
-        raise HostError(f"cannot keep the agents' files in the temporary folder: {error}") from None
+def digest_of(files: Iterable[File]) -> str:
+    """The digest of the version made of these files. Results files hold it, so never change it."""
+    whole = hashlib.sha256()
+    for name, _, content in sorted(files, key=lambda file: file.name):
+        whole.update(name.encode(errors="replace") + b"\0")
+        whole.update(b"missing" if content is None else hashlib.sha256(content).digest())
+    return whole.hexdigest()
+
+
+class FileStore:
+    """Holds versions of users' files, each under its digest. Any thread may use it.
+
+    A store starts empty. A version in it never changes, and stays until it is forgotten. The digest
+    None stands for the version with no files, which every store has.
+
+    The files are in a nameless SQLite database, which spills to the temporary folder when it grows.
+    The database is deleted when nothing refers to the store any longer, so nobody has to close it.
+    """
+
+    def __init__(self) -> None:
+        self._db = _shared
+
+    def capture(self, folder: str | None, names: Sequence[str]) -> str | None:
+        """Read these files of `folder` now, keep them as a version, and return its digest."""
+        return self.keep_new([read_file(Path(folder or "", name), name) for name in names])
+
+    def keep_text(self, name: str, text: str) -> str | None:
+        """Keep one file that holds `text` as a version, and return its digest."""
+        return self.keep_new([File(name, 0, text.encode())])
+
+    def part_of(self, digest: str | None, names: Sequence[str]) -> str | None:
+        """Keep the named files of a version as a version of their own, and return its digest."""
+        return self.keep_new([file for file in self.files_in(digest) if file.name in names])
+
+    def keep_new(self, files: Sequence[File]) -> str | None:
+        """Keep files that have been read already as a version, and return its digest."""
+        if not files:
+            return None
+        digest = digest_of(files)
+        self.keep(digest, sorted(files, key=lambda file: file.name))
+        return digest
+
+    def keep(self, digest: str, files: Iterable[File]) -> None:
+        """Keep a version whose digest is known, such as one that comes from a results file."""
+        for file in files:
+            self._execute("INSERT OR IGNORE INTO files VALUES (?,?,?,?)", digest, *file)
+
+    def is_kept(self, digest: str | None) -> bool:
+        """Whether the store has this version."""
+        return digest is None or bool(self._execute("SELECT 1 FROM files WHERE digest = ?", digest))
+
+    def files_in(self, digest: str | None) -> list[File]:
+        """The files of a version. The list is empty if the store does not have that version."""
+        rows = self._execute("SELECT name, executable, content FROM files WHERE digest = ?", digest)
+        return [File(*row) for row in rows]
+
+    def names_in(self, digest: str | None) -> set[str]:
+        """The names of a version's files, found without reading their contents."""
+        rows = self._execute("SELECT name FROM files WHERE digest = ?", digest)
+        return {name for (name,) in rows}
+
+    def changed_files(self, entrant: Entrant) -> list[File]:
+        """The entrant's kept files that are now different in its user's folder, or gone from it."""
+        if entrant.files.download:  # it was unpacked from an archive, and has no such folder
+            return []
+        folder = Path(entrant.files.folder or "")
+        return [
+            file
+            for file in self.files_in(entrant.digest)
+            if read_file(folder / file.name, file.name).content != file.content
+        ]
+
+    def forget(self, digest: str | None) -> None:
+        """Delete a version from the store."""
+        self._execute("DELETE FROM files WHERE digest = ?", digest)
+
+    def _execute(self, statement: str, *values: object) -> list[Any]:
+        try:
+            return self._db.execute(statement, values).fetchall()
+        except sqlite3.OperationalError as error:
+            why = f"cannot keep the agents' files in the temporary folder: {error}"
+            raise HostError(why) from None
+
+
+_store = FileStore()
+capture, keep_text, part_of = _store.capture, _store.keep_text, _store.part_of
+keep_new, keep, is_kept = _store.keep_new, _store.keep, _store.is_kept
+files_in, names_in, forget = _store.files_in, _store.names_in, _store.forget
+changed_files = _store.changed_files
+
+
+def forget_all() -> None:
+    """Delete every version."""
+    _shared.execute("DELETE FROM files")

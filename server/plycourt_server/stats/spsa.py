@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from plycourt_server.model.config import Range
+from msgspec import Struct
 
 DEFAULT_REACH = 0.2  # of a range: how far to each side the last pair's values lie
 DEFAULT_PACE = 0.12  # the last step for each point of lead, in ranges, times the root of the pairs
@@ -21,6 +21,15 @@ REACH_DECAY, STEP_DECAY = 0.101, 0.602  # Spall's
 DIGITS = 3  # of a range's width, to which a real number is rounded
 
 Values = tuple[float, ...]
+
+
+class Range(Struct, frozen=True):
+    """A number to tune. If `start` is an int, so are all of its values."""
+
+    name: str
+    low: int | float
+    high: int | float
+    start: int | float
 
 
 class Trial(NamedTuple):

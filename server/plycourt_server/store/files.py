@@ -18,6 +18,7 @@ from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import HostError, InputError
 from plycourt_protocol.common.text import printable
 from plycourt_server.model.config import RunConfig
+from plycourt_server.processes.versions import FileStore
 from plycourt_server.store.database import (
     Database,
     connect,
@@ -41,7 +42,7 @@ APPLICATION_ID = int.from_bytes(b"PlyC")
 OWNER_ONLY = 0o600
 
 
-def create_results(path: Path, config: RunConfig) -> None:
+def create_results(path: Path, config: RunConfig, file_store: FileStore | None = None) -> None:
     """Make a file for a run. It appears whole or not at all, and never in another's place."""
     if path.is_dir():
         raise InputError(f"--out: {path} is a folder; name a new file, such as {path / 'run.db'}")
@@ -49,7 +50,7 @@ def create_results(path: Path, config: RunConfig) -> None:
         raise _exists(path)
     try:
         with draft_of(path) as draft:
-            _write_start(draft, config)
+            _write_start(draft, config, file_store or FileStore())
             remove_logs(path)
             _host_file(path).unlink(missing_ok=True)
             _put_in_place(draft, path)
@@ -60,7 +61,9 @@ def create_results(path: Path, config: RunConfig) -> None:
 
 
 @contextmanager
-def read_results(path: Path, *, snapshot: bool = True) -> Iterator[Results]:
+def read_results(
+    path: Path, file_store: FileStore | None = None, *, snapshot: bool = True
+) -> Iterator[Results]:
     """Open a file to read, even during its run. A `snapshot` does not see games saved later."""
     _check_identity(path)
     _check_host(path)
@@ -68,11 +71,11 @@ def read_results(path: Path, *, snapshot: bool = True) -> Iterator[Results]:
     with closing(database.sql):
         if snapshot:
             database.sql.execute("BEGIN")
-        yield Results(database)
+        yield Results(database, file_store or FileStore())
 
 
 @contextmanager
-def write_results(path: Path) -> Iterator[Results]:
+def write_results(path: Path, file_store: FileStore | None = None) -> Iterator[Results]:
     """Open a file as its only writer. Afterwards, the one file holds everything."""
     _check_identity(path)
     _check_host(path)
@@ -80,7 +83,7 @@ def write_results(path: Path) -> Iterator[Results]:
         database = Database(path, writable=True)
         try:
             _check_soundness(database)
-            yield Results(database)
+            yield Results(database, file_store or FileStore())
         except BaseException:
             with suppress(HostError):
                 database.leave_whole()
@@ -96,7 +99,7 @@ def _exists(path: Path) -> InputError:
     return InputError(f"{path} already exists; choose another --out, or: {resume}")
 
 
-def _write_start(path: Path, config: RunConfig) -> None:
+def _write_start(path: Path, config: RunConfig, file_store: FileStore) -> None:
     created = datetime.now(UTC).isoformat(timespec="seconds")
     about = About(version=__version__, created=created, machines=[this_machine()])
     with closing(sqlite3.connect(path)) as db, db:
@@ -106,7 +109,7 @@ def _write_start(path: Path, config: RunConfig) -> None:
         )
         db.execute("INSERT INTO run VALUES ('about', ?)", [to_json(about)])
         save_config(db, config, signed=True)
-        save_versions(db, config)
+        save_versions(db, config, file_store)
 
 
 def _put_in_place(draft: Path, path: Path) -> None:

@@ -10,7 +10,7 @@ from statistics import mode
 from msgspec import structs
 
 from plycourt_protocol.wire.limits import LIMIT_OPTIONS, MAX_DEPTH, Limits
-from plycourt_server.model.config import Casual, Gauntlet, RunConfig, Swiss
+from plycourt_server.model.config import RunConfig
 
 _VIEWS = """
 CREATE TEMP VIEW games AS SELECT
@@ -61,12 +61,12 @@ def begin_upgrade(db: sqlite3.Connection, schema: str) -> None:
 
 def _pairs_a_round(config: RunConfig) -> int:
     size = len(config.entrants)
-    match config.plan:
-        case Casual():
+    match config.format:
+        case "casual":
             return 2**62
-        case Gauntlet(staff):
-            pairings = len(staff) * (size - len(staff))
-        case Swiss():
+        case "gauntlet":
+            pairings = len(config.staff) * (size - len(config.staff))
+        case "swiss":
             pairings = size // 2
         case _:
             pairings = size * (size - 1) // 2

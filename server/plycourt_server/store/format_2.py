@@ -12,7 +12,7 @@ from msgspec import Struct, structs
 
 from plycourt_protocol.common.options import split_options, take_settings
 from plycourt_protocol.wire.limits import Limits
-from plycourt_server.model.config import RunConfig
+from plycourt_server.model.config import RunConfig, config_from_fields
 from plycourt_server.model.entrant import (
     PYTHON,
     Agent,
@@ -49,7 +49,7 @@ def read_config(text: str) -> RunConfig:
     """The configuration in a file of format 1 or 2. Raises `ValueError` if it is damaged."""
     fields = msgspec.json.decode(text, type=dict[str, Any])
     old_entrants = msgspec.convert(fields.get("entrants"), list[_OldEntrant])
-    config = msgspec.convert(fields | {"entrants": []}, RunConfig)
+    config = config_from_fields(fields | {"entrants": []})
     entrants = tuple(_convert(old, is_staff=old.name in config.staff) for old in old_entrants)
     return structs.replace(config, entrants=entrants, limits=_run_limits(config, entrants))
 

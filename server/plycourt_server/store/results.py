@@ -11,10 +11,10 @@ import msgspec
 
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.wire.records import Fault, Frame, GameRecord, GameResult, MoveRecord, Usage
-from plycourt_server.model.config import RunConfig
+from plycourt_server.model.config import RunConfig, config_from_fields
 from plycourt_server.model.events import Notice
 from plycourt_server.model.machine import Machine
-from plycourt_server.processes import versions
+from plycourt_server.processes.versions import File, FileStore, digest_of
 from plycourt_server.store import format_1, format_2, signatures
 from plycourt_server.store.database import Database, explained
 
@@ -60,12 +60,12 @@ def save_config(db: sqlite3.Connection, config: RunConfig, *, signed: bool) -> N
         db.execute("INSERT INTO run VALUES ('signature', ?)", [signature])
 
 
-def save_versions(db: sqlite3.Connection, config: RunConfig) -> None:
+def save_versions(db: sqlite3.Connection, config: RunConfig, file_store: FileStore) -> None:
     """Make the file hold the versions that `config` names, and no others."""
     held = {digest for (digest,) in db.execute("SELECT DISTINCT digest FROM files")}
     db.executemany("DELETE FROM files WHERE digest = ?", zip(held - config.digests))
     for digest in sorted(config.digests - held):
-        rows = ((digest, *file) for file in versions.files_in(digest))
+        rows = ((digest, *file) for file in file_store.files_in(digest))
         db.executemany("INSERT INTO files VALUES (?,?,?,?)", rows)
 
 
@@ -75,8 +75,10 @@ class Results:
     An older file is read as it is, and upgraded by the first write.
     """
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, file_store: FileStore) -> None:
         self._database = database
+        self.file_store = file_store
+        """Where new entrants' files are saved from, and where `load_versions` puts saved ones."""
         with explained(self.path):
             ((self._format,),) = self._rows("PRAGMA user_version")
             settings = dict(self._rows("SELECT key, value FROM run"))
@@ -87,7 +89,7 @@ class Results:
 
     def _read_config(self, text: str) -> RunConfig:
         if self._format >= FORMAT_VERSION:
-            return msgspec.json.decode(text, type=RunConfig)
+            return config_from_fields(msgspec.json.decode(text, type=dict[str, Any]))
         config = format_2.read_config(text)
         return format_1.view_as_present(self._db, config) if self._format == 1 else config
 
@@ -201,7 +203,7 @@ class Results:
             pass  # a damaged file is refused before it is changed
         with self._writing():
             save_config(self._db, config, signed=self.is_trusted)
-            save_versions(self._db, config)
+            save_versions(self._db, config, self.file_store)
             for name in forget:
                 self._db.execute("DELETE FROM games WHERE ? IN (first, second)", [name])
                 self._db.execute("DELETE FROM notices WHERE agent = ?", [name])
@@ -212,7 +214,7 @@ class Results:
         """Replace the configuration alone, so surely that even a power cut would not undo it."""
         with self._writing(synced=True):
             save_config(self._db, config, signed=self.is_trusted)
-            save_versions(self._db, config)
+            save_versions(self._db, config, self.file_store)
         self.config = config
 
     def back_up(self, path: Path) -> None:
@@ -230,11 +232,11 @@ class Results:
             files = self.files(digest)
             with explained(self.path):
                 _check_version(digest, files)
-            versions.keep(digest, files)
+            self.file_store.keep(digest, files)
 
-    def files(self, digest: str | None) -> list[versions.File]:
+    def files(self, digest: str | None) -> list[File]:
         query = "SELECT name, executable, content FROM files WHERE digest = ?"
-        return [versions.File(*row) for row in self._rows(query, [digest])]
+        return [File(*row) for row in self._rows(query, [digest])]
 
     def leave_whole(self) -> None:
         self._database.leave_whole()
@@ -269,11 +271,11 @@ class Results:
                 yield
 
 
-def _check_version(digest: str, files: Sequence[versions.File]) -> None:
+def _check_version(digest: str, files: Sequence[File]) -> None:
     """Raises `ValueError` unless these are the files that entered, and each stays in its folder."""
     if any(".." in PureWindowsPath(file.name).parts for file in files):
         raise ValueError("a bot has a file outside its folder")
-    if files and versions.digest_of(files) != digest:
+    if files and digest_of(files) != digest:
         raise ValueError(f"{files[0].name} or a file beside it is not as it entered")
 
 
