@@ -48,7 +48,7 @@ if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     try:
-        # The argument is taken away, or a strategy file that reads its own would find it.
+        # The argument is removed, so that a strategy file that reads sys.argv does not find it.
         main(json.loads(sys.argv.pop()), Path.cwd())
     except (PlycourtError, OSError) as error:
         sys.exit(str(error))

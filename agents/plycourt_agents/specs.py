@@ -1,4 +1,9 @@
-"""Agents as users write them, `KIND[+EVALUATOR][,key=value...]`, and the players that they load."""
+"""Reading an agent as a user writes it into an `AgentSpec`, and loading that as a player.
+
+A spec is a head and then options: `HEAD[,key=value...]`. The head is a built-in kind with perhaps
+an evaluator (`alpha-beta+threats`), a Python file or a folder, a command (`stdio:./bot`), or a seat
+for a remote player (`remote:alice`).
+"""
 
 import ast
 import os
@@ -52,7 +57,7 @@ SHARED_OPTIONS = (Option("name", _parse_name, None, "what to call it in results"
 
 
 def parse_agent(text: str, game: Game) -> AgentSpec:
-    """Check a spec without running any of its code. Raises `InputError`."""
+    """Read and check a spec, without running any of its code. Raises `InputError`."""
     text = text.strip()
     if not is_storable(text):
         raise InputError(f"{text!a} is not UTF-8; rename the file")
@@ -74,15 +79,17 @@ def parse_agent(text: str, game: Game) -> AgentSpec:
 
 
 def is_command(text: str) -> bool:
+    """Whether a spec is a program's command: `cmd:`, `stdio:` or `gtp:`."""
     return text.lower().startswith(tuple(f"{kind}:" for kind in (COMMAND, *BRIDGES)))
 
 
 def is_remote(text: str) -> bool:
+    """Whether a spec is a seat for a player who connects from elsewhere: `remote:NAME`."""
     return text.lower().startswith(f"{REMOTE}:")
 
 
 def collection_in(text: str) -> tuple[Path, str] | None:
-    """The folder or the zip file that a spec names, if it names one, and its options."""
+    """Return the folder or zip file that a spec names, and the text of its options, or None."""
     text = text.strip()
     head = _head(text)
     if (
@@ -97,7 +104,11 @@ def collection_in(text: str) -> tuple[Path, str] | None:
 
 
 def parse_submission(path: Path, options: str, game: Game, problem: str | None = None) -> AgentSpec:
-    """A faulty one enters all the same: it forfeits with the error, and stops nobody else."""
+    """Make the spec of one submission in a class's folder.
+
+    A faulty submission is not an error. Its spec has a `problem`, so that it forfeits its games
+    with that message and stops nobody else.
+    """
     spec = _parse_bot(path.name + options, path.name, path)
     if problem is None:
         try:
@@ -118,22 +129,23 @@ def load_player(spec: AgentSpec, game: Game) -> Player:
 
 
 def find_parameter(spec: AgentSpec, game: Game, name: str) -> Parameter:
-    """Raises `InputError`."""
+    """Find a parameter of the agent's file or evaluator, or raise `InputError`."""
     return parameter_named(name, *_source(spec, game))
 
 
 def check_settings(spec: AgentSpec, game: Game) -> AgentSpec:
-    """Raises `InputError`."""
+    """Return the spec, or raise `InputError` if a `set.NAME=value` in it does not fit."""
     if spec.settings:
         tree, owner = _source(spec, game)
         apply_settings(tree, spec.settings, owner)
-        for name, text in spec.settings.items() if not spec.files else ():
-            check_weight(name, float(text))
+        if not spec.files:  # a built-in evaluator
+            for name, text in spec.settings.items():
+                check_weight(name, float(text))
     return spec
 
 
 def _source(spec: AgentSpec, game: Game) -> tuple[ast.Module, str]:
-    """What its parameters are found in, and what to call that."""
+    """Return the syntax tree that holds the agent's parameters, and its name for messages."""
     if isinstance(spec.evaluator, str):
         return source_of(evaluators_of(game)[spec.evaluator]), spec.evaluator
     if spec.command or not spec.files:
@@ -145,32 +157,37 @@ def _source(spec: AgentSpec, game: Game) -> tuple[ast.Module, str]:
 
 
 def default_agents(game: Game) -> list[str]:
-    """Both pruning algorithms with every evaluator of the game."""
+    """List the specs that pair both pruning algorithms with every evaluator of the game."""
     kinds = ("minimax-ab", "alpha-beta")
     return [f"{kind}+{evaluator}" for kind in kinds for evaluator in evaluators_of(game)]
 
 
 def _head(text: str) -> str:
-    """The text before the options. A path may hold commas, so it runs to its `.py`."""
+    """Return the part of a spec before its options.
+
+    That is not always up to the first comma, since a path may hold commas.
+    """
     first = text.partition(",")[0].strip()
     if first.lower() in KINDS:
         return first
     paths = [text[: found.end()] for found in re.finditer(r"(?i)\.py(?=\s*(,|$))", text)]
     existing = [path for path in paths if _is_file(_split_kind(path)[1] or path)]
     starts = [text[: found.start()].rstrip() for found in re.finditer(",|$", text)]
-    if existing := existing or list(filter(_is_collection, starts)):
+    existing = existing or list(filter(_is_collection, starts))
+    if existing:
         return existing[-1]
     return paths[0] if paths and "=" not in paths[0][len(first) :] else first
 
 
 def _split_kind(head: str) -> tuple[Kind | None, str | None]:
+    """Split `KIND+EVALUATOR`. Each part is None if the head does not have it."""
     name, plus, evaluator = head.partition("+")
     kind = KINDS.get(name.strip().lower())
     return kind, evaluator.strip() if kind and plus else None
 
 
 def _with_options(kind: str, text: str, head: str, known: Iterable[Option], name: str) -> AgentSpec:
-    """The spec with the options that follow `head` in `text`."""
+    """Make a spec with the options that follow `head` in `text`."""
     label = head.replace(",", " ")
     _, given = split_options(label + text[len(head) :])
     settings = take_settings(given)
@@ -192,7 +209,7 @@ def _with_options(kind: str, text: str, head: str, known: Iterable[Option], name
 
 
 def _parse_bot(text: str, head: str, path: Path) -> AgentSpec:
-    """For a file, or a submission's folder, whose files are not yet looked at."""
+    """Make the spec of a Python file or a submission's folder, without reading its files."""
     is_folder = path.is_dir()
     # macOS writes an accent as a character of its own, where a keyboard types a single one.
     name = unicodedata.normalize("NFC", path.name if is_folder else path.stem)
@@ -201,6 +218,7 @@ def _parse_bot(text: str, head: str, path: Path) -> AgentSpec:
 
 
 def _with_files(spec: AgentSpec, path: Path, game: Game) -> AgentSpec:
+    """Add a bot's files to its spec, and check them against the game and the settings."""
     files = files_of_submission(path, main_file(path)) if path.is_dir() else files_of(path)
     check_bot(files[0], game, spec.options)
     return check_settings(replace(spec, files=files), game)
@@ -240,7 +258,8 @@ def _parse_evaluator(kind: Kind, typed: str | None, game: Game) -> str | Path | 
 def _parse_command(text: str, game: Game) -> AgentSpec:
     head = _TRAILING_OPTIONS.sub("", text, count=1)
     kind, _, command = head.partition(":")
-    if (kind := kind.lower()) == "gtp" and game.name != "othello":
+    kind = kind.lower()
+    if kind == "gtp" and game.name != "othello":
         raise InputError(f'"{text}": gtp: is for Othello engines; add --game othello')
     try:
         words = shell.split(command)
@@ -251,7 +270,7 @@ def _parse_command(text: str, game: Game) -> AgentSpec:
     if shell.WINDOWS:
         words[0] = _windows_program(words[0])
     if not shutil.which(words[0]):
-        here = f"; write ./{words[0]}" * bool(shutil.which(f"./{words[0]}"))
+        here = f"; write ./{words[0]}" if shutil.which(f"./{words[0]}") else ""
         raise InputError(f'"{text}": {words[0]} is not on the PATH, nor an executable file{here}')
     spec = _with_options(COMMAND, text, head, (), text)
     named = [_absolute(word) for word in words if _is_file(word)]
@@ -272,7 +291,7 @@ def _parse_remote(text: str) -> AgentSpec:
 
 
 def _windows_program(word: str) -> str:
-    """There `bot` and `./bot` both run ./bot.exe, which is the file to be captured."""
+    """Return the file that Windows runs for this word, such as ./bot.exe for `bot` or `./bot`."""
     names = [word] if word.lower().endswith(_PROGRAMS) else [word + end for end in _PROGRAMS]
     if (name := next(filter(_is_file, names), None)) is None:
         return word
@@ -297,6 +316,7 @@ def _is_collection(text: str) -> bool:
 
 
 def _user_file(text: str, role: str) -> Path:
+    """Return the path of a bot or evaluator file, or raise `InputError` with suggestions."""
     path = _absolute(text)
     if _is_file(text):
         return path
@@ -310,6 +330,7 @@ def _user_file(text: str, role: str) -> Path:
 
 
 def _not_an_agent(head: str) -> InputError:
+    """Make the error for a head that names no agent, guessing at what the user meant."""
     if any(head.lower() in evaluators for evaluators in EVALUATORS.values()):
         return InputError(
             f'"{head}" is an evaluator; give it an algorithm, as in alpha-beta+{head}'

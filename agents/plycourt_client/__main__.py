@@ -3,7 +3,8 @@
 DESCRIPTION is a JSON object. Its `file` is the bot's main file, within the working folder. Its
 `options` and `parameters` hold values as the user wrote them.
 
-A class starts one for every bot, so it imports as little as it can.
+A class's tournament starts one such process for every bot, so this module imports as little as it
+can.
 """
 
 import json
@@ -21,7 +22,7 @@ from plycourt_protocol.common.errors import PlycourtError
 
 LENT_PACKAGES = ("plycourt_client", "plycourt_protocol", "chardet")
 
-# Any version of Python can run this, and so say that it is too old.
+# What the bot's own Python runs first. It is valid in every version, so an old one can say so.
 BOOTSTRAP = """
 import sys
 if sys.version_info < (3, 10):
@@ -43,7 +44,10 @@ def main(text: str) -> NoReturn:
 
 
 def _hand_over(python: str, text: str) -> NoReturn:
-    """Become the bot's own Python, which start.py makes a client like this one."""
+    """Replace this process with the bot's own Python, which runs start.py to play the bot.
+
+    That Python need not have Plycourt installed, so it is told where `LENT_PACKAGES` are.
+    """
     lent = {name: Path(find_spec(name).origin).parents[1] for name in LENT_PACKAGES}  # type: ignore[union-attr, arg-type]
     os.environ["PLYCOURT_LENT"] = json.dumps(lent, default=str)
     command = [python, "-B", "-c", BOOTSTRAP, text, str(START_SCRIPT)]
@@ -58,6 +62,6 @@ if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     try:
-        main(sys.argv.pop())  # taken away, or a bot that reads its arguments finds it
+        main(sys.argv.pop())  # removed, so that a bot that reads sys.argv does not find it
     except (PlycourtError, OSError) as error:
         sys.exit(str(error))

@@ -15,11 +15,15 @@ from plycourt_protocol.wire.messages import SUBPROTOCOL, URL_VARIABLE
 TEXT, BINARY = 0x81, 0x82  # a frame's first byte, for a whole message
 MASKED = 0x80
 TWO_BYTE_LENGTH, EIGHT_BYTE_LENGTH = 126, 127
-NO_MASK = bytes(4)  # masks keep a page's bytes from fooling a proxy, and here there is neither
+NO_MASK = bytes(4)  # a mask keeps a web page from fooling a proxy; here there is neither
 
 
 class DirectSocket:
-    """It waits without limit. The referee keeps the time, and may itself be suspended."""
+    """A blocking websocket to the referee, whose address is in the environment.
+
+    It has no timeouts, because the referee keeps the time and may itself be suspended. `kind` is
+    `TEXT` or `BINARY`, and every message in both directions is of that kind.
+    """
 
     def __init__(self, kind: int) -> None:
         if URL_VARIABLE not in os.environ:
@@ -42,6 +46,7 @@ class DirectSocket:
             pass
 
     def send(self, message: bytes) -> None:
+        """Send one message, which must be shorter than 64 KiB."""
         if (size := len(message)) < TWO_BYTE_LENGTH:
             head = bytes([self._kind, MASKED | size])
         else:
@@ -49,7 +54,7 @@ class DirectSocket:
         self._sock.sendall(head + NO_MASK + message)
 
     def __iter__(self) -> Iterator[bytes]:
-        """Each message, until the referee closes the connection."""
+        """Yield each message that arrives, until the referee closes the connection."""
         read = self._stream.read
         while len(head := read(2)) == 2 and head[0] == self._kind:
             if (size := head[1]) >= TWO_BYTE_LENGTH:

@@ -1,6 +1,8 @@
 """The client of every agent that a referee launches, whichever Python runs it.
 
-So its messages are plain dicts, and it imports nothing but the standard library and the games.
+`AgentClient` turns the referee's messages into calls on a `Player`, and `play_for_launcher`
+connects one to the referee. A bot's own Python may have no libraries, so the messages are plain
+dicts and not the classes of `plycourt_protocol.wire.messages`.
 """
 
 import os
@@ -33,26 +35,34 @@ RECOMPILING = (
     "each new value makes it compile again, which is slow; read a parameter within a function, "
     "and not as a default argument or through an object"
 )
-MAX_COMPILES = 6  # before that note: a few values may well change a type
+MAX_COMPILES = 6  # allowed without that note, since a new value may well have a new type
 
 MessageDict = dict[str, Any]
 Load = Callable[[Game, dict[str, str]], Player]
-"""Is given the settings that `tune` has chosen for this game, if any."""
+"""Loads a player. It is given the game, and the settings that `tune` chose for it, if any."""
 OpenGame = Callable[[str, str | None], Game]
-"""Is given a game's spec, and its source if it is a file."""
+"""Makes a game from its spec and, for a game file, that file's source."""
 
 
 class Encoding(NamedTuple):
+    """How messages become websocket frames and back: as JSON text, or as binary msgpack."""
+
     frame_kind: int
     encode: Callable[[MessageDict], bytes]
     decode: Callable[[bytes], MessageDict]
 
 
 class AgentClient:
-    """Owns a loaded player and the position that it is in. It does no I/O."""
+    """Answers the referee's messages for one player. It does no I/O.
+
+    It has no player until the first `start`. Each later `start` keeps the player, unless the game
+    or the settings have changed. Between turns it remembers the moves so far and the position that
+    they lead to, so that a turn plays only the moves that are new.
+    """
 
     def __init__(self, load: Load, open_game: OpenGame = parse_game) -> None:
-        self._load, self._open_game = load, open_game
+        self._load = load
+        self._open_game = open_game
         self._loaded: tuple[str, str | None, dict[str, str]] | None = None
         self.compiles = 0
         self._game: Game
@@ -62,6 +72,7 @@ class AgentClient:
         self._state: State = None
 
     def answer(self, message: MessageDict) -> MessageDict | None:
+        """Return the reply to a message, or None if it needs none."""
         if message["type"] == "turn":
             return {"type": "move", "turn": message["id"], **self._move(message)}
         if message["type"] == "start":
@@ -69,6 +80,7 @@ class AgentClient:
         return None
 
     def _get_ready(self, start: MessageDict) -> list[str]:
+        """Prepare for a new game, and return the player's notes if it has just been loaded."""
         notes: list[str] = []
         spec, source, settings = start["game"], start.get("rules"), start.get("settings", {})
         if (spec, source, settings) != self._loaded:
@@ -76,7 +88,8 @@ class AgentClient:
             self._player = self._load(self._game, settings)
             self._loaded = (spec, source, settings)
             notes = [shorten(printable(note), LONGEST_NOTE) for note in self._player.notes]
-            notes += [RECOMPILING] * (self.compiles > MAX_COMPILES)
+            if self.compiles > MAX_COMPILES:
+                notes.append(RECOMPILING)
         self._go_to(self._game.initial())
         self._player.new_game(start["seed"])
         return notes[:MAX_NOTES]
@@ -96,7 +109,7 @@ class AgentClient:
         return {"move": names_along(self._game, state, [choice.move])[0], "search": choice.search}
 
     def _follow(self, turn: MessageDict) -> State:
-        """The turn's position, playing only those moves that are new since the last one."""
+        """Return the turn's position, playing only the moves made since the last turn."""
         game, moves = self._game, turn["moves"]
         if "setup" in turn:
             from plycourt_protocol.games.boards import read_board
@@ -115,6 +128,8 @@ class AgentClient:
 
 
 def play_bot(file: UserFile, options: dict[str, Any], encoding: Encoding) -> NoReturn:
+    """Play a user's Python bot for the referee that launched this process, and then exit."""
+
     def load(game: Game, varied: dict[str, str]) -> Player:
         os.chdir(own_place(file.path.parent))
         return BotPlayer(file._replace(settings={**file.settings, **varied}), game, options)
@@ -128,12 +143,18 @@ def play_for_launcher(load: Load, encoding: Encoding) -> NoReturn:
 
 
 class _Session:
-    """Owns the socket to the referee, and ends the process."""
+    """The connection to the referee, from `hello` until the process exits.
+
+    The process exits with 0 when the referee hangs up. After any error it sends a `failure` message
+    and exits with 1.
+    """
 
     def __init__(self, load: Load, encoding: Encoding) -> None:
-        self._socket, self._encoding = DirectSocket(encoding.frame_kind), encoding
-        self._client, self._folder = AgentClient(load, self._open_game), Path.cwd()
-        self._sending = Lock()  # the watch sends from a thread of its own
+        self._socket = DirectSocket(encoding.frame_kind)
+        self._encoding = encoding
+        self._client = AgentClient(load, self._open_game)
+        self._folder = Path.cwd()
+        self._sending = Lock()  # `RulesWatch` sends from a thread of its own
         self._watch: RulesWatch | None = None
 
     def play(self) -> NoReturn:

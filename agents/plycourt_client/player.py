@@ -1,4 +1,4 @@
-"""What every kind of agent is to the client that plays it: something that chooses a move."""
+"""The interface between a client and any kind of agent: `Player`, `Budget` and `Choice`."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -21,10 +21,10 @@ NO_LIMITS = {
     "cpu_time": None,
     "watchdog": None,
 }
-"""What a turn's limits leave out, for a client that reads them as a plain dict."""
+"""The value of each limit that a turn's message leaves out."""
 
 BEFORE_COMPILING: list[Callable[[], None]] = []
-"""Called when a player is about to compile, so that the referee can be told: it takes long."""
+"""Functions to call before a player compiles, which is slow, so that the referee can be told."""
 
 
 @dataclass(frozen=True)
@@ -42,21 +42,29 @@ class Budget:
     increment: float = 0.0
     """Time added to the clock after each move."""
     started: float = field(default_factory=perf_counter)
+    """When the turn began, by `perf_counter`."""
     longest: float | None = None
     """The most that this move should take, for an agent that plans its own use of the clock."""
     moves: Sequence[Any] = ()
-    """The game's so far, the opening's included, each as `game.legal_moves` had it."""
+    """The moves played so far, the opening's included, each as `game.legal_moves` listed it."""
     max_wait: float = math.inf
     """How long the referee will wait for this move: the move time, the clock or the watchdog."""
 
     def time_left(self) -> float:
-        """What is left of `seconds` now, or with no time limit, of the referee's wait."""
+        """Return the seconds left for this move.
+
+        With no time limit, that is how much longer the referee will wait.
+        """
         seconds = self.max_wait if self.seconds is None else self.seconds
         return self.started + seconds - perf_counter()
 
     @classmethod
     def for_turn(cls, limits: "Limits | TurnLimits", moves: Sequence[Any] = ()) -> "Budget":
-        """The budget for a turn that begins now."""
+        """Make the budget for a turn that begins now.
+
+        `seconds` is the smallest share that any time limit allows. No one move may take more than
+        half of the clock, or a quarter of the CPU time that is left.
+        """
         waits = (limits.move_time, limits.clock, limits.watchdog)
         max_wait = min((wait for wait in waits if wait is not None), default=math.inf)
         shares = [] if limits.move_time is None else [limits.move_time]
@@ -81,6 +89,8 @@ class Budget:
 
 
 class Choice(NamedTuple):
+    """A player's move, with its report of the search that found it, if it has one."""
+
     move: int
     search: Any = None
     """A `SearchReport`; or from a user's bot, a plain dict for `read_search` to check."""
@@ -97,7 +107,7 @@ class Player(Protocol):
         """Forget the last game. This runs on no clock."""
 
     def choose(self, state: State, budget: Budget) -> Choice:
-        """A move for an unfinished position."""
+        """Choose a move in an unfinished position, within the budget."""
 
 
 class NotAMove(Exception):

@@ -25,10 +25,10 @@ MAX_MOVES_BYTES = 60_000  # so that the message is within the protocol's limit
 
 
 class RulesWatch:
-    """Owns a thread that times every call into the game file, from its loading on.
+    """Times every call into a game file, from its loading on, in a thread of its own.
 
-    A slow call is reported at once, since the agent's time may run out long before the call's does.
-    `on_hang` is called, on that thread, when the call's has.
+    A slow call is reported to the referee at once, because the agent may run out of time long
+    before the call counts as hung. When it does count as hung, the thread calls `on_hang` and ends.
     """
 
     def __init__(
@@ -40,6 +40,7 @@ class RulesWatch:
         threading.Thread(target=self._watch, name="game file's watch", daemon=True).start()
 
     def report_error(self, error: RulesError) -> None:
+        """Tell the referee in which position the game file raised this error."""
         self._report(reversed([frame for frame, _ in traceback.walk_tb(error.__traceback__)]))
 
     def _watch(self) -> None:
@@ -78,6 +79,7 @@ class RulesWatch:
 
 
 def _as_many_as_fit(names: list[str]) -> list[str]:
+    """Return as many of the first moves as fit in one message."""
     size = 0
     for count, name in enumerate(names):
         size += len(json.dumps(name)) + len(", ")

@@ -10,17 +10,22 @@ from importlib.machinery import ModuleSpec, PathFinder
 
 
 class PackageFinder:
-    """Finds Plycourt's packages. Their folders on `sys.path` would bring every library there."""
+    """An import hook that finds Plycourt's packages in a Python that has not installed them.
+
+    Putting their folder on `sys.path` would bring in every other library in that folder too.
+    """
 
     folders = json.loads(os.environ.get("PLYCOURT_LENT", "{}"))
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        """Find a package that Plycourt lends, or return None for any other module."""
         # chardet's compiled half is a module beside it.
         folder = self.folders.get("chardet" if name.endswith("__mypyc") else name)
         return None if folder is None else PathFinder.find_spec(name, [folder])
 
 
 def play(description: str) -> None:
+    """Play the bot that is described. Messages are JSON, since this Python may lack msgpack."""
     from plycourt_client.adapters.bot import read_launched
     from plycourt_client.direct_socket import TEXT
     from plycourt_client.launched import Encoding, play_bot

@@ -1,18 +1,57 @@
-"""Iterative deepening, and reading what each iteration proved."""
+"""Iterative deepening: when to begin another iteration, and what each one proved."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from time import perf_counter
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from plycourt_agents.engine.memory import NO_MOVE, Engine
-from plycourt_agents.engine.pace import Pace
 from plycourt_agents.native.paths import MovePath
 from plycourt_agents.search.bookkeeping import OutOfBudget
 from plycourt_agents.search.deepening import Answer, Proven
+from plycourt_agents.search.player import safe_deadline
 from plycourt_agents.search.scores import INFINITY, plies_to_win_or_loss
+from plycourt_client.player import Budget
 from plycourt_protocol.games.interface import Game, State
 
 Searcher: TypeAlias = Callable[[Engine, State, int, float, float], tuple[float, MovePath]]
+
+# In fair shares of the clock. The last moves of a game are solved at once and need none, so the
+# earlier ones can average more than one.
+SETTLED_SHARES = 0.8
+UNSETTLED_SHARES = 2.0
+MAX_SHARES = 4.0
+
+
+class Pace(NamedTuple):
+    """When a search must stop, and when it should begin no more iterations, by `perf_counter`."""
+
+    deadline: float
+    begin_by: float = INFINITY
+    """No iteration begins after this, if the last one kept the best move."""
+    begin_unsettled_by: float = INFINITY
+    """No iteration begins after this, if the last one changed the best move."""
+
+
+def steady(budget: Budget) -> Pace:
+    """Return the pace that uses the move's time to the full."""
+    return Pace(safe_deadline(budget))
+
+
+def managed(budget: Budget, moves: int) -> Pace:
+    """Return a pace that saves time on a clock.
+
+    It spends nothing on a forced move, and most on a move whose answer keeps changing.
+    """
+    share, longest = budget.seconds, budget.longest
+    if share is None or longest is None or longest <= share:
+        return steady(budget)  # time saved now would be of no use later
+    deadline = safe_deadline(replace(budget, seconds=min(longest, MAX_SHARES * share)))
+    if moves == 1:
+        return Pace(deadline, budget.started, budget.started)
+    return Pace(
+        deadline, budget.started + SETTLED_SHARES * share, budget.started + UNSETTLED_SHARES * share
+    )
 
 
 def deepen(
@@ -35,6 +74,7 @@ def deepen(
 
 
 def _iterate(search: Searcher, engine: Engine, state: State, depth: int) -> Answer:
+    """Search to one depth, and work out whether the value is proven."""
     engine.depth_limit, estimates = depth, engine.estimates
     value, path = search(engine, state, depth, -INFINITY, INFINITY)
     value, to_the_end = _from_the_root(engine.game, state, value), engine.estimates == estimates
@@ -49,7 +89,10 @@ def _iterate(search: Searcher, engine: Engine, state: State, depth: int) -> Answ
 
 
 def _interrupted(engine: Engine, state: State, last: Answer) -> Answer:
-    """The last best move was searched first, so one that has beaten it since is truly better."""
+    """Return the last finished answer, improved by what the unfinished iteration found.
+
+    That iteration searched the last best move first, so any move that has beaten it is better.
+    """
     last = last._replace(stopped="nodes" if engine.visited >= engine.node_limit else "time")
     if engine.best_move in (NO_MOVE, last.path[0]):
         return last
@@ -62,14 +105,14 @@ def _interrupted(engine: Engine, state: State, last: Answer) -> Answer:
 
 
 def _from_the_root(game: Game, state: State, value: float) -> float:
-    """The value as other agents give it, with a win scored by its distance."""
+    """Convert a value to the other agents' scale, which counts a win's plies from the root."""
     if plies_to_win_or_loss(value) is not None:
         value += game.ply(state) if value > 0 else -game.ply(state)
     return int(value) if value == int(value) else value
 
 
 def _with_winning_move(game: Game, state: State, path: MovePath) -> MovePath:
-    """The search ends a line where the mover can win, without asking how."""
+    """Add the last move to a path, since the search stops once the mover can win at once."""
     for move in path:
         state = game.unchecked_result(state, move)
     for move in game.legal_moves(state):

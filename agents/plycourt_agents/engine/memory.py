@@ -13,6 +13,12 @@ NO_MOVE = (1 << MOVE_BITS) - 1
 
 @dataclass(slots=True, kw_only=True)
 class Engine(Search):
+    """A `Search` with the engine's switches and memory.
+
+    Each move is searched with a fresh copy, so the counters and the root's best move start again.
+    The copies share the arrays, which therefore last until `EnginePlayer.new_game` clears them.
+    """
+
     # The switches are not built in, so that one compilation serves every combination.
     use_table: bool
     use_pvs: bool
@@ -42,6 +48,7 @@ class Engine(Search):
     re_searches: int = 0
 
     def visit(self) -> None:
+        """Count a position, or raise `OutOfBudget` if the time or the nodes are used up."""
         if self.out_of_budget():
             raise OutOfBudget
         self.visited += 1
@@ -52,7 +59,10 @@ class Engine(Search):
             self.best_move, self.best_value = move, value
 
     def static(self, state: State) -> float:
-        """A win scores by the game's ply, so that its value in the table suits any root."""
+        """Score a position at the end of a line, for the player to move.
+
+        A win counts its plies from the game's start, so that its value in the table suits any root.
+        """
         if self.game.is_over(state):
             return float(self.utility(state, self.game.ply(state)))
         self.estimates += 1

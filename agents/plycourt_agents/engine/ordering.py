@@ -26,17 +26,21 @@ def rank_moves(engine: Engine, state: State, depth: int, expected_best: int) -> 
 
 
 def target_of(game: Game, state: State, move: int) -> int:
-    """Its place in the history: by player and square, or failing a square, by its number."""
+    """Return a move's index in the history: by player and square, or else player and number."""
     col, row = game.unchecked_square(state, move)
     return 2 * (move if col < 0 else row * game.cols + col) + (game.to_move(state) & 1)
 
 
 def targets(game: Game) -> int:
+    """Return how many entries the history needs."""
     return 2 * max(game.cols * game.rows, len(game.all_moves))
 
 
 def next_rank(engine: Engine, places: range, last: int) -> int:
-    """The highest rank below `last`. Most positions need only one, so the list is never sorted."""
+    """Return the highest rank below `last`.
+
+    The list is never sorted, because most positions cut off after one move.
+    """
     best = -ABOVE_EVERY_RANK
     for place in places:
         rank = engine.ranks[place]
@@ -45,6 +49,7 @@ def next_rank(engine: Engine, places: range, last: int) -> int:
 
 
 def move_of(rank: int) -> int:
+    """Return the move that a rank stands for."""
     return rank & NO_MOVE
 
 

@@ -7,9 +7,8 @@ from time import perf_counter
 
 import numpy as np
 
-from plycourt_agents.engine.deepening import Searcher, deepen
+from plycourt_agents.engine.deepening import Searcher, deepen, managed, steady
 from plycourt_agents.engine.memory import NO_MOVE, Engine
-from plycourt_agents.engine.pace import managed, steady
 from plycourt_agents.search.bookkeeping import NO_NODE_LIMIT
 from plycourt_agents.search.deepening import Answer
 from plycourt_agents.search.scores import plies_to_win_or_loss
@@ -23,6 +22,8 @@ from plycourt_protocol.wire.search_report import LONGEST_PATH, SearchReport
 
 @dataclass(frozen=True)
 class EnginePlayer:
+    """The engine as a `Player`. Its table and move ordering last from move to move."""
+
     search: Searcher
     settings: Engine
     """Each move gets a copy, with its own limits and counters but the same arrays."""
@@ -32,12 +33,14 @@ class EnginePlayer:
     notes: Sequence[str] = ()
 
     def new_game(self, seed: int) -> None:
+        """Clear the table, the history and the killer moves."""
         random.seed(seed)  # for a user's evaluator
         np.asarray(self.settings.entries).fill(0)
         np.asarray(self.settings.history).fill(0)
         np.asarray(self.settings.killers).fill(NO_MOVE)
 
     def choose(self, state: State, budget: Budget) -> Choice:
+        """Search ever deeper within the budget, and return the best move with a report."""
         started, moves = perf_counter(), self.settings.game.legal_moves(state)
         if self.settings.game.max_plies > MAX_DEPTH:  # so that plies fit the arrays and the scores
             state = state._replace(ply=0)
@@ -51,11 +54,11 @@ class EnginePlayer:
         return Choice(answer.path[0], self._report(engine, state, answer, perf_counter() - started))
 
     def _depths(self, budget: Budget) -> Sequence[int]:
-        usual = default_depth(self.settings.game)
+        default = default_depth(self.settings.game)
         if not self.deepening:
-            return [budget.depth or usual]
+            return [budget.depth or default]
         limited = budget.nodes is not None or budget.seconds is not None
-        return range(1, 1 + (budget.depth or (MAX_DEPTH if limited else usual)))
+        return range(1, 1 + (budget.depth or (MAX_DEPTH if limited else default)))
 
     def _report(self, engine: Engine, state: State, answer: Answer, seconds: float) -> SearchReport:
         return SearchReport(

@@ -16,7 +16,11 @@ NULL_WINDOW = 2**-12  # narrow enough for most evaluators' scales, yet not lost 
 def search(
     engine: Engine, state: State, depth: int, alpha: float, beta: float
 ) -> tuple[float, MovePath]:
-    """The value for the player to move, fail-soft, and its path. Raises `OutOfBudget`."""
+    """Return the value for the player to move, and its path. Raises `OutOfBudget`.
+
+    It is fail-soft: a value outside the thresholds is returned as it is, as a bound on the true
+    one.
+    """
     game, is_root = engine.game, depth == engine.depth_limit
     engine.visit()
     if depth == 0 or game.is_over(state):
@@ -66,7 +70,10 @@ def search(
 
 
 def search_last_ply(engine: Engine, state: State, beta: float) -> tuple[float, MovePath]:
-    """Here the table and ranking would cost more than they save, so only the killer goes first."""
+    """Search a position one ply from the horizon, trying the killer move first.
+
+    The table and the ranking of moves would cost more here than they save.
+    """
     ply = engine.game.ply(state)
     moves, killer = move_gen(engine, state), engine.killers[ply]
     best, best_move = -INFINITY, killer
@@ -87,14 +94,16 @@ def search_last_ply(engine: Engine, state: State, beta: float) -> tuple[float, M
 
 
 def static_after(engine: Engine, state: State, move: int) -> float:
+    """Score the position after a move, for the player who makes it."""
     after = engine.game.unchecked_result(state, move)
     return sign_of(engine.game, state, after) * engine.static(after)
 
 
 def sign_of(game: Game, state: State, after: State) -> float:
-    """What turns a value for the next mover into one for this. They differ, but for extra turns."""
+    """Return -1 if the turn has passed to the opponent, and 1 if the mover has an extra turn."""
     return -1.0 if game.alternates or game.to_move(after) != game.to_move(state) else 1.0
 
 
 def window(sign: float, alpha: float, beta: float) -> tuple[float, float]:
+    """Return the thresholds as the next player to move sees them."""
     return (alpha, beta) if sign > 0 else (-beta, -alpha)

@@ -21,13 +21,14 @@ MAX_NUMBERED = 500_000
 AT_LEAST = 1
 AT_MOST = 2
 TO_THE_END = 255
-"""The depth of a search that used no estimate, whose value so holds at every depth."""
+"""The depth stored for a search that used no estimate, whose value holds at every depth."""
 
 NOTHING = NO_MOVE
 """An entry with no depth, no bound and no move."""
 
 
 def hash_of(game: Game, state: State) -> int:
+    """Hash a built-in game's state, which is a tuple of ints."""
     key, salt = 0, 1
     for field in state:
         for shift in range(0, game.bits, WORD_BITS):  # once, unless the board is very large
@@ -37,7 +38,10 @@ def hash_of(game: Game, state: State) -> int:
 
 
 def numbering() -> Callable[[Game, State], int]:
-    """A `hash_of` for states that are not ours. Their own hashes may well collide."""
+    """Make a `hash_of` for an external game, which numbers its states as it meets them.
+
+    Python's own hashes of those states may well collide.
+    """
     numbers: dict[State, int] = {}
     unused = count(1)
 
@@ -50,23 +54,24 @@ def numbering() -> Callable[[Game, State], int]:
 
 
 def place_of(engine: Engine, key: int) -> int:
-    """Scaling the hash, unlike masking it, suits a table of any size."""
+    """Return the index of a key's entry. Scaling, unlike masking, suits a table of any size."""
     return 2 * ((key >> 32) * (len(engine.entries) >> 1) >> 31)
 
 
 def is_worth_it(engine: Engine, depth: int) -> bool:
-    """A shallower search takes less time than the wait for memory."""
+    """Whether to use the table. A shallow search is quicker than fetching an entry from memory."""
     return engine.use_table and depth >= 3
 
 
 def look_up(engine: Engine, key: int) -> tuple[int, float]:
-    """The position's entry and value, or `NOTHING`."""
+    """Return the position's entry and value. If the entry is `NOTHING`, ignore the value."""
     place = place_of(engine, key)
     entry: int = engine.entries[place]
     return entry if entry >> CHECK_SHIFT == key & CHECK else NOTHING, engine.values[place + 1]
 
 
 def store(engine: Engine, key: int, depth: int, bound: int, move: int, value: float) -> None:
+    """Write a position's entry and value over whatever was in its place."""
     place = place_of(engine, key)
     engine.entries[place] = (
         (key & CHECK) << CHECK_SHIFT | depth << DEPTH_SHIFT | bound << MOVE_BITS | move
@@ -75,15 +80,20 @@ def store(engine: Engine, key: int, depth: int, bound: int, move: int, value: fl
 
 
 def bound_of(value: float, alpha: float, beta: float) -> int:
-    """What a search between these thresholds has shown of the true value."""
-    return AT_LEAST * (value > alpha) | AT_MOST * (value < beta)
+    """Return what a search between these thresholds has shown of the true value.
+
+    That is `AT_LEAST`, `AT_MOST`, or both bits if the value is exact.
+    """
+    return (AT_LEAST if value > alpha else 0) | (AT_MOST if value < beta else 0)
 
 
 def depth_in(entry: int) -> int:
+    """Return the depth to which an entry's position was searched."""
     return entry >> DEPTH_SHIFT & 255
 
 
 def move_in(entry: int) -> int:
+    """Return an entry's best move, or `NO_MOVE`."""
     return entry & NO_MOVE
 
 

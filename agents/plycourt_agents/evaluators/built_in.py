@@ -1,4 +1,4 @@
-"""Our own evaluators under other weights, which are parameters like those of a user's file."""
+"""Changing the weights of a built-in evaluator, which are parameters like a user's file's."""
 
 import ast
 import inspect
@@ -13,7 +13,10 @@ LARGEST_WEIGHT = 10**6  # so that no sum of them overflows, or passes for a win
 
 
 def source_of(evaluate: Evaluate) -> ast.Module:
-    """Its module, less all that only the others there use. That of a game file's is empty."""
+    """Parse an evaluator's module, leaving out what only its other evaluators use.
+
+    A game file's evaluator has no weights to set, so its tree is empty.
+    """
     if evaluate.__module__ == external.__name__:
         return ast.Module([], [])
     body = ast.parse(inspect.getsource(inspect.getmodule(evaluate))).body  # type: ignore[arg-type]
@@ -25,12 +28,13 @@ def source_of(evaluate: Evaluate) -> ast.Module:
 
 
 def check_weight(name: str, value: float) -> None:
+    """Raise `InputError` if a weight is too large."""
     if abs(value) > LARGEST_WEIGHT:
         raise InputError(f"set.{name}: a built-in evaluator's weights go up to {LARGEST_WEIGHT:,}")
 
 
 def names_with(evaluate: Evaluate, settings: Settings) -> dict[str, Any]:
-    """Those of a new copy of its module."""
+    """Run a new copy of an evaluator's module with these weights, and return its globals."""
     tree = apply_settings(source_of(evaluate), settings, evaluate.__name__)
     names: dict[str, Any] = {"__name__": evaluate.__module__}
     exec(compile(tree, evaluate.__code__.co_filename, "exec"), names)

@@ -1,9 +1,8 @@
-"""A strategy file in compiled code, which must give just what the interpreter would.
+"""Running a strategy file in compiled code, which must give just what the interpreter would.
 
-A compiled function gives the interpreter's value or raises an error: see `native.translation`. It
-can neither describe a position nor hold a very large int. So any error there only raises
-`NeedsInterpreter`,
-and the interpreter then finds the real error, or the right answer.
+A compiled function gives the interpreter's value or raises an error: see `native.translation`. But
+it can neither describe a position nor hold a very large int. So any error there only raises
+`NeedsInterpreter`, and the interpreter then finds the real error, or the right answer.
 """
 
 import sys
@@ -29,49 +28,64 @@ _FALLBACK_WARNING = (
 
 
 class NeedsInterpreter(Exception):
-    """Its arguments are a function's place in the `Strategy`, and its own after the game."""
+    """A call to a strategy file's function went wrong in compiled code.
+
+    Its arguments are the function's index in the `Strategy`, and then the call's own arguments,
+    apart from the game.
+    """
 
 
 def compilable_strategy(own: Procedures) -> Strategy:
-    """The file's functions, each of which raises `NeedsInterpreter` when anything goes wrong in
-    it."""
+    """Wrap the file's functions so that any fault in them raises `NeedsInterpreter`."""
     return own.as_strategy(_estimate(own), _list_moves(own), _is_deep(own))
 
 
 @dataclass
 class WithFallback:
-    """A compiled player, with its interpreted twin for the moves on which it is in doubt."""
+    """A compiled player that hands a move to an interpreted one when its strategy file goes wrong.
+
+    Only that move is interpreted: the next is tried compiled again. The user is warned once.
+    """
 
     compiled: Any
     interpreted: Any
     checked: Strategy
+    """The file's functions with the checks that explain their faults."""
     game: Game
     has_warned: bool = False
 
     @property
     def notes(self) -> Sequence[str]:
+        """The interpreted player's notes, which hold for both."""
         return tuple(self.interpreted.notes)
 
     def new_game(self, seed: int) -> None:
-        self.compiled.new_game(seed)  # the twins share what they remember
+        """Reset the compiled player, whose memory the interpreted one shares."""
+        self.compiled.new_game(seed)
 
     def choose(self, state: State, budget: Budget) -> Choice:
+        """Choose a move with the compiled player, or failing that with the interpreted one."""
         try:
             choice: Choice = self.compiled.choose(state, budget)
-        except NeedsInterpreter as doubt:
-            choice = self._after(doubt).choose(state, budget)
+        except NeedsInterpreter as failure:
+            choice = self._fall_back(failure).choose(state, budget)
         return choice
 
     def rate(self, state: State, move: int, depth: int) -> SearchReport:
+        """Rate a move with the compiled player, or failing that with the interpreted one."""
         try:
             report: SearchReport = self.compiled.rate(state, move, depth)
-        except NeedsInterpreter as doubt:
-            report = self._after(doubt).rate(state, move, depth)
+        except NeedsInterpreter as failure:
+            report = self._fall_back(failure).rate(state, move, depth)
         return report
 
-    def _after(self, doubt: NeedsInterpreter) -> Any:
-        """An error is raised at once, as the interpreter may be long in reaching that position."""
-        place, *arguments = doubt.args
+    def _fall_back(self, failure: NeedsInterpreter) -> Any:
+        """Repeat the failed call in the interpreter, and return the interpreted player.
+
+        If the call has a real fault, it is raised here. An interpreted search might take very long
+        to reach that position.
+        """
+        place, *arguments = failure.args
         self.checked[:3][place](self.game, *arguments)
         if not self.has_warned:
             self.has_warned = True

@@ -1,4 +1,4 @@
-"""Evaluators for a game that is not ours, and users' strategies for one."""
+"""Evaluators and strategy files for an external game: a game file, or one of OpenSpiel's."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -18,7 +18,7 @@ def none(game: ExternalGame, state: ExternalState) -> int:
 
 
 def evaluators_for(game: ExternalGame) -> dict[str, Evaluate]:
-    """The default is the last."""
+    """Return a game's evaluators by name: `none`, then `own` if its file defines `evaluate`."""
     rules = game.rules
     if not isinstance(rules, FileRules):
         return {"none": none}
@@ -50,7 +50,7 @@ def _refuse_other_spellings(rules: FileRules) -> None:
 
 
 def in_its_own_terms(own: Procedures) -> Procedures:
-    """A strategy file is handed the game's own states and moves."""
+    """Wrap a strategy file's functions to take and return the game's own states and moves."""
     evaluate, move_gen, deep_enough = own.evaluate, own.move_gen, own.deep_enough
 
     def list_moves(game: ExternalGame, state: ExternalState) -> Any:
@@ -65,13 +65,13 @@ def in_its_own_terms(own: Procedures) -> Procedures:
 
     return own._replace(
         evaluate=lambda game, state, searcher: evaluate(game.checked_rules, state.own, searcher),
-        move_gen=move_gen and list_moves,
-        deep_enough=deep_enough and is_deep,
+        move_gen=list_moves if move_gen else None,
+        deep_enough=is_deep if deep_enough else None,
     )
 
 
 class _NotLegal:
-    """It shows as the value does, and cannot be taken for a move's place."""
+    """An illegal move from `move_gen`. It prints as that move, but cannot pass for an index."""
 
     def __init__(self, value: object) -> None:
         self._value = value

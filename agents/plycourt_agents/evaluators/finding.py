@@ -21,13 +21,15 @@ PARAMETER_LISTS: dict[str, list[tuple[str, ...]]] = {
 
 
 class FoundFunctions(NamedTuple):
+    """The functions of a strategy file that the search will call, and warnings about others."""
+
     names: dict[str, str]
     """The file's own name for each role that it fills. It always fills "evaluate"."""
     notes: list[str]
 
 
 def find_functions(namespace: Mapping[str, Any], file: str) -> FoundFunctions:
-    """Which of the things that the file has defined the search will call. Raises `InputError`."""
+    """Find which of the file's definitions the search will call. Raises `InputError`."""
     names = {}
     for role in PARAMETER_LISTS:
         fitting = [name for name in named_for(role, namespace) if _fits(namespace[name], role)]
@@ -58,7 +60,7 @@ def find_functions(namespace: Mapping[str, Any], file: str) -> FoundFunctions:
 
 
 def named_for(role: str, namespace: Mapping[str, Any]) -> list[str]:
-    """The names of the functions that have this role by their name, whatever their parameters."""
+    """List the functions whose names suit this role, whatever their parameters."""
     return [
         name
         for name, value in namespace.items()
@@ -76,7 +78,7 @@ def accepts(function: Any, arguments: int) -> bool:
 
 
 def names_reached_from(starts: Iterable[str], namespace: Mapping[str, Any]) -> set[str]:
-    """These names, and those that their code mentions, directly or through the file's helpers."""
+    """Return these names, and all that their code mentions, directly or through helpers."""
     reached, waiting = set(), list(starts)
     while waiting:
         name = waiting.pop()

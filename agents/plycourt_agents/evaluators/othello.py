@@ -36,7 +36,7 @@ def weights(game: Othello, state: OthelloState) -> int:
     edge is 10, the ring inside the edge -2, and the middle 1.
     """
     mine, theirs = game.sides(state)
-    return _check_memory(game, mine) - _check_memory(game, theirs)
+    return _score_squares(game, mine) - _score_squares(game, theirs)
 
 
 def mobility(game: Othello, state: OthelloState) -> int:
@@ -50,7 +50,7 @@ def mobility(game: Othello, state: OthelloState) -> int:
     return _prospects(game, mine, theirs) - _prospects(game, theirs, mine)
 
 
-def _check_memory(game: Othello, own: int) -> int:
+def _score_squares(game: Othello, own: int) -> int:
     corners, edges = _corners(game), _edges(game)
     beside, inside = _around(game, corners) & edges, _around(game, corners) & ~edges
     ring = _around(game, edges) & ~(edges | inside)
@@ -78,7 +78,10 @@ def _prospects(game: Othello, own: int, other: int) -> int:
 
 
 def _safe(game: Othello, own: int) -> int:
-    """Discs with the wall or a safe disc of their own beside them, on each of their four lines."""
+    """Return the discs that can never be turned.
+
+    Such a disc has the wall or a safe disc of its own beside it, on each of its four lines.
+    """
     size, edges, sides = game.cols, _edges(game), game.board() ^ game.inner
     safe, grown = 0, own & _corners(game)
     while grown != safe:
@@ -94,7 +97,7 @@ def _safe(game: Othello, own: int) -> int:
 
 
 def _around(game: Othello, squares: int) -> int:
-    """The other squares that touch them."""
+    """Return the squares that touch any of `squares`, apart from those themselves."""
     left = _left(game)
     wide = squares | squares << 1 & ~left | back(squares & ~left, 1)
     return (wide | wide << game.cols | back(wide, game.cols)) & game.board() & ~squares

@@ -24,7 +24,7 @@ MAX_EXTRA_PLIES = 24  # past the limit; a line that is longer still is taken nev
 
 
 class Procedures(NamedTuple):
-    """What a strategy file defines, unchecked."""
+    """The functions that a strategy file defines, with no checks on what they return."""
 
     file: str
     evaluate: Estimate
@@ -33,15 +33,15 @@ class Procedures(NamedTuple):
     deep_enough: IsDeep | None
     notes: Sequence[str]
     names: Mapping[str, str]
-    """What the file calls each of them, such as MoveGen for move_gen."""
+    """The file's own name for each function, such as MoveGen for move_gen."""
 
     def call_of(self, role: str) -> str:
-        """How the search calls one of them: `MoveGen(game, state)`."""
+        """Show how the search calls one of the functions: `MoveGen(game, state)`."""
         parameters = PARAMETER_LISTS[role][-1 if self.scores_the_searcher else 0]
         return f"{self.names[role]}({', '.join(parameters)})"
 
     def as_strategy(self, estimate: Estimate, list_moves: ListMoves, is_deep: IsDeep) -> Strategy:
-        """With these in place of the file's own, which they call."""
+        """Make a strategy from wrappers of the functions, with defaults for those not defined."""
         return Strategy(
             for_the_searcher(estimate) if self.scores_the_searcher else estimate,
             list_moves if self.move_gen else every_move,
@@ -51,7 +51,7 @@ class Procedures(NamedTuple):
 
 
 def procedures_in(namespace: Mapping[str, Any], file: str) -> Procedures:
-    """The functions for a search among all that running a file has defined. Raises `InputError`."""
+    """Pick the search's functions from the globals of a file that has run. Raises `InputError`."""
     names, notes = find_functions(namespace, file)
     functions = {role: namespace[name] for role, name in names.items()}
     evaluate = functions["evaluate"]
@@ -76,16 +76,17 @@ def is_number(value: object) -> bool:
 
 
 class CheckedStrategy(NamedTuple):
-    """A file's functions, each of which names the position when it goes wrong."""
+    """A file's functions, wrapped to raise an `InputError` that shows the position of any fault."""
 
     own: Procedures
     describe: Callable[[Exception], str]
 
     def strategy(self) -> Strategy:
+        """Return the checked functions in the form that a search takes."""
         return self.own.as_strategy(self.estimate, self.list_moves, self.is_deep)
 
     def estimate(self, game: Game, state: State, searcher: int) -> float:
-        """Within the scale, where infinity is the strongest estimate but not a proven win."""
+        """Call `evaluate`, and clip its value so that even infinity is no proven win."""
         value = self.call("evaluate", self.own.evaluate, game, state, searcher)
         if not is_number(value):
             rule = "it must return a number for every unfinished position"
@@ -93,7 +94,9 @@ class CheckedStrategy(NamedTuple):
         return float(max(-STRONGEST_ESTIMATE, min(value, STRONGEST_ESTIMATE)))
 
     def list_moves(self, game: Game, state: State) -> Sequence[int]:
-        moves, legal = self.call("move_gen", self.listed, game, state), game.legal_moves(state)
+        """Call `move_gen`, which must return one or more legal moves, none twice."""
+        moves = self.call("move_gen", self.listed, game, state)
+        legal = game.legal_moves(state)
         are_moves = isinstance(moves, list) and all(isinstance(m, int | Integral) for m in moves)
         if are_moves and 0 < len(moves) == len(set(moves).intersection(legal)):
             return [move if isinstance(move, int) else int(move) for move in moves]
@@ -101,6 +104,7 @@ class CheckedStrategy(NamedTuple):
         raise self.failure("move_gen", f"returned {repr(moves)[:80]}", game, state, rule)
 
     def is_deep(self, game: Game, state: State, depth: int, limit: int) -> bool:
+        """Call `deep_enough`, which must stop every line not far past the limit."""
         if self.call("deep_enough", self.own.deep_enough, game, state, depth, limit):
             return True
         if depth >= limit + MAX_EXTRA_PLIES:
@@ -110,10 +114,12 @@ class CheckedStrategy(NamedTuple):
         return False
 
     def listed(self, game: Game, state: State) -> Any:
-        moves = self.own.move_gen and self.own.move_gen(game, state)
+        """Call `move_gen`, and run it to its end if it is a generator."""
+        moves = self.own.move_gen(game, state) if self.own.move_gen else None
         return list(moves) if isinstance(moves, Iterable) else moves
 
     def call(self, role: str, function: Any, game: Game, state: State, *rest: int) -> Any:
+        """Call one of the file's functions, turning any exception into an `InputError`."""
         try:
             return function(game, state, *rest)
         except Exception as error:
@@ -122,6 +128,7 @@ class CheckedStrategy(NamedTuple):
             raise self.failure(role, what, game, state, rule) from error
 
     def failure(self, role: str, what: str, game: Game, state: State, rule: str) -> InputError:
+        """Make the error that says what a function did, where, and which rule that breaks."""
         board = f"the board {'/'.join(game.grid(state))} (top row first)"
         if not game.cols:
             board = f"the position {game.pits(state) if hasattr(game, 'pits') else state!r:.200}"

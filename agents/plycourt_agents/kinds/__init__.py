@@ -26,7 +26,7 @@ MODULES = {
 
 
 def find_kind(name: str) -> Kind:
-    """The kind with this name. Raises `InputError`."""
+    """Return the kind with this name, importing its module, or raise `InputError`."""
     if name not in MODULES:
         raise unknown("agent", name, MODULES)
     kinds: tuple[Kind, ...] = import_module(f"{__name__}.{MODULES[name]}").KINDS
@@ -34,7 +34,10 @@ def find_kind(name: str) -> Kind:
 
 
 def launched_spec(description: Mapping[str, Any], folder: Path) -> AgentSpec:
-    """The built-in agent that a referee has launched in `folder`. `__main__` has the fields."""
+    """Make the spec of the built-in agent that a referee has launched in `folder`.
+
+    `plycourt_agents.__main__` documents the fields of the description.
+    """
     kind, options = find_kind(description["kind"]), description["options"]
     strategy_file = folder / description["file"] if description["file"] else None
     evaluator = description["file"] or description["evaluator"]

@@ -46,11 +46,13 @@ OPTIONS = (
 
 
 def check(spec: AgentSpec, game: Game) -> None:
+    """Raise `InputError` if the table that was asked for is too small or too large."""
     if spec.options["table"]:
         check_size(spec, "table")
 
 
 def load(spec: AgentSpec, game: Game) -> Player:
+    """Load the engine: compiled if it can be, and otherwise interpreted with a note of why."""
     from plycourt_agents.engine.player import EnginePlayer
 
     strategy, own = load_strategy(spec.evaluator, game, spec.settings, spec.varied)

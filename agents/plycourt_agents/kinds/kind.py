@@ -20,15 +20,17 @@ COMPILED = Option("compiled", true_or_false, True, "false runs it in the interpr
 
 @dataclass(frozen=True, kw_only=True)
 class AgentSpec:
+    """One agent as its user wrote it, parsed and checked but not yet loaded."""
+
     name: str
     kind: str
     """The name of a built-in kind, or `BOT`, `COMMAND` or `REMOTE`."""
     limits: Limits = Limits()  # noqa: RUF009 - it is frozen
-    """Its own limits, which beat the run's."""
+    """Its own limits, which override the run's."""
     options: Mapping[str, Any] = field(hash=False)
     """The value of each of its kind's options."""
     given: Mapping[str, str] = field(default_factory=dict, hash=False)
-    """Those of the options that the user gave, as they were written."""
+    """The options that the user gave, as they were written."""
     evaluator: str | Path | None = None
     """A built-in evaluator's name, or a user's file."""
     folder: Path | None = None
@@ -38,6 +40,7 @@ class AgentSpec:
     is_folder: bool = False
     """Whether it is the whole of `folder`, as opposed to one file and what that file needs."""
     command: tuple[str, ...] | None = None
+    """The words of its command line, if it is a program."""
     bridge: str | None = None
     """What that command speaks, if not the websocket protocol."""
     problem: str | None = None
@@ -45,31 +48,34 @@ class AgentSpec:
     settings: Mapping[str, str] = field(default_factory=dict, hash=False)
     """Values for the parameters of its file or its evaluator, as they were written."""
     varied: frozenset[str] = frozenset()
-    """Those of them that change from game to game, and so must not be compiled in."""
+    """The names of the settings that change from game to game, and so are not compiled in."""
 
     @property
     def working_folder(self) -> Path:
-        """Where a user's code runs, in every command: beside its main file, to find its data."""
+        """The folder in which a user's code runs: that of its main file, where its data is."""
         return own_place(self.files[0].parent) if self.files else Path.cwd()
 
     def varying(self, settings: Mapping[str, str]) -> "AgentSpec":
+        """Return this spec with the settings that `tune` has chosen for one game."""
         return replace(self, settings={**self.settings, **settings}, varied=frozenset(settings))
 
 
 class Kind(NamedTuple):
+    """A kind of built-in agent, such as `engine`: its options, and how to check and load it."""
+
     name: str
     summary: str
     load: Callable[[AgentSpec, Game], Player]
     options: tuple[Option, ...] = ()
     """Its own options. Every agent also takes `name` and the limits."""
     default_evaluator: Callable[[Game], str] | None = None
-    """None for a kind that takes no evaluator."""
+    """Names its evaluator for a game. It is None for a kind that takes no evaluator."""
     check: Callable[[AgentSpec, Game], None] | None = None
     """Raises `InputError` for a game or options that it cannot play with."""
 
 
 def wants_compiling(spec: AgentSpec, game: Game) -> bool:
-    """Rules that are not ours are never compiled, which the docs say once for all agents."""
+    """Whether to try compiling the agent. Only the built-in games' rules can be compiled."""
     return spec.options["compiled"] and not isinstance(game, ExternalGame)
 
 

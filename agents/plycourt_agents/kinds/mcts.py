@@ -36,10 +36,12 @@ OPTIONS = (
 
 
 def check(spec: AgentSpec, game: Game) -> None:
+    """Raise `InputError` if the tree that was asked for is too small or too large."""
     check_size(spec, "tree")
 
 
 def load(spec: AgentSpec, game: Game) -> MctsPlayer:
+    """Load the search: compiled if it can be, and otherwise interpreted with a note of why."""
     tree = new_tree(game, spec.options["exploration"], spec.options["tree"])
     player = MctsPlayer(grow, for_interpreter(tree), spec.options["simulations"])
     if not wants_compiling(spec, game):

@@ -9,6 +9,8 @@ from plycourt_protocol.games.interface import Game, State
 
 
 class RandomMover:
+    """A `Player` that chooses uniformly among the legal moves."""
+
     notes: Sequence[str] = ()
 
     def __init__(self, game: Game) -> None:
@@ -16,9 +18,11 @@ class RandomMover:
         self._random = Random(0)
 
     def new_game(self, seed: int) -> None:
+        """Seed its choices, so that the game can be repeated."""
         self._random.seed(seed)
 
     def choose(self, state: State, budget: Budget) -> Choice:
+        """Choose any legal move."""
         return Choice(self._random.choice(self._game.legal_moves(state)))
 
 

@@ -19,6 +19,7 @@ OPTIONS = (
 
 
 def check(spec: AgentSpec, game: Game) -> None:
+    """Raise `InputError` if the game is too large to solve, or the table's size does not suit."""
     if fills_the_board(game):
         check_game(game)
         check_table(game, spec.options["table"])
@@ -26,6 +27,10 @@ def check(spec: AgentSpec, game: Game) -> None:
 
 
 def load(spec: AgentSpec, game: Game) -> Player:
+    """Load the solver, with an alpha-beta search to guess where it runs out of time.
+
+    A game that the solver's own searches do not fit is given to `engine`, with no depth limit.
+    """
     from plycourt_agents.native import interpreted_note
     from plycourt_agents.solver.player import SolverPlayer, ToTheEnd
     from plycourt_agents.solver.solver import Solver

@@ -44,11 +44,13 @@ OPTIONS = (
 
 
 def check(spec: AgentSpec, game: Game) -> None:
+    """Raise `InputError` if the move order that was asked for does not suit the game."""
     if spec.options["order"] == "centre" and not isinstance(game, ConnectFour):
         raise InputError(f"order=centre is for connect4; {game.name} has one order of moves")
 
 
 def load_interpreted(spec: AgentSpec, game: Game) -> TextbookPlayer:
+    """Load the search without compiling it, so that it can be traced."""
     return _player(spec, game, load_strategy(spec.evaluator, game, spec.settings)[0])
 
 
@@ -56,17 +58,17 @@ def _player(spec: AgentSpec, game: Game, strategy: Strategy) -> TextbookPlayer:
     if spec.options["order"] == "left" and isinstance(game, ConnectFour):
         game = game.left_to_right()
     margin, extend = spec.options["margin"], spec.options["extend"]
-    if has_waits := not game.alternates:
-        game, strategy = (
-            cast(Game, Alternating(game, len(game.all_moves))),
-            for_alternating(strategy),
-        )
+    has_waits = not game.alternates
+    if has_waits:
+        game = cast(Game, Alternating(game, len(game.all_moves)))
+        strategy = for_alternating(strategy)
     margin = INFINITY if margin is None else margin
     settings = Search(game, *strategy, has_waits=has_waits, margin=margin, extend=extend)
     return TextbookPlayer(ALGORITHMS[spec.kind], settings)
 
 
 def load(spec: AgentSpec, game: Game) -> Player:
+    """Load the search: compiled if it can be, and otherwise interpreted with a note of why."""
     strategy, own = load_strategy(spec.evaluator, game, spec.settings, spec.varied)
     slow = replace(_player(spec, game, strategy), notes=tuple(own.notes if own else ()))
     if not wants_compiling(spec, game):

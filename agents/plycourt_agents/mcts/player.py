@@ -26,6 +26,8 @@ _FOR_THE_MOVER: dict[int, Proven] = {LOST: "win", DRAWN: "draw", WON: "loss", UN
 
 @dataclass
 class MctsPlayer:
+    """A `Player` that grows a new tree for each move, with random numbers from the game's seed."""
+
     grow: Callable[[Tree, State, int], None]
     empty_tree: Tree
     """Each move gets a copy, which reuses its arrays."""
@@ -35,9 +37,11 @@ class MctsPlayer:
     seed: int = 0
 
     def new_game(self, seed: int) -> None:
+        """Keep the seed, from which each move's random numbers follow."""
         self.seed = seed
 
     def choose(self, state: State, budget: Budget) -> Choice:
+        """Simulate until the budget is spent or the position is proven, and play the best move."""
         started, game = perf_counter(), self.empty_tree.game
         tree = replace(
             self.empty_tree,
@@ -65,6 +69,7 @@ class MctsPlayer:
         return Choice(path[0], report)
 
     def _simulations_for(self, budget: Budget) -> int:
+        """Return how many simulations to run. A depth limit stands for a number of them."""
         if self.simulations:
             return self.simulations
         if budget.depth is None and (budget.nodes or budget.seconds is not None):
@@ -75,7 +80,7 @@ class MctsPlayer:
         return min(100 << depth, MAX_SIMULATIONS_BY_DEPTH)
 
     def _search(self, tree: Tree, state: State, simulations: int) -> str:
-        """Returns why it stopped."""
+        """Grow the tree, and return why it stopped."""
         try:
             for done in range(0, simulations, BATCH):
                 self.grow(tree, state, min(done + BATCH, simulations))
@@ -87,7 +92,7 @@ class MctsPlayer:
 
 
 def _best_line(tree: Tree) -> list[int]:
-    """The best child of the root, its best child, and so on."""
+    """List the best child of the root, that node's best child, and so on."""
     line = [ROOT]
     while tried := [child for child in tree.children(line[-1]) if tree.visits[child]]:
         line.append(_best_child(tree, tried))
@@ -95,7 +100,7 @@ def _best_line(tree: Tree) -> list[int]:
 
 
 def _best_child(tree: Tree, children: Sequence[int]) -> int:
-    """The most visited that is not lost, unless a proven win or draw is worth as much."""
+    """Choose the most visited child that is not lost, unless a proven one is worth as much."""
     best = max(children, key=lambda child: (tree.proof[child] != LOST, tree.visits[child]))
     proven = [child for child in children if tree.proof[child] in (WON, DRAWN)]
     return max([*proven, best], key=lambda child: _mean(tree, child))

@@ -9,7 +9,7 @@ from plycourt_protocol.games.interface import NOBODY, State, opposite
 
 
 def grow(tree: Tree, state: State, simulations: int) -> None:
-    """Simulate until the root has had so many, or is proven. Raises `OutOfBudget`."""
+    """Simulate until the root has had so many visits, or is proven. Raises `OutOfBudget`."""
     while tree.visits[ROOT] < simulations and tree.proof[ROOT] == UNPROVEN:
         simulate(tree, ROOT, state, opposite(tree.game.to_move(state)))
 
@@ -39,24 +39,25 @@ def simulate(tree: Tree, node: int, state: State, player: int) -> int:
 
 
 def select(tree: Tree, node: int) -> int:
-    """The first child not yet tried, or else the one with the highest upper confidence bound."""
+    """Choose the first child not yet tried, or else the one with the highest confidence bound."""
     best, highest = ROOT, -inf
-    urge = tree.exploration * sqrt(log(tree.visits[node] + 1))
+    weight = tree.exploration * sqrt(log(tree.visits[node] + 1))
     for child in tree.children(node):
-        bound = tree.mean[child] + urge * tree.doubt[child]
+        bound = tree.mean[child] + weight * tree.uncertainty[child]
         if bound > highest:
             best, highest = child, bound
     return best
 
 
 def back_up(tree: Tree, node: int, result: int) -> None:
+    """Add one simulation's result to a node, and update the figures that `select` reads."""
     tree.visits[node] += 1
     tree.score[node] += result
     if tree.proof[node] == UNPROVEN:
         share = 1 / tree.visits[node]
-        tree.mean[node], tree.doubt[node] = tree.score[node] * share, sqrt(share)
+        tree.mean[node], tree.uncertainty[node] = tree.score[node] * share, sqrt(share)
     else:  # a lost move is never selected again, and a won one has proved its parent
-        tree.mean[node], tree.doubt[node] = -inf if tree.proof[node] == LOST else 0.0, 0.0
+        tree.mean[node], tree.uncertainty[node] = -inf if tree.proof[node] == LOST else 0.0, 0.0
 
 
 def expand(tree: Tree, node: int, state: State) -> None:
@@ -70,7 +71,7 @@ def expand(tree: Tree, node: int, state: State) -> None:
 
 
 def play_out(tree: Tree, state: State) -> State:
-    """Where uniformly random moves end."""
+    """Play uniformly random moves to the end of the game, and return that position."""
     while not tree.game.is_over(state):
         moves = tree.list_moves(state)
         state = tree.game.unchecked_result(state, nth(moves, tree.random_below(len(moves))))
@@ -79,12 +80,13 @@ def play_out(tree: Tree, state: State) -> State:
 
 
 def nth(moves: Sequence[int], index: int) -> int:
+    """Return `moves[index]`. It is a function so that compiled code can replace it."""
     return moves[index]
 
 
 @stands_in_for(nth)
 def _nth(moves: Sequence[int], index: int) -> int:
-    """Without a jump that the processor cannot predict."""
+    """Index the moves without a jump, which the processor could not predict."""
     found = 0
     for move in moves:
         found = move if index == 0 else found
@@ -93,12 +95,16 @@ def _nth(moves: Sequence[int], index: int) -> int:
 
 
 def outcome(tree: Tree, state: State, player: int) -> int:
+    """Return WON, DRAWN or LOST for `player`, in a finished game."""
     winner = tree.game.winner(state)
     return DRAWN if winner == NOBODY else WON if winner == player else LOST
 
 
 def proof_from_children(tree: Tree, node: int) -> int:
-    """For the player to move. One winning move proves a win; anything else takes every move."""
+    """Return what a node's children prove for the player to move.
+
+    One winning move proves a win. To prove a draw or a loss, every move must be proven.
+    """
     proof = LOST
     for child in tree.children(node):
         if tree.proof[child] == WON:

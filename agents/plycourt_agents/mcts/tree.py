@@ -21,7 +21,11 @@ UNPROVEN = 2
 
 @dataclass(slots=True)
 class Tree:
-    """A node is an index into each array. Its results are for the player who moved into it."""
+    """The nodes of a search, held in arrays so that compiled code can use them.
+
+    A node is an index into each array, and its results are for the player who moved into it. The
+    first `size` nodes are in use, with the root first and each node's children side by side.
+    """
 
     game: Game
     exploration: float
@@ -32,7 +36,7 @@ class Tree:
     """Simulations won, less simulations lost."""
     mean: Numbers
     """Score over visits; infinite until the first visit."""
-    doubt: Numbers
+    uncertainty: Numbers
     """1 / sqrt(visits). Like `mean`, it is kept up to date so that selection is quick."""
     proof: Numbers
     """WON, DRAWN, LOST or UNPROVEN."""
@@ -54,17 +58,20 @@ class Tree:
     generated: int = 0
 
     def add(self, move: int) -> None:
+        """Add an unvisited leaf for a move. The caller has made sure that there is room."""
         node = self.size
         self.move[node], self.proof[node] = move, UNPROVEN
         self.visits[node] = self.score[node] = self.first_child[node] = self.child_count[node] = 0
-        self.mean[node], self.doubt[node] = inf, 0.0
+        self.mean[node], self.uncertainty[node] = inf, 0.0
         self.size += 1
 
     def children(self, node: int) -> range:
+        """Return a node's children."""
         first = self.first_child[node]
         return range(first, first + self.child_count[node])
 
     def random_below(self, limit: int) -> int:
+        """Return the next random number from 0 to `limit` - 1."""
         self.random_numbers += 1
         return (mix(self.seed ^ self.random_numbers) >> 31) * limit >> 32
 
@@ -77,6 +84,7 @@ class Tree:
         self.visited += 1
 
     def list_moves(self, state: State) -> Sequence[int]:
+        """Return the legal moves, counting them as generated."""
         moves = self.game.legal_moves(state)
         self.expanded += 1
         self.generated += len(moves)
@@ -84,7 +92,7 @@ class Tree:
 
 
 def new_tree(game: Game, exploration: float, size: int) -> Tree:
-    """A tree that never takes more than `size` bytes."""
+    """Make an empty tree that never takes more than `size` bytes."""
     nodes = size // NODE_BYTES
     return Tree(
         game,
@@ -93,7 +101,7 @@ def new_tree(game: Game, exploration: float, size: int) -> Tree:
         visits=zeros(nodes, "int32"),
         score=zeros(nodes, "int32"),
         mean=zeros(nodes, "float32"),
-        doubt=zeros(nodes, "float32"),
+        uncertainty=zeros(nodes, "float32"),
         proof=zeros(nodes, "int8"),
         first_child=zeros(nodes, "int32"),
         child_count=zeros(nodes, "int16"),

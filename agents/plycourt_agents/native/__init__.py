@@ -43,7 +43,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def compile_function(function: Function, *examples: object) -> Function:
-    """`function` as machine code for arguments like `examples`. Raises `CannotCompile`.
+    """Compile `function` for arguments like `examples`. Raises `CannotCompile`.
 
     It comes from the cache if nothing that it reaches has changed, and is ready at its first call.
     """
@@ -58,5 +58,5 @@ def compile_function(function: Function, *examples: object) -> Function:
 
 
 def interpreted_note(name: str, reason: CannotCompile) -> str:
-    """The line that tells a user that the agent `name` is not compiled."""
+    """Return the line that tells a user why the agent `name` is not compiled."""
     return f"{name} runs interpreted, which is far slower, because {reason}"

@@ -1,4 +1,4 @@
-"""The large arrays in which `engine` and `mcts` remember things: their sizes and their making."""
+"""The large arrays in which the engine, MCTS and the solver remember things."""
 
 from dataclasses import fields, replace
 from typing import Any, TypeAlias
@@ -9,11 +9,12 @@ from plycourt_protocol.common.units import format_size
 Numbers: TypeAlias = Any
 """A numpy array in compiled code, and a memoryview of one in the interpreter."""
 
-SMALLEST = 10**4  # holds the children of any root
-LARGEST = 32 * 10**9  # beyond it, places would not fit 31 bits
+SMALLEST = 10**4  # in bytes; a tree of this size holds the children of any root
+LARGEST = 32 * 10**9  # beyond this, an index would not fit in 31 bits
 
 
 def zeros(length: int, kind: str = "int64") -> Numbers:
+    """Make a numpy array of zeros, or raise `InputError` if there is no memory for it."""
     import numpy as np
 
     try:
@@ -24,6 +25,9 @@ def zeros(length: int, kind: str = "int64") -> Numbers:
 
 
 def for_interpreter(holder: Any) -> Any:
-    """The dataclass with its arrays as memoryviews, whose items are Python's own fast numbers."""
+    """Copy a dataclass, with memoryviews in place of its arrays.
+
+    Their items are Python's own numbers, which the interpreter handles much faster than numpy's.
+    """
     values = {field.name: getattr(holder, field.name) for field in fields(holder)}
     return replace(holder, **{k: v.data for k, v in values.items() if hasattr(v, "dtype")})

@@ -18,7 +18,7 @@ from plycourt_agents.native.syntax import code_of, define, definition_of
 
 
 def split_base_case(function: FunctionType) -> tuple[CodeType, CodeType] | None:
-    """The code of both halves, or None if the function does not begin with a base case."""
+    """Return the code of both halves, or None if the function does not begin with a base case."""
     code = function.__code__
     definition = definition_of(code)
     if definition is None or code.co_kwonlyargcount or code.co_freevars:
@@ -34,7 +34,7 @@ def split_base_case(function: FunctionType) -> tuple[CodeType, CodeType] | None:
 
 
 def _base_case_length(body: list[ast.stmt]) -> int | None:
-    """The statements up to the first `if ...: return`, if they set no variable for the rest."""
+    """Count the statements up to the first `if ...: return`, unless one sets a variable."""
     for length, statement in enumerate(body[:-1], start=1):
         names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
         if any(isinstance(name.ctx, ast.Store) for name in names):

@@ -10,7 +10,7 @@ from typing import Any
 import numba
 from numba.extending import intrinsic
 
-from plycourt_agents.native import (  # noqa: F401 - they register
+from plycourt_agents.native import (  # noqa: F401 - importing them registers them with numba
     cache,
     game_checks,
     intrinsics,
@@ -40,7 +40,10 @@ _loaded: dict[str, Any] = {}
 
 
 def machine_code(function: Callable[..., Any], parameters: Sequence[Parameter]) -> Any:
-    """A callable that takes an address for a shared parameter, and 0 for a built-in one."""
+    """Load or compile a function's machine code. Raises `CannotCompile`.
+
+    The result is a callable that takes an address for a shared parameter, and 0 for a built-in one.
+    """
     with global_compiler_lock, warnings.catch_warnings(action="ignore"):
         try:
             key = fingerprint(_toolchain(), function, list(parameters))
@@ -56,6 +59,7 @@ def machine_code(function: Callable[..., Any], parameters: Sequence[Parameter]) 
 
 @remembered
 def _toolchain() -> str:
+    """Return a fingerprint of this package, Python, numba and the processor."""
     sources = [path.read_bytes() for path in sorted(_HERE.rglob("*.py"))]
     return fingerprint(sources, sys.version, numba.__version__, processor())
 
@@ -82,7 +86,7 @@ def _max_plies(parameters: Sequence[Parameter]) -> int:
 
 
 def _entry(function: Callable[..., Any], parameters: Sequence[Parameter]) -> Callable[..., Any]:
-    """Calls `function`, turning the ints that stand for shared and built-in values into those."""
+    """Make a function that calls `function`, turning ints back into shared and built-in values."""
     namespace: dict[str, Any] = {"target": compilable(plain_function(function))}
     names, arguments = [f"a{n}" for n in range(len(parameters))], []
     for name, parameter in zip(names, parameters, strict=True):

@@ -15,13 +15,13 @@ SUFFIX = ".compiled"
 
 
 def _folders() -> list[Path]:
-    """The user's cache; then the referee's, so that a read-only home costs one compile a run."""
+    """List the user's cache and then the referee's, which serves if the home is read-only."""
     own = os.environ.get("PLYCOURT_CACHE") or user_cache_path("plycourt", appauthor=False)
     return [Path(folder) for folder in (own, os.environ.get(SCRATCH_VARIABLE)) if folder]
 
 
 def read(key: str) -> bytes | None:
-    """What was written under `key`, unless it is missing or damaged."""
+    """Return what was written under `key`, or None if it is missing or damaged."""
     for path in (folder / f"{key}{SUFFIX}" for folder in _folders()):
         with suppress(OSError):
             os.utime(path)  # so that the entries in use are the last to go

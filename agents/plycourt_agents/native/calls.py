@@ -23,27 +23,37 @@ class CompiledConstant:
     value: Any
 
     def check(self, given: object) -> None:
+        """Raise `TypeError` unless a call passes the value that was compiled in."""
         if given is not self.value and given != self.value:
             raise TypeError(f"compiled for {self.value!r}, but called with {given!r}")
 
 
 @dataclass(frozen=True)
 class ArrayOf:
+    """A numpy array of one type of item and number of dimensions, but of any size."""
+
     dtype: np.dtype[Any]
     ndim: int
 
     def check(self, given: np.ndarray[Any, Any]) -> None:
+        """Raise `TypeError` unless a call passes such an array, in C order."""
         if (given.dtype, given.ndim) != (self.dtype, self.ndim) or not given.flags.c_contiguous:
             raise TypeError(f"compiled for a C-order {self.ndim}-d array of {self.dtype}")
 
 
 @dataclass(frozen=True)
 class ByValue:
+    """An argument that numba converts by itself, such as a number or a state."""
+
     example: Any
 
 
 class Shared:
-    """A dataclass as a row of 8-byte slots: one for a number, an address and sizes for an array."""
+    """How a dataclass is passed: as a row of 8-byte slots that machine code reads and writes.
+
+    A number takes one slot, and an array takes one for its address and one for each size. Any other
+    field is compiled in.
+    """
 
     def __init__(self, example: Any) -> None:
         self.cls = type(example)
@@ -63,6 +73,7 @@ class Shared:
         self.row: Any = type("Row", (ctypes.Structure,), {"_fields_": slots})
 
     def copy_in(self, instance: object) -> ctypes.Structure:
+        """Make the row for an instance, checking that it is like the example."""
         for name, constant in self.built_in.items():
             constant.check(getattr(instance, name))
         values = [getattr(instance, name) for name in self.scalars]
@@ -74,6 +85,7 @@ class Shared:
         return row
 
     def copy_out(self, row: ctypes.Structure, instance: object) -> None:
+        """Copy the row's numbers back into the instance after a call."""
         for name, kind in self.scalars.items():
             object.__setattr__(instance, name, kind(getattr(row, name)))
 
@@ -82,6 +94,7 @@ Parameter: TypeAlias = CompiledConstant | Shared | ArrayOf | ByValue
 
 
 def describe(example: Any) -> Parameter:
+    """Decide from an example how an argument is passed to machine code."""
     if is_game(example) or callable(example):
         return _built_in(example)
     if isinstance(example, np.ndarray):

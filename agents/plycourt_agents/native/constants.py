@@ -24,12 +24,14 @@ MAX_KEYS = 1000  # a key is found by a scan, which past this is slower than the 
 
 @dataclass
 class ConstantDict:
+    """A dict that never changes, as its keys and its values in the same order."""
+
     key_list: Any
     value_list: Any
 
 
 def as_constant(value: Any) -> Any:
-    """A table of numbers becomes an array, and other collections tuples."""
+    """Convert a collection to a form that numba takes: an array, a tuple or a `ConstantDict`."""
     if type(value) is dict and 0 < len(value) <= MAX_KEYS:
         return ConstantDict(as_constant(list(value)), as_constant(list(value.values())))
     if isinstance(value, set | frozenset):
@@ -51,19 +53,25 @@ def holds_text(value: Any) -> bool:
 
 
 def _are_few_tuples(items: list[Any]) -> bool:
-    """As tuples, they can be compared, looked for, and used as keys."""
+    """Whether this is a short list of like tuples, which are best kept as tuples.
+
+    Unlike an array's rows, tuples can be compared, searched for, and used as keys.
+    """
     shapes = {tuple(map(type, item)) if type(item) is tuple else None for item in items}
     flat = len(shapes) == 1 and None not in shapes and all(map(np.isscalar, items[0]))
     return flat and len(items) <= MAX_TUPLES
 
 
 class DictType(types.IterableType):  # type: ignore[misc]
+    """numba's type for a `ConstantDict`."""
+
     def __init__(self, keys: Any, values: Any) -> None:
         self.keys, self.members = keys, [("key_list", keys), ("value_list", values)]
         super().__init__(f"constant dict({keys}, {values})")
 
     @property
     def iterator_type(self) -> Any:
+        """The type of its iterator, which goes through the keys."""
         return self.keys.iterator_type
 
 
@@ -86,7 +94,7 @@ def _iterate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 
 def _place(keys: Any, key: Any) -> int:
-    """-1 if it is not there."""
+    """Return the index of a key, or -1. Only its compiled forms, below, are ever called."""
     raise NotImplementedError
 
 

@@ -33,7 +33,10 @@ _copies: dict[Callable[..., Any], Callee] = {}
 
 
 def compilable(function: Any, callers: tuple[Any, ...] = ()) -> Callee:
-    """The numba dispatcher for a private copy of `function`."""
+    """Return the numba dispatcher for a private copy of `function`.
+
+    `callers` are the functions on the way to this one, by which recursion is recognised.
+    """
     if function in _copies:
         if function in callers:
             _make_self_recursive(callers[callers.index(function) :])
@@ -56,12 +59,12 @@ def compilable(function: Any, callers: tuple[Any, ...] = ()) -> Callee:
 
 
 def _translated(function: FunctionType, argument_types: tuple[Any, ...]) -> Callee:
-    """A user's function is translated only when numba knows what it is called with."""
+    """Translate a user's function, now that numba knows the types of its arguments."""
     return compilable(translate(function, argument_types))
 
 
 def private_function(code: CodeType, namespace: dict[str, Any], *rest: Any) -> FunctionType:
-    """A function of this module by name, since loading cached code imports its module."""
+    """Make a function that claims to be from this module, which loading cached code imports."""
     namespace["__name__"] = __name__
     function = FunctionType(code, namespace, None, *rest)
     function.__qualname__ = f"{code.co_name}_{_PROCESS}"
@@ -87,6 +90,7 @@ def _make_self_recursive(cycle: tuple[Any, ...]) -> None:
 def _for_compiler(
     value: Any, reader: FunctionType, callers: tuple[Any, ...], within: tuple[ModuleType, ...] = ()
 ) -> Any:
+    """Return what compiled code sees in place of a global or closure value that `reader` uses."""
     value = plain_function(value)
     value = next((body for original, body in STAND_INS.items() if original is value), value)
     if isinstance(value, list | tuple | dict | set | frozenset):
@@ -107,7 +111,7 @@ def _for_compiler(
 
 
 def _was_typed_at_a_prompt(function: FunctionType) -> bool:
-    """Such a function has no source to translate. No strategy file can define one."""
+    """Whether a function was typed into Python's prompt, and so has no source to translate."""
     code = function.__code__
     is_typed = function.__module__ == "__main__" and code.co_filename.startswith("<")
     return is_typed and definition_of(code) is None
@@ -119,5 +123,5 @@ def _is_translated(function: FunctionType) -> bool:
 
 
 def _checks_bounds(function: FunctionType) -> bool:
-    """Only our own searches and evaluators go without."""
+    """Whether to check a function's indexes. Only our own searches and evaluators go without."""
     return _is_translated(function) or not function.__module__.startswith("plycourt_agents")

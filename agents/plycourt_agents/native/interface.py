@@ -11,7 +11,7 @@ VARIABLES = "__plycourt_variables__"
 
 
 class CannotCompile(Exception):
-    """The message says why in one line, to follow "runs interpreted, because"."""
+    """A function cannot be compiled. The message completes "runs interpreted, because ..."."""
 
 
 def stands_in_for(function: Callable[..., Any]) -> Callable[[Body], Body]:

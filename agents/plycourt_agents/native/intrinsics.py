@@ -124,7 +124,7 @@ stands_in_for(prefetch)(
 
 
 def _multiply(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """numba assumes that its own products never overflow, and so would drop the mask."""
+    """Multiply with wrapping. numba assumes that no product overflows, and would drop a mask."""
     product = builder.mul(*args)
     return builder.and_(product, product.type(WORD))
 

@@ -39,18 +39,18 @@ __all__ = [
 
 
 def processor() -> object:
-    """What machine code made here depends on."""
+    """Describe this machine's processor, on which the machine code made here depends."""
     return cpu_target.target_context.codegen().magic_tuple()
 
 
 def link_environments(result: Any) -> None:
-    """Callees need theirs to `print`."""
+    """Give each function that compiled code calls its numba environment, which `print` needs."""
     for environment in result._find_referenced_environments():
         result.codegen.set_env(environment.env_name, environment)
 
 
 def save_code(result: Any) -> bytes | None:
-    """None if the code holds addresses that are only good in this process."""
+    """Return compiled code as bytes, or None if it holds addresses good only in this process."""
     library = result.library
     if library.has_dynamic_globals or ".numba.unresolved" in library.get_llvm_str():
         return None
@@ -58,11 +58,13 @@ def save_code(result: Any) -> bytes | None:
 
 
 def load_code(saved: bytes) -> Any:
+    """Load the compiled code that `save_code` returned."""
     rtsys.initialize(cpu_target.target_context)
     return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(saved))
 
 
 def struct_value(proxy: Any) -> Any:
+    """Return the LLVM value of a struct that was built through one of numba's proxies."""
     return proxy._getvalue()
 
 
@@ -82,6 +84,8 @@ class _CompilerWithoutMachineCode(Compiler):  # type: ignore[misc]
 
 
 class Callee(CPUDispatcher):  # type: ignore[misc]
+    """A function that only compiled code calls. It gets no machine code of its own."""
+
     def __init__(self, function: Any, **options: bool) -> None:
         options |= {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
         super().__init__(
@@ -89,12 +93,14 @@ class Callee(CPUDispatcher):  # type: ignore[misc]
         )
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Compile for the arguments' general types, and tell numba how to make the call."""
         # A literal argument would get a specialisation of its own. That is slow to compile, and in
         # a recursive function it leaves a call that cached code cannot resolve.
         plain = {name: types.unliteral(kind) for name, kind in kws.items()}
         return super().get_call_template(tuple(map(types.unliteral, args)), plain)
 
     def add_overload(self, result: Any) -> None:
+        """Register one compiled form, so that callers can link to it."""
         # Callers find a function by its entry point, and any unique object will do for one.
         result = result._replace(entry_point=object())
         self.targetctx.insert_user_function(result.entry_point, result.fndesc, [result.library])
@@ -113,10 +119,12 @@ class Forwarder(Callee):
         self._callees: dict[tuple[Any, ...], Callee] = {}
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Make the body for these argument types, once, and tell numba how to call that."""
         args = tuple(map(types.unliteral, args))
         if args not in self._callees:
             self._callees[args] = self._callee_for(args)
         return self._callees[args].get_call_template(args, kws)
 
     def get_overload(self, signature: Any) -> Any:
+        """Return the compiled form of the body for these argument types."""
         return self._callees[tuple(signature)].get_overload(signature)

@@ -48,16 +48,21 @@ class CallableType(types.Opaque, types.Callable):  # type: ignore[misc]
         super().__init__(f"{function.__name__}_{fingerprint(function)[:12]}")
 
     def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
+        """Return the signature of a call with these argument types."""
         return self.target.get_call_type(context, args, kws)
 
     def get_call_signatures(self) -> Any:
+        """Return the signatures compiled so far, and whether there may be more."""
         return self.target.get_call_signatures()
 
     def get_impl_key(self, sig: Any) -> Any:
+        """Return the key by which numba finds the code for a signature."""
         return self.target.get_impl_key(sig)
 
 
 class MethodType(types.BoundFunction):  # type: ignore[misc]
+    """The type of a method bound to a game, a NamedTuple or a shared dataclass."""
+
     def __init__(self, function: FunctionType, this: Any) -> None:
         self.function, self.this = function, this
         self.target = types.Dispatcher(compilable(function))
@@ -65,19 +70,24 @@ class MethodType(types.BoundFunction):  # type: ignore[misc]
 
     @property
     def key(self) -> Any:
+        """What numba compares to tell whether two such types are the same."""
         return self.function, self.this
 
     def unify(self, context: Any, other: Any) -> None:
-        return None
+        """Refuse to let one variable hold two different methods."""
+        return
 
     def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
+        """Return the signature of a call, which passes the object as the first argument."""
         signature = self.target.get_call_type(context, (self.this, *args), kws)
-        return signature and signature.as_method()
+        return signature.as_method() if signature else None
 
     def get_call_signatures(self) -> Any:
+        """Tell numba that there is no fixed list of signatures."""
         return [], True
 
     def get_impl_key(self, sig: Any) -> Any:
+        """Return the key by which numba finds the code for a signature."""
         return self.target.get_impl_key(sig.as_function())
 
 
@@ -116,10 +126,12 @@ def _record_kind(record: SharedType, program: Program) -> Kind:
 
 
 def array_type(array: ArrayOf) -> Any:
+    """Return numba's type for an array parameter."""
     return types.Array(from_dtype(array.dtype), array.ndim, "C")
 
 
 def built_in_type(value: Any) -> Any:
+    """Return numba's type for a value that is compiled in."""
     value = plain_function(value)
     if isinstance(value, FunctionType):
         return CallableType(value)
@@ -192,7 +204,7 @@ def _read_field(context: Any, builder: Any, this: SharedType, row: Any, name: st
 
 
 def _borrow_array(context: Any, builder: Any, this: SharedType, row: Any, name: str) -> Any:
-    """A view that owns nothing, so its reference counting is optimised away."""
+    """Make a view of a shared array. It owns nothing, so no references need be counted."""
     kind = this.fields[name]
     element = context.get_data_type(kind.dtype)
     data = builder.load(_slot(builder, this, row, name, element.as_pointer()))

@@ -12,8 +12,10 @@ LONGEST_LINE = 400
 
 
 def empty_path() -> MovePath:
+    """Return the path with no moves."""
     return ()
 
 
 def prepend(move: int, path: MovePath) -> MovePath:
+    """Return the path that begins with `move` and goes on with `path`."""
     return (move, *path)

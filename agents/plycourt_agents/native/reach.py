@@ -23,7 +23,7 @@ _PLAIN = (int, float, complex, str, bytes, range)
 
 
 def is_library(value: object) -> bool:
-    """Whether numba either knows this module, class or function already or never will."""
+    """Whether a module, class or function is Python's, numpy's or numba's, and so not copied."""
     name = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
     return (name or "").partition(".")[0] in _LIBRARIES
 
@@ -35,10 +35,12 @@ def is_ours(value: FunctionType | type) -> bool:
 
 
 def global_names(code: CodeType) -> tuple[str, ...]:
+    """Return the names of the globals that this code, or any function within it, reads."""
     return _names(code, ("LOAD_GLOBAL",))
 
 
 def globals_read(function: FunctionType) -> dict[str, Any]:
+    """Return the globals that a function reads, with a `Variable` for each that may vary."""
     names = global_names(function.__code__)
     found = {name: function.__globals__[name] for name in names if name in function.__globals__}
     variables = variables_in(function.__globals__)
@@ -46,18 +48,19 @@ def globals_read(function: FunctionType) -> dict[str, Any]:
 
 
 def attributes_read(function: FunctionType, module: ModuleType) -> dict[str, Any]:
-    """What `function` may read from a module that it imported whole."""
+    """Return what `function` may read from a module that it imported whole."""
     names = _names(function.__code__, ("LOAD_ATTR", "LOAD_METHOD"))
     found = {name: vars(module)[name] for name in names if name in vars(module)}
     return {name: value for name, value in found.items() if value is not module}
 
 
 def plain_function(value: Any) -> Any:
-    """The Python function behind one that its author gave to numba; anything else as it is."""
+    """Return the Python function behind a `numba.njit`, and any other value as it is."""
     return value.py_func if type(value).__name__ == "CPUDispatcher" else value
 
 
 def fingerprint(*values: object) -> str:
+    """Return a hash of the values and of all the code and data that they reach."""
     walk = _Walk()
     walk.add(values)
     return hashlib.sha256("\0".join(walk.words).encode(errors="backslashreplace")).hexdigest()
@@ -73,6 +76,8 @@ def _names(code: CodeType, operations: tuple[str, ...]) -> tuple[str, ...]:
 
 
 class _Walk:
+    """Writes out a value and all that it reaches as words. What it meets again is a number."""
+
     def __init__(self) -> None:
         self.words: list[str] = []
         self._seen: dict[int, tuple[int, object]] = {}
@@ -149,7 +154,7 @@ def _is_own_module(value: object) -> bool:
 
 
 def _classes_in(value: Any) -> Any:
-    """What decides how a variable is translated: an int is not treated as numpy's ints are."""
+    """Return the classes within a variable's value, which decide how it is translated."""
     if isinstance(value, dict):
         return [_classes_in(item) for item in value.items()]
     if isinstance(value, list | tuple | set | frozenset):
@@ -158,7 +163,7 @@ def _classes_in(value: Any) -> Any:
 
 
 def _shape(example: Any) -> Any:
-    """What decides the type of an argument passed by value."""
+    """Return what decides the type of an argument that is passed by value."""
     if isinstance(example, tuple):
         return type(example), [_shape(item) for item in example]
     if isinstance(example, np.ndarray):

@@ -26,12 +26,13 @@ _OTHER_CAUSE = "numba cannot compile it for these values; use loops over lists o
 
 
 def refusal(file: str, line: int, cause: str) -> CannotCompile:
+    """Make the error that quotes a line of a user's file, and says why it cannot be compiled."""
     source = shorten(linecache.getline(file, line).strip(), 60)
     return CannotCompile(f"of {Path(file).name}, line {line} (`{source}`): {cause}")
 
 
 def explain(error: Exception) -> CannotCompile:
-    """For numba's long report, which speaks of its own workings."""
+    """Turn numba's long report of its own workings into one line about the user's code."""
     report = _TERMINAL_STYLE.sub("", str(error))
     causes = (cause for pattern, cause in _CAUSES.items() if re.search(pattern, report))
     cause = next(causes, _OTHER_CAUSE)

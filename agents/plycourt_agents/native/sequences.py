@@ -140,7 +140,7 @@ class _PathType(types.Type):  # type: ignore[misc]
 
 
 def fit_paths_to(plies: int) -> None:
-    """For the compilation that is about to begin, since `empty_path()` names no game."""
+    """Set the longest path for the next compilation, since `empty_path()` is not told the game."""
     _PathType.in_use = _PathType(max(_SHORTEST, 1 << (plies - 1).bit_length()))
 
 

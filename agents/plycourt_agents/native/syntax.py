@@ -8,7 +8,10 @@ from types import CodeType
 
 
 def definition_of(code: CodeType) -> ast.FunctionDef | None:
-    """None if its source is gone or has changed since. A lambda is given as a `def`."""
+    """Return a function's syntax tree, or None if its source is gone or has changed.
+
+    A lambda is returned as a `def`.
+    """
     linecache.checkcache(code.co_filename)
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -29,6 +32,7 @@ def definition_of(code: CodeType) -> ast.FunctionDef | None:
 
 
 def define(name: str, parameters: str, body: list[ast.stmt]) -> ast.FunctionDef:
+    """Make the syntax tree of a function with this name, parameter list and body."""
     (definition,) = ast.parse(f"def {name}({parameters}): pass").body
     assert isinstance(definition, ast.FunctionDef)
     definition.body = body
@@ -36,6 +40,7 @@ def define(name: str, parameters: str, body: list[ast.stmt]) -> ast.FunctionDef:
 
 
 def code_of(definition: ast.FunctionDef, file: str) -> CodeType:
+    """Compile a function's syntax tree, as if it were in `file`."""
     module = ast.fix_missing_locations(ast.Module([definition], []))
     with warnings.catch_warnings(action="ignore"):
         codes = codes_in(compile(module, file, "exec", dont_inherit=True))
@@ -43,7 +48,7 @@ def code_of(definition: ast.FunctionDef, file: str) -> CodeType:
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:
-    """It, and all that is defined within it."""
+    """Yield a code object, and all those that are defined within it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):

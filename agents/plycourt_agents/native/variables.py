@@ -30,6 +30,8 @@ binding.add_symbol(_SYMBOL, _memory.ctypes.data)
 
 @dataclass(frozen=True, eq=False)
 class Variable:
+    """A global that machine code reads from memory, and where in that memory it lies."""
+
     layout: Any
     """A `_Slot`, a `_Table`, a string, or a tuple of these."""
     example: Any
@@ -58,7 +60,7 @@ class _MustBeConstant(Exception):
 
 
 def variables_in(namespace: dict[str, Any]) -> dict[str, Variable]:
-    """The first call for a module puts its values into the memory."""
+    """Return a module's variables by name. The first call also puts their values into memory."""
     if isinstance(names := namespace.get(VARIABLES, {}), list):
         found, writer = {}, _Writer()
         for name in filter(namespace.__contains__, names):
@@ -71,7 +73,7 @@ def variables_in(namespace: dict[str, Any]) -> dict[str, Variable]:
 
 
 def reading_variables(function: FunctionType) -> FunctionType:
-    """A copy of one of Plycourt's own functions, which calls a reader for each variable."""
+    """Copy one of Plycourt's own functions, so that it calls a reader for each variable."""
     variables = variables_in(function.__globals__)
 
     class Rewriter(ast.NodeTransformer):
@@ -87,6 +89,8 @@ def reading_variables(function: FunctionType) -> FunctionType:
 
 
 class _Writer:
+    """Lays values into the memory one after another, and returns the layout of each."""
+
     used = 0
 
     def write(self, value: Any) -> Any:

@@ -27,6 +27,7 @@ def alpha_beta_search(search: Search, state: State) -> tuple[float, MovePath]:
 def max_value(
     search: Search, state: State, depth: int, player: int, alpha: float, beta: float
 ) -> tuple[float, MovePath]:
+    """MAX-VALUE returns the highest value that MAX, who is to move, can reach, with its path."""
     search.enter(state, alpha, beta)
     if deep_enough(search, state, depth):
         return search.leave(static(search, state, depth, player), empty_path())
@@ -45,6 +46,7 @@ def max_value(
 def min_value(
     search: Search, state: State, depth: int, player: int, alpha: float, beta: float
 ) -> tuple[float, MovePath]:
+    """MIN-VALUE returns the lowest value that MIN, who is to move, can reach, with its path."""
     search.enter(state, alpha, beta)
     if deep_enough(search, state, depth):
         return search.leave(static(search, state, depth, player), empty_path())

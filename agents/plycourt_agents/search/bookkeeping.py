@@ -18,6 +18,13 @@ class OutOfBudget(Exception):
 
 @dataclass(slots=True)
 class Search:
+    """The settings and the counters of one search.
+
+    The game, the strategy and the limits are set before it begins. The counters start at 0 and only
+    grow, across the iterations of iterative deepening too, so each move is searched with a fresh
+    copy.
+    """
+
     game: Game
 
     # The fields of a `Strategy`.
@@ -60,17 +67,18 @@ class Search:
     check_every: int = 1
     """Positions between two looks at the clock."""
     next_check: int = 0
+    """The value of `visited` at which to look next."""
 
     def enter(self, position: State, lower: float, upper: float) -> None:
-        """Called on reaching a position, with the thresholds. A trace overrides it and `leave`."""
+        """Count a position as the search reaches it. A trace overrides this to record it."""
         self.visited += 1
 
     def leave(self, value: float, path: MovePath) -> tuple[float, MovePath]:
-        """Called with what a position returns, which it passes on."""
+        """Pass on what a position returns. A trace overrides this to record it."""
         return value, path
 
     def utility(self, position: State, depth: int) -> float:
-        """The exact value of a finished game, `depth` plies on, for the player to move."""
+        """Return the exact value of a finished game, `depth` plies on, for the player to move."""
         winner = self.game.winner(position)
         if winner == NOBODY:
             return 0
@@ -79,6 +87,7 @@ class Search:
         return WIN - depth if winner == self.game.to_move(position) else depth - WIN
 
     def out_of_budget(self) -> bool:
+        """Whether the nodes or the time are used up. The clock is read only now and then."""
         if self.visited < self.next_check:
             return False
         self.next_check = min(self.visited + self.check_every, self.node_limit)

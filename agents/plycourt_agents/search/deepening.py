@@ -26,7 +26,7 @@ class Answer(NamedTuple):
 
 
 def search_to_depth(algorithm: Algorithm, search: Search, state: State, depth: int) -> Answer:
-    """One search, adding to the counters. Raises `OutOfBudget`."""
+    """Run one search to a fixed depth, adding to the counters. Raises `OutOfBudget`."""
     _set_root(search, state)
     return _answer(algorithm, search, state, depth)
 
@@ -34,7 +34,7 @@ def search_to_depth(algorithm: Algorithm, search: Search, state: State, depth: i
 def value_of_move(
     algorithm: Algorithm, search: Search, state: State, move: int, depth: int
 ) -> Answer:
-    """What a search to `depth` would find if `move` were the only one. No threshold clips it."""
+    """Search one move to `depth` as if it were the only one, so that its value is exact."""
     _set_root(search, state)
     search.first_depth = 1
     reply = _answer(algorithm, search, search.game.unchecked_result(state, move), depth)
@@ -62,6 +62,7 @@ def _set_root(search: Search, state: State) -> None:
 
 
 def _answer(algorithm: Algorithm, search: Search, state: State, depth: int) -> Answer:
+    """Run the algorithm, and work out whether its value is proven or only an estimate."""
     search.depth_limit = depth
     estimates, omitted = _estimates(search), search.omitted
     value, path = algorithm(search, state)

@@ -19,6 +19,8 @@ _EXAMPLE = "write it like [[3,12,8],[2,4,6],[14,5,2]]"
 
 
 class Subtree(NamedTuple):
+    """A position in an `ExerciseTree`: a node, with all that is below it."""
+
     branches: Any
     """A list of subtrees' branches, or a leaf's value for MAX."""
     ply: int
@@ -28,18 +30,23 @@ class ExerciseTree:
     """As much of a game as the searches need. MAX is at the root, and moves count from 1."""
 
     def to_move(self, state: Subtree) -> int:
+        """Return X, who is MAX, at even plies, and O at odd ones."""
         return O if state.ply % 2 else X
 
     def legal_moves(self, state: Subtree) -> Sequence[int]:
+        """Return the indexes of the node's branches."""
         return () if self.is_over(state) else range(len(state.branches))
 
     def unchecked_result(self, state: Subtree, move: int) -> Subtree:
+        """Go down one branch."""
         return Subtree(state.branches[move], state.ply + 1)
 
     def is_over(self, state: Subtree) -> bool:
+        """Whether the node is a leaf."""
         return not isinstance(state.branches, list)
 
     def move_name(self, move: int) -> str:
+        """Name a branch by its number, counting from 1."""
         return str(move + 1)
 
 

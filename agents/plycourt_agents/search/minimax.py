@@ -17,14 +17,17 @@ def minimax_search(search: Search, state: State) -> tuple[float, MovePath]:
 
 
 def minimax_value(search: Search, state: State, depth: int, player: int) -> tuple[float, MovePath]:
+    """Return a position's value for `player`, and the path that leads to it."""
     search.enter(state, -INFINITY, INFINITY)
     if deep_enough(search, state, depth):
         return search.leave(static(search, state, depth, player), empty_path())
     maximising = search.game.to_move(state) == player
-    best, best_path = -INFINITY if maximising else INFINITY, empty_path()
+    best = -INFINITY if maximising else INFINITY
+    best_path = empty_path()
     for move in move_gen(search, state):
         result = search.game.unchecked_result(state, move)
         value, path = minimax_value(search, result, depth + 1, player)
-        if value > best if maximising else value < best:
+        is_better = value > best if maximising else value < best
+        if is_better:
             best, best_path = value, prepend(move, path)
     return search.leave(best, best_path)

@@ -22,6 +22,7 @@ def minimax_a_b_search(search: Search, position: State) -> tuple[float, MovePath
 def minimax_a_b(
     search: Search, position: State, depth: int, player: int, use_thresh: float, pass_thresh: float
 ) -> tuple[float, MovePath]:
+    """MINIMAX-A-B returns a position's value for `player`, who is to move, and its best path."""
     search.enter(position, pass_thresh, use_thresh)
 
     # 1. If the search is deep enough, return the static value and an empty path.

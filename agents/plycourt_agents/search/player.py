@@ -23,26 +23,31 @@ RESERVED_SHARE = 0.05
 
 @dataclass(frozen=True)
 class TextbookPlayer:
+    """A `Player` that runs one of the textbook algorithms, and remembers nothing between moves."""
+
     algorithm: Algorithm
     settings: Search
-    """Never searched with: each move gets a copy, with its own limits and counters."""
+    """The search that each move copies, to have its own limits and counters."""
     compiled: bool = False
     notes: Sequence[str] = ()
 
     @property
     def game(self) -> Game:
+        """The real game, even if the search sees it through `Alternating`."""
         seen: Any = self.settings.game
         return seen.game if self.settings.has_waits else seen  # type: ignore[no-any-return]
 
     def root(self, state: State) -> State:
-        """The position as its search sees it."""
+        """Return a position in the form that the search takes."""
         seen: Any = self.settings.game
         return seen.root(state) if self.settings.has_waits else state
 
     def new_game(self, seed: int) -> None:
-        random.seed(seed)  # for a user's evaluator; the search itself remembers nothing
+        """Seed `random`, which a user's evaluator may draw on."""
+        random.seed(seed)
 
     def choose(self, state: State, budget: Budget) -> Choice:
+        """Search as deep as the budget allows, and return the best move with a report."""
         search = replace(self.settings)
         search.node_limit = budget.nodes or NO_NODE_LIMIT
         search.deadline = safe_deadline(budget)
@@ -53,7 +58,7 @@ class TextbookPlayer:
         return Choice(answer.path[0], self._report(search, state, answer, perf_counter() - started))
 
     def rate(self, state: State, move: int, depth: int) -> SearchReport:
-        """One move's exact value at this depth, from a search of its own."""
+        """Find one move's exact value at this depth, by a search of its own."""
         search, started = replace(self.settings), perf_counter()
         answer = value_of_move(self.algorithm, search, self.root(state), move, depth)
         return self._report(search, state, answer, perf_counter() - started)
@@ -83,12 +88,15 @@ class TextbookPlayer:
 
 
 def nodes_per_clock_reading(users_evaluator: bool) -> int:
-    """For a compiled search. A user's evaluator may be slow even when it is compiled."""
+    """Return how many positions a compiled search may visit between looks at the clock.
+
+    It is fewer with a user's evaluator, which may be slow even when it is compiled.
+    """
     return 8 if users_evaluator else 256
 
 
 def safe_deadline(budget: Budget) -> float:
-    """When, by `perf_counter`, a search must stop for its move to arrive in time."""
+    """Return when, by `perf_counter`, a search must stop for its move to arrive in time."""
     if budget.seconds is None:
         return INFINITY
     reserve = min(RESERVED_SECONDS + RESERVED_SHARE * budget.seconds, budget.seconds / 2)

@@ -13,12 +13,12 @@ INFINITY = inf
 
 
 def plies_to_win_or_loss(value: float) -> int | None:
-    """How far away the end is, if `value` is a win or a loss."""
+    """Return how many plies away the end is, or None unless `value` is a win or a loss."""
     return int(WIN - abs(value)) if STRONGEST_ESTIMATE < abs(value) <= WIN else None
 
 
 def score_in_words(value: float) -> str:
-    """`+7`, `0`, `win in 3`, `loss in 4`."""
+    """Write a score for people: `+7`, `0`, `win in 3` or `loss in 4`."""
     plies = plies_to_win_or_loss(value)
     if plies is not None:
         return f"{'win' if value > 0 else 'loss'} in {plies}"

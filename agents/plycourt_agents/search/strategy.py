@@ -9,21 +9,25 @@ Evaluate: TypeAlias = Callable[[Any, Any], float]
 """`evaluate(game, state)`: how good an unfinished position is for the player to move."""
 
 Estimate: TypeAlias = Callable[[Any, Any, int], float]
-"""The same, but also told which player is searching."""
+"""Like `Evaluate`, but with a third argument: the player who is searching."""
 
 ListMoves: TypeAlias = Callable[[Any, Any], Sequence[int]]
 IsDeep: TypeAlias = Callable[[Any, Any, int, int], bool]
 
 
 def every_move(game: Game, state: State) -> Sequence[int]:
+    """The default MOVE-GEN lists every legal move, in the game's own order."""
     return game.legal_moves(state)
 
 
 def at_the_limit(game: Game, state: State, depth: int, limit: int) -> bool:
+    """The default DEEP-ENOUGH stops a line when it reaches the depth limit."""
     return depth >= limit
 
 
 class Strategy(NamedTuple):
+    """How a search scores a position, which moves it tries, and when it stops a line."""
+
     estimate: Estimate
     list_moves: ListMoves = every_move
     is_deep: IsDeep = at_the_limit
@@ -32,7 +36,7 @@ class Strategy(NamedTuple):
 
 
 def for_the_mover(evaluate: Evaluate) -> Estimate:
-    """For an evaluator that scores the player to move, whoever is searching."""
+    """Make an `Estimate` of an evaluator that scores the player to move, whoever is searching."""
 
     def estimate(game: Game, state: State, searcher: int) -> float:
         return evaluate(game, state)
@@ -41,7 +45,7 @@ def for_the_mover(evaluate: Evaluate) -> Estimate:
 
 
 def for_the_searcher(evaluate: Estimate) -> Estimate:
-    """For EVAL(s, p), which scores the player who is searching, whoever is to move."""
+    """Make an `Estimate` of EVAL(s, p), which scores the searching player, whoever is to move."""
 
     def estimate(game: Game, state: State, searcher: int) -> float:
         value = evaluate(game, state, searcher)

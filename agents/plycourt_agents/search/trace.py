@@ -12,6 +12,8 @@ from plycourt_protocol.games.interface import Game, State
 
 @dataclass
 class TraceNode:
+    """One position that a search visited, with its thresholds, its value and its children."""
+
     move: int | None
     """What led here; None at the root."""
     position: State
@@ -32,6 +34,7 @@ class TraceNode:
         return () if self.value is None else self.moves[len(self.children) :]
 
     def walk(self) -> Iterator["TraceNode"]:
+        """Yield this node and all below it, in the order in which they were visited."""
         yield self
         for child in self.children:
             yield from child.walk()
@@ -39,6 +42,8 @@ class TraceNode:
 
 @dataclass
 class TracedSearch(Search):
+    """A `Search` that records each position as a `TraceNode`, up to `max_nodes` of them."""
+
     max_nodes: int = 0
     line: list[TraceNode] = field(default_factory=list)
     """The positions from the root to the current one. The root stays after it returns."""
@@ -53,6 +58,7 @@ class TracedSearch(Search):
         self.list_moves = recorded
 
     def enter(self, position: State, lower: float, upper: float) -> None:
+        """Add a node below the current one, or raise `OutOfBudget` if there are enough."""
         if self.visited == self.max_nodes:
             raise OutOfBudget
         self.visited += 1
@@ -64,6 +70,7 @@ class TracedSearch(Search):
         self.line.append(node)
 
     def leave(self, value: float, path: MovePath) -> tuple[float, MovePath]:
+        """Record what the current node returns, and go back to its parent."""
         node = self.line.pop() if len(self.line) > 1 else self.line[0]
         node.value, node.path = value, path
         return value, path
@@ -72,7 +79,7 @@ class TracedSearch(Search):
 def trace_search(
     algorithm: Algorithm, settings: Search, state: State, depth: int, max_nodes: int
 ) -> TraceNode:
-    """The root of the tree that one search generates, up to its first `max_nodes` positions."""
+    """Run one search, and return the root of its tree, cut to the first `max_nodes` positions."""
     copied = {field.name: getattr(settings, field.name) for field in fields(Search)}
     search = TracedSearch(**copied, max_nodes=max_nodes)
     with suppress(OutOfBudget):

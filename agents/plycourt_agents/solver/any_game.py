@@ -7,7 +7,7 @@ from plycourt_protocol.games.interface import Game, State
 
 
 def bound(worker: Worker, state: State, alpha: int) -> int:
-    """Does the mover score more than `alpha`? Raises `OutOfBudget`.
+    """Find out whether the player to move scores more than `alpha`. Raises `OutOfBudget`.
 
     An answer above `alpha` is a lower bound on the score, and any other is an upper bound.
     """
@@ -44,7 +44,7 @@ def bound(worker: Worker, state: State, alpha: int) -> int:
 
 
 def key_of(game: Game, state: State) -> int:
-    """The ply, and then two bits for each square."""
+    """Return a number that identifies the position: the ply, then two bits for each square."""
     key = game.ply(state)
     for row in range(game.rows):
         for col in range(game.cols):

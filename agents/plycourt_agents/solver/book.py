@@ -12,6 +12,8 @@ BOOK_GAME = connect_four()
 
 
 class BookMove(NamedTuple):
+    """A position's best move, and the plies to the win, counting that move."""
+
     move: int
     plies_to_win: int
 
@@ -20,15 +22,17 @@ Book = dict[State, BookMove]
 
 
 def mirrored(moves: list[int]) -> list[int]:
+    """Return the same moves with left and right swapped."""
     return [BOOK_GAME.cols - 1 - move for move in moves]
 
 
 def book_line(moves: list[int], best: BookMove) -> str:
-    """The moves so far with the best one added, and the plies to the win, that one included."""
+    """Write a line of book.txt: the moves so far and the best one, then the plies to the win."""
     return f"{''.join(map(BOOK_GAME.move_name, [*moves, best.move]))} {best.plies_to_win}"
 
 
 def parse_book(text: str) -> Book:
+    """Read the text of book.txt, adding the mirror image of each position."""
     book = {}
     for line in text.splitlines():
         if not line.startswith("#"):
@@ -40,6 +44,7 @@ def parse_book(text: str) -> Book:
 
 
 def book_for(game: Game) -> Book:
+    """Return the game's opening book, which is empty except for standard Connect Four."""
     return _shipped_book() if game.spec == BOOK_GAME.spec else {}
 
 

@@ -1,5 +1,9 @@
 """The null-window search for Connect Four.
 
+It never tries a move that loses at once, and tries first the moves that leave the most threats. It
+also cuts off by the follow-up rule (`threats.follow_up_bound`), which combines the rules known as
+claimeven, baseinverse and the odd threat.
+
 With `left` empty squares, winning with the next stone scores `left`, and with the one after it
 `left - 2`. Each function returns a bound on the score, as `any_game.bound` does.
 """
@@ -43,16 +47,20 @@ class Node(NamedTuple):
     left: int
 
     def after(self, move: int, threats: int) -> "Node":
-        """The position after a move that leaves its player with `threats`."""
+        """Return the position after a move that leaves its player with `threats`."""
         theirs, their_threats = self.mine ^ self.filled, self.their_threats & ~move
         return Node(theirs, self.filled | move, their_threats, threats, self.left - 1)
 
     def key(self) -> int:
-        """Each column's stones plus 2^height - 1, which no other column of stones adds up to."""
+        """Return a number that identifies the position.
+
+        In each column it is the mover's stones plus 2^height - 1, a sum that no other column gives.
+        """
         return self.mine + self.filled
 
 
 def bound(worker: Worker, state: ConnectFourState, alpha: int) -> int:
+    """Find out whether the player to move scores more than `alpha`. Raises `OutOfBudget`."""
     game, filled = worker.game, state.mine | state.theirs
     threats = threats_of(game, state.mine, filled)
     left = plies_left(game, state)
@@ -64,7 +72,10 @@ def bound(worker: Worker, state: ConnectFourState, alpha: int) -> int:
 
 
 def search(worker: Worker, node: Node, alpha: int) -> int:
-    """The mover cannot win at once. Only safe moves are tried, so the next mover cannot either."""
+    """Bound the score of a position in which the player to move cannot win at once.
+
+    Only safe moves are tried, so the same is true of every position below it.
+    """
     worker.visit()
     left = node.left
     moves = safe_moves(worker.game, node.filled, node.their_threats)
@@ -158,7 +169,7 @@ def list_moves(worker: Worker, node: Node, moves: int, alpha: int) -> int:
 
 
 def rank_move(game: ConnectFour, node: Node, move: int, threats: int, replies: int) -> int:
-    """How promising a move is, above six bits that hold its square."""
+    """Return how promising a move is, shifted above six bits that hold its square."""
     # If the board fills up in pairs, the player who moves last gets the upper squares.
     my_rows = upper_squares(game) if node.left & 1 else ~upper_squares(game)
     reachable = threats & below(game, (node.their_threats & ~my_rows) << 1)

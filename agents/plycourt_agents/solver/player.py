@@ -32,15 +32,19 @@ PATH_NODES = 100_000  # the path may cost this much, or as much again as the pro
 
 @dataclass(frozen=True)
 class SolverPlayer:
+    """A `Player` that makes a proven best move, or guesses if its budget is too small."""
+
     solver: Solver
     guesser: Player
     """Suggests a move where none is proven."""
     notes: Sequence[str] = ()
 
     def new_game(self, seed: int) -> None:
+        """Empty the solver's table."""
         self.solver.forget()
 
     def choose(self, state: State, budget: Budget) -> Choice:
+        """Prove as much as the budget allows, and return the best move with a report."""
         started = perf_counter()
         nodes, deadline = self._max_nodes(budget), safe_deadline(budget)
         seconds = (deadline - started) * (1 - 1 / GUESS_SHARE)
@@ -86,7 +90,7 @@ class SolverPlayer:
     def _guess(
         self, state: State, proof: Proof, budget: Budget, allowance: Allowance
     ) -> tuple[int, SearchReport]:
-        """The guesser's move with its estimate, unless that move is known to lose."""
+        """Return the guesser's move with its estimate, unless that move is known to lose."""
         nodes = min(allowance.max_nodes - allowance.nodes, MAX_GUESS_NODES)
         if nodes > 0:
             move, guess = self.guesser.choose(state, replace(budget, depth=None, nodes=nodes))
@@ -100,18 +104,21 @@ class SolverPlayer:
 
 @dataclass(frozen=True)
 class ToTheEnd:
-    """For a game that the solver's own searches do not fit: `engine`, with no depth limit."""
+    """The solver for a game that its own searches do not fit: `engine`, with no depth limit."""
 
     engine: Any
 
     @property
     def notes(self) -> Sequence[str]:
+        """The engine's notes."""
         return tuple(self.engine.notes)
 
     def new_game(self, seed: int) -> None:
+        """Clear the engine's memory."""
         self.engine.new_game(seed)
 
     def choose(self, state: State, budget: Budget) -> Choice:
+        """Search until the position is solved, or the time or the nodes run out."""
         nodes = budget.nodes
         if nodes is None and budget.seconds is None:
             is_compiled = self.engine.compiled

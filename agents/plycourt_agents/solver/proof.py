@@ -12,9 +12,10 @@ LONGEST_LOOK_AHEAD = 300_000
 
 
 class Proof:
-    """The least and the most that each move of an unfinished position can score, so far.
+    """What is known so far of the score of an unfinished position.
 
-    Each step stops when the allowance runs out, and what it has proved by then stands.
+    Each move's true score is always between `least[move]` and `most[move]`, and searching only
+    narrows that range. Each step stops when the allowance runs out, and what it has proved stands.
     """
 
     def __init__(
@@ -25,7 +26,8 @@ class Proof:
         allowance: Allowance,
         known_score: Callable[[State], int | None],
     ) -> None:
-        self._prover, self._allowance = prover, allowance
+        self._prover = prover
+        self._allowance = allowance
         self._left = left = plies_left(game, state)
         self._after = {move: game.unchecked_result(state, move) for move in game.legal_moves(state)}
         self.least = dict.fromkeys(self._after, 1 - left)
@@ -37,23 +39,30 @@ class Proof:
 
     @property
     def lower(self) -> int:
+        """The least that the position can score."""
         return max(self.least.values())
 
     @property
     def upper(self) -> int:
+        """The most that the position can score."""
         return max(self.most.values())
 
     @property
     def score(self) -> int | None:
+        """The exact score, or None if it is not yet known."""
         return self.lower if self.lower == self.upper else None
 
     @property
     def outcome(self) -> Outcome | None:
+        """Whether the player to move wins, draws or loses, or None if that is not yet known."""
         lower, upper = self.lower, self.upper
         return outcome_of(lower) if lower > 0 or upper < 0 or lower == upper else None
 
     def best_move(self) -> int:
-        """The move that secures most; failing a draw, the safest of those not known to lose."""
+        """Return the move that is sure to score most.
+
+        If none is sure of a draw, it is the safest of those that are not known to lose.
+        """
         least, most = self.least, self.most
         return max(least, key=lambda move: (max(least[move], -1), most[move] >= 0, least[move]))
 
@@ -76,7 +85,7 @@ class Proof:
                         return
 
     def find_outcome(self) -> None:
-        """Secure a draw first, then a win."""
+        """Find out whether the player to move can draw, and if so, whether that player can win."""
         if self.beats(-1):
             self.beats(0)
 
@@ -96,13 +105,19 @@ class Proof:
                 if self.lower > alpha:
                     return True
                 self._test(move, alpha, nodes)
-        return True if self.lower > alpha else False if self.upper <= alpha else None
+        if self.lower > alpha:
+            return True
+        return False if self.upper <= alpha else None
 
     def _test(self, move: int, alpha: int, nodes: int) -> bool:
-        """Put a move's score on one side of `alpha`, unless that takes more than `nodes`."""
+        """Find which side of `alpha` a move scores, or return False if `nodes` are too few."""
         if not self.least[move] <= alpha < self.most[move]:
             return True
         reply = self._prover.bound(self._after[move], -alpha - 1, self._allowance, nodes)
-        if reply is not None:
-            (self.least if -reply > alpha else self.most)[move] = -reply
-        return reply is not None
+        if reply is None:
+            return False
+        if -reply > alpha:
+            self.least[move] = -reply
+        else:
+            self.most[move] = -reply
+        return True

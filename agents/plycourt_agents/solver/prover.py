@@ -24,7 +24,7 @@ HAND_OVER_AFTER = 2_000_000
 
 @dataclass
 class Allowance:
-    """What one question may cost, and what it has cost so far."""
+    """The nodes and the time that solving a position may take, and the nodes taken so far."""
 
     max_nodes: int = NO_NODE_LIMIT
     deadline: float = inf
@@ -32,10 +32,17 @@ class Allowance:
     nodes: int = 0
 
     def used_up(self) -> bool:
+        """Whether the nodes or the time have run out."""
         return self.nodes >= self.max_nodes or perf_counter() >= self.deadline
 
 
 class Prover:
+    """Runs null-window searches for one game, compiled if it can be.
+
+    It owns the transposition table, which keeps what each search learns until `forget`, and a
+    `Worker` for each thread. No thread runs between two calls of `bound`.
+    """
+
     def __init__(self, game: Game, size: int, threads: int, compiled: bool) -> None:
         self._table = _new_table(game, size)
         self._workers = [
@@ -57,12 +64,14 @@ class Prover:
         self.forget()  # touches every page now, so that no search waits for one
 
     def forget(self) -> None:
+        """Empty the table."""
         self._table[HALT:] = 0
 
     def bound(self, state: State, alpha: int, allowance: Allowance, nodes: int) -> int | None:
-        """A lower bound on the score above `alpha`, or else an upper bound at or below it.
+        """Find out whether the player to move scores more than `alpha`, within `nodes` positions.
 
-        None if the allowance runs out first, or `nodes` do.
+        An answer above `alpha` is a lower bound on the score, and any other is an upper bound. The
+        answer is None if the allowance or the nodes run out first.
         """
         if allowance.used_up():
             return None

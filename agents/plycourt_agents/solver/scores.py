@@ -16,11 +16,12 @@ BEYOND = 64
 
 
 def plies_left(game: Game, state: State) -> int:
-    """The longest that the game can still last: every move uses up a square."""
+    """Return the longest that the game can still last, given that every move fills a square."""
     return game.cols * game.rows - game.ply(state)
 
 
 def final_score(game: Game, state: State) -> int:
+    """Return the score of a finished game, for the player whose turn it would be."""
     winner = game.winner(state)
     if winner == NOBODY:
         return 0
@@ -28,9 +29,11 @@ def final_score(game: Game, state: State) -> int:
 
 
 def plies_to_end(game: Game, state: State, score: int) -> int:
+    """Return how many more plies the game lasts under perfect play, given its score."""
     left = plies_left(game, state)
     return left + 1 - abs(score) if score else left
 
 
 def outcome_of(score: int) -> Outcome:
+    """Return whether a score is a win, a draw or a loss."""
     return "win" if score > 0 else "loss" if score < 0 else "draw"

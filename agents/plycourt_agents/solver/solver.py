@@ -24,6 +24,7 @@ class Solution(NamedTuple):
     """With the winner hurrying and the loser holding out. None unless asked for and found."""
 
     def a_ply_earlier(self) -> "Solution":
+        """Return the same solution for the player who has just moved, before that move."""
         plies = None if self.plies_to_end is None else self.plies_to_end + 1
         return Solution(OPPOSITE[self.outcome], plies)
 
@@ -66,7 +67,10 @@ class Solver:
         nodes: int = NO_NODE_LIMIT,
         distance: bool = False,
     ) -> Solution | None:
-        """The value for the player to move, or None if the limits are too tight to prove it."""
+        """Return the value for the player to move, or None if the limits are too tight.
+
+        With `distance`, it also looks for the number of plies to the end, which takes longer.
+        """
         allowance = Allowance(nodes, perf_counter() + seconds)
         solution = self._solve(state, allowance, distance)
         self.nodes += allowance.nodes
@@ -80,9 +84,10 @@ class Solver:
         nodes: int = NO_NODE_LIMIT,
         distance: bool = False,
     ) -> dict[int, Solution | None]:
-        """The value of each legal move for the player who makes it, all within the limits.
+        """Return the value of each legal move for the player who makes it, or None if unproven.
 
-        The distances count the move itself, and are sought only once every outcome is known.
+        The limits are for all the moves together. The distances count the move itself, and are
+        sought only once every outcome is known.
         """
         deadline, last = perf_counter() + seconds, self.nodes + nodes
         found: dict[int, Solution | None] = dict.fromkeys(self.game.legal_moves(state))
@@ -100,7 +105,7 @@ class Solver:
         return found
 
     def prove(self, state: State, allowance: Allowance, distance: bool = True) -> Proof:
-        """Prove what the allowance lets of an unfinished game: the outcome, then the distance."""
+        """Prove the outcome of an unfinished game and then its distance, within the allowance."""
         proof = self._begin(state, allowance)
         proof.look_ahead()
         proof.find_outcome()
@@ -109,7 +114,7 @@ class Solver:
         return proof
 
     def path(self, state: State, move: int, score: int, allowance: Allowance) -> list[int]:
-        """Perfect play from a best move with its `score` on, as far as the allowance goes."""
+        """List perfect play from a best move that scores `score`, until the allowance runs out."""
         path = [move]
         while not self.game.is_over(state := self.game.result(state, path[-1])):
             score = -score
@@ -120,7 +125,7 @@ class Solver:
         return path
 
     def _begin(self, state: State, allowance: Allowance) -> Proof:
-        """What the rules and the book alone prove."""
+        """Start a proof with what the rules and the book show without any search."""
         proof = Proof(self.game, state, self._prover, allowance, self._book_score)
         if (score := self._book_score(state)) is not None:
             proof.settle(self.book[state].move, score)

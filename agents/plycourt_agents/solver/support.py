@@ -22,16 +22,19 @@ def has_own_search(game: Game) -> bool:
 
 
 def can_solve(game: Game) -> bool:
+    """Whether one of the solver's own two searches fits the game."""
     return has_own_search(game) or (fills_the_board(game) and game.max_plies <= MAX_SQUARES)
 
 
 def key_bits(game: Game) -> int:
+    """Return how many bits identify a position of the game in the table."""
     if has_own_search(game):
         return game.cols * (game.rows + 1)
     return 2 * game.cols * game.rows + MAX_SQUARES.bit_length()
 
 
 def check_game(game: Game) -> None:
+    """Raise `InputError` if the solver cannot solve the game."""
     if not can_solve(game):
         raise InputError(
             f"the solver cannot solve {game.spec}: it takes four in a row where columns x "
@@ -41,6 +44,7 @@ def check_game(game: Game) -> None:
 
 
 def check_table(game: Game, size: int) -> None:
+    """Raise `InputError` if a table of `size` bytes is too small for the game, or too large."""
     least = MEGABYTE * ceil(8 * fewest_words(key_bits(game)) / MEGABYTE)
     if not least <= size <= LARGEST:
         raise InputError(

@@ -27,22 +27,24 @@ SCRAMBLER = 0x1E3779B97F4A7C15  # odd, so that multiplying by it loses nothing
 
 
 def fewest_words(key_bits: int) -> int:
-    """The smallest table in which the bucket and the check identify a key of this length."""
+    """Return the size of the smallest table whose bucket and check identify so long a key."""
     return HEADER + 2 * (2 << max(key_bits - CHECK_BITS, 0))
 
 
 def scramble(table: Numbers, key: int) -> int:
+    """Turn a key into its code, one to one, so that similar positions spread over the table."""
     bits: int = table[KEY_BITS]
     return wrapping_product(key, SCRAMBLER) & ~(-1 << bits)
 
 
 def bucket_of(table: Numbers, code: int) -> int:
-    """Where a scrambled key belongs. Scaling, unlike masking, suits a table of any size."""
+    """Return the index of a code's bucket. Scaling, unlike masking, suits a table of any size."""
     bucket: int = (code >> table[KEY_BITS] - 31) * table[BUCKETS] >> 31
     return HEADER + 2 * bucket
 
 
 def look_up(table: Numbers, code: int) -> int:
+    """Return the entry for a code, or the empty entry, 0, if there is none."""
     bucket = bucket_of(table, code)
     costliest: int = table[bucket]
     latest: int = table[bucket + 1]
@@ -52,10 +54,12 @@ def look_up(table: Numbers, code: int) -> int:
 
 
 def lower_bound(entry: int) -> int:
+    """Return the least that an entry's position can score."""
     return (entry >> 7 & 127) - BEYOND
 
 
 def upper_bound(entry: int) -> int:
+    """Return the most that an entry's position can score."""
     return BEYOND - (entry & 127)
 
 
@@ -74,4 +78,5 @@ def store(table: Numbers, code: int, known: int, score: int, alpha: int, nodes: 
 
 
 def busy_mark(code: int) -> int:
+    """Return the index of the word that shows whether some thread is searching this position."""
     return BUSY + (code >> 30 & BUSY_MARKS - 1)

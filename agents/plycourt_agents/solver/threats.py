@@ -9,12 +9,14 @@ from plycourt_protocol.games.connect_four import ConnectFour
 
 
 def threats_along(stones: int, step: int) -> int:
+    """Return the squares, empty or not, that complete four of `stones` along one direction."""
     before, after = stones << step, stones >> step
     two_before, two_after = before & stones << 2 * step, after & stones >> 2 * step
     return two_before & (stones << 3 * step | after) | two_after & (stones >> 3 * step | before)
 
 
 def threats_of(game: ConnectFour, stones: int, filled: int) -> int:
+    """Return the threats of the player who has `stones`."""
     return (game.board ^ filled) & (
         stones << 1 & stones << 2 & stones << 3
         | threats_along(stones, game.stride)
@@ -24,11 +26,12 @@ def threats_of(game: ConnectFour, stones: int, filled: int) -> int:
 
 
 def playable(game: ConnectFour, filled: int) -> int:
+    """Return the lowest empty square of each column."""
     return filled + game.bottom & game.board
 
 
 def safe_moves(game: ConnectFour, filled: int, their_threats: int) -> int:
-    """The moves after which the opponent cannot win at once."""
+    """Return the moves after which the opponent cannot win at once."""
     moves = playable(game, filled)
     blocks = moves & their_threats
     if blocks & blocks - 1:
@@ -37,24 +40,25 @@ def safe_moves(game: ConnectFour, filled: int, their_threats: int) -> int:
 
 
 def below(game: ConnectFour, marked: int) -> int:
-    """In each column, the squares under the lowest marked one; all of them if none is marked."""
+    """Return each column's squares under its lowest marked one, or all if none is marked."""
     marked |= game.bottom << game.rows
     return marked - game.bottom & ~marked
 
 
 def column_of(game: ConnectFour, square: int) -> int:
+    """Return all the squares in the column of `square`, which is a single bit."""
     roofs = game.bottom << game.rows & -square  # the spare bit above each column from here on
     roof = roofs & -roofs
     return roof - (roof >> game.rows)
 
 
 def upper_squares(game: ConnectFour) -> int:
-    """The top row, and every second row below it."""
+    """Return the top row, and every second row below it."""
     return game.bottom * (0b101010101010 >> 12 - game.rows)
 
 
 def follow_up_bound(game: ConnectFour, mine: int, filled: int, threats: int, left: int) -> int:
-    """The most that the mover can score if the opponent, who has `threats`, only ever follows up.
+    """Return the most that the mover can score if the opponent, who has `threats`, follows up.
 
     To follow up is to answer each move on top of it, which takes every upper square. Columns with
     an odd number of empty squares are paired off: a first move in one is answered in another.

@@ -16,6 +16,11 @@ ALL_LISTS_WORDS = BEYOND * LIST_WORDS
 
 @dataclass(slots=True)
 class Worker:
+    """One thread's move lists, limits and node count, with the table that all threads share.
+
+    `Prover` resets the limits and the count before each search.
+    """
+
     game: Any
     table: Numbers
     lists: Numbers

@@ -34,6 +34,7 @@ SHORT_FORMS = {"h": "hint", "u": "undo", "q": "quit", "exit": "quit", "?": "help
 
 
 def colour_is_wanted() -> bool:
+    """Whether to print in colour, judging by the terminal, NO_COLOR and FORCE_COLOR."""
     if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return False
     # Windows' old console prints the codes as they are. Its successors name themselves.
@@ -42,17 +43,18 @@ def colour_is_wanted() -> bool:
 
 
 def print_in_utf8() -> None:
-    """Into a file or a pipe, Windows would write a code page that cannot draw a board."""
+    """Make `print` use UTF-8. Into a file or a pipe, Windows could not otherwise draw a board."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a notebook's is not
         sys.stdout.reconfigure(encoding="utf-8")
 
 
 def say(text: str = "") -> None:
+    """Print a line at once, with any control characters made harmless."""
     print(printable(text, keep="\n"), flush=True)
 
 
 def outlook(proven: str | None, plies: int | None, value: float | None, depth: int | None) -> str:
-    """What a search says of its move: `wins in 9`, `draws`, `looks best (+3 at depth 7)`."""
+    """Describe a searched move: `wins in 9`, `draws`, or `looks best (+3 at depth 7)`."""
     if proven == "draw":
         return "draws"
     if proven:
@@ -63,7 +65,11 @@ def outlook(proven: str | None, plies: int | None, value: float | None, depth: i
 
 
 class Dialogue:
-    """One game, as the people at the keyboard see it. The caller reads what they type."""
+    """One game, as the people at the keyboard see it. The caller reads what they type.
+
+    `moves` and `state` are always those of the last board drawn, and a `suggestion` lasts until the
+    next board.
+    """
 
     def __init__(
         self,
@@ -80,6 +86,7 @@ class Dialogue:
         self.suggestion: int | None = None
 
     def begin(self, moves: Sequence[int]) -> None:
+        """Introduce the players and the commands, and draw the board after these opening moves."""
         game = self.game
         choices = game.all_moves if fills_the_board(game) else game.legal_moves(game.initial())
         example = game.move_name(choices[len(choices) // 2])
@@ -103,19 +110,22 @@ class Dialogue:
         self._show(moves)
 
     def suggest(self, move: int, prospects: str) -> None:
+        """Show a suggested move, which an empty line will then play."""
         self.suggestion = move
         say(f"Suggestion: {self.game.move_name(move)} {prospects}")
 
     def prompt(self) -> str:
+        """Return the text that asks for a move."""
         title = printable(self.titles[self.game.to_move(self.state)])
         if self.suggestion is None:
             return f"{title}, your move: "
         return f"{title}, your move [Enter plays {self.game.move_name(self.suggestion)}]: "
 
     def understand(self, line: str) -> int | str | None:
-        """The legal move or the command in a line; or None, having said what to type instead."""
+        """Return the legal move or the command in a line; or else say what to type instead."""
         word = line.strip().lower()
-        if line.strip() in (legal := named_moves(self.game, self.state)):  # even one called "q"
+        legal = named_moves(self.game, self.state)
+        if line.strip() in legal:  # a move comes before a command, even if it is called "q"
             return legal[line.strip()]
         word = SHORT_FORMS.get(word, word)
         if not word and self.suggestion is not None:
@@ -136,6 +146,7 @@ class Dialogue:
         return None
 
     def conclude(self, verdict: str) -> None:
+        """Say how the game ended, and list its moves."""
         winner = self.game.winner(self.state)
         if (
             winner != NOBODY
@@ -148,6 +159,7 @@ class Dialogue:
             say(f"Moves: {self.written(self.moves)}")
 
     def written(self, moves: Sequence[int]) -> str:
+        """Write moves in the game's notation."""
         return format_moves(self.game, [self.game.move_name(move) for move in moves])
 
     def _show(self, moves: Sequence[int]) -> None:

@@ -26,6 +26,8 @@ cut-offs, so their moves and node counts are equal."""
 
 
 class Contestant(NamedTuple):
+    """An algorithm with an evaluator and a depth, as a player."""
+
     name: str
     algorithm: Algorithm
     settings: Search
@@ -33,18 +35,23 @@ class Contestant(NamedTuple):
     depth: int
 
     def choose(self, search: Search, state: State) -> int:
+        """Return the best move, adding to the counters of `search`."""
         return search_to_depth(self.algorithm, search, state, self.depth).path[0]
 
     def new_game(self) -> Callable[[State], int]:
+        """Return a function that chooses this player's moves in one game."""
         return partial(self.choose, replace(self.settings))
 
 
 class RandomOpponent(NamedTuple):
+    """A player that moves at random, with the same random numbers in every game."""
+
     name: str
     game: Game
     seed: int
 
     def new_game(self) -> Callable[[State], int]:
+        """Return a function that chooses this player's moves in one game."""
         chance = random.Random(self.seed)
         return lambda state: chance.choice(self.game.legal_moves(state))
 
@@ -57,7 +64,10 @@ def run_experiment(
     depth: int,
     seed: int,
 ) -> None:
-    """Each pairing plays X against the same opponent, so that the rows can be compared."""
+    """Play each algorithm with each evaluator, and print a table of the measurements.
+
+    Each plays X against the same opponent, so that the rows can be compared.
+    """
     print(f"The initial state:\n{draw(game, game.initial())}")
     rows = []
     for evaluator, algorithm in product(evaluators, algorithms):
@@ -97,7 +107,7 @@ def play_and_measure(game: Game, contestant: Contestant, reference: Any) -> list
 
 
 def peak_memory(contestant: Contestant, state: State) -> int:
-    """The most bytes that one search holds. Tracing is slow, so it is kept out of the timing."""
+    """Measure the most bytes that one search holds. This is slow, so it is not timed."""
     tracemalloc.start()
     contestant.choose(replace(contestant.settings), state)
     _, peak = tracemalloc.get_traced_memory()
@@ -106,6 +116,7 @@ def peak_memory(contestant: Contestant, state: State) -> int:
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
+    """Print rows in columns: the first aligned to the left, and the rest to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, *figures in rows:
         print(name.ljust(widths[0]), *map(str.rjust, figures, widths[1:]), sep="  ")

@@ -10,7 +10,10 @@ from plycourt_protocol.games.interface import NOBODY, O, X
 
 
 def play_against_computer(algorithm: Algorithm, settings: Search, depth: int) -> None:
-    """Both sides' moves are the best there are, if `depth` reaches the end of the game."""
+    """Play one game, with the person as X.
+
+    The suggestions and the computer's moves are perfect if `depth` reaches the end of the game.
+    """
     game = settings.game
     dialogue = Dialogue(game, ["Player 1", "Player 2"], people=[X])
     dialogue.begin([])
@@ -21,7 +24,7 @@ def play_against_computer(algorithm: Algorithm, settings: Search, depth: int) ->
                 dialogue.follow([*dialogue.moves, best.path[0]])
             elif verdict := take_turn(dialogue, best):
                 return dialogue.conclude(verdict)
-    except (EOFError, KeyboardInterrupt, NotImplementedError):  # the last: a notebook left alone
+    except (EOFError, KeyboardInterrupt, NotImplementedError):  # a notebook with no input
         say()
         return dialogue.conclude("Stopped")
     winner = game.winner(dialogue.state)
@@ -49,6 +52,10 @@ def take_turn(dialogue: Dialogue, best: Answer) -> str | None:
 
 
 def read_line(prompt: str) -> str:
+    """Ask for a line.
+
+    If it comes from a file, print it, so that the output shows the whole game.
+    """
     line = input(prompt).lstrip("\ufeff")
     shown_as_typed = sys.stdin.isatty() or "ipykernel" in sys.modules
     if not shown_as_typed:

@@ -14,12 +14,17 @@ _STANDARD_INPUT = 0
 
 
 class Keyboard:
+    """Standard input, read by a thread so that waiting for a line can time out.
+
+    The thread starts at the first `read_line`, and ends with the input.
+    """
+
     def __init__(self) -> None:
         self._lines: Queue[str | None] = Queue(maxsize=1)
         self._reader = threading.Thread(target=self._read_all, daemon=True)
 
     def read_line(self, timeout: float) -> str | None:
-        """The next line, or None if there is none yet. Raises `EOFError` at the end of input."""
+        """Return the next line, or None if none comes in time. Raises `EOFError` at the end."""
         if self._reader.ident is None:
             self._reader.start()
         try:

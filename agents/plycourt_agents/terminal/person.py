@@ -1,4 +1,4 @@
-"""A person as a referee's client: the dialogue, driven by messages."""
+"""A person at a terminal as a referee's client."""
 
 import sys
 from contextlib import suppress
@@ -35,7 +35,7 @@ from plycourt_protocol.wire.search_report import SearchReport
 POLL_SECONDS = 0.05  # between looks at the referee, while the person thinks
 SILENT_SECONDS = 1.5  # of waiting, before saying what for
 AMPLE_SECONDS = 600.0  # a watchdog this patient is not worth mentioning
-AIDS = ("hint", "undo")
+OPTIONAL_COMMANDS = ("hint", "undo")
 READY_PROMPT = "Press Enter when you are ready, and the clocks will start. "
 
 
@@ -44,22 +44,30 @@ class Quit(Exception):
 
 
 class Person:
-    """Plays through `channel`. Call `attend` again and again."""
+    """Shows a person the referee's messages, and sends what they type. Call `attend` in a loop.
+
+    Between games `_start` is None. On the person's turn `_turn` is set, and the keyboard is read
+    while `_asking`, which is off while a hint or an undo is awaited. The referee is heard all the
+    time, since a game may end while the person thinks.
+    """
 
     def __init__(
         self, channel: Channel, *, suggest: bool = False, both_sides: bool = False
     ) -> None:
-        self._channel, self._suggest, self._both_sides = channel, suggest, both_sides
+        self._channel = channel
+        self._suggest = suggest
+        self._both_sides = both_sides
         self._keyboard = Keyboard()
         self._start: Start | None = None
         self._dialogue: Dialogue | None = None
         self._turn: Turn | None = None
         self._asking = False
-        """Whether the person has the word, and not the referee."""
+        """Whether the person is being asked to type something."""
         self._prompted = False
         self._awaited = ""
+        """What to say that the person is waiting for, if the referee is silent for long."""
         self._readies_due = 0
-        """Held back until the person presses Enter, since a tournament's clock then starts."""
+        """The `Ready` messages held back until Enter is pressed, since they start the clock."""
         self._opponent_is_away = False
 
     @property
@@ -68,24 +76,25 @@ class Person:
         return self._dialogue.written(self._dialogue.moves) if self._dialogue else ""
 
     def attend(self) -> FromReferee | None:
-        """Act on the referee's next message, and return it; None at its goodbye. Raises `Quit`."""
+        """Act on the referee's next message and return it, or None at the end. Raises `Quit`."""
         try:
             message = self._next_message()
         finally:
             self.leave_prompt()
         try:
-            self._hear(message)
+            self._act_on_message(message)
         except InputError as error:
             raise ProtocolError(f"cannot follow the referee's game: {error}") from None
         return message
 
     def leave_prompt(self) -> None:
-        """Make way for other output. The question is put again afterwards."""
+        """End the prompt's line, so that other output can follow. It is shown again later."""
         if self._prompted:
             self._prompted = False
             say()
 
     def _next_message(self) -> FromReferee | None:
+        """Wait for the referee's next message, meanwhile acting on what the person types."""
         while self._readies_due or (self._asking and self._dialogue and self._turn):
             with suppress(TimeoutError):
                 return self._channel.receive(0)
@@ -100,7 +109,7 @@ class Person:
             if line is not None:
                 self._prompted = False
                 if self._dialogue and self._turn:
-                    self._obey(self._dialogue, self._turn, line)
+                    self._act_on_line(self._dialogue, self._turn, line)
                 else:
                     self._say_ready()
         if self._start and self._awaited and sys.stdout.isatty():
@@ -114,9 +123,10 @@ class Person:
             self._channel.send(Ready())
         self._readies_due = 0
 
-    def _obey(self, dialogue: Dialogue, turn: Turn, line: str) -> None:
+    def _act_on_line(self, dialogue: Dialogue, turn: Turn, line: str) -> None:
         answer = dialogue.understand(line)
-        self._asking, self._awaited = answer is None, "the referee"
+        self._asking = answer is None
+        self._awaited = "the referee"
         match answer:
             case int(move):
                 self._turn = None
@@ -130,12 +140,12 @@ class Person:
             case "quit":
                 raise Quit
 
-    def _hear(self, message: FromReferee | None) -> None:
+    def _act_on_message(self, message: FromReferee | None) -> None:
         match message:
             case Welcome():  # after a dropped connection; the turn is asked again if it stands
                 self._turn, self._asking, self._readies_due = None, False, 0
                 if message.last_game and message.last_game.start == self._start:
-                    self._hear(message.last_game.end)
+                    self._act_on_message(message.last_game.end)
             case Start():
                 self._get_ready(message)
             case Presence() if self._start:
@@ -148,7 +158,7 @@ class Person:
                 self._follow(self._start, message.moves)
                 self._take_turn(self._start, message)
             case Advice() if self._dialogue and self._turn and message.turn == self._turn.id:
-                _pass_on(message, self._dialogue)
+                _show_hint(message, self._dialogue)
                 self._asking = True
             case Error() if self._start:
                 say(f"The referee says: {printable(message.message)}.")
@@ -156,7 +166,7 @@ class Person:
             case End() if self._start:
                 self._follow(self._start, message.moves).conclude(message.verdict)
                 self._start, self._turn, self._asking = None, None, False
-                self._say_ready()  # every start is owed one
+                self._say_ready()  # every `Start` must be answered, even if its game is over
 
     def _get_ready(self, start: Start) -> None:
         if start != self._start:  # the same one comes again after a dropped connection
@@ -169,12 +179,14 @@ class Person:
             self._say_ready()
 
     def _tell_of_opponent(self, start: Start, presence: Presence) -> None:
-        if (is_away := other(start.side) in presence.away) != self._opponent_is_away:
+        is_away = other(start.side) in presence.away
+        if is_away != self._opponent_is_away:
             self._opponent_is_away = is_away
             news = "has lost the connection" if is_away else "is back"
             say(f"{printable(start.opponent or '')} {news}.")
 
     def _follow(self, start: Start, names: list[str]) -> Dialogue:
+        """Show the game up to these moves, beginning its dialogue if there is none yet."""
         game = parse_game(start.game)
         moves, state = [], game.initial()
         for name in names:
@@ -188,7 +200,9 @@ class Person:
             game,
             players if start.side == "X" else players[::-1],
             people=[X, O] if self._both_sides else [X if start.side == "X" else O],
-            commands=[word for word in COMMANDS if word in start.allows or word not in AIDS],
+            commands=[
+                word for word in COMMANDS if word in start.allows or word not in OPTIONAL_COMMANDS
+            ],
         )
         self._dialogue.begin(moves)
         return self._dialogue
@@ -204,11 +218,12 @@ class Person:
             self._ask_for_hint(turn)
 
     def _ask_for_hint(self, turn: Turn) -> None:
-        self._asking, self._awaited = False, "a suggestion"
+        self._asking = False
+        self._awaited = "a suggestion"
         self._channel.send(Hint(turn=turn.id))
 
 
-def _pass_on(advice: Advice, dialogue: Dialogue) -> None:
+def _show_hint(advice: Advice, dialogue: Dialogue) -> None:
     found = advice.search or SearchReport()
     move = legal_move(dialogue.game, dialogue.state, advice.move)
     dialogue.suggest(move, outlook(found.proven, found.plies_to_end, found.value, found.depth))

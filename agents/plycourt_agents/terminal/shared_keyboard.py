@@ -12,7 +12,7 @@ POLL_SECONDS = 0.005
 
 
 class BothSeats:
-    """Passes on either seat's turns, and what both are told only once."""
+    """A `Channel` over two seats. It passes on either's turns, and news for both only once."""
 
     def __init__(self, first: Channel, second: Channel) -> None:
         self._first, self._second = first, second
@@ -20,12 +20,15 @@ class BothSeats:
 
     @property
     def name(self) -> str | None:
+        """The first seat's name."""
         return self._first.name
 
     def send(self, message: FromClient) -> None:
+        """Send a message from the seat that last had a turn."""
         self._on_turn.send(message)
 
     def receive(self, timeout: float | None = None) -> FromReferee | None:
+        """Return the next news from either seat, or raise `TimeoutError`."""
         deadline = inf if timeout is None else monotonic() + timeout
         while True:
             for seat in (self._first, self._second):
@@ -37,6 +40,7 @@ class BothSeats:
                 raise TimeoutError
 
     def _is_news(self, seat: Channel, message: FromReferee | None) -> bool:
+        """Whether to pass a message on. It also notes whose turn it is, and readies seat two."""
         if isinstance(message, Turn):
             self._on_turn = seat
         elif seat is self._second and isinstance(message, Start | End):

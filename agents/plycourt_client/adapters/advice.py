@@ -1,8 +1,9 @@
-"""Plain names for the usual reasons why somebody else's file does not run here."""
+"""Advice on the usual reasons why somebody else's file does not run here."""
 
 import re
 import sys
 import threading
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,15 +18,17 @@ GUARD = 'put that under `if __name__ == "__main__":`'
 WINDOW = f"opens a window as it is imported; {GUARD}"
 
 _PYTHON_2_LINE = re.compile(r"\s*(print\s+[^\s=(]|exec\s+[\"'\w]|except [\w.]+, *\w+:)|.*<>")
+_PYTHON_2_HANDLER = re.compile(r"except [\w.]+, *(\w+):")
 
 
 def advice_on(error: BaseException) -> str:
-    """A sentence to follow the error, or nothing."""
+    """Return a sentence of advice to append to the error's message, or "" if there is none."""
     name = getattr(error, "name", None)
     if (
         (isinstance(error, SyntaxError) and _PYTHON_2_LINE.match(error.text or ""))
         or (isinstance(error, ImportError) and name in PYTHON_2_MODULES)
         or (isinstance(error, NameError) and name in PYTHON_2_NAMES)
+        or (isinstance(error, NameError) and _is_from_a_python_2_handler(error))
         or (isinstance(error, AttributeError) and name in PYTHON_2_ATTRIBUTES)
     ):
         return ". It is written for Python 2, and needs converting to Python 3"
@@ -35,15 +38,21 @@ def advice_on(error: BaseException) -> str:
 
 
 def advice_on_loading(error: BaseException) -> str:
-    """For what is wrong only because importing the file does it."""
+    """Return advice for an error from code that should not run on import, or "" for any other."""
     if isinstance(error, EOFError) and "reading a line" in str(error):
         return f". It waits for typing as it is imported; {GUARD}"
-    return f". It {WINDOW}" * (type(error).__module__.partition(".")[0] in WINDOW_MODULES)
+    if type(error).__module__.partition(".")[0] in WINDOW_MODULES:
+        return f". It {WINDOW}"
+    return ""
 
 
 @contextmanager
 def watching_for_windows(file: Path) -> Iterator[None]:
-    """A window's loop never ends, so this says why before the referee gives up on the load."""
+    """While the block imports `file`, print a warning if the file opens a window.
+
+    A window's event loop never ends, so the import hangs. The warning gives the reason before the
+    referee gives up waiting.
+    """
     loaded = threading.Event()
 
     def watch() -> None:
@@ -59,6 +68,17 @@ def watching_for_windows(file: Path) -> Iterator[None]:
     finally:
         loaded.set()
         watcher.join()
+
+
+def _is_from_a_python_2_handler(error: NameError) -> bool:
+    """Whether the missing name is the `e` of `except ValueError, e:`.
+
+    That line is a syntax error up to Python 3.13. From 3.14 it means "either of these two classes",
+    and so fails only when an exception reaches it.
+    """
+    frames = traceback.extract_tb(error.__traceback__)
+    handler = _PYTHON_2_HANDLER.match(frames[-1].line or "") if frames else None
+    return handler is not None and handler[1] == error.name
 
 
 def _has_a_window() -> bool:

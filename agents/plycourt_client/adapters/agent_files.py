@@ -1,4 +1,4 @@
-"""The files that make up a user's agent, and so are captured when it enters."""
+"""Finding the files that make up a user's agent, which are copied when it enters a run."""
 
 # Unlike Path's methods, os.path takes a name that is too long, or forbidden, for "not there".
 # ruff: noqa: PTH110, PTH112, PTH113
@@ -22,25 +22,33 @@ LARGEST_SCRIPT = 1_000_000  # a larger file in another language is not searched 
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 _CLUTTER = re.compile(
-    r"(?s)\.(?![ ,]).*"  # a register has a dot for the first name of somebody who has only one
+    r"(?s)\.(?![ ,]).*"  # hidden; but a class list writes "." for a missing first name
     r"|__pycache__|__MACOSX|node_modules|.*\.(pyc|nbi|nbc|log)|.*\.db-(wal|shm|lock|host|journal)"
 )
-_PLACES = tuple(sys.path)  # before any user's folder joins them
+_PLACES = tuple(sys.path)  # as it is before any user's folder is added
 _RESULTS_MARK = slice(68, 72), b"PlyC"  # SQLite's application id
 _RELATIVE_PATH = re.compile(r"""["'](\.\.?/[^"'\n\0]{1,200})["']""")
 
 
 def files_of(*mains: Path) -> tuple[Path, ...]:
-    """These files, then all that they import or name from beside them, directly or not."""
+    """Return these files, then every file beside them that they need, directly or not.
+
+    A file needs what it imports, and any file whose name is a string in its source. Raises
+    `InputError` if the files are too many or too large for one agent.
+    """
     return within_bounds(mains[0], _follow(mains)) if mains else ()
 
 
 def files_of_submission(folder: Path, main: Path) -> tuple[Path, ...]:
+    """Return every file in a submission's folder, with `main` first."""
     return within_bounds(folder, chain([main], files_under(folder)))
 
 
 def files_under(folder: Path) -> Iterator[Path]:
-    """In a fixed order, the shallow first, and without caches, hidden files or results."""
+    """Yield the files in a folder and its subfolders, shallowest first and in a fixed order.
+
+    Caches, hidden files, virtual environments and results files are left out.
+    """
     folders = [folder]
     for inner in folders:
         for path in contents(inner):
@@ -51,7 +59,7 @@ def files_under(folder: Path) -> Iterator[Path]:
 
 
 def contents(folder: Path) -> list[Path]:
-    """What a folder holds, clutter aside. One that cannot be read holds nothing."""
+    """List a folder's entries, without the clutter. A folder that cannot be read has none."""
     try:
         return sorted(filter(_is_wanted, folder.iterdir()))
     except OSError:
@@ -59,16 +67,20 @@ def contents(folder: Path) -> list[Path]:
 
 
 def is_clutter(name: str) -> bool:
+    """Whether a file or folder of this name is hidden, a cache, a log or the like."""
     return _CLUTTER.fullmatch(name) is not None
 
 
 def is_storable(name: str) -> bool:
-    """A name in a foreign encoding, as from an old zip file, cannot be stored or sent."""
+    """Whether a name is valid UTF-8, so that it can be stored and sent.
+
+    A name from an old zip file may be in another encoding.
+    """
     return name == name.encode(errors="replace").decode()
 
 
 def hidden_neighbours(path: Path) -> list[Path]:
-    """The files beside `path` that it imports in vain, as an installed module has their name."""
+    """List the files beside `path` that it tries to import, but an installed module hides."""
     beside = (path.with_name(f"{name}.py") for name in imported_modules(parse(path)))
     return [
         file for file in beside if os.path.isfile(file) and _is_installed(file.stem, path.parent)
@@ -115,18 +127,20 @@ def _module_files(root: Path, name: str) -> Iterator[Path]:
 
 
 def _names_in(tree: ast.Module) -> Iterator[Path]:
-    """What may be a relative path in the source, unless it is opened to write."""
+    """Yield the strings in the source that may be relative paths, unless opened for writing."""
     texts, written = {}, set()
     for node in ast.walk(tree):
         match node:
             case ast.Constant(str(text)) if 0 < len(text) < 200 and text.isprintable():
                 texts[text] = Path(text)
             case ast.Call(ast.Name("open"), [ast.Constant(name), ast.Constant(str(mode)), *_]):
-                written |= set() if "r" in mode else {name}
+                if "r" not in mode:
+                    written.add(name)
     return (name for text, name in texts.items() if text not in written and _stays_inside(name))
 
 
 def _imported_by_script(file: Path) -> Iterator[Path]:
+    """Yield the files that a JavaScript or TypeScript file names, and its package.json."""
     try:
         text = file.read_text(errors="replace") if file.stat().st_size < LARGEST_SCRIPT else ""
     except OSError:
@@ -168,7 +182,7 @@ def _is_results_file(path: Path) -> bool:
 
 
 def within_bounds(owner: Path, files: Iterable[Path]) -> tuple[Path, ...]:
-    """The files, each once. Raises `InputError` if they are too many or too large for one agent."""
+    """Return the files without repeats, or raise `InputError` if one agent may not have so much."""
     sizes: dict[Path, int] = {}
     for file in files:
         if not is_storable(str(file)):

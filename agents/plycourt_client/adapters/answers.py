@@ -1,4 +1,4 @@
-"""What a user's bot returned, as a move and a report that can be sent."""
+"""Turning what a user's bot returned into a move and a report that can be sent."""
 
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,7 +14,7 @@ LARGEST_INT = 2**63
 LONGEST_WORD = 32
 MAX_ITEMS = 200  # of a report, a path or a map of counters
 
-# Those of `SearchReport`, which a bot's own Python may lack the library to import.
+# The fields of `SearchReport`. That class needs msgspec, which a bot's own Python may lack.
 REPORT_FIELDS = (
     *("value", "path", "depth", "proven", "plies_to_end", "nodes_visited", "nodes_generated"),
     *("nodes_expanded", "seconds", "compiled", "stopped", "stops", "counters"),
@@ -22,17 +22,21 @@ REPORT_FIELDS = (
 
 
 def index_within(value: object, size: int) -> int | None:
-    """`value` if it is an integer from 0 to below `size`, numpy's included."""
+    """Return `value` as an int if it is an integer, numpy's too, in `range(size)`; else None."""
     is_integer = isinstance(value, Integral) and not isinstance(value, bool)
     return int(value) if is_integer and 0 <= int(value) < size else None  # type: ignore[call-overload]
 
 
 def no_move(function: str, value: object, wanted: str) -> NotAMove:
+    """Make the error for a bot's `function` that returned `value`, which is no move."""
     return NotAMove(f"{function} returned {reprlib.repr(value)}, not {wanted}")
 
 
 def plain_report(game: Game, state: State, report: Mapping[Any, Any]) -> dict[str, Any]:
-    """In the protocol's terms, and small enough to send. Any other name is a counter."""
+    """Convert a bot's report into the fields of a `SearchReport`, small enough to send.
+
+    Any entry whose name is not one of those fields becomes a counter.
+    """
     given = dict(report)
     if "nodes" in given:
         given.setdefault("nodes_visited", given.pop("nodes"))
@@ -63,7 +67,7 @@ def _counts(counts: Mapping[Any, Any]) -> dict[str, Any]:
 
 
 def _plain(value: object) -> Any:
-    """numpy's numbers become Python's, and whatever no report could hold becomes None."""
+    """Convert numpy's numbers to Python's, and any value that a report cannot hold to None."""
     if isinstance(value, str):
         return str(value) if len(value) <= LONGEST_WORD and value.isprintable() else None
     if isinstance(value, bool):

@@ -23,13 +23,14 @@ _COPY, _HOME = os.environ.get(COPY_VARIABLE), os.environ.get(HOME_VARIABLE)
 
 
 def own_place(path: Path) -> Path:
-    """Where a file of the copy came from. Any other path is returned as it is."""
+    """Return the user's own path for a file in the private copy, and any other path unchanged."""
     if _COPY and _HOME and path.is_relative_to(_COPY):
         return _HOME / path.relative_to(_COPY)
     return path
 
 
 def compile_file(path: Path, settings: Settings = NO_SETTINGS) -> CodeType:
+    """Compile a user's file with its parameters set, under the name of the user's own path."""
     source, name = read_source(path), str(own_place(path))
     linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
     tree = apply_settings(ast.parse(source, name), settings, path.name) if settings else None
@@ -37,7 +38,7 @@ def compile_file(path: Path, settings: Settings = NO_SETTINGS) -> CodeType:
 
 
 def with_copies(folders: Iterable[str]) -> list[str]:
-    """A search path in which each of the user's folders follows its copy."""
+    """Return a search path in which each of the user's folders comes after its private copy."""
     return [place for folder in folders for place in (_copy_of(folder), folder) if place]
 
 

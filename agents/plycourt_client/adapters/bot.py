@@ -1,7 +1,4 @@
-"""A user's Python file as a player, whichever interface it has.
-
-This and all that it imports need only Python itself, from 3.10 on, since a bot may bring its own.
-"""
+"""A user's Python file as a player, whichever interface it was written for."""
 
 import os
 import random
@@ -34,7 +31,10 @@ LOADING_SEED = 0  # so that a table of random keys is the same in every process
 
 
 def _find_python(text: str) -> str:
-    """An interpreter's path or name, or its environment's folder. Links are not followed."""
+    """Return the full path of an interpreter, given its path, its name or its environment.
+
+    Symbolic links are not followed, since that would lead out of a virtual environment.
+    """
     import shutil
 
     given = os.path.expanduser(text)  # noqa: PTH111
@@ -42,7 +42,8 @@ def _find_python(text: str) -> str:
     found = next(filter(None, map(shutil.which, (*inside, given))), None) if text else None
     if found is None:
         raise InputError(f'"{text}" is neither a Python interpreter nor an environment with one')
-    if "," in (found := str(Path(found).absolute())):
+    found = str(Path(found).absolute())
+    if "," in found:
         raise InputError(f"{found} has a comma in it; move the environment")
     return found
 
@@ -57,14 +58,14 @@ BOT_OPTIONS = (
 
 
 def read_launched(description: Mapping[str, Any]) -> tuple[UserFile, dict[str, Any]]:
-    """The file and the options of the bot that a referee has launched in the working folder."""
+    """Return the file and the options of a bot that a referee launched in the working folder."""
     folder = Path.cwd()
     file = UserFile(folder / description["file"], folder, description["parameters"])
     return file, read_options(description["file"], description["options"], BOT_OPTIONS)
 
 
 def check_bot(path: Path, game: Game, options: Mapping[str, Any]) -> str:
-    """Its interface. Raises `InputError` if that suits neither the game nor the options."""
+    """Return the bot's interface, or raise `InputError` if the game or an option does not fit."""
     interface: str = options["interface"] or interface_of(path) or PLYCOURT
     check_game(path, interface, game)
     if options["player"] and interface != UDACITY:
@@ -73,10 +74,15 @@ def check_bot(path: Path, game: Game, options: Mapping[str, Any]) -> str:
 
 
 class BotPlayer:
-    """Owns a loaded file and its random numbers, which is what makes a bot's games repeat."""
+    """A user's Python bot as a `Player`.
+
+    It seeds `random` and numpy before it imports the file and before each game, so that a bot's
+    games repeat.
+    """
 
     def __init__(self, main: UserFile, game: Game, options: Mapping[str, Any]) -> None:
-        interface = check_bot(path := main.path, game, options)
+        path = main.path
+        interface = check_bot(path, game, options)
         self.notes = [
             f"{file.name} beside it is not imported, as an installed module has its name; rename it"
             for file in hidden_neighbours(path)
@@ -86,30 +92,40 @@ class BotPlayer:
             self.notes.append("Udacity agents were written for piece=knight, but here queens move")
         sources = (file for file in files_of(path) if file.suffix.lower() == ".py")
         if any("numpy" in imported_modules(parse(file)) for file in sources):
-            with suppress(ImportError):  # imported in a function, it would be unseeded and timed
+            # If the bot imported numpy in a function, it would be unseeded and load on the clock.
+            with suppress(ImportError):
                 import_module("numpy")
         _seed_everything(LOADING_SEED)
         self._adapter = _adapter_for(interface, main, game, options["player"])
         self.notes += self._adapter.notes
 
     def new_game(self, seed: int) -> None:
+        """Reset the bot, and then seed its random numbers for the game."""
         _seed_everything(LOADING_SEED)
         self._adapter.new_game()
         _seed_everything(seed)
 
     def choose(self, state: State, budget: Budget) -> Choice:
+        """Ask the bot for its move."""
         return self._adapter.choose(state, budget)
 
 
 class Adapter(Protocol):
+    """Calls a bot through the interface that it was written for. There is one for each."""
+
     @property
-    def notes(self) -> Sequence[str]: ...
-    def new_game(self) -> None: ...
-    def choose(self, state: State, budget: Budget) -> Choice: ...
+    def notes(self) -> Sequence[str]:
+        """Warnings about the bot, which its user should see once."""
+
+    def new_game(self) -> None:
+        """Reset the bot as its home platform does between games."""
+
+    def choose(self, state: State, budget: Budget) -> Choice:
+        """Ask the bot for a move, and raise `NotAMove` if it answers with something else."""
 
 
 def _adapter_for(interface: str, main: UserFile, game: Game, player: str | None) -> Adapter:
-    """Each is imported only by the bots that need it."""
+    """Load the bot in its adapter. Kaggle's and Udacity's are imported only when needed."""
     if interface == KAGGLE:
         from plycourt_client.adapters.kaggle import Kaggle
 

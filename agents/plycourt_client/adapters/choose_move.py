@@ -13,6 +13,8 @@ from plycourt_protocol.games.interface import Game, State
 
 
 class ChooseMove:
+    """The `Adapter` for a file that defines `choose_move`."""
+
     notes = ()
 
     def __init__(self, file: UserFile, game: Game) -> None:
@@ -26,9 +28,10 @@ class ChooseMove:
         self._choose_move = required_function(module, "choose_move", ("game", "state", "limits"))
 
     def new_game(self) -> None:
-        """The module stays loaded, so it may keep what it has worked out."""
+        """Do nothing: the module stays loaded, so it may keep what it has worked out."""
 
     def choose(self, state: State, budget: Budget) -> Choice:
+        """Call `choose_move`, which returns a move or a pair of a move and a report."""
         game, report = self._game, None
         if isinstance(game, ExternalGame):
             budget = replace(budget, moves=tuple(move.own for move in budget.moves))

@@ -26,7 +26,10 @@ _KAGGLE_FIELDS = ("board", "mark", "columns", "inarow")
 
 
 def interface_of(path: Path) -> str | None:
-    """None for a file that is no bot at all, or cannot be parsed."""
+    """Return the interface that a file was written for, judging by its source.
+
+    The result is None for a file that is no bot, or cannot be parsed.
+    """
     if (tree := parse(path)) is None:
         return None
     defined = dict(definitions(tree))
@@ -59,7 +62,7 @@ def is_starter_code(path: Path) -> bool:
 
 
 def home_game(path: Path, interface: str | None) -> str | None:
-    """The game of the platform that it was written for."""
+    """Return the spec of the game that a Kaggle or Udacity agent was written for, or None."""
     is_newer = interface == UDACITY and uses_the_queue(path)
     return QUEUE_GAME if is_newer else _HOME_GAMES.get(interface or "")
 
@@ -76,12 +79,13 @@ def steers_the_search(path: Path) -> bool:
 
 
 def _function_names(path: Path) -> list[str]:
-    """The names that the file defines, less those that are plainly not functions."""
+    """List the names that the file defines, except those that are plainly not functions."""
     defined = definitions(parse(path) or ast.Pass())
     return [name for name, node in defined if not isinstance(node, _NOT_FUNCTIONS)]
 
 
 def check_game(path: Path, interface: str, game: Game) -> None:
+    """Raise `InputError` if a bot with this interface cannot play the game."""
     home = home_game(path, interface) or game.name
     if home.partition(",")[0] != game.name or (home == QUEUE_GAME and game.spec != home):
         raise InputError(
@@ -96,7 +100,10 @@ def _is_udacity_player(node: ast.AST) -> bool:
 
 
 def _puts_actions(node: ast.AST) -> bool:
-    """Learning agents of all kinds have a `get_action` too, but return from it."""
+    """Whether this is a class with `get_action` that uses a `queue`, as Udacity's newer ones do.
+
+    The method alone is not enough, since learning agents of all kinds have one too.
+    """
     if not isinstance(node, ast.ClassDef) or "get_action" not in dict(definitions(node)):
         return False
     parts = ast.walk(node)
@@ -104,7 +111,7 @@ def _puts_actions(node: ast.AST) -> bool:
 
 
 def _used_by(name: str, defined: Mapping[str, ast.AST]) -> set[str]:
-    """The definitions that it needs, directly or not."""
+    """Return `name` and the names of the definitions that it uses, directly or not."""
     used = [name]
     for user in used:
         names = {node.id for node in ast.walk(defined[user]) if isinstance(node, ast.Name)}
@@ -113,6 +120,7 @@ def _used_by(name: str, defined: Mapping[str, ast.AST]) -> set[str]:
 
 
 def is_observation(parameter: str) -> bool:
+    """Whether a parameter is named like a Kaggle agent's first one, such as `obs`."""
     return _OBSERVATION.fullmatch(parameter) is not None
 
 
@@ -124,7 +132,7 @@ def _takes_an_observation(node: ast.AST) -> bool:
 
 
 def _is_called_an_agent(name: str, node: ast.AST) -> bool:
-    """The weaker signs of a Kaggle agent: its name, or what it reads from its arguments."""
+    """Whether a definition looks like a Kaggle agent by its name, or by the fields it reads."""
     given = parameters(node)
     if len(given) > 2 or role_of(name) or isinstance(node, _NOT_FUNCTIONS):
         return False

@@ -1,4 +1,4 @@
-"""A Kaggle ConnectX submission, unchanged."""
+"""Playing a Kaggle ConnectX submission, unchanged."""
 
 import inspect
 from collections.abc import Callable, Iterator
@@ -30,17 +30,20 @@ STAND_INS = {
 
 
 class Kaggle:
+    """The `Adapter` for a ConnectX submission. As at Kaggle, the file's last callable plays."""
+
     def __init__(self, file: UserFile, game: Game) -> None:
         assert isinstance(game, ConnectFour)
         self._source, self._path, self._game = file, file.path, game
         self.notes = list(_surprises(self._load(), self._agent, file.path.name))
 
     def new_game(self) -> None:
-        """Kaggle runs the file afresh for each game, and agents count on it."""
+        """Run the file afresh if it has played, since Kaggle does and agents count on it."""
         if self._has_played:
             self._load()
 
     def choose(self, state: State, budget: Budget) -> Choice:
+        """Call the agent with an observation and a configuration, and read its column."""
         self._has_played = True
         arguments = (self._observation(state, budget), self._configuration(budget))
         action = self._agent(*arguments[: self._arity])
@@ -99,6 +102,8 @@ def _overage_time(budget: Budget) -> float:
 
 
 def _surprises(module: ModuleType, played: Callable[..., Any], file: str) -> Iterator[str]:
+    """Yield a warning if the function that will be played does not look like the agent."""
+
     def observes(function: Any) -> bool:
         code = getattr(function, "__code__", None)
         return bool(code and code.co_argcount and is_observation(code.co_varnames[0]))
@@ -112,7 +117,7 @@ def _surprises(module: ModuleType, played: Callable[..., Any], file: str) -> Ite
 
 
 def _arity(agent: Callable[..., Any], path: Path) -> int:
-    """How many of (observation, configuration) it takes."""
+    """Return how many of the arguments (observation, configuration) the agent takes."""
     for count in (2, 1, 0):
         try:
             inspect.signature(agent).bind(*range(count))

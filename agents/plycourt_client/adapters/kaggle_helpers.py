@@ -28,26 +28,35 @@ class Struct(dict[str, Any]):
 
 
 class Observation(Struct):
+    """Kaggle's first argument to an agent: the board, the agent's mark and its time."""
+
     @property
     def remaining_overage_time(self) -> Any:
+        """The seconds left in the agent's reserve for the whole game."""
         return self["remainingOverageTime"]
 
 
 class Configuration(Struct):
+    """Kaggle's second argument to an agent: the board's size and the time limits."""
+
     @property
     def episode_steps(self) -> Any:
+        """The most moves that a game may have."""
         return self["episodeSteps"]
 
     @property
     def run_timeout(self) -> Any:
+        """The seconds that a whole game may take."""
         return self["runTimeout"]
 
     @property
     def act_timeout(self) -> Any:
+        """The seconds that each move may take before the reserve is used."""
         return self["actTimeout"]
 
 
 def structify(value: Any) -> Any:
+    """Copy a value, turning every dict within it into a `Struct`."""
     if isinstance(value, dict):
         return Struct({key: structify(item) for key, item in value.items()})
     return [structify(item) for item in value] if isinstance(value, list) else value
@@ -78,6 +87,7 @@ def is_win(
 
 
 def random_agent(obs: Struct, config: Struct) -> int:
+    """Choose any column that is not full, as Kaggle's random agent does."""
     return random.choice([col for col in range(config.columns) if obs.board[col] == EMPTY])
 
 
@@ -97,7 +107,8 @@ def _negamax(board: list[int], mark: int, depth: int, config: Struct) -> tuple[f
     best: tuple[float, int | None] = (-len(board), None)
     for column in columns:
         if depth:
-            play(after := board.copy(), column, mark, config)
+            after = board.copy()
+            play(after, column, mark, config)
             score = -_negamax(after, 3 - mark, depth - 1, config)[0]
         else:
             score = winning + _neighbours(board, column, mark, config)
@@ -107,10 +118,13 @@ def _negamax(board: list[int], mark: int, depth: int, config: Struct) -> tuple[f
 
 
 def _neighbours(board: Sequence[int], column: int, mark: int, config: Struct) -> int:
-    """The stones of `mark` next to one dropped here. Kaggle's misses one below on the last row."""
+    """Count the stones of `mark` next to one dropped here.
+
+    Like Kaggle's own code, this misses a stone below it on the bottom row.
+    """
     row = _rows_holding(board, column, EMPTY, config)[-1]
     beside = [(row, col) for col in (column - 1, column + 1) if 0 <= col < config.columns]
-    below = [(row + 1, column)] * (row + 2 < config.rows)
+    below = [(row + 1, column)] if row + 2 < config.rows else []
     return sum(board[r * config.columns + c] == mark for r, c in beside + below)
 
 
@@ -129,7 +143,7 @@ make = evaluate = agent = _needs_the_package
 
 
 def _rows_holding(board: Sequence[int], column: int, mark: int, config: Struct) -> list[int]:
-    """From the top down."""
+    """List the rows, from the top down, in which this column holds `mark`."""
     if rows := [row for row, held in enumerate(board[column :: config.columns]) if held == mark]:
         return rows
     raise ValueError(f"column {column} {'is full' if mark == EMPTY else f'holds no {mark}'}")

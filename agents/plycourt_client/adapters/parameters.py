@@ -14,7 +14,7 @@ from plycourt_protocol.common.errors import InputError, unknown
 from plycourt_protocol.common.options import true_or_false
 
 Settings = Mapping[str, str]
-"""By name, each value as the user wrote it."""
+"""New values for parameters, by name, each as the user wrote it."""
 
 NO_SETTINGS: Settings = {}
 LARGEST_WHOLE = 2**63
@@ -23,14 +23,17 @@ _KINDS = {kind.__name__: kind for kind in (int, float, bool, str)}
 
 
 class Parameter(NamedTuple):
+    """A number, string or boolean that a file assigns at its top level, and a user may set."""
+
     name: str
     kind: type
     value: Any
-    """None if the file works it out."""
+    """Its value in the file, or None if that is an expression and not a literal."""
     places: list[ast.expr]
+    """The expressions that are assigned to it, all of which a setting replaces."""
 
     def read(self, text: str) -> Any:
-        """Raises `InputError`."""
+        """Convert the text of a setting to this parameter's type, or raise `InputError`."""
         if self.kind is bool:
             return true_or_false(text)
         if self.kind is str:
@@ -53,6 +56,7 @@ class Parameter(NamedTuple):
 
 
 def parameters_of(tree: ast.Module) -> dict[str, Parameter]:
+    """Find a file's parameters, by name."""
     found: dict[str, Parameter] = {}
     for name, value in _assignments(tree):
         if name.startswith("__") or name in mentions(value):  # as in WEIGHT = 2 * WEIGHT
@@ -65,7 +69,7 @@ def parameters_of(tree: ast.Module) -> dict[str, Parameter]:
 
 
 def parameter_named(name: str, tree: ast.Module, owner: str) -> Parameter:
-    """Raises `InputError`."""
+    """Find a parameter of the file called `owner`, or raise `InputError` to say why not."""
     if name in (found := parameters_of(tree)):
         return found[name]
     imports = (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom))
@@ -80,7 +84,10 @@ def parameter_named(name: str, tree: ast.Module, owner: str) -> Parameter:
 
 
 def apply_settings(tree: ast.Module, settings: Settings, owner: str) -> ast.Module:
-    """Raises `InputError`."""
+    """Put the settings' values into the tree, which is changed in place and returned.
+
+    Raises `InputError` for a name that is no parameter, or a value that does not suit it.
+    """
     values: dict[ast.expr, Any] = {}
     for name, text in settings.items():
         parameter = parameter_named(name, tree, owner)
@@ -99,7 +106,10 @@ def apply_settings(tree: ast.Module, settings: Settings, owner: str) -> ast.Modu
 
 
 def affected_by(tree: ast.Module, names: Collection[str]) -> set[str]:
-    """These, and every name whose value may follow from them. It errs towards too many."""
+    """Return these names, and every name whose value may depend on them.
+
+    In doubt, a name is included.
+    """
     statements = [(mentions(statement), set(_changed_by(statement))) for statement in tree.body]
     affected, before = set(names), 0
     while len(affected) > before:
@@ -109,6 +119,7 @@ def affected_by(tree: ast.Module, names: Collection[str]) -> set[str]:
 
 
 def mentions(node: ast.AST) -> set[str]:
+    """Return the name of every variable that appears within a node."""
     return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 

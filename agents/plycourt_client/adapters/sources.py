@@ -12,11 +12,12 @@ Function = ast.FunctionDef | ast.Lambda
 
 
 def read_source(path: Path) -> str:
+    """Read a Python file's text, in whichever encoding it was saved."""
     return source_text(path.read_bytes())
 
 
 def source_text(data: bytes) -> str:
-    """As Python reads it, or else as an editor on Windows may have saved it."""
+    """Decode source as Python would, or failing that, as a Windows editor may have saved it."""
     try:
         return decode_source(data)
     except (SyntaxError, UnicodeDecodeError, LookupError):
@@ -24,7 +25,7 @@ def source_text(data: bytes) -> str:
 
 
 def parse(path: Path) -> ast.Module | None:
-    """None for a file that cannot be read or parsed, which running it will explain."""
+    """Parse a file, or return None if it cannot be read or parsed. Running it will say why."""
     try:
         return parse_text(read_source(path))
     except OSError:
@@ -32,6 +33,7 @@ def parse(path: Path) -> ast.Module | None:
 
 
 def parse_text(source: str) -> ast.Module | None:
+    """Parse source without printing warnings, or return None if it is not valid Python."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -41,13 +43,13 @@ def parse_text(source: str) -> ast.Module | None:
 
 
 def imported_modules(tree: ast.Module | None) -> list[str]:
-    """The top-level modules that it imports anywhere, inside functions too."""
+    """List the top-level modules that a file imports anywhere, inside functions too."""
     names = _imported_names(tree) if tree else ()
     return sorted(filter(str.isidentifier, {name.partition(".")[0] for name in names}))
 
 
 def imported_paths(tree: ast.Module) -> set[str]:
-    """The dotted names of all that it imports, so `from a.b import c` gives `a.b.c`."""
+    """Return the dotted name of all that a file imports: `a.b.c` for `from a.b import c`."""
     paths = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
@@ -58,7 +60,7 @@ def imported_paths(tree: ast.Module) -> set[str]:
 
 
 def imported_neighbours(tree: ast.Module) -> Iterator[str]:
-    """The modules that it imports as `from .name import ...` or `from . import name`."""
+    """Yield the modules that a file imports by `from .name import x` or `from . import name`."""
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and node.level == 1:
             names = [node.module] if node.module else [alias.name for alias in node.names]
@@ -80,7 +82,7 @@ def _imported_names(tree: ast.Module) -> Iterator[str]:
 
 
 def definitions(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
-    """Each name that a module or a class binds, in order, with its definition or its value."""
+    """Yield each name that a module or a class binds, in order, with its definition or value."""
     for child in ast.iter_child_nodes(node):
         match child:
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
@@ -98,7 +100,7 @@ def definitions(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
 
 
 def parameters(node: ast.AST | None) -> list[str]:
-    """The positional parameters of a function; none for anything else."""
+    """List a function's positional parameters. Any other node has none."""
     if not isinstance(node, Function):
         return []
     return [argument.arg for argument in node.args.posonlyargs + node.args.args]

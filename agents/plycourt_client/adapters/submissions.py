@@ -16,7 +16,11 @@ SAMPLES = "sample_players.py"
 
 
 def main_file(folder: Path) -> Path:
-    """Raises `InputError` if it is not clear which file that is."""
+    """Choose the file in a submission's folder that is the bot.
+
+    Files that look like bots come first; among them, those with a usual name or that no other
+    imports; and then the shallowest. Raises `InputError` if that leaves a doubt.
+    """
     files = python_files(folder)
     if not files:
         raise InputError(f"there is no Python file in the folder {folder}")
@@ -35,26 +39,33 @@ def main_file(folder: Path) -> Path:
 
 
 def holds_a_bot(path: Path) -> bool:
+    """Whether this is a Python bot, or a folder that has one somewhere in it."""
     files = python_files(path) if path.is_dir() else filter(is_python, [path])
     return any(map(interface_of, files))
 
 
 def python_files(folder: Path) -> list[Path]:
+    """List a folder's Python files, looking at little more than an agent may have."""
     return [file for file in islice(files_under(folder), MAX_FILES + 1) if is_python(file)]
 
 
 def is_python(path: Path) -> bool:
+    """Whether this is a file whose name ends in .py."""
     return path.suffix.lower() == ".py" and path.is_file()
 
 
 def needed_files(file: Path) -> tuple[Path, ...]:
+    """Return the other files that this one needs, or none if they are over an agent's limits."""
     with suppress(InputError):  # entering the file reports this, against it alone
         return files_of(file)[1:]
     return ()
 
 
 def _not_imported(files: list[Path]) -> list[Path]:
-    """A package's `__init__.py` may well import its bot, and a test will."""
+    """Keep the files that none of the others imports.
+
+    Tests and `__init__.py` are left out first, since they may well import the bot.
+    """
     files = [f for f in files if not f.name.startswith(("__init__", "test_"))] or files
     imported = {needed for file in files for needed in needed_files(file)}
     return [file for file in files if file not in imported]

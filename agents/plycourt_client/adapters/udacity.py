@@ -1,4 +1,4 @@
-"""A `game_agent.py` from Udacity's Isolation project, unchanged."""
+"""Playing a `game_agent.py` from Udacity's Isolation project, unchanged."""
 
 import inspect
 from dataclasses import replace
@@ -26,6 +26,8 @@ class Opponent:
 
 
 class Udacity:
+    """The `Adapter` for a class with a `get_move` method."""
+
     notes = ()
 
     def __init__(self, file: UserFile, game: Game, player: str | None) -> None:
@@ -40,15 +42,17 @@ class Udacity:
         self.new_game()
 
     def new_game(self) -> None:
+        """Make a new instance of the player's class."""
         self._player = self._class(**self._settings)
 
     def choose(self, state: State, budget: Budget) -> Choice:
+        """Call `get_move` with the course's kind of board, and read the square that it returns."""
         if budget.seconds is None:
             budget = replace(budget, seconds=min(COURSE_SECONDS, budget.max_wait))
         players = (self._player, self._opponent)
         first, second = players if self._game.to_move(state) == X else reversed(players)
         board = Board.showing(self._game, state, first, second)
-        moves = [board.get_legal_moves()] * self._takes_moves
+        moves = [board.get_legal_moves()] if self._takes_moves else []
         location = self._player.get_move(board, *moves, lambda: 1000 * budget.time_left())
         if (square := square_at(self._game, location)) is None:
             raise no_move("get_move", location, "a (row, column) on the board")
@@ -56,7 +60,11 @@ class Udacity:
 
 
 def player_class(module: ModuleType, method: str, wanted: str | None) -> Any:
-    """The file's own classes come before those that it imports, which are the course's samples."""
+    """Choose the class to play among those that have `method`, or raise `InputError`.
+
+    It is the one named `wanted`, if that is given. Otherwise the file's own classes come before
+    those that it imports, which are the course's samples.
+    """
     file = Path(module.__file__ or "").name
     classes = {
         name: value

@@ -28,7 +28,7 @@ isolation = sys.modules[__name__]
 
 
 class Board:
-    """Players are any two objects.
+    """An Isolation board with the course's methods. Its players are any two objects.
 
     `_board_state` has a flag for each used square, column by column; then 1 if the second player is
     to move; then the second and the first player's places in it.
@@ -46,12 +46,11 @@ class Board:
 
     @classmethod
     def showing(cls, game: rules.Isolation, state: rules.IsolationState, x: Any, o: Any) -> "Board":
+        """Make the board for one of Plycourt's positions, with `x` as the first player."""
         board = cls(x, o, game.cols, game.rows)
-        board._knight, board._trail, board.move_count = (
-            bool(game.knight),
-            bool(game.trail),
-            state.ply,
-        )
+        board._knight = bool(game.knight)
+        board._trail = bool(game.trail)
+        board.move_count = state.ply
         for place in range(game.cols * game.rows):
             mark = game.cell(state, place // game.rows, game.rows - 1 - place % game.rows)
             board._board_state[place] = int(mark != EMPTY)
@@ -63,24 +62,30 @@ class Board:
 
     @property
     def active_player(self) -> Any:
+        """The player to move."""
         return self._active_player
 
     @property
     def inactive_player(self) -> Any:
+        """The player who is waiting."""
         return self._inactive_player
 
     def get_opponent(self, player: object) -> Any:
+        """Return the other player."""
         return self._player_2 if self._slot(player) == -1 else self._player_1
 
     def get_player_location(self, player: object) -> Location | None:
+        """Return the player's square, or None before its first move."""
         place = self._board_state[self._slot(player)]
         return None if place is None else (place % self.height, place // self.height)
 
     def get_legal_moves(self, player: object = None) -> list[Location]:
+        """List the squares that a player can move to; by default, the player to move."""
         mover = self._active_player if player is None else player
         return self.__get_moves(self.get_player_location(mover))
 
     def get_blank_spaces(self) -> list[Location]:
+        """List the squares that are still free."""
         flags, height = self._board_state[:-3], self.height
         return [(place % height, place // height) for place, used in enumerate(flags) if not used]
 
@@ -91,7 +96,10 @@ class Board:
         return on_board and not self._board_state[row + col * self.height]
 
     def apply_move(self, move: Sequence[int]) -> None:
-        """Unchecked, as in the course, where searches apply (-1, -1) when they have no move."""
+        """Make a move on this board.
+
+        As in the course it is not checked, since searches apply (-1, -1) when they have no move.
+        """
         slot, place = self._slot(self._active_player), move[0] + move[1] * self.height
         if self._trail and (start := self.get_player_location(self._active_player)):
             end = move[0], move[1]
@@ -103,11 +111,13 @@ class Board:
         self._pass_turn()
 
     def forecast_move(self, move: Sequence[int]) -> "Board":
+        """Return a copy of the board with the move made."""
         board = self.copy()
         board.apply_move(move)
         return board
 
     def copy(self) -> "Board":
+        """Return a board that can be changed without changing this one."""
         board = object.__new__(type(self))  # searches copy at every node, and this is the quick way
         board.__dict__.update(self.__dict__, _board_state=self._board_state[:])
         return board
@@ -115,15 +125,19 @@ class Board:
     __copy__ = copy
 
     def is_winner(self, player: object) -> bool:
+        """Whether the player's opponent is to move and cannot."""
         return player == self._inactive_player and not self.get_legal_moves()
 
     def is_loser(self, player: object) -> bool:
+        """Whether the player is to move and cannot."""
         return player == self._active_player and not self.get_legal_moves()
 
     def utility(self, player: object) -> float:
+        """Return infinity if the player has won, minus infinity if it has lost, and otherwise 0."""
         return math.inf if self.is_winner(player) else -math.inf if self.is_loser(player) else 0.0
 
     def hash(self) -> int:
+        """Return a hash of the position."""
         return hash(str(self._board_state))
 
     def play(self, time_limit: float = TIME_LIMIT_MILLIS) -> tuple[Any, list[list[int]], str]:
@@ -136,7 +150,7 @@ class Board:
 
         while True:
             legal, deadline = self.get_legal_moves(), perf_counter() + time_limit / 1000
-            given = [self.get_legal_moves()] * takes_moves(self._active_player)
+            given = [self.get_legal_moves()] if takes_moves(self._active_player) else []
             move = self._active_player.get_move(self.copy(), *given, time_left)
             if time_left() < 0:
                 return self._inactive_player, history, "timeout"
@@ -146,6 +160,7 @@ class Board:
             self.apply_move(move)
 
     def to_string(self, symbols: Sequence[str] = ("1", "2")) -> str:
+        """Draw the board as text."""
         pieces = {self._board_state[-1]: symbols[0], self._board_state[-2]: symbols[1]}
         flags = self._board_state[:-3]
         marks = [pieces.get(place, "-" if used else " ") for place, used in enumerate(flags)]
@@ -175,7 +190,7 @@ class Board:
             yield start
 
     def _slot(self, player: object) -> int:
-        """Where its place is kept in `_board_state`."""
+        """Return the index in `_board_state` of the player's place."""
         if player != self._player_1 and player != self._player_2:
             raise RuntimeError(f"{player!r} is not a player in this game")
         return -1 if player == self._player_1 else -2
@@ -201,12 +216,12 @@ class Board:
 
 
 def takes_moves(player: Any) -> bool:
-    """In the project's first edition, `get_move` was handed the legal moves too."""
+    """Whether a player's `get_move` takes the legal moves, as in the project's first edition."""
     return "legal_moves" in inspect.signature(player.get_move).parameters
 
 
 def square_at(game: rules.Isolation, move: Any) -> int | None:
-    """Plycourt's move for a location; None for anything that is not one."""
+    """Convert a (row, column) to Plycourt's move, or return None if it is no square."""
     try:
         row, col = map(index_within, move, (game.rows, game.cols, 0))
     except (TypeError, ValueError):

@@ -26,15 +26,18 @@ AGAIN_SECONDS = 0.001  # for an agent whose bare `except` swallows the first int
 
 
 class CutOff(BaseException):
-    """No `except Exception` catches this."""
+    """Raised within `get_action` when its time is up. `except Exception` does not catch it."""
 
 
 class Queue:
+    """The queue in which an agent puts its actions. It keeps only the last one."""
+
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
         self.last: list[Any] = []
 
     def put(self, action: Any, block: bool = True, timeout: float | None = None) -> None:
+        """Keep this action, or raise `CutOff` if time is up and there is already one."""
         if self.last and self._budget.time_left() < SPARE_SECONDS:
             raise CutOff
         self.last = [action]
@@ -42,18 +45,23 @@ class Queue:
     put_nowait = put
 
     def get(self, block: bool = True, timeout: float | None = None) -> Any:
+        """Remove and return the last action."""
         return self.last.pop()
 
     get_nowait = get
 
     def qsize(self) -> int:
+        """Return the number of actions held, which is 0 or 1."""
         return len(self.last)
 
     def empty(self) -> bool:
+        """Whether no action is held."""
         return not self.last
 
 
 class UdacityQueue:
+    """The `Adapter` for a class with a `get_action` method."""
+
     notes = ()
 
     def __init__(self, file: UserFile, game: Game, player: str | None) -> None:
@@ -62,10 +70,11 @@ class UdacityQueue:
         self.new_game()
 
     def new_game(self) -> None:
-        """One for each side, since making it may load an opening book, on no clock."""
+        """Make a player for each side now, off the clock, since one may load an opening book."""
         self._players = [self._class(player_id) for player_id in (0, 1)]
 
     def choose(self, state: State, budget: Budget) -> Choice:
+        """Run `get_action` until it returns or is cut off, and play the last action that it put."""
         theirs = from_rows(self._game.grid(state), self._game.ply(state))
         if theirs.terminal_test():  # the course has ended the game, and asks no agent for this move
             return Choice(self._game.legal_moves(state)[0])
@@ -91,13 +100,16 @@ class UdacityQueue:
 
 @contextmanager
 def _cut_off_in(seconds: float, queue: Queue) -> Iterator[None]:
-    """Once it has put something. Windows has no such timer, so there only `put` cuts it off."""
+    """Raise `CutOff` within the block after this long, once the queue holds an action.
+
+    Windows has no such timer, so there only `Queue.put` cuts an agent off.
+    """
     if sys.platform == "win32":
         yield
         return
 
     def interrupt(number: int, frame: FrameType | None) -> None:
-        """Only within `get_action`, so never in the middle of tidying up after it."""
+        """Raise only within `get_action`, and so never while tidying up after it."""
         callers = [caller.f_code for caller, _ in traceback.walk_stack(frame)]
         if queue.last and any(code.co_name == "get_action" for code in callers):
             raise CutOff

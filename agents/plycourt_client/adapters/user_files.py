@@ -1,4 +1,4 @@
-"""Importing a user's Python file, with the files beside it."""
+"""Importing a user's Python file with the files beside it, and explaining its errors."""
 
 import importlib
 import inspect
@@ -19,21 +19,24 @@ from plycourt_client.adapters.as_entered import compile_file, own_place, with_co
 from plycourt_client.adapters.parameters import NO_SETTINGS, Settings
 from plycourt_protocol.common.errors import InputError, PlycourtError
 
-_OUR_FOLDER = Path(__file__).parent.parent
+_CLIENT_FOLDER = Path(__file__).parent.parent
+_OUR_PACKAGES = ("plycourt_agents", "plycourt_client", "plycourt_protocol")
 
 MODULE_NAME = "plycourt_user_file_1"  # pickles that bots have saved hold this name
 PACKAGE_NAME = "plycourt_user_package"
 FILE_VARIABLE = "PLYCOURT_FILE"
-START_SCRIPT = _OUR_FOLDER / "start.py"
+START_SCRIPT = _CLIENT_FOLDER / "start.py"
 
 # The last file's folders, and the modules that there were before it.
 _earlier: list[tuple[list[Path], set[str]]] = []
 
 
 class UserFile(NamedTuple):
+    """A user's Python file, with the values to give its parameters when it is imported."""
+
     path: Path
     root: Path | None = None
-    """The folder of the project that it lies somewhere in."""
+    """The top folder of the project that the file is in, or None for the file's own folder."""
     settings: Settings = NO_SETTINGS
 
 
@@ -43,7 +46,9 @@ def import_file(file: UserFile, stand_ins: Mapping[str, ModuleType] | None = Non
     `stand_ins` are modules for it to import, by name, where the real ones cannot be found.
     """
     path, root, settings = file
-    place, root, stand_ins = own_place(path), root or path.parent, stand_ins or {}
+    place = own_place(path)
+    root = root or path.parent
+    stand_ins = stand_ins or {}
     between = path.parent.relative_to(root).parts
     folders = list(place.parents)[: len(between) + 1]
     _forget_earlier_file()
@@ -72,7 +77,10 @@ def import_file(file: UserFile, stand_ins: Mapping[str, ModuleType] | None = Non
 
 
 def _make_packages(folders: Sequence[Path]) -> str:
-    """For its relative imports. Our own names keep a folder called `code` from being Python's."""
+    """Make a package of each folder, for relative imports, and return the innermost's name.
+
+    The names are our own, so that a folder called `code` does not replace Python's module.
+    """
     name = ""
     for folder in reversed(folders):
         name = f"{name}.__inner__" if name else PACKAGE_NAME
@@ -82,16 +90,17 @@ def _make_packages(folders: Sequence[Path]) -> str:
 
 
 def import_parents_file() -> ModuleType:
-    """In a process that multiprocessing has spawned: what its parent last gave to `import_file`."""
+    """In a process that multiprocessing has spawned, import the file that its parent did."""
     path, root, settings, names = json.loads(os.environ[FILE_VARIABLE])
     stand_ins = {key: importlib.import_module(name) for key, name in names.items()}
     return import_file(UserFile(Path(path), Path(root), settings), stand_ins)
 
 
 def _pass_for_main(module: ModuleType) -> None:
-    """Its author ran the file as a script, so its pickles look for its classes in `__main__`.
+    """Make the user's module answer for `__main__`.
 
-    And multiprocessing has each process that it spawns run `__main__.__file__` first.
+    Its author ran the file as a script, so its pickles look for its classes there. Also, each
+    process that multiprocessing spawns first runs `__main__.__file__`, which must be start.py.
     """
     main = sys.modules["__main__"] = ModuleType("__main__")
     vars(main).update(__file__=str(START_SCRIPT), __getattr__=partial(getattr, module))
@@ -100,7 +109,7 @@ def _pass_for_main(module: ModuleType) -> None:
 def required_function(
     module: ModuleType, name: str, parameters: Sequence[str]
 ) -> Callable[..., Any]:
-    """The module's function `name`, which must take these parameters."""
+    """Return the module's function `name`, or raise `InputError` unless it takes `parameters`."""
     file, wanted = Path(module.__file__ or "").name, f"def {name}({', '.join(parameters)})"
     function: Callable[..., Any] | None = getattr(module, name, None)
     if not callable(function):
@@ -113,7 +122,10 @@ def required_function(
 
 
 def describe_failure(error: BaseException, path: Path) -> str:
-    """`ZeroDivisionError: division by zero (bot.py, line 3)`; `path` is its file or folder."""
+    """Describe an error in a line: `ZeroDivisionError: division by zero (bot.py, line 3)`.
+
+    `path` is the user's file or folder, and the line named is the last one there.
+    """
     if isinstance(error, SyntaxError) and error.filename:
         place = f"({Path(error.filename).name}, line {error.lineno})"
         return f"SyntaxError: {error.msg} {place}{advice_on(error)}"
@@ -124,7 +136,7 @@ def describe_failure(error: BaseException, path: Path) -> str:
 
 
 def explain_failure(error: BaseException, path: Path) -> tuple[str, str]:
-    """The traceback from where it enters the user's code, and the error in a line."""
+    """Return the traceback from where it enters the user's code, and the error in one line."""
     is_explained = isinstance(error, PlycourtError) and not _is_users_wrong_call(error, path)
     line = " ".join((str(error) if is_explained else describe_failure(error, path)).splitlines())
     cause = error.__cause__ if is_explained else error
@@ -147,15 +159,20 @@ def _is_users_wrong_call(error: BaseException, path: Path) -> bool:
 
 
 def _is_users(file: Path, path: Path) -> bool:
-    """Python and its libraries, Plycourt among them, may be installed below the user's folder."""
-    libraries = (Path(sys.prefix, "lib"), Path(sys.base_prefix, "lib"), _OUR_FOLDER)
+    """Whether `file` is part of the user's code, whose main file or folder is `path`.
+
+    Python and its libraries, Plycourt among them, may be installed below the user's folder, and do
+    not count.
+    """
+    ours = [Path(sys.modules[name].__path__[0]) for name in _OUR_PACKAGES if name in sys.modules]
+    libraries = (Path(sys.prefix, "lib"), Path(sys.base_prefix, "lib"), *ours)
     folder = own_place(path if path.is_dir() else path.parent)
     below = file.is_relative_to(folder) and not any(map(file.is_relative_to, libraries))
     return below or file.parent == folder
 
 
 def _can_be_found(name: str) -> bool:
-    """A mere folder of that name does not count."""
+    """Whether a real module has this name. A folder without an `__init__.py` does not count."""
     found = PathFinder.find_spec(name, with_copies(sys.path))
     return found is not None and found.origin is not None
 
@@ -168,11 +185,12 @@ def _came_with(folder: Path, module_name: str) -> bool:
     origin = getattr(sys.modules[module_name], "__dict__", {}).get("__file__")
     if not isinstance(origin, str):
         return place.is_dir()  # a package without an __init__.py
-    is_stand_in = Path(origin).is_relative_to(_OUR_FOLDER) and place.name != _OUR_FOLDER.name
+    is_stand_in = Path(origin).is_relative_to(_CLIENT_FOLDER) and place.name != _CLIENT_FOLDER.name
     return is_stand_in or origin == f"{place}.py" or Path(origin).is_relative_to(place)
 
 
 def _forget_earlier_file() -> None:
+    """Take the last file's folders off `sys.path`, and unload the modules that came with it."""
     while _earlier:
         folders, before = _earlier.pop()
         for folder in folders:

@@ -16,6 +16,10 @@ from plycourt_protocol.wire.messages import TOKEN_VARIABLE
 
 
 def main(kind: str, *command: str) -> None:
+    """Start the program, and relay the referee's turns to it until the referee hangs up.
+
+    `kind` is the protocol that the program speaks: "stdio" or "gtp".
+    """
     token = os.environ.pop(TOKEN_VARIABLE)  # the program does not inherit it
     program, socket = ProgramProcess(command), DirectSocket(TEXT)
     speaker = Gtp(program) if kind == "gtp" else Stdio(program)

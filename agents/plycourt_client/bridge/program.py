@@ -9,20 +9,23 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-import psutil
-
 from plycourt_protocol.common.errors import PlycourtError
 from plycourt_protocol.common.exits import describe_status
 
 LONGEST_LINE = 65_536
 MAX_UNREAD_LINES = 1000
-QUIET_SECONDS = 0.04  # without CPU time, after which it is taken to have loaded
+QUIET_SECONDS = 0.04  # a program that uses no CPU for this long is taken to have loaded
 MAX_LOADING_SECONDS = 20.0
 EXIT_SECONDS = 1.0
 
 
 class ProgramProcess:
-    """Lines that begin with # go to its kept output at once, as does its standard error."""
+    """A running program that is spoken to in lines.
+
+    A thread reads its standard output into a queue, and puts None there when that closes. Lines
+    that begin with # skip the queue: like its standard error, they go straight to the output that
+    the referee keeps.
+    """
 
     def __init__(self, command: Sequence[str]) -> None:
         try:
@@ -33,47 +36,62 @@ class ProgramProcess:
         threading.Thread(target=self._listen, daemon=True).start()
 
     def wait_until_loaded(self) -> None:
-        """It cannot say so, and loading must be on no clock. So this waits for it to rest."""
+        """Wait until the program stops using the CPU, or exits, for at most 20 seconds.
+
+        Loading must not be charged to the first move, and the program has no way to say that it is
+        ready. A program that has stopped computing is taken to be waiting for its first line.
+        """
         deadline, before = time.monotonic() + MAX_LOADING_SECONDS, None
         while self._process.poll() is None and time.monotonic() < deadline:
-            if (now := self._work()) == before and now is not None:
+            if (now := self._cpu_time_if_idle()) == before and now is not None:
                 return
             before = now
             time.sleep(QUIET_SECONDS)
 
     def require_running(self) -> None:
+        """Raise `PlycourtError`, saying how the program ended, if it has."""
         if self._process.poll() is not None:
             raise self._ended()
 
     def write(self, line: str) -> None:
+        """Send one line to the program's standard input."""
         assert self._process.stdin is not None
         with suppress(OSError):  # reading will tell that it has gone
             self._process.stdin.write(f"{line}\n".encode())
             self._process.stdin.flush()
 
     def read(self) -> str:
-        """The next line that is neither blank nor a comment. The referee keeps the time."""
+        """Return the next line that is neither blank nor a comment.
+
+        This waits without limit, since the referee keeps the time. It raises `PlycourtError` if the
+        program has ended.
+        """
         if (line := self._lines.get()) is None:
             raise self._ended()
         return line
 
     def has_written(self) -> bool:
+        """Whether `read` would return or raise without waiting."""
         return not self._lines.empty()
 
     def _listen(self) -> None:
         assert self._process.stdout is not None
-        is_comment = False  # which a long line stays, to its end
+        is_comment = False  # kept across the pieces of a line that is too long to read at once
         while data := self._process.stdout.readline(LONGEST_LINE):
             line = data.decode("utf-8-sig", errors="replace").strip()
-            if is_comment := is_comment or line.startswith("#"):
+            is_comment = is_comment or line.startswith("#")
+            if is_comment:
                 print(line, file=sys.stderr, flush=True)
             elif line:
                 self._lines.put(line)
-            is_comment &= not data.endswith(b"\n")
+            if data.endswith(b"\n"):
+                is_comment = False
         self._lines.put(None)
 
-    def _work(self) -> float | None:
-        """The CPU time of all its processes; None while one of them is at work."""
+    def _cpu_time_if_idle(self) -> float | None:
+        """Return the CPU time of the program and its children, or None if one is running."""
+        import psutil  # a bridge always runs in Plycourt's own Python, which has it
+
         try:
             program = psutil.Process(self._process.pid)
             family = [program, *program.children(recursive=True)]
@@ -92,7 +110,7 @@ class ProgramProcess:
             return PlycourtError("the program closed its standard output")
         if status < 0:
             return PlycourtError(f"the program was killed by {signal.Signals(-status).name}")
-        again = "; it must go on reading lines, and answering each, until its input ends"
-        return PlycourtError(
-            f"the program exited early, with {describe_status(status)}{again * (not status)}"
-        )
+        message = f"the program exited early, with {describe_status(status)}"
+        if status == 0:
+            message += "; it must go on reading lines, and answering each, until its input ends"
+        return PlycourtError(message)

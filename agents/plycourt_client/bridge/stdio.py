@@ -12,13 +12,16 @@ _ADVICE = "any line but a move must start with #, or go to standard error"
 
 
 class Stdio:
+    """Plays a program by writing it one line for each turn, and reading back one move."""
+
     def __init__(self, program: ProgramProcess) -> None:
         self._program = program
 
     def new_game(self, start: dict[str, Any]) -> None:
-        """Each line holds all that there is to know."""
+        """Do nothing, since each turn's line holds all that the program needs to know."""
 
     def move(self, turn: dict[str, Any], seconds: float | None) -> dict[str, Any]:
+        """Ask the program for a move, and return the reply's fields: a `move` or a `problem`."""
         if self._program.has_written():
             return {"problem": f"it printed {_quoted(self._program.read())} unasked; {_ADVICE}"}
         time = "-" if seconds is None else int(1000 * seconds)
@@ -34,7 +37,7 @@ class Stdio:
 
 
 def _token(name: str) -> str:
-    """A game file's moves may be written with the line's own separators."""
+    """Replace the spaces and commas in a game file's move, which would split the line's fields."""
     return _SEPARATORS.sub("_", name)
 
 
