@@ -32,12 +32,16 @@ def zipped(files):
     return packed.getvalue()
 
 
+def _as_game(game):
+    return parse_game(game) if isinstance(game, str) else game
+
+
 def load(text, game="connect4"):
-    return load_player(parse_agent(str(text), parse_game(game)), parse_game(game))
+    return load_player(parse_agent(str(text), _as_game(game)), _as_game(game))
 
 
 def choice(player, moves="", game="connect4", seed=0, **budget):
-    rules = parse_game(game)
+    rules = _as_game(game)
     player.new_game(seed)
     chosen = player.choose(play_moves(rules, read_moves(rules, moves)), Budget(**budget))
     return chosen._replace(search=read_search(chosen.search))

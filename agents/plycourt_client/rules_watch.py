@@ -16,10 +16,10 @@ from types import FrameType
 from typing import Any
 
 from plycourt_protocol.common.errors import RulesError
-from plycourt_protocol.games.external.game import ExternalGame, ExternalState
+from plycourt_protocol.games.external.game import ExternalState
 from plycourt_protocol.games.external.hangs import TICK_SECONDS, CallTimer, stack_from
 from plycourt_protocol.games.external.trials import names_in
-from plycourt_protocol.games.interface import Game
+from plycourt_protocol.games.interface import Game, own_terms_of
 
 MAX_MOVES_BYTES = 60_000  # so that the message is within the protocol's limit
 
@@ -64,13 +64,14 @@ class RulesWatch:
 
     def _report(self, stack: Iterable[FrameType]) -> None:
         """Send the moves that lead to the innermost state on the stack for which they are known."""
-        if not isinstance(self.game, ExternalGame):
+        own_terms = None if self.game is None else own_terms_of(self.game)
+        if own_terms is None:
             return
         for frame in stack:
             if not str(frame.f_globals.get("__package__")).startswith("plycourt_"):
                 continue
             state = frame.f_locals.get("state")
-            trail = self.game.checked_rules.trail_to(state)
+            trail = own_terms.checked_rules.trail_to(state)
             if isinstance(state, ExternalState):
                 trail = state.trail
             if trail is not None:

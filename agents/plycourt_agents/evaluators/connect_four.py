@@ -62,3 +62,6 @@ def _score_windows(game: ConnectFour, stones: int, empty: int) -> int:
 def _score_threats(squares: int, own_rows: int) -> int:
     well_placed = (squares & own_rows).bit_count()
     return WELL_PLACED_THREAT * well_placed + THREAT * (squares.bit_count() - well_placed)
+
+
+EVALUATORS = {"cells": cells, "windows": windows, "threats": threats}

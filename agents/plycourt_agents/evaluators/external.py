@@ -10,15 +10,17 @@ from plycourt_agents.search.strategy import Evaluate
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.external.game import ExternalGame, ExternalState
 from plycourt_protocol.games.external.game_file import OPTIONAL, REQUIRED, FileRules
+from plycourt_protocol.games.interface import Game, State
 
 
-def none(game: ExternalGame, state: ExternalState) -> int:
+def none(game: Game, state: State) -> int:
     """Every unfinished position scores 0, so a search sees only wins and losses within reach."""
     return 0
 
 
-def evaluators_for(game: ExternalGame) -> dict[str, Evaluate]:
+def evaluators_for(game: Game) -> dict[str, Evaluate]:
     """Return a game's evaluators by name: `none`, then `own` if its file defines `evaluate`."""
+    assert isinstance(game, ExternalGame)
     rules = game.rules
     if not isinstance(rules, FileRules):
         return {"none": none}

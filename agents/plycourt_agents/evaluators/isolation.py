@@ -31,3 +31,7 @@ def territory(game: Isolation, state: IsolationState) -> int:
         mine = game.reach(mine, state.free) & unclaimed if mine else 0
         theirs = game.reach(theirs, state.free) & unclaimed if theirs else 0
     return value
+
+
+EVALUATORS = {"mobility": mobility, "difference": difference, "territory": territory}
+DEFAULT = "difference"

@@ -34,3 +34,6 @@ def _chances(game: Kalah, own: int, other: int) -> int:
         if pit < last < game.size and game.held(own, last) == 0:
             capture = max(capture, game.held(other, game.size - 1 - last))
     return ANOTHER_TURN * turns + THREATENED * capture
+
+
+EVALUATORS = {"stores": stores, "hoard": hoard, "tempo": tempo}

@@ -119,3 +119,6 @@ def _edges(game: Othello) -> int:
 
 def _corners(game: Othello) -> int:
     return _ends(game) & ~game.inner
+
+
+EVALUATORS = {"discs": discs, "weights": weights, "mobility": mobility}

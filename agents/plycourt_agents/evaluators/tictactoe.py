@@ -9,3 +9,6 @@ def lines(game: TicTacToe, state: TicTacToeState) -> int:
     for line in THREE_IN_A_ROW:
         value += int(state.theirs & line == 0) - int(state.mine & line == 0)
     return value
+
+
+EVALUATORS = {"lines": lines}

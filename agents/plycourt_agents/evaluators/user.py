@@ -18,7 +18,7 @@ from plycourt_agents.search.strategy import (
     for_the_searcher,
 )
 from plycourt_protocol.common.errors import InputError
-from plycourt_protocol.games.interface import Game, State
+from plycourt_protocol.games.interface import Game, State, pits_of
 
 MAX_EXTRA_PLIES = 24  # past the limit; a line that is longer still is taken never to stop
 
@@ -131,5 +131,5 @@ class CheckedStrategy(NamedTuple):
         """Make the error that says what a function did, where, and which rule that breaks."""
         board = f"the board {'/'.join(game.grid(state))} (top row first)"
         if not game.cols:
-            board = f"the position {game.pits(state) if hasattr(game, 'pits') else state!r:.200}"
+            board = f"the position {pits_of(game, state) or state!r:.200}"
         return InputError(f"{self.own.names[role]} in {self.own.file} {what} for {board}; {rule}")

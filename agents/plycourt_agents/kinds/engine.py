@@ -16,8 +16,7 @@ from plycourt_agents.search.strategy import Estimate
 from plycourt_client.player import Player
 from plycourt_protocol.common.options import Option, true_or_false
 from plycourt_protocol.common.units import parse_size
-from plycourt_protocol.games.external.game import ExternalGame
-from plycourt_protocol.games.interface import Game, fills_the_board
+from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.limits import MAX_DEPTH
 
 DEFAULT_TABLE = 32 * 10**6
@@ -87,8 +86,8 @@ def _new_engine(spec: AgentSpec, game: Game, estimate: Estimate) -> Engine:
         use_pvs=options["pvs"],
         use_killers=options["killers"],
         use_history=options["history"],
-        use_wins=options["wins"] and fills_the_board(game),  # others end by a count
-        hash_of=numbering() if isinstance(game, ExternalGame) else hash_of,
+        use_wins=options["wins"] and game.traits.only_last_mover_wins,
+        hash_of=hash_of if game.traits.is_compilable else numbering(),
         entries=table,
         values=table.view("float64"),
         killers=zeros(MAX_DEPTH + 1),

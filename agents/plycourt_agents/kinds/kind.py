@@ -11,7 +11,6 @@ from plycourt_client.player import Player
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.options import Option, true_or_false
 from plycourt_protocol.common.units import format_size
-from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.limits import Limits
 
@@ -76,7 +75,7 @@ class Kind(NamedTuple):
 
 def wants_compiling(spec: AgentSpec, game: Game) -> bool:
     """Whether to try compiling the agent. Only the built-in games' rules can be compiled."""
-    return spec.options["compiled"] and not isinstance(game, ExternalGame)
+    return spec.options["compiled"] and game.traits.is_compilable
 
 
 def check_size(spec: AgentSpec, option: str) -> None:

@@ -8,7 +8,7 @@ from plycourt_agents.solver.support import DEFAULT_TABLE, MAX_THREADS, check_gam
 from plycourt_client.player import Player
 from plycourt_protocol.common.options import Option, read_options, true_or_false, whole_number
 from plycourt_protocol.common.units import parse_size
-from plycourt_protocol.games.interface import Game, fills_the_board
+from plycourt_protocol.games.interface import Game
 
 OPTIONS = (
     Option("table", parse_size, DEFAULT_TABLE, "memory for the transposition table, like 64MB"),
@@ -20,7 +20,7 @@ OPTIONS = (
 
 def check(spec: AgentSpec, game: Game) -> None:
     """Raise `InputError` if the game is too large to solve, or the table's size does not suit."""
-    if fills_the_board(game):
+    if game.traits.moves_use_up_squares:
         check_game(game)
         check_table(game, spec.options["table"])
     check_size(spec, "table")
@@ -35,7 +35,7 @@ def load(spec: AgentSpec, game: Game) -> Player:
     from plycourt_agents.solver.player import SolverPlayer, ToTheEnd
     from plycourt_agents.solver.solver import Solver
 
-    if not fills_the_board(game):
+    if not game.traits.moves_use_up_squares:
         options = read_options("engine", {}, engine.OPTIONS)
         options |= {name: spec.options[name] for name in ("table", "compiled")}
         return ToTheEnd(engine.load(replace(spec, options=options), game))

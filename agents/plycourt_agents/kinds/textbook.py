@@ -17,8 +17,7 @@ from plycourt_agents.search.strategy import Strategy
 from plycourt_client.player import Player
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.options import Option, one_of, whole_number
-from plycourt_protocol.games.connect_four import ConnectFour
-from plycourt_protocol.games.interface import Game
+from plycourt_protocol.games.interface import Game, left_to_right
 
 
 def _parse_margin(text: str) -> float:
@@ -45,7 +44,7 @@ OPTIONS = (
 
 def check(spec: AgentSpec, game: Game) -> None:
     """Raise `InputError` if the move order that was asked for does not suit the game."""
-    if spec.options["order"] == "centre" and not isinstance(game, ConnectFour):
+    if spec.options["order"] == "centre" and not game.traits.lists_centre_first:
         raise InputError(f"order=centre is for connect4; {game.name} has one order of moves")
 
 
@@ -55,8 +54,8 @@ def load_interpreted(spec: AgentSpec, game: Game) -> TextbookPlayer:
 
 
 def _player(spec: AgentSpec, game: Game, strategy: Strategy) -> TextbookPlayer:
-    if spec.options["order"] == "left" and isinstance(game, ConnectFour):
-        game = game.left_to_right()
+    if spec.options["order"] == "left":
+        game = left_to_right(game)
     margin, extend = spec.options["margin"], spec.options["extend"]
     has_waits = not game.alternates
     if has_waits:

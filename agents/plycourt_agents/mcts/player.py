@@ -11,14 +11,13 @@ from plycourt_agents.search.deepening import Proven
 from plycourt_agents.search.player import safe_deadline
 from plycourt_client.player import Budget, Choice
 from plycourt_protocol.games import DEFAULT_DEPTH, default_depth
-from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import State
 from plycourt_protocol.games.notation import names_along
 from plycourt_protocol.wire.search_report import LONGEST_PATH, SearchReport
 
 MAX_SIMULATIONS = 2 * 10**9  # a node counts its visits in 31 bits
 MAX_SIMULATIONS_BY_DEPTH = 10**7
-EXTERNAL_SIMULATIONS = 25  # doubled for each ply of a depth; interpreted rules are slow
+SLOW_GAME_SIMULATIONS = 25  # doubled for each ply of a depth limit
 BATCH = 100_000  # machine code does not notice Ctrl-C, so it returns this often
 
 _FOR_THE_MOVER: dict[int, Proven] = {LOST: "win", DRAWN: "draw", WON: "loss", UNPROVEN: None}
@@ -75,8 +74,8 @@ class MctsPlayer:
         if budget.depth is None and (budget.nodes or budget.seconds is not None):
             return MAX_SIMULATIONS
         depth = budget.depth or default_depth(self.empty_tree.game)
-        if isinstance(self.empty_tree.game, ExternalGame):
-            return EXTERNAL_SIMULATIONS << min(depth, DEFAULT_DEPTH)
+        if self.empty_tree.game.traits.is_slow:
+            return SLOW_GAME_SIMULATIONS << min(depth, DEFAULT_DEPTH)
         return min(100 << depth, MAX_SIMULATIONS_BY_DEPTH)
 
     def _search(self, tree: Tree, state: State, simulations: int) -> str:

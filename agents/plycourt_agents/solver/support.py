@@ -8,7 +8,7 @@ from plycourt_agents.solver.table import fewest_words
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.units import format_size
 from plycourt_protocol.games.connect_four import ConnectFour
-from plycourt_protocol.games.interface import Game, fills_the_board
+from plycourt_protocol.games.interface import Game
 
 MEGABYTE = 10**6
 DEFAULT_TABLE = 64 * MEGABYTE
@@ -23,7 +23,9 @@ def has_own_search(game: Game) -> bool:
 
 def can_solve(game: Game) -> bool:
     """Whether one of the solver's own two searches fits the game."""
-    return has_own_search(game) or (fills_the_board(game) and game.max_plies <= MAX_SQUARES)
+    return has_own_search(game) or (
+        game.traits.moves_use_up_squares and game.max_plies <= MAX_SQUARES
+    )
 
 
 def key_bits(game: Game) -> int:

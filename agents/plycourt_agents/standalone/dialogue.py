@@ -16,7 +16,6 @@ from plycourt_protocol.games.interface import (
     MalformedMove,
     O,
     X,
-    fills_the_board,
     opposite,
 )
 from plycourt_protocol.games.notation import format_moves, legal_move, named_moves, play_moves
@@ -88,7 +87,7 @@ class Dialogue:
     def begin(self, moves: Sequence[int]) -> None:
         """Introduce the players and the commands, and draw the board after these opening moves."""
         game = self.game
-        choices = game.all_moves if fills_the_board(game) else game.legal_moves(game.initial())
+        choices = sorted(game.legal_moves(game.initial()))
         example = game.move_name(choices[len(choices) // 2])
         say(f"{self.titles[X]} against {self.titles[O]}")
         say(f"Type a move, like {example}, or one of: {', '.join(self.commands)}.")
@@ -148,11 +147,7 @@ class Dialogue:
     def conclude(self, verdict: str) -> None:
         """Say how the game ended, and list its moves."""
         winner = self.game.winner(self.state)
-        if (
-            winner != NOBODY
-            and fills_the_board(self.game)
-            and not self.game.winning_line(self.state)
-        ):
+        if winner != NOBODY and self.game.traits.stuck_player_loses:
             say(f"{MARKS[opposite(winner)]} cannot move.")
         say(f"{printable(verdict)}.")
         if self.moves:

@@ -1,6 +1,7 @@
 """A person at a terminal as a referee's client."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 
 from plycourt_agents.remote.connection import Channel
@@ -9,8 +10,8 @@ from plycourt_agents.terminal.keyboard import Keyboard
 from plycourt_protocol.common.errors import InputError, ProtocolError
 from plycourt_protocol.common.text import printable
 from plycourt_protocol.common.units import format_duration
-from plycourt_protocol.games import parse_game
-from plycourt_protocol.games.interface import O, X
+from plycourt_protocol.games import find_game
+from plycourt_protocol.games.interface import Game, O, X
 from plycourt_protocol.games.notation import legal_move
 from plycourt_protocol.wire.codec import FromReferee
 from plycourt_protocol.wire.limits import PERSON_WATCHDOG
@@ -52,9 +53,16 @@ class Person:
     """
 
     def __init__(
-        self, channel: Channel, *, suggest: bool = False, both_sides: bool = False
+        self,
+        channel: Channel,
+        *,
+        games: Sequence[Game] = (),
+        suggest: bool = False,
+        both_sides: bool = False,
     ) -> None:
+        """`games` are those opened on this side. The referee can name no other game file."""
         self._channel = channel
+        self._games = games
         self._suggest = suggest
         self._both_sides = both_sides
         self._keyboard = Keyboard()
@@ -187,7 +195,7 @@ class Person:
 
     def _follow(self, start: Start, names: list[str]) -> Dialogue:
         """Show the game up to these moves, beginning its dialogue if there is none yet."""
-        game = parse_game(start.game)
+        game = find_game(start.game, self._games)
         moves, state = [], game.initial()
         for name in names:
             moves.append(legal_move(game, state, name))

@@ -7,8 +7,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from plycourt_client.player import NotAMove
-from plycourt_protocol.games.external.game import ExternalGame
-from plycourt_protocol.games.interface import Game, State
+from plycourt_protocol.games.interface import Game, State, own_terms_of
 
 LARGEST_INT = 2**63
 LONGEST_WORD = 32
@@ -53,10 +52,11 @@ def plain_report(game: Game, state: State, report: Mapping[Any, Any]) -> dict[st
 
 
 def _path_names(game: Game, state: State, path: Iterable[object]) -> Iterator[Any]:
+    own_terms = own_terms_of(game)
     for step in path:
-        if not isinstance(game, ExternalGame):
+        if own_terms is None:
             move = index_within(step, len(game.all_moves))
-        elif (move := game.move_for(state, step)) is not None:
+        elif (move := own_terms.move_for(state, step)) is not None:
             state = game.result(state, move)
         yield _plain(step) if move is None else game.move_name(move)
 

@@ -8,8 +8,7 @@ from plycourt_client.adapters.interfaces import is_evaluator
 from plycourt_client.adapters.user_files import UserFile, import_file, required_function
 from plycourt_client.player import Budget, Choice
 from plycourt_protocol.common.errors import InputError
-from plycourt_protocol.games.external.game import ExternalGame
-from plycourt_protocol.games.interface import Game, State
+from plycourt_protocol.games.interface import Game, State, own_terms_of
 
 
 class ChooseMove:
@@ -19,6 +18,7 @@ class ChooseMove:
 
     def __init__(self, file: UserFile, game: Game) -> None:
         self._game = game
+        self._own_terms = own_terms_of(game)
         path, module = file.path, import_file(file)
         if not hasattr(module, "choose_move") and is_evaluator(path):
             raise InputError(
@@ -32,17 +32,18 @@ class ChooseMove:
 
     def choose(self, state: State, budget: Budget) -> Choice:
         """Call `choose_move`, which returns a move or a pair of a move and a report."""
-        game, report = self._game, None
-        if isinstance(game, ExternalGame):
+        game, own_terms = self._game, self._own_terms
+        report = None
+        if own_terms is not None:
             budget = replace(budget, moves=tuple(move.own for move in budget.moves))
-            game.checked_rules.begin_turn(state.own, state.trail)
-            chosen = self._choose_move(game.checked_rules, state.own, budget)
+            own_terms.checked_rules.begin_turn(state.own, state.trail)
+            chosen = self._choose_move(own_terms.checked_rules, state.own, budget)
         else:
             chosen = self._choose_move(game, state, budget)
         if isinstance(chosen, tuple) and len(chosen) == 2 and isinstance(chosen[1], Mapping):
             chosen, report = chosen[0], plain_report(game, state, chosen[1])
-        if isinstance(game, ExternalGame):
-            move = game.move_for(state, chosen)
+        if own_terms is not None:
+            move = own_terms.move_for(state, chosen)
         else:
             move = index_within(chosen, len(game.all_moves))
         if move is None:

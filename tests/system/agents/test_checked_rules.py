@@ -8,7 +8,7 @@ from user_files import bot, choice, load, write
 
 from plycourt_agents.native import compile_function
 from plycourt_protocol.common.errors import InputError
-from plycourt_protocol.games import GAMES, checks, open_game_file, parse_game
+from plycourt_protocol.games import GAMES, checks, parse_game
 from plycourt_protocol.games.interface import IllegalMove, OffTheBoard
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -121,6 +121,6 @@ def test_a_strategy_file_for_a_game_file_meets_the_checks_too():
     write(
         {"a.py": "def evaluate(game, state):\n    return game.to_move(game.result(state, (0, 9)))"}
     )
-    game = open_game_file("piles.py", NIM)
+    game = parse_game("piles.py", NIM)
     with pytest.raises(InputError, match=r"IllegalMove: .*illegal.*\(a\.py, line 2\)"):
-        choice(load("alpha-beta+a.py", game.spec), game=game.spec, depth=1)
+        choice(load("alpha-beta+a.py", game), game=game, depth=1)

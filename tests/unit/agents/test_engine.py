@@ -10,7 +10,7 @@ import pytest
 from msgspec import structs
 from naive_games import unfinished_positions
 
-from plycourt_agents.engine import pace
+from plycourt_agents.engine.deepening import managed
 from plycourt_agents.engine.table import hash_of
 from plycourt_agents.kinds.engine import SWITCHES
 from plycourt_agents.search import bookkeeping
@@ -187,7 +187,7 @@ def test_it_stops_at_the_deadline(monkeypatch):
 def test_pacing_saves_time_only_where_it_can_be_used_later():
     def paced(moves=7, **limits):
         budget = Budget.for_turn(TurnLimits(**limits))
-        return [time - budget.started for time in pace.managed(budget, moves)]
+        return [time - budget.started for time in managed(budget, moves)]
 
     assert paced(move_time=1) == pytest.approx([0.949, inf, inf])
     assert paced(clock=15) == pytest.approx([3.799, 0.8, 2])

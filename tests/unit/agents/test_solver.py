@@ -10,7 +10,7 @@ from plycourt_agents.solver.support import can_solve
 from plycourt_agents.solver.threats import follow_up_bound, threats_of
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import GAMES, parse_game
-from plycourt_protocol.games.interface import NOBODY, fills_the_board
+from plycourt_protocol.games.interface import NOBODY
 from plycourt_protocol.games.notation import play_moves, read_moves
 
 CONNECT_FOUR = parse_game("connect4")
@@ -180,7 +180,9 @@ def test_the_table_is_kept_between_calls():
     assert solver.solve(state, nodes=first // 3)
 
 
-@pytest.mark.parametrize("name", [name for name in GAMES if fills_the_board(parse_game(name))])
+@pytest.mark.parametrize(
+    "name", [name for name in GAMES if parse_game(name).traits.moves_use_up_squares]
+)
 def test_no_game_outlasts_its_squares(name):
     """The solver's scores rest on this."""
     game, random = parse_game(name), Random(0)
