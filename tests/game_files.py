@@ -64,7 +64,7 @@ def game_file(name):
 # `FAULT` is on line 7, and the limits are shortened in every process that loads the file.
 DIGITS = """\
 import time
-from plycourt_protocol.games import hangs
+from plycourt_protocol.games.external import hangs
 hangs.MAX_CALL_SECONDS = hangs.MAX_LOAD_SECONDS = 1.5
 
 def fault(is_due):

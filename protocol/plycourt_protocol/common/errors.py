@@ -23,6 +23,7 @@ class RulesError(HostError):
 
     @classmethod
     def of(cls, game: str, what: str) -> "RulesError":
+        """The error that blames the rules of the game so named for `what`."""
         error = cls(f"the rules of {game} are at fault: {what}")
         error.what = what
         return error

@@ -12,5 +12,6 @@ _WINDOWS_CRASHES = {
 
 
 def describe_status(status: int) -> str:
+    """An exit status in words, like `status 3`, with the cause if it is a crash on Windows."""
     cause = _WINDOWS_CRASHES.get(status)
     return f"status 0x{status:X} ({cause})" if cause else f"status {status}"

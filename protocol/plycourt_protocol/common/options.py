@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from plycourt_protocol.common.errors import InputError, unknown
 
 SET = "set."
+"""The prefix of an option that sets one of an agent's own parameters, as in `set.DEPTH=3`."""
 
 
 class Option(NamedTuple):
@@ -54,6 +55,8 @@ def read_options(owner: str, given: Mapping[str, str], known: Iterable[Option]) 
 
 
 def whole_number(least: int, most: int) -> Callable[[str], int]:
+    """A parser for an option whose value is a whole number from `least` to `most`."""
+
     def parse(text: str) -> int:
         try:
             number = int(text)
@@ -67,6 +70,8 @@ def whole_number(least: int, most: int) -> Callable[[str], int]:
 
 
 def one_of(*choices: str) -> Callable[[str], str]:
+    """A parser for an option whose value is one of these words, in either case."""
+
     def parse(text: str) -> str:
         if text.lower() not in choices:
             raise unknown("value", text, choices)
@@ -76,6 +81,7 @@ def one_of(*choices: str) -> Callable[[str], str]:
 
 
 def true_or_false(text: str) -> bool:
+    """Parse an option that is a switch: true, yes, on or 1, or else false, no, off or 0."""
     if text.lower() in ("true", "yes", "on", "1"):
         return True
     if text.lower() in ("false", "no", "off", "0"):

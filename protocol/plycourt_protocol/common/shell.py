@@ -25,11 +25,15 @@ def quote(word: object) -> str:
 
 
 def join(words: Iterable[object]) -> str:
+    """These words as one command that can be pasted into this system's shell."""
     return " ".join(map(quote, words))
 
 
 def split(command: str) -> list[str]:
-    """Either kind of quotes holds a word together, on every system. Raises `ValueError`."""
+    """Split a user's command into words. Raises `ValueError` if a quote is left open.
+
+    Either kind of quotes holds a word together, on every system.
+    """
     words = shlex.shlex(command, posix=True)
     words.whitespace_split, words.commenters = True, ""
     words.escape = "" if WINDOWS else "\\"

@@ -42,11 +42,12 @@ def printable(text: str, *, keep: str = "") -> str:
 
 
 def shorten(text: str, most: int) -> str:
+    """The text cut to at most `most` characters, ending in `...` if anything was cut."""
     return text if len(text) <= most else text[: most - 3] + "..."
 
 
 def last_line(text: str) -> str:
-    """Where a traceback names its error."""
+    """The last line of some output, shortened. That is where a traceback names its error."""
     return shorten(text.strip().rpartition("\n")[2].strip(), 300)
 
 
@@ -58,11 +59,11 @@ def name_order(name: str) -> tuple[list[str | int], str]:
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    """`1 game`, `1,200 games`."""
+    """A number with its noun in the singular or the plural: `1 game`, `1,200 games`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def listed(words: Iterable[object]) -> str:
-    """`a`, `a and b`, `a, b and c`."""
+    """Words joined as in a sentence: `a`, `a and b`, `a, b and c`."""
     *others, last = [str(word) for word in words] or [""]
     return f"{', '.join(others)} and {last}" if others else last

@@ -13,7 +13,7 @@ _QUANTITY = re.compile(r"\s*(\d{1,15}\.?\d{0,15}|\.\d{1,15})\s*([a-z]*)\s*", re.
 
 
 def parse_duration(text: str, *, allow_zero: bool = False) -> float:
-    """`100ms` as 0.1 seconds. A unit is required, since `100` could be either."""
+    """Read a duration like `100ms` as seconds. A unit is required, since `100` is ambiguous."""
     match = _QUANTITY.fullmatch(text.lower())
     if match and float(match[1]) == 0 and allow_zero:
         return 0.0
@@ -28,7 +28,7 @@ def parse_duration(text: str, *, allow_zero: bool = False) -> float:
 
 
 def parse_size(text: str) -> int:
-    """`500MB` as 500,000,000 bytes."""
+    """Read a size like `500MB` as bytes. A unit is required."""
     match = _QUANTITY.fullmatch(text.lower())
     if match and not match[2]:
         raise InputError(f'"{text}" needs a unit, as in {match[1]}MB')

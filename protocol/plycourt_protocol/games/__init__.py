@@ -1,4 +1,8 @@
-"""The rules and notation of every game."""
+"""The rules and notation of every game, and `parse_game`, which finds a game by its spec.
+
+To add a built-in game, write a module with a NamedTuple that implements `interface.Game`, and give
+it an entry in `GAMES`.
+"""
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -11,6 +15,7 @@ from plycourt_protocol.games import connect_four, isolation, kalah, othello, tic
 from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.external.openspiel import PREFIX, SpielRules
 from plycourt_protocol.games.interface import Game
+from plycourt_protocol.games.setups import SetUp, TakeBacks
 
 DEFAULT_DEPTH = 7
 LARGEST_DEFAULT_TREE = 10**6  # leaves without pruning; Connect Four at depth 7 has 823,536
@@ -19,10 +24,17 @@ SAMPLE_GAMES = 5
 
 
 class GameEntry(NamedTuple):
+    """What Plycourt knows of a built-in game before it has built one."""
+
     build: Callable[..., Game]
-    """Takes each option as a keyword."""
+    """Builds the game. It takes each option as a keyword."""
     options: tuple[Option, ...]
     summary: str
+    """Its title, a colon, and its rules in a few words."""
+    set_up: SetUp | None = None
+    """Builds a position from a pasted board. Without this, a position must be given as moves."""
+    take_backs: TakeBacks | None = None
+    """Lets the moves that lead to a pasted board be worked out."""
 
 
 GAMES = {
@@ -30,17 +42,28 @@ GAMES = {
         connect_four.connect_four,
         connect_four.CONNECT_FOUR_OPTIONS,
         "Connect Four: drop stones to get four in a line",
+        connect_four.set_up,
+        connect_four.take_backs,
     ),
     "isolation": GameEntry(
         isolation.isolation,
         isolation.ISOLATION_OPTIONS,
         "Isolation: squares once stood on are blocked, and who cannot move loses",
+        isolation.set_up,
+        isolation.take_backs,
     ),
-    "tictactoe": GameEntry(tictactoe.tictactoe, (), "Tic-Tac-Toe: three in a line"),
+    "tictactoe": GameEntry(
+        tictactoe.tictactoe,
+        (),
+        "Tic-Tac-Toe: three in a line",
+        tictactoe.set_up,
+        tictactoe.take_backs,
+    ),
     "othello": GameEntry(
         othello.othello,
         othello.OTHELLO_OPTIONS,
         "Othello: enclose the other's discs to turn them over, and end with more",
+        othello.set_up,
     ),
     "kalah": GameEntry(
         kalah.kalah, kalah.KALAH_OPTIONS, "Kalah: sow seeds round the pits, and store the most"
@@ -91,11 +114,13 @@ def source_of(spec: str) -> str | None:
 
 
 def is_built_in(spec: str) -> bool:
+    """Whether a spec names a built-in game. Its options are not checked."""
     return spec.partition(",")[0].strip().lower() in GAMES
 
 
 @lru_cache(maxsize=64)
 def _load(name: str, source: str, is_watched: bool) -> Game:
+    """Run a game file's source, and wrap the rules that it defines."""
     # Imported here, to spare the start of every agent at a built-in game.
     from plycourt_protocol.games.external.game_file import FileRules
     from plycourt_protocol.games.external.hangs import watched
@@ -108,12 +133,14 @@ def _load(name: str, source: str, is_watched: bool) -> Game:
 
 @lru_cache(maxsize=64)
 def _build(spec: str) -> Game:
+    """The built-in or OpenSpiel game that a spec names."""
     if spec.strip().lower().startswith(PREFIX):
         return ExternalGame(SpielRules(spec.strip()))
     if spec.lower().endswith(".py"):
         raise InputError(f"the game {spec} is a file; give your own copy of it with --game")
     typed, given = split_options(spec)
-    if (name := typed.lower()) not in GAMES:
+    name = typed.lower()
+    if name not in GAMES:
         raise InputError(f"{unknown('game', typed, GAMES)}, FILE.py or {PREFIX}NAME")
     return GAMES[name].build(**read_options(name, given, GAMES[name].options))
 
@@ -124,7 +151,8 @@ def default_depth(game: Game) -> int:
         width = max(2, _sample(game)[1])
         depths = range(1, DEFAULT_DEPTH + 1)
         return max((d for d in depths if width**d <= LARGEST_INTERPRETED_TREE), default=1)
-    state, leaves = game.initial(), 1
+    state = game.initial()
+    leaves = 1
     for depth in range(DEFAULT_DEPTH):
         moves = game.legal_moves(state)
         if not moves:
@@ -137,14 +165,18 @@ def default_depth(game: Game) -> int:
 
 
 def long_game(game: Game) -> int:
-    """About how many plies one has, for estimates. Most games' bounds are far above that."""
+    """About how many plies a whole game lasts, for estimates.
+
+    `max_plies` is often far above that, and then random games are measured instead.
+    """
     return game.max_plies if game.traits.moves_use_up_squares else _sample(game)[0]
 
 
 @lru_cache(maxsize=64)
 def _sample(game: Game) -> tuple[int, float]:
     """The median length of a few random games, and their mean number of legal moves."""
-    chance, lengths, widths = Random(0), [], []
+    chance = Random(0)
+    lengths, widths = [], []
     for _ in range(SAMPLE_GAMES):
         state = game.initial()
         while moves := game.legal_moves(state):

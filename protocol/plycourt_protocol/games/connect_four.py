@@ -14,7 +14,7 @@ So a shift by 1 steps up, by `stride` right, and by `stride` +/- 1 along a diago
 """
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from plycourt_protocol.common.errors import InputError
@@ -34,9 +34,16 @@ from plycourt_protocol.games.interface import (
     MalformedMove,
     O,
     Square,
+    State,
     Traits,
     X,
     opposite,
+)
+from plycourt_protocol.games.setups import (
+    refuse_blocked_squares,
+    removable_stones,
+    set_up_stones,
+    squares_marked,
 )
 from plycourt_protocol.games.squares import LONGEST_SIDE
 
@@ -60,6 +67,8 @@ CONNECT_FOUR_TRAITS = Traits(
 
 
 class ConnectFourState(NamedTuple):
+    """A position of Connect Four, as the player to move sees it."""
+
     mine: int
     """The stones of the player to move."""
     theirs: int
@@ -76,7 +85,10 @@ def line_starts(stones: int, step: int, length: int) -> int:
 
 
 def fours(stones: int, steps: tuple[int, int, int, int]) -> int:
-    """`line_starts` for the usual game, in all four directions: two pairs make a four."""
+    """The squares from which four stones run, in any of the four directions.
+
+    This is a quicker `line_starts` for the usual game: two pairs make a four.
+    """
     starts = 0
     for step in steps:
         pairs = stones & stones >> step
@@ -301,6 +313,7 @@ class ConnectFour(NamedTuple):
 
 
 def connect_four(cols: int = 7, rows: int = 6, connect: int = 4) -> ConnectFour:
+    """Build Connect Four for a board of this size, on which `connect` stones in a line win."""
     if connect > max(cols, rows):
         raise InputError(
             f"no line of {connect} fits in {cols} columns and {rows} rows; "
@@ -315,10 +328,12 @@ def connect_four(cols: int = 7, rows: int = 6, connect: int = 4) -> ConnectFour:
 
 
 def _pack_columns(columns: Sequence[int]) -> int:
+    """An order of the columns as one int, with a hexadecimal digit for each, from the right."""
     return sum(col << 4 * place for place, col in enumerate(columns))
 
 
 def _count_lines(game: ConnectFour) -> tuple[int, ...]:
+    """Count the winning lines through each square, in the form of `lines_through`."""
     counts = Counter(
         start + n * step
         for step in game.steps()
@@ -329,3 +344,32 @@ def _count_lines(game: ConnectFour) -> tuple[int, ...]:
         sum((count >> digit & 1) << place for place, count in counts.items())
         for digit in range(max(counts.values()).bit_length())
     )
+
+
+def set_up(game: ConnectFour, grid: list[str], mover: int | None) -> State:
+    """The position with this grid. The numbers of stones tell whose turn it is."""
+    refuse_blocked_squares(game, grid, _square_in_words)
+    if floating := _floating_stones(grid):
+        message = f"the stone in {_square_in_words(floating[0])} floats over an empty square"
+        if not _floating_stones(grid[::-1]):
+            message += "; if the board is upside down, put its top row first"
+        raise InputError(message)
+    return set_up_stones(game, grid, take_backs)
+
+
+def take_backs(game: ConnectFour, state: State) -> Iterator[tuple[int, State]]:
+    """Each column that could have been played last, with the position before that move."""
+    for (col, row), before in removable_stones(game, state):
+        square_above = game.bit(col, row) << 1
+        if not (state.mine | state.theirs) & square_above:
+            yield col, before
+
+
+def _floating_stones(grid: list[str]) -> list[Square]:
+    empty = set(squares_marked(grid, "."))
+    stones = squares_marked(grid, "X") + squares_marked(grid, "O")
+    return [(col, row) for col, row in stones if (col, row - 1) in empty]
+
+
+def _square_in_words(square: Square) -> str:
+    return f"column {square[0] + 1}, row {square[1] + 1}"

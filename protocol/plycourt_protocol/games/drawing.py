@@ -25,7 +25,7 @@ def draw(
     colour: bool = False,
 ) -> str:
     """The labelled board. `last` is where the last move landed; `BOARD_LEGEND` is the key."""
-    legal = {game.square(state, move) for move in game.legal_moves(state) if show_legal}
+    legal = {game.square(state, move) for move in game.legal_moves(state)} if show_legal else set()
     marks = mark_grid(game.grid(state), last, game.winning_line(state), legal)
     return draw_marks(marks, column_labels(game), row_labels(game), game.text(state), colour)
 
@@ -35,14 +35,15 @@ def text_of(game: Game, state: State) -> str:
 
 
 def column_labels(game: Game) -> list[str]:
+    """The label of each column: its number if moves are numbers, and otherwise its letter."""
     if game.traits.has_numbered_moves:
         return [game.move_name(col) for col in range(game.cols)]
     return list(ascii_lowercase[: game.cols])
 
 
 def row_labels(game: Game) -> range:
-    """From the top."""
-    return range(1, game.rows + 1)[:: 1 if game.traits.counts_rows_down else -1]
+    """The number of each row, from the top row down."""
+    return range(1, game.rows + 1) if game.traits.counts_rows_down else range(game.rows, 0, -1)
 
 
 def mark_grid(
@@ -51,11 +52,13 @@ def mark_grid(
     winning: Collection[Square],
     legal: Collection[Square] = (),
 ) -> list[list[str]]:
-    """Three characters for each square."""
+    """Each square as three characters, marked as `BOARD_LEGEND` explains."""
 
     def cell(mark: str, square: Square) -> str:
         mark = LEGAL_MARK if square in legal else mark
-        return f"[{mark}]" if square in winning else f"({mark})" if square == last else f" {mark} "
+        if square in winning:
+            return f"[{mark}]"
+        return f"({mark})" if square == last else f" {mark} "
 
     rows = zip(reversed(range(len(grid))), grid, strict=True)
     return [[cell(mark, (col, row)) for col, mark in enumerate(marks)] for row, marks in rows]
@@ -70,13 +73,16 @@ def draw_marks(
         return f"\x1b[{code}m{text}\x1b[0m" if colour else text
 
     def cell(shown: str) -> str:
-        return paint(shown, _MARK_COLOURS.get(shown[1], "0") + _REVERSED * (shown[0] == "["))
+        code = _MARK_COLOURS.get(shown[1], "0")
+        is_winning = shown[0] == "["
+        return paint(shown, code + _REVERSED if is_winning else code)
 
     text = _IN_TEXT.sub(lambda at: paint(at[0], _MARK_COLOURS.get(at[0], _FRAME_COLOUR)), text)
     if not marks:
         return text
     margin = len(str(len(rows))) + 1
-    side, edge = paint("│", _FRAME_COLOUR), "─" * 3 * len(columns)
+    side = paint("│", _FRAME_COLOUR)
+    edge = "─" * 3 * len(columns)
     lines = [" " * margin + paint(f"┌{edge}┐", _FRAME_COLOUR)]
     for row, cells in zip(rows, marks, strict=True):
         label = paint(f"{row:>{margin - 1}}", _LABEL_COLOUR)

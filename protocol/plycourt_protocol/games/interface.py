@@ -26,6 +26,7 @@ NOWHERE = (-1, -1)
 
 
 def opposite(player: int) -> int:
+    """The other player: O for X, and X for O."""
     return X + O - player
 
 
@@ -97,22 +98,28 @@ class Game(Protocol):
     # This half can be compiled, so searches and evaluators may use it.
 
     @property
-    def cols(self) -> int: ...
+    def cols(self) -> int:
+        """How many columns the grid has."""
 
     @property
-    def rows(self) -> int: ...
+    def rows(self) -> int:
+        """How many rows the grid has."""
 
     @property
     def bits(self) -> int:
-        """How wide its bitboards are. Up to 63 bits, the game can be compiled."""
+        """How wide the game's bitboards are. Up to 63 bits, the game can be compiled."""
 
     @property
     def max_plies(self) -> int:
-        """No game is longer. Compiled code checks no bounds, and sizes its arrays by these two."""
+        """A number of plies that no game exceeds.
+
+        It and `max_moves` must be true bounds, since compiled searches size their arrays by them
+        and check no index.
+        """
 
     @property
     def max_moves(self) -> int:
-        """No position has more."""
+        """A number of legal moves that no position exceeds."""
 
     @property
     def alternates(self) -> bool:
@@ -125,7 +132,7 @@ class Game(Protocol):
         """How many moves have been played."""
 
     def to_move(self, state: State) -> int:
-        """X or O."""
+        """The player whose turn it is: X or O."""
 
     def legal_moves(self, state: State) -> Sequence[int]:
         """The moves in the order that searches try them; none once the game is over."""
@@ -137,15 +144,16 @@ class Game(Protocol):
         """The position after `move`. Raises `IllegalMove`."""
 
     def unchecked_result(self, state: State, move: int) -> State:
-        """`result`, for a move that is known to be legal."""
+        """The same as `result`, for a move that is known to be legal."""
 
-    def is_over(self, state: State) -> bool: ...
+    def is_over(self, state: State) -> bool:
+        """Whether the game has ended, in a win or a draw."""
 
     def winner(self, state: State) -> int:
-        """X or O, or NOBODY in a drawn or unfinished game."""
+        """The player who has won, X or O, or NOBODY in a drawn or unfinished game."""
 
     def cell(self, state: State, col: int, row: int) -> int:
-        """EMPTY, X, O or BLOCKED. Raises `OffTheBoard`.
+        """What a square holds: EMPTY, X, O or BLOCKED. Raises `OffTheBoard`.
 
         Column 0 is on the left and row 0 at the bottom.
         """
@@ -154,7 +162,7 @@ class Game(Protocol):
         """Where a move would land, which may be NOWHERE. Raises `IllegalMove`."""
 
     def unchecked_square(self, state: State, move: int) -> Square:
-        """`square`, for a move that is known to be legal."""
+        """The same as `square`, for a move that is known to be legal."""
 
     def pass_turn(self, state: State) -> State:
         """The same board with the other player to move, to ask what that player could do."""
@@ -261,4 +269,5 @@ def fills_the_board(game: Game) -> bool:
 
 
 def is_game(value: object) -> bool:
+    """Whether a value is a built-in game, which the compiler treats as a constant."""
     return isinstance(value, tuple) and hasattr(value, "legal_moves")

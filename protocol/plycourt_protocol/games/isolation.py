@@ -3,7 +3,7 @@
 A bitboard runs along each row in turn, from a1, so a shift by 1 steps right and by `cols` up.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from plycourt_protocol.common.errors import InputError
@@ -26,6 +26,7 @@ from plycourt_protocol.games.interface import (
     X,
     opposite,
 )
+from plycourt_protocol.games.setups import bitboard_of, squares_marked
 from plycourt_protocol.games.squares import (
     LONGEST_SIDE,
     least_rotation,
@@ -55,6 +56,8 @@ ISOLATION_TRAITS = Traits(
 
 
 class IsolationState(NamedTuple):
+    """A position of Isolation, as the player to move sees it."""
+
     mine: int
     """The square of the player to move, as a bitboard; 0 until the piece is placed."""
     theirs: int
@@ -83,12 +86,15 @@ class Isolation(NamedTuple):
     cols: int
     rows: int
     knight: int
+    """1 if the pieces move as knights, and 0 if as queens."""
     trail: int
+    """1 if the squares that a queen slides over are blocked too."""
     board: int
     """Every square."""
     not_left: int
     """Every square but the left column, where a step to the right would wrap round to."""
     not_right: int
+    """Every square but the right column."""
 
     def initial(self) -> IsolationState:
         return IsolationState(0, 0, self.board, 0)
@@ -202,10 +208,16 @@ class Isolation(NamedTuple):
 
     @property
     def spec(self) -> str:
-        size = "" if self.cols == 3 else f",size={self.cols}"
+        parts = [self.name]
         if self.cols != self.rows:
-            size = f",cols={self.cols},rows={self.rows}"
-        return self.name + size + ",piece=knight" * self.knight + ",trail=true" * self.trail
+            parts += [f"cols={self.cols}", f"rows={self.rows}"]
+        elif self.cols != 3:
+            parts.append(f"size={self.cols}")
+        if self.knight:
+            parts.append("piece=knight")
+        if self.trail:
+            parts.append("trail=true")
+        return ",".join(parts)
 
     @property
     def bits(self) -> int:
@@ -287,6 +299,7 @@ def isolation(
     cols: int | None = None,
     rows: int | None = None,
 ) -> Isolation:
+    """Build Isolation with these options. `cols` and `rows` override `size`."""
     if trail and piece == "knight":
         raise InputError("a knight jumps, so it leaves no trail; drop trail=true or piece=knight")
     cols, rows = cols or size, rows or size
@@ -296,3 +309,41 @@ def isolation(
     return Isolation(
         cols, rows, int(piece == "knight"), int(trail), board, board ^ left, board ^ right
     )
+
+
+def set_up(game: Isolation, grid: list[str], mover: int | None) -> IsolationState:
+    """The position with this grid. With trails, `mover` must say whose turn it is."""
+    for mark in "XO":
+        if len(squares := squares_marked(grid, mark)) > 1:
+            names = " and ".join(map(square_name, squares[:2]))
+            raise InputError(f"{mark} stands on {names}, but has one piece; write # for blocked")
+    x, o, blocked = (bitboard_of(game, grid, mark) for mark in "XO#")
+    if (o and not x) or (blocked and not o):
+        raise InputError(f"{'O' if x else 'X'} is missing, though later moves have been played")
+    ply = (x | o | blocked).bit_count()
+    if game.trail and blocked:
+        if mover is None:
+            raise InputError(
+                "with trails the board does not show whose turn it is; "
+                'add a line "X to move" or "O to move"'
+            )
+        ply = 4 if mover == X else 3  # the fewest; only whose turn it is matters
+    mine, theirs = (o, x) if ply % 2 else (x, o)
+    return IsolationState(mine, theirs, game.board ^ (x | o | blocked), ply)
+
+
+def take_backs(game: Isolation, state: IsolationState) -> Iterator[tuple[int, IsolationState]]:
+    """The last move, with each position from which it could have been made, likeliest first."""
+    move, free = state.theirs.bit_length() - 1, state.free | state.theirs
+    blocked = game.board & ~(free | state.mine)
+    if not blocked and game.to_move(state) == (X if state.mine else O):
+        yield move, IsolationState(0, state.mine, free, 1 if state.mine else 0)
+    options = []
+    for start in moves_in(game.reach(state.theirs, game.board) & blocked):
+        passed = 0 if game.knight else game.between(start, move)
+        if passed & ~(blocked if game.trail else free) == 0:
+            before = IsolationState(1 << start, state.mine, free | passed, state.ply - 1)
+            # Squares with few ways on go first, before they are stranded (Warnsdorff's rule).
+            options.append(((game.neighbours(1 << start) & blocked).bit_count(), before))
+    for _, before in sorted(options):
+        yield move, before

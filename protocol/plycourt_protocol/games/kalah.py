@@ -39,6 +39,8 @@ KALAH_TRAITS = Traits(has_numbered_moves=True, has_pits=True)
 
 
 class KalahState(NamedTuple):
+    """A position of Kalah, as the player to move sees it."""
+
     mine: int
     """The pits of the player to move."""
     theirs: int
@@ -59,11 +61,11 @@ class Kalah(NamedTuple):
     size: int
     """Pits on each side."""
     start: int
-    """Seeds in each."""
+    """Seeds in each pit at the start."""
     width: int
     """Bits for a pit, which might come to hold every seed."""
     ones: int
-    """A seed in each pit."""
+    """A side that has one seed in each pit."""
 
     def initial(self) -> KalahState:
         return KalahState(self.ones * self.start, self.ones * self.start, 0, 0, X, 0)
@@ -139,24 +141,27 @@ class Kalah(NamedTuple):
         return False
 
     def seeds(self, state: KalahState, player: int, pit: int) -> int:
-        """How many lie in one of a player's pits, counted from 0 in sowing order."""
+        """How many seeds lie in one of a player's pits, counted from 0 in sowing order."""
         side = state.mine if checked_player(player) == state.player else state.theirs
         return self.held(side, checked_pit(self.size, pit))
 
     def store(self, state: KalahState, player: int) -> int:
+        """How many seeds lie in a player's store."""
         return state.my_store if checked_player(player) == state.player else state.their_store
 
     def held(self, side: int, pit: int) -> int:
+        """How many seeds lie in one pit of a side, which is `state.mine` or `state.theirs`."""
         return side >> pit * self.width & (1 << self.width) - 1
 
     def total(self, side: int) -> int:
+        """How many seeds lie in all the pits of a side."""
         seeds = 0
         for pit in range(self.size):
             seeds += self.held(side, pit)
         return seeds
 
     def first(self, pits: int) -> int:
-        """A seed in each of so many pits, as far as a side has them."""
+        """A side with one seed in each of its first `pits` pits, or in all if it has fewer."""
         return self.ones >> self.width * (self.size - max(0, min(pits, self.size)))
 
     @property
@@ -165,8 +170,12 @@ class Kalah(NamedTuple):
 
     @property
     def spec(self) -> str:
-        pits, seeds = f",pits={self.size}", f",seeds={self.start}"
-        return self.name + pits * (self.size != 6) + seeds * (self.start != 4)
+        parts = [self.name]
+        if self.size != 6:
+            parts.append(f"pits={self.size}")
+        if self.start != 4:
+            parts.append(f"seeds={self.start}")
+        return ",".join(parts)
 
     @property
     def cols(self) -> int:
@@ -182,7 +191,7 @@ class Kalah(NamedTuple):
 
     @property
     def max_plies(self) -> int:
-        """A move stores a seed, or else brings one of them a pit nearer to its side's store."""
+        """A loose bound: each move stores a seed, or brings one nearer to its side's store."""
         seeds = 2 * self.size * self.start
         return seeds * seeds * self.size
 
@@ -227,7 +236,7 @@ class Kalah(NamedTuple):
         return []
 
     def pits(self, state: KalahState) -> list[int]:
-        """In sowing order: X's pits and store, then O's."""
+        """The seeds in every pit and store, in sowing order: X's pits and store, then O's."""
         found = []
         for player in (X, O):
             found += [self.seeds(state, player, pit) for pit in self.all_moves]
@@ -235,8 +244,9 @@ class Kalah(NamedTuple):
         return found
 
     def text(self, state: KalahState) -> str:
-        """Each player's pit 1 is at their own left hand, and their store at their right."""
-        pits, names = self.pits(state), [self.move_name(pit) for pit in self.all_moves]
+        """The board, with each player's pit 1 at their left hand and their store at their right."""
+        pits = self.pits(state)
+        names = [self.move_name(pit) for pit in self.all_moves]
         *x, x_store = pits[: self.size + 1]
         *o, o_store = pits[self.size + 1 :]
 
@@ -267,5 +277,6 @@ class Kalah(NamedTuple):
 
 
 def kalah(pits: int = 6, seeds: int = 4) -> Kalah:
+    """Build Kalah with so many pits on each side, and so many seeds in each pit."""
     width = (2 * pits * seeds).bit_length()
     return Kalah(pits, seeds, width, sum(1 << pit * width for pit in range(pits)))

@@ -28,10 +28,13 @@ _MAX_MOVES_LISTED = 30
 
 
 def status(game: Game, state: State) -> Status:
+    """Whether the game goes on, and otherwise how it has ended, in the words of JSON output."""
     if not game.is_over(state):
         return "ongoing"
     winner = game.winner(state)
-    return "first_won" if winner == X else "second_won" if winner == O else "draw"
+    if winner == X:
+        return "first_won"
+    return "second_won" if winner == O else "draw"
 
 
 def play_moves(game: Game, moves: Iterable[int]) -> State:
@@ -50,11 +53,12 @@ def named_moves(game: Game, state: State) -> dict[str, int]:
 
 
 def move_named(game: Game, state: State, name: str) -> int:
-    """For a legal move's name as Plycourt writes it."""
+    """The move with this name, which must be a legal move's as Plycourt writes it."""
     return game.parse_move(name, state)
 
 
 def state_after(game: Game, names: Iterable[str]) -> State:
+    """The position after the moves with these names, played from the start."""
     state = game.initial()
     for name in names:
         state = game.result(state, move_named(game, state, name))
@@ -62,7 +66,7 @@ def state_after(game: Game, names: Iterable[str]) -> State:
 
 
 def names_along(game: Game, state: State, path: Iterable[int]) -> list[str]:
-    """For moves that a search has kept as bare ints."""
+    """The names of moves that are played one after another from `state`."""
     if game.traits.has_fixed_move_names:
         return [game.move_name(move) for move in path]
     names = []
@@ -91,7 +95,7 @@ def illegal_move_error(game: Game, state: State, reason: str) -> IllegalMove:
 
 
 def outcome_in_words(game: Game, state: State) -> str:
-    """`X to move`, `O has won`, `it is a draw`."""
+    """How the game stands, as a phrase: `X to move`, `O has won` or `it is a draw`."""
     return {
         "ongoing": f"{'X' if game.to_move(state) == X else 'O'} to move",
         "first_won": "X has won",
@@ -101,11 +105,13 @@ def outcome_in_words(game: Game, state: State) -> str:
 
 
 def read_moves(game: Game, text: str) -> list[int]:
-    """The legal game in `4453`, `4 4 5 3`, `[4, 4, 5, 3]`, a link with `?pos=4453`, or `b2 A1`.
+    """Read a list of moves that is played from the start. Raises `InputError` at a bad one.
 
-    A forced pass may be left out, as published games of Othello leave it.
+    The list may be written as `4453`, `4 4 5 3`, `[4, 4, 5, 3]`, a link with `?pos=4453`, or `b2
+    A1`. A forced pass may be left out, as published games of Othello leave it.
     """
-    state, moves = game.initial(), []
+    state = game.initial()
+    moves = []
     for number, name in enumerate(_split_moves(game, text), start=1):
         try:
             forced = game.traits.pass_move
@@ -131,10 +137,12 @@ def moves_are_columns(game: Game) -> bool:
 
 
 def _moves_are_digits(game: Game) -> bool:
+    """Whether every move is one digit, so that a list of moves needs no separators."""
     return game.traits.has_numbered_moves and len(game.move_name(game.all_moves[-1])) == 1
 
 
 def _split_moves(game: Game, text: str) -> Iterable[str]:
+    """Cut a list of moves into their names, whatever separates them."""
     if own_terms := own_terms_of(game):
         return own_terms.split_moves(text)
     if link := _SOLVER_LINK.search(text):
@@ -151,6 +159,7 @@ def _split_moves(game: Game, text: str) -> Iterable[str]:
 
 
 def _notation_hint(game: Game, name: str) -> str:
+    """Advice to add to an error, if the bad move looks like a common slip."""
     if not game.traits.has_numbered_moves:
         return ""
     if name == "0":

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.options import Option, one_of
 from plycourt_protocol.games.bitboards import marks_by_bit, moves_in
 from plycourt_protocol.games.checks import (
@@ -43,6 +44,8 @@ ALL_BUT_THE_SIGN = (1 << 63) - 1
 
 
 class OthelloState(NamedTuple):
+    """A position of Othello, as the player to move sees it. Each bitboard is in two halves."""
+
     mine_low: int
     mine_high: int
     """The discs of the player to move."""
@@ -50,9 +53,10 @@ class OthelloState(NamedTuple):
     theirs_high: int
     open_low: int
     open_high: int
-    """The squares that it may play."""
+    """The squares that the player to move may play."""
     ply: int
     over: int
+    """1 once neither player can place a disc."""
 
 
 @cache
@@ -62,11 +66,12 @@ def othello_traits(the_pass: int) -> Traits:
 
 
 def joined(low: int, high: int) -> int:
+    """A whole bitboard, from its two halves."""
     return high << HALF | low
 
 
 def back(bits: int, step: int) -> int:
-    """`bits >> step`, without the sign."""
+    """Shift a bitboard right by `step`, bringing in zeros even if its sign bit is set."""
     return bits >> step & ALL_BUT_THE_SIGN >> step - 1
 
 
@@ -84,13 +89,13 @@ def runs(start: int, through: int, step: int) -> tuple[int, int]:
 
 
 def beyond(mine: int, through: int, step: int) -> int:
-    """The squares just past those runs."""
+    """The squares just past the runs of `through` that begin beside one of `mine`."""
     ahead, behind = runs(mine, through, step)
     return ahead << step | back(behind, step)
 
 
 def enclosed(disc: int, mine: int, through: int, step: int) -> int:
-    """The runs from `disc` that end at one of `mine`."""
+    """The runs of `through` that begin beside `disc` and end at one of `mine`."""
     ahead, behind = runs(disc, through, step)
     return (ahead if ahead << step & mine else 0) | (behind if back(behind, step) & mine else 0)
 
@@ -184,7 +189,7 @@ class Othello(NamedTuple):
         return False
 
     def discs(self, state: OthelloState, player: int) -> int:
-        """How many the player has."""
+        """How many discs a player has on the board."""
         mine, theirs = self.sides(state)
         return (mine if checked_player(player) == self.to_move(state) else theirs).bit_count()
 
@@ -193,6 +198,7 @@ class Othello(NamedTuple):
         return joined(state.mine_low, state.mine_high), joined(state.theirs_low, state.theirs_high)
 
     def board(self) -> int:
+        """The bitboard of every square."""
         return joined(self.board_low, self.board_high)
 
     def reach(self, mine: int, theirs: int) -> int:
@@ -207,6 +213,7 @@ class Othello(NamedTuple):
         return squares & (self.board() ^ (mine | theirs))
 
     def state(self, mine: int, theirs: int, ply: int) -> OthelloState:
+        """The position with these discs, with its legal squares worked out."""
         squares = self.reach(mine, theirs)
         return OthelloState(
             mine & LOW_HALF,
@@ -225,7 +232,7 @@ class Othello(NamedTuple):
 
     @property
     def spec(self) -> str:
-        return self.name + f",size={self.cols}" * (self.cols != 8)
+        return self.name if self.cols == 8 else f"{self.name},size={self.cols}"
 
     @property
     def bits(self) -> int:
@@ -233,7 +240,7 @@ class Othello(NamedTuple):
 
     @property
     def max_plies(self) -> int:
-        """There is a pass before each disc, at the most."""
+        """Two plies for each disc to be placed, since at most one pass comes before it."""
         return 2 * (self.cols * self.rows - 4)
 
     @property
@@ -246,6 +253,7 @@ class Othello(NamedTuple):
 
     @property
     def the_pass(self) -> int:
+        """The move that passes, which is numbered after the squares."""
         return self.cols * self.rows
 
     @property
@@ -280,7 +288,8 @@ class Othello(NamedTuple):
         return f"{self.move_name(move)} would turn no disc over"
 
     def grid(self, state: OthelloState) -> list[str]:
-        x, o = self.sides(state)[:: -1 if state.ply & 1 else 1]
+        mine, theirs = self.sides(state)
+        x, o = (theirs, mine) if state.ply & 1 else (mine, theirs)
         marks = marks_by_bit(self.the_pass, x, o)
         return [marks[start : start + self.cols] for start in range(0, len(marks), self.cols)]
 
@@ -295,6 +304,24 @@ class Othello(NamedTuple):
 
 
 def othello(size: int = 8) -> Othello:
+    """Build Othello for a board with `size` squares along a side."""
     board = (1 << size * size) - 1
     inner = sum((1 << size - 1) - 2 << row * size for row in range(size))
     return Othello(size, size, board & LOW_HALF, board >> HALF, inner)
+
+
+def set_up(game: Othello, grid: list[str], mover: int | None) -> OthelloState:
+    """The position with this grid. `mover` must say whose turn it is, since players may pass."""
+    marks = "".join(grid)
+    if "#" in marks:
+        raise InputError("a square is blocked, but othello blocks no squares")
+    if mover is None:
+        raise InputError(
+            'with passes the board does not show whose turn it is; add a line "X to move" or '
+            '"O to move"'
+        )
+    x, o = (sum(1 << n for n, found in enumerate(marks) if found == mark) for mark in "XO")
+    ply = max(0, (x | o).bit_count() - 4)
+    if (ply % 2 == 1) != (mover == O):  # somebody has passed
+        ply += 1
+    return game.state(x, o, ply) if mover == X else game.state(o, x, ply)

@@ -57,6 +57,8 @@ _BETWEEN_PARTS = re.compile(r"[\t;,:|→]|[-=]>|\bbm\b")
 
 
 class TableRow(NamedTuple):
+    """One row of a file that should hold a position, with the number of its line."""
+
     line: int
     text: str
     """The cell that holds the position, or in a plain list the whole line."""
@@ -66,7 +68,7 @@ class TableRow(NamedTuple):
 
 class _Table(NamedTuple):
     line: int
-    """That of its headings."""
+    """The number of the line that holds its headings."""
     delimiter: str
     headings: list[str]
 
@@ -124,6 +126,7 @@ def naming_line(number: int) -> Iterator[None]:
 
 
 def split_cells(line: str, delimiter: str) -> list[str]:
+    """Cut one line into cells, as a spreadsheet's CSV would be."""
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
 
 
@@ -162,7 +165,10 @@ def _is_title(game: Game, text: str) -> bool:
 
 
 def _without_notes(game: Game, text: str) -> str:
-    """`4453` of `4453,a sharp line`. Any other text is returned whole."""
+    """The moves in a line that ends in a note: `4453` for `4453,a sharp line`.
+
+    Any other text is returned whole.
+    """
     for delimiter in DELIMITERS:
         if delimiter not in text:
             continue
@@ -174,7 +180,7 @@ def _without_notes(game: Game, text: str) -> str:
 
 
 def _moves_are_words(game: Game) -> bool:
-    """If they are, a misspelt move cannot be told from a title or a note."""
+    """Whether moves' names are words, so that a misspelt one looks like a title or a note."""
     return any(_WORD.match(name) for name in named_moves(game, game.initial()))
 
 

@@ -15,14 +15,17 @@ _SQUARES_BY_NAME = {
 
 
 def square_name(square: Square) -> str:
+    """A square as people write it, like `b2`."""
     return f"{COLUMN_LETTERS[square[0]]}{square[1] + 1}"
 
 
 def square_of(move: int, cols: int) -> Square:
+    """The square that a move stands for, on a board with so many columns."""
     return move % cols, move // cols
 
 
 def parse_square(text: str, cols: int, rows: int) -> int:
+    """The move for a square's name like `b2`, in either case. Raises `MalformedMove`."""
     col, row = _SQUARES_BY_NAME.get(checked_move_text(text).strip().lower(), (cols, rows))
     if col >= cols or row >= rows:
         last = square_name((cols - 1, rows - 1))
@@ -32,6 +35,7 @@ def parse_square(text: str, cols: int, rows: int) -> int:
 
 
 def square_grid(marks: str, cols: int) -> list[str]:
+    """Cut one mark for each square, from a1, into rows, with the top row first."""
     return [marks[start : start + cols] for start in range(len(marks) - cols, -1, -cols)]
 
 

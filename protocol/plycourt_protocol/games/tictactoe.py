@@ -3,7 +3,7 @@
 A bitboard runs along each row in turn, from a1, so each octal digit is one row.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from plycourt_protocol.games.bitboards import marks_by_bit, moves_in
@@ -13,7 +13,18 @@ from plycourt_protocol.games.checks import (
     checked_square,
     explain_illegal,
 )
-from plycourt_protocol.games.interface import EMPTY, MARKS, NOBODY, O, Square, Traits, X, opposite
+from plycourt_protocol.games.interface import (
+    EMPTY,
+    MARKS,
+    NOBODY,
+    O,
+    Square,
+    State,
+    Traits,
+    X,
+    opposite,
+)
+from plycourt_protocol.games.setups import refuse_blocked_squares, removable_stones, set_up_stones
 from plycourt_protocol.games.squares import (
     least_rotation,
     parse_square,
@@ -35,6 +46,8 @@ TICTACTOE_TRAITS = Traits(
 
 
 class TicTacToeState(NamedTuple):
+    """A position of Tic-Tac-Toe, as the player to move sees it."""
+
     mine: int
     """The marks of the player to move."""
     theirs: int
@@ -182,4 +195,17 @@ class TicTacToe(NamedTuple):
 
 
 def tictactoe() -> TicTacToe:
+    """Build Tic-Tac-Toe, which has no options."""
     return TicTacToe(3, 3)
+
+
+def set_up(game: TicTacToe, grid: list[str], mover: int | None) -> State:
+    """The position with this grid. The numbers of marks tell whose turn it is."""
+    refuse_blocked_squares(game, grid, square_name)
+    return set_up_stones(game, grid, take_backs)
+
+
+def take_backs(game: TicTacToe, state: State) -> Iterator[tuple[int, State]]:
+    """Each square that could have been marked last, with the position before that move."""
+    for (col, row), before in removable_stones(game, state):
+        yield row * game.cols + col, before

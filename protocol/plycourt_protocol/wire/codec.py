@@ -55,11 +55,12 @@ _FROM_REFEREE = _by_type(FromReferee)
 
 
 def encode(message: Message, *, as_json: bool = False) -> bytes:
+    """A message as the bytes of one frame: msgpack, or JSON if asked."""
     return msgspec.json.encode(message) if as_json else msgspec.msgpack.encode(message)
 
 
 def decode_from_client(data: bytes, *, as_json: bool = False) -> FromClient:
-    """Whatever the bytes are, this returns a valid message or raises `ProtocolError`."""
+    """Decode a client's frame. Any bytes give a valid message or raise `ProtocolError`."""
     fields = _unpack(data, as_json)
     if not _CONTAINERS.isdisjoint(map(type, fields.values())):
         _check_nesting(fields)
@@ -74,7 +75,7 @@ def decode_from_client(data: bytes, *, as_json: bool = False) -> FromClient:
 
 
 def decode_from_referee(data: bytes) -> FromReferee | None:
-    """None for a type that a later release added, which a client ignores."""
+    """Decode a referee's frame, or return None for an unknown type, which clients ignore."""
     fields = _unpack(data, as_json=False)
     kind = _FROM_REFEREE.get(fields["type"])
     return None if kind is None else cast(FromReferee, _validate(fields, kind))

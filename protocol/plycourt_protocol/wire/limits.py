@@ -257,7 +257,10 @@ def limits_from(values: Mapping[str, Any]) -> Limits:
 
 
 def parse_limits(given: Mapping[str, object], *, as_flags: bool = True) -> Limits:
-    """Limits from flags by name, like `{"move_time": "100ms"}`. None means not given."""
+    """Read limits from values by name, like `{"move_time": "100ms"}`. None means not given.
+
+    An `InputError` names the limit at fault, as a flag if `as_flags`.
+    """
     options = {option.name: option for option in LIMIT_OPTIONS}
     values = {}
     for key, value in given.items():

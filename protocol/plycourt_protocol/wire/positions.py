@@ -14,10 +14,12 @@ from plycourt_protocol.wire.records import Frame, Position, Side, View
 
 
 def side_to_move(game: Game, state: State) -> Side:
+    """The player to move as the wire writes it: "X" or "O"."""
     return "X" if game.to_move(state) == X else "O"
 
 
 def frame_of(game: Game, state: State, last: Square | None) -> Frame:
+    """What it takes to draw a state. `last` is the square on which the last move landed."""
     view = View(
         text=game.text(state),
         rows_down=game.traits.counts_rows_down,
@@ -32,6 +34,7 @@ def frame_of(game: Game, state: State, last: Square | None) -> Frame:
 
 
 def describe(game: Game, state: State, moves: Sequence[str], last: Square | None) -> Position:
+    """The state that `moves` led to, as a `Position` with its board and its legal moves."""
     legal = named_moves(game, state)
     squares = {name: game.unchecked_square(state, move) for name, move in legal.items()}
     return Position(
@@ -49,18 +52,24 @@ def walk(
     state = game.initial() if start is None else start
     yield state, None
     for name in moves:
-        last = game.square(state, move := move_named(game, state, name))
+        move = move_named(game, state, name)
+        last = game.square(state, move)
         state = game.result(state, move)
         yield state, last
 
 
 def frames(game: Game, moves: Sequence[str]) -> list[Frame]:
+    """A frame for the start of a game, and one after each of its moves."""
     return [frame_of(game, state, last) for state, last in walk(game, moves)]
 
 
 def draw_frame(frame: Frame, spec: str, *, colour: bool = False) -> str:
-    """As `draw` would, without the rules. The frame may have come from anywhere."""
-    side, view = len(ascii_lowercase), frame.view or View()
+    """Draw a frame as `draw` draws a state, but without running the game's rules.
+
+    The frame may have come from a stranger, so its text is made safe and its size is bounded.
+    """
+    side = len(ascii_lowercase)
+    view = frame.view or View()
     grid = [printable(row)[:side] for row in frame.board[:side]]
     cols = max(map(len, grid), default=0)
     name = spec.partition(",")[0]
@@ -68,7 +77,7 @@ def draw_frame(frame: Frame, spec: str, *, colour: bool = False) -> str:
     return draw_marks(
         mark_grid(grid, frame.last, frame.winning_line),
         [str(col + 1) if is_numbered else ascii_lowercase[col] for col in range(cols)],
-        range(1, len(grid) + 1)[:: 1 if view.rows_down else -1],
+        range(1, len(grid) + 1) if view.rows_down else range(len(grid), 0, -1),
         printable(view.text, keep="\n"),
         colour,
     )

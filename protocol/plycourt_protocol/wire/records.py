@@ -28,6 +28,7 @@ Reason = Literal[
 
 
 def other(side: Side) -> Side:
+    """The opponent of a side."""
     return "O" if side == "X" else "X"
 
 
@@ -35,11 +36,11 @@ class View(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What a grid alone does not show."""
 
     text: str = ""
-    """To go below the grid, or in its place."""
+    """Text to show below the grid, or in its place."""
     rows_down: bool = False
     """Whether the top row is called row 1."""
     pits: tuple[int, ...] = ()
-    """In a game that is sown: X's pits and store, then O's. `text` shows the same."""
+    """In a game with pits, the seeds in X's pits and store, then O's. `text` shows the same."""
 
 
 class Frame(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -61,11 +62,13 @@ class Position(Frame, frozen=True, kw_only=True):
 
 
 class MoveRecord(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One move that an agent made, with what it cost and what the agent said of its search."""
+
     move: str
     seconds: float
     cpu_seconds: float | None = None
     memory_bytes: int | None = None
-    """The peak since the same agent's move before."""
+    """The most that the agent has held since its previous move."""
     search: SearchReport | None = None
 
 
@@ -75,7 +78,7 @@ class Usage(Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):
     moves: int = 0
     think_seconds: float = 0.0
     cpu_seconds: float | None = None
-    """On its own turns."""
+    """The CPU time that it used on its own turns."""
     cpu_off_turn_seconds: float | None = None
     peak_memory_bytes: int | None = None
     baseline_memory_bytes: int | None = None
@@ -100,14 +103,17 @@ class Fault(Struct, frozen=True, omit_defaults=True, kw_only=True):
     output: str | None = None
     """The end of what it printed. Not for other players."""
     signal: str | None = None
-    """The one that killed it, such as SIGSEGV."""
+    """The signal that killed its process, such as SIGSEGV."""
 
     @property
     def last_words(self) -> str:
+        """The last line that the side printed, which in a traceback names the error."""
         return last_line(self.output or "")
 
 
 class GameResult(Struct, frozen=True, kw_only=True):
+    """Who played a game, its moves and how it ended. The first player is X."""
+
     id: int
     pair: int
     """Shared by the two games that play one opening with colours swapped."""
@@ -128,22 +134,24 @@ class GameResult(Struct, frozen=True, kw_only=True):
     host: str
 
     def name(self, side: Side) -> str:
+        """The name of the agent that played a side."""
         return self.first if side == "X" else self.second
 
     def side_of(self, name: str) -> Side:
+        """The side that one of the game's two agents played."""
         return "X" if name == self.first else "O"
 
     def fault_of(self, name: str) -> Fault:
-        """Of a player who forfeited."""
+        """Why the agent of this name forfeited. It must have done so."""
         return next(fault for fault in self.faults if self.name(fault.side) == name)
 
     def mover(self, ply: int) -> Side:
-        """Who made a move, counted from 1."""
+        """The side that made the move at this ply, counted from 1."""
         return "X" if self.sides[ply - 1] == "X" else "O"
 
     @property
     def void(self) -> bool:
-        """It says nothing of strength: both sides forfeited, or the server was stopped."""
+        """Whether the game counts for nothing: both sides forfeited, or the server was stopped."""
         return len(self.faults) == len(SIDES) or self.reason == "unfinished"
 
     @property
@@ -164,20 +172,23 @@ class GameResult(Struct, frozen=True, kw_only=True):
 
 
 class GameRecord(Struct, frozen=True):
+    """All that is saved of a game: its result, each move's record, and what was printed."""
+
     result: GameResult
     log: list[MoveRecord]
     """One entry for each move after the opening."""
     output: tuple[str, str] = ("", "")
     """The end of what each side printed during the game. Not for other players."""
     frames: list[Frame] | None = None
-    """For a game that is not built in, so that showing it never runs its rules."""
+    """Every board of a game that is not built in, so that showing it never runs its rules."""
 
     def moves_of(self, side: Side) -> list[MoveRecord]:
+        """The records of the moves that one side made after the opening."""
         return moves_of(side, self.result.sides, self.log)
 
 
 def moves_of(side: Side, sides: str, log: list[MoveRecord]) -> list[MoveRecord]:
-    """`sides` has the opening's moves too, which `log` lacks."""
+    """The entries of `log` that one side made. Unlike `log`, `sides` covers the opening too."""
     movers = sides[len(sides) - len(log) :]
     return [move for mover, move in zip(movers, log, strict=True) if mover == side]
 

@@ -19,7 +19,10 @@ Value = (
 
 
 class SearchReport(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """`value` and `proven` are for the player to move. None means not reported."""
+    """What an agent says of the search behind one move. None means not reported.
+
+    `value` and `proven` are for the player to move.
+    """
 
     value: Value | None = None
     path: Annotated[list[MoveName], Meta(max_length=LONGEST_PATH)] | None = None
@@ -31,7 +34,7 @@ class SearchReport(Struct, frozen=True, omit_defaults=True, kw_only=True):
     nodes_generated: Count | None = None
     nodes_expanded: Count | None = None
     seconds: Annotated[float, Meta(ge=0, le=10**6)] | None = None
-    """The search alone."""
+    """The time of the search alone, without the agent's other work."""
     compiled: bool | None = None
     stopped: Word | None = None
     """Why the search ended: `depth`, `nodes`, `time`, `solved`, `book`, or the agent's own word."""
@@ -60,7 +63,10 @@ def read_search(raw: object) -> SearchReport | None:
 
 
 def whole_if_it_is(value: object) -> object:
-    """Many languages have one kind of number, and write 3 as 3.0."""
+    """A float like 3.0 as an int, since many languages have only one kind of number.
+
+    Any other value is returned as it is.
+    """
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 

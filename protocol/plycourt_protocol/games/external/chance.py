@@ -35,7 +35,7 @@ READS_THE_CLOCK = "reads the clock"
 
 
 def refuse_chance(rules: FileRules) -> None:
-    """Raises `InputError`, with the line, if loading the file or calling a rule may use any."""
+    """Raise `InputError`, naming the line, if the rules may use chance or read the clock."""
     for use, what in _problems(ReachableCode(rules.source, rules.names, LIBRARIES)):
         name = printable(rules.name)
         raise InputError(
@@ -46,6 +46,7 @@ def refuse_chance(rules: FileRules) -> None:
 
 
 def _problems(reach: ReachableCode) -> Iterator[tuple[NameUse, str]]:
+    """Each use of chance or the clock that loading the file, or calling a rule, may reach."""
     yield from _problems_among(reach.while_loading(), is_loading=True, may_seed=True)
     yield from _problems_among(reach.from_function("initial"), may_seed=True)
     for rule in REQUIRED | OPTIONAL:
@@ -57,10 +58,12 @@ def _problems(reach: ReachableCode) -> Iterator[tuple[NameUse, str]]:
 def _problems_among(
     uses: list[NameUse], *, is_loading: bool = False, may_seed: bool = False
 ) -> Iterator[tuple[NameUse, str]]:
-    """A generator that outlives the call may be drawn from only after the same code has seeded it.
+    """Each of these uses of a name that is not repeatable, with what is wrong with it.
 
+    A generator that outlives the call may be drawn from only after the same code has seeded it.
     That is allowed only where `may_seed`: in a search, seeding `random` would take a bot's own
-    random numbers from it. As the file loads, the file's own generators are new, and need none.
+    random numbers from it. As the file loads, the file's own generators are new, and need no
+    seeding.
     """
     seedings = [use for use in uses if _is_seeding(use)]
     seeded = [_generator_of(use.value) for use in seedings] if may_seed else []
@@ -79,6 +82,7 @@ def _problems_among(
 
 
 def _why_never_repeatable(value: Any) -> str | None:
+    """What is wrong with a function that no seed can make repeatable; otherwise None."""
     owner = _owner_of(value)
     if value is random.SystemRandom or isinstance(owner, random.SystemRandom):
         return USES_CHANCE
@@ -131,7 +135,7 @@ def _is_seeding(use: NameUse) -> bool:
 
 
 def _has_arguments(call: ast.Call) -> bool:
-    """`None` does not count, since as a seed it asks for a random one."""
+    """Whether a call has arguments. `None` does not count, as that seed asks for a random one."""
     given = [*call.args, *(keyword.value for keyword in call.keywords)]
     return any(not (isinstance(node, ast.Constant) and node.value is None) for node in given)
 

@@ -48,28 +48,31 @@ class CheckedRules:
         return CheckedRules, (self._rules,)
 
     def initial(self) -> Any:
+        """The position before the first move."""
         return self._remember(self._rules.initial(), ()).own
 
     def legal_moves(self, state: Any) -> list[Any]:
+        """The legal moves, in a new list that the caller may change."""
         known = self._known.get(id(state)) or self._remember(state, None)
         if known.moves is None or not isinstance(state, UNCHANGING_TYPES):
             known.moves = self._rules.legal_moves(state)
         return known.moves.copy()  # which a bot may shuffle or shorten
 
     def is_over(self, state: Any) -> bool:
+        """Whether the game has ended."""
         if isinstance(state, UNCHANGING_TYPES):  # a search usually asks for its moves next
             return not self.legal_moves(state)
         return self._rules.is_over(state)
 
     def result(self, state: Any, move: Any) -> Any:
-        """Raises `IllegalMove`."""
+        """The position after `move`. Raises `IllegalMove`."""
         known = self._known.get(id(state)) or self._remember(state, None)
         move = self._legal_move(known, move)
         trail = None if known.trail is None else (known.trail, move)
         return self._remember(self._rules.result(state, move), trail).own
 
     def square(self, state: Any, move: Any) -> Square:
-        """Raises `IllegalMove`."""
+        """The square on which a move would land. Raises `IllegalMove`."""
         known = self._known.get(id(state)) or self._remember(state, None)
         return self._rules.square(state, self._legal_move(known, move))
 
@@ -79,7 +82,7 @@ class CheckedRules:
         self._remember(state, trail)
 
     def trail_to(self, state: Any) -> Trail | None:
-        """None for a state that no legal moves are known to lead to."""
+        """The moves that led to a state, or None if no legal moves are known to lead to it."""
         known = self._known.get(id(state))
         return None if known is None else known.trail
 

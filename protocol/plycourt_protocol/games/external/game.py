@@ -30,12 +30,18 @@ _BETWEEN_NAMES = re.compile(r"""[\s,;"']*""")
 
 
 class ExternalState:
+    """One of the rules' own states, with its ply and the trail of moves that led to it.
+
+    Two are equal if their own states and plies are. Only `moves` ever changes, when it is first
+    filled in.
+    """
+
     __slots__ = ("moves", "own", "ply", "trail")
 
     def __init__(self, own: Any, ply: int, trail: Trail) -> None:
         self.own, self.ply, self.trail = own, ply, trail
         self.moves: list[Any] | None = None
-        """The rules' own, once they have been asked for."""
+        """The rules' own legal moves, once they have been asked for."""
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, ExternalState) and (self.own, self.ply) == (other.own, other.ply)
@@ -51,12 +57,16 @@ class ExternalState:
 
 
 class ExternalMove(int):
-    """A place in a state's list of legal moves. It keeps the state, which its name may rest on."""
+    """A move as its place in a state's list of legal moves.
+
+    It keeps the state, so that it can be named without being given one.
+    """
 
     state: ExternalState
 
     @property
     def own(self) -> Any:
+        """The rules' own move."""
         assert self.state.moves is not None
         return self.state.moves[self]
 
@@ -65,10 +75,11 @@ class ExternalMove(int):
 
 
 class Moves(Sequence[int]):
-    """Each is made only when it is wanted, as a playout wants one of hundreds."""
+    """The legal moves of a state. Each is made only on demand, as a playout wants just one."""
 
     def __init__(self, state: ExternalState, count: int) -> None:
-        self._state, self._places = state, range(count)
+        self._state = state
+        self._places = range(count)
 
     def __len__(self) -> int:
         return len(self._places)
@@ -121,25 +132,32 @@ class ExternalGame:
         self.__doc__ = rules.about or f"The rules are in {rules.spec}."
 
     def initial(self) -> ExternalState:
+        """The position before the first move."""
         return ExternalState(self.rules.initial(), 0, ())
 
     def ply(self, state: ExternalState) -> int:
+        """How many moves have been played."""
         return state.ply
 
     def to_move(self, state: ExternalState) -> int:
+        """The player whose turn it is: X or O."""
         return self.rules.to_move(state.own)
 
     def legal_moves(self, state: ExternalState) -> Sequence[int]:
+        """The legal moves, numbered from 0 in the order that the rules list them."""
         return Moves(state, len(self.own_moves(state)))
 
     def is_legal(self, state: ExternalState, move: int) -> bool:
+        """Whether the rules list a move at this place."""
         return 0 <= move < len(self.own_moves(state))
 
     def result(self, state: ExternalState, move: int) -> ExternalState:
+        """The position after `move`. Raises `IllegalMove`."""
         self._require_legal(state, move)
         return self.unchecked_result(state, move)
 
     def unchecked_result(self, state: ExternalState, move: int) -> ExternalState:
+        """The position after a legal move. Raises `RulesError` if the game goes on too long."""
         if state.ply >= self.max_plies:
             raise self.failure(
                 f"a game has not ended after {self.max_plies:,} plies. Add a rule that ends it, "
@@ -149,28 +167,39 @@ class ExternalGame:
         return ExternalState(self.rules.result(state.own, own), state.ply + 1, (state.trail, own))
 
     def is_over(self, state: ExternalState) -> bool:
+        """Whether the game has ended, which it has when there is no legal move."""
         return not self.own_moves(state)
 
     def winner(self, state: ExternalState) -> int:
+        """The player who has won, or NOBODY in a drawn or unfinished game."""
         return self.rules.winner(state.own) if self.is_over(state) else NOBODY
 
     def cell(self, state: ExternalState, col: int, row: int) -> int:
+        """What a square of the rules' grid holds. Raises `OffTheBoard`."""
         return self.rules.cell(state.own, col, row)
 
     def square(self, state: ExternalState, move: int) -> Square:
+        """Where a move would land, which may be NOWHERE. Raises `IllegalMove`."""
         self._require_legal(state, move)
         return self.unchecked_square(state, move)
 
     def unchecked_square(self, state: ExternalState, move: int) -> Square:
+        """The same as `square`, for a move that is known to be legal."""
         return self.rules.square(state.own, self.own_moves(state)[move])
 
     def pass_turn(self, state: ExternalState) -> ExternalState:
+        """The same position with the other player to move, if the rules can hand a turn over."""
         return ExternalState(self.rules.pass_turn(state.own), state.ply, (state.trail, PASSED))
 
     def can_win_now(self, state: ExternalState) -> bool:
+        """Whether the player to move has a move that wins at once."""
         return self.rules.can_win_now(state.own)
 
     def move_name(self, move: int, state: ExternalState | None = None) -> str:
+        """The name of a legal move. Raises `RulesError` unless it is one short line.
+
+        `state` may be left out if the move is an `ExternalMove`, which knows its own.
+        """
         if state is not None:
             move = self.legal_moves(state)[move]
         assert isinstance(move, ExternalMove)
@@ -183,9 +212,12 @@ class ExternalGame:
         return name
 
     def named_moves(self, state: ExternalState) -> dict[str, int]:
+        """The legal moves by name. Raises `RulesError` if two have one name."""
         named: dict[str, int] = {}
         for move in self.legal_moves(state):
-            if (twin := named.setdefault(name := self.move_name(move), move)) is not move:
+            name = self.move_name(move)
+            twin = named.setdefault(name, move)
+            if twin is not move:
                 raise self.failure(
                     f'two moves have one name, "{name}": {twin!r} and {move!r}, in the state '
                     f"{shorten(repr(state), 200)}"
@@ -193,6 +225,7 @@ class ExternalGame:
         return named
 
     def parse_move(self, text: str, state: ExternalState | None = None) -> int:
+        """The legal move that `text` names in this position. Raises `IllegalMove` if none."""
         if state is None:
             raise MalformedMove(f"the moves of {self.name} can be read only in a position")
         if found := self._name_at_start(state, text.strip()):
@@ -220,26 +253,33 @@ class ExternalGame:
             state = self.result(state, move)
 
     def why_illegal(self, state: ExternalState, move: int) -> str:
+        """Why a move is not legal here, or "" if it is legal."""
         if self.is_legal(state, move):
             return ""
         return "the game is over" if self.is_over(state) else "that is no legal move"
 
     def grid(self, state: ExternalState) -> list[str]:
+        """The rules' grid, top row first, or no rows if they have none."""
         return self.rules.grid(state.own)
 
     def text(self, state: ExternalState) -> str:
+        """The rules' drawing of a position, shortened and made safe to print."""
         text = self.rules.text(state.own).expandtabs().replace("\r\n", "\n")
         return shorten(printable(text, keep="\n"), LONGEST_TEXT).strip("\n")
 
     def winning_line(self, state: ExternalState) -> list[Square]:
+        """No squares, since such rules cannot say which ones won."""
         return []
 
     def canonical(self, state: ExternalState) -> Hashable:
+        """A key that positions share if the rules count them as the same."""
         return self.rules.canonical(state.own)
 
     def own_moves(self, state: ExternalState) -> list[Any]:
+        """The rules' own legal moves. The rules are asked only once for each state."""
         if state.moves is None:
-            if len(moves := self.rules.legal_moves(state.own)) > MAX_MOVES:
+            moves = self.rules.legal_moves(state.own)
+            if len(moves) > MAX_MOVES:
                 raise self.failure(f"a position has more than {MAX_MOVES:,} legal moves")
             state.moves = moves
         return state.moves
@@ -252,6 +292,7 @@ class ExternalGame:
             return None
 
     def failure(self, what: str) -> RulesError:
+        """The error that blames this game's rules for `what`."""
         return RulesError.of(self.name, what)
 
     def _name_at_start(self, state: ExternalState, text: str) -> tuple[int, str] | None:

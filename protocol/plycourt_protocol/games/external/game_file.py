@@ -44,14 +44,19 @@ _MARK_OF |= {" ": ".", "-": ".", "_": ".", None: "."}  # type: ignore[dict-item]
 
 
 class FileRules(Rules):
-    """Any other name of the file's, such as a constant, is an attribute too."""
+    """The rules in a game file. Each method calls the file's function, and checks its answer.
+
+    An error in the function, or an answer of the wrong kind, is raised as a `RulesError`. Any other
+    name of the file's, such as a constant, is an attribute too.
+    """
 
     max_plies = MAX_PLIES
 
     def __init__(self, name: str, source: str) -> None:
-        """This runs the file. Raises `InputError` if it is no game."""
+        """Run the file. Raises `InputError` if it is no game."""
         self.name = self.spec = name
-        self.source, self.names = source, _run(name, source)
+        self.source: str = source
+        self.names = _run(name, source)
         self.about = self.names["__doc__"]
         for function, parameters in (REQUIRED | OPTIONAL).items():
             if function in REQUIRED or function in self.names:
@@ -69,9 +74,11 @@ class FileRules(Rules):
         return FileRules, (self.name, self.source)
 
     def initial(self) -> Any:
+        """The file's first position, which must be hashable."""
         return self._state(self._call("initial"), "initial")
 
     def to_move(self, state: Any) -> int:
+        """The player whose turn it is. In a finished game, a wrong answer is taken for X."""
         if (player := self._call("to_move", state)) in (X, O) and not isinstance(player, bool):
             return int(player)
         if self.is_over(state):
@@ -79,15 +86,18 @@ class FileRules(Rules):
         raise self._wrong("to_move", player, "1 or 2", state)
 
     def legal_moves(self, state: Any) -> list[Any]:
+        """The file's legal moves as a list, whatever collection it gave them in."""
         moves = self._call("legal_moves", state, then=_listed)
         if not isinstance(moves, list):
             raise self._wrong("legal_moves", moves, "a list, empty once the game is over", state)
         return moves
 
     def result(self, state: Any, move: Any) -> Any:
+        """The position after a legal move, which must be hashable."""
         return self._state(self._call("result", state, move), "result", state, move)
 
     def winner(self, state: Any) -> int:
+        """The player who has won, or NOBODY. The file is asked only about a finished game."""
         if not self.is_over(state):
             return NOBODY
         if (winner := self._call("winner", state)) not in (X, O, NOBODY, None):
@@ -95,20 +105,24 @@ class FileRules(Rules):
         return int(winner or NOBODY)
 
     def pass_turn(self, state: Any) -> Any:
+        """What the file's `pass_turn` gives, or the same position if it has no such function."""
         return self._call("pass_turn", state) if "pass_turn" in self.names else state
 
     def canonical(self, state: Any) -> Hashable:
+        """What the file's `canonical` gives, or the state itself if it has no such function."""
         key = self._call("canonical", state) if "canonical" in self.names else state
         hashable: Hashable = self._state(key, "canonical", state)
         return hashable
 
     def move_name(self, move: Any, state: Any = None) -> str:
+        """A move's name, which is what `str` makes of it."""
         try:
             return str(move)
         except Exception as error:
             raise self._failure(f"writing a move raised {_describe(self.names, error)}") from error
 
     def text(self, state: Any) -> str:
+        """What the file's `draw` gives. With neither `draw` nor a grid, the state is shown."""
         if "draw" not in self.names:
             return "" if self.cols else str(state)
         text = self._call("draw", state)
@@ -119,6 +133,7 @@ class FileRules(Rules):
         return text
 
     def grid(self, state: Any) -> list[str]:
+        """What the file's `grid` gives, as strings of `MARKS`. Its size may never change."""
         if "grid" not in self.names:
             return []
         given = self._call("grid", state)
@@ -134,6 +149,7 @@ class FileRules(Rules):
         return rows
 
     def square(self, state: Any, move: Any) -> Square:
+        """What the file's `square` gives, or NOWHERE if that is None or there is no `square`."""
         if "square" not in self.names or (place := self._call("square", state, move)) is None:
             return NOWHERE
         match place:
@@ -155,17 +171,22 @@ class FileRules(Rules):
         return self._call("evaluate", state, self.to_move(state))
 
     def _call(self, name: str, *arguments: Any, then: Callable[[Any], Any] | None = None) -> Any:
+        """Call one of the file's functions, and pass its answer through `then`.
+
+        `then` runs under the same guard, since listing a generator runs the file's code too.
+        """
         try:
             value = self.names[name](*arguments)
             return then(value) if then else value
         except (RecursionError, MemoryError) as error:
             if len(traceback.extract_tb(error.__traceback__)) < sys.getrecursionlimit() // 2:
-                raise  # its caller's doing
+                raise  # the caller had already used most of the stack
             raise self._raised(error, name, arguments) from error
         except (Exception, SystemExit) as error:
             raise self._raised(error, name, arguments) from error
 
     def _state(self, state: Any, name: str, *arguments: Any) -> Any:
+        """The state that the function `name` returned, if it is hashable and not None."""
         try:
             hash(state)
         except TypeError as error:
@@ -196,7 +217,8 @@ def _run(name: str, source: str) -> dict[str, Any]:
     """
     if len(source) > LONGEST_SOURCE:
         raise InputError(f"{name} is longer than the {LONGEST_SOURCE:,} characters of a game file")
-    checksum, lines = f"{zlib.crc32(source.encode()):08x}", source.splitlines(keepends=True)
+    checksum = f"{zlib.crc32(source.encode()):08x}"
+    lines = source.splitlines(keepends=True)
     module = ModuleType(f"plycourt_game_{checksum}")
     sys.modules.setdefault(module.__name__, module)
     is_name_taken = name in linecache.cache and linecache.getlines(name) != lines
@@ -236,6 +258,7 @@ def _accepts(function: Any, arguments: int) -> bool:
 def _parameters_of_evaluate(
     function: Any,
 ) -> Literal["state", "game, state", "state, player"] | None:
+    """Which parameters the file's `evaluate` takes, or None if they are not understood."""
     if _accepts(function, 1):
         return "state"
     if not _accepts(function, 2):
@@ -245,7 +268,7 @@ def _parameters_of_evaluate(
 
 
 def _listed(moves: Any) -> Any:
-    """A set's order differs from one process to the next."""
+    """Moves as a list. A set is sorted, since its order differs from one process to the next."""
     if isinstance(moves, set | frozenset):
         return sorted(moves, key=str)
     return list(islice(moves, MAX_MOVES + 1)) if isinstance(moves, Iterable) else moves

@@ -147,7 +147,10 @@ def _our_caller(frame: FrameType) -> FrameType | None:
 
 
 def _line(in_the_file: list[FrameType]) -> int:
-    """The innermost one. The methods that `dataclass` writes belong to the file, but to no line."""
+    """The line of the file that is running, in the innermost frame that has one.
+
+    The methods that `dataclass` writes belong to the file, but to no line.
+    """
     for frame in in_the_file:
         if frame.f_code.co_filename == frame.f_globals["__file__"]:
             return frame.f_lineno or frame.f_code.co_firstlineno
@@ -155,7 +158,7 @@ def _line(in_the_file: list[FrameType]) -> int:
 
 
 def _call(frame: FrameType) -> str:
-    """Such as `result((27, 2), 3)`."""
+    """The call that a frame is running, as text like `result((27, 2), 3)`."""
     code = frame.f_code
     arguments = (frame.f_locals.get(name) for name in code.co_varnames[: code.co_argcount])
     return printable(f"{code.co_name}({', '.join(map(_BuiltInRepr().repr, arguments))})")

@@ -6,6 +6,7 @@ from typing import Any
 
 from plycourt_protocol.common.errors import InputError, RulesError, unknown
 from plycourt_protocol.common.options import split_options, true_or_false
+from plycourt_protocol.common.text import counted
 from plycourt_protocol.games.external.rules import Rules
 from plycourt_protocol.games.interface import NOBODY, IllegalMove, O, X
 
@@ -15,7 +16,7 @@ _IN_BRACKETS = re.compile(r"(\w+)\((.*)\)")
 
 
 class SpielState:
-    """OpenSpiel's own are changed in place, and cannot be hashed by value."""
+    """One of OpenSpiel's states, wrapped so that it never changes and is hashed by its moves."""
 
     __slots__ = ("_spiel",)
 
@@ -24,7 +25,7 @@ class SpielState:
 
     @property
     def spiel(self) -> Any:
-        """A copy, with all of OpenSpiel's own methods."""
+        """A copy of OpenSpiel's own state, with all of its methods."""
         return self._spiel.clone()
 
     def __eq__(self, other: object) -> bool:
@@ -38,10 +39,10 @@ class SpielState:
 
 
 class SpielRules(Rules):
-    """A move is one of OpenSpiel's actions, and X is whoever moves first."""
+    """The rules of one of OpenSpiel's games. A move is an action, and X is whoever moves first."""
 
     def __init__(self, text: str) -> None:
-        """Raises `InputError`."""
+        """Load the game that a spec names. Raises `InputError` if it is unknown or unsuitable."""
         short_name, parameters = _read(text[len(PREFIX) :].strip())
         self.name = PREFIX + short_name
         written = {k: str(v).lower() if isinstance(v, bool) else v for k, v in parameters.items()}
@@ -60,38 +61,53 @@ class SpielRules(Rules):
         return SpielRules, (self.spec,)
 
     def initial(self) -> SpielState:
+        """The position before the first move."""
         return SpielState(self._game.new_initial_state())
 
     def ply(self, state: SpielState) -> int:
+        """How many moves have been played."""
         return int(state._spiel.move_number())
 
     def to_move(self, state: SpielState) -> int:
+        """The player whose turn it is: X or O."""
         return X if state._spiel.current_player() == self._first else O
 
     def legal_moves(self, state: SpielState) -> list[int]:
+        """OpenSpiel's legal actions."""
         return list(state._spiel.legal_actions())
 
     def is_over(self, state: SpielState) -> bool:
+        """Whether the game has ended."""
         return bool(state._spiel.is_terminal())
 
     def result(self, state: SpielState, move: int) -> SpielState:
+        """The position after a legal action. Raises `RulesError` if OpenSpiel fails."""
         try:
             return SpielState(state._spiel.child(move))
         except RuntimeError as error:
             raise RulesError.of(self.name, _brief(error)) from error
 
     def winner(self, state: SpielState) -> int:
+        """The player with the higher return, or NOBODY in a drawn or unfinished game."""
         returns = state._spiel.returns()
         lead = returns[self._first] - returns[1 - self._first]
-        return NOBODY if lead == 0 or not self.is_over(state) else X if lead > 0 else O
+        if lead == 0 or not self.is_over(state):
+            return NOBODY
+        return X if lead > 0 else O
 
     def move_name(self, move: int, state: SpielState | None = None) -> str:
-        """Raises `IllegalMove` for no action of the game, on which OpenSpiel may crash."""
-        if move not in range(actions := self._game.num_distinct_actions()):
+        """OpenSpiel's name for an action, in `state` or else in the first position.
+
+        A number that is no action of the game raises `IllegalMove`, since OpenSpiel may crash on
+        it.
+        """
+        actions = self._game.num_distinct_actions()
+        if move not in range(actions):
             raise IllegalMove(f"{move!r:.40} is not a move: the actions are 0 to {actions - 1}")
         return str((state or self.initial())._spiel.action_to_string(move))
 
     def canonical(self, state: SpielState) -> Hashable:
+        """A key that positions share if they look alike and have the same player to move."""
         return str(state), self.to_move(state)
 
 
@@ -107,15 +123,20 @@ def _library() -> Any:
 
 
 def _read(text: str) -> tuple[str, dict[str, Any]]:
+    """The game's name and its parameters, each converted to the type of its default."""
     name, given = split_options(_IN_BRACKETS.sub(r"\1,\2", text, count=1))
     kinds = {kind.short_name: kind for kind in _library().registered_games()}
-    if (kind := kinds.get(name := name.lower().replace("-", "_"))) is None:
+    name = name.lower().replace("-", "_")
+    kind = kinds.get(name)
+    if kind is None:
         raise unknown("OpenSpiel game", name, suitable_games())
     if not kind.default_loadable or "filename" in kind.parameter_specification:
         raise InputError(f"{PREFIX}{name} is no game by itself, but is made from another or a file")
-    defaults, parameters = kind.parameter_specification, {}
+    defaults = kind.parameter_specification
+    parameters = {}
     for typed, value in given.items():
-        if (key := typed.replace("-", "_")) not in defaults:
+        key = typed.replace("-", "_")
+        if key not in defaults:
             raise unknown(f"{PREFIX}{name} parameter", key, defaults)
         parse: Any = true_or_false if isinstance(defaults[key], bool) else type(defaults[key])
         try:
@@ -128,6 +149,7 @@ def _read(text: str) -> tuple[str, dict[str, Any]]:
 
 
 def suitable_games() -> list[str]:
+    """The names of OpenSpiel's games that Plycourt can play, in alphabetical order."""
     kinds = _library().registered_games()
     return sorted(k.short_name for k in kinds if k.default_loadable and not _objection(k, None))
 
@@ -141,10 +163,11 @@ def _refuse_unsuitable(name: str, game: Any) -> None:
 
 
 def _objection(kind: Any, players: int | None) -> str | None:
+    """Why Plycourt cannot play this kind of game, like `has chance`, or None if it can."""
     kinds = type(kind)
     is_for_two = players == 2 if players else kind.min_num_players <= 2 <= kind.max_num_players
     objections = {
-        f"has {players} player{'s' * (players != 1)}": not is_for_two,
+        f"has {counted(players or 0, 'player')}": not is_for_two,
         "has chance": kind.chance_mode != kinds.ChanceMode.DETERMINISTIC,
         "has hidden information": kind.information != kinds.Information.PERFECT_INFORMATION,
         "has moves that are made at once": kind.dynamics != kinds.Dynamics.SEQUENTIAL,

@@ -108,7 +108,11 @@ class ReachableCode:
         return self._uses(nodes, self._local_names(nodes))
 
     def _uses(self, nodes: Iterable[ast.AST], local_names: Mapping[str, Any]) -> Iterator[NameUse]:
-        """One for `a.b.c` as a whole; and one for each of `a.b` and `a` that leads nowhere."""
+        """The uses of names among these nodes.
+
+        `a.b.c` is one use as a whole. `a.b` and `a` are uses too only if what follows them is
+        unknown.
+        """
         passed_through: set[ast.AST] = set()
         for node in nodes:  # an attribute comes before its owner
             if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
@@ -219,5 +223,5 @@ def _is_dotted_name(node: ast.expr) -> bool:
 
 
 def _first_line(function: Function) -> int:
-    """As its code object has it, which counts the decorators."""
+    """The line on which a function begins, counting its decorators as its code object does."""
     return min(node.lineno for node in [function, *getattr(function, "decorator_list", ())])

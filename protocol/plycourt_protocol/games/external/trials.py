@@ -25,19 +25,23 @@ PASS = ""
 
 
 def random_game(game: ExternalGame, chance: Random) -> ExternalState:
-    """Play one, using every function of the rules on the way. Returns its last state."""
+    """Play a random game, using every function of the rules on the way. Returns its last state."""
     state = game.initial()
     if game.is_over(state):
         raise game.failure("legal_moves gives none in the initial state")
     while True:
         before = _imprint(state)
         moves = list(game.named_moves(state).values())
-        game.to_move(state), game.grid(state), game.text(state), game.canonical(state)
+        game.to_move(state)
+        game.grid(state)
+        game.text(state)
+        game.canonical(state)
         _require_unchanged(game, state, before, "merely looking at it")
         if not moves:
             game.winner(state)
             return state
-        game.square(state, move := chance.choice(moves))
+        move = chance.choice(moves)
+        game.square(state, move)
         after = game.result(state, move)
         _require_unchanged(game, state, before, f"result, with the move {move!r},")
         state = after
@@ -57,7 +61,7 @@ def require_repeatable(game: ExternalGame, rules: FileRules) -> None:
 
 
 def require_same_position(game: Game, moves: Sequence[str], state: ExternalState) -> None:
-    """These moves have led to the state once, so they must again."""
+    """Raise `RulesError` unless these moves, which led to `state` once, lead to it again."""
     assert isinstance(game, ExternalGame)
     again = _play_while_legal(game, moves)
     if again.ply != state.ply or _plain_data(again.own) != _plain_data(state.own):
@@ -84,8 +88,10 @@ def explore(game: Game, moves: Sequence[str], seconds: float) -> None:
     """
     assert isinstance(game, ExternalGame)
     start = _play_while_legal(game, moves)
-    deadline, chance = monotonic() + seconds, Random(0)
-    waiting, seen = deque([start]), {start.own}
+    deadline = monotonic() + seconds
+    chance = Random(0)
+    waiting = deque([start])
+    seen = {start.own}
     while waiting:
         state = waiting.popleft()
         _ask_about(game, state)
@@ -148,7 +154,10 @@ def _plain_data(value: object) -> object:
 
 
 def _imprint(state: ExternalState) -> tuple[int, str]:
-    """An object may be hashed and shown by its identity, so its attributes count too."""
+    """A record of a state's contents, which differs if the state is changed in place.
+
+    An object may be hashed and shown by its identity, so its attributes count too.
+    """
     own = state.own
     parts = [own, *own] if isinstance(own, tuple) else [own]
     return hash(own), repr([(part, getattr(part, "__dict__", None)) for part in parts])

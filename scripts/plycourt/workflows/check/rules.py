@@ -26,7 +26,10 @@ REPEATED_GAMES = 5
 
 
 def is_game_file(text: str) -> bool:
-    """Told from its source. One that lacks a function or two is still meant as a game."""
+    """Whether a path names a game file rather than a bot. The file is read, but not run.
+
+    A file that lacks a function or two is still meant as a game.
+    """
     path = Path(text.strip()).expanduser()
     if path.suffix.lower() != ".py" or (tree := parse(path)) is None:
         return False
@@ -35,6 +38,7 @@ def is_game_file(text: str) -> bool:
 
 
 def check_rules(path: Path) -> Iterator[Finding]:
+    """Check a game file, with a finding for each step. An error in a step ends the check."""
     title = "loads, with the five functions"
     try:
         game, rules = load_game_file(str(path))
@@ -56,11 +60,13 @@ def check_rules(path: Path) -> Iterator[Finding]:
 
 
 def _random_games(game: ExternalGame, title: str) -> Iterator[Finding]:
-    chance, deadline = Random(0), monotonic() + MAX_SECONDS
+    chance = Random(0)
+    deadline = monotonic() + MAX_SECONDS
     ends = [random_game(game, chance)]
     while len(ends) < MAX_GAMES and monotonic() < deadline:
         ends.append(random_game(game, chance))
-    plies, wins = [end.ply for end in ends], Counter(map(game.winner, ends))
+    plies = [end.ply for end in ends]
+    wins = Counter(map(game.winner, ends))
     outcomes = f"X won {wins[X]:,}, O won {wins[O]:,}, and {wins[NOBODY]:,} were drawn"
     lengths = f"{counted(len(ends), 'game')} of {min(plies):,} to {max(plies):,} plies"
     yield Finding("ok", title, f"{lengths}; {outcomes}")
@@ -81,9 +87,11 @@ def _repeats(game: ExternalGame, title: str) -> Finding:
 
 
 def _evaluator(game: ExternalGame, title: str) -> Finding:
-    if (name := default_evaluator(game)) == "none":
+    name = default_evaluator(game)
+    if name == "none":
         return Finding("note", title, "no; searches see only the wins and losses within reach")
-    chance, evaluate = Random(0), evaluators_of(game)[name]
+    chance = Random(0)
+    evaluate = evaluators_of(game)[name]
     for _ in range(REPEATED_GAMES):
         state = game.initial()
         while moves := game.legal_moves(state):
