@@ -1,4 +1,4 @@
-// A Plycourt bot in C++. It plays every game, and picks the legal move nearest the list's middle.
+// A Plycourt bot in C++. It can play any game: it picks the middle one of the legal moves.
 //
 //     c++ -O2 -o bot bot.cpp && plycourt check stdio:./bot
 
@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+// The moves in a field such as "4,3,5". The field "-" has none.
 std::vector<std::string> split(const std::string& list) {
     std::vector<std::string> moves;
     std::istringstream stream(list == "-" ? "" : list);
@@ -16,7 +17,8 @@ std::vector<std::string> split(const std::string& list) {
 
 std::string choose(const std::vector<std::string>& legal, const std::vector<std::string>& played) {
     // Replay `played` on a board of your own here, and search it.
-    std::cout << "# " << played.size() << " moves so far\n";  // any other line starts with #
+    // A line that you print must start with #, unless it is your move.
+    std::cout << "# " << played.size() << " moves so far\n";
     return legal[legal.size() / 2];
 }
 
@@ -25,6 +27,6 @@ int main() {
     std::string side, milliseconds, legal, played;
     while (std::cin >> side >> milliseconds >> legal >> played) {
         std::string move = choose(split(legal), split(played));
-        std::cout << move << std::endl;  // endl flushes it, or it would never be sent
+        std::cout << move << std::endl;  // endl flushes the output, so that the move is sent
     }
 }

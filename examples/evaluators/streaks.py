@@ -1,10 +1,10 @@
-"""Runs of stones, counted on a plain list of lists."""
+"""A Connect Four evaluator that counts runs of stones, on a board kept as a list of lists."""
 
 import math
 
-WORTH = {1: 0.1, 2: 0.3, 3: 0.9}
+WORTH = {1: 0.1, 2: 0.3, 3: 0.9}  # the score of a run, by its length
 DIRECTIONS = [(0, 1), (1, 0), (1, 1), (1, -1)]
-CAUTION = 1.2
+CAUTION = 1.2  # how much more the opponent's runs count than the mover's
 
 
 def evaluate(game, state):
@@ -17,6 +17,7 @@ def evaluate(game, state):
 
 
 def worth_of_runs(board, player):
+    """The total score of the player's runs, from every square in every direction."""
     return sum(
         WORTH.get(run_length(board, player, row, col, up, right), 0.0)
         for row in range(6)
@@ -26,7 +27,10 @@ def worth_of_runs(board, player):
 
 
 def run_length(board, player, row, col, up, right):
+    """How many of the player's stones lie in a row, from one square in one direction."""
     length = 0
     while 0 <= row < 6 and 0 <= col < 7 and board[row][col] == player:
-        length, row, col = length + 1, row + up, col + right
+        length += 1
+        row += up
+        col += right
     return length
