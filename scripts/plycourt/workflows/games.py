@@ -24,7 +24,7 @@ from plycourt_protocol.wire.positions import side_to_move, walk
 from plycourt_protocol.wire.records import GameResult
 from plycourt_server.model.config import League, RunConfig
 from plycourt_server.model.events import Notice
-from plycourt_server.processes import versions
+from plycourt_server.processes.versions import FileStore
 from plycourt_server.store.results import Results
 
 LARGEST_FILE = 10**6
@@ -95,21 +95,23 @@ def try_game_file(text: str) -> ExternalGame:
     return _try(*load_game_file(text))
 
 
-def game_of(config: RunConfig) -> Game:
+def game_of(config: RunConfig, file_store: FileStore | None = None) -> Game:
     """The game of a run that is being played. This runs its game file, if it has one.
 
     The config must have come from `with_its_rules`, or have been through `reopen_game`.
     """
-    kept = versions.files_in(config.game_digest)
+    kept = (file_store or FileStore()).files_in(config.game_digest)
     return parse_game(config.game, (kept[0].content or b"").decode() if kept else None)
 
 
-def with_its_rules(config: RunConfig, game: Game | None = None) -> RunConfig:
+def with_its_rules(
+    config: RunConfig, game: object = None, file_store: FileStore | None = None
+) -> RunConfig:
     """With the game's file, if it has one, so that the results file keeps that."""
     if (source := source_of(config.game)) is None:
         return config
     path = _paths.get(config.game)
-    digest = versions.keep_text(path.name if path else config.game, source)
+    digest = (file_store or FileStore()).keep_text(path.name if path else config.game, source)
     return structs.replace(config, game_digest=digest, game_folder=path and str(path.parent))
 
 
@@ -118,7 +120,7 @@ def reopen_game(
 ) -> tuple[RunConfig, list[Notice]]:
     """For `resume`. The file is taken as it entered, unless that was found to be faulty."""
     config = results.config
-    if not (kept := versions.files_in(config.game_digest)):
+    if not (kept := results.file_store.files_in(config.game_digest)):
         return config, []
     entered, path = (kept[0].content or b"").decode(), Path(config.game_folder or "", kept[0].name)
     source = _read(path)
@@ -143,7 +145,7 @@ def reopen_game(
             raise InputError(f"an opening is no longer legal ({error}); start a new run") from None
     changed = f"{config.game} changed during the run; the games before are legal by its new rules"
     notify(changed)
-    return with_its_rules(config), [Notice("changed", changed)]
+    return with_its_rules(config, game, results.file_store), [Notice("changed", changed)]
 
 
 def _open(name: str, source: str, path: Path) -> Game:
