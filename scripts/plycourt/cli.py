@@ -4,11 +4,13 @@ import atexit
 import gc
 import logging
 import os
+import re
 import sys
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from cyclopts import App, Parameter
+from cyclopts.help import DefaultFormatter, HelpPanel
 
 from plycourt.streams import prepare_streams, silence
 from plycourt.workflows import notes
@@ -16,6 +18,9 @@ from plycourt_protocol import __version__
 from plycourt_protocol.common.errors import InputError, PlycourtError
 from plycourt_protocol.common.text import printable
 from plycourt_server.signals import treat_stops_as_ctrl_c
+
+if TYPE_CHECKING:
+    from rich.console import Console, ConsoleOptions
 
 ERROR_FILE_VARIABLE = "PLYCOURT_ERROR_FILE"
 """Where the Python API has an error written, apart from all else that may be printed."""
@@ -45,12 +50,39 @@ COMMANDS = {
 }
 
 
+class _ReflowedHelp(DefaultFormatter):
+    """The usual layout of `--help`, with each paragraph wrapped to the terminal's width.
+
+    The help comes from docstrings, and cyclopts would keep the line breaks of their source. Its
+    Markdown format would join the lines too, but would take characters like `*` for markup.
+    """
+
+    def __call__(self, console: "Console", options: "ConsoleOptions", panel: HelpPanel) -> None:
+        for entry in panel.entries:
+            _join_lines(entry.description)
+        super().__call__(console, options, panel)
+
+    def render_description(
+        self, console: "Console", options: "ConsoleOptions", description: Any
+    ) -> None:
+        _join_lines(description)
+        super().render_description(console, options, description)
+
+
+def _join_lines(description: Any) -> None:
+    """Join the lines of each paragraph of a help text. An indented line keeps its own place."""
+    text = getattr(description, "primary_renderable", None)
+    if text is not None:
+        text.plain = re.sub(r"(?<=\S)\n(?=\S)", " ", text.plain)
+
+
 def build_app() -> App:
     app = App(
         name="plycourt",
         help="A tournament server for game-playing agents.",
         version=__version__,
         help_format="plaintext",
+        help_formatter=_ReflowedHelp(),
         default_parameter=Parameter(negative=()),
         result_action="return_value",
         suppress_keyboard_interrupt=False,

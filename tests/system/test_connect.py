@@ -16,8 +16,8 @@ from rogue import frame, handshake
 from support import wait_until
 
 from plycourt.commands import connect, watch
-from plycourt.commands.connect import GuestFlags
 from plycourt.commands.joining_flags import JoiningFlags
+from plycourt.workflows.play.connect import GuestOptions
 from plycourt_agents.remote.connection import Disconnected, Refused, join
 from plycourt_agents.remote.invitation import read_invitation
 from plycourt_agents.remote.rejoining import ReconnectingClient
@@ -115,7 +115,7 @@ def test_a_person_plays_a_friends_bot_and_names_stay_text(server, start):
 def test_two_guests_meet_and_one_whose_bot_breaks_plays_on(server, start, tmp_path, capsys):
     (tmp_path / "bot.py").write_text("def choose_move(game, state, limits):\n    return 1 / 0\n")
     broken = start("connect", server.url, "bot.py", "--game", "isolation", "--games", 2)
-    connect.run(server.url, "random", name="sound", guest=GuestFlags(game="isolation", games=2))
+    connect.run(server.url, "random", name="sound", guest=GuestOptions(game="isolation", games=2))
     assert "2 games: 2 won, 0 drawn, 0 lost." in capsys.readouterr().out
     assert len(re.findall(r"(?s)broke down.*?ZeroDivisionError", broken.finish())) == 2
 
@@ -239,4 +239,4 @@ def test_rejoining_is_given_up_in_the_end(server):
 )
 def test_a_wrong_request_is_refused_with_its_reason(server, agent, flags, why):
     with pytest.raises(InputError, match=why):
-        connect.run(server.url, agent, guest=GuestFlags(**flags))
+        connect.run(server.url, agent, guest=GuestOptions(**flags))

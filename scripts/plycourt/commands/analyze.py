@@ -1,43 +1,40 @@
 """`plycourt analyze`: search a position, or a textbook's tree, and show what was found."""
 
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from json import dumps
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated
 
 from cyclopts import Parameter
+from rich.table import Table
+from rich.text import Text
 
-from plycourt.commands import analysis_view as view
 from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags, read_duration
-from plycourt.files import read_text, write_new
 from plycourt.terminal import out, say, tell
-from plycourt.workflows.analyze.analyst import Analyst, Question, require_traceable
-from plycourt.workflows.analyze.traces import Step, narrate
-from plycourt.workflows.entrants import enter_field_of_one
-from plycourt.workflows.entrants.submissions.field import open_field
-from plycourt.workflows.games import open_game
-from plycourt_agents.kinds.kind import AgentSpec
-from plycourt_agents.search.algorithms import ALGORITHMS
-from plycourt_agents.search.exercise import search_exercise
+from plycourt.workflows.analyze.analyst import Analysis, Analyst, Question
+from plycourt.workflows.analyze.plan import (
+    Extras,
+    analyze_tree,
+    open_analyst,
+    plan_analysis,
+    results_as_json,
+    trace_if_wanted,
+)
+from plycourt.workflows.analyze.traces import VALUES_ARE_FOR, Step, trace_lines
 from plycourt_agents.search.scores import score_in_words
-from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import printable
-from plycourt_protocol.common.units import LONGEST
-from plycourt_protocol.games.boards import read_board
-from plycourt_protocol.games.interface import Game
-from plycourt_protocol.games.notation import play_moves, read_moves
-from plycourt_protocol.games.position_files import read_positions
-from plycourt_protocol.wire.limits import Limits
-from plycourt_server.referee.background import BackgroundReferee
+from plycourt_protocol.common.units import format_duration
+from plycourt_protocol.games.drawing import draw
+from plycourt_protocol.games.interface import MARKS, Game, State
+from plycourt_protocol.games.notation import format_moves, outcome_in_words, play_moves
+from plycourt_protocol.wire.search_report import SearchReport
+from plycourt_server.referee.options import RefereeOptions
 
-LONGEST_TRACE = 100_000
-LARGEST_PICTURE = 1000
-PICTURE_TYPES = ("png", "svg", "pdf")
-
-Parsed = TypeVar("Parsed")
+_ROLE_STYLES = {"path": "bold blue", "cut": "red", "": ""}
+_ENDINGS = {"time": "out of time", "nodes": "out of nodes"}
 
 
 @Parameter(name="*", group="Output")
@@ -53,6 +50,13 @@ class OutputFlags:
     """The most positions to trace."""
     picture: Path | None = None
     """Save the search tree as a .png, .svg or .pdf file."""
+
+    def extras(self) -> Extras:
+        """Return what these flags ask for besides the agent's move."""
+        values = not self.json if self.values is None else self.values
+        return Extras(
+            values=values, trace=self.trace, trace_limit=self.trace_limit, picture=self.picture
+        )
 
 
 PLAIN_OUTPUT = OutputFlags()
@@ -83,114 +87,161 @@ def run(
         seed: For agents that use chance.
         start_time: How long the agent may take to load and say that it is ready.
     """
-    sources = {"--moves": moves, "--board": board, "--positions": positions, "--tree": tree}
-    if len(given := [flag for flag, source in sources.items() if source is not None]) > 1:
-        raise InputError(f"{' and '.join(given)} each give the position; use only one")
-    rules, run_limits = open_game(game), limits.parse()
-    with open_field(agent, rules, entry.share) as field:
-        spec = field.submissions[0].spec
-        # Somebody is watching, and can press Ctrl-C.
-        patient = run_limits.over(Limits(watchdog=LONGEST))
-        entrant = enter_field_of_one(field, rules, patient, entry.options())
-    if entrant.is_remote:
-        raise InputError(f"{agent} is a seat of a tournament, and cannot be asked from here")
-    if tree is not None or output.trace or output.picture:
-        require_traceable(spec)
-        _check_trace_flags(output)
-        if entrant.sandboxed and tree is None:
-            raise InputError("a trace runs the file outside any sandbox; drop it, or --sandbox")
-    if tree is not None:
-        if spec.limits.over(run_limits) != Limits():
-            raise InputError("--tree is always searched to its leaves; drop the limits")
-        _analyze_tree(tree, spec, output)
-        return
-    asked = _positions(rules, moves, board, positions)
-    if output.picture and len(asked) > 1:
-        raise InputError(f"--picture draws one position, but {positions} has {len(asked):,}")
-    start_seconds = read_duration("--start-time", start_time)
-    with BackgroundReferee(tell, start_seconds=start_seconds, echo=_echo) as background:
-        _analyze_all(Analyst(background, rules, spec, entrant, seed), asked, output)
+    plan = plan_analysis(
+        game=game,
+        agent=agent,
+        moves=moves,
+        board=board,
+        positions=positions,
+        tree=tree,
+        seed=seed,
+        entry=entry.options(),
+        limits=limits.parse(),
+        extras=output.extras(),
+    )
+    options = referee_options(start_time)
+    if output.json:
+        for found in results_as_json(plan, options, tell):
+            print(dumps(found), flush=True)
+    elif plan.tree is not None:
+        _show_tree(plan.tree, plan.spec.kind, plan.extras)
+    else:
+        with open_analyst(plan, options, tell) as analyst:
+            for number, question in enumerate(plan.questions):
+                if number > 0:
+                    out.print()
+                _show_analysis(analyst, question, plan.extras)
+    if output.picture:
+        say(f"Saved the tree in {output.picture}")
 
 
-def _check_trace_flags(output: OutputFlags) -> None:
-    most = LARGEST_PICTURE if output.picture else LONGEST_TRACE
-    if not 1 <= output.trace_limit <= most:
-        raise InputError(f"--trace-limit: {output.trace_limit} is not from 1 to {most:,}")
-    if output.picture and output.picture.suffix[1:].lower() not in PICTURE_TYPES:
-        raise InputError(f"--picture: {output.picture} must end in .png, .svg or .pdf")
-
-
-def _positions(
-    game: Game, moves: str | None, board: Path | None, positions: Path | None
-) -> list[Question]:
-    if board:
-        return [_read(board, game, lambda _, text: Question(read_board(game, text), setup=text))]
-    lists = _read(positions, game, read_positions) if positions else [read_moves(game, moves or "")]
-    return [Question(play_moves(game, played), played) for played in lists]
-
-
-def _read(path: Path, game: Game, parse: Callable[[Game, str], Parsed]) -> Parsed:
-    text = read_text(path)
-    try:
-        return parse(game, text)
-    except InputError as error:
-        raise InputError(f"{'standard input' if str(path) == '-' else path}: {error}") from None
-
-
-def _analyze_all(analyst: Analyst, questions: Sequence[Question], output: OutputFlags) -> None:
-    for number, question in enumerate(questions):
-        if not output.json:
-            out.print("\n" * bool(number), end="")
-            view.show_position(analyst.game, question.state, question.moves)
-        _analyze_one(analyst, question, output)
+def referee_options(start_time: str) -> RefereeOptions:
+    """Read `--start-time`, and have whatever the agent prints copied to standard error."""
+    return RefereeOptions(start_seconds=read_duration("--start-time", start_time), echo=_echo)
 
 
 def _echo(text: str) -> None:
     print(printable(text, keep="\n\t"), end="", file=sys.stderr, flush=True)
 
 
-def _analyze_one(analyst: Analyst, question: Question, output: OutputFlags) -> None:
-    analysis, spec, trace = analyst.analyze(question), analyst.spec, None
-    if output.trace or output.picture:
-        trace = analyst.trace(analysis, output.trace_limit)
-        title = f"{analyst.title} on {analyst.game.spec}, depth {analysis.report.depth}"
-        _save_picture(trace, title, output)
-    if output.json:
-        values = analyst.move_values(analysis) if output.values else None
-        _print_json(analysis.as_json(values), trace if output.trace else None)
-    elif analysis.best_move is not None:
-        if trace and output.trace:
-            out.print()
-            view.show_trace(trace, spec.kind)
-        view.show_facts(view.facts_of(analysis, analyst.title))
-        if output.values is not False and (values := analyst.move_values(analysis)):
-            view.show_move_values(analysis, values)
-
-
-def _analyze_tree(text: str, spec: AgentSpec, output: OutputFlags) -> None:
-    search = search_exercise(ALGORITHMS[spec.kind], text)
-    root = search.line[0]
-    trace, path = narrate(search.game, spec.kind, root), [*map(search.game.move_name, root.path)]
-    _save_picture(trace, spec.kind, output)
-    if output.json:
-        found = {"best_move": path[0], "path": path, "value": root.value}
-        counts = {f"nodes_{n}": getattr(search, n) for n in ("visited", "generated", "expanded")}
-        _print_json(found | counts, trace)
+def _show_analysis(analyst: Analyst, question: Question, extras: Extras) -> None:
+    """Show each part as soon as it is known, since a search may take long."""
+    _show_position(analyst.game, question.state, question.moves)
+    analysis = analyst.analyze(question)
+    trace = trace_if_wanted(analyst, analysis, extras)
+    if analysis.best_move is None:
         return
-    view.show_trace(trace, spec.kind)
-    nodes = view.nodes_in_words(search.visited, search.expanded, search.generated)
-    value = f"{score_in_words(root.value or 0)} for MAX"
-    view.show_facts({"Best move": path[0], "Value": value, "Path": " ".join(path), "Nodes": nodes})
+    if trace:
+        out.print()
+        _show_trace(trace, analyst.spec.kind)
+    _show_facts(_facts_of(analysis, analyst.title))
+    if extras.values and (values := analyst.move_values(analysis)):
+        _show_move_values(analysis, values)
 
 
-def _print_json(found: dict[str, Any], trace: Step | None) -> None:
-    print(dumps(found | ({"trace": asdict(trace)} if trace else {})), flush=True)
+def _show_tree(text: str, algorithm: str, extras: Extras) -> None:
+    tree = analyze_tree(text, algorithm, extras)
+    _show_trace(tree.trace, algorithm)
+    _show_facts(
+        {
+            "Best move": tree.path[0],
+            "Value": f"{score_in_words(tree.value or 0)} for MAX",
+            "Path": " ".join(tree.path),
+            "Nodes": _nodes_in_words(tree.visited, tree.expanded, tree.generated),
+        }
+    )
 
 
-def _save_picture(trace: Step, title: str, output: OutputFlags) -> None:
-    if output.picture:
-        from plycourt.workflows.analyze.trace_picture import draw_trace
+def _show_position(game: Game, state: State, moves: Sequence[int]) -> None:
+    last = game.square(play_moves(game, moves[:-1]), moves[-1]) if moves else None
+    out.print(Text.from_ansi(draw(game, state, last=last, colour=True)), soft_wrap=True)
+    after = f"After {format_moves(game, [*map(game.move_name, moves)])}, " if moves else ""
+    sentence = f"{after}{outcome_in_words(game, state)}."
+    out.print(sentence[0].upper() + sentence[1:], soft_wrap=True)
 
-        title += "" if trace.value else f" (the first {output.trace_limit:,} positions)"
-        write_new(output.picture, draw_trace(trace, title, output.picture.suffix[1:].lower()))
-        say(f"Saved the tree in {output.picture}")
+
+def _show_facts(facts: Mapping[str, str | None]) -> None:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="dim", no_wrap=True)
+    table.add_column(overflow="fold")
+    for label, fact in facts.items():
+        if fact:
+            table.add_row(label, Text(printable(fact), "bold" if label == "Best move" else ""))
+    out.print()
+    out.print(table)
+
+
+def _facts_of(analysis: Analysis, agent: str) -> dict[str, str | None]:
+    game, report = analysis.game, analysis.report
+    value = _verdict(report)
+    return {
+        "Agent": agent,
+        "Best move": None if analysis.best_move is None else game.move_name(analysis.best_move),
+        "Value": f"{value} for {MARKS[game.to_move(analysis.state)]}" if value else None,
+        "Path": " ".join(report.path or ()),
+        "Depth": _depth(report),
+        "Nodes": _nodes_in_words(
+            report.nodes_visited, report.nodes_expanded, report.nodes_generated
+        ),
+        "Lines stopped by": _counts(report.stops),
+        "Counters": _counts(report.counters),
+        "Time": _time(report),
+    }
+
+
+def _nodes_in_words(visited: int | None, expanded: int | None, generated: int | None) -> str:
+    counts = {"visited": visited, "expanded": expanded, "generated": generated}
+    return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count is not None)
+
+
+def _verdict(report: SearchReport) -> str | None:
+    """`+7`, `win in 3` or `draw`."""
+    if report.proven in ("win", "loss") and report.plies_to_end is not None:
+        return f"{report.proven} in {report.plies_to_end}"
+    return report.proven or (None if report.value is None else score_in_words(report.value))
+
+
+def _show_move_values(analysis: Analysis, values: Mapping[int, SearchReport]) -> None:
+    table = Table("Move", "Value", "Path", box=None, pad_edge=False, header_style="dim")
+    table.columns[1].justify = "right"
+    for move, report in values.items():
+        is_best = move == analysis.best_move
+        name = analysis.game.move_name(move)
+        if is_best:
+            name += " *"
+        path = printable(" ".join(report.path or ()))
+        table.add_row(name, _verdict(report) or "?", path, style="bold" if is_best else "")
+    out.print()
+    out.print(table)
+
+
+def _show_trace(root: Step, algorithm: str) -> None:
+    out.print(VALUES_ARE_FOR[algorithm], style="dim", soft_wrap=True)
+    for branches, text, role in trace_lines(root):
+        out.print(Text.assemble((branches, "dim"), (text, _ROLE_STYLES[role])), soft_wrap=True)
+    if root.value is None:
+        shown = sum(step.visited for step in root.walk())
+        out.print(
+            f"The trace stops here, after {shown:,} positions. "
+            "Search less, as with --depth 2, or raise --trace-limit.",
+            soft_wrap=True,
+        )
+
+
+def _counts(counts: Mapping[str, int] | None) -> str:
+    named = (counts or {}).items()
+    return ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in named if count)
+
+
+def _depth(report: SearchReport) -> str | None:
+    if report.depth is None:
+        return None
+    ending = _ENDINGS.get(report.stopped or "")
+    return f"{report.depth}, then {ending}" if ending else str(report.depth)
+
+
+def _time(report: SearchReport) -> str | None:
+    if report.seconds is None:
+        return None
+    mode = {True: ", compiled", False: ", interpreted", None: ""}[report.compiled]
+    return format_duration(report.seconds) + mode

@@ -9,20 +9,15 @@ from rich.text import Text
 
 from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
 from plycourt.commands.flags import NO_LIMITS, LimitFlags
-from plycourt.files import read_text
 from plycourt.terminal import out
-from plycourt.workflows.check.exam import Exam, candidates, likely_game
+from plycourt.workflows.check.exam import Exam, game_file_to_check, set_exam
 from plycourt.workflows.check.findings import Finding
-from plycourt.workflows.check.rules import check_rules, is_game_file
-from plycourt.workflows.check.suite import read_suite
-from plycourt.workflows.games import names_a_file, open_game
+from plycourt.workflows.check.rules import check_rules
 from plycourt_agents.kinds.kind import AgentSpec
-from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import counted, printable
 from plycourt_protocol.common.units import parse_duration
-from plycourt_protocol.games.interface import Game
-from plycourt_protocol.games.notation import outcome_in_words, play_moves, read_moves
 from plycourt_server.model.entrant import Entrant
+from plycourt_server.referee.options import RefereeOptions
 
 STYLES = {"ok": "green", "note": "cyan", "warn": "yellow", "FAIL": "bold red"}
 MAX_EVIDENCE_LINES = 30
@@ -52,43 +47,38 @@ def run(
         in_process: Run it in this process, with no limit enforced, so that a debugger works.
         start_time: How long it may take to load and say that it is ready.
     """
-    if agent is None and not (game and names_a_file(game)):
-        raise InputError(
-            "name the agent or the game file to check, as in: plycourt check my_bot.py"
-        )
-    if agent is None or is_game_file(agent):
-        agent = agent or game or ""
-        if entry.sandbox or entry.share:
-            raise InputError(
-                "a game's rules run in the referee, outside any sandbox; drop --sandbox and --share"
-            )
-        _print(f"Checking the game {agent}", "bold")
-        findings = (_shown(finding) for finding in check_rules(Path(agent.strip())))
-        return 0 if _verdict(agent, findings) else 1
-    rules = open_game(game) if game else likely_game(agent)
-    position = None if moves is None else _read_position(rules, moves)
-    if moves is not None and positions is not None:
-        raise InputError("--moves and --positions each say what to ask; use only one")
-    suite = read_suite(rules, read_text(positions), str(positions)) if positions else ()
-    exam = Exam(rules, limits.parse(), parse_duration(start_time), in_process, position, suite)
-    with candidates(agent, rules, entry.share) as field:
-        entrants = exam.enter(field, entry.options())
-        failed = []
-        for submission, entrant in zip(field.submissions, entrants, strict=True):
-            if not _passes(exam, submission.spec, entrant):
+    options = entry.options()
+    if game_file := game_file_to_check(agent, game, options):
+        _print(f"Checking the game {game_file}", "bold")
+        findings = (_shown(finding) for finding in check_rules(Path(game_file.strip())))
+        return 0 if _verdict(game_file, findings) else 1
+    assert agent is not None
+    exam = set_exam(
+        agent,
+        game=game,
+        moves=moves,
+        positions=positions,
+        limits=limits.parse(),
+        options=RefereeOptions(start_seconds=parse_duration(start_time)),
+        in_process=in_process,
+    )
+    failed = []
+    with exam.enter(agent, options) as (candidates, is_collection):
+        for spec, entrant in candidates:
+            if not _passes(exam, spec, entrant):
                 failed.append(entrant.name)
-            if field.name:
+            if is_collection:
                 out.print()
-    if field.name:
-        passed = f"{len(entrants) - len(failed)} of {len(entrants)} passed"
+    if is_collection:
+        passed = f"{len(candidates) - len(failed)} of {len(candidates)} passed"
         _print(f"{passed}; these did not: {', '.join(failed)}" if failed else passed, "bold")
     return 1 if failed else 0
 
 
 def _passes(exam: Exam, spec: AgentSpec, entrant: Entrant) -> bool:
-    where = ", in the sandbox" * entrant.sandboxed
+    where = ", in the sandbox" if entrant.sandboxed else ""
     _print(f"Checking {spec.name} at {exam.game.spec}{where}", "bold")
-    findings = exam.sit(spec, entrant, _show)
+    findings = exam.run(spec, entrant, _show)
     if exam.suite:
         right = sum(finding.grade == "ok" for finding in findings)
         _print(f"{right:,} of {counted(len(exam.suite), 'position')} right.", "")
@@ -106,13 +96,6 @@ def _verdict(name: str, findings: Iterable[Finding]) -> bool:
 def _shown(finding: Finding) -> Finding:
     _show(finding)
     return finding
-
-
-def _read_position(game: Game, text: str) -> list[str]:
-    moves = read_moves(game, text)
-    if game.is_over(state := play_moves(game, moves)):
-        raise InputError(f"--moves: the game is over ({outcome_in_words(game, state)})")
-    return [game.move_name(move) for move in moves]
 
 
 def _print(line: str, style: str) -> None:

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from plycourt.terminal import warn
 from plycourt.workflows.entrants import EntryOptions
 
 
@@ -19,7 +18,7 @@ class EntryFlags:
     """A file or a folder to give to every bot of a class, or in the sandbox. Can be repeated."""
 
     def options(self) -> EntryOptions:
-        return EntryOptions(sandbox=self.sandbox, share=self.share, notify=warn)
+        return EntryOptions(sandbox=self.sandbox, share=self.share)
 
     def as_words(self) -> list[str]:
         """These flags as they would be typed."""

@@ -8,8 +8,7 @@ from zipfile import ZIP_BZIP2, ZipInfo
 import pytest
 from user_files import bot, write, zipped
 
-from plycourt.terminal import warn
-from plycourt.workflows.entrants import EntryOptions, enter_all
+from plycourt.workflows.entrants import enter_all
 from plycourt.workflows.entrants.submissions import archives
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
@@ -129,7 +128,7 @@ DOWNLOADS = {
 
 
 def entered(text):
-    lineup = enter_all([text], parse_game("connect4"), Limits(), EntryOptions(notify=warn))
+    lineup = enter_all([text], parse_game("connect4"), Limits())
     return {entrant.name: entrant for entrant in lineup.players}
 
 
@@ -146,12 +145,12 @@ def sources(entrant):
 
 
 @pytest.mark.parametrize("platform", DOWNLOADS)
-def test_each_student_is_found_whether_it_is_zipped_wrapped_or_unpacked(platform, capsys):
+def test_each_student_is_found_whether_it_is_zipped_wrapped_or_unpacked(platform, caplog):
     files, students = DOWNLOADS[platform]
     inside = {f"all/{name}": content for name, content in files.items()}
     write({"all.zip": zipped(files), "Wrapped.ZIP": zipped(inside), **inside})
     assert roll("all.zip") == roll("Wrapped.ZIP") == roll("all") == students
-    assert capsys.readouterr().err == ""
+    assert caplog.text == ""
 
 
 def test_all_who_have_a_bot_play(plycourt):

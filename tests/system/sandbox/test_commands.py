@@ -122,7 +122,7 @@ def test_naming_or_linking_to_anothers_file_does_not_bring_it_in(plycourt):
 @pytest.mark.parametrize("sandboxed", [True, False])
 async def test_a_bot_can_take_no_seat_but_its_own(sandboxed):
     async with open_referee() as referee:
-        other = referee.pool.invite("remote")
+        other = referee.pool.remote.invite("remote")
         steals = (
             f"c = Client(os.environ['PLYCOURT_URL']); c.send(type='hello', token={other.token!r})\n"
             "sys.exit(next(iter(c)))"

@@ -136,12 +136,9 @@ class Analyst:
         said = fault.last_words if fault.reason in ("crash", "failed_to_start") else ""
         is_input = fault.reason == "failed_to_start" or (said and self.spec.evaluator)
         message = f"{self.spec.name} would forfeit ({fault.reason}): {fault.detail}"
-        return (InputError if is_input else PlycourtError)(message + f": {said}" * bool(said))
-
-
-def require_traceable(spec: AgentSpec) -> None:
-    if spec.kind not in ALGORITHMS:
-        raise InputError(f"{spec.name} cannot be traced; use --agent with {', '.join(ALGORITHMS)}")
+        if said:
+            message += f": {said}"
+        return InputError(message) if is_input else PlycourtError(message)
 
 
 def _finished(game: Game, state: State) -> SearchReport:

@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import mode
+from typing import NamedTuple
 
+from plycourt.files import read_text
 from plycourt.workflows.check.examiners import Examiner, InProcess, ThroughReferee
 from plycourt.workflows.check.findings import Finding
 from plycourt.workflows.check.imports import check_imports
@@ -18,9 +20,11 @@ from plycourt.workflows.check.playing import (
     check_suite,
     check_time_keeping,
 )
-from plycourt.workflows.check.suite import Case
+from plycourt.workflows.check.rules import is_game_file
+from plycourt.workflows.check.suite import Case, read_suite
 from plycourt.workflows.entrants import EntryOptions, enter_fields
 from plycourt.workflows.entrants.submissions.field import Field, Submission, open_field
+from plycourt.workflows.games import names_a_file, open_game
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.specs import BOT, REMOTE, load_player, parse_agent
 from plycourt_client.adapters.interfaces import (
@@ -34,11 +38,13 @@ from plycourt_client.adapters.user_files import explain_failure
 from plycourt_protocol.common.errors import InputError, PlycourtError
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.interface import Game
+from plycourt_protocol.games.notation import outcome_in_words, play_moves, read_moves
 from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Notice
 from plycourt_server.processes.sandbox.bubblewrap import require_sandbox
 from plycourt_server.referee.background import BackgroundReferee
+from plycourt_server.referee.options import RefereeOptions
 
 
 def likely_game(text: str) -> Game:
@@ -57,32 +63,88 @@ def likely_game(text: str) -> Game:
     raise errors[0]
 
 
-@contextmanager
-def candidates(text: str, game: Game, shared: Sequence[Path]) -> Iterator[Field]:
-    """An evaluator's file alone is checked with alpha-beta."""
-    with open_field(text, game, shared) as field:
-        spec, _, download, _ = field.submissions[0]
-        if spec.kind == REMOTE:
-            raise InputError(f"{text} is a seat of a tournament, and cannot be checked from here")
-        if not (field.name or download) and spec.kind == BOT and is_evaluator(spec.files[0]):
-            field = Field(text, [Submission(parse_agent(f"alpha-beta+{text.strip()}", game))])
-        yield field
+def game_file_to_check(agent: str | None, game: str | None, entry: EntryOptions) -> str | None:
+    """Return the game file that the user wants checked, or None if they have named an agent."""
+    if agent is None and not (game and names_a_file(game)):
+        raise InputError(
+            "name the agent or the game file to check, as in: plycourt check my_bot.py"
+        )
+    if agent is not None and not is_game_file(agent):
+        return None
+    if entry.sandbox or entry.share:
+        raise InputError(
+            "a game's rules run in the referee, outside any sandbox; drop --sandbox and --share"
+        )
+    return agent or game
+
+
+def set_exam(
+    agent: str,
+    *,
+    game: str | None,
+    moves: str | None,
+    positions: Path | None,
+    limits: Limits,
+    options: RefereeOptions,
+    in_process: bool,
+) -> "Exam":
+    """Decide the game and the positions that `agent` is checked on. Raises `InputError`."""
+    rules = open_game(game) if game else likely_game(agent)
+    position = None if moves is None else _read_position(rules, moves)
+    if moves is not None and positions is not None:
+        raise InputError("--moves and --positions each say what to ask; use only one")
+    suite = read_suite(rules, read_text(positions), str(positions)) if positions else ()
+    return Exam(rules, limits, options, in_process, position, suite)
+
+
+def _read_position(game: Game, text: str) -> list[str]:
+    moves = read_moves(game, text)
+    if game.is_over(state := play_moves(game, moves)):
+        raise InputError(f"--moves: the game is over ({outcome_in_words(game, state)})")
+    return [game.move_name(move) for move in moves]
+
+
+class Candidates(NamedTuple):
+    """The agents that one spec has named for checking."""
+
+    agents: list[tuple[AgentSpec, Entrant]]
+    is_collection: bool
+    """Whether the spec is a folder or a zip file of bots."""
 
 
 @dataclass(frozen=True)
 class Exam:
     game: Game
     limits: Limits
-    start_seconds: float
+    options: RefereeOptions
     in_process: bool = False
     moves: list[str] | None = None
     """One position to ask, in place of all the checks."""
     suite: Sequence[Case] = ()
     """Or those of an author's suite."""
 
-    def enter(self, field: Field, options: EntryOptions) -> Sequence[Entrant]:
-        """Raises `HostError` if they are to be sandboxed, and cannot be."""
-        lineup = enter_fields([field], self.game, self.limits, options)
+    @contextmanager
+    def enter(self, text: str, entry: EntryOptions) -> Iterator[Candidates]:
+        """Enter the agents that `text` names. Any that are unpacked last as long as the block.
+
+        A file that is only an evaluator is checked with alpha-beta as its search. Raises
+        `HostError` if the agents need a sandbox, and this machine has none.
+        """
+        with open_field(text, self.game, entry.share) as field:
+            spec, _, download, _ = field.submissions[0]
+            if spec.kind == REMOTE:
+                raise InputError(
+                    f"{text} is a seat of a tournament, and cannot be checked from here"
+                )
+            if not (field.name or download) and spec.kind == BOT and is_evaluator(spec.files[0]):
+                search = parse_agent(f"alpha-beta+{text.strip()}", self.game)
+                field = Field(text, [Submission(search)])
+            specs = [submission.spec for submission in field.submissions]
+            agents = list(zip(specs, self._entrants(field, entry), strict=True))
+            yield Candidates(agents, is_collection=bool(field.name))
+
+    def _entrants(self, field: Field, entry: EntryOptions) -> Sequence[Entrant]:
+        lineup = enter_fields([field], self.game, self.limits, entry)
         if self.in_process and lineup.sandbox:
             raise InputError("--in-process runs the code outside any sandbox; add --no-sandbox")
         if self.in_process and lineup.shared:
@@ -91,7 +153,7 @@ class Exam:
             require_sandbox()
         return lineup.players
 
-    def sit(
+    def run(
         self, spec: AgentSpec, entrant: Entrant, show: Callable[[Finding], None]
     ) -> list[Finding]:
         """Each finding is shown as soon as it is known."""
@@ -117,7 +179,7 @@ class Exam:
             record(self._run_here(spec, examine))
         else:
             notices: list[Notice] = []
-            with BackgroundReferee(notices.append, start_seconds=self.start_seconds) as background:
+            with BackgroundReferee(notices.append, self.options) as background:
                 examine(ThroughReferee(background, entrant, self.game, notices))
         if self.moves is None and not self.suite:
             record(check_imports(entrant))

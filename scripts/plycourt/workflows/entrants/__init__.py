@@ -96,8 +96,8 @@ def enter_fields(
     are joining that; those who are not `is_wanted` are then left out. Raises `InputError`.
     """
     earlier = run.entrants if run else ()
-    opponents = _capture(staff, earlier, is_wanted, options.notify)
-    players = _capture(fields, (*earlier, *opponents), is_wanted, options.notify)
+    opponents = _capture(staff, earlier, is_wanted)
+    players = _capture(fields, (*earlier, *opponents), is_wanted)
     check_field((*earlier, *opponents, *players))
 
     sandbox = options.sandbox
@@ -117,7 +117,7 @@ def enter_fields(
     entrants = [settle(entrant, is_staff=False) for entrant in players]
     entrants += [settle(entrant, is_staff=True) for entrant in opponents]
     _require_a_use_for_share(options, (*earlier, *entrants), sandbox)
-    entrants = confine(entrants, earlier, options.notify)
+    entrants = confine(entrants, earlier)
     return Lineup(tuple(entrants[: len(players)]), tuple(entrants[len(players) :]), sandbox, shared)
 
 
@@ -137,7 +137,7 @@ def readmit(run: RunConfig, options: EntryOptions, recaptured: Collection[str] =
         entrants[entrant.name] = give_shared(entrant, shared)
         if is_moving or entrant.name in recaptured:
             changed.append(entrants[entrant.name])
-    entrants |= {each.name: each for each in confine(changed, run.entrants, options.notify)}
+    entrants |= {each.name: each for each in confine(changed, run.entrants)}
     sandbox = run.sandbox if options.sandbox is None else options.sandbox
     _require_a_use_for_share(options, run.entrants, sandbox or isinstance(run.plan, League))
     return structs.replace(run, entrants=tuple(entrants.values()), sandbox=sandbox, shared=shared)
@@ -208,13 +208,12 @@ def _capture(
     fields: Sequence[Field],
     others: Sequence[Entrant],
     is_wanted: Callable[[Entrant], bool],
-    notify: Notify,
 ) -> tuple[Entrant, ...]:
     """The entrants of `fields`, with only their own limits, and named unlike the `others`."""
     groups = []
     for field in fields:
         for line in field.left_out:
-            notify(line)
+            notes.notify(line)
         entrants = (capture_entrant(submission, field.text) for submission in field.submissions)
         groups.append((list(filter(is_wanted, entrants)), field.name))
     return named_apart(groups, others)

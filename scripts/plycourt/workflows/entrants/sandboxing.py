@@ -11,11 +11,12 @@ one of three kinds:
 """
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec import structs
 
+from plycourt.workflows.notes import notify
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import listed
@@ -26,9 +27,7 @@ MAX_FILES_NAMED = 3
 MAX_BOTS_NAMED = 20
 
 
-def confine(
-    entrants: Sequence[Entrant], others: Sequence[Entrant], notify: Callable[[str], None]
-) -> list[Entrant]:
+def confine(entrants: Sequence[Entrant], others: Sequence[Entrant]) -> list[Entrant]:
     """The entrants, each sandboxed one with only its own files. `others` are the rest of the run.
 
     Raises `InputError` if any of them names a loose file.
@@ -40,7 +39,7 @@ def confine(
     confined, loose = [], {}
     for entrant in entrants:
         if entrant.sandboxed:
-            entrant = _without_foreign_files(entrant, territories, notify)
+            entrant = _without_foreign_files(entrant, territories)
         if entrant.sandboxed and not entrant.trusted:
             entrant, loose[entrant.name] = _without_loose_files(entrant)
         confined.append(entrant)
@@ -49,9 +48,7 @@ def confine(
     return confined
 
 
-def _without_foreign_files(
-    entrant: Entrant, territories: set[Path], notify: Callable[[str], None]
-) -> Entrant:
+def _without_foreign_files(entrant: Entrant, territories: set[Path]) -> Entrant:
     foreign = _foreign_files(entrant, territories)
     if not foreign:
         return entrant

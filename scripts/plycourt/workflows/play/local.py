@@ -7,13 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from secrets import randbits
 
+from plycourt.files import read_text
 from plycourt.workflows.entrants import NO_OPTIONS, EntryOptions, check_field, enter
+from plycourt.workflows.notes import notify
 from plycourt_agents.remote.connection import Channel, join
 from plycourt_agents.terminal.person import Person
 from plycourt_agents.terminal.shared_keyboard import BothSeats
-from plycourt_protocol.common.errors import InputError
+from plycourt_protocol.common.errors import InputError, unknown
 from plycourt_protocol.common.units import LONGEST
+from plycourt_protocol.games.boards import moves_to, read_board
 from plycourt_protocol.games.interface import Game
+from plycourt_protocol.games.notation import outcome_in_words, play_moves, read_moves
 from plycourt_protocol.wire.limits import Limits
 from plycourt_protocol.wire.messages.playing import End, Hello
 from plycourt_protocol.wire.records import SIDES, GameRecord, Side, other
@@ -25,6 +29,7 @@ from plycourt_server.referee.referee import Referee
 from plycourt_server.referee.runner import CasualRules
 from plycourt_server.store.files import create_results, write_results
 
+SIDE_NAMES: dict[str, Side] = {"x": "X", "first": "X", "1": "X", "o": "O", "second": "O", "2": "O"}
 ANOTHER_PERSON = ("person", "human")
 SMALL_BOARD = 9  # plies, up to which the interpreter searches a whole game at once
 HINT_SECONDS = 0.5
@@ -37,10 +42,40 @@ class Setup:
     fixture: Fixture
     adviser: Entrant
     seed: int
+    suggests_by_default: bool
+    """Whether a move is suggested before each of the person's, unless they say otherwise."""
 
     @property
     def players(self) -> tuple[Entrant, Entrant]:
         return self.fixture.first, self.fixture.second
+
+
+def read_side(text: str) -> Side:
+    side = SIDE_NAMES.get(text.strip().lower())
+    if side is None:
+        raise unknown("side", text, ("X", "O", "first", "second"))
+    return side
+
+
+def read_opening(game: Game, moves: str | None, board: Path | None) -> list[int]:
+    if board is not None and moves is not None:
+        raise InputError("--moves and --board each give the position; use only one")
+    opening = read_moves(game, moves or "") if board is None else _moves_to_board(game, board)
+    if game.is_over(state := play_moves(game, opening)):
+        raise InputError(
+            f"this game is already over: {outcome_in_words(game, state)}. Start from earlier on"
+        )
+    return opening
+
+
+def _moves_to_board(game: Game, path: Path) -> list[int]:
+    if str(path) == "-":
+        raise InputError("--board needs a file here, since your moves come from standard input")
+    text = read_text(path)
+    try:
+        return moves_to(game, read_board(game, text))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def set_up(
@@ -69,9 +104,8 @@ def set_up(
         seeds=seeds_for(seed, 1),
     )
     hint_limits = None if whole_game_depth(game) else Limits(move_time=HINT_SECONDS)
-    return Setup(
-        fixture, _agent(adviser, game, hint_limits, entry if adviser else NO_OPTIONS), seed
-    )
+    advising = _agent(adviser, game, hint_limits, entry if adviser else NO_OPTIONS)
+    return Setup(fixture, advising, seed, suggests_by_default=game.name == "isolation")
 
 
 def whole_game_depth(game: Game) -> int | None:
@@ -87,7 +121,8 @@ def _agent(text: str | None, game: Game, limits: Limits | None, entry: EntryOpti
     """On a small board it searches to the end, and by default spends no time on compiling."""
     limits = (limits or Limits()).over(FRIENDLY)
     if depth := whole_game_depth(game):
-        text, limits = text or "alpha-beta,compiled=false,name=alpha-beta", limits.or_depth(depth)
+        text = text or "alpha-beta,compiled=false,name=alpha-beta"
+        limits = limits.or_depth(depth)
     entrant = enter(text or "alpha-beta", game, limits, entry)
     if entrant.is_remote:
         raise InputError(f"{text} is a seat of a tournament; to play over a network, use serve")
@@ -107,53 +142,55 @@ class LocalGame:
 
 
 @contextmanager
-def sit_down(
-    setup: Setup, *, suggest: bool, notify: Callable[[Notice], None]
+def start_game(
+    setup: Setup, *, suggest: bool | None, on_notice: Callable[[Notice], None]
 ) -> Iterator[LocalGame]:
     """Start the game, with each person connected like any other player.
 
     Raises `InputError` if an agent cannot start.
     """
-    with BackgroundReferee(notify) as background, ExitStack() as connections:
+    if suggest is None:
+        suggest = setup.suggests_by_default
+    with BackgroundReferee(on_notice) as background, ExitStack() as connections:
         referee = background.referee
         seats: list[Channel] = [
             connections.enter_context(join(referee.url, Hello(token=token, person=True)))
             for token in background.call(_invite, referee, setup)
         ]
         agents = [entrant for entrant in setup.players if not entrant.is_remote]
-        _load(background, agents + [setup.adviser] * suggest, setup.fixture.game, notify)
+        if suggest:
+            agents.append(setup.adviser)
+        _load(background, agents, setup.fixture.game)
         shared = len(seats) > 1
         person = Person(
             BothSeats(*seats) if shared else seats[0], suggest=suggest, both_sides=shared
         )
-        aids = CasualRules(
+        rules = CasualRules(
             "either" if shared else "own", referee.adviser(setup.adviser, setup.fixture.game)
         )
-        yield LocalGame(person, background.submit(referee.play, setup.fixture, aids))
+        yield LocalGame(person, background.submit(referee.play, setup.fixture, rules))
 
 
-def _load(
-    background: BackgroundReferee,
-    agents: list[Entrant],
-    game: str,
-    notify: Callable[[Notice], None],
-) -> None:
+def _load(background: BackgroundReferee, agents: list[Entrant], game: str) -> None:
     loads = [background.submit(background.referee.warm_up, agent, game) for agent in agents]
     if wait(loads, SLOW_START_SECONDS).not_done:
-        notify(Notice("host", "still loading; the first time, an agent compiles"))
+        notify("still loading; the first time, an agent compiles")
     for load in loads:
         load.result()
 
 
 async def _invite(referee: Referee, setup: Setup) -> list[str]:
     return [
-        referee.pool.invite(entrant.name).token for entrant in setup.players if entrant.is_remote
+        referee.pool.remote.invite(entrant.name).token
+        for entrant in setup.players
+        if entrant.is_remote
     ]
 
 
 def save(path: Path, setup: Setup, record: GameRecord) -> None:
-    game, seed = setup.fixture.game, setup.seed
-    config = RunConfig(game=game, entrants=setup.players, plan=Casual(), seed=seed)
+    config = RunConfig(
+        game=setup.fixture.game, entrants=setup.players, plan=Casual(), seed=setup.seed
+    )
     create_results(path, config)
     with write_results(path) as results:
         results.add(record)

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from plycourt.workflows.entrants import EntryOptions, enter_field_of_one
 from plycourt.workflows.entrants.submissions.field import open_field
+from plycourt.workflows.notes import notify
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.remote.rejoining import ReconnectingClient
 from plycourt_agents.specs import REMOTE
@@ -64,11 +65,14 @@ class LocalAgent:
     def __init__(
         self,
         text: str,
-        line: ReconnectingClient,
+        connection: ReconnectingClient,
         background: BackgroundReferee,
         entry: EntryOptions,
     ) -> None:
-        self._text, self._line, self._background, self._entry = text, line, background, entry
+        self._text = text
+        self._connection = connection
+        self._background = background
+        self._entry = entry
         self._referee = background.referee
         self._start: Start | None = None
         self._seat: Seat | None = None
@@ -80,8 +84,8 @@ class LocalAgent:
 
     def attend(self) -> FromReferee | None:
         """Act on the referee's next message, and return it; None at its goodbye."""
-        message = self._line.receive()
-        self._background.call(self._hear, message)
+        message = self._connection.receive()
+        self._background.call(self._handle, message)
         return message
 
     def _enter(self, game: Game) -> tuple[Entrant, Limits]:
@@ -91,11 +95,11 @@ class LocalAgent:
             self._entered[game.spec] = entrant, spec.limits
         return self._entered[game.spec]
 
-    async def _hear(self, message: FromReferee | None) -> None:
+    async def _handle(self, message: FromReferee | None) -> None:
         if isinstance(message, Start):
             if message != self._start:  # the same one comes again after a dropped connection
                 await self._begin(message)
-            self._line.send(Ready())
+            self._connection.send(Ready())
         elif isinstance(message, Turn) and self._seat:
             self._ask(self._seat, message)
         elif isinstance(message, End):
@@ -112,16 +116,16 @@ class LocalAgent:
 
     def _ask(self, seat: Seat, turn: Turn) -> None:
         if seat.offence is not None:
-            self._line.send(Resign())
-        elif not (seat.is_thinking or self._line.has_answered(turn)):
-            limits = turn_limits(turn.limits, self._own_limits, self._line.round_trip)
+            self._connection.send(Resign())
+        elif not (seat.is_thinking or self._connection.has_answered(turn)):
+            limits = turn_limits(turn.limits, self._own_limits, self._connection.round_trip)
             seat.ask(structs.replace(turn, limits=limits))
 
     def _pass_on(self, seat: Seat, news: SeatMessage) -> None:
         if isinstance(news, Move | Resign):
-            self._line.send(news)
+            self._connection.send(news)
         elif seat.offence is not None:
-            self._line.send(Resign())
+            self._connection.send(Resign())
 
     async def _finish(self, end: End | None) -> None:
         if self._seat is None:
@@ -131,7 +135,7 @@ class LocalAgent:
         if seat.offence is not None:
             offence = await self._referee.pool.diagnose_exit(seat, seat.offence)
             why = f"{offence.detail}\n{offence.output}".strip()
-            self._entry.notify(f"{seat.name} broke down, so it gave up this game: {why}")
+            notify(f"{seat.name} broke down, so it gave up this game: {why}")
         elif end is not None:
             seat.send(end)
         self._referee.pool.release(seat)

@@ -40,7 +40,7 @@ class OneFileProgram(NamedTuple):
     """What a notebook ends with in place of `call`, if they differ."""
 
 
-def usual_depth(game: Game) -> int:
+def default_program_depth(game: Game) -> int:
     return whole_game_depth(game) or min(INTERPRETED_DEPTH, default_depth(game))
 
 

@@ -4,14 +4,16 @@ import ast
 import re
 import sys
 from collections.abc import Callable
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
+from plycourt.workflows.entrants.probe import probe
 from plycourt.workflows.standalone.reach import Section
 from plycourt.workflows.standalone.sources import attributes_in
-from plycourt.workflows.standalone.trial import require_usable_functions
 from plycourt.workflows.study.team import Evaluator, read_evaluator
 from plycourt_agents.evaluators import EVALUATORS
+from plycourt_agents.evaluators.finding import find_functions
+from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.bookkeeping import Search
 from plycourt_agents.search.strategy import for_the_mover
@@ -19,12 +21,14 @@ from plycourt_agents.specs import parse_agent
 from plycourt_agents.standalone.experiment import Contestant, RandomOpponent
 from plycourt_agents.standalone.team_files import team_strategy
 from plycourt_client.adapters.sources import imported_modules
+from plycourt_client.adapters.user_files import UserFile, import_file
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import printable
 from plycourt_protocol.common.units import format_size
 from plycourt_protocol.games.connect_four import ConnectFour
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.limits import Limits
+from plycourt_server.referee.background import BackgroundReferee
 
 MAX_BYTES = 5_000_000  # of one evaluator's files
 
@@ -88,7 +92,7 @@ class Team:
         files, sources = evaluator.files(), evaluator.sources()
         if sum(map(len, files.values())) > MAX_BYTES:
             raise InputError(f"the files of {evaluator.title} are over {format_size(MAX_BYTES)}")
-        require_usable_functions(evaluator, self._game)
+        _require_usable_functions(evaluator, self._game)
         self._read(sources, own={PurePath(name).parts[0].removesuffix(".py") for name in files})
         items = [
             f"    {quoted(name)}: {_as_text(sources[name]) if name in sources else repr(data)},"
@@ -112,6 +116,29 @@ class Team:
                 raise InputError(f"{name} is not valid Python: {error}") from None
             self.attributes |= attributes_in(tree)
             self.packages |= set(imported_modules(tree)) - sys.stdlib_module_names - own
+
+
+def _require_usable_functions(evaluator: Evaluator, game: Game) -> None:
+    """Run the file in a process of its own, and raise `InputError` if a search would refuse it.
+
+    A file that does not load here passes, since the program may be for a Python with other
+    libraries.
+    """
+    with BackgroundReferee(on_notice=lambda notice: None) as background:
+        refusal = background.call(probe, background.referee, evaluator.entrant, game, find_refusal)
+    if refusal:
+        raise InputError(refusal)
+
+
+def find_refusal(spec: AgentSpec, game: Game) -> str | None:
+    """Why a search would refuse the file's functions, or None. `probe` calls this."""
+    assert isinstance(spec.evaluator, Path)
+    namespace = vars(import_file(UserFile(spec.evaluator)))
+    try:
+        find_functions(namespace, spec.evaluator.name)
+    except InputError as error:
+        return str(error)
+    return None
 
 
 def quoted(text: str) -> str:

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 from user_files import SUBMISSIONS, bot, write
 
-from plycourt.terminal import warn
 from plycourt.workflows.entrants import EntryOptions, enter, enter_all
 from plycourt.workflows.runs.tournament import configure
 from plycourt_client.adapters import agent_files
@@ -22,7 +21,7 @@ pytestmark = pytest.mark.usefixtures("here")
 
 def entered(*texts):
     """Outside the sandbox, where a bot keeps every file that it names."""
-    lineup = enter_all(texts, GAME, Limits(), EntryOptions(sandbox=False, notify=warn))
+    lineup = enter_all(texts, GAME, Limits(), EntryOptions(sandbox=False))
     return {entrant.name: entrant for entrant in lineup.players}
 
 
@@ -30,7 +29,7 @@ def files(*texts):
     return {name: entrant.files.names for name, entrant in entered(*texts).items()}
 
 
-def test_a_folder_enters_its_files_and_subfolders_but_not_their_helpers(capsys):
+def test_a_folder_enters_its_files_and_subfolders_but_not_their_helpers(caplog):
     write(
         {
             "c/Ada L.py": "import shared, pack.inner\n" + bot(),
@@ -58,7 +57,7 @@ def test_a_folder_enters_its_files_and_subfolders_but_not_their_helpers(capsys):
         "misnamed": ("misnamed.py",),
         "zipped": ("project/player.py", "project/main.py"),
     }
-    notes = capsys.readouterr().err
+    notes = caplog.text
     assert "essay is left out: it holds no Python file" in notes
     assert "other.rar is left out: unpack it" in notes
 
@@ -103,14 +102,14 @@ def test_a_command_brings_its_scripts_imports():
     assert files("cmd:/bin/sh b.js,name=b") == {"b": ("b.js", "lib/x.js", "package.json")}
 
 
-def test_faulty_entries_enter_beside_the_others_but_are_refused_alone(monkeypatch, capsys):
+def test_faulty_entries_enter_beside_the_others_but_are_refused_alone(monkeypatch, caplog):
     monkeypatch.setattr(agent_files, "MAX_FILES", 3)
     write({"c/fine.py": bot(), "c/two/a.py": bot(), "c/two/b.py": bot(), "c/big/bot.py": bot()})
     write({f"c/big/{n}.txt": "" for n in range(3)} | {os.fsdecode(b"c/Jos\xe9.py"): bot()})
     write({"c/knight.py": (SUBMISSIONS / "game_agent.py").read_text()})
     assert list(entered("c")) == ["big", "fine", "knight", "two"]
     assert "(a.py, b.py); name one" in entered("c")["two"].problem
-    assert "its name is not UTF-8" in capsys.readouterr().err
+    assert "its name is not UTF-8" in caplog.text
     for text, message in [("c/big", "over the limit"), ("c/two", "holds 2 bots")]:
         with pytest.raises(InputError, match=message):
             enter(text, GAME, Limits())

@@ -1,0 +1,39 @@
+"""The job of `new`: writing a file to start from, which is a copy of one in `templates/`."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from plycourt.files import write_new
+from plycourt_protocol.common.errors import InputError, unknown
+
+DEFAULT_FILES = {
+    "bot": "my_bot.py",
+    "evaluator": "my_eval.py",
+    "strategy": "my_strategy.py",
+    "game": "my_game.py",
+}
+
+
+def write_starter(kind: str, file: Path | None) -> tuple[str, Path]:
+    """Write a bot, an evaluator, a strategy or a game, and return its kind and its path.
+
+    `kind` may be a file's name instead, from which the kind is then guessed.
+    """
+    if file is None and kind.lower().endswith(".py"):
+        file = Path(kind)
+        kind = _kind_suggested_by(file.name.lower())
+    kind = kind.lower()
+    if kind not in DEFAULT_FILES:
+        raise InputError(f"{unknown('kind', kind, DEFAULT_FILES)}, or a file name that ends in .py")
+    file = file or Path(DEFAULT_FILES[kind])
+    if file.suffix.lower() != ".py":
+        raise InputError(f"{file} is not the name of a Python file; end it in .py")
+    template = files("plycourt").joinpath("templates", f"{kind}.py.txt")
+    write_new(file, template.read_bytes(), private=False)
+    return kind, file
+
+
+def _kind_suggested_by(name: str) -> str:
+    if "eval" in name:
+        return "evaluator"
+    return "strategy" if "strategy" in name else "bot"
