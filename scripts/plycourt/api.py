@@ -25,11 +25,10 @@ from plycourt.cli import ERROR_FILE_VARIABLE, build_app
 from plycourt.commands.settings import read_settings
 from plycourt.files import unused_path
 from plycourt.terminal import PIPE_WIDTH
-from plycourt.workflows.games import names_a_file, open_game, try_game_file
+from plycourt.workflows.games import open_game
 from plycourt_protocol import __version__  # noqa: F401 - the package lends it out
 from plycourt_protocol.common.errors import InputError, PlycourtError
-from plycourt_protocol.games.external.game import ExternalGame
-from plycourt_protocol.games.interface import Game
+from plycourt_protocol.games.interface import Game, own_terms_of
 from plycourt_protocol.wire.codec import glimpse
 from plycourt_server.reports.as_json import json_report
 from plycourt_server.reports.as_terminal import print_summary
@@ -109,9 +108,9 @@ def analyze(agent: AgentArgument, moves: str = "", **flags: object) -> dict[str,
 
 def game(spec: str = "connect4") -> Game:
     """The rules that bots and evaluators are handed: `game("isolation,size=7")`."""
-    text = os.fspath(spec)
-    rules = try_game_file(text) if names_a_file(text) else open_game(text)
-    return cast(Game, rules.checked_rules) if isinstance(rules, ExternalGame) else rules
+    rules = open_game(os.fspath(spec))
+    own_terms = own_terms_of(rules)
+    return cast(Game, own_terms.checked_rules) if own_terms else rules
 
 
 def _play(command: str, agents: Iterable[AgentArgument], flags: Mapping[str, object]) -> Run:

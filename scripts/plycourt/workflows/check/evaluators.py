@@ -14,8 +14,7 @@ from plycourt_agents.evaluators.user import Procedures
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.search.strategy import Evaluate, Strategy
 from plycourt_protocol.common.errors import InputError
-from plycourt_protocol.games.external.game import ExternalGame
-from plycourt_protocol.games.interface import Game, O, State, X, fills_the_board
+from plycourt_protocol.games.interface import Game, O, State, X
 from plycourt_protocol.games.notation import format_moves
 
 CLEAR_AGREEMENT = 0.25  # a rank correlation that chance does not reach over these samples
@@ -57,13 +56,13 @@ def check_evaluator(evaluate: Evaluate, game: Game) -> Iterator[Finding]:
     try:
         values = [evaluate(game, state) for state in states]
         again = [evaluate(game, state) for state in states]
-        images = [_mirror_image(game, line) for line in lines if fills_the_board(game)]
+        images = [_mirror_image(game, line) for line in lines if game.traits.has_mirror_symmetry]
         mirrored = [evaluate(game, image) for image in images]
     except InputError as error:
         yield Finding("FAIL", NUMBERS, str(error))
         return
     yield Finding("ok", NUMBERS, f"in {len(values):,} positions")
-    if not isinstance(game, ExternalGame):  # which has nothing to hold it against
+    if game.traits.is_built_in:  # no other game has evaluators to compare it with
         yield _sign(game, states, values)
     if not mirrored:
         return

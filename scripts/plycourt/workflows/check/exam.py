@@ -210,7 +210,7 @@ class Exam:
                 raise InputError(spec.problem)
             with chdir(spec.working_folder):
                 # A watched game would take a debugger's breakpoint for a hang.
-                game = parse_game(self.game.spec, watched=False)
+                game = parse_game(self.game.spec, self.game.source, watched=False)
                 examine(InProcess(load_player(spec, game), game))
         except PlycourtError as error:
             trace, line = explain_failure(error, folder)

@@ -66,7 +66,12 @@ class ThroughReferee:
         first, second = (entrant, rival) if side == "X" else (rival, entrant)
         number = 1 + SIDES.index(side)
         fixture = Fixture(
-            id=number, game=self._game.spec, first=first, second=second, seeds=seeds_for(0, number)
+            id=number,
+            game=self._game.spec,
+            rules=self._game.source,
+            first=first,
+            second=second,
+            seeds=seeds_for(0, number),
         )
         record = self._call(self._referee.play, fixture)
         fault = next((fault for fault in record.result.faults if fault.side == side), None)

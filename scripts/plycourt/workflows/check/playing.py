@@ -10,7 +10,6 @@ from plycourt.workflows.check.positions import Trap, traps
 from plycourt.workflows.check.suite import Case
 from plycourt_client.adapters.kaggle import NOT_AN_INT, RETURNED_NONE
 from plycourt_protocol.common.units import format_duration, format_size
-from plycourt_protocol.games.drawing import text_of
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import format_moves, state_after
 from plycourt_protocol.wire.limits import Limits
@@ -141,6 +140,6 @@ def _at(game: Game, moves: Sequence[str], finding: Finding, depth: int | None = 
     """With the position, and the flags that ask for it again."""
     state = state_after(game, moves)
     flags = f'--moves "{format_moves(game, list(moves))}"' + f" --depth {depth}" * bool(depth)
-    board = [" ".join(row) for row in game.grid(state)] or text_of(game, state).split("\n")
+    board = [" ".join(row) for row in game.grid(state)] or game.text(state).split("\n")
     board[-1] += f"   {side_to_move(game, state)} to move: {flags}"
     return finding._replace(evidence="\n".join([*board, finding.evidence]).strip("\n"))

@@ -5,9 +5,8 @@ from random import Random
 from typing import NamedTuple
 
 from plycourt_protocol.games import long_game
-from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.external.hangs import watched
-from plycourt_protocol.games.interface import Game, State, fills_the_board, opposite
+from plycourt_protocol.games.interface import Game, State, opposite
 
 SAMPLE_GAMES = 60
 MAX_SAMPLES = 500
@@ -74,7 +73,7 @@ def traps(game: Game) -> Sequence[Trap]:
 def sample_positions(game: Game, games: int = SAMPLE_GAMES) -> Iterator[SamplePosition]:
     """Each unfinished position of some random games, always the same ones."""
     chance = Random(0)
-    if isinstance(game, ExternalGame):
+    if game.traits.is_slow:
         games = max(1, min(games, MAX_SAMPLES // max(1, long_game(game))))
     for _ in range(games):
         state, moves = game.initial(), list[int]()
@@ -101,7 +100,7 @@ def _find(game: Game, right_moves: Callable[[Game, State], list[int]], trap: Tra
 
 def _promising(game: Game) -> list[SamplePosition]:
     samples = list(sample_positions(game, 20))
-    if fills_the_board(game):
+    if game.traits.only_last_mover_wins:
         return samples
     # The other games are slower, so only each one's last few positions are tried.
     later = [len(sample.line) for sample in samples[ENDING:]] + [0] * ENDING

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, get_type_hints
 import msgspec
 
 from plycourt_agents.kinds import launched_spec
-from plycourt_protocol.games import parse_game, source_of
+from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_server.model.entrant import PYTHON, Entrant
 from plycourt_server.processes.commands import describe
@@ -31,7 +31,7 @@ async def probe(
 ) -> Any:
     """What `function(spec, game, *arguments)` returns; None if it failed or took too long."""
     place = (function.__module__, function.__name__)
-    asked = [game.spec, source_of(game.spec), describe(agent), *place, *arguments]
+    asked = [game.spec, game.source, describe(agent), *place, *arguments]
     command = (PYTHON, "-P", "-m", __name__, msgspec.json.encode(asked).decode())
     output = await referee.pool.run_aside(agent, command, PATIENCE_SECONDS)
     answer = output.rpartition(_ANSWER)[2].partition("\n")[0]

@@ -20,7 +20,7 @@ from plycourt_agents.remote.rejoining import ReconnectingClient
 from plycourt_agents.terminal.person import Person
 from plycourt_protocol.common.errors import InputError, PlycourtError
 from plycourt_protocol.common.text import printable, shorten
-from plycourt_protocol.games import parse_game, source_of
+from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import format_moves, read_moves
 from plycourt_protocol.wire.codec import FromReferee
@@ -82,7 +82,7 @@ class Participant:
 
         To name a game file is no such wish: that is this side's copy of whatever rules it is given.
         """
-        names_a_game = self.game is not None and not source_of(self.game.spec)
+        names_a_game = self.game is not None and self.game.source is None
         others = replace(self.guest, game=None, accept=None)
         return names_a_game or others != ANY_GAME or bool(self.limits)
 
@@ -152,13 +152,14 @@ def open_session(
     is_invited = connection.welcome.token is None
     if is_invited and (player.has_wishes or player.guest.accept or player.is_named):
         notify("this invitation is for a seat, so its organiser has set the name, games and limits")
+    games = [player.game] if player.game else []
     with ExitStack() as stack:
         client: Client
         if player.agent is None:
             client = _in_person(connection, suggest)
         else:
             background = stack.enter_context(BackgroundReferee(on_notice))
-            client = LocalAgent(player.agent, connection, background, player.entry)
+            client = LocalAgent(player.agent, connection, background, player.entry, games)
             if not (is_invited or player.guest.accept or connection.invitation.code):
                 client.warm_up(player.game_or_default)
         house_agents = connection.welcome.menu.get(player.game_or_default.name, ())

@@ -39,6 +39,7 @@ FRIENDLY = Limits(grace=5.0)  # nobody wants to win because their machine was bu
 
 @dataclass(frozen=True)
 class Setup:
+    game: Game
     fixture: Fixture
     adviser: Entrant
     seed: int
@@ -98,6 +99,7 @@ def set_up(
         id=1,
         pair=1,
         game=game.spec,
+        rules=game.source,
         first=players["X"],
         second=players["O"],
         opening=tuple(map(game.move_name, opening)),
@@ -105,7 +107,7 @@ def set_up(
     )
     hint_limits = None if whole_game_depth(game) else Limits(move_time=HINT_SECONDS)
     advising = _agent(adviser, game, hint_limits, entry if adviser else NO_OPTIONS)
-    return Setup(fixture, advising, seed, suggests_by_default=game.name == "isolation")
+    return Setup(game, fixture, advising, seed, suggests_by_default=game.name == "isolation")
 
 
 def whole_game_depth(game: Game) -> int | None:

@@ -4,6 +4,8 @@ It is started by a pool like any other, and its messages are passed on. So every
 `cmd:` program too, gets the lobby, TLS and rejoining, and never sees the seat's token.
 """
 
+from collections.abc import Sequence
+
 from msgspec import structs
 
 from plycourt.workflows.entrants import EntryOptions, enter_field_of_one
@@ -13,7 +15,7 @@ from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.remote.rejoining import ReconnectingClient
 from plycourt_agents.specs import REMOTE
 from plycourt_protocol.common.errors import InputError
-from plycourt_protocol.games import GAMES, parse_game, source_of
+from plycourt_protocol.games import GAMES, find_game, parse_game
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.codec import FromReferee
 from plycourt_protocol.wire.limits import Limits, TurnLimits
@@ -68,7 +70,10 @@ class LocalAgent:
         connection: ReconnectingClient,
         background: BackgroundReferee,
         entry: EntryOptions,
+        games: Sequence[Game],
     ) -> None:
+        """`games` are those that the user has opened here. No other game file can be played."""
+        self._games = games
         self._text = text
         self._connection = connection
         self._background = background
@@ -107,9 +112,10 @@ class LocalAgent:
 
     async def _begin(self, start: Start) -> None:
         await self._finish(None)
-        entrant, self._own_limits = self._enter(parse_game(start.game))
+        game = find_game(start.game, self._games)
+        entrant, self._own_limits = self._enter(game)
         # Whatever code another's referee has put there must not be run here.
-        own = structs.replace(start, rules=source_of(start.game))
+        own = structs.replace(start, rules=game.source)
         seat = await self._referee.load(entrant, own)
         seat.on_news = lambda news: self._pass_on(seat, news)
         self._start, self._seat = start, seat

@@ -11,8 +11,6 @@ from typing import NamedTuple
 
 # What is said to linters, or of the compiler, means nothing in a one-file program.
 _FOR_TOOLS = re.compile(r"  # (noqa|type: ignore).*|\s+Compiled code [^.\"]*\.")
-# Nor is it ever written for a game that is not built in.
-_FOR_OTHER_GAMES = re.compile(r"(?m)^( +)if isinstance\(game, ExternalGame\):.*\n(\1 +.*\n)+")
 _ONE_LINE_DOCSTRING = re.compile(r'("""[^\n"]+)\n\s*"""')
 
 
@@ -55,7 +53,7 @@ def read_source(module: str) -> Source:
     spec = find_spec(module)
     assert spec is not None
     assert spec.origin is not None
-    text = _FOR_OTHER_GAMES.sub("", Path(spec.origin).read_text(encoding="utf-8"))
+    text = Path(spec.origin).read_text(encoding="utf-8")
     tree, lines = ast.parse(text), text.split("\n")
     source = Source(module, _FOR_TOOLS.sub("", ast.get_docstring(tree) or ""), {}, {})
     for place, node in enumerate(tree.body):

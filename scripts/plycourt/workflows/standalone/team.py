@@ -25,7 +25,6 @@ from plycourt_client.adapters.user_files import UserFile, import_file
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import printable
 from plycourt_protocol.common.units import format_size
-from plycourt_protocol.games.connect_four import ConnectFour
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.limits import Limits
 from plycourt_server.referee.background import BackgroundReferee
@@ -54,7 +53,7 @@ class Team:
 
     def search(self, evaluator: Evaluator) -> str:
         options, game = evaluator.spec.options, "game"
-        if options["order"] == "left" and isinstance(self._game, ConnectFour):
+        if options["order"] == "left" and self._game.traits.lists_centre_first:
             game = "game.left_to_right()"
         if evaluator.is_file:
             strategy = f"*{self.name_of(team_strategy)}({self._carry(evaluator)})"

@@ -11,7 +11,6 @@ from plycourt.workflows.check.exam import likely_game
 from plycourt_agents.evaluators import EVALUATORS, load_strategy
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import GAMES, parse_game
-from plycourt_protocol.games.interface import fills_the_board
 
 CONNECT_FOUR = parse_game("connect4")
 cells = EVALUATORS["connect4"]["cells"]
@@ -38,7 +37,7 @@ def test_the_templates_pass_in_every_game(game, capsys):
     assert failures(capsys, "my_bot.py", game=game) == []
     rules = parse_game(game)
     new.run("strategy")
-    mirrored = fills_the_board(rules)
+    mirrored = rules.traits.has_mirror_symmetry
     for file, checks in ("my_eval.py", 3 + mirrored), ("my_strategy.py", 5 + mirrored):
         found = checked(file, rules)
         assert len(found) == checks
