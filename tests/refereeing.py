@@ -10,6 +10,7 @@ from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.entrant import Entrant, Fixture, Program
 from plycourt_server.model.events import Feed
 from plycourt_server.referee.clock import FairClock
+from plycourt_server.referee.options import DEFAULT_OPTIONS
 from plycourt_server.referee.pool import Pool
 from plycourt_server.referee.referee import Referee
 
@@ -29,7 +30,7 @@ def referee_of_remote_players(nursery):
     """A referee that has no listener and can launch nothing."""
     clock = FairClock()
     clock.hold = lambda seat: None  # with no heartbeat, every sleep would pass for a suspend
-    pool = Pool(nursery, SimpleNamespace(scratch="."), None, clock, Feed(), 60, None)
+    pool = Pool(nursery, SimpleNamespace(scratch="."), None, clock, Feed(), DEFAULT_OPTIONS)
     return Referee("", pool, clock, Feed())
 
 

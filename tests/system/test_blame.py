@@ -17,7 +17,7 @@ from support import saved_games, wait_until
 from user_files import bot, write
 
 from plycourt_protocol.common.errors import HostError
-from plycourt_server import system
+from plycourt_server.processes import probes
 from plycourt_server.referee.referee import open_referee
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -112,7 +112,7 @@ async def test_a_claim_to_be_compiling_buys_no_memory_for_a_game():
     )
     async with open_referee() as referee:
         record = await referee.play(fixture(rogue(on_import=claims, memory=50 * 10**6)))
-        assert (record.result.reason, referee.pool.launches) == ("memory", 3)
+        assert (record.result.reason, referee.pool.launched.launches) == ("memory", 3)
 
 
 # The event loop's timers end on ticks of 15.6 ms, as on Windows.
@@ -162,6 +162,6 @@ def test_memory_is_read_past_a_long_list_of_groups(tmp_path, monkeypatch):
     """Only root can have so many, so the kernel's file is stood in for."""
     groups = " ".join(str(10**9 + number) for number in range(5000))
     write({"status": f"Name:\tbot\nGroups:\t{groups}\nVmHWM:\t300000 kB\nVmRSS:\t9 kB\n"})
-    probe = system.LinuxProbe(os.getpid(), lasting=False)
+    probe = probes.LinuxProbe(os.getpid(), lasting=False)
     probe._files["status"] = os.open("status", os.O_RDONLY)
     assert probe.sample()[1] == 300000 * 1024

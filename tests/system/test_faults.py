@@ -11,7 +11,7 @@ from plycourt_protocol.wire.limits import Limits
 from plycourt_protocol.wire.records import Fault
 from plycourt_server.model.entrant import Entrant, Program
 from plycourt_server.model.events import Feed, Notice
-from plycourt_server.processes.launcher import OUTPUT_BYTES
+from plycourt_server.processes.agent_process import OUTPUT_BYTES
 from plycourt_server.referee.options import RefereeOptions
 from plycourt_server.referee.referee import open_referee
 from plycourt_server.tournament.standings import Tally
@@ -138,7 +138,7 @@ async def test_a_failure_to_start_is_found_once(broken, detail):
     events = []
     async with open_referee(Feed(events.append), RefereeOptions(start_seconds=2)) as referee:
         results = [(await referee.play(fixture(broken, id=id))).result for id in (1, 2, 3)]
-        assert referee.pool.launches == 2
+        assert referee.pool.launched.launches == 2
     assert {(r.winner, r.reason) for r in results} == {("O", "failed_to_start")}
     assert all(detail in result.faults[0].detail for result in results)
     assert sum(isinstance(event, Notice) for event in events) == 1
@@ -204,18 +204,18 @@ async def test_processes_are_reused_and_paused_while_idle():
             while {process.status() for process in processes} != {psutil.STATUS_STOPPED}:  # noqa: ASYNC110
                 await trio.sleep(0.02)
         assert (await referee.play(fixture(rogue(), id=2))).result.reason == "normal"
-        assert referee.pool.launches == 2
+        assert referee.pool.launched.launches == 2
 
 
 async def test_idle_processes_are_kept_within_the_budget(monkeypatch):
-    monkeypatch.setattr("plycourt_server.referee.pool.WARM_BYTES", 1)
+    monkeypatch.setattr("plycourt_server.referee.warm_seats.WARM_BYTES", 1)
     async with open_referee() as referee:
         await referee.play(fixture(rogue()))
         with trio.fail_after(30):
             while referee.pool.launched:  # noqa: ASYNC110
                 await trio.sleep(0.02)
         assert (await referee.play(fixture(rogue(), id=2))).result.reason == "normal"
-        assert referee.pool.launches == 4
+        assert referee.pool.launched.launches == 4
 
 
 async def test_a_question_outside_a_game_gets_a_move_or_a_fault():

@@ -12,9 +12,9 @@ from refereeing import fixture, rogue
 from support import wait_until
 
 from plycourt_protocol.wire.messages.playing import Move
-from plycourt_server import system
 from plycourt_server.model.events import Feed
-from plycourt_server.processes.meter import Meter, Weighing
+from plycourt_server.processes import probes
+from plycourt_server.processes.meter import Meter, TotalMemory
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.game import GameInPlay
 from plycourt_server.referee.referee import open_referee
@@ -110,7 +110,7 @@ def test_a_bridges_child_is_metered_only_once_it_is_the_program():
 
 def test_the_portable_probe_agrees_with_the_exact_one(monkeypatch):
     exact = Meter(os.getpid())
-    monkeypatch.setattr(system, "open_probe", system.PortableProbe)
+    monkeypatch.setattr(probes, "open_probe", probes.PortableProbe)
     portable = Meter(os.getpid())
     exact.read()
     exact.take_peak()
@@ -138,12 +138,12 @@ async def test_a_move_is_spared_what_its_opponent_was_found_using(autojump_clock
 
 
 def test_a_dear_weighing_is_repeated_only_if_memory_goes_missing(monkeypatch):
-    monkeypatch.setattr(system, "available_memory", lambda: 8000 * MB)
-    weighing = Weighing()
+    monkeypatch.setattr(probes, "available_memory", lambda: 8000 * MB)
+    weighing = TotalMemory()
     assert weighing.is_due(1000 * MB)
     with monkeypatch.context() as slowly:
         slowly.setattr("time.thread_time", Mock(side_effect=[0, 100]))
-        assert weighing.total([os.getpid()]) > 0
+        assert weighing.measure([os.getpid()]) > 0
     assert not weighing.is_due(1000 * MB)
-    monkeypatch.setattr(system, "available_memory", lambda: 6900 * MB)
+    monkeypatch.setattr(probes, "available_memory", lambda: 6900 * MB)
     assert weighing.is_due(1000 * MB)

@@ -22,7 +22,7 @@ from plycourt_protocol.games import parse_game
 from plycourt_server import system
 from plycourt_server.network.address import Address
 from plycourt_server.network.listener import Listener
-from plycourt_server.processes import versions
+from plycourt_server.processes import families, probes, versions
 from plycourt_server.referee.account import exit_offence
 from plycourt_server.referee.referee import open_referee
 from plycourt_server.store.database import uri_of
@@ -114,7 +114,8 @@ def test_an_address_is_refused_in_the_systems_own_words(monkeypatch, error, said
 
 
 async def test_agents_are_metered_and_ended_with_only_what_macos_has(pretend):
-    pretend("darwin", executable=sys.executable)
+    for module in (system, probes, families):
+        pretend("darwin", module.__name__, executable=sys.executable)
     spender = rogue("held = b'x' * 80_000_000; burn(60)", cpu_time=0.3)
     async with open_referee() as referee:
         result = (await referee.play(fixture(spender))).result

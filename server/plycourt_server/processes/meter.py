@@ -4,9 +4,9 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 
-from plycourt_server import system
+from plycourt_server.processes import families, probes
 
-REST_A_WEIGHING = 40  # times the CPU time that it took
+REST_FACTOR = 40  # times the CPU time that it took
 
 
 class Meter:
@@ -16,11 +16,11 @@ class Meter:
         """A sandbox's `init` and a bridge are ours, so only the children that they reap count."""
         self._leader, self._init, self._bridged = pid, init, bridged
         ours = ([] if init is None else [init]) + [pid] * bridged
-        self._reapers: dict[int, system.Probe] = {}
+        self._reapers: dict[int, probes.Probe] = {}
         for reaper in ours:
-            with suppress(*system.GONE):
-                self._reapers[reaper] = system.open_probe(reaper, lasting=True)
-        self._probes: dict[int, system.Probe] = {}
+            with suppress(*probes.GONE):
+                self._reapers[reaper] = probes.open_probe(reaper, lasting=True)
+        self._probes: dict[int, probes.Probe] = {}
         self._unclocked = 0.0  # CPU time on no live process's clock
         self._vanished = self._missing = 0.0
         self.cpu = 0.0
@@ -41,10 +41,10 @@ class Meter:
             self._probes.pop(pid).close()
         for pid in pids:
             if pid not in self._probes and pid not in self._reapers:
-                with suppress(*system.GONE):
-                    if self._bridged and system.is_copy_of(pid, self._leader):
+                with suppress(*probes.GONE):
+                    if self._bridged and families.is_copy_of(pid, self._leader):
                         continue  # until it becomes the program, its memory is the bridge's
-                    self._probes[pid] = system.open_probe(pid, pid == self._leader)
+                    self._probes[pid] = probes.open_probe(pid, pid == self._leader)
 
     def close(self) -> None:
         self.follow([])
@@ -54,12 +54,12 @@ class Meter:
     def read(self) -> None:
         own = reaped = 0.0
         for reaper in self._reapers.values():
-            with suppress(*system.GONE):
+            with suppress(*probes.GONE):
                 reaped += reaper.reaped_cpu()
         for probe in self._probes.values():
             try:
                 cpu, (of_children, peak) = probe.own_cpu(), probe.sample()
-            except system.GONE:
+            except probes.GONE:
                 continue
             own, reaped, self.peak = own + cpu, reaped + of_children, max(self.peak, peak)
         # An orphan's time passes to no parent of ours when it ends, so carry it here. Time must
@@ -75,7 +75,7 @@ class Meter:
         if len(self._probes) != 1:
             return self.read()
         (probe,) = self._probes.values()
-        with suppress(*system.GONE):
+        with suppress(*probes.GONE):
             self.cpu = max(self.cpu, probe.own_cpu() + self._unclocked)
         return None
 
@@ -88,7 +88,7 @@ class Meter:
         if self.baseline is None:
             self.read()
             if len(self.pids) > 1:
-                self.saw_total(system.shared_memory_total(self.pids))
+                self.saw_total(probes.shared_memory_total(self.pids))
             self.baseline = self.take_peak()
         return before
 
@@ -102,7 +102,7 @@ class Meter:
         self.peak = max(self.peak, memory)
 
 
-class Weighing:
+class TotalMemory:
     """Adds up the memory of one agent's processes, and says when that may next be done.
 
     It takes the referee CPU time for every page of every process, perhaps on another game's core.
@@ -114,23 +114,23 @@ class Weighing:
         self._rest_ends = 0.0
         self._available = 0  # the machine's free memory when the last weighing began
 
-    def total(self, pids: Collection[int]) -> int:
+    def measure(self, pids: Collection[int]) -> int:
         """Their memory, with a shared page counted once. It is slow: keep it off the loop."""
-        began, self._available = time.thread_time(), system.available_memory()
-        total = system.shared_memory_total(pids)
-        self._rest_ends = time.monotonic() + REST_A_WEIGHING * (time.thread_time() - began)
+        began, self._available = time.thread_time(), probes.available_memory()
+        total = probes.shared_memory_total(pids)
+        self._rest_ends = time.monotonic() + REST_FACTOR * (time.thread_time() - began)
         return total
 
     def is_due(self, memory_limit: int | None) -> bool:
         if time.monotonic() >= self._rest_ends:
             return True
-        missing = self._available - system.available_memory()
+        missing = self._available - probes.available_memory()
         return memory_limit is not None and missing > memory_limit
 
 
 def follow_families(meters: Collection[Meter]) -> None:
     """Find each agent's processes. Those of sessions take one look at every process there is."""
     leaders = [meter._leader for meter in meters if meter._init is None]
-    sessions = system.families(leaders) if leaders else {}
+    sessions = families.members_of(leaders) if leaders else {}
     for meter in meters:
-        meter.follow(system.descendants(meter._init) if meter._init else sessions[meter._leader])
+        meter.follow(families.descendants(meter._init) if meter._init else sessions[meter._leader])

@@ -1,55 +1,58 @@
-"""The one place where agents are started, kept warm, watched and ended, for every command.
+"""Getting an entrant ready for a game, and taking its seat back afterwards.
 
-It also decides who is to blame when one does not start. The agent is, unless the referee was
-suspended meanwhile or the agent had to compile, and then it is started again. If the machine has
-run short of something, or a program is not the one that entered, `HostError` stops the run.
+Every command gets its players here, so an agent is treated alike by all of them. This module also
+decides who is to blame when an agent does not start. The agent is, unless the referee was
+suspended meanwhile or the agent's folder was moved, and then it is started again. So is an agent
+that had to compile. If the machine has run short of something, or a program is not the one that
+entered, `HostError` stops the run.
 """
 
-from collections import Counter
 from collections.abc import AsyncIterator, Hashable, Iterable, Sequence
 from contextlib import asynccontextmanager, closing
-from functools import partial
 
 import trio
 
-from plycourt_protocol.common.errors import HostError
-from plycourt_protocol.common.text import last_line
 from plycourt_protocol.common.units import format_duration
 from plycourt_protocol.wire.messages.playing import Compiling, Hello, Ready, Start
-from plycourt_server import system
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Feed, Notice
 from plycourt_server.network.connection import ClientConnection, Peer, Refusal
 from plycourt_server.network.listener import Listener
-from plycourt_server.processes.copies import Copies, Launch
-from plycourt_server.processes.launcher import AgentProcess, Echo, Launcher
-from plycourt_server.processes.meter import follow_families
+from plycourt_server.processes.copies import Copies
+from plycourt_server.processes.launcher import Launcher
 from plycourt_server.referee.account import Offence, exit_offence, memory_offence
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.cores import Cores
+from plycourt_server.referee.failed_starts import FailedStarts
+from plycourt_server.referee.launched_seats import EXIT_SECONDS, UNKNOWN_TOKEN, LaunchedSeats
+from plycourt_server.referee.memory_watch import check_memory
+from plycourt_server.referee.options import RefereeOptions
 from plycourt_server.referee.remote_seats import RemoteSeats
 from plycourt_server.referee.seat import Seat, SeatMessage
 
-START_SECONDS = 60.0
-PERSON_START_SECONDS = 900.0  # to come back to the page, or to say that they are ready
-START_ATTEMPTS = 3  # in a row, for an entrant that has started before; otherwise one
-COMPILE_SECONDS, COMPILE_BYTES = 600.0, 2 * 10**9  # on top of its limits, for a first load
-EXIT_SECONDS = 2.0  # for a process that hung up to show whether it is crashing
-LAST_WORDS_SECONDS = 0.02  # a move sent just before exiting is read first
+START_SECONDS = 60.0  # OLD
+PERSON_START_SECONDS = 900.0  # for a person to come back to the page, or to say that they are ready
+MAX_RELAUNCHES = 3  # for one game, after starts that did not count
+# An agent that compiles during its first load gets these on top of its limits.
+COMPILE_SECONDS = 600.0
+COMPILE_BYTES = 2 * 10**9
 MONITOR_SECONDS = 0.05
 MAX_ASIDE_BYTES = 100_000
-WARM_BYTES = 1_200_000_000  # idle processes are kept up to this much memory in all
-
-WANTED_FILES = 8192
-FILES_AN_AGENT = 6  # its output, its socket, its exit and three of the meter's
-# A sandbox adds its first process's two, its cache, its door, two more sockets, three for pausing
-# it, and the claim on a core.
-FILES_A_SANDBOX = 10
-SPARE_FILES = 10  # for starting a process, the results file, and importing
 
 
 class Pool:
-    """Owns every seat: the processes that it launches, and the places kept for remote players."""
+    """Lends out seats whose players are ready, and takes them back.
+
+    A seat that the pool knows is in one of these states:
+
+    - Free. A remote seat waits in `remote`, and a launched one is warm in `launched`.
+    - Getting ready, within `seat`: its player has been sent `start`, and has yet to answer.
+    - Lent, from when `seat` returns it until `release`. Only its borrower listens to it.
+    - Retired, if it is a launched seat that had an offence, was released in the middle of a turn,
+      or had to make room. It is never used again; a remote seat always becomes free instead.
+
+    `FailedStarts` decides when to give up on an entrant, and `monitor` must run all the while.
+    """
 
     def __init__(
         self,
@@ -58,43 +61,22 @@ class Pool:
         listener: Listener,
         clock: FairClock,
         feed: Feed,
-        start_seconds: float,
-        echo: Echo | None,
+        options: RefereeOptions,
     ) -> None:
-        self._nursery, self._launcher, self._listener = nursery, launcher, listener
-        self._clock, self._feed, self._start_seconds, self._echo = clock, feed, start_seconds, echo
-        self.copies = Copies(launcher.scratch)
-        self.cores = Cores(feed)
+        self._clock = clock
+        self._feed = feed
+        self._options = options
         self.remote = RemoteSeats()
-        self.launched: dict[Seat, str] = {}
-        """Each with the game that it has loaded."""
-        self.launches = 0
-        self.has_filled = False
-        """Whether an idle process has had to be ended, for want of memory or of files."""
-        self.gives_up = True
-        """Whether an entrant that will not start forfeits its later games untried."""
-        self.file_limit = system.allow_open_files(WANTED_FILES)
-        self._max_files = self.file_limit - system.open_files() - SPARE_FILES
-        self._files: dict[Seat, int] = {}  # of each process, until they are closed
-        self._by_token: dict[str, Seat] = {}
-        self._idle: dict[Seat, int | None] = {}  # the longest idle first; its memory, once paused
+        self.launched = LaunchedSeats(nursery, launcher, listener, clock, options.echo)
+        self.cores = Cores(feed)
+        self._copies = Copies(launcher.scratch)
+        self._failed_starts = FailedStarts(feed)
         self._first_loads: dict[Hashable, trio.Event] = {}
-        self._attempts_left: Counter[str] = Counter()
-        self._failures: dict[str, Offence] = {}
+        self.gives_up = not options.retries_failed_starts  # OLD
 
-    def capacity(self, entrants: Iterable[Entrant]) -> int:
-        """How many of their processes the limit on open files allows."""
-        return self._max_files // max(map(_files_for, entrants), default=FILES_AN_AGENT)
-
-    def admit(self, connection: ClientConnection, hello: Hello, only: Seat | None = None) -> Peer:
-        seat = self.seat_with(hello.token)
-        if hello.role != "player" or seat is None or only not in (None, seat):
-            raise Refusal("no seat has this token")
-        seat.join(connection, hello)
-        return seat
-
+    # OLD {
     def seat_with(self, token: str | None) -> Seat | None:
-        return self._by_token.get(token or "") or self.remote.with_token(token or "")
+        return self.remote.with_token(token or "")
 
     def invite(self, name: str) -> Seat:
         return self.remote.invite(name)
@@ -105,39 +87,66 @@ class Pool:
     def say_goodbye(self) -> None:
         self.remote.say_goodbye()
 
-    # Getting an entrant ready
+    # OLD }
+
+    # How much room there is
+
+    @property
+    def file_limit(self) -> int:
+        """The most files that this process may have open."""
+        return self.launched.file_limit
+
+    @property
+    def has_filled(self) -> bool:
+        """Whether a warm process has had to be ended, so that warming up more is in vain."""
+        return self.launched.has_filled
+
+    def capacity(self, entrants: Iterable[Entrant]) -> int:
+        """How many processes of these entrants the limit on open files allows at once."""
+        return self.launched.capacity(entrants)
+
+    # Before a game
+
+    def admit(self, connection: ClientConnection, hello: Hello) -> Peer:
+        """Give a new connection the seat that its token opens, or raise `Refusal`."""
+        token = hello.token or ""
+        seat = self.launched.with_token(token) or self.remote.with_token(token)
+        if hello.role != "player" or seat is None:
+            raise Refusal(UNKNOWN_TOKEN)
+        seat.join(connection, hello)
+        return seat
 
     async def seat(self, entrant: Entrant, start: Start) -> Seat | Offence:
-        """A seat that has said ready, to be `release`d; or else why the entrant forfeits."""
+        """Get an entrant ready for the game that `start` describes.
+
+        Returns its seat, which the caller must `release`, or else the offence for which it
+        forfeits. A remote player that was given up on is tried again once it has connected.
+        """
         name = entrant.name
-        is_back = entrant.is_remote and self.remote.named(name).connection is not None
-        if name in self._failures and not is_back:
-            return self._failures[name]
+        is_connected = entrant.is_remote and self.remote.named(name).connection is not None
+        offence = self._failed_starts.standing_offence(name)
+        if offence is not None and not is_connected:
+            return offence
         if entrant.problem is not None:
             offence = Offence("failed_to_start", "it cannot be loaded", output=entrant.problem)
-            return self._count_failure(name, offence)
+            self._failed_starts.count_failure(name, offence)
+            return offence
         if not entrant.is_remote:
             return await self._launched_seat(entrant, start)
         seat = self.remote.named(name)
         seat.offence = None
         await self._get_ready(seat, start)
-        return await self._verdict_on_start(seat, is_final=not seat.is_guest)
+        return await self._judge_start(seat, failure_counts=not seat.is_guest)
 
     def clear_failure(self, name: str) -> None:
-        """Try again to start an entrant that failed to."""
-        self._failures.pop(name, None)
-
-    def forget(self, entrant: Entrant) -> None:
-        """End its idle processes; and if it is in no game, delete its copy."""
-        for seat in [seat for seat in self._idle if seat.name == entrant.name]:
-            self._retire(seat)
-        if all(seat.name != entrant.name for seat in self.launched):
-            self.copies.discard(entrant)
+        """Have the next game try to start an entrant, even if it failed to start before."""
+        self._failed_starts.clear(name)
 
     async def _launched_seat(self, entrant: Entrant, start: Start) -> Seat | Offence:
-        launch = await self.copies.launch_for(entrant)
-        warm = self._take_warm(entrant, (launch, start.game))
-        if warm and await self._ready_again(warm, entrant, start):
+        """Get a launched agent ready: in a warm process if there is one, or else in a new one."""
+        launch = await self._copies.launch_for(entrant)
+        warm = self.launched.warm.take(entrant.name, launch, start.game)
+        if warm and await self._wake(warm, entrant, start):
             return warm
         # A first load may build a table beside the bot's file, or fill the compile cache.
         file = entrant.main_file or entrant.name
@@ -147,83 +156,115 @@ class Pool:
             self._first_alone(agent) as may_compile,
             self.cores.lend_to(entrant) as cores,
         ):
-            for second_chances in reversed(range(START_ATTEMPTS + 1)):
-                if entrant.name in self._failures:
-                    break
-                suspended = self._clock.suspended()
-                seat = await self._launch(entrant, start.game, cores)
-                compiled = await self._get_ready(seat, start, may_compile)
-                if seat.offence is None:
-                    again, may_compile = compiled, False  # it holds the compiler, unmetered
-                    if compiled and (sandbox := _process(seat).sandbox):
-                        sandbox.keep_compiled()
-                else:  # a program's own limit on connecting runs on through a suspend
-                    again = self._clock.suspended() > suspended
-                    again |= await self.was_moved(seat, entrant)
-                if not (again and second_chances):
-                    if entrant.is_program and not (entrant.is_bridged or seat.has_joined):
-                        seat.offence = seat.offence and _point_to_stdio(seat.offence)
-                    is_final = self.gives_up and not entrant.settings
-                    return await self._verdict_on_start(seat, is_final=is_final)
-                self._retire(seat)
-        return self._failures[entrant.name]
+            return await self._new_seat(entrant, start, cores, may_compile)
 
-    async def _ready_again(self, seat: Seat, entrant: Entrant, start: Start) -> bool:
-        """Wake a warm process for a game. If it broke between games, that costs it nothing."""
+    async def _wake(self, seat: Seat, entrant: Entrant, start: Start) -> bool:
+        """Get a warm process ready, and say whether that worked.
+
+        If it broke between games, it is retired at no cost to its entrant.
+        """
+        assert seat.process is not None
+        seat.take_limits_of(entrant)
         try:
             async with self.cores.lend_to(entrant) as cores:
-                _process(seat).wake(cores)
+                seat.process.wake(cores)
                 await self._get_ready(seat, start)
                 if seat.offence is None:
                     return True
-                await self._end(seat)
+                await self.launched.retire_and_wait(seat)
                 return False
         except BaseException:
-            self._retire(seat)
+            self.launched.retire(seat)
             raise
+
+    async def _new_seat(
+        self, entrant: Entrant, start: Start, cores: Sequence[int], may_compile: bool
+    ) -> Seat | Offence:
+        """Launch a process and get it ready, again if need be, until one start counts."""
+        relaunches = 0
+        while True:
+            # Another game may have given up on the entrant while this one waited.
+            if offence := self._failed_starts.standing_offence(entrant.name):
+                return offence
+            suspended = self._clock.suspended()
+            launch = await self._copies.launch_for(entrant)
+            seat = await self.launched.launch(entrant, launch, start.game, cores)
+            compiled = await self._get_ready(seat, start, may_compile)
+            if seat.offence is None:
+                # A process that has compiled still holds the compiler, whose memory would count
+                # against it. A new one finds the code in the cache.
+                again = compiled
+                may_compile = False
+                if compiled and seat.process and seat.process.sandbox:
+                    seat.process.sandbox.keep_compiled()
+            else:
+                # A program's own time limit on connecting runs on while the referee is suspended.
+                again = self._clock.suspended() > suspended
+                again |= await self.was_moved(seat, entrant)
+            if not again or relaunches == MAX_RELAUNCHES:
+                break
+            self.launched.retire(seat)
+            relaunches += 1
+        if seat.offence and entrant.is_program and not (entrant.is_bridged or seat.has_joined):
+            seat.offence = _point_to_stdio(seat.offence)
+        # The values that `tune` chose for one game say nothing about the entrant's other games.
+        failure_counts = self.gives_up and not entrant.settings
+        return await self._judge_start(seat, failure_counts=failure_counts)
 
     @asynccontextmanager
     async def _first_alone(self, key: Hashable) -> AsyncIterator[bool]:
-        """The first to come for `key` is told so, and the others wait until it has left."""
-        while (left := self._first_loads.get(key)) is not None and not left.is_set():
-            await left.wait()
-        if left is not None:
+        """Let the first task to come for `key` run the block alone, and yield True to it alone.
+
+        The others wait until it has left, and then run the block together. If the first one
+        raises, the next takes its place.
+        """
+        while (first_left := self._first_loads.get(key)) is not None and not first_left.is_set():
+            await first_left.wait()
+        if first_left is not None:
             yield False
             return
-        left = self._first_loads[key] = trio.Event()
+        first_left = self._first_loads[key] = trio.Event()
         try:
             yield True
         except BaseException:
             del self._first_loads[key]
             raise
         finally:
-            left.set()
+            first_left.set()
 
     async def _get_ready(self, seat: Seat, start: Start, may_compile: bool = False) -> bool:
-        """Wait until it is ready or has an offence. Returns whether it was allowed to compile."""
-        settled, notes, compiled = trio.Event(), list[str](), False
-        began, allowed = self._clock.now(), self._start_seconds
-        if seat.person:
-            allowed = max(allowed, PERSON_START_SECONDS)
+        """Send `start`, and wait until the seat is ready or has an offence.
+
+        Returns whether the agent said that it was compiling, and was given time and memory for it.
+        """
+        answered = trio.Event()
+        notes: list[str] = []
+        compiled = False
+        began = self._clock.now()
+        allowed = self._seconds_to_start(seat)
 
         def hear(news: SeatMessage) -> None:
             nonlocal allowed, compiled
             if isinstance(news, Compiling) and may_compile and not compiled:
-                allowed, compiled = allowed + COMPILE_SECONDS, True
-                seat.memory_limit = seat.memory_limit and seat.memory_limit + COMPILE_BYTES
-            elif isinstance(news, Ready) or seat.offence is not None:
-                notes.extend(news.notes if isinstance(news, Ready) else ())
-                settled.set()
+                compiled = True
+                allowed += COMPILE_SECONDS
+                seat.allow_more_memory(COMPILE_BYTES)
+            elif isinstance(news, Ready):
+                notes.extend(news.notes)
+                answered.set()
+            elif seat.offence is not None:
+                answered.set()
 
         self._clock.hold(seat)
         seat.on_news = hear
         seat.start(start)
         try:
-            while seat.offence is None and not settled.is_set():
-                if (left := began + allowed - self._clock.now()) <= 0:
+            while seat.offence is None and not answered.is_set():
+                left = began + allowed - self._clock.now()
+                if left <= 0:
                     seat.fail(_not_ready(seat, allowed))
                 with trio.move_on_after(max(0.0, left)):
-                    await settled.wait()
+                    await answered.wait()
             await seat.pause_until_its_game()
         except trio.Cancelled:
             self.release(seat, keep=False)
@@ -235,224 +276,112 @@ class Pool:
             seat.offence = memory_offence(peak, seat.memory_limit)
         return compiled
 
-    async def was_moved(self, seat: Seat, entrant: Entrant) -> bool:
-        """Whether its files have been taken from under it since it was launched."""
-        return not seat.remote and await self.copies.launch_for(entrant) != seat.launch
+    def _seconds_to_start(self, seat: Seat) -> float:
+        if seat.person:
+            return max(self._options.start_seconds, PERSON_START_SECONDS)
+        return self._options.start_seconds
 
-    async def _verdict_on_start(self, seat: Seat, *, is_final: bool) -> Seat | Offence:
-        """A failure that `is_final` counts against the entrant's later games too."""
+    async def _judge_start(self, seat: Seat, *, failure_counts: bool) -> Seat | Offence:
+        """Return a seat that is ready; or release one that is not, and return its offence.
+
+        If `failure_counts`, a failure also uses up one of the entrant's attempts.
+        """
         if seat.offence is None:
-            self.clear_failure(seat.name)
-            self._attempts_left[seat.name] = 1 if seat.remote else START_ATTEMPTS
+            self._failed_starts.count_success(seat)
             return seat
         offence = await self.diagnose_exit(seat, seat.offence)
         self.release(seat)
         if offence.reason not in ("memory", "protocol_error"):
             offence = offence._replace(reason="failed_to_start")
-        return self._count_failure(seat.name, offence) if is_final else offence
-
-    def _count_failure(self, name: str, offence: Offence) -> Offence:
-        self._attempts_left[name] -= 1
-        if self._attempts_left[name] < 1:
-            self._failures[name] = offence
-            why = ": ".join(filter(None, [offence.detail, last_line(offence.output)]))
-            text = f"failed to start, and forfeits its games; {why}"
-            self._feed.notice(Notice("failed_to_start", text, name))
+        if failure_counts:
+            self._failed_starts.count_failure(seat.name, offence)
         return offence
 
     # After a game
 
+    def release(self, seat: Seat, *, keep: bool = True) -> None:
+        """Take a seat back. Its process is kept warm if `keep`, and if it is fit to play again."""
+        is_alive = self.launched.with_token(seat.token) is seat
+        is_fit = is_alive and seat.offence is None and not seat.is_thinking
+        seat.finish()
+        self._clock.let_go(seat)
+        if keep and is_fit:
+            self.launched.warm.add(seat)
+        elif not seat.remote:
+            self.launched.retire(seat)
+
     async def diagnose_exit(self, seat: Seat, offence: Offence) -> Offence:
-        """End an offender's process. Returns its offence, now known better, with its output."""
-        if (process := seat.process) is None:
+        """End an offender's process, and return its offence with what the process printed.
+
+        A process that closed its connection is first given a moment to exit. If it does, the
+        offence becomes a crash, with the exit status.
+        """
+        process = seat.process
+        if process is None:
             return offence
         if offence.reason == "disconnect":
             process.wake(process.cores)  # it may have been paused on its way out
             with trio.move_on_after(EXIT_SECONDS):
                 offence = exit_offence(await process.wait())
-        self._retire(seat)
+        self.launched.retire(seat)
         with trio.move_on_after(EXIT_SECONDS):
             await process.output_ended.wait()
         return offence._replace(output=seat.take_output(), rules_error=seat.rules_error)
 
-    def release(self, seat: Seat, *, keep: bool = True) -> None:
-        """Its process is kept warm, if it is fit to play again."""
-        fit = keep and seat.offence is None and not seat.is_thinking and seat in self.launched
-        seat.finish()
-        self._clock.let_go(seat)
-        if fit:
-            self._idle[seat] = None
-        elif not seat.remote:
-            self._retire(seat)
+    async def was_moved(self, seat: Seat, entrant: Entrant) -> bool:
+        """Whether the user has moved an agent's files away since its process was launched."""
+        return not seat.remote and await self._copies.launch_for(entrant) != seat.launch
 
-    # Processes
+    def forget(self, entrant: Entrant) -> None:
+        """End an entrant's warm processes. If it is in no game, also delete its files' copy."""
+        for seat in self.launched.warm.named(entrant.name):
+            self.launched.retire(seat)
+        if all(seat.name != entrant.name for seat in self.launched):
+            self._copies.discard(entrant)
 
-    def _take_warm(self, entrant: Entrant, wanted: tuple[Launch, str]) -> Seat | None:
-        for seat in reversed(self._idle):
-            if seat.name == entrant.name and (seat.launch, self.launched[seat]) == wanted:
-                _apply_limits(seat, entrant)
-                del self._idle[seat]
-                return seat
-        return None
+    # Outside any game
 
     async def run_aside(self, entrant: Entrant, command: tuple[str, ...], seconds: float) -> str:
-        """The end of what `command` prints, run in the entrant's place and under its watch."""
+        """Run one of Plycourt's tools for up to `seconds`, and return the end of what it prints.
+
+        The tool runs as the entrant would: among its files, in its sandbox, under its memory limit.
+        """
         async with self.cores.lend_to(entrant) as cores:
-            seat = await self._launch(entrant, "", cores, command)
+            launch = await self._copies.launch_for(entrant)
+            seat = await self.launched.launch(entrant, launch.of_tool(command), "", cores)
             try:
                 if seat.process is not None:
                     seat.process.max_output = MAX_ASIDE_BYTES
                     with trio.move_on_after(seconds):
                         await seat.process.output_ended.wait()
             finally:
-                await self._end(seat)
+                await self.launched.retire_and_wait(seat)
         return seat.take_output()
 
-    async def _launch(
-        self, entrant: Entrant, game: str, cores: Sequence[int], command: tuple[str, ...] = ()
-    ) -> Seat:
-        """A seat with a new process, or with the offence of not having one."""
-        launch, files = await self.copies.launch_for(entrant), _files_for(entrant)
-        if command:
-            launch = launch.of_tool(command)
-        while sum(self._files.values()) + files > self._max_files:
-            if self._idle:
-                self._make_room()
-            elif len(self.launched) == len(self._files):
-                raise HostError(
-                    f"the limit of {self.file_limit} open files leaves no room to start "
-                    f"{entrant.name}; raise `ulimit -n`"
-                )
-            await trio.sleep(MONITOR_SECONDS)
-        seat = Seat(entrant.name, remote=False)
-        seat.launch = launch
-        _apply_limits(seat, entrant)
-        self._clock.hold(seat)
-        self._by_token[seat.token], self.launched[seat] = seat, game
-        self._files[seat], self.launches = files, self.launches + 1
-        await self._nursery.start(self._keep, seat, launch, cores)
-        return seat
-
-    async def _keep(
-        self, seat: Seat, launch: Launch, cores: Sequence[int], task_status: trio.TaskStatus[None]
-    ) -> None:
-        """The whole life of one process."""
-        try:
-            with trio.CancelScope(shield=True):
-                url = self._listener.url
-                process = await self._launcher.launch(launch, url, seat.token, cores)
-                seat.process = process
-            self._nursery.start_soon(process.collect_output, self._echo)
-            task_status.started()
-            async with trio.open_nursery() as nursery:
-                if process.sandbox:
-                    admit = partial(self.admit, only=seat)
-                    nursery.start_soon(self._listener.serve_sandbox, process.sandbox.door, admit)
-                status = await process.wait()
-                await trio.sleep(LAST_WORDS_SECONDS)
-                seat.fail(exit_offence(status))
-                nursery.cancel_scope.cancel()
-        except (OSError, ValueError) as error:
-            if isinstance(error, OSError):
-                system.blame_host(error)
-            if seat.process is not None:
-                raise
-            seat.fail(Offence("failed_to_start", f"its command cannot be run: {error}"))
-            task_status.started()
-        finally:
-            self._retire(seat)
-            if seat.process is not None:
-                await self._launcher.bury(seat.process)
-            del self._files[seat]
-
-    async def _end(self, seat: Seat) -> None:
-        """Retire a seat, and wait for any sandbox to end, so that its cores are quiet again."""
-        self._retire(seat)
-        if seat.process is not None and seat.process.sandbox:
-            with trio.move_on_after(EXIT_SECONDS):
-                await seat.process.output_ended.wait()
-
-    def _retire(self, seat: Seat) -> None:
-        self._clock.let_go(seat)
-        self._by_token.pop(seat.token, None)
-        self.launched.pop(seat, None)
-        self._idle.pop(seat, None)
-        if seat.process is not None:
-            seat.process.kill()
-        seat.hang_up()
-
-    def _make_room(self) -> None:
-        """A second copy of an agent goes before anybody's only one."""
-        names = [seat.name for seat in self._idle]
-        spares = (seat for seat in self._idle if names.count(seat.name) > 1)
-        self._retire(next(spares, next(iter(self._idle))))
-        self.has_filled = True
-
     async def monitor(self) -> None:
-        """Follow each agent's children, enforce memory limits, and pause whoever has no game."""
+        """Until cancelled, pause the agents that have no game, and check the others' memory."""
+        launched = self.launched
         with closing(self.cores):
             while True:
                 await self._clock.needed()
                 await trio.sleep(MONITOR_SECONDS)
-                self._rest_the_idle()
+                launched.rest_the_warm()
                 self.cores.drop_unused_claims()
-                await self._survey([seat for seat in self.launched if self._needs_survey(seat)])
-
-    def _needs_survey(self, seat: Seat) -> bool:
-        if seat.process is None or seat in self._idle or not seat.process.has_run:
-            return False
-        return not seat.process.sandbox or seat.process.weighing.is_due(seat.memory_limit)
-
-    async def _survey(self, seats: list[Seat]) -> None:
-        """Find these agents' processes, and check their memory."""
-        processes = [_process(seat) for seat in seats]
-        follow_families([process.meter for process in processes])
-        for process in processes:
-            process.has_run = not (process.is_paused and process.is_settled)
-        for seat in seats:
-            await self._check_memory(seat)
-
-    def _rest_the_idle(self) -> None:
-        """Paused, an agent with no game takes no CPU time from those that have one."""
-        for seat in [seat for seat, weight in self._idle.items() if weight is None]:
-            self._idle[seat] = system.private_memory(_process(seat).meter.pids)
-            _process(seat).pause()
-        while sum(filter(None, self._idle.values())) > WARM_BYTES:
-            self._make_room()
-
-    async def _check_memory(self, seat: Seat) -> None:
-        process = _process(seat)
-        if len(pids := process.meter.pids) > 1:
-            process.meter.saw_total(await trio.to_thread.run_sync(process.weighing.total, pids))
-        elif seat.memory_limit is None:
-            return  # the reading at each move sees all there is to see
-        process.meter.read()
-        if offence := memory_offence(process.meter.peak, seat.memory_limit):
-            seat.fail(offence)
-            process.kill()
+                await check_memory(seat for seat in launched if seat not in launched.warm)
 
 
 def _not_ready(seat: Seat, seconds: float) -> Offence:
-    who, was = ("they", "were") if seat.person else ("it", "was")
-    what = "did not connect" if seat.connection is None else f"{was} not ready"
-    return Offence("timeout", f"{who} {what} within {format_duration(seconds)}")
+    """The offence of a player whose time to get ready has run out."""
+    if seat.connection is None:
+        what = "they did not connect" if seat.person else "it did not connect"
+    else:
+        what = "they were not ready" if seat.person else "it was not ready"
+    return Offence("timeout", f"{what} within {format_duration(seconds)}")
 
 
 def _point_to_stdio(offence: Offence) -> Offence:
+    """Add advice to the offence of a `cmd:` program that exited without ever connecting."""
     if offence.reason != "crash" or offence.signal:
         return offence
     advice = "(a program that reads a line and prints a move enters as stdio:, not cmd:)"
     return offence._replace(detail=f"{offence.detail} without connecting {advice}")
-
-
-def _apply_limits(seat: Seat, entrant: Entrant) -> None:
-    seat.memory_limit, seat.may_ponder = entrant.memory_limit, bool(entrant.limits.ponder)
-
-
-def _files_for(entrant: Entrant) -> int:
-    return FILES_AN_AGENT + FILES_A_SANDBOX * entrant.sandboxed
-
-
-def _process(seat: Seat) -> AgentProcess:
-    assert seat.process is not None
-    return seat.process

@@ -278,10 +278,7 @@ async def open_referee(
     gc.freeze()  # a full collection of all that is loaded would stall the loop for 100 ms
     with open_launcher(options.scratch) as launcher:
         async with trio.open_nursery() as nursery:
-            pool = Pool(
-                nursery, launcher, listener, clock, feed, options.start_seconds, options.echo
-            )
-            pool.gives_up = not options.retries_failed_starts
+            pool = Pool(nursery, launcher, listener, clock, feed, options)
             referee = Referee(listener.url, pool, clock, feed)
             nursery.start_soon(listener.serve, pool.admit)
             nursery.start_soon(clock.beat, feed)

@@ -28,9 +28,10 @@ from plycourt_protocol.wire.messages.playing import (
     Undo,
     Welcome,
 )
+from plycourt_server.model.entrant import Entrant
 from plycourt_server.network.connection import ClientConnection, Refusal, Violation
+from plycourt_server.processes.agent_process import AgentProcess
 from plycourt_server.processes.copies import Launch
-from plycourt_server.processes.launcher import AgentProcess
 from plycourt_server.referee.account import Offence
 
 SETTLE_SECONDS = 10.0  # for a sandbox to come to rest, or to wake
@@ -60,6 +61,8 @@ class Seat:
         self.token = new_token()
         self.connection: ClientConnection | None = None
         self.launch: Launch | None = None
+        self.loaded_game = ""
+        """The game that a launched agent's process was started for. It can play no other."""
         self.process: AgentProcess | None = None
         self.person = False
         self.offence: Offence | None = None
@@ -112,6 +115,16 @@ class Seat:
         return said.replace(self.token, "[token]")
 
     # When a launched agent runs
+
+    def take_limits_of(self, entrant: Entrant) -> None:
+        """Hold a launched agent to this entrant's limits on memory and on pondering."""
+        self.memory_limit = entrant.memory_limit
+        self.may_ponder = bool(entrant.limits.ponder)
+
+    def allow_more_memory(self, extra_bytes: int) -> None:
+        """Raise the agent's memory limit, if it has one, until the next `take_limits_of`."""
+        if self.memory_limit:
+            self.memory_limit += extra_bytes
 
     @property
     def is_paused_off_turn(self) -> bool:

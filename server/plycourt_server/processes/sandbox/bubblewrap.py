@@ -22,7 +22,7 @@ from plycourt_protocol.common.errors import HostError
 from plycourt_protocol.common.text import last_line
 from plycourt_server import system
 from plycourt_server.processes.sandbox import staging, view
-from plycourt_server.processes.sandbox.line import InitLine, Pauser
+from plycourt_server.processes.sandbox.control import ControlSocket, Pauser
 from plycourt_server.processes.sandbox.system_calls import ARCHITECTURES, seccomp_program
 
 MAX_PROCESSES_A_CORE = 128  # threads count too, and a Java runtime starts dozens
@@ -72,7 +72,7 @@ class Sandbox:
         """
         self._contents, self.first_cores, self._bwrap = contents, cores, _find_bubblewrap()
         self._list_of_cores = _list_of_cores(len(cores), scratch)
-        self.door: socket.socket
+        self.listening_socket: socket.socket
         """Listens within the sandbox's network."""
         self.pauser: Pauser
         self.init: int
@@ -83,7 +83,7 @@ class Sandbox:
             self._starting = self._open.enter_context(ExitStack())
             ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
             self._lent.enter_context(theirs)
-            self.line = InitLine(self._open.enter_context(ours))
+            self.control = ControlSocket(self._open.enter_context(ours))
             self.descriptors = (theirs.fileno(),)
             """For `command` to inherit."""
             self._open = self._open.pop_all()
@@ -143,18 +143,18 @@ class Sandbox:
         """Wait until the bot is about to start. No code of its user's has run by then."""
         self._lent.close()
         with self._starting, trio.move_on_after(START_SECONDS):
-            if (init := await self.line.greeting()) and (bot := await self.line.greeting()):
-                (self.init, _), (self.bot, (door, self._cache)) = init, bot
-                self.door = self._open.enter_context(socket.socket(fileno=door))
+            if (init := await self.control.greeting()) and (bot := await self.control.greeting()):
+                (self.init, _), (self.bot, (listening, self._cache)) = init, bot
+                self.listening_socket = self._open.enter_context(socket.socket(fileno=listening))
                 self._open.callback(os.close, self._cache)
-                self.pauser = Pauser(self.line, self.init, self.bot, self.first_cores)
+                self.pauser = Pauser(self.control, self.init, self.bot, self.first_cores)
                 self._open.callback(self.pauser.close)
                 return True
         return False
 
     def end(self) -> None:
         """From the inside out, so that bubblewrap reaps its child and leaves no zombie."""
-        self.line.hang_up()
+        self.control.hang_up()
 
     def keep_compiled(self) -> None:
         """Put the code that it has compiled among its files, for its own later sandboxes alone.

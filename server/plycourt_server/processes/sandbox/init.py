@@ -71,10 +71,12 @@ def restrict_this_process(program: bytes) -> None:
 def become_the_bot(referee: _socket.socket, port: int, command: list[str]) -> None:
     """This network holds nothing else, so the referee is handed a socket to listen on within it."""
     os.setsid()  # or a signal to its own group would reach bubblewrap, outside
-    door = _socket.socket()
-    door.bind(("127.0.0.1", port))
-    door.listen()
-    files = (ctypes.c_int * 2)(door.fileno(), os.open(os.environ["PLYCOURT_CACHE"], os.O_RDONLY))
+    listening = _socket.socket()
+    listening.bind(("127.0.0.1", port))
+    listening.listen()
+    files = (ctypes.c_int * 2)(
+        listening.fileno(), os.open(os.environ["PLYCOURT_CACHE"], os.O_RDONLY)
+    )
     referee.sendmsg([b"bot"], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, bytes(files))])
     for number in (_signal.SIGPIPE, _signal.SIGXFSZ):  # which Python has set aside
         _signal.signal(number, _signal.SIG_DFL)

@@ -18,7 +18,7 @@ MAX_MESSAGE_BYTES = 16
 ONE_THREAD_LINKS = 3  # /proc/PID/task has a link for each thread, and the two of any folder
 
 
-class InitLine:
+class ControlSocket:
     """Owns the referee's end of the line, and knows how many orders are yet to be carried out."""
 
     def __init__(self, sock: socket.socket) -> None:
@@ -92,8 +92,8 @@ class Pauser:
     are, is signalled directly, and there is then no answer to wait for.
     """
 
-    def __init__(self, line: InitLine, init: int, bot: int, cores: Collection[int]) -> None:
-        self._line, self._init, self._bot = line, init, bot
+    def __init__(self, control: ControlSocket, init: int, bot: int, cores: Collection[int]) -> None:
+        self._control, self._init, self._bot = control, init, bot
         self._cores = cores
         self._was_paused_directly = False
         self.may_signal_directly = True
@@ -114,7 +114,7 @@ class Pauser:
     def pause(self) -> None:
         self._was_paused_directly = self.may_signal_directly and self._pause_directly()
         if not self._was_paused_directly:
-            self._line.order(b"pause")
+            self._control.order(b"pause")
 
     def wake(self, cores: Collection[int]) -> None:
         """End a pause, and hold every thread to `cores` from now on."""
@@ -126,9 +126,9 @@ class Pauser:
             and system.hold_to_cores(self._bot, cores)
         )
         if not is_in_place:
-            self._line.order(f"move {','.join(map(str, cores))}".encode())
+            self._control.order(f"move {','.join(map(str, cores))}".encode())
         elif not self._was_paused_directly:
-            self._line.order(b"wake")
+            self._control.order(b"wake")
         else:
             with suppress(ProcessLookupError):
                 os.kill(self._bot, signal.SIGCONT)

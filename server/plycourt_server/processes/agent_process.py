@@ -1,0 +1,124 @@
+"""One running agent: collecting what it prints, and pausing, waking and killing it."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import psutil
+import trio
+
+from plycourt_server import system
+from plycourt_server.processes import families
+from plycourt_server.processes.meter import Meter, TotalMemory
+from plycourt_server.processes.sandbox.bubblewrap import Sandbox
+
+OUTPUT_BYTES = 4096  # of what an agent prints in a game, this much of the end is kept
+PIPE_BYTES = 65_536
+# Between two reads of a sandbox's output. A flood of it would otherwise keep the referee at work
+# on the cores of other games.
+READ_PAUSE_SECONDS = 0.002
+
+Echo = Callable[[str], None]
+"""Is given what agents print, as it comes."""
+
+
+class AgentProcess:
+    """A running agent, with its children, in a session of its own and perhaps in a sandbox."""
+
+    def __init__(
+        self, process: trio.Process, sandbox: Sandbox | None = None, bridged: bool = False
+    ) -> None:
+        self.is_paused = False
+        self._paused_family: list[psutil.Process] = []
+        self.cores: Sequence[int] = sandbox.first_cores if sandbox else ()
+        """Those that its sandbox is held to."""
+        self.has_run = True
+        """Is set whenever it wakes, and cleared by whoever then measures it paused."""
+        self._process, self.sandbox = process, sandbox
+        self.max_output = OUTPUT_BYTES
+        self._output = bytearray()
+        self._echo: Echo | None = None
+        self._killed = False
+        self.pid = process.pid
+        leader, init = (sandbox.bot, sandbox.init) if sandbox else (process.pid, None)
+        self.meter = Meter(leader, init, bridged)
+        self.total_memory = TotalMemory()
+        self.output_ended = trio.Event()
+
+    async def collect_output(self, echo: Echo | None) -> None:
+        assert self._process.stdout is not None
+        self._echo = echo
+        async with self._process.stdout as stream:
+            async for chunk in stream:
+                self._keep_output(chunk)
+                if self.sandbox:
+                    await trio.sleep(READ_PAUSE_SECONDS)
+        self.output_ended.set()
+
+    def _keep_output(self, chunk: bytes | bytearray) -> None:
+        if self._echo is not None:
+            self._echo(chunk.decode(errors="replace"))
+        self._output += chunk[-self.max_output :]
+        del self._output[: -self.max_output]
+
+    def take_output(self, last_words: str = "") -> str:
+        """The end of what it has printed since the last call, followed by `last_words`."""
+        if self.sandbox:  # some may have come during a pause between reads
+            assert isinstance(self._process.stdout, trio.lowlevel.FdStream)
+            with suppress(OSError):  # there is none, or the pipe has been closed
+                self._keep_output(os.read(self._process.stdout.fileno(), PIPE_BYTES))
+        text = (self._output + last_words.encode())[-self.max_output :].decode(errors="replace")
+        self._output.clear()
+        return text
+
+    async def wait(self) -> int:
+        """Its exit status. A wrapper that exits happily has not ended until its children have."""
+        status = await self._process.wait()
+        if self.sandbox:
+            return self.sandbox.control.exit_status()
+        while status == 0 and not self._killed and families.members_of([self.pid])[self.pid]:  # noqa: ASYNC110
+            await trio.sleep(0.1)
+        return status
+
+    def pause(self) -> None:
+        """Stop it from running. That may take a moment: see `is_settled`."""
+        if self.is_paused or self._killed:
+            return
+        self.is_paused = True
+        if self.sandbox:
+            self.sandbox.pauser.pause()
+        else:
+            self._paused_family = families.pause_family(self.pid, self.meter.pids)
+
+    def wake(self, cores: Sequence[int] = ()) -> None:
+        """End any pause. A sandbox is then held to `cores`; with none given, it may use any."""
+        if not self.is_paused or self._killed:
+            return
+        self.is_paused, self.has_run = False, True
+        if self.sandbox:
+            self.cores = cores or system.core_numbers()
+            self.sandbox.pauser.wake(self.cores)
+        else:
+            families.wake_family(self.pid, self._paused_family)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the last `pause` or `wake` has taken effect."""
+        return self.sandbox is None or not self.sandbox.control.unfinished_orders
+
+    async def settle(self, seconds: float) -> bool:
+        """Wait up to `seconds` for `is_settled`, and return it."""
+        if self.sandbox and not self.is_settled:
+            with trio.move_on_after(seconds):
+                await self.sandbox.control.wait_until_obeyed()
+            self.sandbox.control.read_answers()  # the referee may have been suspended meanwhile
+        return self.is_settled
+
+    def kill(self) -> None:
+        if self._killed:
+            return
+        self._killed = True
+        if self.sandbox:
+            self.sandbox.end()
+        else:
+            families.kill_family(self.pid)
