@@ -10,9 +10,10 @@ from typing import Any, TypeVar
 
 import msgspec
 import trio
+from msgspec import structs
 
 from plycourt_protocol.common.errors import HostError, InputError, PlycourtError, RulesError
-from plycourt_protocol.games import source_of
+from plycourt_protocol.games import parse_game
 from plycourt_server.cluster.scheduler import Scheduler
 from plycourt_server.cluster.worker import Delivery, Order, WorkerClosing
 from plycourt_server.hosting.server import Hosting, open_server
@@ -155,8 +156,8 @@ class ClusterExecutor:
         order = Order(
             run_id=self._run_id,
             options=self._options,
-            fixtures=batch,
-            rules=source_of(batch[0].game),
+            fixtures=[structs.replace(fixture, rules=None) for fixture in batch],
+            rules=parse_game(batch[0].game, batch[0].rules).source,
             files=files,
         )
         future: Any = None

@@ -11,11 +11,9 @@ from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import printable, shorten
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.boards import read_board
-from plycourt_protocol.games.drawing import text_of
-from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.external.hangs import watched
 from plycourt_protocol.games.interface import NOBODY, Game, Square, State, X
-from plycourt_protocol.games.notation import legal_move
+from plycourt_protocol.games.notation import legal_move, named_moves
 from plycourt_protocol.wire.codec import glimpse
 from plycourt_protocol.wire.messages.playing import Board, Move, Turn
 from plycourt_protocol.wire.positions import describe, frames, side_to_move, walk
@@ -43,7 +41,7 @@ IDLE_SHARE = 0.1  # of a turn, in CPU time
 @lru_cache(maxsize=64)
 def _move_names(game: Game) -> Callable[[int], str]:
     """A table is quicker, where names do not depend on the position."""
-    if isinstance(game, ExternalGame):
+    if not game.traits.has_fixed_move_names:
         return game.move_name
     return {move: game.move_name(move) for move in game.all_moves}.__getitem__
 
@@ -84,17 +82,17 @@ class GameInPlay:
 
     def turn(self, turn_id: int) -> Turn:
         rules, side = self.rules, self.to_move
-        if isinstance(rules, ExternalGame):
-            self._offered = rules.named_moves(self.state)
-        else:
+        if rules.traits.has_fixed_move_names:
             self._offered = {self._name(move): move for move in rules.legal_moves(self.state)}
+        else:
+            self._offered = named_moves(rules, self.state)
         # Our own client follows the moves, and drawing a board is among the dearer parts of a turn.
         is_ours, state = self.fixture.entrant(side).is_ours, self.state
         return Turn(
             id=turn_id,
             side=side,
             moves=self.moves.copy(),
-            board=[] if is_ours else rules.grid(state) or text_of(rules, state).split("\n"),
+            board=[] if is_ours else rules.grid(state) or rules.text(state).split("\n"),
             legal_moves=list(self._offered),
             limits=self.accounts[side].turn_limits(),
             setup=self.fixture.setup,
@@ -218,7 +216,7 @@ class GameInPlay:
 
     def frames(self) -> list[Frame] | None:
         """To be saved, for a game whose rules a reader must not need."""
-        is_wanted = isinstance(self.rules, ExternalGame) and self.fixture.id is not None
+        is_wanted = not self.rules.traits.is_built_in and self.fixture.id is not None
         return watched(frames, self.rules, self.moves) if is_wanted else None
 
     def _usage(self, side: Side) -> Usage:

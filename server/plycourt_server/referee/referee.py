@@ -9,10 +9,10 @@ from functools import partial
 from typing import Any
 
 import trio
-from msgspec import structs
 
 from plycourt_protocol.common.errors import HostError, InputError, RulesError
-from plycourt_protocol.games import parse_game, source_of
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.messages.playing import End, LastGame, Resign, Start
 from plycourt_protocol.wire.records import SIDES, Fault, GameRecord, MoveRecord, Side, other
 from plycourt_server.loop import bare_errors
@@ -72,14 +72,14 @@ class Referee:
             return await self._hold(game, replace(casual, may_call_off=True), may_void=False)
 
     async def ask(
-        self, entrant: Entrant, game: str, moves: Sequence[str], seed: int = 0, **extras: Any
+        self, entrant: Entrant, game: Game | str, moves: Sequence[str], seed: int = 0, **extras: Any
     ) -> MoveRecord | Fault:
         """One turn outside any game, in an unfinished position, under the entrant's limits.
 
         `extras` are a `Fixture`'s `setup` and `only`.
         """
-        question = Fixture(id=None, game=game, first=entrant, second=entrant, **extras)
-        record = await self.play(structs.replace(question, opening=(*moves,), seeds=(seed, seed)))
+        question = _question(entrant, game, opening=tuple(moves), seeds=(seed, seed), **extras)
+        record = await self.play(question)
         if record.log:
             return record.log[0]
         result = record.result
@@ -87,7 +87,7 @@ class Referee:
         resigned = Fault(side=side, reason="resignation", detail="it resigned")
         return result.faults[0] if result.faults else resigned
 
-    def adviser(self, entrant: Entrant, game: str) -> Adviser:
+    def adviser(self, entrant: Entrant, game: Game | str) -> Adviser:
         """Hints for a casual game: each is a question to `entrant`."""
 
         async def advise(moves: list[str]) -> MoveRecord | None:
@@ -111,9 +111,9 @@ class Referee:
             raise InputError(f"{entrant.name} failed to start: {why}")
         return seat
 
-    async def warm_up(self, entrant: Entrant, game: str) -> None:
+    async def warm_up(self, entrant: Entrant, game: Game | str) -> None:
         """Load an agent before anybody waits for it. Raises `InputError`."""
-        question = Fixture(id=None, game=game, first=entrant, second=entrant)
+        question = _question(entrant, game)
         self.pool.release(await self.load(entrant, _start(question, "X", None)))
 
     async def _hold(
@@ -221,6 +221,14 @@ class Referee:
                 seats[side].send(end)
 
 
+def _question(entrant: Entrant, game: Game | str, **fields: Any) -> Fixture:
+    """A fixture for one turn outside any game. The entrant is put on both sides of it."""
+    game = parse_game(game) if isinstance(game, str) else game  # OLD
+    return Fixture(
+        id=None, game=game.spec, rules=game.source, first=entrant, second=entrant, **fields
+    )
+
+
 def _unseat_those_who_have_gone(seats: dict[Side, Seat], pool: Pool) -> None:
     """A person may have been ready long ago, and no clock should start without them."""
     for side, seat in list(seats.items()):
@@ -261,7 +269,7 @@ def _start(fixture: Fixture, side: Side, casual: CasualRules | None) -> Start:
         seed=fixture.seeds[SIDES.index(side)],
         limits=entrant.limits,
         allows=casual.allows if casual else [],
-        rules=(fixture.rules or source_of(fixture.game)) if entrant.is_ours else None,
+        rules=rules.source if entrant.is_ours else None,
         settings=dict(entrant.settings) or None,
     )
 

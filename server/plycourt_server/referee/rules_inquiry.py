@@ -12,10 +12,8 @@ import trio
 
 from plycourt_protocol.common.errors import RulesError
 from plycourt_protocol.common.text import printable
-from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.external.hangs import watched
 from plycourt_protocol.games.external.trials import PASS, explore, require_same_position
-from plycourt_protocol.games.external.watched_game import WatchedGame
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.referee.account import Offence
 from plycourt_server.referee.game import GameInPlay
@@ -36,7 +34,7 @@ class RulesInquiry:
     async def wait_for_report(self, game: GameInPlay, entrant: Entrant, seat: Seat) -> None:
         """Before an offender's process is ended. A call may have hung just as its time ran out."""
         is_stuck = seat.is_thinking and seat.offence is None
-        if isinstance(game.rules, WatchedGame) and entrant.is_ours and is_stuck:
+        if game.rules.source is not None and entrant.is_ours and is_stuck:
             await trio.sleep(REPORT_SECONDS)
 
     async def clear_the_rules(
@@ -44,7 +42,7 @@ class RulesInquiry:
     ) -> None:
         """Raises `RulesError` if they caused the entrant's offence."""
         rules = game.rules
-        if not isinstance(rules, ExternalGame):
+        if rules.traits.is_built_in:
             return
         believe_built_in_agent(entrant, offence)
         if seat.troubled_moves is None and offence.rules_error is None:
@@ -73,5 +71,5 @@ def require_no_chance(game: GameInPlay) -> None:
 
     The trials before a run miss chance that comes from a library, and only in a rare position.
     """
-    if isinstance(game.rules, WatchedGame):
+    if game.rules.source is not None:
         watched(require_same_position, game.rules, game.moves, game.state)
