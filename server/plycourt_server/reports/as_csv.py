@@ -15,7 +15,7 @@ from plycourt_protocol.common.text import printable
 from plycourt_protocol.wire.records import Frame, GameRecord, GameResult, Standing, Usage, View
 from plycourt_protocol.wire.search_report import SearchReport
 from plycourt_server.reports.grades import Accuracy, Grades
-from plycourt_server.reports.league import standing_fields
+from plycourt_server.reports.run_report import report_of
 from plycourt_server.reports.replays import frames_of
 from plycourt_server.reports.summary import Summary
 from plycourt_server.reports.table import Table, ratio
@@ -33,7 +33,7 @@ Rows = Iterable[Sequence[Any]]
 
 
 def csv_text(rows: Rows) -> Iterator[str]:
-    """The file in pieces, so that no run is too long to write."""
+    """Yield the rows as CSV, in pieces, so that no run is too long to write."""
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
     for row in rows:
@@ -46,7 +46,7 @@ def csv_text(rows: Rows) -> Iterator[str]:
 
 
 def table_rows(table: Table) -> Rows:
-    """Numbers are raw, in seconds and bytes; the rest is as the table shows it."""
+    """Yield a table's rows. Numbers are raw, in seconds and bytes; the rest is as it is shown."""
     yield table.headings
     for row, cells in zip(table.rows, table.cells(), strict=True):
         yield [
@@ -56,30 +56,12 @@ def table_rows(table: Table) -> Rows:
 
 
 def agent_rows(summary: Summary) -> Rows:
-    """For a gauntlet this is the grading sheet: it has the score against each of the staff."""
-    if summary.leaderboard:
-        rows = standing_fields(summary.leaderboard)
-        headings = list(
-            dict.fromkeys(["rank", "name", "version", "staff", "provisional", *rows[0]])
-        )
-        yield from [headings, *([row[heading] for heading in headings] for row in rows)]
-        return
-    staff = summary.staff
-    against = ["staff", *(f"score_against_{name}" for name in staff)] if staff else []
-    graded = Accuracy.__struct_fields__[1:] if summary.grades else ()
-    accuracies = {row.name: row for row in summary.accuracies}
-    yield ["rank", "name", "score", *against, *Standing.__struct_fields__[1:], *graded]
-    for rank, row in summary.ranking:
-        scores = [row.name in staff, *(summary.score(row.name, name) for name in staff)]
-        yield [
-            *(rank, row.name, ratio(row.points, row.games)),
-            *(scores if staff else []),
-            *structs.astuple(row)[1:],
-            *(getattr(accuracies.get(row.name), field, None) for field in graded),
-        ]
+    """Return the headings, and a row for each agent, as the kind of run has them."""
+    return report_of(summary).agent_rows()
 
 
 def game_rows(games: Iterable[GameResult], grades: Grades) -> Rows:
+    """Yield the headings, and a row for each game."""
     graded = ("ply", "side", "move", "better") if grades else ()
     yield [
         *("id", "pair", "game", "first", "second", "winner", "first_score", "reason", "detail"),
@@ -101,6 +83,7 @@ def game_rows(games: Iterable[GameResult], grades: Grades) -> Rows:
 
 
 def move_rows(records: Iterable[GameRecord], grades: Grades) -> Rows:
+    """Yield the headings, and a row for each move that an agent chose."""
     graded = ("kept", "before", "after", "better", "decisive") if grades else ()
     measured = ("move", "seconds", "cpu_seconds", "memory_bytes")
     yield ["game_id", "ply", "agent", "side", *measured, *_SEARCH_FIELDS, "path", *graded]
@@ -119,7 +102,7 @@ def move_rows(records: Iterable[GameRecord], grades: Grades) -> Rows:
 
 
 def position_rows(records: Iterable[GameRecord], grades: Grades) -> Rows:
-    """Training data. Each row is a position before its move, and every figure is the mover's."""
+    """Yield training data: a row for each position before its move, with the mover's figures."""
     yield [
         *("game_id", "ply", "agent", "side", "board", "moves", "move"),
         *("value", "result", "exact", "reason"),
@@ -143,5 +126,7 @@ def _board(frame: Frame) -> str:
 
 
 def _as_text(cell: str) -> str:
-    """An apostrophe keeps a spreadsheet from running the cell as a formula."""
-    return "'" * cell.lstrip().startswith(("=", "+", "-", "@")) + printable(cell)
+    """Make a cell safe. An apostrophe keeps a spreadsheet from running it as a formula."""
+    if cell.lstrip().startswith(("=", "+", "-", "@")):
+        return "'" + printable(cell)
+    return printable(cell)

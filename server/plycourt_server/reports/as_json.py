@@ -10,7 +10,7 @@ from plycourt_protocol.wire.records import GameResult
 from plycourt_server.model.config import League, Sweep
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.reports.grade_tables import game_grade_fields
-from plycourt_server.reports.league import standing_fields, version_rows
+from plycourt_server.reports.run_report import report_of
 from plycourt_server.reports.summary import Summary
 from plycourt_server.reports.sweep import sweep_rows
 from plycourt_server.reports.tuning import tuning_fields
@@ -19,7 +19,7 @@ from plycourt_server.store.results import Results
 
 
 def json_report(summary: Summary, games: Iterable[GameResult]) -> Iterator[str]:
-    """The document in pieces, a game to a line, so that no run is too long to print."""
+    """Yield the JSON of a run in pieces, a game to a line, so that none is too long to print."""
     yield "{"
     for key, value in run_fields(summary).items():
         yield f'"{key}": {_encode(value)},\n'
@@ -31,11 +31,14 @@ def json_report(summary: Summary, games: Iterable[GameResult]) -> Iterator[str]:
 
 
 def agent_json(results: Results, summary: Summary, name: str) -> str:
+    """Return the JSON of the report on where one agent loses."""
     return _encode(agent_fields(results, summary, name)) + "\n"
 
 
 def run_fields(summary: Summary) -> dict[str, Any]:
+    """Return all the fields of a run's JSON but its games."""
     config = summary.config
+    report = report_of(summary)
     fields: dict[str, Any] = {
         "game": config.game,
         "format": config.format,
@@ -43,41 +46,18 @@ def run_fields(summary: Summary) -> dict[str, Any]:
         "complete": summary.complete,
         "distinct_games": summary.tally.games - summary.tally.repeated_games,
         "reasons": dict(summary.tally.endings()),
-        "notes": summary.notices + summary.remarks,
+        "notes": summary.notices + report.remarks(),
         "machines": summary.about.machines,
         "sandbox": config.sandbox,
         "entrants": [*map(_entrant_fields, config.entrants)],
         "standings": summary.standings,
         "colours": {row.name: colour_fields(summary, row.name) for row in summary.standings},
     }
-    if summary.match is not None:
-        test = summary.match.test
-        fields["comparison"] = {
-            "verdict": test.verdict,
-            "sentence": summary.match.conclusion(),
-            "pairs": test.counts,
-            "distinct_pairs": test.distinct_pairs,
-            "log_likelihood_ratio": test.ratio,
-            "bounds": [test.lower_bound, test.upper_bound],
-            "elo": test.advantage.elo if test.pairs else None,
-            "elo_low": test.advantage.low if test.pairs else None,
-            "elo_high": test.advantage.high if test.pairs else None,
-        }
-    if summary.leaderboard and isinstance(config.plan, League):
-        fields["standings"] = standing_fields(summary.leaderboard)
-        fields["versions"] = version_rows(config.plan, summary.leaderboard)
-        fields |= {"anchor": summary.leaderboard.anchor, "deadline": config.plan.deadline}
-    if summary.tuning is not None:
-        fields |= tuning_fields(summary.tuning)
-    if isinstance(config.plan, Sweep):
-        steps = [step._asdict() for step in sweep_rows(summary)]
-        fields["ladder"] = {"varied": config.plan.varied, "steps": steps}
-    if summary.rounds:
-        fields["rounds"] = [each._asdict() for each in summary.rounds]
+    fields |= report.json_fields()
     if summary.anchor is not None:
         fields["anchor"] = summary.anchor
-    if summary.staff:
-        fields["staff"] = summary.staff
+    if report.staff:
+        fields["staff"] = report.staff
     if summary.grades:
         fields["accuracy"] = summary.accuracies
     return fields
@@ -89,6 +69,7 @@ def _entrant_fields(entrant: Entrant) -> dict[str, Any]:
 
 
 def game_fields(result: GameResult) -> dict[str, Any]:
+    """Return the fields of one game in the JSON."""
     return {
         "id": result.id,
         "first": result.first,

@@ -10,13 +10,12 @@ from plycourt_protocol.wire.records import Fault, Standing
 from plycourt_server.model.config import League
 from plycourt_server.model.entrant import Entrant, Platform, Student
 from plycourt_server.reports.as_csv import Rows, csv_text
-from plycourt_server.reports.league import ranked
+from plycourt_server.reports.run_report import report_of
 from plycourt_server.reports.summary import Summary
 from plycourt_server.reports.tables import what_happened
 from plycourt_server.tournament.leaderboard import Leaderboard
 
 FULL_MARKS = 100
-NO_VERSION = "no version has passed its check"
 
 # The heading under which each platform's own sheet has a student's id, and how it writes one.
 KEY_COLUMNS: dict[Platform, tuple[str, str]] = {
@@ -33,30 +32,36 @@ class Forfeits(NamedTuple):
     games: int
     first_game: int
     fault: Fault
-    """In the first of them."""
+    """What went wrong in the first of those games."""
 
 
 class Mark(NamedTuple):
+    """How one entrant did, for the students who handed it in."""
+
     entrant: Entrant
     rank: int | None
     standing: Standing
     forfeits: list[Forfeits]
-    """The commonest first."""
+    """Its forfeits by reason, the commonest first."""
 
     @property
     def students(self) -> tuple[Student, ...]:
+        """The students who get this mark. An entrant with none stands for itself."""
         return self.entrant.students or (Student(name=self.entrant.name),)
 
     @property
     def score(self) -> float | None:
-        """Per cent of the points that it played for."""
+        """The per cent of its possible points that the entrant took, if it has had a chance."""
         if not self.standing.games:
             return 0.0 if self.entrant.problem else None
         return _per_cent(self.standing.points / self.standing.games)
 
     @property
     def problem(self) -> str | None:
-        """Why it played no game to its end. One that its opponent forfeited shows nothing."""
+        """Why the entrant played no game to its end, if that is so.
+
+        A game that its opponent forfeited does not show that it can play.
+        """
         played = self.standing.games - self.standing.forfeits
         if self.forfeits and not (played and self.standing.moves):
             return self.entrant.problem or what_happened(self.forfeits[0].fault)
@@ -64,68 +69,40 @@ class Mark(NamedTuple):
 
 
 def marks(summary: Summary, only: str | None = None) -> list[Mark]:
-    """By name, for all but the staff; and but the built-in agents, if there is anyone else."""
-    if summary.tuning:
-        raise InputError("a tuning has no students to grade")
-    if summary.leaderboard:
-        return _league_marks(summary, summary.leaderboard, only)
-    field = [entrant for entrant in summary.config.entrants if entrant.name not in summary.staff]
-    field = [e for e in field if e.has_user_code or e.is_remote] or field
-    entrants = {entrant.name: entrant for entrant in field}
-    if only is not None and only not in entrants:
-        raise unknown("--student", only, entrants)
+    """Return the marks in order of name, or that of `only`. The kind of run says who gets one."""
     found = [
-        Mark(entrants[row.name], rank, row, _forfeits(summary, row.name))
-        for rank, row in summary.ranking
-        if row.name in entrants and only in (None, row.name)
+        Mark(entrant, rank, standing, _forfeits(summary, standing.name))
+        for entrant, rank, standing in report_of(summary).graded(only)
     ]
     return sorted(found, key=lambda mark: name_order(mark.entrant.name))
 
 
-def _league_marks(summary: Summary, board: Leaderboard, only: str | None) -> list[Mark]:
-    config = summary.config
-    assert isinstance(config.plan, League)
-    entrants = {entrant.name: entrant for entrant in config.entrants}
-    members = {member.name: member for member in config.plan.members}
-    if only is not None and only not in members:
-        raise unknown("--student", only, members)
-    found = []
-    for rank, (place, standing) in ranked(board):
-        if not place.staff and only in (None, place.name):
-            student = Student(name=place.name, id=members[place.name].id)
-            absent = Entrant(
-                name=place.name, limits=config.limits, students=(student,), problem=NO_VERSION
-            )
-            entrant = absent if place.number is None else entrants[standing.name]
-            found.append(Mark(entrant, rank, standing, _forfeits(summary, standing.name)))
-    return sorted(found, key=lambda mark: name_order(mark.entrant.name))
-
-
 def opponents(summary: Summary, name: str) -> dict[str, tuple[int, int, int]]:
-    """Its wins, draws and losses against each that it has met."""
+    """Return an agent's wins, draws and losses against each opponent that it has met."""
     records = ((e.name, summary.tally.meeting(name, e.name)) for e in summary.config.entrants)
     return {opponent: record for opponent, record in records if record}
 
 
 def gradebook(summary: Summary, only: str | None = None) -> Iterator[str]:
-    """Excel takes a file for UTF-8 only if it starts with this mark."""
+    """Yield the gradebook as CSV, after the byte order mark that Excel needs to read UTF-8."""
     yield "\ufeff"
     yield from csv_text(_gradebook_rows(summary, marks(summary, only)))
 
 
 def _gradebook_rows(summary: Summary, found: list[Mark]) -> Rows:
+    report = report_of(summary)
     used = {student.platform for mark in found for student in mark.students}
     keys = {platform: key for platform, key in KEY_COLUMNS.items() if platform in used}
     yield [
         *("name", "student_id", "late", "score", "problem"),
         *("rank", "games", "wins", "draws", "losses", "forfeits"),
-        *(f"score_against_{name}" for name in summary.staff),
+        *(f"score_against_{name}" for name in report.staff),
         *("submitted", "entrant", *(heading for heading, _ in keys.values())),
-        *["elo"] * bool(summary.leaderboard),
+        *report.gradebook_fields,
     ]
     for mark in found:
         row = mark.standing
-        against = [summary.score(row.name, name) for name in summary.staff]
+        against = [summary.score(row.name, name) for name in report.staff]
         for student in mark.students:
             yield [
                 *(student.name, student.id, student.late, mark.score, mark.problem),
@@ -136,26 +113,31 @@ def _gradebook_rows(summary: Summary, found: list[Mark]) -> Rows:
                     form.format(student.id) if student.id and student.platform == platform else None
                     for platform, (_, form) in keys.items()
                 ),
-                *[row.elo] * bool(summary.leaderboard),
+                *(getattr(row, field) for field in report.gradebook_fields),
             ]
 
 
 def gradescope_results(summary: Summary, only: str | None = None) -> str:
-    """A test for each opponent, worth its share of the games."""
-    if len(found := marks(summary, only)) != 1:
+    """Return one student's `results.json`: a test for each opponent, worth its share of games."""
+    found = marks(summary, only)
+    if len(found) != 1:
         raise InputError(
             f"results.json is one student's, and this run has {len(found):,}; "
             "name one with --student, or use --format gradebook"
         )
     (mark,) = found
-    row, tests = mark.standing, []
+    row = mark.standing
+    tests = []
     points = games = 0.0
     for opponent, (wins, draws, losses) in opponents(summary, row.name).items():
+        points_before, games_before = points, games
+        points += wins + draws / 2
+        games += wins + draws + losses
         tests.append(
             {
                 "name": printable(f"Against {opponent}"),
-                "score": _step(points, points := points + wins + draws / 2, row.games),
-                "max_score": _step(games, games := games + wins + draws + losses, row.games),
+                "score": _step(points_before, points, row.games),
+                "max_score": _step(games_before, games, row.games),
                 "output": f"Won {wins:,}, drew {draws:,} and lost {losses:,}.",
             }
         )
@@ -174,6 +156,7 @@ def gradescope_results(summary: Summary, only: str | None = None) -> str:
 
 
 def verdict(mark: Mark) -> str:
+    """Return the sentence that tells a student how their bot did."""
     row = mark.standing
     if mark.problem:
         return f"Your bot could not play: {mark.problem}"
@@ -193,7 +176,7 @@ def _forfeits(summary: Summary, name: str) -> list[Forfeits]:
 
 
 def _step(before: float, after: float, whole: int) -> float:
-    """A part of a running total, rounded so that the parts add up to it."""
+    """Return a part of a running total, rounded so that the parts add up to the whole."""
     return round(_per_cent(after / whole) - _per_cent(before / whole), 2)
 
 

@@ -1,57 +1,249 @@
-"""The report on a run, as a document for any format."""
+"""What a report on a run says, in parts that each kind of run may replace.
 
-from plycourt_server.model.config import League
-from plycourt_server.reports.document import Block, Document, Heading, Paragraph
-from plycourt_server.reports.league import leaderboard_table, versions_table
+`RunReport` is the report on a round robin, and the base class of every other kind's. The formats
+(terminal, documents, JSON, CSV and marks) get their content from `report_of(summary)`.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from msgspec import structs
+
+from plycourt_protocol.common.errors import unknown
+from plycourt_protocol.common.text import counted, listed
+from plycourt_protocol.wire.records import Standing
+from plycourt_server.model.config import RunConfig, kind_named
+from plycourt_server.model.entrant import Entrant
+from plycourt_server.reports.document import Block, Chart, Document, Heading, Paragraph, Verbatim
+from plycourt_server.reports.grades import Accuracy
 from plycourt_server.reports.summary import Summary
-from plycourt_server.reports.sweep import strength_chart
+from plycourt_server.reports.table import Table, ratio
 from plycourt_server.reports.tables import (
     colours_table,
+    crosstable,
+    endings_table,
     entrants_table,
     forfeits_table,
     machines_table,
     resources_table,
-    run_tables,
+    search_table,
     standings_table,
-    sweep_table,
 )
-from plycourt_server.reports.tuning import advice, values_chart, values_table
+from plycourt_server.tournament.scoreboard import Scoreboard
 
-TEST = "The test, on openings that the trials never used"
+
+class Graded(NamedTuple):
+    """An entrant that gets a mark, with how it did."""
+
+    entrant: Entrant
+    rank: int | None
+    standing: Standing
+
+
+class RunReport:
+    """The content of every report on one run. A kind of run overrides the parts that differ."""
+
+    order_of_standings = (
+        "Ranked by score; ties by Sonneborn-Berger (each point weighed by the opponent's score), "
+        "then wins, then name."
+    )
+    """The caption of the standings."""
+    names_twins = True
+    """Whether a remark names the agents that played the very same games."""
+    all_meet_the_same = True
+    """Whether, in a finished run, the ranked entrants have all met the same opponents."""
+    gradebook_fields: tuple[str, ...] = ()
+    """The fields of a `Standing` that the gradebook adds as its last columns."""
+
+    def __init__(self, summary: Summary) -> None:
+        self.summary = summary
+        self.schedule = summary.schedule
+
+    @staticmethod
+    def progress_view(board: Scoreboard, lines: int) -> Table | Verbatim:
+        """Return what the terminal shows while games are played, in about so many lines."""
+        return standings_table(board.standings()[:lines])
+
+    def check_outcome(self) -> None:
+        """Raise `PlycourtError` if the run ended in a way that leaves nothing to report."""
+
+    @property
+    def staff(self) -> tuple[str, ...]:
+        """The fixed opponents, if there are any. They get no place, and a column of scores each."""
+        return ()
+
+    def ranking(self) -> list[tuple[int | None, Standing]]:
+        """Return the standings with their places. The staff have none, and come last."""
+        field = [row for row in self.summary.standings if row.name not in self.staff]
+        staff = [(None, row) for row in self.summary.standings if row.name in self.staff]
+        return [*enumerate(field, start=1), *staff]
+
+    def conclusions(self) -> list[str]:
+        """Return the sentences that say what the run has found, beyond its standings."""
+        return []
+
+    def overview(self) -> list[Block]:
+        """Return what the terminal shows. It ends with the conclusion, where the eye rests."""
+        return [*self.overview_tables(), *map(Paragraph, self.remarks() + self.conclusions())]
+
+    def overview_tables(self) -> list[Block]:
+        """Return what the terminal shows above the remarks."""
+        return [*self.tables()]
+
+    def results(self) -> list[Block]:
+        """Return what a document shows under "Results", after the conclusions."""
+        summary = self.summary
+        blocks: list[Block] = [*self.tables(), *summary.mistake_commands]
+        if summary.tally.games:
+            blocks.append(colours_table(summary, [row.name for row in summary.standings]))
+        return blocks
+
+    def tables(self) -> list[Table]:
+        """Return the tables that both the terminal and a document show, less any empty ones."""
+        summary = self.summary
+        if not summary.tally.games:
+            return []
+        rows = [row for _, row in self.ranking()]
+        tables = [
+            standings_table(rows, self.staff)._replace(caption=self.order_of_standings),
+            *self.meeting_tables(),
+            search_table(rows),
+            resources_table(rows),
+            endings_table(summary),
+            forfeits_table(summary),
+            *summary.grade_tables,
+        ]
+        return [table for table in tables if table.rows]
+
+    def meeting_tables(self) -> list[Table]:
+        """Return the tables of who met whom, which follow the standings."""
+        return [crosstable(self.summary)]
+
+    def setting(self) -> list[Table]:
+        """Return the tables that a document shows under "Setting"."""
+        return [entrants_table(self.summary), machines_table(self.summary)]
+
+    def chart(self) -> Chart | None:
+        """Return the chart to save beside the results file, if this kind of run has one."""
+        return None
+
+    def json_fields(self) -> dict[str, Any]:
+        """Return the fields that this kind of run adds to the JSON, or replaces in it."""
+        return {}
+
+    def agent_rows(self) -> Iterator[Sequence[Any]]:
+        """Yield the headings of the CSV of agents, and then a row for each agent.
+
+        With staff this is the grading sheet, since it has the score against each of them.
+        """
+        summary, staff = self.summary, self.staff
+        against = ["staff", *(f"score_against_{name}" for name in staff)] if staff else []
+        graded = Accuracy.__struct_fields__[1:] if summary.grades else ()
+        accuracies = {row.name: row for row in summary.accuracies}
+        yield ["rank", "name", "score", *against, *Standing.__struct_fields__[1:], *graded]
+        for rank, row in self.ranking():
+            scores = [row.name in staff, *(summary.score(row.name, name) for name in staff)]
+            yield [
+                *(rank, row.name, ratio(row.points, row.games)),
+                *(scores if staff else []),
+                *structs.astuple(row)[1:],
+                *(getattr(accuracies.get(row.name), field, None) for field in graded),
+            ]
+
+    def graded(self, only: str | None) -> list[Graded]:
+        """Return the entrants that get a mark, or the one named `only`.
+
+        The staff get none. Nor do the built-in agents, if there is anyone else.
+        """
+        field = [e for e in self.summary.config.entrants if e.name not in self.staff]
+        field = [e for e in field if e.has_user_code or e.is_remote] or field
+        entrants = {entrant.name: entrant for entrant in field}
+        if only is not None and only not in entrants:
+            raise unknown("--student", only, entrants)
+        return [
+            Graded(entrants[row.name], rank, row)
+            for rank, row in self.ranking()
+            if row.name in entrants and only in (None, row.name)
+        ]
+
+    def own_remarks(self) -> list[str]:
+        """Return the remarks that only this kind of run makes."""
+        return []
+
+    def remarks(self) -> list[str]:
+        """Return what a reader should know before trusting the tables."""
+        summary = self.summary
+        remarks = [
+            f"{row.name} used CPU time off its turn."
+            for row in summary.standings
+            if row.thinks_off_turn
+        ]
+        if not summary.tally.games:
+            remarks.append("No game has been played yet.")
+        remarks += self.own_remarks()
+        if repeats := summary.tally.repeated_games:
+            distinct = counted(summary.tally.games - repeats, "game is", "games are")
+            remarks.append(f"Only {distinct} distinct; repeats do not narrow the intervals.")
+        if self.names_twins:
+            remarks += self._twin_remarks()
+        if summary.anchor is not None:
+            remarks.append(f"Elo and its interval are measured from {summary.anchor}, at 0.")
+        if len({row.elo_group for row in summary.standings} - {None}) > 1:
+            remarks.append("Some groups never met, so Elo compares only within a group.")
+        used = [machine for machine in summary.about.machines if machine.host in summary.tally.hosts]
+        processors = sorted({machine.processor for machine in used})
+        timed = any(e.limits.timed or e.limits.cpu_time for e in summary.config.entrants)
+        if timed and len(processors) > 1:
+            remarks.append(f"Timed games ran on unlike machines: {'; '.join(processors)}.")
+        return remarks
+
+    def _twin_remarks(self) -> list[str]:
+        summary = self.summary
+        twins = summary.tally.twins()
+        if not twins:
+            return []
+        sets = "; ".join(map(listed, twins))
+        met_all = summary.complete and self.all_meet_the_same
+        met_all &= all(len({name in self.staff for name in names}) == 1 for names in twins)
+        where = "" if met_all else " whenever they met each other or the same opponent"
+        remarks = [
+            f"These played the very same games{where}, so the intervals count each set once: "
+            f"{sets}."
+        ]
+        specs = {entrant.name: entrant.spec for entrant in summary.config.entrants}
+        kinds = ({re.split("[+,]", specs.get(name, ""))[0] for name in names} for names in twins)
+        if any({"minimax-ab", "alpha-beta"} <= together for together in kinds):
+            remarks.append(
+                "That is no bug: with the same evaluator, depth and move order, MINIMAX-A-B and "
+                "ALPHA-BETA-SEARCH visit exactly the same nodes."
+            )
+        return remarks
+
+
+def report_class(config: RunConfig) -> type[RunReport]:
+    """Return the class of the report on this kind of run."""
+    return kind_named(config.format).report
+
+
+def report_of(summary: Summary) -> RunReport:
+    """Return the report on a run, as its kind of run makes it."""
+    return report_class(summary.config)(summary)
 
 
 def run_overview(summary: Summary) -> list[Block]:
-    """What the terminal shows. It ends with the conclusion, where the eye comes to rest."""
-    if summary.leaderboard:
-        return [leaderboard_table(summary.leaderboard)]
-    if tuning := summary.tuning:
-        tested = [standings_table(summary.standings)._replace(title=TEST)] if tuning.match else []
-        values = values_table(tuning, with_bars=True)
-        return [values, *tested, *advice(tuning), *map(Paragraph, summary.conclusions)]
-    tables = filter(None, [*run_tables(summary), sweep_table(summary)])
-    return [*tables, *map(Paragraph, summary.remarks + summary.conclusions)]
+    """Return the blocks that the terminal shows of a run, below its headline."""
+    return report_of(summary).overview()
 
 
 def run_document(summary: Summary) -> Document:
-    blocks: list[Block] = [Heading("Results"), *map(Paragraph, summary.conclusions)]
-    if sweep := sweep_table(summary):
-        blocks += [strength_chart(summary), sweep]
-    if tuning := summary.tuning:
-        blocks += [values_chart(tuning), values_table(tuning), *advice(tuning), Heading(TEST)]
-    blocks += _tables(summary)
-    if notes := summary.remarks + summary.notices:
+    """Return the whole report on a run, as a document for any format."""
+    report = report_of(summary)
+    blocks: list[Block] = [Heading("Results"), *map(Paragraph, report.conclusions())]
+    blocks += report.results()
+    if notes := report.remarks() + summary.notices:
         blocks += [Heading("Notes"), *map(Paragraph, notes)]
-    setting = [entrants_table(summary)] * (not summary.leaderboard) + [machines_table(summary)]
-    blocks += [Heading("Setting"), *(table for table in setting if table.rows)]
+    blocks += [Heading("Setting"), *(table for table in report.setting() if table.rows)]
     about = summary.about
     subtitle = f"Begun on {about.created[:10]} with Plycourt {about.version}"
     return Document(summary.headline, subtitle, blocks)
-
-
-def _tables(summary: Summary) -> list[Block]:
-    if summary.leaderboard and isinstance(plan := summary.config.plan, League):
-        tables = [leaderboard_table(summary.leaderboard), versions_table(plan, summary.leaderboard)]
-        tables += [resources_table(summary.standings), forfeits_table(summary)]
-        return [table for table in (*tables, *summary.grade_tables) if table.rows]
-    colours = colours_table(summary, [row.name for row in summary.standings])
-    return [*run_tables(summary), *summary.mistake_commands, *[colours] * bool(summary.tally.games)]

@@ -10,7 +10,7 @@ import trio
 
 from plycourt_protocol.common.errors import HostError
 from plycourt_protocol.wire.records import GameRecord
-from plycourt_server.model.config import League, RunConfig
+from plycourt_server.model.config import RunConfig, kind_named
 from plycourt_server.model.entrant import Fixture
 from plycourt_server.model.events import Feed, GameSaved, Notice
 from plycourt_server.model.machine import Machine
@@ -30,8 +30,9 @@ class ActiveRun:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.config = results.config
-        saved, games = SavedGames(), results.games()
-        if not isinstance(self.config.plan, League):  # which has many, and makes up for none
+        saved = SavedGames()
+        games = results.games()
+        if kind_named(self.config.format).schedule.makes_up_games:
             games = map(saved.add, games)
         self.scoreboard = Scoreboard(self.config, games)
         self.feed = Feed(self.scoreboard.read)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from itertools import islice
 from time import monotonic
+from typing import Any, NamedTuple
 
 from plycourt_protocol.wire.messages.playing import Board
 from plycourt_protocol.wire.messages.watching import Evidence
@@ -12,8 +13,7 @@ from plycourt_server.model.config import RunConfig
 from plycourt_server.model.events import Event, GameSaved, LiveGame, PositionChanged
 from plycourt_server.tournament.leaderboard import Leaderboard
 from plycourt_server.tournament.league import LeagueSchedule
-from plycourt_server.tournament.plans import schedule_for
-from plycourt_server.tournament.schedule import BLOCK
+from plycourt_server.tournament.schedule import BLOCK, schedule_for
 from plycourt_server.tournament.standings import Tally
 
 REFIT_SECONDS = 1.0
@@ -21,14 +21,24 @@ MAX_RATED_LIVE = 200  # agents; rating more would hold up the games
 PACE_SECONDS, PACE_GAMES = 2.0, 4  # of play, before the time left is estimated
 
 
+class _CachedStandings(NamedTuple):
+    rows: list[Standing]
+    played: int
+    revision: int
+    made: float
+
+
 class Scoreboard:
-    """Owns nothing that the file does not: it is rebuilt from the saved games, then kept up."""
+    """The present state of a run: its schedule, its sums, and the games in play.
+
+    A scoreboard is rebuilt from the saved games and then kept up by events, so it knows nothing of
+    finished games that the file does not. `finished` turns true once play has ended.
+    """
 
     def __init__(self, config: RunConfig, results: Iterable[GameResult] = ()) -> None:
         self.config = config
         self.schedule = schedule_for(config)
-        self.tally = Tally(self.schedule.names)
-        self.total = self.schedule.total
+        self.tally = self.schedule.tally
         self.finished = False
         self.changes = 0
         """Grows with every event, so that a reader can tell that nothing is new."""
@@ -36,15 +46,19 @@ class Scoreboard:
         self._in_play: dict[int, tuple[LiveGame, float]] = {}
         self._loaded: set[str] = set()
         self._pace_from: tuple[float, int] | None = None
-        self._standings: tuple[int, float, list[Standing]] | None = None
-        self.leaderboard: Leaderboard | None = None
-        if isinstance(self.schedule, LeagueSchedule):
-            self.leaderboard = Leaderboard(self.schedule, self.tally)
+        self._standings: _CachedStandings | None = None
+        self.leaderboard: Any = getattr(self.schedule, "leaderboard", None)
         for result in results:
             self._add(result)
 
     @property
+    def total(self) -> int:
+        """The number of games in the run, or the most that there can still be."""
+        return self.schedule.total
+
+    @property
     def played(self) -> int:
+        """The number of games that are saved."""
         return self.tally.games
 
     @property
@@ -54,12 +68,15 @@ class Scoreboard:
 
     @property
     def last_id(self) -> int:
+        """The highest id of a saved game, or 0 if there is none."""
         return max(0, self._saved.rfind(1))
 
     def has(self, game_id: int) -> bool:
+        """Return whether the game with this id is saved."""
         return game_id < len(self._saved) and bool(self._saved[game_id])
 
     def read(self, event: Event) -> None:
+        """Take in an event from the run's feed."""
         self.changes += 1
         if isinstance(event, PositionChanged):
             self._in_play[event.game_id] = (event.game, monotonic())
@@ -69,49 +86,53 @@ class Scoreboard:
             self._note_pace(event.record.result)
 
     def finish(self) -> None:
-        self.finished, self._standings = True, None
-        if self.leaderboard:
-            self.leaderboard.take(self.leaderboard.fitting()())
+        """Note that play has ended, so that the standings are exact from now on."""
+        self.finished = True
+        self._standings = None
+        self.schedule.finish()
         self.changes += 1
 
     def seconds_left(self) -> float | None:
+        """Estimate the time to the end of the run, once there is a pace to go by."""
         if self._pace_from is None or not self.total:
             return None
-        seconds, games = monotonic() - self._pace_from[0], self.played - self._pace_from[1]
-        return (
-            (self.total - self.played) * seconds / games
-            if games >= PACE_GAMES and seconds > PACE_SECONDS
-            else None
-        )
+        since, played_then = self._pace_from
+        seconds = monotonic() - since
+        games = self.played - played_then
+        if games < PACE_GAMES or seconds <= PACE_SECONDS:
+            return None
+        return (self.total - self.played) * seconds / games
 
     def evidence(self) -> Evidence | None:
-        """For a sequential test, whose progress this is: it seldom needs all of its games."""
-        if self.schedule.match is None:
-            return None
-        test = self.schedule.match.test
-        return Evidence(ratio=test.ratio, lower=test.lower_bound, upper=test.upper_bound)
+        """Return how near a sequential test is to its verdict, if the run has begun one.
+
+        That shows its progress better than a count of games, since it seldom needs them all.
+        """
+        return self.schedule.evidence()
 
     def boards(self, most: int) -> list[Board]:
-        """The games in play, the oldest first."""
+        """Return up to `most` of the games in play, the oldest first."""
         return [board for game_id in islice(self._in_play, most) if (board := self.board(game_id))]
 
     def board(self, game_id: int) -> Board | None:
-        """That game, if it is in play."""
+        """Return the board of one game, if that game is in play."""
         if game_id not in self._in_play:
             return None
         game, since = self._in_play[game_id]
         return game.board(monotonic() - since)
 
     def standings(self) -> list[Standing]:
-        """Up to `REFIT_SECONDS` old while the run goes on, since rating costs the loop time."""
-        if self.leaderboard:
-            return [row.standing for row in self.leaderboard.rows]
-        if self._standings is not None:
-            played, when, rows = self._standings
-            if played == self.played or (not self.finished and monotonic() - when < REFIT_SECONDS):
-                return rows
-        rows = self.tally.standings(math.inf if self.finished else MAX_RATED_LIVE)
-        self._standings = (self.played, monotonic(), rows)
+        """Return the standings, best first.
+
+        While the run goes on they may be `REFIT_SECONDS` old, since rating costs the loop time.
+        """
+        cached = self._standings
+        if cached is not None and cached.revision == self.schedule.revision:
+            is_recent = not self.finished and monotonic() - cached.made < REFIT_SECONDS
+            if cached.played == self.played or is_recent:
+                return cached.rows
+        rows = self.schedule.standings(math.inf if self.finished else MAX_RATED_LIVE)
+        self._standings = _CachedStandings(rows, self.played, self.schedule.revision, monotonic())
         return rows
 
     def _note_pace(self, result: GameResult) -> None:

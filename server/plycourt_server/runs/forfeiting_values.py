@@ -7,8 +7,7 @@ played soundly, and only if that happens again.
 from collections import Counter, deque
 from collections.abc import Sequence
 
-from plycourt_server.model.config import Range
-from plycourt_server.stats.spsa import Values
+from plycourt_server.stats.spsa import Range, Values
 
 REMEMBERED = 50  # of the latest sets of values that broke it
 TO_SHUN, TO_BOUND = 2, 3  # forfeits that it takes to give up one whole number, or a range's end

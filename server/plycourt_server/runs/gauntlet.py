@@ -1,0 +1,99 @@
+"""The gauntlet, in which every agent meets the same fixed opponents, who are called the staff."""
+
+import math
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations, combinations_with_replacement, product
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from msgspec import Struct, field, structs
+
+from plycourt_protocol.common import shell
+from plycourt_protocol.common.errors import InputError, PlycourtError, unknown
+from plycourt_protocol.common.text import counted, listed
+from plycourt_protocol.common.units import format_duration, format_size
+from plycourt_protocol.games.interface import Game
+from plycourt_protocol.wire.messages.watching import Evidence, Standings
+from plycourt_protocol.wire.records import Fault, GameResult, Standing
+from plycourt_server.model.config import Kind, Plan, RunConfig
+from plycourt_server.model.entrant import Entrant, GameKey, Student
+from plycourt_server.reports.chart import Panel, Series
+from plycourt_server.reports.document import Block, Chart, Heading, Paragraph, Verbatim
+from plycourt_server.reports.run_report import Graded, RunReport
+from plycourt_server.reports.summary import Summary
+from plycourt_server.reports.table import Column, Table, duration, interval, number, percent, ratio, signed, size, text
+from plycourt_server.reports.tables import forfeits_table, machines_table, meeting_links, resources_table, show_record, standings_table, what_happened
+from plycourt_server.stats.sequential import SequentialTest, Verdict, describe_verdict
+from plycourt_server.tournament.schedule import FixedSchedule, Pair, Pairing, Schedule, Stage, in_blocks
+from plycourt_server.tournament.scoreboard import Scoreboard
+from plycourt_server.tournament.standings import line_of
+
+MAX_NAMED = 3  # staff in a headline
+
+
+class Gauntlet(Plan, frozen=True, tag="gauntlet"):
+    """The plan of a gauntlet, which says who the staff are."""
+
+    staff: tuple[str, ...]
+
+    title = "gauntlet"
+    flags: ClassVar = {"staff": "names its opponents with --staff AGENT"}
+
+    @classmethod
+    def for_tournament(cls, draft: RunConfig, game: Game, flags: Mapping[str, Any]) -> "Gauntlet":
+        """Make the plan from the names of the staff, of whom there must be one or more."""
+        if "staff" not in flags:
+            raise InputError(f"a gauntlet, and no other format, {cls.flags['staff']}")
+        return cls(flags["staff"])
+
+    def describe_field(self, config: RunConfig) -> str:
+        """Name the staff, or count them if they are many."""
+        if len(self.staff) <= MAX_NAMED:
+            return f"against {listed(self.staff)}"
+        return f"against {counted(len(self.staff), 'staff bot')}"
+
+    def check_add(self, config: RunConfig, path: Path) -> None:
+        """Allow `--add`, since a newcomer changes nobody else's games."""
+
+
+class GauntletSchedule(FixedSchedule):
+    """The schedule in which everyone else meets each of the staff."""
+
+    def blocks(self) -> Iterator[list[Pairing]]:
+        """Yield each entrant's pairings with a group of the staff."""
+        staff = [entrant for entrant in self.config.entrants if entrant.name in self.plan.staff]
+        others = [e for e in self.config.entrants if e.name not in self.plan.staff]
+        for opponents, entrant in product(in_blocks(staff), others):
+            yield [(entrant, opponent) for opponent in opponents]
+
+    def _seed_key(self, key: GameKey) -> GameKey:
+        """Leave the student's name out of the key, so that equal bots get equal games."""
+        first, second = (name if name in self.plan.staff else "" for name in key[:2])
+        return key._replace(first=first, second=second)
+
+
+class GauntletReport(RunReport):
+    """The report on a gauntlet, which scores everyone against each of the staff."""
+
+    @property
+    def staff(self) -> tuple[str, ...]:
+        """The names of the staff."""
+        return self.summary.config.staff
+
+    def meeting_tables(self) -> list[Table]:
+        """Return the table of each entrant's record against each of the staff."""
+        columns = [number("#"), text("Agent"), *(Column(name, show_record) for name in self.staff)]
+        rows = [
+            [place, row.name, *(self.summary.tally.meeting(row.name, name) for name in self.staff)]
+            for place, row in self.ranking()
+            if place is not None
+        ]
+        caption = "The row's wins, draws and losses."
+        return [Table("Against the staff", columns, rows, caption, meeting_links(rows, self.staff))]
+
+
+KIND = Kind(Gauntlet, GauntletSchedule, GauntletReport)
