@@ -5,11 +5,13 @@ from itertools import islice
 from plycourt_protocol.wire.limits import Limits
 from plycourt_protocol.wire.records import Fault, GameRecord, GameResult, MoveRecord, Usage, other
 from plycourt_protocol.wire.search_report import SearchReport
-from plycourt_server.model.config import RoundRobin, RunConfig, Sweep, SweepEntry
+from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.reports.summary import summarise
+from plycourt_server.runs.round_robin import RoundRobin
+from plycourt_server.runs.sweep import Sweep, SweepEntry
 from plycourt_server.store.files import create_results, read_results, write_results
-from plycourt_server.tournament.plans import schedule_for
+from plycourt_server.tournament.schedule import schedule_for
 
 AWKWARD = ["[red]x", "<b>", "=1+1", "a_b%", "a|b", "\x1b[31m\x9bZoë 中 $x^$ \\"]
 MOVES = {"X": ["a1", "a2", "b1", "b2", "c1"], "O": ["a1", "a2", "b1", "b2", "c3", "c2"]}

@@ -16,12 +16,12 @@ from plycourt_protocol.common.text import counted, printable
 from plycourt_protocol.wire.messages.watching import Evidence
 from plycourt_protocol.wire.records import Standing
 from plycourt_server.model.events import Event, GameSaved, LogLine, Notice
-from plycourt_server.reports.as_terminal import render
+from plycourt_server.reports.as_terminal import render, render_block
+from plycourt_server.reports.document import Verbatim
+from plycourt_server.reports.run_report import report_class
 from plycourt_server.reports.tables import standings_table
-from plycourt_server.reports.tuning import values_table
 from plycourt_server.tournament.run import ActiveRun
 from plycourt_server.tournament.scoreboard import Scoreboard
-from plycourt_server.tournament.tuning import TuningSchedule
 
 REFRESH_SECONDS = 0.5
 FIRST_LINE_SECONDS = 5.0
@@ -31,7 +31,10 @@ OTHER_LINES = 9  # that the live display needs besides the agents' rows
 
 
 async def show_progress(run: ActiveRun) -> None:
-    """Runs until cancelled. Writing is done in a thread: a blocked terminal must stall no game."""
+    """Show a run's progress and its notices, until cancelled.
+
+    The writing is done in a thread, so that a blocked terminal stalls no game.
+    """
     notices: list[Notice] = []
 
     def print_notices() -> None:
@@ -39,7 +42,8 @@ async def show_progress(run: ActiveRun) -> None:
             warn(str(notices.pop(0)))
 
     run.feed.on_notice(notices.append)
-    board, next_line = run.scoreboard, monotonic() + FIRST_LINE_SECONDS
+    board = run.scoreboard
+    next_line = monotonic() + FIRST_LINE_SECONDS
     try:
         with Live(console=err, auto_refresh=False, transient=True, redirect_stdout=False) as live:
             while True:
@@ -57,13 +61,18 @@ async def show_progress(run: ActiveRun) -> None:
 
 
 async def show_games(run: ActiveRun) -> None:
-    """A line for each game that ends, or at a league each submission. Runs until cancelled."""
+    """Print a line for each game that ends, and the run's log. Runs until cancelled."""
+    await show_log(run, with_games=True)
+
+
+async def show_log(run: ActiveRun, *, with_games: bool = False) -> None:
+    """Print the run's notices and log lines, such as a league's uploads. Runs until cancelled."""
     lines: deque[str] = deque(maxlen=MAX_WAITING_LINES)
 
     def collect(event: Event) -> None:
         if isinstance(event, LogLine):
             lines.append(event.text)
-        elif isinstance(event, GameSaved) and not run.scoreboard.leaderboard:
+        elif isinstance(event, GameSaved) and with_games:
             result = event.record.result
             players = f"{result.first} against {result.second}"
             lines.append(f"Game {result.id}, {players}: {result.verdict()}.")
@@ -78,23 +87,26 @@ async def show_games(run: ActiveRun) -> None:
 
 
 def progress_bar(played: float, total: float | None, status: str) -> RenderableType:
+    """Return a bar that is filled to `played` of `total`, with `status` beside it."""
     line = Table.grid(padding=(0, 2))
     line.add_row(ProgressBar(total, played, width=max(10, min(30, err.width // 4))), Text(status))
     return line
 
 
 def evidence_bar(evidence: Evidence, status: str) -> RenderableType:
+    """Return a bar that shows where a test's evidence lies between its two bounds."""
     return progress_bar(evidence.ratio - evidence.lower, evidence.upper - evidence.lower, status)
 
 
 def leaders(standings: Sequence[Standing], lines: int) -> RenderableType:
-    """As much of the standings as fits."""
+    """Return as much of the standings as fits in so many lines."""
     return render(standings_table(standings[: max(2, lines)]), err.width)
 
 
 def describe_progress(
     played: int, total: int | None, seconds_left: float | None, evidence: Evidence | None = None
 ) -> str:
+    """Say in a line how far a run has got."""
     if evidence is not None:
         bounds = f"stops at {evidence.lower:+.2f} or {evidence.upper:+.2f}"
         return f"{counted(played, 'game')}; evidence {evidence.ratio:+.2f}, {bounds}"
@@ -103,31 +115,32 @@ def describe_progress(
 
 
 def roughly(seconds: float) -> str:
+    """Write a duration in round seconds, minutes or hours."""
     if seconds < 90:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 def _status(board: Scoreboard) -> str:
-    played, left = board.played, board.seconds_left()
-    if isinstance(tuning := board.schedule, TuningSchedule) and not tuning.match:
-        trials = 2 * tuning.plan.pairs
-        left = left and left * (trials - played) / (board.total - played)
-        return f"trials: {describe_progress(played, trials, left)}"
+    played = board.played
+    left = board.seconds_left()
+    if stage := board.schedule.stage():
+        if left:
+            left *= (stage.games - played) / (board.total - played)
+        return f"{stage.name}: {describe_progress(played, stage.games, left)}"
     return describe_progress(played, board.total, left, board.evidence())
 
 
 def _picture(board: Scoreboard) -> RenderableType:
+    """Return the live display: a bar, and below it what this kind of run shows."""
     status = (
         _status(board) if board.played else "starting the agents (the first time, they compile)"
     )
-    lines, total, evidence = err.height - OTHER_LINES, board.total or None, board.evidence()
-    if isinstance(tuning := board.schedule, TuningSchedule):
-        values, total = values_table(tuning, with_bars=True), 2 * tuning.plan.pairs
-        table: RenderableType = render(
-            values._replace(rows=values.rows[: max(2, lines)]), err.width
-        )
+    if evidence := board.evidence():
+        bar = evidence_bar(evidence, status)
     else:
-        table = leaders(board.standings(), lines)
-    bar = evidence_bar(evidence, status) if evidence else progress_bar(board.played, total, status)
-    return Group(bar, Text(), table)
+        stage = board.schedule.stage()
+        bar = progress_bar(board.played, stage.games if stage else board.total or None, status)
+    view = report_class(board.config).progress_view(board, max(2, err.height - OTHER_LINES))
+    below = render_block(view, err.width) if isinstance(view, Verbatim) else render(view, err.width)
+    return Group(bar, Text(), below)

@@ -1,18 +1,12 @@
+"""`plycourt compare`: a match between two agents, or a sweep of one limit."""
+
 from dataclasses import asdict
 from pathlib import Path
 
 from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
 from plycourt.commands.running import DEFAULT_RUN, RunFlags, start
-from plycourt.workflows.games import open_game
-from plycourt.workflows.runs.compare import (
-    DEFAULT_MAX_GAMES,
-    DEFAULT_TEST,
-    configure_match,
-    configure_sweep,
-    varied_limit,
-)
-from plycourt_server.model.config import Sequential
+from plycourt.workflows.runs.compare import DEFAULT_MAX_GAMES, DEFAULT_TEST, configure_comparison
 
 
 def run(
@@ -48,21 +42,17 @@ def run(
             class draws its own.
         out: The results file to create; compare-1.db, or the next free name, unless given.
     """
-    rules = open_game(game)
-    if varied := varied_limit(flags := asdict(limits)):
-        config = configure_sweep(
-            agents, rules, flags, varied, openings=openings, seed=seed, entry=entry.options()
-        )
-    else:
-        test = Sequential(elo0, elo1, alpha, beta)
-        config = configure_match(
-            agents,
-            rules,
-            limits.parse(),
-            test,
-            max_games=max_games,
-            openings=openings,
-            seed=seed,
-            entry=entry.options(),
-        )
+    config = configure_comparison(
+        agents,
+        entry=entry.options(),
+        game=game,
+        limits=asdict(limits),
+        elo0=elo0,
+        elo1=elo1,
+        alpha=alpha,
+        beta=beta,
+        max_games=max_games,
+        openings=openings,
+        seed=seed,
+    )
     start(config, out, running, "compare")

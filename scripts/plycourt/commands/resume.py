@@ -1,13 +1,13 @@
+"""`plycourt resume`: go on with a saved run."""
+
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags, TrustFlag
-from plycourt.commands.running import DEFAULT_RUN, RunFlags, keep_page_up, play_out
-from plycourt.terminal import warn
-from plycourt.workflows.runs.resume.planning import plan_resumption
-from plycourt_server.store.files import write_results
+from plycourt.commands.running import DEFAULT_RUN, ResultsViewer, RunFlags, keep_page_up
+from plycourt.workflows.runs.playing import resume_run
 
 Several = Annotated[tuple[str, ...], Parameter(show_default=False)]
 
@@ -33,14 +33,14 @@ def run(
             Repeat it for several.
         keep_changed: Go on with a bot's changed files, keeping the games that it has played.
     """
-    with write_results(file) as results:
-        plan = plan_resumption(
-            results, entry.options(), add=add, replay=replay, keep_changed=keep_changed, trust=trust
-        )
-        executor, hosting = running.executor(plan.config)
-        if plan.config != results.config or plan.forget or plan.notices or trust:
-            results.reconfigure(*plan)
-        for notice in plan.notices:
-            warn(str(notice))
-        play_out(results, executor, running)
-    keep_page_up(results.path, hosting)
+    finished = resume_run(
+        file,
+        running.venue,
+        ResultsViewer(running.json),
+        entry=entry.options(),
+        add=add,
+        replay=replay,
+        keep_changed=keep_changed,
+        trust=trust,
+    )
+    keep_page_up(finished)

@@ -22,7 +22,10 @@ MAX_BYTES = 500_000  # more would be slow to parse, and a full field needs far l
 
 
 def fill_from_file(app: App, commands: tuple[str, ...], arguments: ArgumentCollection) -> None:
-    """A cyclopts `config`: if a TOML file stands among the agents, read it in their place."""
+    """If a TOML file stands among the agents, read its settings in its place.
+
+    Cyclopts calls this, as the command's `config`, before it converts the arguments.
+    """
     agents = next(argument for argument in arguments if argument.is_var_positional())
     files = [token for token in agents.tokens if _is_tournament_file(token.value)]
     if not files:
@@ -45,7 +48,7 @@ def fill_from_file(app: App, commands: tuple[str, ...], arguments: ArgumentColle
 
 
 def _is_tournament_file(word: str) -> bool:
-    """An agent may end so too: `cmd:./bot settings.toml`."""
+    """Return whether a word names a TOML file, and not an agent like `cmd:./bot settings.toml`."""
     return word.lower().endswith(".toml") and not (is_command(word) or is_remote(word))
 
 
@@ -69,7 +72,7 @@ def _read_table(path: Path) -> dict[str, Any]:
 
 
 def _advice(text: str, error: str) -> str:
-    """The line that `error` names, and the usual cause."""
+    """Quote the line that `error` names, and give that error's usual cause."""
     number = error.rpartition("(at line ")[2].partition(",")[0]
     if not number.isdecimal():
         return ""
@@ -83,7 +86,7 @@ def _advice(text: str, error: str) -> str:
 
 
 def _token(setting: Setting, word: str, file: Path) -> Token:
-    """Paths, those within an agent's spec included, are relative to the file."""
+    """Return a setting's word as if it were typed, with any path taken from the file's folder."""
     token = Token(keyword=setting.name, value=word, source=str(file))
     if setting.name in ("agents", "staff"):
         return token.evolve(implicit_value=AgentInFolder(word, file.parent.absolute()))

@@ -1,3 +1,5 @@
+"""`plycourt tune`: find better values for an agent's numbers."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -6,7 +8,6 @@ from cyclopts import Parameter
 from plycourt.commands.entry_flags import NO_ENTRY_FLAGS, EntryFlags
 from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
 from plycourt.commands.running import DEFAULT_RUN, RunFlags, start
-from plycourt.workflows.games import open_game
 from plycourt.workflows.runs.compare import DEFAULT_MAX_GAMES
 from plycourt.workflows.runs.tune import configure_tuning
 
@@ -38,9 +39,9 @@ def run(
     """
     config = configure_tuning(
         agent,
-        vary,
-        open_game(game),
-        limits.parse(),
+        vary=vary,
+        game=game,
+        limits=limits.parse(),
         max_games=max_games,
         openings=openings,
         seed=seed,

@@ -251,8 +251,16 @@ class Range(Struct, frozen=True):
 
 
 def __getattr__(name: str) -> Any:
-    tags = {"RoundRobin": "round-robin", "Gauntlet": "gauntlet", "Swiss": "swiss", "Casual": "casual",
-        "Sequential": "sequential", "Sweep": "ladder", "SweepEntry": "ladder", "Tuning": "tuning"}
+    tags = {
+        "RoundRobin": "round-robin",
+        "Gauntlet": "gauntlet",
+        "Swiss": "swiss",
+        "Casual": "casual",
+        "Sequential": "sequential",
+        "Sweep": "ladder",
+        "SweepEntry": "ladder",
+        "Tuning": "tuning",
+    }
     if name not in tags:
         raise AttributeError(name)
     return getattr(import_module(KINDS[tags[name]]), name)

@@ -12,13 +12,13 @@ from typing import Any
 from msgspec import structs
 
 from plycourt_protocol.common.text import printable
-from plycourt_protocol.wire.records import Frame, GameRecord, GameResult, Standing, Usage, View
+from plycourt_protocol.wire.records import Frame, GameRecord, GameResult, Usage, View
 from plycourt_protocol.wire.search_report import SearchReport
-from plycourt_server.reports.grades import Accuracy, Grades
-from plycourt_server.reports.run_report import report_of
+from plycourt_server.reports.grades import Grades
 from plycourt_server.reports.replays import frames_of
+from plycourt_server.reports.run_report import report_of
 from plycourt_server.reports.summary import Summary
-from plycourt_server.reports.table import Table, ratio
+from plycourt_server.reports.table import Table
 
 PIECE = 1 << 16  # characters yielded at a time
 

@@ -7,13 +7,10 @@ from typing import Any
 import msgspec
 
 from plycourt_protocol.wire.records import GameResult
-from plycourt_server.model.config import League, Sweep
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.reports.grade_tables import game_grade_fields
 from plycourt_server.reports.run_report import report_of
 from plycourt_server.reports.summary import Summary
-from plycourt_server.reports.sweep import sweep_rows
-from plycourt_server.reports.tuning import tuning_fields
 from plycourt_server.reports.weaknesses import agent_fields, colour_fields
 from plycourt_server.store.results import Results
 

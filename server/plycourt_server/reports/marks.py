@@ -4,16 +4,14 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from plycourt_protocol.common.errors import InputError, unknown
+from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import counted, name_order, printable
 from plycourt_protocol.wire.records import Fault, Standing
-from plycourt_server.model.config import League
 from plycourt_server.model.entrant import Entrant, Platform, Student
 from plycourt_server.reports.as_csv import Rows, csv_text
 from plycourt_server.reports.run_report import report_of
 from plycourt_server.reports.summary import Summary
 from plycourt_server.reports.tables import what_happened
-from plycourt_server.tournament.leaderboard import Leaderboard
 
 FULL_MARKS = 100
 

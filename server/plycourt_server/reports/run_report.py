@@ -191,7 +191,9 @@ class RunReport:
             remarks.append(f"Elo and its interval are measured from {summary.anchor}, at 0.")
         if len({row.elo_group for row in summary.standings} - {None}) > 1:
             remarks.append("Some groups never met, so Elo compares only within a group.")
-        used = [machine for machine in summary.about.machines if machine.host in summary.tally.hosts]
+        used = [
+            machine for machine in summary.about.machines if machine.host in summary.tally.hosts
+        ]
         processors = sorted({machine.processor for machine in used})
         timed = any(e.limits.timed or e.limits.cpu_time for e in summary.config.entrants)
         if timed and len(processors) > 1:

@@ -5,9 +5,7 @@ from typing import Any
 
 from plycourt_protocol.common.text import name_order, shorten
 from plycourt_protocol.wire.records import SIDES, Fault, Standing
-from plycourt_server.model.config import Sweep
 from plycourt_server.reports.summary import Summary
-from plycourt_server.reports.sweep import sweep_rows
 from plycourt_server.reports.table import (
     Column,
     Table,

@@ -1,35 +1,19 @@
 """The match of `compare`: two entrants play until a sequential test has decided."""
 
-import math
-import random
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
-from itertools import combinations, combinations_with_replacement, product
-from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
 
-from msgspec import Struct, field, structs
+from msgspec import structs
 
-from plycourt_protocol.common import shell
-from plycourt_protocol.common.errors import InputError, PlycourtError, unknown
 from plycourt_protocol.common.text import counted, listed
-from plycourt_protocol.common.units import format_duration, format_size
-from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.messages.watching import Evidence, Standings
-from plycourt_protocol.wire.records import Fault, GameResult, Standing
+from plycourt_protocol.wire.records import GameResult
 from plycourt_server.model.config import Kind, Plan, RunConfig
-from plycourt_server.model.entrant import Entrant, GameKey, Student
-from plycourt_server.reports.chart import Panel, Series
-from plycourt_server.reports.document import Block, Chart, Heading, Paragraph, Verbatim
-from plycourt_server.reports.run_report import Graded, RunReport
-from plycourt_server.reports.summary import Summary
-from plycourt_server.reports.table import Column, Table, duration, interval, number, percent, ratio, signed, size, text
-from plycourt_server.reports.tables import forfeits_table, machines_table, meeting_links, resources_table, show_record, standings_table, what_happened
+from plycourt_server.model.entrant import GameKey
+from plycourt_server.reports.run_report import RunReport
 from plycourt_server.stats.sequential import SequentialTest, Verdict, describe_verdict
-from plycourt_server.tournament.schedule import FixedSchedule, Pair, Pairing, Schedule, Stage, in_blocks
-from plycourt_server.tournament.scoreboard import Scoreboard
+from plycourt_server.tournament.schedule import Pair, Schedule
 from plycourt_server.tournament.standings import line_of
 
 
@@ -151,16 +135,16 @@ def comparison_fields(match: MatchSchedule) -> dict[str, Any]:
     """Return the verdict and the figures of a match's test, as JSON has them."""
     test = match.test
     return {
-            "verdict": test.verdict,
-            "sentence": match.conclusion(),
-            "pairs": test.counts,
-            "distinct_pairs": test.distinct_pairs,
-            "log_likelihood_ratio": test.ratio,
-            "bounds": [test.lower_bound, test.upper_bound],
-            "elo": test.advantage.elo if test.pairs else None,
-            "elo_low": test.advantage.low if test.pairs else None,
-            "elo_high": test.advantage.high if test.pairs else None,
-        }
+        "verdict": test.verdict,
+        "sentence": match.conclusion(),
+        "pairs": test.counts,
+        "distinct_pairs": test.distinct_pairs,
+        "log_likelihood_ratio": test.ratio,
+        "bounds": [test.lower_bound, test.upper_bound],
+        "elo": test.advantage.elo if test.pairs else None,
+        "elo_low": test.advantage.low if test.pairs else None,
+        "elo_high": test.advantage.high if test.pairs else None,
+    }
 
 
 KIND = Kind(Sequential, MatchSchedule, MatchReport)

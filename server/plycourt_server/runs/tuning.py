@@ -7,40 +7,29 @@ Each trial's values follow from the results of all but the last few before it, t
 they are the same at any concurrency and after any stop, and yet no game waits for the one before.
 """
 
-import math
-import random
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from itertools import combinations, combinations_with_replacement, product
-from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any
 
-from msgspec import Struct, field, structs
+from msgspec import structs
 
 from plycourt_protocol.common import shell
-from plycourt_protocol.common.errors import InputError, PlycourtError, unknown
+from plycourt_protocol.common.errors import InputError, PlycourtError
 from plycourt_protocol.common.text import counted, listed
-from plycourt_protocol.common.units import format_duration, format_size
-from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.messages.watching import Evidence, Standings
-from plycourt_protocol.wire.records import Fault, GameResult, Standing
+from plycourt_protocol.wire.records import Fault, GameResult
 from plycourt_server.model.config import Kind, Plan, RunConfig
-from plycourt_server.model.entrant import Entrant, GameKey, Student
+from plycourt_server.model.entrant import Entrant
 from plycourt_server.reports.chart import Panel, Series
 from plycourt_server.reports.document import Block, Chart, Heading, Paragraph, Verbatim
 from plycourt_server.reports.run_report import Graded, RunReport
-from plycourt_server.reports.summary import Summary
-from plycourt_server.reports.table import Column, Table, duration, interval, number, percent, ratio, signed, size, text
-from plycourt_server.reports.tables import forfeits_table, machines_table, meeting_links, resources_table, show_record, standings_table, what_happened
-from plycourt_server.stats.sequential import SequentialTest, Verdict, describe_verdict
-from plycourt_server.tournament.schedule import FixedSchedule, Pair, Pairing, Schedule, Stage, in_blocks
-from plycourt_server.tournament.scoreboard import Scoreboard
-from plycourt_server.tournament.standings import line_of
+from plycourt_server.reports.table import Column, Table, text
+from plycourt_server.reports.tables import standings_table, what_happened
 from plycourt_server.runs.forfeiting_values import ForfeitingValues
 from plycourt_server.runs.match import MatchSchedule, Sequential, comparison_fields
 from plycourt_server.stats.spsa import Range, Spsa, Trial, Values
+from plycourt_server.tournament.schedule import Pair, Schedule, Stage
+from plycourt_server.tournament.scoreboard import Scoreboard
 
 PLUS, MINUS, TUNED, START = "plus", "minus", "tuned", "start"
 PAIRS_AHEAD = 16  # at most, and no more than a twentieth of them all

@@ -12,7 +12,7 @@ from plycourt_protocol.common.text import counted
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Notice
 from plycourt_server.referee.cores import games_at_once
-from plycourt_server.referee.pool import START_SECONDS
+from plycourt_server.referee.options import DEFAULT_OPTIONS, RefereeOptions
 from plycourt_server.referee.referee import Referee, open_referee
 from plycourt_server.system import this_machine
 from plycourt_server.tournament.run import ActiveRun
@@ -34,20 +34,22 @@ class LocalExecutor:
 
     concurrency: int | None = None
     """Games at once. By default as many as there are cores for, or more if moves take no time."""
-    start_seconds: float = START_SECONDS
+    options: RefereeOptions = DEFAULT_OPTIONS
     open_server: Callable[[ActiveRun, Referee], AbstractAsyncContextManager[None]] | None = None
     """Lets remote players and spectators in, for as long as the games last."""
     slots: trio.CapacityLimiter | None = None
-    """Is held for each game, if other work must share the concurrency."""
+    """A limiter that each game holds, if other work must share the concurrency."""
 
     async def __call__(self, run: ActiveRun) -> None:
+        """Play games until the run is over."""
         await run.note_machine(this_machine())
         async with AsyncExitStack() as stack:
-            referee = await stack.enter_async_context(open_referee(run.feed, self.start_seconds))
+            referee = await stack.enter_async_context(open_referee(run.feed, self.options))
             referee.pool.cores.expect(run.config.entrants)
             if self.open_server is not None:
                 await stack.enter_async_context(self.open_server(run, referee))
-            busy, unloaded = Counter[str](), _worth_loading_first(run)
+            busy = Counter[str]()
+            unloaded = _worth_loading_first(run)
 
             async def load_and_play() -> None:
                 await _load(unloaded, run.config.game, referee)
@@ -69,6 +71,7 @@ class LocalExecutor:
 
 
 def _within_file_limit(wanted: int, room: int, referee: Referee) -> int:
+    """Return how many games to play at once, with a notice if open files allow too few."""
     games = max(1, min(wanted, room))
     if games < wanted:
         limit = f"the limit of {referee.pool.file_limit} open files (`ulimit -n`)"
@@ -78,9 +81,10 @@ def _within_file_limit(wanted: int, room: int, referee: Referee) -> int:
 
 
 def _worth_loading_first(run: ActiveRun) -> Iterator[Entrant]:
-    """A class. Between games, its loading would leave cores idle, or take them from timed moves.
+    """Return the entrants to load before any game, which are those of a large new run.
 
-    Its organiser also hears at once of all who fail to start.
+    Loading a class between games would leave cores idle, or take them from timed moves. This way
+    its organiser also hears at once of all who fail to start.
     """
     board, entrants = run.scoreboard, run.config.entrants
     all_will_play = not (board.played or board.schedule.is_adaptive)
@@ -100,7 +104,7 @@ async def _play_on(
     deliver: Deliver,
     slots: trio.CapacityLimiter | None = None,
 ) -> None:
-    """`busy` counts the games that each entrant is in."""
+    """Play one game after another. `busy` counts the games that each entrant is in."""
     while batch := await run.take(busy=busy.keys()):
         players = Counter([batch[0].first.name, batch[0].second.name])
         busy += players
@@ -111,7 +115,10 @@ async def _play_on(
 
 
 async def _moves_take_no_time(run: ActiveRun) -> bool:
-    """Judged on the first games, and only for a long run in which no clock could suffer."""
+    """Return whether the first games show that moves are almost instant.
+
+    Only a long run is judged, and only one in which no clock could suffer from more games.
+    """
     board, entrants = run.scoreboard, run.config.entrants
     long = board.total - board.played >= WORTH_MORE_PROCESSES * len(entrants)
     if not long or any(entrant.limits.timed or entrant.is_remote for entrant in entrants):

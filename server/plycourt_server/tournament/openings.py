@@ -6,9 +6,8 @@ from itertools import islice
 
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import default_depth, long_game
-from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.external.hangs import watched
-from plycourt_protocol.games.interface import Game, O, State, X, fills_the_board
+from plycourt_protocol.games.interface import Game, O, State, X
 from plycourt_protocol.games.notation import play_moves
 from plycourt_protocol.games.position_files import numbered_positions
 
@@ -24,7 +23,10 @@ Opening = tuple[str, ...]
 def choose_openings(
     game: Game, count: int, seed: int, or_fewer: bool = False
 ) -> tuple[Opening, ...]:
-    """`count` openings of one length, or the empty board alone for 0."""
+    """Return `count` seeded openings of one length, or the empty board alone for 0.
+
+    If the game has too few, raise `InputError`, unless `or_fewer` is set.
+    """
     if not 0 <= count <= MAX_OPENINGS:
         raise InputError(f"--openings: {count} is not a number from 0 to {MAX_OPENINGS:,}")
     openings = openings_up_to(game, count, seed) if count else ((),)
@@ -37,7 +39,7 @@ def choose_openings(
 
 
 def openings_up_to(game: Game, count: int, seed: int) -> tuple[Opening, ...]:
-    """`count` openings of the shortest length that has so many, or else as many as any has."""
+    """Return `count` openings of the shortest length that has so many, or else the most found."""
     cells = long_game(game)
     usual = min(DEFAULT_PLIES, max(1, cells // 4))
     best: list[list[int]] = []
@@ -51,9 +53,10 @@ def openings_up_to(game: Game, count: int, seed: int) -> tuple[Opening, ...]:
 
 
 def is_decided(game: Game, state: State) -> bool:
+    """Return whether the game is over, or either player can force a win in a few plies."""
     if game.is_over(state):
         return True
-    is_slow = isinstance(game, ExternalGame)
+    is_slow = game.traits.is_slow
     plies = min(TACTIC_PLIES, default_depth(game)) if is_slow else TACTIC_PLIES
     forced_wins = (_can_force_a_win(game, state, player, plies) for player in (X, O))
     return watched(any, forced_wins) if is_slow else any(forced_wins)
@@ -63,16 +66,15 @@ def _can_force_a_win(game: Game, state: State, player: int, plies: int) -> bool:
     if game.is_over(state) or not plies:
         return game.winner(state) == player
     is_own_turn = game.to_move(state) == player
-    if plies == 1 and not is_own_turn and fills_the_board(game):
-        return False  # there, no move loses at once
+    if plies == 1 and not is_own_turn and game.traits.only_last_mover_wins:
+        return False  # in such a game, the opponent's move cannot win for `player`
     after = (game.result(state, move) for move in game.legal_moves(state))
-    return (any if is_own_turn else all)(
-        _can_force_a_win(game, s, player, plies - 1) for s in after
-    )
+    wins = (_can_force_a_win(game, each, player, plies - 1) for each in after)
+    return any(wins) if is_own_turn else all(wins)
 
 
 def _shuffled_lines(game: Game, plies: int, rng: random.Random) -> Iterator[list[int]]:
-    """A line to each distinct position of that depth, in random order, without listing them all."""
+    """Yield the moves to each distinct position at that depth, lazily and in random order."""
     spent: set[Hashable] = set()  # positions with nothing new at or below them
 
     def descend(state: State, left: int) -> list[int] | None:
@@ -93,7 +95,7 @@ def _shuffled_lines(game: Game, plies: int, rng: random.Random) -> Iterator[list
 def read_openings(
     game: Game, text: str, source: str, max_openings: int = MAX_OPENINGS
 ) -> tuple[Opening, ...]:
-    """The openings in a file's text. Raises `InputError`, which names the `source`.
+    """Return the openings in a file's text. Raises `InputError`, which names the `source`.
 
     They are held to the standard of seeded ones: distinct up to symmetry, and undecided.
     """

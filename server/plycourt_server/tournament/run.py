@@ -7,6 +7,7 @@ from functools import partial
 from typing import Protocol
 
 import trio
+from msgspec import structs
 
 from plycourt_protocol.common.errors import HostError
 from plycourt_protocol.wire.records import GameRecord
@@ -22,14 +23,19 @@ LOOK_AHEAD = 2 * BLOCK**2  # games; a block's worth has some between entrants wh
 
 
 class ActiveRun:
-    """Owns a run's one writer and the games that are out, so that each is saved exactly once.
+    """A run that is being played. It is the results file's one writer.
 
-    It plays nothing itself. An `Executor` does, here or on a cluster.
+    Each game is first due, then out once an executor has taken it, and then saved once it is
+    delivered. A game that is given back is due again. So each is saved exactly once. The run plays
+    nothing itself: an `Executor` does, here or on a cluster.
     """
 
     def __init__(self, results: Results) -> None:
         self.results = results
         self.config = results.config
+        kept = results.files(self.config.game_digest)
+        self.game_source = (kept[0].content or b"").decode() if kept else None
+        """The text of the run's game file, if it has one. Only an executor may run it."""
         saved = SavedGames()
         games = results.games()
         if kind_named(self.config.format).schedule.makes_up_games:
@@ -46,13 +52,14 @@ class ActiveRun:
 
     @property
     def is_over(self) -> bool:
+        """Whether no game is left to play, and none is out."""
         return self.scoreboard.complete and not self._out
 
     async def take(self, most: int = 1, busy: Set[str] = frozenset()) -> list[Fixture]:
-        """Up to `most` games that nobody else holds. It waits for some, unless the run is over.
+        """Hand out up to `most` games, waiting until there is one. Return none if the run is over.
 
-        Where the order is free, games without the `busy` entrants come first. Each of those would
-        need a second process, or if it is remote, be waited for.
+        Where the order is free, games without the `busy` entrants come first. A busy entrant would
+        need a second process, or if it is remote, would have to be waited for.
         """
         while not self.is_over:
             batch: list[Fixture] = []
@@ -72,8 +79,9 @@ class ActiveRun:
         self.wake()
 
     async def deliver(self, *records: GameRecord) -> None:
-        """Save games, off the loop. One counts as finished only once it is in the file."""
-        notices, self._notices = self._notices, []
+        """Save finished games, in a thread. A game counts only once it is in the file."""
+        notices = self._notices
+        self._notices = []
         with trio.CancelScope(shield=True):
             save = partial(self.results.add, *records, notices=notices)
             await trio.to_thread.run_sync(save, limiter=self._saving)
@@ -91,13 +99,14 @@ class ActiveRun:
         self.wake()
 
     def close(self) -> None:
-        """Once the games have stopped, for whatever reason."""
+        """Save the last notices and tidy the file, once the games have stopped for any reason."""
         if self._notices:
             with suppress(HostError):  # they have been shown, and the games matter more
                 self.results.add_notices(self._notices)
         self.results.leave_whole()
 
     async def note_machine(self, machine: Machine) -> None:
+        """Record in the file that this machine plays some of the games."""
         if machine not in self.results.about.machines:
             await trio.to_thread.run_sync(self.results.add_machine, machine, limiter=self._saving)
 
@@ -110,6 +119,8 @@ class ActiveRun:
         has_choice = 0 < len(busy) <= len(self.config.entrants) - 2
         wanted = LOOK_AHEAD if has_choice and not self.scoreboard.schedule.is_adaptive else 1
         while len(self._due) < wanted and (fixture := next(self._fixtures, None)):
+            if self.game_source is not None:
+                fixture = structs.replace(fixture, rules=self.game_source)
             self._due.append(fixture)
         ahead = enumerate(self._due[:wanted])
         free = (place for place, f in ahead if busy.isdisjoint((f.first.name, f.second.name)))
@@ -122,10 +133,12 @@ class ActiveRun:
 
 
 class Executor(Protocol):
-    """Where games are played: it `take`s them from a run until it is over, and `deliver`s each."""
+    """Where games are played: it takes them from a run, and delivers each when it ends."""
 
     @property
     def concurrency(self) -> int | None:
-        """Games at once, if that is settled."""
+        """The number of games at once, if that is settled."""
+
+        """Play games until the run is over."""
 
     async def __call__(self, run: ActiveRun) -> None: ...

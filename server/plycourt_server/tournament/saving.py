@@ -17,7 +17,10 @@ Deliver = Callable[[GameRecord], Awaitable[None]]
 
 @asynccontextmanager
 async def saving(run: ActiveRun) -> AsyncIterator[Deliver]:
-    """The way to deliver a game. Unless the schedule needs its result, the next does not wait."""
+    """Yield a function that delivers a finished game to the run.
+
+    It returns before the game is saved, unless the schedule needs that game's result to go on.
+    """
     if run.scoreboard.schedule.is_adaptive:
         yield run.deliver
         return

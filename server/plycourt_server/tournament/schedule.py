@@ -224,7 +224,9 @@ class FixedSchedule(Schedule):
         for old in (True, False) if self._of_format_1 else (False,):
             for round_ in range(1, self.config.rounds + 1):
                 for block in self.blocks():
-                    due = [(a, b) for a, b in block if self._began_in_format_1(a.name, b.name) == old]
+                    due = [
+                        (a, b) for a, b in block if self._began_in_format_1(a.name, b.name) == old
+                    ]
                     for opening, (a, b) in product(self.config.openings, due):
                         yield Pair(a, b, opening, round_)
 

@@ -11,10 +11,7 @@ from plycourt_protocol.wire.messages.watching import Evidence
 from plycourt_protocol.wire.records import GameResult, Standing
 from plycourt_server.model.config import RunConfig
 from plycourt_server.model.events import Event, GameSaved, LiveGame, PositionChanged
-from plycourt_server.tournament.leaderboard import Leaderboard
-from plycourt_server.tournament.league import LeagueSchedule
 from plycourt_server.tournament.schedule import BLOCK, schedule_for
-from plycourt_server.tournament.standings import Tally
 
 REFIT_SECONDS = 1.0
 MAX_RATED_LIVE = 200  # agents; rating more would hold up the games

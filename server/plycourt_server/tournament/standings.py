@@ -25,9 +25,9 @@ OFF_TURN_SHARE = 0.1  # of its CPU time on turn
 
 
 def line_of(result: GameResult) -> int:
-    """Equal for games with the same moves and the same ending, whoever played them.
+    """Return a hash that is equal for games with the same moves and ending, whoever played them.
 
-    Not Python's own hash, which differs between processes, and whose sums collide.
+    Python's own hash would not do: it differs between processes, and its sums collide.
     """
     text = f"{' '.join(result.moves)}/{result.winner}/{result.reason}"
     return int.from_bytes(blake2b(text.encode(), digest_size=16).digest())
@@ -35,6 +35,8 @@ def line_of(result: GameResult) -> int:
 
 @dataclass(slots=True)
 class _Totals:
+    """One agent's sums over its games. A figure is None until some game has measured it."""
+
     plies: int = 0
     forfeits: int = 0
     moves: int = 0
@@ -51,6 +53,7 @@ class _Totals:
     compiled: bool | None = None
 
     def add(self, usage: Usage, plies: int) -> None:
+        """Add what the agent used in one game."""
         self.plies += plies
         self.moves += usage.moves
         self.think += usage.think_seconds
@@ -81,12 +84,13 @@ class _Totals:
 
     @property
     def thinks_off_turn(self) -> bool:
+        """Whether the agent used more CPU time off its turn than waiting can explain."""
         innocent = OFF_TURN_SECONDS + OFF_TURN_SECONDS_A_MOVE * self.moves
         return (self.cpu_off_turn or 0.0) > innocent + OFF_TURN_SHARE * (self.cpu or 0.0)
 
 
 class Tally:
-    """Owns every sum over a run's games. They may come in any order, and give the same sums."""
+    """Every sum over a run's games. Games may be added in any order, and give the same sums."""
 
     def __init__(self, names: Iterable[str] = ()) -> None:
         self._totals = defaultdict(_Totals, {name: _Totals() for name in names})
@@ -98,7 +102,7 @@ class Tally:
         self._twins = Twins()
         self.games = 0
         self.uncounted = 0
-        """Of those games, the ones that are in nobody's standing."""
+        """How many of the games are in nobody's standing."""
         self.reasons: Counter[Reason] = Counter()
         self.hosts: Counter[str] = Counter()
         self.forfeits: Counter[tuple[str, Reason]] = Counter()
@@ -107,20 +111,26 @@ class Tally:
 
     @property
     def repeated_games(self) -> int:
+        """How many games only repeat another between the same agents."""
         return self._evidence.games - self._evidence.distinct_games
 
     def games_of(self, name: str) -> int:
+        """Return how many counted games an agent has played."""
         return sum(map(sum, self._meetings[name].values()))
 
     def add(self, result: GameResult, *, counts: bool = True) -> None:
+        """Add a finished game. Unless it `counts`, it is in nobody's standing."""
         self.games += 1
         self.reasons[result.reason] += 1
         self.hosts[result.host] += 1
         if not counts:
             self.uncounted += 1
             return
-        x, o, void, line = result.first, result.second, result.void, line_of(result)
-        plies, (x_usage, o_usage) = len(result.moves), result.usage
+        x, o = result.first, result.second
+        void = result.void
+        line = line_of(result)
+        plies = len(result.moves)
+        x_usage, o_usage = result.usage
         x_outcome, o_outcome = (LOSS, LOSS) if void else _OUTCOMES[result.winner]
         self._totals[x].add(x_usage, plies)
         self._totals[o].add(o_usage, plies)
@@ -139,28 +149,31 @@ class Tally:
             self._evidence.add(result.pair, x, o, result.score, line)
 
     def endings(self) -> list[tuple[Reason, int]]:
-        """The commonest first, whatever order the games came in."""
+        """Return how many games ended for each reason, the commonest first."""
         return sorted(self.reasons.items(), key=lambda item: (-item[1], REASONS.index(item[0])))
 
     def pairings(self) -> dict[tuple[str, str], HeadToHead]:
+        """Return the results between each two agents that have met, for fitting ratings."""
         return dict(self._evidence.tallies)
 
     def twins(self) -> list[list[str]]:
+        """Return each set of agents that have played the very same games."""
         return self._twins.sets(self._totals)
 
     def meeting(self, name: str, opponent: str) -> tuple[int, int, int] | None:
-        """The wins, draws and losses of `name` against `opponent`, if they have met."""
-        if (counts := self._meetings[name].get(opponent)) is None:
+        """Return the wins, draws and losses of `name` against `opponent`, if they have met."""
+        counts = self._meetings[name].get(opponent)
+        if counts is None:
             return None
         return counts[WIN], counts[DRAW], counts[LOSS]
 
     def as_side(self, name: str, side: Side) -> tuple[int, int, int]:
-        """Its wins, draws and losses with that colour."""
+        """Return an agent's wins, draws and losses with one colour."""
         counts = self._colours[name, side]
         return counts[WIN], counts[DRAW], counts[LOSS]
 
     def standings(self, max_rated: float = math.inf, anchor: str | None = None) -> list[Standing]:
-        """Best first: by share of points, then Sonneborn-Berger score, then wins, then name.
+        """Return the standings: by share of points, then Sonneborn-Berger score, wins and name.
 
         A field larger than `max_rated` goes without ratings. `anchor` is rated 0.
         """
@@ -179,7 +192,9 @@ class Tally:
         return sorted(rows, key=lambda r: (-shares[r.name], -sonneborn_berger(r.name), -r.wins))
 
     def standing(self, name: str, rating: Rating) -> Standing:
-        totals, meetings = self._totals[name], self._meetings[name].values()
+        """Return one agent's row of the standings, with the given rating."""
+        totals = self._totals[name]
+        meetings = self._meetings[name].values()
         wins, draws, losses = (sum(counts[kind] for counts in meetings) for kind in range(3))
         games = wins + draws + losses
         return Standing(

@@ -7,7 +7,8 @@ import trio
 from made_up_runs import made_up_record, make_run
 
 from plycourt_protocol.common.errors import HostError
-from plycourt_server.model.config import RoundRobin, Sequential
+from plycourt_server.runs.match import Sequential
+from plycourt_server.runs.round_robin import RoundRobin
 from plycourt_server.store.files import write_results
 from plycourt_server.tournament.run import ActiveRun
 from plycourt_server.tournament.saving import MAX_UNSAVED, saving

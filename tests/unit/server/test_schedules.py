@@ -8,13 +8,17 @@ from msgspec import structs
 
 from plycourt_protocol.wire.limits import Limits
 from plycourt_protocol.wire.records import Fault, GameResult, Usage
-from plycourt_server.model.config import Gauntlet, RoundRobin, RunConfig, Sequential, Swiss
+from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant
+from plycourt_server.reports.run_report import report_of
 from plycourt_server.reports.tables import standings_table
+from plycourt_server.runs.gauntlet import Gauntlet
+from plycourt_server.runs.match import Sequential
+from plycourt_server.runs.round_robin import RoundRobin
+from plycourt_server.runs.swiss import Swiss
 from plycourt_server.stats.sequential import Verdict
 from plycourt_server.tournament import swiss
-from plycourt_server.tournament.plans import schedule_for
-from plycourt_server.tournament.schedule import SavedGames
+from plycourt_server.tournament.schedule import SavedGames, schedule_for
 from plycourt_server.tournament.standings import Tally
 
 
@@ -244,6 +248,6 @@ def test_forfeits_do_not_pass_for_weak_play(tmp_path, crasher, said):
     summary = summary_of(
         make_run(tmp_path / "run.db", ["new", "old"], plan, rounds=2, crasher=crasher)
     )
-    assert summary.conclusions == [said]
+    assert report_of(summary).conclusions() == [said]
     table = standings_table(summary.standings)
     assert [row[table.headings.index("Forfeits")] for row in table.rows] == [0, 4]

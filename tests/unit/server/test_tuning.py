@@ -6,11 +6,13 @@ import pytest
 from made_up_runs import made_up_record
 
 from plycourt_protocol.wire.limits import Limits
-from plycourt_server.model.config import Range, RunConfig, Sequential, Tuning
+from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant
-from plycourt_server.reports.tuning import tuning_fields
+from plycourt_server.runs.match import Sequential
+from plycourt_server.runs.tuning import Tuning, tuning_fields
 from plycourt_server.stats.match import expected_score
-from plycourt_server.tournament.plans import schedule_for
+from plycourt_server.stats.spsa import Range
+from plycourt_server.tournament.schedule import schedule_for
 
 WHOLE, REAL = Range("WHOLE", 0, 10, 1), Range("REAL", 0.0, 1.0, 0.1)
 

@@ -1,4 +1,4 @@
-"""The two kinds of comparison: a sequential test, and strength against time."""
+"""Checking the settings of `compare`, which plays either a match or a sweep of one limit."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -6,12 +6,15 @@ from pathlib import Path
 from msgspec import structs
 
 from plycourt.workflows.entrants import EntryOptions, check_field, enter_all
+from plycourt.workflows.games import open_game, with_its_rules
 from plycourt.workflows.runs.tournament import choose_seed, find_openings
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.limits import Limits, parse_limits
-from plycourt_server.model.config import RunConfig, Sequential, Sweep, SweepEntry
+from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant
+from plycourt_server.runs.match import Sequential
+from plycourt_server.runs.sweep import Sweep, SweepEntry
 from plycourt_server.stats.sequential import SequentialTest
 from plycourt_server.tournament.openings import MAX_OPENINGS, Opening, openings_up_to
 
@@ -22,7 +25,44 @@ VARIABLE_LIMITS = ("move_time", "clock", "cpu_time", "depth", "nodes")
 MAX_VALUES = 8
 
 
-def configure_match(
+def configure_comparison(
+    agents: Sequence[str],
+    *,
+    entry: EntryOptions,
+    game: str,
+    limits: Mapping[str, object],
+    elo0: float,
+    elo1: float,
+    alpha: float,
+    beta: float,
+    max_games: int,
+    openings: int | str | Path | None,
+    seed: int | None,
+) -> RunConfig:
+    """Check the flags of `compare`, and return its run. Raises `InputError`.
+
+    `limits` has each limit as the user wrote it. If one is a list, the run is a sweep.
+    """
+    rules = open_game(game)
+    if varied := varied_limit(limits):
+        config = _configure_sweep(
+            agents, rules, limits, varied, openings=openings, seed=seed, entry=entry
+        )
+    else:
+        config = _configure_match(
+            agents,
+            rules,
+            parse_limits(limits),
+            Sequential(elo0, elo1, alpha, beta),
+            max_games=max_games,
+            openings=openings,
+            seed=seed,
+            entry=entry,
+        )
+    return with_its_rules(config, rules)
+
+
+def _configure_match(
     agents: Sequence[str],
     game: Game,
     limits: Limits,
@@ -33,7 +73,7 @@ def configure_match(
     seed: int | None,
     entry: EntryOptions,
 ) -> RunConfig:
-    """Every pair gets a fresh opening, and only a game with too few repeats them."""
+    """Return a match. Every pair gets a fresh opening, unless the game has too few."""
     if len(agents) != 2:
         raise InputError(
             f"compare takes two agents, not {len(agents)}. For more, play a tournament, or give "
@@ -43,7 +83,9 @@ def configure_match(
         raise InputError(f"--max-games: {max_games} is not from 2 to {2 * MAX_OPENINGS:,}")
     SequentialTest(test.elo0, test.elo1, test.alpha, test.beta)  # refuses what cannot be tested
     lineup = enter_all(agents, game, limits, entry)
-    entrants, pairs, seed = lineup.players, max_games // 2, choose_seed(seed, lineup)
+    entrants = lineup.players
+    pairs = max_games // 2
+    seed = choose_seed(seed, lineup)
     if len(entrants) != 2:
         raise InputError(f"compare takes two agents, and these hold {len(entrants)}")
     lines = fresh_openings(game, openings, pairs, seed)[:pairs]
@@ -61,14 +103,14 @@ def configure_match(
 
 
 def varied_limit(flags: Mapping[str, object]) -> str | None:
-    """The limit that was given as a list, if any was."""
+    """Return the limit that was given as a list, if any was."""
     listed = [key for key in VARIABLE_LIMITS if "," in str(flags.get(key) or "")]
     if len(listed) > 1:
         raise InputError("only one limit can take several values at a time")
     return listed[0] if listed else None
 
 
-def configure_sweep(
+def _configure_sweep(
     agents: Sequence[str],
     game: Game,
     flags: Mapping[str, object],
@@ -78,7 +120,7 @@ def configure_sweep(
     seed: int | None,
     entry: EntryOptions,
 ) -> RunConfig:
-    """One round robin of every agent at every limit, so that all ratings share one scale."""
+    """Return a sweep, in which every agent enters once for each value of the limit."""
     flag = varied.replace("_", "-")
     values = [value.strip() for value in str(flags[varied]).split(",")]
     if len(values) > MAX_VALUES:
@@ -114,6 +156,7 @@ def configure_sweep(
 def fresh_openings(
     game: Game, given: int | str | Path | None, usual: int, seed: int
 ) -> tuple[Opening, ...]:
+    """Return the openings that `--openings` asks for, or else up to `usual` seeded ones."""
     if given is None:
         return openings_up_to(game, usual, seed) or ((),)
     return find_openings(game, given, seed)

@@ -23,7 +23,7 @@ LONGEST_LINE = 200
 def safe_config(
     results: Results, *, trust: bool, sandbox: bool | None, rereads_files: bool = False
 ) -> RunConfig:
-    """The file's configuration, in a form that is safe to run. Raises `InputError` if it has none.
+    """Return the file's configuration in a form that is safe to run, or raise `InputError`.
 
     `trust` and `sandbox` are the user's flags. `rereads_files` is whether the user has asked for
     entrants' files to be read again from the folders that the file names.
@@ -43,6 +43,7 @@ def safe_config(
 def _why_not_sandboxed(
     results: Results, coded: Sequence[Entrant], sandbox: bool | None, rereads_files: bool
 ) -> str | None:
+    """Return why the file's code cannot all be kept in the sandbox, or None if it can."""
     if results.config.game_digest:
         return "a game's rules run outside any sandbox"
     if sandbox is False:

@@ -9,6 +9,7 @@ from msgspec import structs
 
 from plycourt.workflows.entrants import EntryOptions, enter_fields
 from plycourt.workflows.entrants.submissions.field import open_field
+from plycourt.workflows.games import open_game, with_its_rules
 from plycourt.workflows.runs.compare import DEFAULT_TEST, fresh_openings
 from plycourt.workflows.runs.tournament import choose_seed
 from plycourt_agents.kinds.kind import AgentSpec
@@ -16,8 +17,9 @@ from plycourt_agents.specs import check_settings, find_parameter
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.limits import Limits
-from plycourt_server.model.config import Range, RunConfig, Tuning
-from plycourt_server.stats.spsa import DEFAULT_PACE, DEFAULT_REACH
+from plycourt_server.model.config import RunConfig
+from plycourt_server.runs.tuning import Tuning
+from plycourt_server.stats.spsa import DEFAULT_PACE, DEFAULT_REACH, Range
 
 MAX_VARIED = 50
 FEWEST_GAMES, MAX_GAMES = 8, 200_000
@@ -29,25 +31,27 @@ _RANGE = re.compile(r"(?:set\.)?\s*([^=\s]+)\s*=\s*(\S*?)\s*(?:\.\.\.?|…)\s*(\
 
 def configure_tuning(
     agent: str,
-    vary: Sequence[str],
-    game: Game,
-    limits: Limits,
     *,
+    vary: Sequence[str],
+    game: str,
+    limits: Limits,
     max_games: int,
     openings: int | str | Path | None,
     seed: int | None,
     entry: EntryOptions,
 ) -> RunConfig:
-    """Raises `InputError`."""
+    """Check the flags of `tune`, and return its run. Raises `InputError`."""
+    rules = open_game(game)
     if not FEWEST_GAMES <= max_games <= MAX_GAMES:
         raise InputError(f"--max-games: {max_games} is not from {FEWEST_GAMES} to {MAX_GAMES:,}")
-    with open_field(agent, game, entry.share) as field:
+    with open_field(agent, rules, entry.share) as field:
         if len(field.submissions) != 1:
             raise InputError(f"tune takes one agent, and {agent} holds {len(field.submissions)}")
-        ranges = _read_ranges(vary, field.submissions[0].spec, game)
-        lineup = enter_fields([field], game, limits, entry)
-    pairs, seed = max_games // 2, choose_seed(seed, lineup)
-    lines = fresh_openings(game, openings, min(pairs, MAX_OPENINGS), seed)[:pairs]
+        ranges = _read_ranges(vary, field.submissions[0].spec, rules)
+        lineup = enter_fields([field], rules, limits, entry)
+    pairs = max_games // 2
+    seed = choose_seed(seed, lineup)
+    lines = fresh_openings(rules, openings, min(pairs, MAX_OPENINGS), seed)[:pairs]
     if len(lines) < 2:
         raise InputError("tune needs two openings or more, so as to keep some for its test")
     kept = max(1, round(TEST_SHARE * len(lines)))
@@ -63,8 +67,8 @@ def configure_tuning(
         reach=DEFAULT_REACH,
         pace=DEFAULT_PACE,
     )
-    return RunConfig(
-        game=game.spec,
+    config = RunConfig(
+        game=rules.spec,
         entrants=(structs.replace(lineup.players[0], students=()),),
         plan=plan,
         openings=lines,
@@ -73,6 +77,7 @@ def configure_tuning(
         sandbox=lineup.sandbox,
         shared=lineup.shared,
     )
+    return with_its_rules(config, rules)
 
 
 def _read_ranges(vary: Sequence[str], spec: AgentSpec, game: Game) -> tuple[Range, ...]:
@@ -93,7 +98,8 @@ def _read_ranges(vary: Sequence[str], spec: AgentSpec, game: Game) -> tuple[Rang
 
 
 def _read_range(text: str, spec: AgentSpec, game: Game) -> Range:
-    if not ((found := _RANGE.fullmatch(text)) and found[2] and found[3]):
+    found = _RANGE.fullmatch(text)
+    if not (found and found[2] and found[3]):
         raise InputError("write it as NAME=LOW..HIGH, like CENTRE=0..20")
     name, *ends = found.groups()
     parameter = find_parameter(spec, game, name)

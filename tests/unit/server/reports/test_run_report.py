@@ -3,11 +3,14 @@ import json
 import pytest
 from made_up_runs import make_run, make_sweep, summary_of
 
-from plycourt_server.model.config import Casual, Gauntlet, RoundRobin, Sequential, Swiss
 from plycourt_server.reports.as_json import json_report
 from plycourt_server.reports.as_terminal import plain_text
-from plycourt_server.reports.run_report import run_overview
-from plycourt_server.reports.sweep import strength_chart
+from plycourt_server.reports.run_report import report_of, run_overview
+from plycourt_server.runs.casual import Casual
+from plycourt_server.runs.gauntlet import Gauntlet
+from plycourt_server.runs.match import Sequential
+from plycourt_server.runs.round_robin import RoundRobin
+from plycourt_server.runs.swiss import Swiss
 
 
 def overview(path):
@@ -69,5 +72,5 @@ def test_a_ladder_has_strength_against_time_in_every_view(tmp_path):
         ("old", "20ms", 0.67),
     ]
     assert {(s["cpu_seconds_per_move"], s["peak_memory_bytes"]) for s in steps} == {(0.125, 3e7)}
-    assert strength_chart(summary).panels[0].series[1].values == [s["elo"] for s in steps[2:]]
-    assert strength_chart(summary).image().startswith(b"\x89PNG")
+    assert report_of(summary).chart().panels[0].series[1].values == [s["elo"] for s in steps[2:]]
+    assert report_of(summary).chart().image().startswith(b"\x89PNG")

@@ -6,19 +6,17 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from plycourt.workflows.entrants import Notify
 from plycourt.workflows.entrants.capturing import capture_entrant, capture_files
 from plycourt.workflows.entrants.submissions.field import open_field
+from plycourt.workflows.games import game_of
+from plycourt.workflows.notes import notify
 from plycourt.workflows.runs.resume.newcomers import changes_to, is_same_submission, same_main_file
 from plycourt_agents.specs import parse_agent, parse_submission
 from plycourt_client.adapters.agent_files import files_of
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
-from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game
-from plycourt_server.model.config import (
-    RunConfig,
-)
+from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant, PythonBot
 from plycourt_server.model.events import Notice
 from plycourt_server.processes import versions
@@ -37,11 +35,13 @@ class Request(NamedTuple):
 
 
 def with_changed_files(
-    results: Results, config: RunConfig, request: Request, notify: Notify
+    results: Results, config: RunConfig, request: Request
 ) -> tuple[list[Entrant], list[Notice]]:
-    """The run's entrants, each with the files that it will go on with; and what to say of that."""
+    """Return the run's entrants, each with the files that it goes on with, and notices of that."""
     added, resubmitted, replay, keep_changed = request
-    entrants, notices, edited = list(config.entrants), [], []
+    entrants = list(config.entrants)
+    notices = []
+    edited = []
     _capture_lost_versions(entrants)
     for place, entrant in enumerate(config.entrants):
         later_ones = (*config.entrants[place + 1 :], *added)
@@ -61,13 +61,14 @@ def with_changed_files(
             notices.append(Notice("changed", "its data changed during the run", entrant.name))
     if edited or notices:
         is_over = not (added or replay) and Scoreboard(config, results.games()).complete
-        _settle_edits(edited, is_over, notify)
-        notices = notices if keep_changed or not is_over else []
+        _settle_edits(edited, is_over)
+        if is_over and not keep_changed:
+            notices = []
     return entrants, notices
 
 
 def _capture_lost_versions(entrants: Sequence[Entrant]) -> None:
-    """A file of format 1 holds no copies, but the entrants' own files may be as they were."""
+    """Copy the entrants' files from their folders, since a file of format 1 holds no copies."""
     for entrant in entrants:
         if not versions.is_kept(entrant.digest):
             versions.capture(entrant.files.folder, entrant.files.names)
@@ -82,8 +83,12 @@ def _can_go_on_as_entered(entrant: Entrant) -> bool:
     return versions.is_kept(entrant.digest) and (entrant.sandboxed or not entrant.is_program)
 
 
-def _settle_edits(edited: Sequence[Entrant], is_over: bool, notify: Notify) -> None:
-    """With no game left, whoever resumes after an edit must have meant something by it."""
+def _settle_edits(edited: Sequence[Entrant], is_over: bool) -> None:
+    """Say that edited entrants go on as they entered, or raise `InputError` if they cannot.
+
+    With no game left, whoever resumes after an edit must have meant something by it, so they are
+    asked which flag they want.
+    """
     for entrant in edited:
         mended = is_over and entrant.main_file is not None and entrant.main_file.is_file()
         if mended or not _can_go_on_as_entered(entrant):
@@ -93,7 +98,9 @@ def _settle_edits(edited: Sequence[Entrant], is_over: bool, notify: Notify) -> N
                 f"again, add --replay {shell.quote(entrant.name)} for each; to keep the games "
                 "already played, add --keep-changed"
             )
-    for entrant in () if is_over else edited:
+    if is_over:
+        return
+    for entrant in edited:
         notify(
             f"the files of {entrant.name} have changed, and it goes on as it entered. For the new "
             f"ones, use --replay {shell.quote(entrant.name)}, or --add them under another name"
@@ -101,9 +108,11 @@ def _settle_edits(edited: Sequence[Entrant], is_over: bool, notify: Notify) -> N
 
 
 def _entered_again(entrant: Entrant, config: RunConfig, newer: Entrant | None = None) -> Entrant:
-    """The entrant with its files as they are now. A mended bot may drop some, and import others."""
-    game, files = parse_game(config.game), entrant.files
-    if newer := newer or _in_its_download(entrant, game):
+    """Return the entrant with its files as they are now, which may be other files than before."""
+    game = game_of(config)
+    files = entrant.files
+    newer = newer or _in_its_download(entrant, game)
+    if newer:
         kept = ("name", "limits", "sandboxed", "trusted")
         return structs.replace(newer, **{field: getattr(entrant, field) for field in kept})
     folder = Path(files.folder or "")
@@ -125,7 +134,7 @@ def _entered_again(entrant: Entrant, config: RunConfig, newer: Entrant | None = 
 
 
 def _in_its_download(entrant: Entrant, game: Game) -> Entrant | None:
-    """As the download has it now, if that is still there."""
+    """Return the entrant as its download has it now, if that is still there."""
     download = entrant.files.download
     if not (download and Path(download).exists()):
         return None

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from plycourt.workflows.entrants import EntryOptions, enter_all
+from plycourt.workflows.games import game_of
+from plycourt.workflows.notes import notify
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.text import listed
-from plycourt_protocol.games import parse_game
-from plycourt_server.model.config import (
-    RunConfig,
-)
+from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.processes import versions
 
@@ -20,7 +19,7 @@ def find_newcomers(
 
     Also returns what the others have handed in since in another download, by their names.
     """
-    resubmitted, notify = {}, entry.notify
+    resubmitted = {}
 
     def is_new(entrant: Entrant) -> bool:
         is_same = is_same_submission if entrant.students else _is_same_entry
@@ -31,7 +30,7 @@ def find_newcomers(
             resubmitted[old.name] = entrant
         return False
 
-    game = parse_game(config.game)
+    game = game_of(config)
     added = enter_all(texts, game, config.limits, entry, run=config, is_wanted=is_new).players
     names = listed(entrant.name for entrant in added)
     notify(f"adding {names}" if added else "--add names nobody who has not entered already")
@@ -41,7 +40,7 @@ def find_newcomers(
 
 
 def same_main_file(a: Entrant, b: Entrant) -> bool:
-    """Whether the two entered from one file, whatever it held each time."""
+    """Return whether the two entered from one file, whatever it held each time."""
     return bool(a.files.names and b.files.names) and a.main_file == b.main_file
 
 
@@ -53,9 +52,9 @@ def _has_the_same_files(new: Entrant, old: Entrant) -> bool:
 
 
 def is_same_submission(new: Entrant, old: Entrant) -> bool:
-    """Whether both are one student's. It may have been mended, or the class's folder moved."""
-    if ids := _ids(new) and _ids(old):
-        return not ids.isdisjoint(_ids(new))
+    """Return whether both are one student's, even if it was mended or its folder has moved."""
+    if _ids(new) and _ids(old):
+        return not _ids(old).isdisjoint(_ids(new))
     if (new.files.download or old.files.download) and old.students:
         return [s.name for s in new.students] == [s.name for s in old.students]
     if new.files.is_folder:
@@ -67,7 +66,10 @@ def is_same_submission(new: Entrant, old: Entrant) -> bool:
 
 
 def _ids(entrant: Entrant) -> set[tuple[str, str]]:
-    """Classroom's are cut from the folders' names, and so depend on who else is there."""
+    """Return its students' ids, each with its platform.
+
+    Classroom's are left out: they are cut from folders' names, so depend on who else is there.
+    """
     known = (s for s in entrant.students if s.platform not in (None, "classroom"))
     return {(student.platform or "", student.id) for student in known if student.id}
 
@@ -81,7 +83,10 @@ def _is_same_entry(new: Entrant, old: Entrant) -> bool:
 
 
 def changes_to(entrant: Entrant) -> tuple[list[str], list[str]]:
-    """Its code and its data that differ now. Without its version, any change may be to code."""
+    """Return the names of the entrant's code files, and of its data files, that have changed.
+
+    If there is no copy to compare with, every file counts as changed code.
+    """
     if not versions.is_kept(entrant.digest):
         return list(entrant.files.names), []
     files = versions.changed_files(entrant)

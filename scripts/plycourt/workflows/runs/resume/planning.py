@@ -10,24 +10,15 @@ from plycourt.workflows.games import reopen_game
 from plycourt.workflows.runs.resume.edits import Request, with_changed_files
 from plycourt.workflows.runs.resume.newcomers import find_newcomers
 from plycourt.workflows.runs.trust import safe_config
-from plycourt_protocol.common import shell
-from plycourt_protocol.common.errors import InputError, unknown
-from plycourt_server.model.config import (
-    Casual,
-    Gauntlet,
-    League,
-    RoundRobin,
-    RunConfig,
-    Swiss,
-    Tuning,
-)
+from plycourt_protocol.common.errors import unknown
+from plycourt_server.model.config import RunConfig
 from plycourt_server.model.events import Notice
 from plycourt_server.store.results import Results
 from plycourt_server.tournament.scoreboard import Scoreboard
 
 
 class Resumption(NamedTuple):
-    """The arguments of `Results.reconfigure`."""
+    """What a run goes on with, as the arguments of `Results.reconfigure`."""
 
     config: RunConfig
     forget: Sequence[str]
@@ -55,13 +46,14 @@ def plan_resumption(
         results, trust=trust, sandbox=entry.sandbox, rereads_files=bool(replay or keep_changed)
     )
     results.load_versions()
-    with_game, of_the_game = reopen_game(results, keep_changed, entry.notify)
+    with_game, of_the_game = reopen_game(results, keep_changed)
     config = structs.replace(with_game, entrants=config.entrants, sandbox=config.sandbox)
     added, resubmitted = find_newcomers(add, config, replay, entry) if add else ((), {})
-    entrants, notices = list(config.entrants), list[Notice]()
-    if results.is_trusted:  # or else the folders that it names are none of its business
+    entrants = list(config.entrants)
+    notices: list[Notice] = []
+    if results.is_trusted:  # an untrusted file must not make us read the folders that it names
         request = Request(added, resubmitted, replay, keep_changed)
-        entrants, notices = with_changed_files(results, config, request, entry.notify)
+        entrants, notices = with_changed_files(results, config, request)
     recaptured = [
         new.name for old, new in zip(config.entrants, entrants, strict=True) if new != old
     ]
@@ -73,7 +65,7 @@ def plan_resumption(
 
 
 def _has_code_to_run(results: Results) -> bool:
-    """A finished run starts no agent, but its game file is run whenever it is resumed."""
+    """Return whether resuming would run code: an agent's, or a game file, which always is run."""
     config = results.config
     return bool(config.game_digest) or not Scoreboard(config, results.games()).complete
 
@@ -88,29 +80,14 @@ def _sandbox_notices(
 
 
 def _check_request(results: Results, add: Sequence[str], replay: Sequence[str]) -> None:
+    """Raise `InputError` if this kind of run cannot be resumed in the way that is asked."""
     config = results.config
-    if isinstance(config.plan, Casual):
-        more = f"; to host more: plycourt serve --out {shell.quote(results.path)}"
-        raise InputError(
-            f"{results.path} holds casual games, so there is no schedule to resume"
-            + more * (not config.game)
-        )
-    if isinstance(config.plan, League):
-        command = f"plycourt league {shell.quote(results.path)}"
-        raise InputError(f"{results.path} holds a league; to carry it on: {command}")
-    if add and not isinstance(config.plan, RoundRobin | Gauntlet):
-        raise InputError(
-            f"--add is for a round robin or a gauntlet, and {results.path} holds a {config.title}, "
-            "whose games depend on its field; start a new run"
-        )
+    config.plan.check_resume(config, results.path)
+    if add:
+        config.plan.check_add(config, results.path)
     names = [entrant.name for entrant in config.entrants]
     for name in replay:
         if name not in names:
             raise unknown("entrant", name, names)
-    if replay and isinstance(config.plan, Tuning):
-        raise InputError("a tuning's games each follow from those before; start a new one")
-    if replay and isinstance(config.plan, Swiss):
-        raise InputError(
-            "a Swiss pairs by results, so one agent's games cannot be replayed alone; "
-            "start a new tournament, or go on with --keep-changed"
-        )
+    if replay:
+        config.plan.check_replay()
