@@ -241,15 +241,6 @@ class League(Plan, frozen=True, kw_only=True, tag="league"):
         return [*self.staff, *(member.playing for member in self.members if member.playing)]
 
 
-class Range(Struct, frozen=True):
-    """A number to tune. If `start` is an int, so are all of its values."""
-
-    name: str
-    low: int | float
-    high: int | float
-    start: int | float
-
-
 def __getattr__(name: str) -> Any:
     tags = {
         "RoundRobin": "round-robin",
@@ -260,6 +251,7 @@ def __getattr__(name: str) -> Any:
         "Sweep": "ladder",
         "SweepEntry": "ladder",
         "Tuning": "tuning",
+        "Range": "tuning",
     }
     if name not in tags:
         raise AttributeError(name)

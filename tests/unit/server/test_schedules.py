@@ -12,12 +12,12 @@ from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.reports.run_report import report_of
 from plycourt_server.reports.tables import standings_table
+from plycourt_server.runs import swiss
 from plycourt_server.runs.gauntlet import Gauntlet
 from plycourt_server.runs.match import Sequential
 from plycourt_server.runs.round_robin import RoundRobin
 from plycourt_server.runs.swiss import Swiss
 from plycourt_server.stats.sequential import Verdict
-from plycourt_server.tournament import swiss
 from plycourt_server.tournament.schedule import SavedGames, schedule_for
 from plycourt_server.tournament.standings import Tally
 
