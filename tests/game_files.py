@@ -48,6 +48,17 @@ def grid(state): return [state.cells[:3], state.cells[3:]]
 def square(state, move): return None if move is None else (move % 3, 1 - move // 3)
 """
 
+
+def strip(cells):
+    """A game whose states are of the file's own class."""
+    source = STRIP.replace("(0,) * 6", f"(0,) * {cells}").partition("def grid")[0]
+    return source + f"def size(): return {cells}\n"
+
+
+MARKS_ITS_RUN = "import os\nif 'MARK' in os.environ: open(os.environ['MARK'], 'w').close()\n"
+
+TWO_OF_ONE_NAME = {"a/game.py": strip(2), "b/game.py": strip(3)}
+
 FILES = {
     "dots.py": DOTS.replace("COLS, ROWS = 3, 2", "COLS, ROWS = 2, 1"),
     "nim.py": NIM,

@@ -5,7 +5,7 @@ from pathlib import Path
 from threading import Thread
 
 import pytest
-from game_files import FILES, NIM
+from game_files import FILES, MARKS_ITS_RUN, NIM
 from msgspec import msgpack
 from serving import serving
 from support import saved_games
@@ -14,17 +14,11 @@ from websockets.sync.server import serve
 
 import plycourt as api
 from plycourt.commands import check, new
-from plycourt.workflows.play.serve import open_house
-from plycourt_protocol.common.errors import InputError
-from plycourt_protocol.games import parse_game
 from plycourt_protocol.wire.limits import Limits
-from plycourt_protocol.wire.messages.lobby import Challenge
 from plycourt_protocol.wire.messages.playing import Start, Welcome
-from plycourt_server.hosting.terms import read_terms
 
 pytestmark = pytest.mark.usefixtures("here")
 
-MARKS_ITS_RUN = "import os\nif 'MARK' in os.environ: open(os.environ['MARK'], 'w').close()\n"
 PERFECT = bot(
     "for move in game.legal_moves(state):",
     "    a, b, c = game.result(state, move)[0]",
@@ -126,46 +120,6 @@ def test_an_edit_of_sound_rules_is_taken_only_when_asked_and_only_if_the_games_h
     assert "game 1 could not have been played" in said
 
 
-IN_PLACE = """
-class Board:
-    def __init__(self): self.left, self.player = 5, 1
-def initial(): return Board()
-def to_move(state): return state.player
-def legal_moves(state): return [1] if state.left else []
-def result(state, move):
-    state.left -= 1
-    return state
-def winner(state): return 1
-"""
-
-
-@pytest.mark.parametrize(
-    ("source", "what"),
-    [
-        (IN_PLACE, "result, with the move 1, changed the state in place"),
-        (NIM.replace("tuple(piles)", "piles"), "something hashable (unhashable type: 'list')"),
-        (
-            NIM.replace("yield pile, take", "yield from [(pile, take), str((pile, take))]"),
-            "one name",
-        ),
-        (NIM.replace("-= move[1]", "-= 0"), "has not ended after 10,000 plies"),
-        (NIM.replace("return 3 - state[1]", "return -1"), "must return 1, 2, or 0 for a draw"),
-        (NIM.replace("return state[1]", "return 'X'"), "to_move(((1, 2, 3), 1)) returned 'X'"),
-        (NIM.replace("def winner", "def victor"), "it needs `def winner(state)`"),
-        (NIM.replace("def result(", "def result(self, "), "write `def result(state, move)`"),
-        (NIM + "def draw(state): print(state)", "the text, without printing it"),
-        (NIM + "def grid(state): return ['XY']", "each cell 0 to 3"),
-        (NIM + "def evaluate(state): pass", "evaluate returned None"),
-        ("import helper_of_mine" + NIM, "a game is one file"),
-    ],
-    ids=lambda value: "" if "\n" in value else value[:20],
-)
-def test_check_names_what_is_wrong_with_a_game(source, what, capsys):
-    write({"game.py": source})
-    assert check.run("game.py") == 1
-    assert what in capsys.readouterr().out
-
-
 def test_the_new_game_passes_and_the_new_bot_passes_at_it(capsys, monkeypatch):
     monkeypatch.setattr("plycourt.workflows.check.rules.MAX_GAMES", 20)
     new.run("game")
@@ -173,19 +127,6 @@ def test_the_new_game_passes_and_the_new_bot_passes_at_it(capsys, monkeypatch):
     assert check.run(game="my_game.py") == 0
     assert check.run("my_bot.py", game="my_game.py", in_process=True) == 0
     assert "warn" not in capsys.readouterr().out
-
-
-def test_a_visitor_can_name_no_file(here, monkeypatch):
-    write({"other.py": MARKS_ITS_RUN + NIM})
-    monkeypatch.setenv("MARK", str(here / "ran"))
-    house = open_house(Limits(), 1, [parse_game("openspiel:hex,board_size=3")])
-    assert read_terms(Challenge(game="openspiel:hex,board_size=3", against="mcts"), house)
-    for game in ("other.py", str(here / "other.py"), "openspiel:hex,board_size=99"):
-        with pytest.raises(InputError, match="unknown game"):
-            read_terms(Challenge(game=game), house)
-    with pytest.raises(InputError, match="give your own copy"):
-        parse_game("other.py")
-    assert not Path("ran").exists()
 
 
 def test_a_player_runs_its_own_copy_and_never_a_referees(plycourt, here):

@@ -7,11 +7,12 @@ from game_files import FILES, game_file
 
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.drawing import draw
-from plycourt_protocol.games.interface import MARKS, NOBODY, NOWHERE, IllegalMove, O, X
+from plycourt_protocol.games.interface import MARKS, NOBODY, NOWHERE, IllegalMove, O, X, pits_of
 from plycourt_protocol.games.notation import (
     format_moves,
     legal_move,
     named_moves,
+    play_moves,
     read_moves,
     state_after,
 )
@@ -62,6 +63,44 @@ def test_moves_are_written_and_read_back(game):
             assert legal_move(game, state, f" {name.upper()} ") == move
     with pytest.raises(IllegalMove, match="the game is over"):
         legal_move(game, state, names[-1])
+
+
+def test_a_bare_number_is_named_given_its_position(game):
+    for state, _ in positions(game, 1):
+        for name, move in named_moves(game, state).items():
+            assert game.move_name(int(move), state) == name
+            assert game.parse_move(name, state) == move
+
+
+def test_its_spec_and_source_are_enough_to_build_it_again(game):
+    again = parse_game(game.spec, game.source)
+    assert draw(again, again.initial()) == draw(game, game.initial())
+    assert (game.source is not None) == (game.spec in FILES)
+
+
+def test_its_traits_hold_in_play(game):
+    traits = game.traits
+    assert traits.is_built_in == (game.name in GAMES)
+    assert traits.moves_use_up_squares == (game.max_plies == game.cols * game.rows)
+    for state, _ in positions(game):
+        assert traits.blocks_squares or "#" not in "".join(game.grid(state))
+        assert bool(pits_of(game, state)) == (not game.cols and traits.is_built_in)
+        for move in game.legal_moves(state):
+            winner = game.winner(game.result(state, move))
+            if traits.only_last_mover_wins:
+                assert winner in (NOBODY, game.to_move(state))
+            if traits.has_numbered_moves:
+                assert game.move_name(move) == str(move + 1)
+
+
+@pytest.mark.parametrize(
+    "spec", [name for name in GAMES if parse_game(name).traits.has_reversal_symmetry]
+)
+def test_a_game_that_claims_so_is_the_same_with_its_moves_numbered_backwards(spec):
+    game = parse_game(spec)
+    for state, names in positions(game):
+        backwards = [game.all_moves[-1] - game.parse_move(name) for name in names]
+        assert game.winner(play_moves(game, backwards)) == game.winner(state)
 
 
 def test_can_win_now_is_exact(game):

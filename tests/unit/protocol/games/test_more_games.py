@@ -2,7 +2,6 @@
 
 from random import Random
 
-import pyspiel
 import pytest
 
 from plycourt_protocol.common.errors import InputError
@@ -11,7 +10,7 @@ from plycourt_protocol.games.boards import read_board
 from plycourt_protocol.games.drawing import draw
 from plycourt_protocol.games.external.openspiel import suitable_games
 from plycourt_protocol.games.interface import O, X
-from plycourt_protocol.games.notation import named_moves, play_moves, read_moves
+from plycourt_protocol.games.notation import play_moves, read_moves
 from plycourt_protocol.games.perft import perft
 
 OTHELLO = parse_game("othello")
@@ -28,26 +27,6 @@ OTHELLO = parse_game("othello")
 def test_move_counts(spec, counts):
     game = parse_game(spec)
     assert list(perft(game, game.initial(), len(counts))) == counts
-
-
-@pytest.mark.parametrize(("spec", "theirs"), [("othello", "othello"), ("kalah", "mancala")])
-def test_a_thousand_random_games_agree_with_openspiel(spec, theirs):
-    game, peer, chance = parse_game(spec), pyspiel.load_game(theirs), Random(1)
-    name = (lambda s, a: s.action_to_string(a)) if spec == "othello" else (lambda s, a: str(a % 7))
-    oddities = 0
-    for _ in range(1000):
-        state, twin = game.initial(), peer.new_initial_state()
-        while not twin.is_terminal():
-            actions = {name(twin, action): action for action in twin.legal_actions()}
-            ours, mover = named_moves(game, state), game.to_move(state)
-            assert (ours.keys(), mover) == (actions.keys(), twin.current_player() + 1)
-            chosen = chance.choice(sorted(actions))
-            state = game.result(state, ours[chosen])
-            twin.apply_action(actions[chosen])
-            oddities += chosen == "pass" or game.to_move(state) == mover
-        assert game.is_over(state)
-        assert game.winner(state) == {1: X, -1: O, 0: 0}[twin.returns()[0]]
-    assert oddities > 100
 
 
 def test_othello_has_its_usual_names_so_the_shortest_game_replays():

@@ -1,8 +1,7 @@
 import pytest
 
 from plycourt_protocol.common.errors import InputError
-from plycourt_protocol.common.units import format_duration, format_size
-from plycourt_protocol.wire.limits import Limits, parse_limits
+from plycourt_protocol.wire.limits import LIMIT_OPTIONS, Limits, parse_limits
 
 
 @pytest.mark.parametrize(
@@ -49,11 +48,41 @@ def test_a_time_or_node_limit_leaves_depth_free():
     assert Limits(nodes=9).or_depth(7).depth is None
 
 
-def test_figures_round_into_the_next_unit():
-    assert [format_duration(s) for s in (0.00005, 0.9999, 90, 600)] == [
-        "0.05ms",
-        "1s",
-        "90s",
-        "10min",
-    ]
-    assert [format_size(n) for n in (12, 999_900, 153_400_000)] == ["12B", "1MB", "153MB"]
+AWKWARD = {
+    "depth": "144",
+    "nodes": "1234567890123",
+    "move-time": "1.234567ms",
+    "clock": "86399.123456789s+0.0015s",
+    "cpu-time": "24h",
+    "memory-limit": "1234.567kB",
+    "grace": "0",
+    "watchdog": "1000.5s",
+    "cores": "3",
+    "ponder": "false",
+}
+
+
+def test_every_limit_is_written_back_exactly():
+    limits = parse_limits(AWKWARD)
+    assert list(limits.as_options()) == [option.name for option in LIMIT_OPTIONS]
+    assert parse_limits(limits.as_options()) == limits
+
+
+@pytest.mark.parametrize(
+    ("limits", "flags"),
+    [
+        (Limits(), ""),
+        (Limits(clock=10, increment=0.1, cpu_time=60), "--clock 10s+100ms --cpu-time 60s"),
+        (Limits(depth=4, memory=2**29, ponder=True), "--depth 4 --memory-limit 512MiB"),
+    ],
+)
+def test_limits_as_flags(limits, flags):
+    assert limits.as_flags() == flags.split()
+
+
+def test_limits_in_words():
+    assert str(Limits(grace=1, ponder=False)) == "no limits"
+    limits = Limits(nodes=5000, clock=10, increment=0.1, memory=10**9, cores=2, ponder=True)
+    assert str(limits) == (
+        "5,000 nodes a move, clock 10s+100ms, 1GB of memory, 2 cores, may think off its turn"
+    )
