@@ -1,3 +1,5 @@
+"""Lets `python -m plycourt` run the command."""
+
 from plycourt.cli import main
 
 main()

@@ -77,6 +77,7 @@ def _join_lines(description: Any) -> None:
 
 
 def build_app() -> App:
+    """Return the command-line application. A command's module is loaded when it is used."""
     app = App(
         name="plycourt",
         help="A tournament server for game-playing agents.",

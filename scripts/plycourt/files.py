@@ -14,26 +14,26 @@ from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import decode_text
 from plycourt_protocol.common.units import format_size
 
-LARGEST_INPUT = 10**7
+MAX_INPUT_BYTES = 10**7
 PRIVATE_FILE = 0o600
 ORDINARY_FILE = 0o666
 PRIVATE_FOLDER = 0o700
 
 
 def read_text(path: Path) -> str:
-    """The text of a file, or of standard input for `-`, however it was saved."""
+    """Return the text of a file, or of standard input for `-`, whatever its encoding."""
     try:
         with open(sys.stdin.fileno() if str(path) == "-" else path, "rb") as file:  # noqa: PTH123
-            data = file.read(LARGEST_INPUT + 1)
+            data = file.read(MAX_INPUT_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > LARGEST_INPUT:
-        raise InputError(f"{path} is larger than the limit of {format_size(LARGEST_INPUT)}")
+    if len(data) > MAX_INPUT_BYTES:
+        raise InputError(f"{path} is larger than the limit of {format_size(MAX_INPUT_BYTES)}")
     return decode_text(data)
 
 
 def check_free(path: Path, flag: str) -> None:
-    """Refuse a file that could not be created, before the work that is to fill it."""
+    """Raise `InputError` if `path` could not be created. Call this before making its content."""
     if os.path.lexists(path):
         raise InputError(f"{path} already exists; choose another {flag}")
     if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
@@ -41,9 +41,9 @@ def check_free(path: Path, flag: str) -> None:
 
 
 def write_new(path: Path, content: str | bytes, *, private: bool = True) -> None:
-    """Create a file. One that exists is never overwritten.
+    """Create a file, and raise `InputError` rather than overwrite one that exists.
 
-    Only its owner can read a `private` one. For any other, the user's umask decides.
+    Only its owner can read a `private` file. For any other, the user's umask decides.
     """
     opener = partial(os.open, mode=PRIVATE_FILE if private else ORDINARY_FILE)
     try:
@@ -56,5 +56,5 @@ def write_new(path: Path, content: str | bytes, *, private: bool = True) -> None
 
 
 def unused_path(stem: str, suffix: str = "") -> Path:
-    """`stem-1.db`, or the first such name in the current folder that is free."""
+    """Return the first of `stem-1.db`, `stem-2.db` and so on that does not exist yet."""
     return next(path for n in count(1) if not (path := Path(f"{stem}-{n}{suffix}")).exists())

@@ -1,4 +1,7 @@
-"""Standard streams that may be closed, or whose reader may leave, while the work must go on."""
+"""Making the standard streams safe to use when they are closed, or when their reader leaves.
+
+A tournament must go on and be saved even if its terminal hangs up, or its output goes to `head`.
+"""
 
 import errno
 import io
@@ -13,7 +16,10 @@ _READER_GONE = (errno.EPIPE, errno.EIO, errno.EINVAL)
 
 
 class _Tolerant:
-    """Once its reader has gone, what is written goes nowhere. A full disk is still an error."""
+    """Wraps a stream, and discards what is written once its reader has gone.
+
+    Any other failure, such as a full disk, is still raised.
+    """
 
     def __init__(self, stream: Any) -> None:
         self._stream = stream
@@ -46,11 +52,12 @@ class _Tolerant:
 
 
 def silence(stream: Any) -> None:
-    """Python flushes it again on exit."""
+    """Point a broken stream at the null device, so that Python's last flush of it cannot fail."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def prepare_streams() -> None:
+    """Open any standard stream that is closed, write UTF-8, and let stderr lose its reader."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # in this order, each gets its own descriptor back
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
@@ -63,7 +70,10 @@ def prepare_streams() -> None:
 
 @contextmanager
 def optional_stdout() -> Iterator[None]:
-    """For a command whose real product is a file, and which therefore outlasts `| head`."""
+    """Within the block, go on working if the reader of standard output leaves, as `head` does.
+
+    This is for a command whose real product is a file.
+    """
     with redirect_stdout(_Tolerant(sys.stdout)):
         yield
         sys.stdout.flush()

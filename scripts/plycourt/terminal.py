@@ -24,15 +24,19 @@ err = _console(stderr=True)
 
 
 def say(message: str) -> None:
-    """A line of progress."""
+    """Print a line of progress on standard error."""
     err.print(printable(message, keep="\n"), soft_wrap=True)
 
 
 def warn(message: str) -> None:
+    """Print something that the user should know on standard error, after "note: "."""
     err.print(Text.assemble(("note: ", "yellow"), printable(message, keep="\n")), soft_wrap=True)
 
 
 def tell(notice: Notice) -> None:
-    """For a command that cannot go on without its agent, and so reports a failed start itself."""
+    """Print one of the referee's notices, unless it says that an agent failed to start.
+
+    This is for commands that cannot go on without their agent, and so report that as an error.
+    """
     if notice.kind != "failed_to_start":
         warn(str(notice))

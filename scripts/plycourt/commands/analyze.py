@@ -40,6 +40,8 @@ _ENDINGS = {"time": "out of time", "nodes": "out of nodes"}
 @Parameter(name="*", group="Output")
 @dataclass(frozen=True, kw_only=True)
 class OutputFlags:
+    """The flags that say what `analyze` shows, and in what form."""
+
     json: bool = False
     """Print a line of JSON for each position."""
     values: Annotated[bool | None, Parameter(negative="--no-values")] = None
@@ -195,7 +197,7 @@ def _nodes_in_words(visited: int | None, expanded: int | None, generated: int | 
 
 
 def _verdict(report: SearchReport) -> str | None:
-    """`+7`, `win in 3` or `draw`."""
+    """Return a search's value in words, such as `+7`, `win in 3` or `draw`."""
     if report.proven in ("win", "loss") and report.plies_to_end is not None:
         return f"{report.proven} in {report.plies_to_end}"
     return report.proven or (None if report.value is None else score_in_words(report.value))

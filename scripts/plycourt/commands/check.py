@@ -76,6 +76,7 @@ def run(
 
 
 def _passes(exam: Exam, spec: AgentSpec, entrant: Entrant) -> bool:
+    """Check one agent, show each finding, and return whether none was a failure."""
     where = ", in the sandbox" if entrant.sandboxed else ""
     _print(f"Checking {spec.name} at {exam.game.spec}{where}", "bold")
     findings = exam.run(spec, entrant, _show)
@@ -86,6 +87,7 @@ def _passes(exam: Exam, spec: AgentSpec, entrant: Entrant) -> bool:
 
 
 def _verdict(name: str, findings: Iterable[Finding]) -> bool:
+    """Print whether the agent or the game passed, and return that."""
     if failures := sum(finding.grade == "FAIL" for finding in findings):
         _print(f"{name} failed {counted(failures, 'check')}.", STYLES["FAIL"])
     else:

@@ -59,7 +59,8 @@ def _games() -> Iterator[ListedRow]:
 def _agents() -> Iterator[ListedRow]:
     kinds = list(KINDS.values())
     for kind, following in zip(kinds, [*kinds[1:], None], strict=True):
-        yield _name(kind.name + "[+EVALUATOR]" * bool(kind.default_evaluator)), kind.summary
+        usage = f"{kind.name}[+EVALUATOR]" if kind.default_evaluator else kind.name
+        yield _name(usage), kind.summary
         # Neighbours with the same options share one list of them.
         if following is None or following.options != kind.options:
             yield from _options(kind.options)
@@ -83,4 +84,4 @@ def _evaluators(game: str) -> Iterator[ListedRow]:
     default = default_evaluator(parse_game(game))
     for name, evaluate in EVALUATORS[game].items():
         summary = (inspect.getdoc(evaluate) or "").partition("\n")[0]
-        yield _name(name + " (default)" * (name == default)), summary
+        yield _name(f"{name} (default)" if name == default else name), summary

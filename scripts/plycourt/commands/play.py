@@ -64,6 +64,7 @@ def run(
 
 
 def _command(flags: dict[str, str | None], suggest: bool | None) -> list[str]:
+    """Return the words of the command that starts the same game again."""
     words = ["plycourt", "play"]
     for flag, value in flags.items():
         if value is not None:
@@ -74,7 +75,7 @@ def _command(flags: dict[str, str | None], suggest: bool | None) -> list[str]:
 
 
 def _play(setup: Setup, suggest: bool | None, command: list[str]) -> GameRecord | None:
-    """None for a game that the person left. They are shown how to go on with it."""
+    """Return the played game's record. If the person leaves, say how to go on and return None."""
     with start_game(setup, suggest=suggest, on_notice=tell) as game:
         try:
             return game.play()
@@ -88,6 +89,7 @@ def _play(setup: Setup, suggest: bool | None, command: list[str]) -> GameRecord 
 
 
 def _keep(record: GameRecord, setup: Setup, path: Path) -> None:
+    """Save the game, after showing the last output of an agent that forfeited."""
     for fault in record.result.faults:
         if fault.output:
             name = record.result.name(fault.side)

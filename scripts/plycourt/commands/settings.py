@@ -1,6 +1,6 @@
-"""A command's flags under their bare names, as a tournament file and the Python API give them.
+"""Settings: a command's flags as names and values, which a TOML file or the Python API gives.
 
-The names and types are read from the command itself, so a new flag is a new setting.
+The names and types are read from the command itself, so a new flag is at once a new setting.
 """
 
 from collections.abc import Iterator, Mapping
@@ -25,22 +25,29 @@ _WANTED = {
 
 
 class Setting(NamedTuple):
+    """A value that has been given for one of a command's flags."""
+
     name: str
     argument: Argument
     words: list[str]
-    """Its value as it would be typed: a word, or one for each item of a list."""
+    """The value as it would be typed: one word, or a word for each item of a list."""
 
     @property
     def is_path(self) -> bool:
+        """Whether the flag takes a path, or a list of them."""
         return _item_type(self.argument) is Path
 
 
 def read_settings(given: Mapping[str, object], arguments: ArgumentCollection) -> Iterator[Setting]:
-    """Check each name and type. `Move_Time` is `move-time`, and None is not given."""
+    """Match each name in `given` to a flag, and check its value's type. Raises `InputError`.
+
+    Names are compared loosely, so `Move_Time` means `move-time`. A value of None is skipped.
+    """
     known = {_name(argument.name): argument for argument in arguments if _is_settable(argument)}
     seen: dict[str, str] = {}
     for key, value in given.items():
-        if (name := _name(key)) not in known:
+        name = _name(key)
+        if name not in known:
             raise unknown("setting", key, known)
         if seen.setdefault(name, key) != key:
             raise InputError(f"{seen[name]} and {key} are the same setting; remove one")
@@ -76,13 +83,15 @@ def _words(key: str, value: object, argument: Argument) -> list[str]:
         try:
             words.append(_word(item, kind))
         except ValueError:
-            wanted = _WANTED[kind] + ", or a list of such" * _takes_a_list(argument)
+            wanted = _WANTED[kind]
+            if _takes_a_list(argument):
+                wanted += ", or a list of such"
             raise InputError(f"{key} must be {wanted}, not {glimpse(item)}") from None
     return words
 
 
 def _word(item: object, kind: type) -> str:
-    """Raises ValueError for a value that no flag of this type would take."""
+    """Return a value as it would be typed. Raises `ValueError` if it is not of this `kind`."""
     if isinstance(item, float) and item.is_integer():
         item = int(item)
     is_plain = isinstance(item, str | PathLike) or hasattr(item, "__float__")

@@ -25,12 +25,15 @@ DIRECTIONS = [(right, up) for right in (-1, 0, 1) for up in (-1, 0, 1) if right 
 
 
 class State(NamedTuple):
+    """A position: where the two pieces are, and which squares are used up."""
+
     x: str = ""  # the square that X's piece is on; empty until it is placed
     o: str = ""
     used: frozenset[str] = frozenset()  # every square that a piece is on, or has been on
 
 
 def to_move(state: State) -> str:
+    """The player whose turn it is. X moves first, and every move uses up one square."""
     return O if len(state.used) % 2 else X
 
 
@@ -50,6 +53,7 @@ def actions(state: State) -> tuple[str, ...]:
 
 
 def result(state: State, move: str) -> State:
+    """The position after a move. The old position does not change."""
     if move not in actions(state):
         legal = " ".join(actions(state)) or "none, as the game is over"
         raise ValueError(f"move {move!r} is illegal; the legal moves are {legal}")
@@ -58,6 +62,7 @@ def result(state: State, move: str) -> State:
 
 
 def is_terminal(state: State) -> bool:
+    """Whether the game is over, which it is when the player to move has no move."""
     return not actions(state)
 
 
@@ -85,6 +90,7 @@ def alpha_beta_search(state: State) -> tuple[float, str]:
 
 
 def max_value(state: State, player: str, alpha: float, beta: float) -> tuple[float, str]:
+    """The value for `player` of a position where MAX is to move, and MAX's best move."""
     if is_terminal(state):
         return utility(state, player), ""
     v, move = -inf, ""
@@ -99,6 +105,7 @@ def max_value(state: State, player: str, alpha: float, beta: float) -> tuple[flo
 
 
 def min_value(state: State, player: str, alpha: float, beta: float) -> tuple[float, str]:
+    """The value for `player` of a position where MIN is to move, and MIN's best move."""
     if is_terminal(state):
         return utility(state, player), ""
     v, move = inf, ""
@@ -118,6 +125,7 @@ def min_value(state: State, player: str, alpha: float, beta: float) -> tuple[flo
 
 
 def after(moves: list[str]) -> State:
+    """The position that these moves lead to from the empty board."""
     state = State()
     for move in moves:
         state = result(state, move)
@@ -125,6 +133,7 @@ def after(moves: list[str]) -> State:
 
 
 def show(state: State) -> None:
+    """Print the board, with Player 1's legal moves marked if it is their turn."""
     marks = dict.fromkeys(state.used, "#") | {state.x: X, state.o: O}
     if to_move(state) == X:
         marks |= dict.fromkeys(actions(state), "+")
@@ -140,12 +149,14 @@ def outlook(state: State, value: float) -> str:
 
 
 def make(move: str, moves: list[str]) -> None:
+    """Add a move to `moves`, and show it."""
     print(f"\n{len(moves) + 1}. {PLAYERS[to_move(after(moves))]} plays {move}")
     moves.append(move)
     show(after(moves))
 
 
 def verdict(state: State) -> str:
+    """The words that announce who has won a finished game."""
     loser = to_move(state)
     return f"{loser} cannot move.\n{PLAYERS[O if loser == X else X]} wins."
 
@@ -172,6 +183,7 @@ SHORT_FORMS = {"h": "hint", "u": "undo", "q": "quit", "exit": "quit", "?": "help
 
 
 def play() -> None:
+    """Play one game between the person at the keyboard and the computer."""
     moves: list[str] = []
     print(f"{PLAYERS[X]} against {PLAYERS[O]}\n{HELP}\n")
     show(State())
@@ -221,9 +233,10 @@ def ask(state: State, suggestion: str) -> str:
 
 
 def read(prompt: str) -> str:
+    """Read what the person types, in lower case. The end of the input counts as "quit"."""
     try:
-        line = input(prompt).strip("\ufeff \t\r")  # a file of moves may begin with that mark
-    except (EOFError, KeyboardInterrupt, NotImplementedError):  # the last: a notebook left alone
+        line = input(prompt).strip("\ufeff \t\r")  # Windows may begin a file with \ufeff
+    except (EOFError, KeyboardInterrupt, NotImplementedError):  # the last is from a notebook
         print()
         return "quit"
     if not sys.stdin.isatty() and "ipykernel" not in sys.modules:
@@ -249,10 +262,12 @@ def minimax(state: State) -> int:
 
 @cache
 def count_games(state: State) -> int:
+    """The number of different ways in which the game can go on to its end."""
     return sum(count_games(result(state, move)) for move in actions(state)) or 1
 
 
 def every_position() -> set[State]:
+    """All the positions that legal moves can reach."""
     found, newest = {State()}, {State()}
     while newest:
         newest = {result(state, move) for state in newest for move in actions(state)}
@@ -261,11 +276,13 @@ def every_position() -> set[State]:
 
 
 def is_played_best(state: State) -> bool:
+    """Whether alpha-beta finds minimax's value here, and a move that achieves it."""
     value, move = alpha_beta_search(state)
     return move in actions(state) and value == minimax(state) == -minimax(result(state, move))
 
 
 def run_tests() -> bool:
+    """Print the result of each test, and return whether all have passed."""
     positions = every_position()
     unfinished = [state for state in positions if not is_terminal(state)]
     openings = [outlook(State(), -minimax(after([move]))) for move in ("b2", "a1", "b1")]

@@ -266,7 +266,7 @@ def test_a_download_that_is_unfit_as_a_whole_is_refused(monkeypatch):
         entered("cut.zip")
     with pytest.raises(InputError, match=r"empty\.zip"):
         entered("empty.zip")
-    monkeypatch.setattr(archives, "LARGEST_DOWNLOAD", 1000)
+    monkeypatch.setattr(archives, "MAX_DOWNLOAD_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more than the limit of 1"):
         entered("all.zip")
 

@@ -30,28 +30,32 @@ MOVE_VALUE_KEYS = ("value", "proven", "plies_to_end", "path")
 
 
 class Question(NamedTuple):
-    """A position, and the way to it."""
+    """A position to ask an agent about, and the moves that lead to it."""
 
     state: State
     moves: Sequence[int] = ()
     setup: str | None = None
-    """The pasted board that `moves` start from, if not the empty one."""
+    """The pasted board that `moves` start from, or None for the game's first position."""
 
 
 @dataclass(frozen=True)
 class Analysis:
+    """What an agent found in one position."""
+
     game: Game
     question: Question
     best_move: int | None
-    """None in a finished game."""
+    """The move that the agent chose, or None if the game is over."""
     report: SearchReport
-    """Empty for an agent that reports nothing."""
+    """What the agent said of its search. It is empty if the agent reports nothing."""
 
     @property
     def state(self) -> State:
+        """The position that was searched."""
         return self.question.state
 
     def as_json(self, values: Mapping[int, SearchReport] | None = None) -> dict[str, Any]:
+        """Return this in the form of `analyze --json`, with each move's own value if given."""
         best = None if self.best_move is None else self.game.move_name(self.best_move)
         legal = sorted(self.game.legal_moves(self.state))
         found = {
@@ -80,27 +84,35 @@ class Analyst:
         entrant: Entrant,
         seed: int,
     ) -> None:
-        self.game, self.spec, self._seed = game, spec, abs(seed) % 2**32
+        self.game = game
+        self.spec = spec
+        self._seed = abs(seed) % 2**32
         self._call, self._referee = background.call, background.referee
         self._entrant = entrant
         self.title = entrant.written_with(entrant.main_file.name if entrant.main_file else "")
         """The agent with its evaluator and options, whatever name the user has given it."""
 
     def analyze(self, question: Question) -> Analysis:
+        """Have the agent search a position under its own limits.
+
+        A program understands only moves, so for it a pasted board is first turned into moves that
+        lead there. Raises `PlycourtError` if the agent would forfeit.
+        """
         if self.spec.command and question.setup and not self.game.is_over(question.state):
             question = Question(question.state, moves_to(self.game, question.state))
         return self._search(question, self._entrant.limits)
 
     def move_values(self, analysis: Analysis) -> dict[int, SearchReport]:
-        """Each legal move's value, from a search of its own; empty if the agent gives no values."""
+        """Search each legal move for its own value. Returns none if the agent reports no values."""
         if analysis.report.value is None and analysis.report.proven is None:
             return {}
         moves = sorted(self.game.legal_moves(analysis.state))
         return {move: self._rate(analysis, move) for move in moves}
 
     def trace(self, analysis: Analysis, max_nodes: int) -> Step:
-        """The tree behind `analysis`, from a repeat of its deepest search in this process."""
-        algorithm, depth = ALGORITHMS[self.spec.kind], analysis.report.depth or 1
+        """Return the tree behind `analysis`, by repeating its deepest search in this process."""
+        algorithm = ALGORITHMS[self.spec.kind]
+        depth = analysis.report.depth or 1
         with redirect_stdout(sys.stderr), chdir(self.spec.working_folder):
             player = load_interpreted(self.spec, self.game)
             player.new_game(self._seed)
@@ -122,12 +134,19 @@ class Analyst:
         return Analysis(game, question, move_named(game, question.state, answer.move), report)
 
     def _rate(self, analysis: Analysis, move: int) -> SearchReport:
-        asked, name, limits = analysis.question, self.game.move_name(move), self._entrant.limits
+        """Find one move's value for the player who makes it.
+
+        A textbook search can be held to that move at its root. Any other agent is asked about the
+        position after the move.
+        """
+        asked = analysis.question
+        name = self.game.move_name(move)
+        limits = self._entrant.limits
         if self.spec.kind in ALGORITHMS:
             exact = Limits(depth=analysis.report.depth or 1, watchdog=LONGEST)
             return self._search(asked, exact, only=name).report
         after = Question(self.game.result(asked.state, move), [*asked.moves, move], asked.setup)
-        depth = limits.depth and max(1, limits.depth - 1)
+        depth = max(1, limits.depth - 1) if limits.depth else None
         reply = self._search(after, structs.replace(limits, depth=depth))
         again = self.game.to_move(after.state) == self.game.to_move(asked.state)
         return _one_ply_earlier(reply.report, name, again)
@@ -142,6 +161,7 @@ class Analyst:
 
 
 def _finished(game: Game, state: State) -> SearchReport:
+    """Return the report for a position in which the game is over, and so nothing is searched."""
     winner = game.winner(state)
     won = winner == game.to_move(state)
     return SearchReport(
@@ -157,8 +177,13 @@ def _finished(game: Game, state: State) -> SearchReport:
 
 
 def _one_ply_earlier(reply: SearchReport, move: str, again: bool) -> SearchReport:
-    """What the report after `move` says for the player who made it, and may have moved `again`."""
-    value = reply.value if again else reply.value and -reply.value
+    """Turn a report on the position after `move` into one on the position before it.
+
+    `again` says that the same player moves in both, in which case the value keeps its sign.
+    """
+    value = reply.value
+    if value and not again:
+        value = -value
     if value and plies_to_win_or_loss(value) is not None:
         value += 1 if value < 0 else -1
     return SearchReport(

@@ -36,7 +36,7 @@ class _Placed(NamedTuple):
 
 
 def draw_trace(root: Step, title: str, file_type: str) -> bytes:
-    """The picture as the content of a `png`, `svg` or `pdf` file."""
+    """Draw the tree, and return the content of a `png`, `svg` or `pdf` file."""
     leaves = count()
     tree = _place(root, 0, leaves)
     width, plies = next(leaves), _height(tree)
@@ -54,6 +54,7 @@ def draw_trace(root: Step, title: str, file_type: str) -> bytes:
 
 
 def _place(step: Step, depth: int, leaves: Iterator[int]) -> _Placed:
+    """Give each leaf the next free column, and put each parent midway above its children."""
     children = [_place(child, depth + 1, leaves) for child in step.children]
     x = (children[0].x + children[-1].x) / 2 if children else next(leaves)
     return _Placed(step, x, -depth, children)

@@ -1,4 +1,4 @@
-"""A traced search in its own book's words, ready to be printed, drawn or saved as JSON."""
+"""Describing a traced search in its textbook's terms, to be printed, drawn or saved as JSON."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,22 +17,26 @@ VALUES_ARE_FOR = {
 
 @dataclass(frozen=True)
 class Step:
-    """A position that was generated. Its numbers are already words: `+3`, `-inf`, `win in 3`."""
+    """One position of a search tree. Its numbers are already words: `+3`, `-inf` or `win in 3`."""
 
     move: str
     player: str
     """MAX or MIN."""
     visited: bool
     thresholds: dict[str, str]
-    """By the book's names, on entering."""
+    """The search's bounds on entering the position, under the names that its book gives them."""
     value: str | None
-    """None if the trace ended first. A position that was cut off has one only in an exercise."""
+    """The position's value, or None if the trace ended before that was known.
+
+    A position that was cut off has a value only if it is a leaf of a textbook's tree.
+    """
     on_path: bool
     cut_off: str | None
     """The test that cut the remaining moves off, like `+2 <= alpha +3`."""
     children: tuple["Step", ...]
 
     def walk(self) -> Iterator["Step"]:
+        """Yield this position and all those below it, each before its children."""
         yield self
         for child in self.children:
             yield from child.walk()
@@ -84,11 +88,12 @@ class _Narrator:
 
 
 def narrate(game: Game, algorithm: str, root: TraceNode) -> Step:
+    """Turn the raw trace of a search into steps that use the terms of `algorithm`'s book."""
     return _Narrator(game, algorithm).step(root, 0, root.path)
 
 
 def trace_lines(step: Step, first: str = "", indent: str = "") -> Iterator[tuple[str, str, str]]:
-    """The tree in the order of its search, as lines of (branches, text, role).
+    """Yield the tree in the order of its search, as lines of (branches, text, role).
 
     The role is `path` on the principal path, `cut` for a cut-off, and otherwise empty.
     """

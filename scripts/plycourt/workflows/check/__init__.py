@@ -1,1 +1,1 @@
-"""The pre-flight test of an agent."""
+"""The job of `check`: testing an agent or a game file before it is used. Start at `exam`."""

@@ -29,12 +29,14 @@ ONE_SIDED = (
 
 
 def check_values(spec: AgentSpec, game: Game) -> list[Finding]:
-    """This runs the user's file."""
+    """Load the user's strategy file, which runs it in this process, and check its functions."""
     strategy, own = load_strategy(spec.evaluator, game, spec.settings)
     return list(check_strategy(strategy, own, game)) if own else []
 
 
 def check_strategy(strategy: Strategy, own: Procedures, game: Game) -> Iterator[Finding]:
+    """Check `evaluate`, and also `move_gen` and `deep_enough` if the file has its `own`."""
+
     def evaluate(game: Game, state: State) -> float:
         return strategy.estimate(game, state, game.to_move(state))
 
@@ -51,6 +53,7 @@ def check_strategy(strategy: Strategy, own: Procedures, game: Game) -> Iterator[
 
 
 def check_evaluator(evaluate: Evaluate, game: Game) -> Iterator[Finding]:
+    """Check that `evaluate` returns numbers, has the right sign, and scores mirror images alike."""
     samples = list(sample_positions(game))
     lines, states = [each.line for each in samples], [each.state for each in samples]
     try:
@@ -83,8 +86,14 @@ def check_evaluator(evaluate: Evaluate, game: Game) -> Iterator[Finding]:
 
 
 def check_both_sides(strategy: Strategy, own: Procedures, game: Game) -> Finding:
-    """A search takes what is good for one player as bad for the other, unless told otherwise."""
-    samples, estimate = list(sample_positions(game, BOTH_SIDES_GAMES)), strategy.estimate
+    """Check that `evaluate` treats the two players as the search expects.
+
+    A search takes what is good for one player as equally bad for the other, so `evaluate` should be
+    zero-sum. The exception is one that takes a `player`, which has no need of that argument unless
+    it is not zero-sum.
+    """
+    samples = list(sample_positions(game, BOTH_SIDES_GAMES))
+    estimate = strategy.estimate
     title = "evaluate scores for `player`" if own.scores_the_searcher else "evaluate is zero-sum"
     try:
         if own.scores_the_searcher:
@@ -104,7 +113,7 @@ def check_both_sides(strategy: Strategy, own: Procedures, game: Game) -> Finding
                     f"after {_named(game, line)} it gives {x:g} with X to move, and {o:g} with O"
                 )
                 return Finding("warn", title, f"it is not zero-sum: {found}. {ONE_SIDED}")
-    except InputError:  # which the other checks explain, if a game can reach that position
+    except InputError:  # the other checks explain this, if a game can reach that position
         return Finding("note", title, "not tested, as it fails on a position")
     return Finding("ok", title)
 
@@ -117,12 +126,14 @@ def _attempt(title: str, check: Callable[[], str]) -> Finding:
 
 
 def _omissions(strategy: Strategy, game: Game, states: list[State]) -> str:
+    """Say in how many of the positions `move_gen` leaves out a legal move."""
     short = sum(len(strategy.list_moves(game, s)) < len(game.legal_moves(s)) for s in states)
     found = f"it leaves some out in {short:,} of" if short else "all of them, in"
     return f"{found} {len(states):,} positions"
 
 
 def _use_of_limit(strategy: Strategy, game: Game, states: list[State]) -> str:
+    """Return a remark if `deep_enough` seems to ignore its `limit`, and otherwise ""."""
     for state, depth in product(states, (2, 6)):
         if strategy.is_deep(game, state, depth, 1) != strategy.is_deep(game, state, depth, 9):
             return ""
@@ -138,6 +149,7 @@ def _named(game: Game, line: list[int]) -> str:
 
 
 def _sign(game: Game, states: list[State], values: list[float]) -> Finding:
+    """Judge the sign of `values` by whether they rank positions as the built-in evaluators do."""
     title = "evaluate scores for the player to move"
     as_x, as_o = (_agreement(game, states, values, player) for player in (X, O))
     if max(as_x, as_o) < -CLEAR_AGREEMENT:
@@ -155,12 +167,13 @@ def _sign(game: Game, states: list[State], values: list[float]) -> Finding:
 
 
 def _agreement(game: Game, states: list[State], values: list[float], player: int) -> float:
-    """The strongest rank correlation with a built-in evaluator, where `player` is to move."""
+    """Return the strongest rank correlation with a built-in evaluator, on `player`'s turns."""
     places = [place for place, state in enumerate(states) if game.to_move(state) == player]
     ranks = _ranks([values[place] for place in places])
     strongest = 0.0
     for built_in in (*EVALUATORS[game.name].values(), _threatens):
-        # Less the opponent's view, or a count that merely shrinks as games go on would agree.
+        # The opponent's score is subtracted. Otherwise any count that merely shrinks as a game
+        # goes on would seem to agree.
         views = ((states[place], game.pass_turn(states[place])) for place in places)
         edges = [built_in(game, mine) - built_in(game, theirs) for mine, theirs in views]
         try:
@@ -180,6 +193,7 @@ def _ranks(values: Sequence[float]) -> list[int]:
 
 
 def _mirror_image(game: Game, moves: list[int]) -> State:
+    """Return the position that `moves` reach when each has left and right swapped."""
     state = image = game.initial()
     for move in moves:
         col, row = game.square(state, move)

@@ -48,7 +48,10 @@ from plycourt_server.referee.options import RefereeOptions
 
 
 def likely_game(text: str) -> Game:
-    """The first game that the agent can play, which for another platform's is that platform's."""
+    """Guess the game that an agent is for: the first one that it can play.
+
+    A bot that was written for another platform, such as Kaggle, gets that platform's game.
+    """
     errors = []
     for name in (*GAMES, QUEUE_GAME):
         try:
@@ -114,14 +117,16 @@ class Candidates(NamedTuple):
 
 @dataclass(frozen=True)
 class Exam:
+    """The checks that each agent is given, and the conditions under which they run."""
+
     game: Game
     limits: Limits
     options: RefereeOptions
     in_process: bool = False
     moves: list[str] | None = None
-    """One position to ask, in place of all the checks."""
+    """The moves to one position. If given, the agent is asked only about that position."""
     suite: Sequence[Case] = ()
-    """Or those of an author's suite."""
+    """Positions with their right moves. If there are any, the agent is asked only about those."""
 
     @contextmanager
     def enter(self, text: str, entry: EntryOptions) -> Iterator[Candidates]:
@@ -156,7 +161,7 @@ class Exam:
     def run(
         self, spec: AgentSpec, entrant: Entrant, show: Callable[[Finding], None]
     ) -> list[Finding]:
-        """Each finding is shown as soon as it is known."""
+        """Check one agent, `show` each finding as soon as it is known, and return them all."""
         findings: list[Finding] = []
 
         def record(found: Iterable[Finding]) -> None:
@@ -199,7 +204,10 @@ class Exam:
             yield check_time_keeping(examiner)
 
     def _run_here(self, spec: AgentSpec, examine: Callable[[Examiner], None]) -> list[Finding]:
-        """The failure that cut it short, if any. An error on a turn is left for a debugger."""
+        """Examine the agent in this process, and return the failure that cut that short, if any.
+
+        An exception of the agent's own on its turn is raised, so that a debugger can catch it.
+        """
         if spec.command or spec.options.get("python"):
             raise InputError(f"{spec.name} runs in a process of its own; drop --in-process")
         if spec.files and "compiled" in spec.options:  # a debugger cannot enter machine code
@@ -226,6 +234,6 @@ def _steers_the_search(spec: AgentSpec) -> bool:
 
 
 def _show_uncaught(folder: Path, kind: type, error: BaseException, frames: object) -> None:
-    """Where no debugger takes it: the user's lines alone, and nothing for leaving pdb."""
+    """Show the user's lines of an exception that no debugger caught. Leaving pdb is silent."""
     if not isinstance(error, BdbQuit):
         print(*explain_failure(error, folder), sep="", file=sys.stderr)

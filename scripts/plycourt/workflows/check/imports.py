@@ -14,7 +14,7 @@ from plycourt_server.processes.sandbox.view import OUR_PACKAGES
 
 
 def check_imports(entrant: Entrant) -> Iterator[Finding]:
-    """A warning for each of its files that imports a part of Plycourt that the sandbox hides."""
+    """Yield a warning for each file that imports a part of Plycourt that the sandbox hides."""
     shown = modules_for(structs.replace(entrant, trusted=False))
     for file in versions.files_in(entrant.digest):
         is_python = file.name.lower().endswith(".py")

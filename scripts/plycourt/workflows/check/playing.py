@@ -17,7 +17,7 @@ from plycourt_protocol.wire.positions import side_to_move
 from plycourt_protocol.wire.records import SIDES, Fault, MoveRecord
 
 TRIAL_TIME = Limits(move_time=0.1)
-DEFAULT_SIGHT = 4  # plies that an agent is taken to search when it reports no depth
+ASSUMED_DEPTH = 4  # plies that an agent is taken to search when it reports no depth
 
 AT_KAGGLE = {
     NOT_AN_INT: Finding(
@@ -34,10 +34,11 @@ AT_KAGGLE = {
 
 
 def check_play(examiner: Examiner, game: Game, limits: Limits, steers: bool) -> Iterator[Finding]:
-    """It stops early when every later check would fail in the same way.
+    """Check that the agent starts, plays whole games, keeps to its limits and avoids the traps.
 
-    `steers` is for our own search under a user's move_gen or deep_enough, which may well choose not
-    to see an answer.
+    The checks stop early when every later one would fail in the same way. `steers` says that the
+    agent is a built-in search under the user's `move_gen` or `deep_enough`. Those may choose not to
+    look at the right move, so to miss it is then only a warning.
     """
     first = examiner.ask([], limits)
     if isinstance(first, Fault):
@@ -50,22 +51,26 @@ def check_play(examiner: Examiner, game: Game, limits: Limits, steers: bool) -> 
 
     log = [first]
     for side in SIDES:
-        title, outing = f"plays a whole game as {side}", examiner.play(side, limits)
-        log += outing.own
-        if outing.fault is None:
+        title = f"plays a whole game as {side}"
+        trial = examiner.play(side, limits)
+        log += trial.own
+        if trial.fault is None:
             yield Finding("ok", title)
             continue
-        yield _at(game, outing.moves, forfeit(title, outing.fault))
-        if outing.fault.reason != "illegal_move":  # the positions may tell the cause of that
+        yield _at(game, trial.moves, forfeit(title, trial.fault))
+        if trial.fault.reason != "illegal_move":  # the traps may show why a move was illegal
             return
     yield _use_of_limits(log, limits)
     counters = {name for move in log if move.search for name in move.search.counters or ()}
     yield from (finding for name, finding in AT_KAGGLE.items() if name in counters)
-    yield from (_spring(examiner, game, trap, limits, steers) for trap in traps(game))
+    yield from (_try_trap(examiner, game, trap, limits, steers) for trap in traps(game))
 
 
 def check_time_keeping(examiner: Examiner) -> Finding:
-    """For an agent checked with no time limit, since a tournament may well have one."""
+    """Play a game with a short time for each move, since a tournament may well set one.
+
+    This is for an agent whose other checks had no time limit.
+    """
     title = f"keeps to --move-time {format_duration(TRIAL_TIME.move_time or 0)}"
     fault = examiner.play("X", TRIAL_TIME).fault
     if fault is None:
@@ -78,6 +83,7 @@ def check_time_keeping(examiner: Examiner) -> Finding:
 def check_position(
     examiner: Examiner, game: Game, limits: Limits, moves: Sequence[str]
 ) -> Iterator[Finding]:
+    """Ask about the one position after `moves`. Any legal move passes."""
     answer = examiner.ask(moves, limits)
     if isinstance(answer, Fault):
         yield _at(game, moves, forfeit("answers with a legal move", answer))
@@ -88,8 +94,10 @@ def check_position(
 def check_suite(
     examiner: Examiner, game: Game, limits: Limits, cases: Sequence[Case]
 ) -> Iterator[Finding]:
+    """Ask about each position of the user's suite. Only one of its right moves passes."""
     for line, moves, right in cases:
-        title, answer = f"line {line}", examiner.ask(moves, limits)
+        title = f"line {line}"
+        answer = examiner.ask(moves, limits)
         if isinstance(answer, Fault):
             yield _at(game, moves, forfeit(title, answer))
             if answer.reason == "failed_to_start":
@@ -113,7 +121,12 @@ def _use_of_limits(log: list[MoveRecord], limits: Limits) -> Finding:
     return Finding("ok", title, ", ".join(figures))
 
 
-def _spring(examiner: Examiner, game: Game, trap: Trap, limits: Limits, steers: bool) -> Finding:
+def _try_trap(examiner: Examiner, game: Game, trap: Trap, limits: Limits, steers: bool) -> Finding:
+    """Ask about a trap's position, and judge the answer.
+
+    If a bot reports a depth, it is excused a trap of three plies or more that lies deeper. If it
+    reports none, a miss at a trap beyond `ASSUMED_DEPTH` is only a note.
+    """
     answer = examiner.ask(trap.moves, structs.replace(limits, depth=trap.depth, nodes=None))
     if isinstance(answer, Fault):
         finding = forfeit(trap.title, answer)
@@ -127,19 +140,21 @@ def _spring(examiner: Examiner, game: Game, trap: Trap, limits: Limits, steers: 
     if steers:
         hidden = f"{played}: its move_gen leaves out a move, or its deep_enough stops too soon"
         return _at(game, trap.moves, Finding("warn", trap.title, hidden), trap.depth)
-    depth = answer.search and answer.search.depth
+    depth = answer.search.depth if answer.search else None
     if depth and depth < trap.depth and trap.depth > 2:
         return Finding("note", trap.title, f"not tested, as it searched only to depth {depth}")
-    if not depth and trap.depth > DEFAULT_SIGHT:
+    if not depth and trap.depth > ASSUMED_DEPTH:
         return Finding("note", trap.title, f"{played}. If it searches that deep: {trap.bug}")
     finding = Finding("FAIL", trap.title, f"{played}. Likely bug: {trap.bug}")
     return _at(game, trap.moves, finding, trap.depth)
 
 
 def _at(game: Game, moves: Sequence[str], finding: Finding, depth: int | None = None) -> Finding:
-    """With the position, and the flags that ask for it again."""
+    """Add the board to a finding's evidence, with the flags that ask for that position again."""
     state = state_after(game, moves)
-    flags = f'--moves "{format_moves(game, list(moves))}"' + f" --depth {depth}" * bool(depth)
+    flags = f'--moves "{format_moves(game, list(moves))}"'
+    if depth:
+        flags += f" --depth {depth}"
     board = [" ".join(row) for row in game.grid(state)] or game.text(state).split("\n")
     board[-1] += f"   {side_to_move(game, state)} to move: {flags}"
     return finding._replace(evidence="\n".join([*board, finding.evidence]).strip("\n"))

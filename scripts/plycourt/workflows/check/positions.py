@@ -10,24 +10,29 @@ from plycourt_protocol.games.interface import Game, State, opposite
 
 SAMPLE_GAMES = 60
 MAX_SAMPLES = 500
-WIDEST = 30
-ENDING = 4
+MAX_BRANCHING = 30  # legal moves in a position that is searched for a trap
+ENDING_PLIES = 4  # how near its game's end such a position is
 
 
 class SamplePosition(NamedTuple):
+    """An unfinished position from a random game."""
+
     line: list[int]
     """The moves that lead to it."""
     state: State
 
 
 class Trap(NamedTuple):
+    """A position in which an agent that has a certain bug plays a wrong move, or none."""
+
     title: str
     moves: Sequence[str]
     depth: int
-    """The least that shows the bug, and finds the answer."""
+    """The least depth of search that finds the right move and shows the bug."""
     right: Sequence[str]
-    """Empty when any legal move will do."""
+    """The moves that pass. If there are none here, any legal move passes."""
     bug: str
+    """The likely cause of a failure, in words for the agent's author."""
 
 
 _SIGN = "the sign is wrong at odd depths, or the value is not for the player to move"
@@ -57,7 +62,11 @@ CONNECT_FOUR = (
 
 
 def traps(game: Game) -> Sequence[Trap]:
-    """The known ones for the usual Connect Four; for other games, the like from random play."""
+    """Return the traps for a game.
+
+    Standard Connect Four has a fixed list. For any other game, up to three simple ones are looked
+    for among the positions of random games.
+    """
     if game.spec == "connect4":
         return CONNECT_FOUR
     found = (
@@ -71,7 +80,7 @@ def traps(game: Game) -> Sequence[Trap]:
 
 
 def sample_positions(game: Game, games: int = SAMPLE_GAMES) -> Iterator[SamplePosition]:
-    """Each unfinished position of some random games, always the same ones."""
+    """Yield each unfinished position of some random games, which are the same on every call."""
     chance = Random(0)
     if game.traits.is_slow:
         games = max(1, min(games, MAX_SAMPLES // max(1, long_game(game))))
@@ -85,7 +94,10 @@ def sample_positions(game: Game, games: int = SAMPLE_GAMES) -> Iterator[SamplePo
 
 
 def _find(game: Game, right_moves: Callable[[Game, State], list[int]], trap: Trap) -> Trap | None:
-    """The position where the right moves are fewest, and least likely to be picked by default."""
+    """Fill in `trap` with the sample position whose right moves are hardest to play by luck.
+
+    That is one where neither the first nor the last legal move is right, and few others are.
+    """
     found = []
     for line, state in _promising(game):
         legal, right = game.legal_moves(state), right_moves(game, state)
@@ -99,13 +111,16 @@ def _find(game: Game, right_moves: Callable[[Game, State], list[int]], trap: Tra
 
 
 def _promising(game: Game) -> list[SamplePosition]:
+    """Return the sample positions that are worth searching for a trap."""
     samples = list(sample_positions(game, 20))
     if game.traits.only_last_mover_wins:
         return samples
     # The other games are slower, so only each one's last few positions are tried.
-    later = [len(sample.line) for sample in samples[ENDING:]] + [0] * ENDING
-    endings = (s for s, plies in zip(samples, later, strict=False) if plies < len(s.line) + ENDING)
-    return [sample for sample in endings if len(game.legal_moves(sample.state)) <= WIDEST]
+    later = [len(sample.line) for sample in samples[ENDING_PLIES:]] + [0] * ENDING_PLIES
+    endings = (
+        s for s, plies in zip(samples, later, strict=False) if plies < len(s.line) + ENDING_PLIES
+    )
+    return [sample for sample in endings if len(game.legal_moves(sample.state)) <= MAX_BRANCHING]
 
 
 def _wins(game: Game, state: State) -> list[int]:

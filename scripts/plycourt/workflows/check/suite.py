@@ -1,4 +1,4 @@
-"""An author's own suite: a position on each line, with the moves that are right there."""
+"""Reading a user's suite of tests: a position on each line, with the moves that are right there."""
 
 import re
 from typing import NamedTuple
@@ -25,13 +25,15 @@ _BETWEEN_MOVES = re.compile(r"""[\s,;/"']+|\bor\b""")
 
 
 class Case(NamedTuple):
+    """One test of a suite: its line's number, the moves so far, and the moves that are right."""
+
     line: int
     moves: list[str]
     right: list[str]
 
 
 def read_suite(game: Game, text: str, source: str) -> list[Case]:
-    """The cases in a file's text. Raises `InputError`, which names the `source`."""
+    """Return the cases in a file's text. An `InputError` names `source` as the file at fault."""
     cases: list[Case] = []
     try:
         for row in find_rows(game, text, MAX_POSITIONS, with_answers=True):
@@ -46,10 +48,10 @@ def read_suite(game: Game, text: str, source: str) -> list[Case]:
 
 
 def _halves(game: Game, row: TableRow) -> tuple[str, str]:
-    """A row's position and its right moves.
+    """Split a row into its position and its right moves.
 
-    Unless headings have said where they are, they stand on either side of an arrow, or in the
-    first two cells, or are the line's two words.
+    Unless headings have said where they are, they stand on either side of an arrow, or in the first
+    two cells, or are the line's two words.
     """
     if row.answers is not None:
         return row.text, row.answers

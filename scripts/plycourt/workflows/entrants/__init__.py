@@ -58,8 +58,9 @@ class EntryOptions:
     """What the user's flags say of all the agents of one command."""
 
     sandbox: bool | None = None
-    """None leaves it to whose the agents are."""
+    """Whether users' code runs in the sandbox. With None, it does if there are hand-ins."""
     share: Sequence[Path] = ()
+    """The files and folders to give to every hand-in and every sandboxed bot."""
     notify: Notify = notes.notify
 
 
@@ -77,6 +78,7 @@ class Lineup(NamedTuple):
 
     @property
     def is_class(self) -> bool:
+        """Whether any of the players is a student's hand-in."""
         return any(entrant.is_hand_in for entrant in self.players)
 
 
@@ -92,8 +94,9 @@ def enter_fields(
 ) -> Lineup:
     """Make an entrant of each agent in `fields` and `staff`. None of their code is run.
 
-    `limits` are the run's, which an agent's own beat. `run` is one that has begun, if the agents
-    are joining that; those who are not `is_wanted` are then left out. Raises `InputError`.
+    `limits` are the run's, and an agent's own limits override them. `run` is given if the agents
+    are joining a run that has begun. Agents for which `is_wanted` is false are left out. Raises
+    `InputError`.
     """
     earlier = run.entrants if run else ()
     opponents = _capture(staff, earlier, is_wanted)
@@ -122,9 +125,10 @@ def enter_fields(
 
 
 def readmit(run: RunConfig, options: EntryOptions, recaptured: Collection[str] = ()) -> RunConfig:
-    """Apply the same rules to the entrants of a run that goes on, under this command's flags.
+    """Apply the rules of entry again to a run that is being resumed, under this command's flags.
 
-    Without flags, each goes on as it was. Those named in `recaptured` have new files.
+    Without flags, each entrant goes on as it was. Those named in `recaptured` have new files, which
+    are checked for the sandbox again.
     """
     shared, staff = capture_shared(options.share, run.shared), run.staff
     entrants, changed = {}, []
@@ -153,7 +157,10 @@ def enter_all(
     run: RunConfig | None = None,
     is_wanted: Callable[[Entrant], bool] = lambda entrant: True,
 ) -> Lineup:
-    """`enter_fields` for specs, each of which may name a folder or a zip file of many bots."""
+    """Read each agent as the user wrote it, and enter them all as `enter_fields` does.
+
+    Any of them may name a folder or a zip file of many bots.
+    """
     check_count(len(agents) + len(staff))
     with ExitStack() as unpacked:
         count = 0
@@ -172,13 +179,17 @@ def enter_all(
 
 
 def enter(text: str, game: Game, limits: Limits, options: EntryOptions = NO_OPTIONS) -> Entrant:
-    """`enter_fields` for the one agent of a command that plays it on this machine."""
+    """Read and enter the one agent of a command that will play it on this machine."""
     with open_field(text, game, options.share) as field:
         return enter_field_of_one(field, game, limits, options)
 
 
 def enter_field_of_one(field: Field, game: Game, limits: Limits, options: EntryOptions) -> Entrant:
-    """The same for a field that is open. Raises `HostError` if it needs a sandbox, and has none."""
+    """Enter the one agent of an open field.
+
+    Raises `InputError` if the field holds several, and `HostError` if the agent needs a sandbox and
+    this machine has none.
+    """
     if len(field.submissions) > 1:
         raise InputError(
             f'"{field.text}" holds {len(field.submissions):,} bots, and only one can play here; '
@@ -191,7 +202,7 @@ def enter_field_of_one(field: Field, game: Game, limits: Limits, options: EntryO
 
 
 def _placed(entrant: Entrant, *, sandbox: bool, is_staff: bool) -> Entrant:
-    """The entrant inside the sandbox or outside it, and trusted or not."""
+    """Return the entrant, marked as inside or outside the sandbox, and as trusted or not."""
     sandboxed = sandbox and entrant.has_user_code
     trusted = is_staff or not (sandboxed or entrant.is_hand_in)
     return structs.replace(entrant, sandboxed=sandboxed, trusted=trusted)
@@ -209,7 +220,7 @@ def _capture(
     others: Sequence[Entrant],
     is_wanted: Callable[[Entrant], bool],
 ) -> tuple[Entrant, ...]:
-    """The entrants of `fields`, with only their own limits, and named unlike the `others`."""
+    """Make entrants of `fields`, with only their own limits, and names that no `others` have."""
     groups = []
     for field in fields:
         for line in field.left_out:

@@ -1,4 +1,4 @@
-"""Making an entrant of a checked spec, with its user's files kept as they are at this moment."""
+"""Making an entrant of a checked spec, and storing a copy of its files as they are now."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -23,7 +23,7 @@ from plycourt_server.processes import versions
 
 
 def capture_entrant(submission: Submission, text: str) -> Entrant:
-    """The entrant that the user wrote as `text`, with its own limits and all that it names."""
+    """Make the entrant that the user wrote as `text`, and store a copy of its files."""
     spec = submission.spec
     folder = str(spec.folder) if spec.folder else None
     if folder and not is_storable(folder):
@@ -47,7 +47,7 @@ def capture_entrant(submission: Submission, text: str) -> Entrant:
 
 
 def capture_files(entrant: Entrant, paths: Iterable[Path]) -> Entrant:
-    """The entrant, made up of these files as they are now."""
+    """Store a copy of these files as they are now, and return the entrant that has them."""
     folder = entrant.files.folder
     names = tuple(
         (path.relative_to(folder) if folder and path.is_relative_to(folder) else path).as_posix()

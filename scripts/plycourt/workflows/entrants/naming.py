@@ -13,7 +13,7 @@ from plycourt_protocol.common.text import shorten
 from plycourt_server.model.config import MAX_ENTRANTS
 from plycourt_server.model.entrant import Entrant
 
-LONGEST_NAME = 100
+MAX_NAME_LENGTH = 100
 
 _GIVEN_NAME = re.compile(r",\s*name\s*=", re.IGNORECASE)
 
@@ -22,7 +22,10 @@ Group = tuple[list[Entrant], str | None]
 
 
 def named_apart(groups: Sequence[Group], others: Sequence[Entrant]) -> tuple[Entrant, ...]:
-    """The entrants of all the groups. One from a collection gives way if its name is taken."""
+    """Return the entrants of all the groups, renamed where their names would clash.
+
+    An entrant from a collection gets a longer name if its own is taken, here or among `others`.
+    """
     groups = _told_apart_by_folder(groups)
     named = [entrant for group, folder in groups if folder is None for entrant in group]
     taken = {entrant.name for entrant in (*named, *others)}
@@ -34,13 +37,13 @@ def named_apart(groups: Sequence[Group], others: Sequence[Entrant]) -> tuple[Ent
 
 
 def check_count(agents: int) -> None:
-    """Raises `InputError` if a run cannot take so many agents."""
+    """Raise `InputError` if a run cannot take so many agents."""
     if agents > MAX_ENTRANTS:
         raise InputError(f"{agents:,} agents are more than the limit of {MAX_ENTRANTS:,}")
 
 
 def check_field(entrants: Sequence[Entrant]) -> None:
-    """Raises `InputError` if there are too many entrants, or two of one name."""
+    """Raise `InputError` if there are too many entrants, or two of one name."""
     check_count(len(entrants))
     for name, times in Counter(entrant.name for entrant in entrants).items():
         if times > 1:
@@ -52,17 +55,17 @@ def check_field(entrants: Sequence[Entrant]) -> None:
 
 
 def tidy(name: str) -> str:
-    """A name that every file format can hold, whatever bytes it was made of."""
-    return shorten(storable(name), LONGEST_NAME)
+    """Return a name that every file format can hold: valid Unicode, and not too long."""
+    return shorten(storable(name), MAX_NAME_LENGTH)
 
 
 def storable(text: object) -> str:
-    """The text, with an escape in place of each byte that is not UTF-8."""
+    """Return the text with an escape in place of each byte that is not UTF-8."""
     return str(text).encode(errors="backslashreplace").decode()
 
 
 def _told_apart_by_folder(groups: Sequence[Group]) -> list[Group]:
-    """new/bot.py and old/bot.py are new/bot and old/bot."""
+    """Put folders before names that clash, so new/bot.py and old/bot.py are new/bot and old/bot."""
     singles = [entrant for group, folder in groups if folder is None for entrant in group]
     times = Counter(entrant.name for entrant in singles)
 
@@ -80,16 +83,19 @@ def _told_apart_by_folder(groups: Sequence[Group]) -> list[Group]:
 
 
 def _folders(entrant: Entrant) -> tuple[str, ...]:
-    """Those that lead to it, from the working one if it lies there."""
+    """Return the folders that lead to an entrant, from the working one if it lies there."""
     folder = Path(entrant.files.folder or ".")
     folder = folder.parent if entrant.files.is_folder else folder
     return (folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder).parts
 
 
 def _with_a_free_name(entrant: Entrant, folder: str, taken: set[str]) -> Entrant:
-    """A student's random.py must not stop a tournament that `random` plays in."""
+    """Rename the entrant if its name is taken, first by adding its folder and then a number.
+
+    A student's random.py must not stop a tournament in which the built-in `random` plays.
+    """
     longer = f"{folder}/{entrant.name}"
-    numbered = (f"{shorten(longer, LONGEST_NAME - 10)}-{number}" for number in count(2))
+    numbered = (f"{shorten(longer, MAX_NAME_LENGTH - 10)}-{number}" for number in count(2))
     names = map(tidy, chain([entrant.name, longer], numbered))
     name = next(name for name in names if name not in taken)
     taken.add(name)

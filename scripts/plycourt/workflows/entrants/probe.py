@@ -1,6 +1,7 @@
-"""Calling one of our functions on a user's strategy file, in a process of that agent's own.
+"""Calling one of Plycourt's functions on a user's strategy file, in a separate process.
 
-So the file is read as it entered, within its sandbox if it has one, and can hang or crash freely.
+That process is set up as the agent's own would be. So it reads the file as it was when it entered,
+it is in the sandbox if the agent is, and it does no harm if it hangs or crashes.
 """
 
 import os
@@ -29,7 +30,11 @@ _ANSWER = "The answer is "
 async def probe(
     referee: "Referee", agent: Entrant, game: Game, function: Callable[..., Any], *arguments: object
 ) -> Any:
-    """What `function(spec, game, *arguments)` returns; None if it failed or took too long."""
+    """Return `function(spec, game, *arguments)`, or None if its process failed or took too long.
+
+    `function` must be at the top level of a module. Its arguments and its result travel as JSON,
+    and the result is read back as the type that its annotation gives.
+    """
     place = (function.__module__, function.__name__)
     asked = [game.spec, game.source, describe(agent), *place, *arguments]
     command = (PYTHON, "-P", "-m", __name__, msgspec.json.encode(asked).decode())
@@ -44,6 +49,7 @@ async def probe(
 def _answer(
     rules: str, source: str | None, agent: str, module: str, function: str, *arguments: Any
 ) -> None:
+    """Call the function and print its result. This is the main function of the probe's process."""
     game = parse_game(rules, source, watched=False)  # the probe has its own limit on time
     spec = launched_spec(msgspec.json.decode(agent), Path.cwd())
     os.chdir(spec.working_folder)

@@ -28,9 +28,9 @@ MAX_BOTS_NAMED = 20
 
 
 def confine(entrants: Sequence[Entrant], others: Sequence[Entrant]) -> list[Entrant]:
-    """The entrants, each sandboxed one with only its own files. `others` are the rest of the run.
+    """Return the entrants, with each sandboxed one keeping only its own files.
 
-    Raises `InputError` if any of them names a loose file.
+    `others` are the rest of the run's entrants. Raises `InputError` if any names a loose file.
     """
     if not any(entrant.sandboxed for entrant in entrants):
         return list(entrants)
@@ -77,7 +77,7 @@ def _foreign_files(entrant: Entrant, territories: set[Path]) -> list[str]:
 
 
 def _without_loose_files(entrant: Entrant) -> tuple[Entrant, list[Path]]:
-    """The entrant with only what the user named, and the other files that are not shared."""
+    """Take away the files that the user did not name, and list those that are not shared either."""
     if entrant.files.is_folder:
         return entrant, []
     folder, typed = entrant.files.folder or "", _typed_paths(entrant)
@@ -116,13 +116,13 @@ def _without(entrant: Entrant, unwanted: Sequence[str]) -> Entrant:
 
 
 def _typed_paths(entrant: Entrant) -> set[Path]:
-    """The files that the user named: its main one, and any in its command."""
+    """Return the files that the user named: the entrant's main file, and any in its command."""
     command = entrant.agent.command if isinstance(entrant.agent, Program) else ()
     return {_real(entrant.files.folder or "", w) for w in (*entrant.files.names[:1], *command)}
 
 
 def _territory(entrant: Entrant) -> Path:
-    """The file or folder that is this entrant's, and so no other's."""
+    """Return the file or folder that belongs to this entrant, and so to no other."""
     files = entrant.files
     return _real(files.folder or "", *([] if files.is_folder else files.names[:1]))
 

@@ -14,7 +14,7 @@ from plycourt_server.processes import versions
 
 
 def capture_shared(paths: Sequence[Path], earlier: str | None) -> str | None:
-    """Keep these files and folders with those that a run shares already, and return the digest.
+    """Store these files and folders with those that a run shares already, and return the digest.
 
     Each keeps its own name, and takes the place of an earlier one of that name.
     """
@@ -35,19 +35,19 @@ def capture_shared(paths: Sequence[Path], earlier: str | None) -> str | None:
 
 
 def takes_shared(entrant: Entrant) -> bool:
-    """Whether it is given the shared files. A user's own bot, outside the sandbox, has its own."""
+    """Whether the entrant is given the shared files. A user's own unsandboxed bot needs none."""
     return entrant.sandboxed or entrant.is_hand_in
 
 
 def give_shared(entrant: Entrant, shared: str | None) -> Entrant:
-    """The entrant with the version `shared` beside its own files, if it takes them."""
+    """Return the entrant with the files of the digest `shared` beside its own, if it takes them."""
     if takes_shared(entrant) and entrant.files.shared != shared:
         return entrant.with_files(shared=shared)
     return entrant
 
 
 def _files_at(typed: Path) -> dict[str, Path]:
-    """The file, or all those in the folder, each by the name that a bot will find it under."""
+    """Return the file, or all those in the folder, each by the name that bots will see."""
     path = Path(os.path.abspath(typed.expanduser()))  # noqa: PTH100 - this follows no link
     if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a long name
         return {path.name: path}

@@ -38,6 +38,8 @@ MAX_WORD_LENGTH = 200  # of a name or a code in a message
 
 @dataclass(frozen=True, kw_only=True)
 class GuestOptions:
+    """What a guest asks the referee for. These are flags of `connect`, described for its help."""
+
     game: str | None = None
     """The game to ask for; connect4 unless given."""
     against: str | None = None
@@ -182,8 +184,10 @@ def _word(text: str) -> str:
 
 
 class Client(Protocol):
+    """Whoever chooses the moves: a person at the keyboard, or an agent on this machine."""
+
     def attend(self) -> FromReferee | None:
-        """Act on the referee's next message, and return it; None at its goodbye."""
+        """Act on the referee's next message and return it, or return None at its goodbye."""
 
 
 class GameEnded(NamedTuple):
@@ -233,10 +237,11 @@ class PlayingSession:
             )
 
     def resign(self) -> None:
+        """Give up the game that is under way."""
         self._connection.send(Resign())
 
     def _handle(self, message: FromReferee) -> Generator[Waiting | GameEnded, None, bool]:
-        """Whether to stay."""
+        """Follow one message of the referee's, yield any news, and return whether to play on."""
         match message:
             case Start() if message.game_id is not None:
                 if self.game not in (None, message):
@@ -258,10 +263,12 @@ class PlayingSession:
         return True
 
     def _missed_end(self) -> End | None:
+        """Return the end of the current game, if the referee told of it on rejoining."""
         last = self._connection.latest_welcome.last_game
         return last.end if last and last.start == self.game else None
 
     def _ask_for_a_game(self) -> bool:
+        """Send a guest's next request, and return False if it has none left."""
         if self._requests is None:
             return True
         self._unanswered = next(self._requests, None)
@@ -270,7 +277,7 @@ class PlayingSession:
         return self._unanswered is not None
 
     def _end_game(self, end: End | None) -> Iterator[GameEnded]:
-        """`end` is None if the game ended while the connection was down, and is not known."""
+        """Count the current game's outcome, and yield the news of it."""
         start, self.game = self.game, None
         if start is not None:
             self.outcomes[_outcome(start, end)] += 1

@@ -1,4 +1,4 @@
-"""A game at this keyboard: a private referee, the opponent, an adviser and the person."""
+"""The job of `play`: a game at this keyboard, with a private referee and an adviser."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
@@ -39,6 +39,8 @@ FRIENDLY = Limits(grace=5.0)  # nobody wants to win because their machine was bu
 
 @dataclass(frozen=True)
 class Setup:
+    """Everything that is decided before a game at this keyboard starts."""
+
     game: Game
     fixture: Fixture
     adviser: Entrant
@@ -48,10 +50,12 @@ class Setup:
 
     @property
     def players(self) -> tuple[Entrant, Entrant]:
+        """The entrants who play X and O. A person is a remote seat."""
         return self.fixture.first, self.fixture.second
 
 
 def read_side(text: str) -> Side:
+    """Read a side as the user wrote it, such as `x`, `first` or `2`. Raises `InputError`."""
     side = SIDE_NAMES.get(text.strip().lower())
     if side is None:
         raise unknown("side", text, ("X", "O", "first", "second"))
@@ -59,6 +63,7 @@ def read_side(text: str) -> Side:
 
 
 def read_opening(game: Game, moves: str | None, board: Path | None) -> list[int]:
+    """Return the moves to start from, given as text or as a board's file. Raises `InputError`."""
     if board is not None and moves is not None:
         raise InputError("--moves and --board each give the position; use only one")
     opening = read_moves(game, moves or "") if board is None else _moves_to_board(game, board)
@@ -89,7 +94,7 @@ def set_up(
     seed: int | None = None,
     entry: EntryOptions = NO_OPTIONS,
 ) -> Setup:
-    """Who plays and who advises. `limits` are the opponent's. Raises `InputError`."""
+    """Decide who plays and who advises. `limits` are the opponent's. Raises `InputError`."""
     two_people = (against or "").strip().lower() in ANOTHER_PERSON
     opponent = _person(other(side)) if two_people else _agent(against, game, limits, entry)
     players = {side: _person(side), other(side): opponent}
@@ -111,7 +116,7 @@ def set_up(
 
 
 def whole_game_depth(game: Game) -> int | None:
-    """The plies of the longest game, if searching that deep is quick."""
+    """Return the plies of the longest game if a search that deep is quick, and otherwise None."""
     return game.max_plies if game.max_plies <= SMALL_BOARD else None
 
 
@@ -120,7 +125,11 @@ def _person(side: Side) -> Entrant:
 
 
 def _agent(text: str | None, game: Game, limits: Limits | None, entry: EntryOptions) -> Entrant:
-    """On a small board it searches to the end, and by default spends no time on compiling."""
+    """Enter an opponent or an adviser.
+
+    On a small board it searches to the end of the game, and the default one is not compiled, since
+    compiling would take longer than the search.
+    """
     limits = (limits or Limits()).over(FRIENDLY)
     if depth := whole_game_depth(game):
         text = text or "alpha-beta,compiled=false,name=alpha-beta"
@@ -133,11 +142,16 @@ def _agent(text: str | None, game: Game, limits: Limits | None, entry: EntryOpti
 
 @dataclass(frozen=True)
 class LocalGame:
+    """A game that the referee has started, and that waits for the person's moves."""
+
     person: Person
     _record: Future[GameRecord]
 
     def play(self) -> GameRecord:
-        """Raises `Quit` if the person leaves."""
+        """Take the person's moves until the game ends, and return its record.
+
+        Raises `Quit` if the person leaves.
+        """
         while not isinstance(self.person.attend(), End | None):
             pass
         return self._record.result()
@@ -147,9 +161,9 @@ class LocalGame:
 def start_game(
     setup: Setup, *, suggest: bool | None, on_notice: Callable[[Notice], None]
 ) -> Iterator[LocalGame]:
-    """Start the game, with each person connected like any other player.
+    """Start the game, with each person connected to the referee like any other player.
 
-    Raises `InputError` if an agent cannot start.
+    If `suggest` is None, the game's default applies. Raises `InputError` if an agent cannot start.
     """
     if suggest is None:
         suggest = setup.suggests_by_default
@@ -190,6 +204,7 @@ async def _invite(referee: Referee, setup: Setup) -> list[str]:
 
 
 def save(path: Path, setup: Setup, record: GameRecord) -> None:
+    """Create a results file that holds this one game."""
     config = RunConfig(
         game=setup.fixture.game, entrants=setup.players, plan=Casual(), seed=setup.seed
     )

@@ -1,7 +1,7 @@
 """An agent on this machine, playing for a referee elsewhere.
 
-It is started by a pool like any other, and its messages are passed on. So every kind of agent, a
-`cmd:` program too, gets the lobby, TLS and rejoining, and never sees the seat's token.
+A private referee starts the agent as usual, and this module passes its messages on. So every kind
+of agent, even a `cmd:` program, gets the lobby, TLS and rejoining, and never sees the seat's token.
 """
 
 from collections.abc import Sequence
@@ -26,7 +26,10 @@ from plycourt_server.referee.seat import Seat, SeatMessage
 
 
 def check_agent(text: str, game: Game | None, entry: EntryOptions) -> str:
-    """The agent's name. Where the game is not known yet, it must suit one at least."""
+    """Check that an agent can play at a referee, and return its name. Raises `InputError`.
+
+    If the game is not known yet, the agent must suit at least one of the built-in games.
+    """
     errors = []
     for candidate in [game] if game else map(parse_game, GAMES):
         try:
@@ -48,21 +51,33 @@ def _enter(text: str, game: Game, entry: EntryOptions) -> tuple[AgentSpec, Entra
 
 
 def turn_limits(asked: TurnLimits, own: Limits, round_trip: float) -> TurnLimits:
-    """The agent's own depth and nodes beat the referee's, and the network's delay is kept back."""
+    """Return the limits to give the agent for a turn, from those that the referee has `asked` for.
+
+    The agent's `own` depth and nodes override the referee's, and the shorter of the two move times
+    applies. The network's `round_trip` is taken off the referee's times, but never more than half.
+    """
     times = [own.move_time] if own.move_time else []
     if asked.move_time is not None:
         times.append(max(asked.move_time - round_trip, asked.move_time / 2))
+    watchdog = asked.watchdog
+    if watchdog:
+        watchdog = max(watchdog - round_trip, watchdog / 2)
     return structs.replace(
         asked,
         depth=own.depth or asked.depth,
         nodes=own.nodes or asked.nodes,
         move_time=min(times, default=None),
-        watchdog=asked.watchdog and max(asked.watchdog - round_trip, asked.watchdog / 2),
+        watchdog=watchdog,
     )
 
 
 class LocalAgent:
-    """Plays through `line`. Call `attend` again and again."""
+    """Relays between a distant referee and an agent's process. Call `attend` again and again.
+
+    From a game's `Start` to its `End` the agent has a seat at the private referee, and between
+    games it has none. If the agent breaks down, the game is resigned, and the next one loads it
+    again.
+    """
 
     def __init__(
         self,
@@ -85,16 +100,21 @@ class LocalAgent:
         self._own_limits = Limits()
 
     def warm_up(self, game: Game) -> None:
+        """Load the agent for `game` now, so that no opponent has to wait for that."""
         self._background.call(self._referee.warm_up, self._enter(game)[0], game.spec)
 
     def attend(self) -> FromReferee | None:
-        """Act on the referee's next message, and return it; None at its goodbye."""
+        """Act on the referee's next message and return it, or return None at its goodbye."""
         message = self._connection.receive()
         self._background.call(self._handle, message)
         return message
 
     def _enter(self, game: Game) -> tuple[Entrant, Limits]:
-        """With its own limits. It enters once, so that an edit meanwhile changes no game."""
+        """Return the entrant for a game, and its own limits.
+
+        The agent enters only once for each game, so that editing its file meanwhile changes
+        nothing.
+        """
         if game.spec not in self._entered:
             spec, entrant = _enter(self._text, game, self._entry)
             self._entered[game.spec] = entrant, spec.limits
@@ -114,7 +134,7 @@ class LocalAgent:
         await self._finish(None)
         game = find_game(start.game, self._games)
         entrant, self._own_limits = self._enter(game)
-        # Whatever code another's referee has put there must not be run here.
+        # A distant referee may send any code as the rules, so only the user's own copy is run.
         own = structs.replace(start, rules=game.source)
         seat = await self._referee.load(entrant, own)
         seat.on_news = lambda news: self._pass_on(seat, news)
@@ -136,7 +156,8 @@ class LocalAgent:
     async def _finish(self, end: End | None) -> None:
         if self._seat is None:
             return
-        seat, self._seat, self._start = self._seat, None, None
+        seat = self._seat
+        self._seat = self._start = None
         seat.on_news = None
         if seat.offence is not None:
             offence = await self._referee.pool.diagnose_exit(seat, seat.offence)

@@ -1,4 +1,4 @@
-"""The two assignments as programs: a heading, the code that they reach, and a call to start it."""
+"""Putting together the two kinds of program: a game against the computer, and the experiment."""
 
 import ast
 import re
@@ -32,28 +32,36 @@ CREDIT = f"Generated from the sources of Plycourt {__version__}, which is under 
 
 
 class OneFileProgram(NamedTuple):
+    """A program in parts, which can be written as a script or as a notebook."""
+
     about: str
+    """The text at the top, which says what the program does."""
     imports: str
     sections: list[Section]
     call: str
+    """The statements that start the program."""
     cells: Sequence[Section] = ()
     """What a notebook ends with in place of `call`, if they differ."""
 
 
 def default_program_depth(game: Game) -> int:
+    """Return the depth to search if the user gives none, which is low enough for plain Python."""
     return whole_game_depth(game) or min(INTERPRETED_DEPTH, default_depth(game))
 
 
 def play_program(game: Game, depth: int, evaluator: Evaluator | None) -> OneFileProgram:
+    """Make the program in which a person plays against ALPHA-BETA-SEARCH, with suggestions."""
     perfect = depth >= game.max_plies and not (
         evaluator and (evaluator.is_file or evaluator.options)
     )
     if game.spec == "isolation" and perfect and evaluator is None:
         return isolation_program()
+    reach = f"{depth} plies ahead"
+    if perfect:
+        reach += ", which is to the end of the game, so they are the best there are"
     about = (
         "You are Player 1. Before each of your moves the program suggests one, which Enter plays, "
-        f"and then it makes Player 2's. Both come from ALPHA-BETA-SEARCH, looking {depth} plies "
-        f"ahead{', which is to the end of the game, so they are the best there are' * perfect}."
+        f"and then it makes Player 2's. Both come from ALPHA-BETA-SEARCH, looking {reach}."
     )
     team = Team(game)
     search = team.search(evaluator or read_evaluator(default_evaluator(game), game))
@@ -63,7 +71,10 @@ def play_program(game: Game, depth: int, evaluator: Evaluator | None) -> OneFile
 
 
 def isolation_program() -> OneFileProgram:
-    """The 3x3 assignment. It has its own source, as the general code is far more than it needs."""
+    """Make the program for Isolation on a 3x3 board, from `templates/isolation.py`.
+
+    It has a source of its own, since the general code is far more than that assignment needs.
+    """
     text = files("plycourt").joinpath("templates", "isolation.py").read_text(encoding="utf-8")
     head, *parts = (part.strip() for part in text.split(f"{RULE}\n"))
     _, about, imports = head.split('"""', 2)
@@ -83,14 +94,18 @@ def isolation_program() -> OneFileProgram:
 def study_program(
     game: Game, depth: int, evaluators: Sequence[Evaluator], reference: str
 ) -> OneFileProgram:
-    """Its runs are those of `plycourt study`, with the same seeds."""
+    """Make the program that plays each algorithm with each evaluator, and prints a table.
+
+    Its runs are those of `plycourt study`, with the same seeds.
+    """
     about = (
         f"Each algorithm ({', '.join(PRUNING)}) plays one game with each evaluator "
         f"({', '.join(evaluator.name for evaluator in evaluators)}). The program shows the games, "
         "and then a table of their path length, nodes generated and expanded, time, memory and "
         "result."
     )
-    team, seeds = Team(game), seeds_for(StudySettings.seed, 1)
+    team = Team(game)
+    seeds = seeds_for(StudySettings.seed, 1)
     searches = {evaluator.name: team.search(evaluator) for evaluator in evaluators}
     arguments = [
         "game",
@@ -121,6 +136,7 @@ def _program(game: Game, subtitle: str, about: str, team: Team, call: str) -> On
 
 
 def _game_code(game: Game) -> str:
+    """Return the expression that builds the game with its options."""
     entry = GAMES[game.name]
     options = read_options(game.name, split_options(game.spec)[1], entry.options)
     arguments = ", ".join(f"{name}={value!r}" for name, value in options.items())

@@ -1,4 +1,4 @@
-"""Everything that some functions need in order to run, and nothing else."""
+"""Finding all of Plycourt's code that some functions need in order to run, and nothing else."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -8,21 +8,24 @@ from plycourt.workflows.standalone.sources import Import, Piece, Source, read_so
 
 
 class Section(NamedTuple):
-    """What is needed of one module."""
+    """A numbered part of a program, which is usually what is needed of one module."""
 
     about: str
     code: str
     is_main: bool
-    """Whether it holds a root, and so is no mere support for the others."""
+    """Whether a reader should begin with this section, which is no mere support for the others."""
 
 
 class NeededCode:
-    """A method is needed if its class is, and its name follows a dot anywhere in needed code."""
+    """The definitions that some functions, the *roots*, use directly or through one another.
+
+    A method counts as needed if its class is, and its name follows a dot anywhere in needed code.
+    """
 
     def __init__(self, roots: Iterable[Callable[..., Any]], attributes: Iterable[str]) -> None:
-        """`attributes` are what follows a dot in the rest of the program."""
+        """Follow the `roots`. `attributes` are the names after a dot in the rest of the program."""
         self.imports: set[Import] = set()
-        """From the standard library."""
+        """What the needed code imports from the standard library."""
         self._roots = [(read_source(root.__module__), root.__name__) for root in roots]
         self._needed: dict[Piece, Source] = {}
         self._attributes = set(attributes)
@@ -35,7 +38,7 @@ class NeededCode:
                 self._need(method, source)
 
     def sections(self) -> list[Section]:
-        """In the order of the roots, each module after those that it uses."""
+        """Return a section for each module, in the roots' order, but each after those it uses."""
         ordered: list[Source] = []
         entered: set[Source] = set()
 
@@ -73,6 +76,7 @@ class NeededCode:
                 self._need_name(source, name, source)
 
     def _claim(self, name: str, meaning: Piece | Import) -> None:
+        """Record what a name means, and refuse a second meaning, as a file has one namespace."""
         if self._meanings.setdefault(name, meaning) != meaning:
             raise NameError(f"two modules each have a {name}, which one file cannot hold")
 
@@ -82,7 +86,7 @@ class NeededCode:
             for method in piece.methods:
                 # `state.ply` is no use of the method in `game.ply(state)`.
                 ambiguous = method.name in fields and "@property" not in method.text
-                used = method.name + "()" * ambiguous in self._attributes
+                used = (f"{method.name}()" if ambiguous else method.name) in self._attributes
                 if (used or method.name.startswith("__")) and method not in self._needed:
                     yield method, source
 
@@ -90,7 +94,10 @@ class NeededCode:
         code, after_block = "", False
         for piece in dict.fromkeys(source.pieces.values()):
             if piece in self._needed:
-                code += "\n" * (3 if piece.is_block or after_block else 2 if piece.spaced else 1)
+                if piece.is_block or after_block:
+                    code += "\n\n\n"
+                else:
+                    code += "\n\n" if piece.spaced else "\n"
                 methods = [method.text for method in piece.methods if method in self._needed]
                 code += "\n\n".join([piece.text, *methods])
                 after_block = piece.is_block
@@ -98,6 +105,6 @@ class NeededCode:
 
 
 def _breadth(source: Source) -> tuple[int, str]:
-    """Sorts the modules that stand on the fewest others first."""
+    """Return a key that sorts first the modules that import the fewest of Plycourt's others."""
     ours = {each.module for each in source.imports.values() if each.module.startswith("plycourt")}
     return len(ours), source.name

@@ -1,4 +1,4 @@
-"""A module's source as definitions, each with its text and the names that it uses."""
+"""Splitting a module's source into definitions, each with its text and the names that it uses."""
 
 import ast
 import re
@@ -15,6 +15,8 @@ _ONE_LINE_DOCSTRING = re.compile(r'("""[^\n"]+)\n\s*"""')
 
 
 class Import(NamedTuple):
+    """One imported name: `import module` or `from module import name`, perhaps with `as alias`."""
+
     module: str
     name: str | None
     """None for `import module`."""
@@ -23,16 +25,16 @@ class Import(NamedTuple):
 
 @dataclass(eq=False)
 class Piece:
-    """A definition. A class's piece is its head and fields, and each method is one of its own."""
+    """One definition. A class's piece is its head and fields, and each method is a piece apart."""
 
     name: str
     text: str
     names: set[str]
     """The globals that it uses."""
     attributes: set[str]
-    """Whatever follows a dot in it; what is called is also there with `()`."""
+    """Each name that follows a dot in it. One that is called is also there with `()` added."""
     fields: set[str]
-    """Of a class."""
+    """The names of a class's fields."""
     is_block: bool
     """Whether it is a class or a function."""
     spaced: bool
@@ -42,6 +44,8 @@ class Piece:
 
 @dataclass(eq=False)
 class Source:
+    """A module: its docstring, and its definitions and imports by the names that they bind."""
+
     name: str
     about: str
     pieces: dict[str, Piece]
@@ -50,6 +54,7 @@ class Source:
 
 @cache
 def read_source(module: str) -> Source:
+    """Read and split the source of the module with this dotted name."""
     spec = find_spec(module)
     assert spec is not None
     assert spec.origin is not None
@@ -87,7 +92,7 @@ def _defined_names(node: ast.stmt) -> list[str]:
 
 
 def _last_line(body: list[ast.stmt], place: int) -> int:
-    """Where a statement ends, with the docstring that may follow it."""
+    """Return the line on which a statement ends, counting the docstring that may follow it."""
     node, *following = body[place : place + 2]
     if following and isinstance(after := following[0], ast.Expr):
         node = after if isinstance(after.value, ast.Constant) else node
@@ -118,6 +123,7 @@ def _piece(name: str, node: ast.stmt, last: int, lines: list[str]) -> Piece:
 
 
 def attributes_in(node: ast.AST) -> set[str]:
+    """Return each name that follows a dot in `node`. One that is called is there with `()` too."""
     parts = list(ast.walk(node))
     called = [part.func for part in parts if isinstance(part, ast.Call)]
     attributes = {part.attr for part in parts if isinstance(part, ast.Attribute)}

@@ -1,4 +1,4 @@
-"""Agents as code for a one-file program, with the team's files that they need."""
+"""Writing agents as code for a one-file program, together with the users' files that they need."""
 
 import ast
 import re
@@ -35,24 +35,31 @@ _CODING = re.compile(r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
 
 
 class Team:
-    """Writes each agent as an expression, and gathers all that those expressions need."""
+    """Writes each agent as an expression, and gathers all that those expressions need.
+
+    The four public attributes start empty, and grow as expressions are written.
+    """
 
     def __init__(self, game: Game) -> None:
         self._game = game
         self.roots: list[Callable[..., Any]] = []
+        """Plycourt's own functions and classes that the expressions name."""
         self.sections: dict[str, Section] = {}
-        """By the name of the dict that holds an evaluator's files."""
+        """A section for each evaluator's files, by the name of the dict that holds them."""
         self.attributes: set[str] = set()
         """What follows a dot in the team's files, and so may be a method of the game."""
         self.packages: set[str] = set()
-        """What those import from outside the standard library."""
+        """What the team's files import from outside the standard library."""
 
     def name_of(self, function: Callable[..., Any]) -> str:
+        """Return a Plycourt function's name, and note that the program must hold its code."""
         self.roots.append(function)
         return function.__name__
 
     def search(self, evaluator: Evaluator) -> str:
-        options, game = evaluator.spec.options, "game"
+        """Return the expression for a `Search` that uses this evaluator and its options."""
+        options = evaluator.spec.options
+        game = "game"
         if options["order"] == "left" and self._game.traits.lists_centre_first:
             game = "game.left_to_right()"
         if evaluator.is_file:
@@ -66,6 +73,9 @@ class Team:
         return f"{self.name_of(Search)}({', '.join([game, strategy, *given])})"
 
     def reference(self, text: str, depth: int, seed: int) -> str:
+        """Return the expression for the opponent `text`. Raises `InputError` if no file can hold
+        it.
+        """
         spec = parse_agent(text, self._game)
         if spec.kind == "random":
             return f'{self.name_of(RandomOpponent)}("random", game, seed={seed})'
@@ -87,7 +97,7 @@ class Team:
         )
 
     def _carry(self, evaluator: Evaluator) -> str:
-        """The name of a dict that holds its files."""
+        """Add a section with an evaluator's files in a dict, and return the name of that dict."""
         files, sources = evaluator.files(), evaluator.sources()
         if sum(map(len, files.values())) > MAX_BYTES:
             raise InputError(f"the files of {evaluator.title} are over {format_size(MAX_BYTES)}")
@@ -100,12 +110,11 @@ class Team:
         body = "\n".join(["{", *items, "}"])
         name = "FILES_OF_" + re.sub(r"(?a)\W", "_", PurePath(evaluator.title).stem).upper()
         about = f"The team's {printable(evaluator.title)}, as it was written."
-        while (
-            self.sections.get(name, section := Section(about, f"{name} = {body}", True)) != section
-        ):
-            name += "_"
-        self.sections[name] = section
-        return name
+        while True:
+            section = Section(about, f"{name} = {body}", is_main=True)
+            if self.sections.setdefault(name, section) == section:
+                return name
+            name += "_"  # another evaluator's files have that name
 
     def _read(self, sources: dict[str, str], own: set[str]) -> None:
         for name, source in sources.items():
@@ -120,8 +129,9 @@ class Team:
 def _require_usable_functions(evaluator: Evaluator, game: Game) -> None:
     """Run the file in a process of its own, and raise `InputError` if a search would refuse it.
 
-    A file that does not load here passes, since the program may be for a Python with other
-    libraries.
+    A wrong name or parameter would otherwise show first when the program is started, perhaps by
+    whoever marks it. A file that does not load here passes, since the program may be for a Python
+    with other libraries.
     """
     with BackgroundReferee(on_notice=lambda notice: None) as background:
         refusal = background.call(probe, background.referee, evaluator.entrant, game, find_refusal)
@@ -130,7 +140,7 @@ def _require_usable_functions(evaluator: Evaluator, game: Game) -> None:
 
 
 def find_refusal(spec: AgentSpec, game: Game) -> str | None:
-    """Why a search would refuse the file's functions, or None. `probe` calls this."""
+    """Return why a search would refuse the file's functions, or None. `probe` calls this."""
     assert isinstance(spec.evaluator, Path)
     namespace = vars(import_file(UserFile(spec.evaluator)))
     try:
@@ -141,11 +151,12 @@ def find_refusal(spec: AgentSpec, game: Game) -> str | None:
 
 
 def quoted(text: str) -> str:
+    """Return the text as a Python literal, in double quotes where that is simple."""
     return repr(text) if '"' in text or "'" in text else repr(text).replace("'", '"')
 
 
 def _as_text(source: str) -> str:
-    """A literal in which the code reads as it does in its own file, wherever quoting allows."""
+    """Return a literal in which the code reads as it does in its own file, where quoting allows."""
     text = "\n" + _CODING.sub(r"\1utf-8", source.replace("\r\n", "\n")).rstrip("\n") + "\n"
     is_plain = printable(text, keep="\n\t") == text
     return next(

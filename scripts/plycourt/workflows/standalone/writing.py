@@ -1,4 +1,4 @@
-"""A program as a script, or as a Jupyter notebook."""
+"""Choosing the program that the user wants, and saving it as a script or a Jupyter notebook."""
 
 import json
 import re

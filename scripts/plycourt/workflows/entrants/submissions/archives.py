@@ -1,4 +1,4 @@
-"""Unpacking zip files that strangers have made. What one holds is judged before it is written."""
+"""Unpacking zip files that strangers have made. Their entries are checked before any is written."""
 
 import errno
 import stat
@@ -27,7 +27,7 @@ from plycourt_protocol.common.units import format_size
 MAX_SOURCE_BYTES = 5 * 10**6  # of one student's Python, which takes 300 times that to parse
 MAX_FOLDERS_DEEP = 30
 MAX_ENTRIES = 200_000  # in any zip file, clutter included
-LARGEST_DOWNLOAD = 4 * 10**9  # unpacked
+MAX_DOWNLOAD_BYTES = 4 * 10**9  # unpacked
 LISTING_BYTES = 500 * MAX_ENTRIES  # a zip file ends with the list of its entries
 
 _ENTRY_MARK = b"PK\1\2"
@@ -35,13 +35,17 @@ _ENCRYPTED = 0x1
 
 
 class ArchiveEntry(NamedTuple):
+    """A file or a folder in a zip file, with its path split into parts."""
+
     info: ZipInfo
     parts: tuple[str, ...]
 
 
 class RefusedItem(NamedTuple):
+    """A file or a folder of a class's download that was not unpacked, and the reason."""
+
     place: Path | None
-    """Where the item would have been; None for one that can have no place."""
+    """Where the item would have been unpacked, or None if its path is not safe to create."""
     why: str
 
 
@@ -56,8 +60,11 @@ class SizeAllowance:
     source: int = 0
 
     def spend(self, name: str, size: int) -> None:
-        self.files, self.size = self.files + 1, self.size + size
-        self.source += size * (".py" in map(str.lower, Path(name).suffixes))
+        """Count one more file, and raise `InputError` if that takes the student over a limit."""
+        self.files += 1
+        self.size += size
+        if ".py" in map(str.lower, Path(name).suffixes):
+            self.source += size
         if self.files > MAX_FILES or self.size > self.max_bytes:
             limit = f"{MAX_FILES:,} files and {format_size(self.max_bytes)}"
             raise InputError(f"it is over the limit of {limit} for one student")
@@ -66,14 +73,18 @@ class SizeAllowance:
 
 
 def unpack(archive: Path, target: Path, allowance: SizeAllowance) -> None:
-    """One student's, whose size `allowance` has passed. Raises `InputError`."""
+    """Unpack one student's zip file within their `allowance`. Raises `InputError`."""
     with _explained(archive.name), _open(archive) as zipped:
-        _check(members := _members(zipped), allowance)
+        members = _members(zipped)
+        _check(members, allowance)
         _write(zipped, members, target)
 
 
 def unpack_download(archive: Path, target: Path) -> list[RefusedItem]:
-    """A whole class's, an item at a time, so that one student cannot spoil it."""
+    """Unpack a whole class's zip file, and return the items that were refused.
+
+    Each file or folder at its top is checked apart, so that one student cannot spoil it for all.
+    """
     refused = []
     total = 0
     with _explained(archive.name), _open(archive) as zipped:
@@ -82,20 +93,22 @@ def unpack_download(archive: Path, target: Path) -> list[RefusedItem]:
             try:
                 with _explained(""):
                     _check(members, SizeAllowance())
-                    if (total := total + sum(m.info.file_size for m in members)) > LARGEST_DOWNLOAD:
+                    total += sum(member.info.file_size for member in members)
+                    if total > MAX_DOWNLOAD_BYTES:
                         break
                     _write(zipped, members, target)
             except InputError as error:
                 is_folder = any(len(member.parts) > len(top) for member in members)
                 refused.append(RefusedItem(_stand_in(target, top, is_folder), str(error)))
-    if total > LARGEST_DOWNLOAD:
-        limit = format_size(LARGEST_DOWNLOAD)
+    if total > MAX_DOWNLOAD_BYTES:
+        limit = format_size(MAX_DOWNLOAD_BYTES)
         raise InputError(f"{archive.name} unpacks to more than the limit of {limit}")
     return refused
 
 
 @contextmanager
 def _explained(name: str) -> Iterator[None]:
+    """Turn whatever goes wrong with the zip file `name` into an error that the user can act on."""
     lead = f"{name} is refused: " if name else ""
     try:
         yield
@@ -110,7 +123,11 @@ def _explained(name: str) -> Iterator[None]:
 
 
 def _open(archive: Path) -> ZipFile:
-    """Its entries are first counted by their marks, which is far quicker than listing them."""
+    """Open a zip file, unless it has too many entries.
+
+    The entries are counted by the bytes that begin each one, which is far quicker than listing
+    them.
+    """
     with archive.open("rb") as file:
         file.seek(max(0, archive.stat().st_size - LISTING_BYTES))
         if file.read().count(_ENTRY_MARK) > MAX_ENTRIES:
@@ -122,7 +139,7 @@ def _open(archive: Path) -> ZipFile:
 
 
 def _members(zipped: ZipFile) -> list[ArchiveEntry]:
-    """Without clutter and environments, which are never unpacked."""
+    """List the entries, except for clutter and virtual environments, which are never unpacked."""
     if len(zipped.infolist()) > MAX_ENTRIES:
         raise InputError(f"it has more than {MAX_ENTRIES:,} entries")
     # Windows' own tools have written backslashes.
@@ -144,23 +161,27 @@ def _members(zipped: ZipFile) -> list[ArchiveEntry]:
 
 
 def _climbs(parts: Sequence[str]) -> bool:
-    """On Windows, a part like D:x starts the path afresh wherever it stands."""
+    """Whether a path leads out of its folder. On Windows a part like D:x does so wherever it is."""
     return any(part == ".." or PureWindowsPath(part).anchor for part in parts)
 
 
 def _by_item(members: Sequence[ArchiveEntry]) -> dict[tuple[str, ...], list[ArchiveEntry]]:
-    """By the file or folder that they are of, below any folders that wrap the whole."""
+    """Group the entries by their top file or folder, below any folders that wrap the whole."""
     files = [m.parts[:-1] for m in members if not (_climbs(m.parts) or m.info.is_dir())]
     wrapper = tuple(commonprefix(files))  # noqa: RUF071 - these are lists of parts
     items = defaultdict(list)
     for member in members:
-        inside = member.parts[: len(wrapper)] == wrapper
-        items[member.parts[: len(wrapper) * inside + 1]].append(member)
+        is_inside = member.parts[: len(wrapper)] == wrapper
+        depth = len(wrapper) + 1 if is_inside else 1
+        items[member.parts[:depth]].append(member)
     return items
 
 
 def _check(members: Sequence[ArchiveEntry], allowance: SizeAllowance) -> None:
-    """Sizes can be believed, as zipfile reads no further than an entry says that it goes."""
+    """Raise `InputError` if any entry is unsafe to unpack, or they are more than the `allowance`.
+
+    The stated sizes can be believed, since zipfile reads no more than an entry says that it holds.
+    """
     for member in members:
         info, name = member.info, shorten(member.info.filename, 100)
         if _climbs(member.parts):
@@ -187,7 +208,7 @@ def _write(zipped: ZipFile, members: Sequence[ArchiveEntry], target: Path) -> No
 
 
 def _stand_in(target: Path, top: tuple[str, ...], is_folder: bool) -> Path | None:
-    """Something under the refused item's name, if that is safe, so that its owner is found."""
+    """Create an empty file or folder in a refused item's place, so that its owner is found."""
     path = target.joinpath(*top)
     if _climbs(top) or not path.is_relative_to(target):
         return None

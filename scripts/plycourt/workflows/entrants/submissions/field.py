@@ -33,28 +33,34 @@ from plycourt_protocol.games.interface import Game
 from plycourt_server.model.entrant import Student
 from plycourt_server.system import blame_host
 
-PROJECT_FOLDERS = {"src", "test", "tests"}  # a zip file with one of these is nobody's class
+PROJECT_FOLDERS = {"src", "test", "tests"}  # a zip file with one of these is a single project
 
 
 class Submission(NamedTuple):
+    """One agent of a field, with the students who handed it in, if any did."""
+
     spec: AgentSpec
     students: tuple[Student, ...] = ()
     download: Path | None = None
+    """The zip file or folder that the agent was unpacked from, if it had to be unpacked."""
     place: Path | None = None
-    """These two are for one that was unpacked: from what, and where it stands within that."""
+    """Where an unpacked agent stands within its `download`."""
 
 
 class Field(NamedTuple):
+    """The agents that one spec stands for: a single one, or all those of a folder or a zip file."""
+
     text: str
     """The spec as the user wrote it."""
     submissions: list[Submission]
     name: str | None = None
-    """Of the folder or the zip file, if it is a collection of bots."""
+    """The name of the folder or the zip file, if that is a collection of bots."""
     left_out: Sequence[str] = ()
+    """A note for the user on each item that might have been meant as a bot, but is none."""
 
 
 class AgentInFolder(str):
-    """A spec whose paths start from a folder other than the working one."""
+    """A spec whose paths start from a given folder, as those in a tournament file do."""
 
     folder: Path
 
@@ -68,7 +74,8 @@ class AgentInFolder(str):
 def open_field(text: str, game: Game, shared: Sequence[Path] = ()) -> Iterator[Field]:
     """Read the agents that `text` names. Whatever has to be unpacked lasts as long as the block.
 
-    The options in `text` go to each. The files and folders in `shared` are nobody's bot.
+    The options in `text` apply to every agent. The files and folders in `shared` are never taken
+    for bots.
     """
     not_bots = {path.expanduser().resolve() for path in shared}
     with ExitStack() as stack:
@@ -87,7 +94,11 @@ def _kind(source: Path) -> str:
 
 @dataclass
 class _Reader:
-    """Owns the reading of one folder or zip file, in which a fault costs only its own student."""
+    """Reads the bots of one folder or zip file. A fault in a hand-in costs only its own student.
+
+    `refusals` holds the items that could not be unpacked, until each is matched with its student.
+    Any that remain become notes for the user.
+    """
 
     text: str
     source: Path
@@ -102,7 +113,7 @@ class _Reader:
         return self.source if self.source.is_dir() else self.scratch / "download"
 
     def read(self) -> Field | None:
-        """None for a folder that is one bot as it stands. Raises `InputError`."""
+        """Return the field, or None for a folder that is itself one bot. Raises `InputError`."""
         found = self._find_bots()
         if found and not found.submissions:
             lines = [f'there is no bot in {_kind(self.source)} "{self.source.name}"']
@@ -149,7 +160,9 @@ class _Reader:
         return Field(self.text, submissions, entry_name(self.source), notes)
 
     def _whole(self, folder: Path) -> Submission:
-        """A zip file of one bot is refused for its faults, as one bot's folder is."""
+        """Enter a zip file that is one bot. Any fault in it is an error, as it is in one bot's
+        folder.
+        """
         refusals = [refusal.why for refusal in self.refusals]
         submission = self._enter(HandIn((Student(name=self.source.stem),), {".": folder}))
         if problem := next(iter(refusals), submission.spec.problem):
@@ -157,6 +170,7 @@ class _Reader:
         return submission._replace(students=())
 
     def _enter(self, hand_in: HandIn) -> Submission:
+        """Unpack a hand-in if need be, and read it. A fault is kept as the spec's `problem`."""
         parts = hand_in.parts
         first = path = next(iter(parts.values()), self.root / hand_in.students[0].name)
         is_ready = list(parts) == ["."] and not (path.is_dir() and needs_unpacking(path))
@@ -174,7 +188,9 @@ class _Reader:
         except OSError as error:
             blame_host(error)
             problem = f"its files cannot be unpacked: {error.strerror}"
-        spec = parse_submission(path, self.options, self.game, problem and printable(problem))
+        spec = parse_submission(
+            path, self.options, self.game, printable(problem) if problem else None
+        )
         students = tuple(structs.replace(s, name=_readable(s.name)) for s in hand_in.students)
         if "name" not in split_options(self.options)[1]:
             spec = replace(spec, name=listed(student.name for student in students))
@@ -184,6 +200,8 @@ class _Reader:
         return Submission(spec, students, self.source, self._shown(place))
 
     def _take_refusal(self, hand_in: HandIn) -> str | None:
+        """Remove the refusals that concern this hand-in, and return the reason for the first."""
+
         def is_theirs(refusal: RefusedItem) -> bool:
             return any(map((refusal.place or Path()).is_relative_to, hand_in.parts.values()))
 
@@ -201,7 +219,7 @@ def _plain_hand_in(path: Path) -> HandIn:
 
 
 def _is_no_attempt(spec: AgentSpec) -> bool:
-    """A folder may hold its owner's own notebook, or zipped data."""
+    """Whether an item unpacked well but holds no bot, like the staff's notebook or zipped data."""
     assert spec.folder is not None
     code = python_files(spec.folder)
     is_refused = not contents(spec.folder) or needs_unpacking(spec.folder)
@@ -209,7 +227,7 @@ def _is_no_attempt(spec: AgentSpec) -> bool:
 
 
 def _named_apart(hand_ins: Sequence[HandIn]) -> Iterator[HandIn]:
-    """Two students may have one name."""
+    """Add the student's id to each name that two students share."""
     times = Counter(student.name for hand_in in hand_ins for student in hand_in.students)
     for hand_in in hand_ins:
         students = (
@@ -220,5 +238,5 @@ def _named_apart(hand_ins: Sequence[HandIn]) -> Iterator[HandIn]:
 
 
 def _readable(name: str) -> str:
-    """macOS writes an accent as a character of its own, where a keyboard types a single one."""
+    """Make a name valid Unicode, and join each accent to its letter, which macOS writes apart."""
     return unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())

@@ -21,14 +21,19 @@ OTHER_ARCHIVES = (".tar", ".gz", ".tgz", ".7z", ".rar")
 
 
 class Entries(NamedTuple):
+    """The bots that were found in a folder, and what was passed over."""
+
     paths: list[Path]
-    """Files and subfolders, working or not."""
+    """The file or subfolder of each bot, whether it works or not."""
     left_out: dict[Path, str]
-    """Whatever else may have been meant as one, with the reason."""
+    """Whatever else may have been meant as a bot, with the reason why it is none."""
 
 
 def find_entries(folder: Path, among: Sequence[Path]) -> Entries:
-    """A folder that is itself one bot, with its usual main file, is its own only entry."""
+    """Find which of the paths `among` a folder's contents are bots, and not helpers of bots.
+
+    A folder that is itself one bot, with a main file of a usual name, is its own only entry.
+    """
     paths = [path for path in among if not _is_scaffolding(path)]
     reasons = {path: _why_not_an_entry(path) for path in paths if _may_be_an_entry(path)}
     candidates = [path for path, reason in reasons.items() if reason is None]
@@ -43,10 +48,12 @@ def find_entries(folder: Path, among: Sequence[Path]) -> Entries:
 
 
 def is_wrapped(path: Path) -> bool:
+    """Whether this is a file that must be unpacked first: a zip file, a notebook or a `.py.txt`."""
     return path.name.lower().endswith(WRAPPINGS) and path.is_file()
 
 
 def entry_name(path: Path) -> str:
+    """Return a bot's name: that of its folder, or of its file without the ending."""
     if path.is_dir():
         return path.name
     return Path(path.stem).stem if path.name.lower().endswith(".py.txt") else path.stem
@@ -69,13 +76,13 @@ def _why_not_an_entry(path: Path) -> str | None:
 
 
 def _helpers(folder: Path, candidates: list[Path]) -> Iterator[Path]:
-    """The files and subfolders that the folder's own files use."""
+    """Yield the files and subfolders that the Python files at the top of the folder use."""
     for file in filter(is_python, candidates):
         yield from (folder / needed.relative_to(folder).parts[0] for needed in needed_files(file))
 
 
 def _is_a_bot_by_itself(path: Path) -> bool:
-    """One entry does not vanish because another imports it."""
+    """Whether this is a bot in its own right, and so enters even if another bot imports it."""
     if path.is_dir():
         files = filter(is_python, contents(path))
         return any(file.name.lower() in MAIN_FILES and interface_of(file) for file in files)
@@ -83,7 +90,10 @@ def _is_a_bot_by_itself(path: Path) -> bool:
 
 
 def _is_one_bot(entries: list[Path], helpers: set[Path]) -> bool:
-    """Udacity's files come with the course's sample players, which are nobody's entries."""
+    """Whether the entries together are a single bot's project.
+
+    Udacity's bots come with the course's sample players, which do not count as further bots.
+    """
     bots = [path for path in entries if path not in helpers and holds_a_bot(path)]
     if any(path.name in COURSE_FILES for path in entries):
         return all(path.name in COURSE_FILES + SAMPLE_FILES for path in bots)

@@ -18,7 +18,7 @@ MAX_WRAPPERS = 30  # folders that hold nothing but the next
 
 
 def refuse_a_crowded_folder(folder: Path) -> None:
-    """Raises `InputError` if it holds more hand-ins than a run can take."""
+    """Raise `InputError` if a folder holds more hand-ins than a run can take."""
     inner, items = folder, dict[str, bool]()
     for _ in range(MAX_WRAPPERS):
         with suppress(OSError), os.scandir(inner) as entries:
@@ -30,7 +30,7 @@ def refuse_a_crowded_folder(folder: Path) -> None:
 
 
 def refuse_a_crowded_archive(names: Iterable[str]) -> None:
-    """The same for a zip file, given the names of its entries."""
+    """Raise `InputError` if the `names` in a zip file show more hand-ins than a run can take."""
     paths = [name.replace("\\", "/") for name in names]
     for _ in range(MAX_WRAPPERS):
         splits = [path.partition("/") for path in paths]
@@ -43,7 +43,9 @@ def refuse_a_crowded_archive(names: Iterable[str]) -> None:
 
 
 def _check(items: Mapping[str, bool], holder: str) -> None:
-    """`items` are the names at the top of a download, each with whether it is a folder's."""
+    """Count the students. `items` maps each name at the top of a download to whether it is a
+    folder.
+    """
     students = set()
     for name, is_folder in items.items():
         if owner := owner_in(name):

@@ -1,4 +1,4 @@
-"""A Jupyter notebook as the Python files that running it would give."""
+"""Turning a Jupyter notebook into the Python files that running it would give."""
 
 import ast
 import re
@@ -29,7 +29,7 @@ class _Notebook(msgspec.Struct):
 
 
 def read_notebook(path: Path, allowance: SizeAllowance) -> tuple[dict[str, str], str]:
-    """The files that its `%%writefile` cells make, by name; and the rest of its code."""
+    """Return the files that a notebook's `%%writefile` cells make, by name, and its other code."""
     try:
         notebook = msgspec.json.decode(decode_text(path.read_bytes()), type=_Notebook)
     except (msgspec.MsgspecError, RecursionError):
@@ -48,7 +48,10 @@ def read_notebook(path: Path, allowance: SizeAllowance) -> tuple[dict[str, str],
 
 
 def _without_trials(cells: Sequence[str]) -> list[str]:
-    """After the last definition come trial games and plots, and perhaps a constant or a table."""
+    """Drop the cells after the last definition, which are mostly trial games and plots.
+
+    Such a cell is kept if it sets a name that the earlier ones need, like a constant or a table.
+    """
     defining = [place for place, cell in enumerate(cells) if _DEFINITION.search(cell)]
     kept = list(cells[: max(defining, default=len(cells)) + 1])
     needed = {name for cell in kept for name in _names(cell, ast.Load)}
@@ -57,7 +60,7 @@ def _without_trials(cells: Sequence[str]) -> list[str]:
 
 
 def _names(cell: str, use: type[ast.expr_context]) -> set[str]:
-    """Those that it reads, or those that it sets."""
+    """Return the names that a cell reads, or those that it sets, as `use` says."""
     names = set()
     for node in ast.walk(parse_text(cell) or ast.Pass()):
         if isinstance(node, ast.Name) and isinstance(node.ctx, use):

@@ -1,4 +1,4 @@
-"""Whose files are whose, in the downloads of Canvas, Moodle, Gradescope and GitHub Classroom."""
+"""Finding each student's files in a download of Canvas, Moodle, Gradescope or GitHub Classroom."""
 
 import re
 from collections import defaultdict
@@ -28,14 +28,20 @@ _GRADESCOPE = re.compile(r"submission_(\d+)")
 
 
 class HandIn(NamedTuple):
+    """What one student, or one team, has handed in."""
+
     students: tuple[Student, ...]
     parts: dict[str, Path]
-    """Its files and folders, each under the name that its student gave it; "." for the whole."""
+    """The files and folders, each by the name that its student gave it, or "." for the whole."""
     superseded: Sequence[Path] = ()
+    """Earlier uploads, which a newer file of the same name has replaced."""
 
 
 def find_hand_ins(folder: Path) -> tuple[Path, list[HandIn]]:
-    """With the folder that they lie in, which may be below this one. A plain folder has none."""
+    """Return the folder that holds a platform's hand-ins, and those hand-ins.
+
+    That folder may be below the one given. A folder that is no platform's download has no hand-ins.
+    """
     inner = folder
     while True:
         paths = contents(inner)
@@ -48,13 +54,16 @@ def find_hand_ins(folder: Path) -> tuple[Path, list[HandIn]]:
 
 
 def owner_in(name: str) -> str | None:
-    """The student's id, if this names a file or folder of Canvas's or Moodle's download."""
+    """Return the student's id, if this names a file or folder of Canvas's or Moodle's download."""
     match = _MOODLE.fullmatch(name) or _CANVAS.fullmatch(name)
     return match["id"] if match else None
 
 
 def _canvas(paths: Sequence[Path]) -> list[HandIn]:
-    """`lastfirst_[LATE_]STUDENT_FILE_name[-N].ext`. Dates in plain names must not pass for ids."""
+    """Read Canvas's files, which are named like `lastfirst_[LATE_]STUDENT_FILE_name[-N].ext`.
+
+    Ordinary names with dates in them can look the same, so the folder as a whole must fit too.
+    """
     matches = {path: m for path in paths if path.is_file() and (m := _CANVAS.fullmatch(path.name))}
     owners = {(match["id"], match["name"]) for match in matches.values()}
     ids = {number for number, _ in owners}
@@ -74,7 +83,11 @@ def _canvas(paths: Sequence[Path]) -> list[HandIn]:
 
 
 def _as_named(files: dict[Path, str]) -> dict[str, Path]:
-    """Canvas numbers a name that it has seen before, as browsers do. The newest file is first."""
+    """Give one student's files back the names that they had. `files` has the newest first.
+
+    Canvas adds a number to a name that it has seen before, as browsers do. The number stays only if
+    the student's code uses it, or a newer file has taken the plain name.
+    """
     code = (p for p in files if p.suffix.lower() == ".py" and p.stat().st_size < LARGEST_SCRIPT)
     source = "".join(map(read_source, code))
     parts: dict[str, Path] = {}
@@ -86,7 +99,10 @@ def _as_named(files: dict[Path, str]) -> dict[str, Path]:
 
 
 def _moodle(paths: Sequence[Path]) -> list[HandIn]:
-    """`Full Name_ID_assignsubmission_file[_]/`, or without folders, that and the file's name."""
+    """Read Moodle's folders, named like `Full Name_ID_assignsubmission_file[_]`.
+
+    In a download without folders, each file has that before its own name.
+    """
     found: dict[str, HandIn] = {}
     for path in paths:
         if match := _MOODLE.fullmatch(path.name):
@@ -108,7 +124,7 @@ class _Metadata(msgspec.Struct, rename=lambda field: f":{field}"):
 
 
 def _gradescope(paths: Sequence[Path]) -> list[HandIn]:
-    """`submission_NUMBER/`, with the submitters in a file beside them."""
+    """Read Gradescope's folders, named like `submission_NUMBER`, and its list of who sent each."""
     folders = {p.name: p for p in paths if p.is_dir() and _GRADESCOPE.fullmatch(p.name)}
     listing = next((path for path in paths if path.name == METADATA), None)
     if not folders or not (listing or len(folders) == len(paths)):
@@ -145,7 +161,11 @@ def _read_metadata(path: Path) -> dict[str, _Metadata]:
 
 
 def _classroom(paths: Sequence[Path]) -> list[HandIn]:
-    """`assignment-user/`. A plain folder may look the same, so the names stay as they are."""
+    """Read GitHub Classroom's repositories, which are named like `assignment-user`.
+
+    A plain folder of bots may look the same, so each student is named after the whole folder's
+    name.
+    """
     repositories = [path for path in paths if path.is_dir()]
     if len(repositories) < 2 or any(path.suffix.lower() == ".py" for path in paths):
         return []

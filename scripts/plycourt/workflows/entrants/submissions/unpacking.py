@@ -19,14 +19,18 @@ MAX_NAMED = 3
 
 
 def needs_unpacking(folder: Path) -> bool:
-    """Beside a bot, a zip file is its data and a notebook its author's notes."""
+    """Whether a folder's bot has yet to be taken out of a zip file, a notebook or a `.py.txt`.
+
+    If there is a bot already, a zip file is taken for its data and a notebook for its author's
+    notes.
+    """
     if _ending_in(folder, ".py.txt"):
         return True
     return bool(_ending_in(folder, WRAPPINGS)) and not _has_own_bot(folder)
 
 
 def gather(parts: Mapping[str, Path], target: Path, allowance: SizeAllowance | None = None) -> None:
-    """Copy files and folders to the places given for them, and unwrap them. Raises `InputError`."""
+    """Copy a hand-in's `parts` into `target`, and unwrap them. Raises `InputError`."""
     allowance = allowance or SizeAllowance()
     for place, file in _files_of(parts):
         if file.is_symlink():
@@ -44,14 +48,18 @@ def gather(parts: Mapping[str, Path], target: Path, allowance: SizeAllowance | N
         for archive in archives:
             unpack(archive, _free(archive.with_suffix("")), allowance)
             archive.unlink()
-    for notebook in [] if _has_own_bot(target) else _ending_in(target, ".ipynb"):
+    if _has_own_bot(target):
+        return
+    for notebook in _ending_in(target, ".ipynb"):
         _convert(notebook, allowance)
 
 
 def require_python(folder: Path) -> None:
+    """Raise `InputError`, which says what the folder holds instead, if it has no Python file."""
     if not python_files(folder):
         names = [file.name for file in islice(files_under(folder), MAX_NAMED + 1)]
-        names[MAX_NAMED:] = ["others"] * (len(names) > MAX_NAMED)
+        if len(names) > MAX_NAMED:
+            names[MAX_NAMED:] = ["others"]
         raise InputError(
             f"it holds no Python file, only {listed(names)}" if names else "it is empty"
         )
@@ -72,7 +80,10 @@ def _ending_in(folder: Path, endings: str | tuple[str, ...]) -> list[Path]:
 
 
 def _convert(notebook: Path, allowance: SizeAllowance) -> None:
-    """One that writes its bot to a file, as Kaggle's do, is that file."""
+    """Replace a notebook with Python files.
+
+    If the notebook writes its bot to a file, as Kaggle's do, the rest of its code is dropped.
+    """
     written, code = read_notebook(notebook, allowance)
     notebook.unlink()
     paths = []
@@ -85,5 +96,6 @@ def _convert(notebook: Path, allowance: SizeAllowance) -> None:
 
 
 def _free(path: Path) -> Path:
+    """Return `path`, or if that exists, the first name like `bot_2.py` that does not."""
     others = (path.with_name(f"{path.stem}_{number}{path.suffix}") for number in count(2))
     return next(other for other in others if not other.exists()) if path.exists() else path
