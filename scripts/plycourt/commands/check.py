@@ -47,8 +47,8 @@ def run(
         in_process: Run it in this process, with no limit enforced, so that a debugger works.
         start_time: How long it may take to load and say that it is ready.
     """
-    options = entry.options()
-    if game_file := game_file_to_check(agent, game, options):
+    entry_options = entry.options()
+    if game_file := game_file_to_check(agent, game, entry_options):
         _print(f"Checking the game {game_file}", "bold")
         findings = (_shown(finding) for finding in check_rules(Path(game_file.strip())))
         return 0 if _verdict(game_file, findings) else 1
@@ -59,11 +59,12 @@ def run(
         moves=moves,
         positions=positions,
         limits=limits.parse(),
+        entry=entry_options,
         options=RefereeOptions(start_seconds=parse_duration(start_time)),
         in_process=in_process,
     )
     failed = []
-    with exam.enter(agent, options) as (candidates, is_collection):
+    with exam.enter(agent) as (candidates, is_collection):
         for spec, entrant in candidates:
             if not _passes(exam, spec, entrant):
                 failed.append(entrant.name)

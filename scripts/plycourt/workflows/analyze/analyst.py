@@ -127,7 +127,7 @@ class Analyst:
             return Analysis(game, question, None, _finished(game, question.state))
         moves = [game.move_name(move) for move in question.moves]
         extras = {"setup": question.setup, "only": only}
-        answer = self._call(self._referee.ask, entrant, game.spec, moves, self._seed, **extras)
+        answer = self._call(self._referee.ask, entrant, game, moves, self._seed, **extras)
         if isinstance(answer, Fault):
             raise self._failure(answer)
         report = answer.search or SearchReport()

@@ -28,6 +28,7 @@ from plycourt_protocol.games.position_files import read_positions
 from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Notice
+from plycourt_server.processes.versions import FileStore
 from plycourt_server.referee.background import BackgroundReferee
 from plycourt_server.referee.options import RefereeOptions
 
@@ -59,6 +60,7 @@ class AnalysisPlan:
     game: Game
     spec: AgentSpec
     entrant: Entrant
+    file_store: FileStore
     seed: int
     questions: list[Question]
     tree: str | None
@@ -116,6 +118,7 @@ def plan_analysis(
         game=rules,
         spec=spec,
         entrant=entrant,
+        file_store=entry.file_store,
         seed=seed,
         questions=questions,
         tree=tree,

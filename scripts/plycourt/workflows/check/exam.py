@@ -88,6 +88,7 @@ def set_exam(
     moves: str | None,
     positions: Path | None,
     limits: Limits,
+    entry: EntryOptions,
     options: RefereeOptions,
     in_process: bool,
 ) -> "Exam":
@@ -97,7 +98,7 @@ def set_exam(
     if moves is not None and positions is not None:
         raise InputError("--moves and --positions each say what to ask; use only one")
     suite = read_suite(rules, read_text(positions), str(positions)) if positions else ()
-    return Exam(rules, limits, options, in_process, position, suite)
+    return Exam(rules, limits, entry, options, in_process, position, suite)
 
 
 def _read_position(game: Game, text: str) -> list[str]:
@@ -121,6 +122,7 @@ class Exam:
 
     game: Game
     limits: Limits
+    entry: EntryOptions
     options: RefereeOptions
     in_process: bool = False
     moves: list[str] | None = None
@@ -129,13 +131,13 @@ class Exam:
     """Positions with their right moves. If there are any, the agent is asked only about those."""
 
     @contextmanager
-    def enter(self, text: str, entry: EntryOptions) -> Iterator[Candidates]:
+    def enter(self, text: str) -> Iterator[Candidates]:
         """Enter the agents that `text` names. Any that are unpacked last as long as the block.
 
         A file that is only an evaluator is checked with alpha-beta as its search. Raises
         `HostError` if the agents need a sandbox, and this machine has none.
         """
-        with open_field(text, self.game, entry.share) as field:
+        with open_field(text, self.game, self.entry.share) as field:
             spec, _, download, _ = field.submissions[0]
             if spec.kind == REMOTE:
                 raise InputError(
@@ -145,11 +147,11 @@ class Exam:
                 search = parse_agent(f"alpha-beta+{text.strip()}", self.game)
                 field = Field(text, [Submission(search)])
             specs = [submission.spec for submission in field.submissions]
-            agents = list(zip(specs, self._entrants(field, entry), strict=True))
+            agents = list(zip(specs, self._entrants(field), strict=True))
             yield Candidates(agents, is_collection=bool(field.name))
 
-    def _entrants(self, field: Field, entry: EntryOptions) -> Sequence[Entrant]:
-        lineup = enter_fields([field], self.game, self.limits, entry)
+    def _entrants(self, field: Field) -> Sequence[Entrant]:
+        lineup = enter_fields([field], self.game, self.limits, self.entry)
         if self.in_process and lineup.sandbox:
             raise InputError("--in-process runs the code outside any sandbox; add --no-sandbox")
         if self.in_process and lineup.shared:
@@ -187,7 +189,7 @@ class Exam:
             with BackgroundReferee(notices.append, self.options) as background:
                 examine(ThroughReferee(background, entrant, self.game, notices))
         if self.moves is None and not self.suite:
-            record(check_imports(entrant))
+            record(check_imports(entrant, self.entry.file_store))
         return findings
 
     def _questions(

@@ -70,7 +70,7 @@ class ThroughReferee:
     def ask(self, moves: Sequence[str], limits: Limits) -> MoveRecord | Fault:
         """Have the referee ask the agent for one move."""
         entrant = structs.replace(self._entrant, limits=limits)
-        return self._call(self._referee.ask, entrant, self._game.spec, moves)
+        return self._call(self._referee.ask, entrant, self._game, moves)
 
     def play(self, side: Side, limits: Limits) -> TrialGame:
         """Have the referee hold a game between the agent and the built-in `random`."""

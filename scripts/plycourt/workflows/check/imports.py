@@ -8,15 +8,15 @@ from msgspec import structs
 from plycourt.workflows.check.findings import Finding
 from plycourt_client.adapters.sources import imported_paths, parse_text, source_text
 from plycourt_server.model.entrant import Entrant
-from plycourt_server.processes import versions
 from plycourt_server.processes.commands import modules_for
 from plycourt_server.processes.sandbox.view import OUR_PACKAGES
+from plycourt_server.processes.versions import FileStore
 
 
-def check_imports(entrant: Entrant) -> Iterator[Finding]:
+def check_imports(entrant: Entrant, file_store: FileStore) -> Iterator[Finding]:
     """Yield a warning for each file that imports a part of Plycourt that the sandbox hides."""
     shown = modules_for(structs.replace(entrant, trusted=False))
-    for file in versions.files_in(entrant.digest):
+    for file in file_store.files_in(entrant.digest):
         is_python = file.name.lower().endswith(".py")
         tree = parse_text(source_text(file.content or b"")) if is_python else None
         if tree is None:

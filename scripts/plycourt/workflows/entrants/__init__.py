@@ -12,6 +12,7 @@ The rules are these. A *hand-in* is a bot from a class's folder, a zip file or a
 - With hand-ins the default limit is a time, since the referee cannot enforce a depth.
 """
 
+import dataclasses
 from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -33,6 +34,7 @@ from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.config import League, RunConfig
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.processes.sandbox.bubblewrap import require_sandbox
+from plycourt_server.processes.versions import FileStore
 
 __all__ = [
     "CLASS_LIMITS",
@@ -61,6 +63,8 @@ class EntryOptions:
     """Whether users' code runs in the sandbox. With None, it does if there are hand-ins."""
     share: Sequence[Path] = ()
     """The files and folders to give to every hand-in and every sandboxed bot."""
+    file_store: FileStore = dataclasses.field(default_factory=FileStore)
+    """Where the copies of the agents' files are kept. A command has only this one store."""
     notify: Notify = notes.notify
 
 
@@ -99,15 +103,15 @@ def enter_fields(
     `InputError`.
     """
     earlier = run.entrants if run else ()
-    opponents = _capture(staff, earlier, is_wanted)
-    players = _capture(fields, (*earlier, *opponents), is_wanted)
+    opponents = _capture(staff, earlier, is_wanted, options.file_store)
+    players = _capture(fields, (*earlier, *opponents), is_wanted, options.file_store)
     check_field((*earlier, *opponents, *players))
 
     sandbox = options.sandbox
     if sandbox is None:
         has_hand_ins = any(entrant.is_hand_in for entrant in (*players, *opponents))
         sandbox = has_hand_ins or (run is not None and run.sandbox)
-    shared = capture_shared(options.share, run.shared if run else None)
+    shared = capture_shared(options.share, run.shared if run else None, options.file_store)
     untrusted_earlier = (entrant for entrant in earlier if not entrant.trusted)
     is_class = any(entrant.is_hand_in for entrant in (*players, *untrusted_earlier))
     default = CLASS_LIMITS if is_class else Limits(depth=default_depth(game))
@@ -120,7 +124,7 @@ def enter_fields(
     entrants = [settle(entrant, is_staff=False) for entrant in players]
     entrants += [settle(entrant, is_staff=True) for entrant in opponents]
     _require_a_use_for_share(options, (*earlier, *entrants), sandbox)
-    entrants = confine(entrants, earlier)
+    entrants = confine(entrants, earlier, options.file_store)
     return Lineup(tuple(entrants[: len(players)]), tuple(entrants[len(players) :]), sandbox, shared)
 
 
@@ -130,7 +134,8 @@ def readmit(run: RunConfig, options: EntryOptions, recaptured: Collection[str] =
     Without flags, each entrant goes on as it was. Those named in `recaptured` have new files, which
     are checked for the sandbox again.
     """
-    shared, staff = capture_shared(options.share, run.shared), run.staff
+    shared = capture_shared(options.share, run.shared, options.file_store)
+    staff = run.staff
     entrants, changed = {}, []
     for entrant in run.entrants:
         is_moving = options.sandbox is not None and options.sandbox != entrant.sandboxed
@@ -141,7 +146,7 @@ def readmit(run: RunConfig, options: EntryOptions, recaptured: Collection[str] =
         entrants[entrant.name] = give_shared(entrant, shared)
         if is_moving or entrant.name in recaptured:
             changed.append(entrants[entrant.name])
-    entrants |= {each.name: each for each in confine(changed, run.entrants)}
+    entrants |= {each.name: each for each in confine(changed, run.entrants, options.file_store)}
     sandbox = run.sandbox if options.sandbox is None else options.sandbox
     _require_a_use_for_share(options, run.entrants, sandbox or isinstance(run.plan, League))
     return structs.replace(run, entrants=tuple(entrants.values()), sandbox=sandbox, shared=shared)
@@ -151,7 +156,7 @@ def enter_all(
     agents: Sequence[str],
     game: Game,
     limits: Limits,
-    options: EntryOptions = NO_OPTIONS,
+    options: EntryOptions | None = None,
     *,
     staff: Sequence[str] = (),
     run: RunConfig | None = None,
@@ -161,6 +166,7 @@ def enter_all(
 
     Any of them may name a folder or a zip file of many bots.
     """
+    options = options or EntryOptions()
     check_count(len(agents) + len(staff))
     with ExitStack() as unpacked:
         count = 0
@@ -178,8 +184,12 @@ def enter_all(
         )
 
 
-def enter(text: str, game: Game, limits: Limits, options: EntryOptions = NO_OPTIONS) -> Entrant:
-    """Read and enter the one agent of a command that will play it on this machine."""
+def enter(text: str, game: Game, limits: Limits, options: EntryOptions | None = None) -> Entrant:
+    """Read and enter the one agent of a command that will play it on this machine.
+
+    Leave out `options` only for an agent with no files, since their copies go into its store.
+    """
+    options = options or EntryOptions()
     with open_field(text, game, options.share) as field:
         return enter_field_of_one(field, game, limits, options)
 
@@ -219,12 +229,13 @@ def _capture(
     fields: Sequence[Field],
     others: Sequence[Entrant],
     is_wanted: Callable[[Entrant], bool],
+    file_store: FileStore,
 ) -> tuple[Entrant, ...]:
     """Make entrants of `fields`, with only their own limits, and names that no `others` have."""
     groups = []
     for field in fields:
         for line in field.left_out:
             notes.notify(line)
-        entrants = (capture_entrant(submission, field.text) for submission in field.submissions)
+        entrants = (capture_entrant(each, field.text, file_store) for each in field.submissions)
         groups.append((list(filter(is_wanted, entrants)), field.name))
     return named_apart(groups, others)

@@ -19,10 +19,12 @@ from plycourt_server.model.entrant import (
     PythonBot,
     RemoteSeat,
 )
-from plycourt_server.processes import versions
+from plycourt_server.processes.versions import FileStore
 
 
-def capture_entrant(submission: Submission, text: str) -> Entrant:
+def capture_entrant(
+    submission: Submission, text: str, file_store: FileStore | None = None
+) -> Entrant:
     """Make the entrant that the user wrote as `text`, and store a copy of its files."""
     spec = submission.spec
     folder = str(spec.folder) if spec.folder else None
@@ -38,7 +40,7 @@ def capture_entrant(submission: Submission, text: str) -> Entrant:
         problem=spec.problem,
         students=submission.students,
     )
-    entrant = capture_files(entrant, spec.files)
+    entrant = capture_files(entrant, spec.files, file_store)
     if submission.download is None:
         return entrant
     # It was unpacked in a temporary folder, so only its copy will last.
@@ -46,14 +48,18 @@ def capture_entrant(submission: Submission, text: str) -> Entrant:
     return entrant.with_files(download=str(submission.download), folder=place, private=True)
 
 
-def capture_files(entrant: Entrant, paths: Iterable[Path]) -> Entrant:
+def capture_files(
+    entrant: Entrant, paths: Iterable[Path], file_store: FileStore | None = None
+) -> Entrant:
     """Store a copy of these files as they are now, and return the entrant that has them."""
     folder = entrant.files.folder
     names = tuple(
         (path.relative_to(folder) if folder and path.is_relative_to(folder) else path).as_posix()
         for path in paths
     )
-    return entrant.with_files(names=names, digest=versions.capture(folder, names))
+    return entrant.with_files(
+        names=names, digest=(file_store or FileStore()).capture(folder, names)
+    )
 
 
 def _agent_of(spec: AgentSpec) -> Agent:

@@ -21,13 +21,15 @@ from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import listed
 from plycourt_server.model.entrant import Entrant, Program
-from plycourt_server.processes import versions
+from plycourt_server.processes.versions import CODE_SUFFIXES, FileStore
 
 MAX_FILES_NAMED = 3
 MAX_BOTS_NAMED = 20
 
 
-def confine(entrants: Sequence[Entrant], others: Sequence[Entrant]) -> list[Entrant]:
+def confine(
+    entrants: Sequence[Entrant], others: Sequence[Entrant], file_store: FileStore
+) -> list[Entrant]:
     """Return the entrants, with each sandboxed one keeping only its own files.
 
     `others` are the rest of the run's entrants. Raises `InputError` if any names a loose file.
@@ -39,23 +41,25 @@ def confine(entrants: Sequence[Entrant], others: Sequence[Entrant]) -> list[Entr
     confined, loose = [], {}
     for entrant in entrants:
         if entrant.sandboxed:
-            entrant = _without_foreign_files(entrant, territories)
+            entrant = _without_foreign_files(entrant, territories, file_store)
         if entrant.sandboxed and not entrant.trusted:
-            entrant, loose[entrant.name] = _without_loose_files(entrant)
+            entrant, loose[entrant.name] = _without_loose_files(entrant, file_store)
         confined.append(entrant)
     if any(loose.values()):
         raise _refusal({name: paths for name, paths in loose.items() if paths})
     return confined
 
 
-def _without_foreign_files(entrant: Entrant, territories: set[Path]) -> Entrant:
+def _without_foreign_files(
+    entrant: Entrant, territories: set[Path], file_store: FileStore
+) -> Entrant:
     foreign = _foreign_files(entrant, territories)
     if not foreign:
         return entrant
     notify(f"{entrant.name}: not its own, and so kept out of its sandbox: {_first_few(foreign)}")
     if entrant.files.names[0] in foreign and not entrant.problem:
         entrant = structs.replace(entrant, problem=f"{foreign[0]} is a link to a file elsewhere")
-    return _without(entrant, foreign)
+    return _without(entrant, foreign, file_store)
 
 
 def _foreign_files(entrant: Entrant, territories: set[Path]) -> list[str]:
@@ -76,7 +80,7 @@ def _foreign_files(entrant: Entrant, territories: set[Path]) -> list[str]:
     return [name for name, path in paths.items() if path not in typed and is_foreign(path)]
 
 
-def _without_loose_files(entrant: Entrant) -> tuple[Entrant, list[Path]]:
+def _without_loose_files(entrant: Entrant, file_store: FileStore) -> tuple[Entrant, list[Path]]:
     """Take away the files that the user did not name, and list those that are not shared either."""
     if entrant.files.is_folder:
         return entrant, []
@@ -84,13 +88,14 @@ def _without_loose_files(entrant: Entrant) -> tuple[Entrant, list[Path]]:
     named = [name for name in entrant.files.names if _real(folder, name) not in typed]
     if entrant.is_program:  # it cannot enter as a folder, so it brings the code that it imports
         named = [name for name in named if not _is_part_of_a_program(name)]
-    shared = versions.names_in(entrant.files.shared)
-    return _without(entrant, named), [Path(folder, name) for name in named if name not in shared]
+    shared = file_store.names_in(entrant.files.shared)
+    loose = [Path(folder, name) for name in named if name not in shared]
+    return _without(entrant, named, file_store), loose
 
 
 def _is_part_of_a_program(name: str) -> bool:
     path = Path(name)
-    return path.suffix.lower() in versions.CODE_SUFFIXES or path.name == "package.json"
+    return path.suffix.lower() in CODE_SUFFIXES or path.name == "package.json"
 
 
 def _refusal(loose: Mapping[str, list[Path]]) -> InputError:
@@ -108,11 +113,11 @@ def _refusal(loose: Mapping[str, list[Path]]) -> InputError:
     return InputError("\n".join(lines))
 
 
-def _without(entrant: Entrant, unwanted: Sequence[str]) -> Entrant:
+def _without(entrant: Entrant, unwanted: Sequence[str], file_store: FileStore) -> Entrant:
     if not unwanted:
         return entrant
     names = tuple(name for name in entrant.files.names if name not in unwanted)
-    return entrant.with_files(names=names, digest=versions.part_of(entrant.digest, names))
+    return entrant.with_files(names=names, digest=file_store.part_of(entrant.digest, names))
 
 
 def _typed_paths(entrant: Entrant) -> set[Path]:

@@ -10,10 +10,10 @@ from pathlib import Path
 from plycourt_client.adapters.agent_files import files_under, within_bounds
 from plycourt_protocol.common.errors import InputError
 from plycourt_server.model.entrant import Entrant
-from plycourt_server.processes import versions
+from plycourt_server.processes.versions import FileStore, read_file
 
 
-def capture_shared(paths: Sequence[Path], earlier: str | None) -> str | None:
+def capture_shared(paths: Sequence[Path], earlier: str | None, file_store: FileStore) -> str | None:
     """Store these files and folders with those that a run shares already, and return the digest.
 
     Each keeps its own name, and takes the place of an earlier one of that name.
@@ -26,12 +26,12 @@ def capture_shared(paths: Sequence[Path], earlier: str | None) -> str | None:
             if sources.setdefault(name, file) != file:
                 raise InputError(f"--share: {sources[name]} and {file} have one name; rename one")
     within_bounds(Path("--share"), sources.values())
-    files = {file.name: file for file in versions.files_in(earlier)}
+    files = {file.name: file for file in file_store.files_in(earlier)}
     for name, source in sources.items():
-        files[name] = versions.read_file(source, name)
+        files[name] = read_file(source, name)
         if files[name].content is None:
             raise InputError(f"--share: {source} cannot be read")
-    return versions.keep_new(list(files.values()))
+    return file_store.keep_new(list(files.values()))
 
 
 def takes_shared(entrant: Entrant) -> bool:

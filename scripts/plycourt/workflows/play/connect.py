@@ -158,7 +158,7 @@ def open_session(
     with ExitStack() as stack:
         client: Client
         if player.agent is None:
-            client = _in_person(connection, suggest)
+            client = _in_person(connection, games, suggest)
         else:
             background = stack.enter_context(BackgroundReferee(on_notice))
             client = LocalAgent(player.agent, connection, background, player.entry, games)
@@ -168,8 +168,8 @@ def open_session(
         yield PlayingSession(connection, client, None if is_invited else requests, house_agents)
 
 
-def _in_person(connection: ReconnectingClient, suggest: bool) -> Person:
-    person = Person(connection, suggest=suggest)
+def _in_person(connection: ReconnectingClient, games: Sequence[Game], suggest: bool) -> Person:
+    person = Person(connection, games=games, suggest=suggest)
 
     def interrupt(text: str) -> None:
         person.leave_prompt()

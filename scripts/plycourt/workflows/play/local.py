@@ -8,7 +8,7 @@ from pathlib import Path
 from secrets import randbits
 
 from plycourt.files import read_text
-from plycourt.workflows.entrants import NO_OPTIONS, EntryOptions, check_field, enter
+from plycourt.workflows.entrants import EntryOptions, check_field, enter
 from plycourt.workflows.notes import notify
 from plycourt_agents.remote.connection import Channel, join
 from plycourt_agents.terminal.person import Person
@@ -24,6 +24,7 @@ from plycourt_protocol.wire.records import SIDES, GameRecord, Side, other
 from plycourt_server.model.config import Casual, RunConfig
 from plycourt_server.model.entrant import Entrant, Fixture, seeds_for
 from plycourt_server.model.events import Notice
+from plycourt_server.processes.versions import FileStore
 from plycourt_server.referee.background import BackgroundReferee
 from plycourt_server.referee.referee import Referee
 from plycourt_server.referee.runner import CasualRules
@@ -45,6 +46,7 @@ class Setup:
     fixture: Fixture
     adviser: Entrant
     seed: int
+    file_store: FileStore
     suggests_by_default: bool
     """Whether a move is suggested before each of the person's, unless they say otherwise."""
 
@@ -92,9 +94,10 @@ def set_up(
     adviser: str | None = None,
     limits: Limits | None = None,
     seed: int | None = None,
-    entry: EntryOptions = NO_OPTIONS,
+    entry: EntryOptions | None = None,
 ) -> Setup:
     """Decide who plays and who advises. `limits` are the opponent's. Raises `InputError`."""
+    entry = entry or EntryOptions()
     two_people = (against or "").strip().lower() in ANOTHER_PERSON
     opponent = _person(other(side)) if two_people else _agent(against, game, limits, entry)
     players = {side: _person(side), other(side): opponent}
@@ -111,8 +114,15 @@ def set_up(
         seeds=seeds_for(seed, 1),
     )
     hint_limits = None if whole_game_depth(game) else Limits(move_time=HINT_SECONDS)
-    advising = _agent(adviser, game, hint_limits, entry if adviser else NO_OPTIONS)
-    return Setup(game, fixture, advising, seed, suggests_by_default=game.name == "isolation")
+    advising = _agent(adviser, game, hint_limits, entry if adviser else EntryOptions())
+    return Setup(
+        game,
+        fixture,
+        advising,
+        seed,
+        entry.file_store,
+        suggests_by_default=game.name == "isolation",
+    )
 
 
 def whole_game_depth(game: Game) -> int | None:
@@ -176,18 +186,21 @@ def start_game(
         agents = [entrant for entrant in setup.players if not entrant.is_remote]
         if suggest:
             agents.append(setup.adviser)
-        _load(background, agents, setup.fixture.game)
+        _load(background, agents, setup.game)
         shared = len(seats) > 1
         person = Person(
-            BothSeats(*seats) if shared else seats[0], suggest=suggest, both_sides=shared
+            BothSeats(*seats) if shared else seats[0],
+            games=[setup.game],
+            suggest=suggest,
+            both_sides=shared,
         )
         rules = CasualRules(
-            "either" if shared else "own", referee.adviser(setup.adviser, setup.fixture.game)
+            "either" if shared else "own", referee.adviser(setup.adviser, setup.game)
         )
         yield LocalGame(person, background.submit(referee.play, setup.fixture, rules))
 
 
-def _load(background: BackgroundReferee, agents: list[Entrant], game: str) -> None:
+def _load(background: BackgroundReferee, agents: list[Entrant], game: Game) -> None:
     loads = [background.submit(background.referee.warm_up, agent, game) for agent in agents]
     if wait(loads, SLOW_START_SECONDS).not_done:
         notify("still loading; the first time, an agent compiles")
@@ -208,6 +221,6 @@ def save(path: Path, setup: Setup, record: GameRecord) -> None:
     config = RunConfig(
         game=setup.fixture.game, entrants=setup.players, plan=Casual(), seed=setup.seed
     )
-    create_results(path, config)
-    with write_results(path) as results:
+    create_results(path, config, setup.file_store)
+    with write_results(path, setup.file_store) as results:
         results.add(record)

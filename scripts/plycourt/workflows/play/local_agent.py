@@ -101,7 +101,7 @@ class LocalAgent:
 
     def warm_up(self, game: Game) -> None:
         """Load the agent for `game` now, so that no opponent has to wait for that."""
-        self._background.call(self._referee.warm_up, self._enter(game)[0], game.spec)
+        self._background.call(self._referee.warm_up, self._enter(game)[0], game)
 
     def attend(self) -> FromReferee | None:
         """Act on the referee's next message and return it, or return None at its goodbye."""
