@@ -131,16 +131,16 @@ def fill(path: Path, games: int, versions: int = 500) -> None:
     """With copies of its versions, and games of random moves between any two."""
     with write_results(path) as results:
         results.load_versions()
-        register = Membership(results.config)
-        bots = [entrant for entrant in register.config.entrants if entrant.students]
-        while len(register.config.entrants) <= versions:
+        membership = Membership(results.config)
+        bots = [entrant for entrant in membership.config.entrants if entrant.students]
+        while len(membership.config.entrants) <= versions:
             bot = random.choice(bots)
-            version = register.next_version(bot.students[0].name, datetime.now(UTC))
-            register = register.with_version(version, structs.replace(bot, name=version.name))
-        results.amend(register.config)
+            version = membership.next_version(bot.students[0].name, datetime.now(UTC))
+            membership = membership.with_version(version, structs.replace(bot, name=version.name))
+        results.amend(membership.config)
         first_pair = max(game.pair for game in results.games()) + 1
         for pair in range(first_pair, first_pair + games // 2):
-            a, b = random.sample(register.config.entrants, 2)
+            a, b = random.sample(membership.config.entrants, 2)
             for game_id, x, o in (2 * pair - 1, a, b), (2 * pair, b, a):
                 match = GameInPlay(
                     Fixture(id=game_id, pair=pair, game="connect4", first=x, second=o)

@@ -31,7 +31,7 @@ class Term(NamedTuple):
 def term(seed: int, *, at_random: bool) -> Term:
     """A first version is 300 ±200 Elo above the anchor, and each later one gains 40 ±60."""
     league, rng = SimulatedLeague(STUDENTS, seed, at_random=at_random), random.Random(seed)
-    arrivals = [member.name for member in league.register.plan.members] * VERSIONS
+    arrivals = [member.name for member in league.membership.plan.members] * VERSIONS
     rng.shuffle(arrivals)
     elos: dict[str, float] = {}
     came: dict[str, int] = {}
@@ -52,7 +52,7 @@ def term(seed: int, *, at_random: bool) -> Term:
                 if league.games[name] == CHECKPOINTS[-1]:
                     waits.append(league.board.played - came[name])
     league.fit()
-    last = [member.playing or "" for member in league.register.plan.members]
+    last = [member.playing or "" for member in league.membership.plan.members]
     found, true = sorted(last, key=league.elo), sorted(last, key=league.truth.__getitem__)
     near = {games: fmean(abs(e) <= NEAR for e in each) for games, each in errors.items()}
     ranks = correlation(range(len(true)), [found.index(name) for name in true])

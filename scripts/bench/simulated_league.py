@@ -24,20 +24,20 @@ class SimulatedLeague:
         members = tuple(Member(name=f"s{n}", link_hash="") for n in range(students))
         plan = League(staff=(ANCHOR,), members=members, versions_a_day=5, spectator_token="")
         entrants = (Entrant(name=ANCHOR, limits=Limits()),)
-        self.register = Membership(
+        self.membership = Membership(
             RunConfig(game="connect4", entrants=entrants, plan=plan, seed=seed)
         )
-        self.board, self.random = Scoreboard(self.register.config, []), random.Random(seed)
+        self.board, self.random = Scoreboard(self.membership.config, []), random.Random(seed)
         self.truth, self.seconds = {ANCHOR: 0.0}, {ANCHOR: 0.0}
         self.games: Counter[str] = Counter()
         self._fixtures = self._any_pairs() if at_random else self.board.schedule.fixtures()
 
     def submit(self, student: str, elo: float, seconds: float = 0.0) -> str:
         """`seconds` is its thinking time in each game."""
-        version = self.register.next_version(student, datetime.now(UTC))
+        version = self.membership.next_version(student, datetime.now(UTC))
         entrant = Entrant(name=version.name, limits=Limits(), students=(Student(name=student),))
-        self.register = self.register.with_version(version, entrant)
-        self.board.schedule.follow(self.register.config)
+        self.membership = self.membership.with_version(version, entrant)
+        self.board.schedule.follow(self.membership.config)
         self.truth[version.name], self.seconds[version.name] = elo, seconds
         return version.name
 
@@ -81,6 +81,6 @@ class SimulatedLeague:
 
     def _any_pairs(self) -> Iterator[Fixture | None]:
         for pair in count(1):
-            a, b = map(self.register.entrant, self.random.sample(self.register.plan.playing, 2))
+            a, b = map(self.membership.entrant, self.random.sample(self.membership.plan.playing, 2))
             for game_id, x, o in (2 * pair - 1, a, b), (2 * pair, b, a):
                 yield Fixture(id=game_id, pair=pair, game="connect4", first=x, second=o)

@@ -17,13 +17,15 @@ from plycourt_server.hosting.own_servers import own_token
 @Parameter(name="*", group="Network")
 @dataclass(frozen=True, kw_only=True)
 class JoiningFlags:
+    """The flags that say whom to trust, and how long to keep trying."""
+
     ca: Path | None = None
     """A PEM certificate to trust, for a server whose own is private."""
     rejoin_time: str = "2m"
     """How long to keep trying after a dropped connection."""
 
     def line(self, url: str, hello: Hello) -> ReconnectingClient:
-        """Not yet connected. Raises `InputError`."""
+        """Make a client for this link, which has yet to connect. Raises `InputError`."""
         try:
             patience = parse_duration(self.rejoin_time, allow_zero=True)
         except InputError as error:

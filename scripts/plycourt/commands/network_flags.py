@@ -23,6 +23,8 @@ from plycourt_server.network.listener import Listener
 @Parameter(name="*", group="Network")
 @dataclass(frozen=True, kw_only=True)
 class NetworkFlags:
+    """The flags that say where a server listens, and whether it serves a page."""
+
     web: bool = False
     """Serve a page that shows the games live. `serve` always does."""
     host: str | None = None
@@ -39,7 +41,7 @@ class NetworkFlags:
     """Clients at once; more are refused. Each token may hold only a part of them."""
 
     def hosting(self, default_port: int = 0, join_seconds: float = JOIN_SECONDS) -> Hosting:
-        """Binds the port at once. Raises `InputError`."""
+        """Bind the port, and return what `open_server` needs. Raises `InputError`."""
         listener = Listener(self._address(default_port))
         announce = partial(_announce, listener.address)
         return Hosting(listener, announce, warn, page_at if self.web else None, join_seconds)
@@ -78,7 +80,11 @@ def describe_links(server: ServerLinks) -> Iterator[str]:
 
 
 def _describe_command(start: str, server: ServerLinks, token: str) -> Iterator[str]:
-    """A command for this machine holds no token, since other accounts can read command lines."""
+    """The lines that give a command with its token.
+
+    On a local server the token is kept out of the command, since other accounts can read command
+    lines.
+    """
     if server.is_local:
         yield f"{start} {shell.quote(server.url)}"
         yield for_other_accounts(token)

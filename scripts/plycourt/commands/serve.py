@@ -1,3 +1,5 @@
+"""`plycourt serve`: run a standing referee, or show a results file in a browser."""
+
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -49,7 +51,7 @@ def run(
     """
     network = replace(network, web=True)
     if file is None:
-        _stand(out, game, house_games, limits, network)
+        _host_games(out, game, house_games, limits, network)
     elif (out, game, house_games, limits) != (None, (), DEFAULT_HOUSE_GAMES, NO_LIMITS):
         raise InputError(
             f"serve {file} only shows saved games, so it takes no other games, --out or limits; "
@@ -59,13 +61,14 @@ def run(
         _show(file, network)
 
 
-def _stand(
+def _host_games(
     out: Path | None,
     games: Sequence[str],
     house_games: int,
     limits: LimitFlags,
     network: NetworkFlags,
 ) -> None:
+    """Run a standing referee until Ctrl-C. A file that it named itself is removed if it is empty."""
     if not 0 <= house_games <= 100:
         raise InputError(f"--house-games: {house_games} is not from 0 to 100")
     house = open_house(limits.parse(), house_games, open_games(games))
@@ -74,12 +77,14 @@ def _stand(
     if not path.is_file():
         create_results(path, STANDING_SERVER)
     with ExitStack() as stack, write_results(path) as results:
-        if (config := results.config).game:
+        config = results.config
+        if config.game:
             raise InputError(
                 f"{path} holds another run ({config.title}); choose another --out, or to browse "
                 f"it: plycourt serve {shell.quote(path)}"
             )
-        so_far = f", after its {counted(saved, 'game')}" if (saved := results.count()) else ""
+        saved = results.count()
+        so_far = f", after its {counted(saved, 'game')}" if saved else ""
         say(f"Saving games to {path}{so_far}. Ctrl-C stops the server.")
         try:
             run_with_watcher(ActiveRun(results), lambda run: serve(run, hosting, house), show_games)

@@ -23,15 +23,15 @@ from plycourt_server.reports.as_terminal import render
 from plycourt_server.reports.tables import standings_table
 
 TICK_SECONDS = 0.5  # for the clocks, which run between snapshots
-NARROWEST_BOARD = 26
+MIN_BOARD_WIDTH = 26
 GAP = 3
 OTHER_LINES = 9  # that the picture needs besides the boards and the agents' rows
-FEWEST_LEADERS = 4
+MIN_LEADERS = 4
 
 
 @dataclass
 class Scene:
-    """The latest snapshots."""
+    """The latest snapshots of the run, and when the one with the boards arrived."""
 
     live: Live | None = None
     standings: Standings | None = None
@@ -39,11 +39,14 @@ class Scene:
 
     @property
     def title(self) -> str:
+        """The run's title, or nothing before it is known."""
         return printable(self.standings.title) if self.standings else ""
 
     @property
     def progress(self) -> str:
-        if (live := self.live) is None:
+        """How far the run has got, in words."""
+        live = self.live
+        if live is None:
             return "no games yet"
         left = None if live.finished else live.seconds_left
         return describe_progress(live.played, live.total, left, live.evidence)
@@ -57,25 +60,27 @@ def run(url: str, /, *, joining: JoiningFlags = DEFAULT_JOINING) -> None:
             the token is in PLYCOURT_TOKEN.
     """
     scene = Scene()
-    with joining.line(url, Hello(role="spectator")) as line:
+    with joining.line(url, Hello(role="spectator")) as client:
         try:
-            (_show_pictures if out.is_interactive else _print_lines)(_follow(line, scene))
+            show = _show_pictures if out.is_interactive else _print_lines
+            show(_follow(client, scene))
         finally:
             if scene.standings and scene.standings.standings:
                 out.print(Text(f"{scene.title}: {scene.progress}\n", "bold"))
                 out.print(render(standings_table(scene.standings.standings), out.width))
 
 
-def _follow(line: ReconnectingClient, scene: Scene) -> Iterator[Scene]:
+def _follow(client: ReconnectingClient, scene: Scene) -> Iterator[Scene]:
     """The scene after each change and each tick, until the referee says goodbye."""
     while True:
         try:
-            if (message := line.receive(TICK_SECONDS)) is None:
+            if (message := client.receive(TICK_SECONDS)) is None:
                 return
         except TimeoutError:
             message = None
         if isinstance(message, Live):
-            scene.live, scene.seen_at = message, monotonic()
+            scene.live = message
+            scene.seen_at = monotonic()
         elif isinstance(message, Standings):
             scene.standings = message
         yield scene
@@ -83,7 +88,8 @@ def _follow(line: ReconnectingClient, scene: Scene) -> Iterator[Scene]:
 
 def _print_lines(scenes: Iterator[Scene]) -> None:
     """A line for whatever is new: the count of games, or a game's moves."""
-    played, shown = None, set[str]()
+    played = None
+    shown: set[str] = set()
     for scene in scenes:
         if scene.live is None:
             continue
@@ -110,7 +116,8 @@ def _show_pictures(scenes: Iterator[Scene]) -> None:
 
 def picture(scene: Scene, width: int, height: int) -> RenderableType:
     """The progress, one row of boards if the screen has room, and the leaders."""
-    if (live := scene.live) is None:
+    live = scene.live
+    if live is None:
         return Text(scene.progress)
     parts: list[RenderableType] = [Text(scene.title, "bold")]
     if live.evidence:
@@ -120,7 +127,7 @@ def picture(scene: Scene, width: int, height: int) -> RenderableType:
     else:
         parts.append(Text(scene.progress))
     rows = scene.standings.standings if scene.standings else []
-    room = height - (OTHER_LINES + min(len(rows), FEWEST_LEADERS) if rows else 3)
+    room = height - (OTHER_LINES + min(len(rows), MIN_LEADERS) if rows else 3)
     if boards := _boards_that_fit(live.boards, monotonic() - scene.seen_at, width, room):
         parts += [Text(), Columns(boards, padding=(0, GAP))]
     if rows:
@@ -155,5 +162,5 @@ def _player(board: Board, side: Side, since: float) -> Text:
     if seconds is not None and on_turn:
         seconds = max(0.0, seconds - board.thinking - since)
     clock = "" if seconds is None else f" {format_duration(seconds)}"
-    label = f"{side} {shorten(printable(name), NARROWEST_BOARD - 2 - len(clock))}{clock}"
-    return Text(label.ljust(NARROWEST_BOARD), "bold" if on_turn else "dim")
+    label = f"{side} {shorten(printable(name), MIN_BOARD_WIDTH - 2 - len(clock))}{clock}"
+    return Text(label.ljust(MIN_BOARD_WIDTH), "bold" if on_turn else "dim")

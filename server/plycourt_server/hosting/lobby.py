@@ -9,7 +9,7 @@ from msgspec import structs
 
 from plycourt_protocol.common.errors import HostError, InputError
 from plycourt_protocol.common.text import counted, printable
-from plycourt_protocol.games import parse_game
+from plycourt_protocol.games import find_game
 from plycourt_protocol.wire.limits import Limits
 from plycourt_protocol.wire.messages.lobby import (
     Accept,
@@ -200,7 +200,7 @@ class Lobby:
         if self._house_games >= self.house.max_games:
             busy = counted(self.house.max_games, "game")
             raise InputError(f"the house is playing its limit of {busy}; try again soon")
-        game = parse_game(terms.game)
+        game = find_game(terms.game, self.house.games)
         seat = guest.seat
         side = side or random.choice(SIDES)
         players = [
@@ -223,6 +223,7 @@ class Lobby:
             id=game_id,
             pair=game_id,
             game=terms.game,
+            rules=find_game(terms.game, self.house.games).source,
             first=players[0],
             second=players[1],
             opening=terms.opening,

@@ -1,11 +1,11 @@
 """What a guest may ask for. A challenge comes from a stranger, so every part of it is bounded."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from plycourt_protocol.common.errors import InputError, unknown
-from plycourt_protocol.games import default_depth, is_built_in, parse_game
+from plycourt_protocol.games import default_depth, find_game, is_built_in
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import play_moves, read_moves
 from plycourt_protocol.wire.limits import Limits, parse_limits
@@ -35,6 +35,8 @@ class House:
     limits: Limits
     """The limits of a game whose challenge names none."""
     max_games: int = DEFAULT_HOUSE_GAMES
+    games: Sequence[Game] = ()
+    """The game files and OpenSpiel games that the operator has opened."""
 
 
 class Terms(NamedTuple):
@@ -49,7 +51,7 @@ def read_terms(challenge: Challenge, house: House) -> Terms:
     """Check a challenge, and fill in the limits that it leaves out. Raises `InputError`."""
     if not (is_built_in(challenge.game) or challenge.game in house.menu):
         raise unknown("game", challenge.game.partition(",")[0], house.menu)
-    game = parse_game(challenge.game)
+    game = find_game(challenge.game, house.games)
     opponents = [*house.menu.get(game.spec, house.menu.get(game.name, [])), ANYONE, FRIEND]
     if challenge.against not in opponents:
         raise unknown("opponent", challenge.against, opponents)

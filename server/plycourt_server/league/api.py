@@ -1,4 +1,4 @@
-"""A league's front desk: who a link belongs to, and what each may see and do."""
+"""Serving a league: whose link is whose, and what its holder may see and do."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -34,33 +34,41 @@ from plycourt_server.reports.replays import brief_of
 from plycourt_server.store.files import read_results
 from plycourt_server.tournament.run import ActiveRun
 
-LOSSES_SHOWN = 10
-CODE_SHOWN = 200_000  # bytes of a version's Python
+MAX_LOSSES_SHOWN = 10
+MAX_CODE_SHOWN = 200_000  # bytes of a version's Python
 
 NOT_YOURS = "only its own student and the organiser may see that"
 
 
 class LeagueService:
-    """Owns who may see what. A student is known by their token alone, never by what they ask."""
+    """The league's `MemberService`, which lets students in and answers their requests.
 
-    def __init__(self, office: RunningLeague, intake: SubmissionChecker) -> None:
-        self._office, self._intake = office, intake
+    A student is known by their token alone, and never by a name in what they send.
+    """
+
+    def __init__(self, league: RunningLeague, checker: SubmissionChecker) -> None:
+        self._league = league
+        self._checker = checker
 
     def member_with(self, token: str | None) -> str | None:
-        member = self._office.register.member_with(token)
+        """The name of the student whose token this is, if it is anyone's."""
+        member = self._league.membership.member_with(token)
         return member.name if member else None
 
     def entrants_of(self, token: str | None) -> frozenset[str]:
-        own = self._office.register.versions_of(self.member_with(token) or "")
+        """The names of the versions that belong to the holder of this token."""
+        own = self._league.membership.versions_of(self.member_with(token) or "")
         return frozenset(version.name for version in own)
 
     def admit(self, connection: ClientConnection, hello: Hello, welcome: Welcome) -> Upload:
+        """Let a student in to hand in a file. Raises `Refusal` if they have come to play."""
         if hello.role != "submitter":
             raise Refusal("a league plays the bots that are handed in; use: plycourt submit")
         connection.send(welcome)
-        return Upload(connection, hello.token or "", self._intake.start, self._intake.arrive)
+        return Upload(connection, hello.token or "", self._checker.start, self._checker.arrive)
 
     async def answer(self, request: LeagueRequest, token: str | None, organiser: bool) -> Message:
+        """Carry out a request, and return its answer. Raises `InputError` to refuse it."""
         if isinstance(request, ShowStudent):
             if not (organiser or request.name == self.member_with(token)):
                 raise InputError(NOT_YOURS)
@@ -72,57 +80,63 @@ class LeagueService:
         if not organiser:
             raise InputError("only the organiser may do that")
         if isinstance(request, Withdraw):
-            await self._office.change(lambda register: register.withdrawing(request.version))
-            self._office.run.feed.publish(LogLine(f"{request.version} is withdrawn"))
-            return await self._page(self._office.register.version(request.version).member)
+            await self._league.change(lambda membership: membership.withdrawing(request.version))
+            self._league.run.feed.publish(LogLine(f"{request.version} is withdrawn"))
+            return await self._page(self._league.membership.version(request.version).member)
         new = new_token()
-        await self._office.change(lambda register: register.with_link(request.name, new))
-        self._office.run.feed.publish(LogLine(f"{request.name} has a new link"))
+        await self._league.change(lambda membership: membership.with_link(request.name, new))
+        self._league.run.feed.publish(LogLine(f"{request.name} has a new link"))
         return structs.replace(await self._page(request.name), token=new)
 
     async def _page(self, name: str) -> StudentPage:
-        register = self._office.register
-        playing = register.member(name).playing or ""
-        losses, (game_id, output) = await self._office.read(
-            lambda file: (file.latest_losses(playing, LOSSES_SHOWN), file.latest_output(playing))
+        membership = self._league.membership
+        playing = membership.member(name).playing or ""
+        losses, (game_id, output) = await self._league.read(
+            lambda file: (
+                file.latest_losses(playing, MAX_LOSSES_SHOWN),
+                file.latest_output(playing),
+            )
         )
         return StudentPage(
             name=name,
-            versions=version_rows(register.plan, self._office.leaderboard, name),
-            left_today=register.left_today(name, datetime.now().astimezone()),
-            losses=[*map(brief_of, losses)],
+            versions=version_rows(membership.plan, self._league.leaderboard, name),
+            left_today=membership.left_today(name, datetime.now().astimezone()),
+            losses=[brief_of(loss) for loss in losses],
             output=output,
             output_game=game_id,
         )
 
     async def _code(self, name: str) -> Code:
-        register = self._office.register
-        entrant = register.entrant(register.version(name).name)
-        files = await self._office.read(lambda file: _as_text(file.files(entrant.digest)))
+        membership = self._league.membership
+        entrant = membership.entrant(membership.version(name).name)
+        files = await self._league.read(lambda file: _as_text(file.files(entrant.digest)))
         return Code(version=name, files=files)
 
 
 def _as_text(files: list[File]) -> dict[str, str]:
-    shown, room = {}, CODE_SHOWN
+    """The text of each Python file, for as long as there is room, and the size of each other."""
+    shown = {}
+    room = MAX_CODE_SHOWN
     for name, _, content in files:
         size = len(content or b"")
-        is_shown = name.lower().endswith(".py") and size <= room
-        room -= size * is_shown
-        shown[name] = (
-            decode_text(content or b"") if is_shown else f"({format_size(size)}, not shown)"
-        )
+        if name.lower().endswith(".py") and size <= room:
+            shown[name] = decode_text(content or b"")
+            room -= size
+        else:
+            shown[name] = f"({format_size(size)}, not shown)"
     return shown
 
 
 @asynccontextmanager
 async def open_league(
-    hosting: Hosting, examiner: CheckSetup, run: ActiveRun, referee: Referee
+    hosting: Hosting, checks: CheckSetup, run: ActiveRun, referee: Referee
 ) -> AsyncIterator[None]:
+    """Serve a league, check its uploads and keep it rated, for as long as the block lasts."""
     with read_results(run.results.path, snapshot=False) as archive:
-        office = RunningLeague(run, referee.pool, archive)
+        league = RunningLeague(run, referee.pool, archive)
         async with trio.open_nursery() as nursery:
-            desk = LeagueService(office, SubmissionChecker(nursery, office, referee, examiner))
-            await nursery.start(office.keep_rating)
-            async with open_server(hosting, run, referee, members=desk):
+            service = LeagueService(league, SubmissionChecker(nursery, league, referee, checks))
+            await nursery.start(league.keep_rating)
+            async with open_server(hosting, run, referee, members=service):
                 yield
             nursery.cancel_scope.cancel()

@@ -13,12 +13,15 @@ from plycourt_server.model.entrant import Entrant
 from plycourt_server.processes import versions
 
 MAX_VERSIONS = 4000  # that have played; the time of a fit grows with the cube of their number
-FAILURES_KEPT = 10  # for each student
+MAX_FAILURES_KEPT = 10  # for each student
 DAY = timedelta(days=1)
 
 
 def hash_of(token: str | None) -> str:
-    """A token is 128 random bits, so a plain hash is as safe as a slow one."""
+    """The hash that a league stores in place of a student's token.
+
+    A token is 128 random bits, so a plain hash is as safe as a slow one.
+    """
     return hashlib.sha256((token or "").encode(errors="replace")).hexdigest()
 
 
@@ -30,31 +33,41 @@ def content_of(entrant: Entrant) -> str:
 
 
 class Membership:
+    """A league's configuration, with the questions and changes that concern its students.
+
+    It never changes. Each method that makes a change returns a new one, and saves nothing.
+    """
+
     def __init__(self, config: RunConfig) -> None:
         assert isinstance(config.plan, League)
-        self.config, self.plan = config, config.plan
+        self.config = config
+        self.plan = config.plan
 
     def member(self, name: str) -> Member:
+        """The student of this name. Raises `InputError` if there is none."""
         members = {member.name: member for member in self.plan.members}
         if name not in members:
             raise unknown("student", name, members)
         return members[name]
 
     def member_with(self, token: str | None) -> Member | None:
+        """The student whose link has this token, if any."""
         link_hash = hash_of(token)
         return next((each for each in self.plan.members if each.link_hash == link_hash), None)
 
     def versions_of(self, name: str) -> list[Version]:
+        """A student's versions, the oldest first, with those that failed."""
         return [version for version in self.plan.versions if version.member == name]
 
     def version(self, name: str) -> Version:
-        """One that passed its check."""
+        """The version of this name. Raises `InputError` unless one has passed its check."""
         for version in self.plan.versions:
             if version.name == name and version.problem is None:
                 return version
         raise InputError(f'there is no version "{name}"; they are named like "Ada Lovelace v2"')
 
     def entrant(self, name: str) -> Entrant:
+        """The entrant of this name, which must be an accepted version or one of the staff."""
         return next(entrant for entrant in self.config.entrants if entrant.name == name)
 
     def earlier_copy(self, version: Version, entrant: Entrant) -> Version | None:
@@ -71,13 +84,19 @@ class Membership:
         return None
 
     def left_today(self, name: str, now: datetime) -> int:
+        """How many more new versions a student may hand in just now."""
         return max(0, self.plan.versions_a_day - len(self._times_today(name, now)))
 
     def require_open(self, now: datetime) -> None:
-        if self.plan.deadline and now > (deadline := datetime.fromisoformat(self.plan.deadline)):
+        """Raise `InputError` if the deadline has passed."""
+        if not self.plan.deadline:
+            return
+        deadline = datetime.fromisoformat(self.plan.deadline)
+        if now > deadline:
             raise InputError(f"submissions closed on {deadline:%Y-%m-%d at %H:%M %Z}")
 
     def require_room(self, name: str, now: datetime) -> None:
+        """Raise `InputError` if the league is full, or the student has no version left today."""
         if len(self.config.entrants) >= MAX_VERSIONS:
             raise InputError(f"the league is full, with {MAX_VERSIONS:,} versions")
         if not self.left_today(name, now):
@@ -88,6 +107,7 @@ class Membership:
             )
 
     def next_version(self, name: str, now: datetime) -> Version:
+        """Make the record of a student's next version, without adding it."""
         number = max((version.number for version in self.versions_of(name)), default=0) + 1
         submitted = now.isoformat(timespec="seconds")
         return Version(name=f"{name} v{number}", member=name, number=number, submitted=submitted)
@@ -95,27 +115,35 @@ class Membership:
     # Changes
 
     def changed(self, **fields: Any) -> "Membership":
+        """A copy in which these fields of the plan are replaced."""
         return Membership(structs.replace(self.config, plan=structs.replace(self.plan, **fields)))
 
     def with_link(self, name: str, token: str) -> "Membership":
+        """A copy in which a student has this token, and their old one no longer works."""
         return self._with_member(name, link_hash=hash_of(token))
 
     def with_failure(self, version: Version) -> "Membership":
+        """A copy that lists a failed version, and drops the student's oldest failures."""
         failures = [each for each in self.versions_of(version.member) if each.problem]
-        dropped = failures[: 1 - FAILURES_KEPT]
+        dropped = failures[: 1 - MAX_FAILURES_KEPT]
         return self.changed(
             versions=(*(v for v in self.plan.versions if v not in dropped), version)
         )
 
     def with_version(self, version: Version, entrant: Entrant) -> "Membership":
+        """A copy that has a newly accepted version, which now plays for its student."""
         config = structs.replace(self.config, entrants=(*self.config.entrants, entrant))
         return Membership(config).changed(versions=(*self.plan.versions, version)).playing(version)
 
     def playing(self, version: Version) -> "Membership":
+        """A copy in which this version plays for its student."""
         return self._with_member(version.member, playing=version.name)
 
     def withdrawing(self, name: str) -> "Membership":
-        """If it was the one that played, its student's latest other one does."""
+        """A copy in which a version is withdrawn.
+
+        If it was playing, its student's latest other accepted version plays in its place.
+        """
         gone = self.version(name)
         marked = structs.replace(gone, withdrawn=True)
         after = self.changed(versions=_swapped(self.plan.versions, gone, marked))

@@ -1,4 +1,4 @@
-"""A running league's state: its register, kept in step with its file, and its ratings."""
+"""A running league's state: its membership, kept in step with its file, and its ratings."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -21,41 +21,58 @@ REST_FACTOR = 20  # after a fit, none for this many times as long
 
 
 class RunningLeague:
-    """Owns every change to the register, so that they are made one at a time and none is lost."""
+    """The membership and the ratings of a league that is being served.
+
+    Every change of membership goes through `change`, one at a time, so none is lost and
+    `membership` is always what the file holds. The ratings are stale from the moment that a game is
+    saved until `keep_rating` has fitted them again.
+    """
 
     def __init__(self, run: ActiveRun, pool: Pool, archive: Results) -> None:
-        """`archive` is a connection of its own, for reading."""
+        """`archive` is a connection to the run's file that nothing else uses, for reading."""
         assert run.scoreboard.leaderboard is not None
-        self.run, self.leaderboard, self._pool = run, run.scoreboard.leaderboard, pool
-        self.register = Membership(run.config)
-        self._archive, self._reading = archive, trio.CapacityLimiter(1)
-        self._changing, self._is_stale = trio.Lock(), trio.Event()
+        self.run = run
+        self.leaderboard = run.scoreboard.leaderboard
+        self._pool = pool
+        self.membership = Membership(run.config)
+        self._archive = archive
+        self._reading = trio.CapacityLimiter(1)
+        self._changing = trio.Lock()
+        self._is_stale = trio.Event()
         self._is_stale.set()
-        self._faultless_staff = set(self.register.plan.staff)
+        self._faultless_staff = set(self.membership.plan.staff)
         pool.gives_up = False  # one bad moment must not cost a bot weeks of games
         run.feed.subscribe(self._hear)
-        archive.load_versions(self._digests_in_play(self.register))
+        archive.load_versions(self._digests_in_play(self.membership))
 
     async def read(self, query: Callable[[Results], T]) -> T:
+        """Run a query on the results file, in a thread so that the games go on meanwhile."""
         return await trio.to_thread.run_sync(query, self._archive, limiter=self._reading)
 
     async def change(self, change: Callable[[Membership], Membership]) -> None:
-        """Once this returns, it is on the disk and in force. Raises `InputError`."""
+        """Apply a change to the membership. Once this returns, it is on the disk and in force.
+
+        If `change` raises `InputError`, nothing changes.
+        """
         async with self._changing:
-            before, after = self.register, change(self.register)
+            before, after = self.membership, change(self.membership)
             missing = [d for d in self._digests_in_play(after) if not versions.is_kept(d)]
             await self.read(lambda archive: archive.load_versions(missing))
             await self.run.amend(after.config)
-            self.register = after
+            self.membership = after
         for name in set(before.plan.playing) - set(after.plan.playing):
             self._pool.forget(before.entrant(name))
         self.leaderboard.rank()
 
     async def keep_rating(self, task_status: trio.TaskStatus[None]) -> None:
-        """It has started once there are ratings, for the first page and the first pairings."""
+        """Fit the ratings again whenever games have been saved, until this is cancelled.
+
+        The task counts as started after its first fit, which the first page and pairings need.
+        """
         while True:
             await self._is_stale.wait()
-            self._is_stale, began = trio.Event(), trio.current_time()
+            self._is_stale = trio.Event()
+            began = trio.current_time()
             fitting = self.leaderboard.fitting()
             self.leaderboard.take(await trio.to_thread.run_sync(fitting, abandon_on_cancel=True))
             self.run.wake()
@@ -69,15 +86,19 @@ class RunningLeague:
             self._tell_of_the_staffs_faults(event.record.result)
 
     def _tell_of_the_staffs_faults(self, result: GameResult) -> None:
-        """Students see their own on their pages, but these are nobody's unless they are told."""
+        """Tell the organiser of the first forfeit by each of the staff.
+
+        Students see their own forfeits on their pages, but nobody would see these.
+        """
         for fault in result.faults:
-            if (name := result.name(fault.side)) in self._faultless_staff:
+            name = result.name(fault.side)
+            if name in self._faultless_staff:
                 self._faultless_staff.remove(name)
                 self.run.feed.publish(
                     LogLine(f"{name} has forfeited a game: {what_happened(fault)}")
                 )
 
     @staticmethod
-    def _digests_in_play(register: Membership) -> set[str | None]:
-        playing = set(register.plan.playing)
-        return {entrant.digest for entrant in register.config.entrants if entrant.name in playing}
+    def _digests_in_play(membership: Membership) -> set[str | None]:
+        playing = set(membership.plan.playing)
+        return {entrant.digest for entrant in membership.config.entrants if entrant.name in playing}

@@ -1,1 +1,1 @@
-"""Setting up a league, and the ways that bots go into it and come out."""
+"""The users' side of a league: `organising` for whoever hosts it, `submitting` for students."""

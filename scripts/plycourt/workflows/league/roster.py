@@ -20,8 +20,8 @@ MAX_STUDENTS = 1000
 MAX_LINES = 10_000  # blank ones included
 MAX_LINE_LENGTH = 100_000  # a gradebook has a column for each assignment
 MAX_HEADING_ROW = 50  # titles may stand above the headings
-LONGEST_NAME = 80
-LINK_COLUMNS = ["name", "student_id", "link"]  # last, so that it is copied with nothing after it
+MAX_NAME_LENGTH = 80
+LINK_COLUMNS = ["name", "student_id", "link"]  # a link is last, so none is copied with a comma
 
 _NAMES = ("name", "fullname", "studentname", "student")
 _FIRST_NAMES, _LAST_NAMES = ("firstname", "givenname"), ("lastname", "surname", "familyname")
@@ -33,7 +33,10 @@ _UNSEEN = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\ufeff]")  # they co
 
 
 def read_roster(path: Path) -> list[Student]:
-    """Two students with one name are told apart by their ids. Raises `InputError`."""
+    """Read the students from a CSV file, such as a course platform exports.
+
+    Two students may share a name if their ids differ. Raises `InputError`.
+    """
     text = read_text(path)
     try:
         lines = split_lines(text, MAX_LINES, MAX_LINE_LENGTH)
@@ -53,7 +56,11 @@ def read_roster(path: Path) -> list[Student]:
 
 
 def write_links(path: Path, links: Sequence[tuple[str, str | None, str]]) -> None:
-    """Into a new file, or one that this has written, in which other students' rows stay."""
+    """Write students' names, ids and links to a CSV file. Raises `InputError`.
+
+    The file must be new, or one that this function has written. Other students' rows in it are
+    kept.
+    """
     rows = list(csv.reader(io.StringIO(read_text(path)))) if path.exists() else [LINK_COLUMNS]
     if rows[:1] != [LINK_COLUMNS]:
         raise InputError(f"--links: {path} holds something else; choose another name")
@@ -87,7 +94,9 @@ def _students(lines: Sequence[str]) -> Iterator[Student]:
         if are_headings or name.lower() in _NOT_STUDENTS:
             continue
         if not _is_a_name(name):
-            raise InputError(f"line {line} needs a name, of up to {LONGEST_NAME} plain characters")
+            raise InputError(
+                f"line {line} needs a name, of up to {MAX_NAME_LENGTH} plain characters"
+            )
         yield Student(name=name, id=_cell(row, _IDS) or None)
 
 
@@ -106,7 +115,7 @@ def _below_the_headings(
 
 def _is_a_name(text: str) -> bool:
     is_plain = _JOINERS.sub("", text).isprintable()
-    return is_plain and len(text) <= LONGEST_NAME and any(map(str.isalnum, text))
+    return is_plain and len(text) <= MAX_NAME_LENGTH and any(map(str.isalnum, text))
 
 
 def _key(heading: str) -> str:

@@ -23,11 +23,13 @@ HINT_LIMITS = Limits(move_time=0.5, grace=5.0)
 
 
 def open_house(limits: Limits, max_games: int, others: Sequence[Game] = ()) -> House:
+    """Choose the house's agents for every built-in game, and for the `others` on offer."""
     menu = {game.spec: _house_agents(game) for game in (*others, *map(parse_game, GAMES))}
-    return House(menu, enter, _adviser, limits, max_games)
+    return House(menu, enter, _adviser, limits, max_games, others)
 
 
 async def serve(run: ActiveRun, hosting: Hosting, house: House) -> None:
+    """Host guests' games, and save them to the run, until this is cancelled."""
     async with open_referee(run.feed) as referee, open_server(hosting, run, referee, house):
         await trio.sleep_forever()
 

@@ -13,25 +13,25 @@ HOUR, MONTH = timedelta(hours=1), timedelta(days=30)
 
 
 def after_uploads_at(*times):
-    register = new_league("tictactoe", Limits(), "1")
+    membership = new_league("tictactoe", Limits(), "1")
     for time in times:
-        version = register.next_version("Ada", time)
-        register = register.changed(versions=(*register.plan.versions, version))
-    return register
+        version = membership.next_version("Ada", time)
+        membership = membership.changed(versions=(*membership.plan.versions, version))
+    return membership
 
 
 def test_uploads_from_the_future_count_for_nothing():
-    register = after_uploads_at(NOW - HOUR, *[NOW + MONTH] * 5)
-    register.require_room("Ada", NOW)
-    assert register.left_today("Ada", NOW) == 4
+    membership = after_uploads_at(NOW - HOUR, *[NOW + MONTH] * 5)
+    membership.require_room("Ada", NOW)
+    assert membership.left_today("Ada", NOW) == 4
 
 
 def test_nor_do_they_when_their_day_comes_if_a_later_upload_has_shown_them_wrong():
-    register = after_uploads_at(*[NOW + MONTH] * 5, NOW)
-    assert register.left_today("Ada", NOW + MONTH + HOUR) == 5
+    membership = after_uploads_at(*[NOW + MONTH] * 5, NOW)
+    assert membership.left_today("Ada", NOW + MONTH + HOUR) == 5
 
 
 def test_the_limit_holds_again_once_the_clock_is_right():
-    register = after_uploads_at(*[NOW + MONTH] * 5, NOW - HOUR, *[NOW] * 4)
+    membership = after_uploads_at(*[NOW + MONTH] * 5, NOW - HOUR, *[NOW] * 4)
     with pytest.raises(InputError, match="your next can come after 2027-03-02 11:00"):
-        register.require_room("Ada", NOW)
+        membership.require_room("Ada", NOW)
