@@ -64,7 +64,7 @@ def links_in(folder: Path) -> dict[str, str]:
 def submit(folder: Path, link: str, *, broken: bool = False) -> tuple[int, str, bytes]:
     """The exit status, what was said, and the bot, which is like no other."""
     bot = Path(tempfile.mkdtemp(dir=folder), "bot.py")
-    bot.write_text(BOT.format("1 / 0 or" * broken, random.random()))
+    bot.write_text(BOT.format("1 / 0 or" if broken else "", random.random()))
     done = subprocess.run([*PLYCOURT, "submit", link, bot], capture_output=True, text=True)
     return done.returncode, done.stdout, bot.read_bytes()
 

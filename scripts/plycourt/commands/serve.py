@@ -68,7 +68,7 @@ def _host_games(
     limits: LimitFlags,
     network: NetworkFlags,
 ) -> None:
-    """Run a standing referee until Ctrl-C. A file that it named itself is removed if it is empty."""
+    """Run a standing referee until Ctrl-C. With no `out`, a file left empty is removed."""
     if not 0 <= house_games <= 100:
         raise InputError(f"--house-games: {house_games} is not from 0 to 100")
     house = open_house(limits.parse(), house_games, open_games(games))

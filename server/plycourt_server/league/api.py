@@ -132,7 +132,7 @@ async def open_league(
     hosting: Hosting, checks: CheckSetup, run: ActiveRun, referee: Referee
 ) -> AsyncIterator[None]:
     """Serve a league, check its uploads and keep it rated, for as long as the block lasts."""
-    with read_results(run.results.path, snapshot=False) as archive:
+    with read_results(run.results.path, run.results.file_store, snapshot=False) as archive:
         league = RunningLeague(run, referee.pool, archive)
         async with trio.open_nursery() as nursery:
             service = LeagueService(league, SubmissionChecker(nursery, league, referee, checks))

@@ -10,7 +10,7 @@ from msgspec import structs
 from plycourt_protocol.common.errors import InputError, unknown
 from plycourt_server.model.config import League, Member, RunConfig, Version
 from plycourt_server.model.entrant import Entrant
-from plycourt_server.processes import versions
+from plycourt_server.processes.versions import FileStore
 
 MAX_VERSIONS = 4000  # that have played; the time of a fit grows with the cube of their number
 MAX_FAILURES_KEPT = 10  # for each student
@@ -25,9 +25,9 @@ def hash_of(token: str | None) -> str:
     return hashlib.sha256((token or "").encode(errors="replace")).hexdigest()
 
 
-def content_of(entrant: Entrant) -> str:
+def content_of(entrant: Entrant, file_store: FileStore) -> str:
     """A digest of the bytes in an entrant's files, whatever the files are called."""
-    files = versions.files_in(entrant.digest)
+    files = file_store.files_in(entrant.digest)
     digests = sorted(hashlib.sha256(file.content or b"").digest() for file in files)
     return hashlib.sha256(b"".join(digests)).hexdigest()
 
@@ -70,13 +70,15 @@ class Membership:
         """The entrant of this name, which must be an accepted version or one of the staff."""
         return next(entrant for entrant in self.config.entrants if entrant.name == name)
 
-    def earlier_copy(self, version: Version, entrant: Entrant) -> Version | None:
+    def earlier_copy(
+        self, version: Version, entrant: Entrant, file_store: FileStore
+    ) -> Version | None:
         """The student's accepted version that is the very same bot as this new one, if any.
 
         Among several files the names matter, since they decide which one is the bot and what it
         imports. An entrant's digest covers those. A lone file is the same bot under any name.
         """
-        is_lone_file = len(versions.files_in(entrant.digest)) == 1
+        is_lone_file = len(file_store.files_in(entrant.digest)) == 1
         for old in self.versions_of(version.member):
             has_same_bytes = old.problem is None and old.content == version.content
             if has_same_bytes and (is_lone_file or self.entrant(old.name).digest == entrant.digest):

@@ -8,7 +8,6 @@ import trio
 from plycourt_protocol.wire.records import GameResult
 from plycourt_server.league.membership import Membership
 from plycourt_server.model.events import Event, GameSaved, LogLine
-from plycourt_server.processes import versions
 from plycourt_server.referee.pool import Pool
 from plycourt_server.reports.tables import what_happened
 from plycourt_server.store.results import Results
@@ -29,10 +28,11 @@ class RunningLeague:
     """
 
     def __init__(self, run: ActiveRun, pool: Pool, archive: Results) -> None:
-        """`archive` is a connection to the run's file that nothing else uses, for reading."""
+        """`archive` is a connection to the run's file for reading, with the run's file store."""
         assert run.scoreboard.leaderboard is not None
         self.run = run
         self.leaderboard = run.scoreboard.leaderboard
+        self.file_store = run.results.file_store
         self._pool = pool
         self.membership = Membership(run.config)
         self._archive = archive
@@ -56,7 +56,7 @@ class RunningLeague:
         """
         async with self._changing:
             before, after = self.membership, change(self.membership)
-            missing = [d for d in self._digests_in_play(after) if not versions.is_kept(d)]
+            missing = [d for d in self._digests_in_play(after) if not self.file_store.is_kept(d)]
             await self.read(lambda archive: archive.load_versions(missing))
             await self.run.amend(after.config)
             self.membership = after

@@ -18,7 +18,6 @@ from plycourt_server.league.uploads import Upload
 from plycourt_server.model.config import Member, Version
 from plycourt_server.model.entrant import Entrant, Fixture, Student, seeds_for
 from plycourt_server.model.events import LogLine
-from plycourt_server.processes import versions
 from plycourt_server.referee.referee import Referee
 from plycourt_server.reports.tables import what_happened
 
@@ -108,7 +107,7 @@ class SubmissionChecker:
         """
         if not any(upload.has_arrived for upload in self._under_way.values()):
             for digest in self._unwanted - self._league.membership.config.digests:
-                versions.forget(digest)
+                self._league.file_store.forget(digest)
             self._unwanted.clear()
 
     async def _check(self, upload: Upload, member: Member, now: datetime) -> Checked:
@@ -121,7 +120,7 @@ class SubmissionChecker:
             return await self._fail(version, printable(str(error)))
         student = Student(name=member.name, id=member.id, submitted=version.submitted)
         entrant = structs.replace(entrant, name=version.name, students=(student,))
-        version = structs.replace(version, content=content_of(entrant))
+        version = structs.replace(version, content=content_of(entrant, self._league.file_store))
         try:
             return await self._accept_if_sound(version, entrant, now)
         finally:
@@ -131,7 +130,7 @@ class SubmissionChecker:
 
     async def _accept_if_sound(self, version: Version, entrant: Entrant, now: datetime) -> Checked:
         membership = self._league.membership
-        if old := membership.earlier_copy(version, entrant):
+        if old := membership.earlier_copy(version, entrant, self._league.file_store):
             return await self._bring_back(old)
         membership.require_room(version.member, now)
         if fault := await self._first_fault(entrant):

@@ -9,17 +9,19 @@ from plycourt_server.model.config import League, Version
 from plycourt_server.reports.table import Table, interval, number, signed, text
 from plycourt_server.stats.ratings import Rating
 from plycourt_server.tournament.leaderboard import Leaderboard, LeaderboardRow
-from plycourt_server.tournament.league import FEWEST_GAMES
+from plycourt_server.tournament.league import MIN_GAMES
 from plycourt_server.tournament.standings import Tally
 
 RATING = (number("Games"), number("Forfeits"), signed("Elo"), interval("95%"))
 
 
 def version_rows(plan: League, board: Leaderboard, student: str | None = None) -> list[VersionRow]:
+    """A row for each version, the oldest first: all of them, or only those of `student`."""
     playing = set(plan.playing)
 
     def row(version: Version) -> VersionRow:
-        name, failed = version.name, version.problem is not None
+        name = version.name
+        failed = version.problem is not None
         standing = Tally().standing(name, Rating()) if failed else board.standing(name)
         return VersionRow(
             name=name,
@@ -39,26 +41,28 @@ def version_rows(plan: League, board: Leaderboard, student: str | None = None) -
 
 
 def ranked(board: Leaderboard) -> list[tuple[int | None, LeaderboardRow]]:
-    """The staff have no place, and nor has a student with no rating."""
+    """Each row with its rank. That is None for the staff, and for a student with no rating."""
     students = (row for row in board.rows if not row.place.staff and row.standing.elo is not None)
     places = {row.place.name: place for place, row in enumerate(students, start=1)}
     return [(places.get(row.place.name), row) for row in board.rows]
 
 
 def leaderboard_table(board: Leaderboard) -> Table:
+    """The table of the students and the staff, the best first."""
     rows = [
         [rank, row.place.name, row.place.number, *_rating(row.standing), _remark(row)]
         for rank, row in ranked(board)
     ]
     caption = (
         f"Elo is measured from {board.anchor}, at 0. It is provisional for a version's first "
-        f"{FEWEST_GAMES} games."
+        f"{MIN_GAMES} games."
     )
     columns = [number("#"), text("Student"), number("Version"), *RATING, text("Note")]
     return Table("Leaderboard", columns, rows, caption)
 
 
 def versions_table(plan: League, board: Leaderboard) -> Table:
+    """The table of every version that was handed in."""
     rows = [
         [row.name, row.submitted[:16].replace("T", " "), *_rating(row), row.problem or row.state]
         for row in version_rows(plan, board)
@@ -67,7 +71,7 @@ def versions_table(plan: League, board: Leaderboard) -> Table:
 
 
 def standing_fields(board: Leaderboard) -> list[dict[str, Any]]:
-    """Each row under its student's name."""
+    """The leaderboard's rows for JSON and CSV, each named after its student."""
     return [
         structs.asdict(row.standing)
         | {"name": row.place.name, "rank": rank, "version": row.place.number}
@@ -79,7 +83,9 @@ def standing_fields(board: Leaderboard) -> list[dict[str, Any]]:
 def _state(version: Version, is_playing: bool) -> VersionState:
     if version.problem is not None:
         return "failed"
-    return "withdrawn" if version.withdrawn else "playing" if is_playing else "earlier"
+    if version.withdrawn:
+        return "withdrawn"
+    return "playing" if is_playing else "earlier"
 
 
 def _rating(row: Any) -> list[Any]:
@@ -92,6 +98,8 @@ def _rating(row: Any) -> list[Any]:
 
 
 def _remark(row: LeaderboardRow) -> str:
-    if row.place.staff or row.place.number is None:
-        return "staff" if row.place.staff else "no version plays"
-    return "provisional" * row.place.provisional
+    if row.place.staff:
+        return "staff"
+    if row.place.number is None:
+        return "no version plays"
+    return "provisional" if row.place.provisional else ""

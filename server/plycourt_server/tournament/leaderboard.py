@@ -13,39 +13,53 @@ from plycourt_server.tournament.standings import Tally
 
 
 class LeaderboardRow(NamedTuple):
+    """One student's or staff agent's row."""
+
     place: Place
     standing: Standing
-    """Under its version's name; or for a student with none playing, their own."""
+    """It is named after the playing version, or after the student if they have none."""
 
 
 class Fit(NamedTuple):
+    """Every linked entrant's rating, and the distinct games of each pairing that they rest on."""
+
     ratings: Mapping[str, Rating]
     games: Mapping[tuple[str, str], int]
 
 
 class Leaderboard:
-    """Owns the latest fit. A new one takes long, so a running league makes it off its loop."""
+    """A league's rows, as of the latest fit of its ratings.
+
+    A fit takes long, so it is made in two steps: `fitting` gives the work, which may run in any
+    thread, and `take` adopts its result. `changes` grows whenever `rows` is made anew.
+    """
 
     def __init__(self, schedule: LeagueSchedule, tally: Tally) -> None:
-        self._schedule, self._tally = schedule, tally
+        self._schedule = schedule
+        self._tally = tally
         self._ratings: Mapping[str, Rating] = {}
         self.anchor = schedule.plan.staff[0]
         self.rows: list[LeaderboardRow] = []
         self.changes = 0
 
     def fitting(self) -> Callable[[], Fit]:
-        """The work, for any thread. A game that ends meanwhile may be only half in it."""
-        pairings, anchor = self._tally.pairings(), self.anchor
+        """Return a function that fits the ratings, and which any thread may call.
+
+        A game that ends meanwhile may be only half counted in that fit.
+        """
+        pairings = self._tally.pairings()
+        anchor = self.anchor
         return lambda: _fit(pairings, anchor)
 
     def take(self, fit: Fit) -> None:
+        """Adopt a fit: correct the schedule's estimates by it, and rank the rows again."""
         self._ratings = fit.ratings
         elos = {name: r.elo for name, r in fit.ratings.items() if r.elo is not None}
         self._schedule.correct(elos, fit.games)
         self.rank()
 
     def rank(self) -> None:
-        """The best first, and those with no rating last."""
+        """Make the rows anew, with the best first and those that have no rating last."""
         plan = self._schedule.plan
         numbers = {version.name: version.number for version in plan.versions}
         rows = [self._row(name, name, None, staff=True) for name in plan.staff]
@@ -57,12 +71,15 @@ class Leaderboard:
         self.changes += 1
 
     def standing(self, version: str) -> Standing:
+        """The results and the rating of any version, whether or not it still plays."""
         return self._tally.standing(version, self._ratings.get(version, Rating()))
 
     def is_provisional(self, version: str) -> bool:
+        """Whether a version has played too few games for its rating to be relied on."""
         return self._schedule.is_provisional(version)
 
     def state(self) -> LeagueState:
+        """What the live page needs besides the rows' standings."""
         return LeagueState(
             places=[row.place for row in self.rows],
             anchor=self.anchor,

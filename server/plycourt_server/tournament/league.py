@@ -1,10 +1,13 @@
 """A league's pairings: the games that teach the most about who is how strong.
 
-Each version that is not yet settled waits in a fair queue, where a turn costs its thinking time
-times what is known of it. So a newcomer goes first, and a slow bot gets no more time than another,
-only fewer games. Its opponent is drawn from those that are near in strength, well known and quick.
+A version's *information* is one over the variance of its strength, and grows as it plays. The
+version is *settled* once that is large enough. Each version that is not yet settled waits in a fair
+queue, where a turn costs its thinking time multiplied by its information. So a newcomer goes first,
+and a slow bot gets no more time than another, only fewer games. Its opponent is drawn at random,
+with a preference for those that are near in strength, well known and quick.
 
-Strengths here are in logits, and move with every game. The joint fit corrects them now and then.
+Strengths here are in logits, and move with every game. The leaderboard's fit of all the games
+corrects them now and then.
 """
 
 import math
@@ -22,20 +25,25 @@ from plycourt_server.model.entrant import Fixture, GameKey, seeds_for
 from plycourt_server.stats.match import ELO_PER_LOGIT, Z_95
 from plycourt_server.tournament.schedule import Pair, SavedGames, Schedule
 
-SETTLED_ELO = 40  # half of a 95% interval, against its opponents
-SETTLED = (Z_95 * ELO_PER_LOGIT / SETTLED_ELO) ** 2  # as information: one over the variance
-FEWEST_GAMES, MAX_GAMES = 100, 600
-ANCHOR_SHARE = 4  # its error is in every rating, so it is measured this many times as well
-LOPSIDED = 0.03  # with no opponent that tells more than this a game, more games are no use
+SETTLED_ELO = 40  # a version is settled once its 95% interval, against its opponents, is ± this
+SETTLED = (Z_95 * ELO_PER_LOGIT / SETTLED_ELO) ** 2  # the same, as information
+MIN_GAMES = 100  # until it has played these, a version's rating is provisional
+MAX_GAMES = 600
+ANCHOR_SHARE = 4  # the anchor's error is in every rating, so it needs this many times as much
+LOPSIDED = 0.03  # if no game can give more information than this, more games are no use
 FIRST_INFORMATION = (ELO_PER_LOGIT / 200) ** 2
-GAMES_FOR_ANOTHER_PAIR = 10  # played, before it may have one more in play at once
+GAMES_FOR_ANOTHER_PAIR = 10  # that a version plays for each further pair it may have in play
 
 # What a game costs besides thinking, in seconds.
-GAME_SECONDS, RESTART_SECONDS, FAILED_START_SECONDS = 0.02, 1.0, 60.0
+GAME_SECONDS = 0.02
+RESTART_SECONDS = 1.0
+FAILED_START_SECONDS = 60.0
 
 
 @dataclass(slots=True)
-class _Known:
+class _Estimate:
+    """What is known of one entrant: its strength, how sure that is, and what its games cost."""
+
     strength: float = 0.0
     information: float = FIRST_INFORMATION
     games: int = 0
@@ -46,62 +54,81 @@ class _Known:
 
     @property
     def cost(self) -> float:
+        """The seconds that one of its games takes, on average."""
         return GAME_SECONDS + self.seconds / max(1, self.games)
 
 
 class LeagueSchedule(Schedule):
+    """An endless schedule, which yields games while some version is unsettled, and else None.
+
+    It keeps an estimate for every entrant that has ever played, but pairs only the staff and each
+    student's playing version.
+    """
+
     is_endless = True
 
     def __init__(self, config: RunConfig, plan: League) -> None:
         super().__init__(config)
-        self._known: dict[str, _Known] = {}
-        self._met: Counter[frozenset[str]] = Counter()  # games, those in play included
-        self._out: set[int] = set()
+        self._estimates: dict[str, _Estimate] = {}
+        self._met: Counter[frozenset[str]] = Counter()  # the games of each two, those in play too
+        self._out: set[int] = set()  # the ids of the games in play
         self._last_pair = 0
-        self._random, self._now = random.Random(config.seed), 0.0
+        self._random = random.Random(config.seed)
+        self._now = 0.0  # the turn that the queue has reached
         self.plan = plan
         self.follow(config)
 
     @property
     def total(self) -> int:
+        """Zero, since a league has no set number of games."""
         return 0
 
     @property
     def names(self) -> list[str]:
+        """The names of all the entrants, with the versions that no longer play."""
         return list(self._entrants)
 
     @property
     def is_settled(self) -> bool:
+        """Whether no game is in play, and no version needs another."""
         return not self._out and not any(map(self._wants_games, self._playing))
 
     def is_provisional(self, name: str) -> bool:
-        return self._known[name].games < FEWEST_GAMES
+        """Whether a version has played too few games for its rating to be relied on."""
+        return self._estimates[name].games < MIN_GAMES
 
     def follow(self, config: RunConfig) -> None:
-        """A new version is first taken to be as strong as its student's last."""
+        """Take in a change of who plays.
+
+        A new version is first taken to be as strong as its student's last, or else as the median.
+        """
         assert isinstance(config.plan, League)
         earlier = {member.name: member.playing for member in self.plan.members}
-        usual = median([known.strength for known in self._known.values()] or [0.0])
-        self.config, self.plan, self._playing = config, config.plan, config.plan.playing
+        typical = median([known.strength for known in self._estimates.values()] or [0.0])
+        self.config = config
+        self.plan = config.plan
+        self._playing = config.plan.playing
         self._entrants = {entrant.name: entrant for entrant in config.entrants}
-        for entrant in (e for e in config.entrants if e.name not in self._known):
-            last = (
-                self._known.get(earlier.get(entrant.students[0].name) or "")
-                if entrant.students
-                else None
-            )
-            self._known[entrant.name] = _Known(last.strength if last else usual)
+        for entrant in config.entrants:
+            if entrant.name in self._estimates:
+                continue
+            last = earlier.get(entrant.students[0].name) if entrant.students else None
+            strength = self._estimates[last].strength if last else typical
+            self._estimates[entrant.name] = _Estimate(strength)
 
     def note(self, result: GameResult) -> None:
-        x, o = self._known[result.first], self._known[result.second]
+        """Take in a finished game: move both players' strengths, and add to their costs."""
+        x, o = self._estimates[result.first], self._estimates[result.second]
         self._last_pair = max(self._last_pair, result.pair)
         if result.id in self._out:
             self._out.remove(result.id)
-            x.in_play, o.in_play = x.in_play - 1, o.in_play - 1
+            x.in_play -= 1
+            o.in_play -= 1
         else:
             self._met[frozenset((result.first, result.second))] += 1
         for known, usage in zip((x, o), result.usage, strict=True):
-            known.games, known.seconds = known.games + 1, known.seconds + usage.think_seconds
+            known.games += 1
+            known.seconds += usage.think_seconds
         for fault in result.faults:
             lost = FAILED_START_SECONDS if fault.reason == "failed_to_start" else RESTART_SECONDS
             (x, o)[SIDES.index(fault.side)].seconds += lost
@@ -112,35 +139,44 @@ class LeagueSchedule(Schedule):
                 known.strength += sign * (result.score - expected) / known.information
 
     def correct(self, elos: Mapping[str, float], games: Mapping[tuple[str, str], int]) -> None:
-        """By a joint fit, and the distinct games of each pairing that it was made from."""
+        """Replace the running estimates by those of a fit of all the games.
+
+        `games` has the number of distinct games that the fit had for each pairing. An entrant that
+        the fit did not rate is moved as far as the others were, going by the median.
+        """
         shift = median(
-            [e / ELO_PER_LOGIT - self._known[n].strength for n, e in elos.items()] or [0]
+            [e / ELO_PER_LOGIT - self._estimates[n].strength for n, e in elos.items()] or [0]
         )
-        for name, known in self._known.items():
+        for name, known in self._estimates.items():
             if name in elos:
-                known.strength, known.information = elos[name] / ELO_PER_LOGIT, FIRST_INFORMATION
+                known.strength = elos[name] / ELO_PER_LOGIT
+                known.information = FIRST_INFORMATION
             else:
                 known.strength += shift
         for (a, b), number in games.items():
             if a in elos:
                 information = number * self._closeness(a, b)
-                self._known[a].information += information
-                self._known[b].information += information
+                self._estimates[a].information += information
+                self._estimates[b].information += information
 
     def pairs(self) -> Iterator[Pair | None]:
+        """Yield a pair for whichever version's turn it is, or None while none needs one."""
         while True:
             waiting = [name for name in self._playing if self._may_start(name)]
             waiting.sort(
                 key=lambda name: (
-                    max(self._known[name].turn, self._now),
-                    self._known[name].information,
+                    max(self._estimates[name].turn, self._now),
+                    self._estimates[name].information,
                 )
             )
             name = next(filter(self._wants_games, waiting), None)
             yield None if name is None else self._pair(name, self._opponent_for(name))
 
     def fixtures(self, saved: SavedGames | None = None) -> Iterator[Fixture | None]:
-        """A game that a stop cut off is not made up: any other will do as well."""
+        """Yield each pair's two games, numbered on from the last that was saved.
+
+        A game that a stop cut off is not played again, since any other will do as well.
+        """
         numbers = count(self._last_pair + 1)
         for pair in self.pairs():
             if pair is None:
@@ -163,43 +199,46 @@ class LeagueSchedule(Schedule):
                 )
 
     def _may_start(self, name: str) -> bool:
-        known = self._known[name]
+        known = self._estimates[name]
         return known.in_play <= 2 * (known.games // GAMES_FOR_ANOTHER_PAIR)
 
     def _wants_games(self, name: str) -> bool:
-        known, share = self._known[name], ANCHOR_SHARE if name == self.plan.staff[0] else 1
+        known = self._estimates[name]
+        share = ANCHOR_SHARE if name == self.plan.staff[0] else 1
         if len(self._playing) < 2 or known.games >= share * MAX_GAMES:
             return False
-        if known.games < FEWEST_GAMES:
+        if known.games < MIN_GAMES:
             return True
         others = (other for other in self._playing if other != name)
         is_unsure = known.information < share * SETTLED
         return is_unsure and any(self._closeness(name, other) > LOPSIDED for other in others)
 
     def _opponent_for(self, name: str) -> str:
-        own, others = self._known[name], [other for other in self._playing if other != name]
+        own = self._estimates[name]
+        others = [other for other in self._playing if other != name]
         if not own.games:  # a chain of games must lead from it to the anchor
             others = [
-                o for o in others if self._known[o].games or o == self.plan.staff[0]
+                o for o in others if self._estimates[o].games or o == self.plan.staff[0]
             ] or others
 
         def worth(other: str) -> float:
-            known, met = self._known[other], self._met[frozenset((name, other))]
-            is_learning = known.information < SETTLED
+            known = self._estimates[other]
+            met = self._met[frozenset((name, other))]
+            gains_too = 2 if known.information < SETTLED else 1
             reliable = known.information / (known.information + 1)
             closeness = self._closeness(name, other) ** 2 + 1e-12
-            return (
-                closeness * reliable * (1 + is_learning) / (1 + met / 20) / (own.cost + known.cost)
-            )
+            return closeness * reliable * gains_too / (1 + met / 20) / (own.cost + known.cost)
 
-        return self._random.choices(others, [*map(worth, others)])[0]
+        return self._random.choices(others, [worth(other) for other in others])[0]
 
     def _pair(self, name: str, opponent: str) -> Pair:
-        known, both, openings = self._known[name], frozenset((name, opponent)), self.config.openings
+        known = self._estimates[name]
+        both = frozenset((name, opponent))
+        openings = self.config.openings
         self._now = max(self._now, known.turn)
         known.turn = self._now + known.cost * known.information
         known.in_play += 2
-        self._known[opponent].in_play += 2
+        self._estimates[opponent].in_play += 2
         round_, place = divmod((self._met[both] + 1) // 2, len(openings))
         self._met[both] += 2
         first = zlib.crc32("\0".join(sorted(both)).encode())  # so that no opening is everybody's
@@ -207,8 +246,8 @@ class LeagueSchedule(Schedule):
         return Pair(self._entrants[name], self._entrants[opponent], opening, round_ + 1)
 
     def _closeness(self, a: str, b: str) -> float:
-        """What a game between them tells."""
-        expected = _expected(self._known[a].strength - self._known[b].strength)
+        """The information that one game between two entrants gives. It is greatest for equals."""
+        expected = _expected(self._estimates[a].strength - self._estimates[b].strength)
         return expected * (1 - expected)
 
 

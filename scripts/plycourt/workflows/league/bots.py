@@ -20,6 +20,7 @@ from plycourt_server.league.membership import Membership
 from plycourt_server.league.uploads import MAX_UNPACKED_BYTES
 from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant
+from plycourt_server.processes.versions import FileStore
 from plycourt_server.store.results import Results
 from plycourt_server.system import blame_host
 
@@ -28,7 +29,7 @@ SUFFIXES = (".py", *WRAPPINGS)
 UPLOAD = "upload"
 
 
-def enter_upload(config: RunConfig, name: str, content: bytes) -> Entrant:
+def enter_upload(config: RunConfig, file_store: FileStore, name: str, content: bytes) -> Entrant:
     """Unpack an uploaded file, and make an entrant of it. Raises `InputError`.
 
     None of its code is run, and nothing that its sender wrote becomes a spec, an option or a path.
@@ -36,7 +37,7 @@ def enter_upload(config: RunConfig, name: str, content: bytes) -> Entrant:
     name = re.sub(r"[^\w.-]", "_", PureWindowsPath(name).name, flags=re.ASCII)[-60:].lstrip(".-")
     if not name.lower().endswith(SUFFIXES):
         raise InputError("a bot is handed in as a Python file, a notebook or a zip file")
-    game = game_of(config)
+    game = game_of(config, file_store)
     with TemporaryDirectory(prefix="plycourt-") as scratch:
         received, folder = Path(scratch, name), Path(scratch, UPLOAD)
         try:
@@ -52,7 +53,7 @@ def enter_upload(config: RunConfig, name: str, content: bytes) -> Entrant:
         if spec.problem:
             raise InputError(spec.problem.replace(scratch, ""))
         field = Field(name, [Submission(spec, download=Path(UPLOAD), place=Path(UPLOAD))])
-        options = EntryOptions(sandbox=config.sandbox)
+        options = EntryOptions(sandbox=config.sandbox, file_store=file_store)
         terms = structs.replace(config, entrants=())
         (entrant,) = enter_fields([field], game, config.limits, options, run=terms).players
     return entrant

@@ -82,17 +82,19 @@ def prepare_league(file: Path, settings: LeagueSettings, listen: Listen) -> Iter
     students = read_roster(settings.roster) if settings.roster else ()
     if settings.sandbox:
         require_sandbox()
+    entry = EntryOptions(sandbox=settings.sandbox, share=settings.share)
     is_new = not file.exists()
     if is_new:
         if settings.roster is None:
             raise InputError(f"{file} is not there; to start a league in it, give --roster CSV")
-        new = setup.new_league(settings.game or DEFAULT_GAME, settings.limits, settings.openings)
-        membership, hosting, new_links = _apply(settings, new, students, listen)
-        create_results(file, membership.config)
-    with write_results(file) as results:
+        game = settings.game or DEFAULT_GAME
+        new = setup.new_league(game, settings.limits, settings.openings, entry.file_store)
+        membership, hosting, new_links = _apply(settings, entry, new, students, listen)
+        create_results(file, membership.config, entry.file_store)
+    with write_results(file, entry.file_store) as results:
         if not is_new:
             stored = _reopen(results, settings)
-            membership, hosting, new_links = _apply(settings, stored, students, listen)
+            membership, hosting, new_links = _apply(settings, entry, stored, students, listen)
         # A new file is written to as well. The first write starts the write-ahead log, which
         # cannot be done once a report is reading.
         results.amend(membership.config)
@@ -103,9 +105,10 @@ def host_league(league: ReadyLeague, watcher: Watcher | None = None) -> None:
     """Take in submissions and play games, until Ctrl-C or an error of the host's."""
     config = league.run.config
     slots = trio.CapacityLimiter(1)  # the executor raises it to the number of games at once
-    game = game_of(config)
+    file_store = league.run.results.file_store
+    game = game_of(config, file_store)
     opponent = enter(CHECK_OPPONENT, game, Limits())
-    checks = CheckSetup(partial(enter_upload, config), opponent, game.source, slots)
+    checks = CheckSetup(partial(enter_upload, config, file_store), opponent, game.source, slots)
     executor = LocalExecutor(
         int(Membership(config).plan.served.get("concurrency", 0)) or None,
         open_server=partial(open_league, league.hosting, checks),
@@ -144,14 +147,17 @@ def _reopen(results: Results, settings: LeagueSettings) -> Membership:
 
 
 def _apply(
-    settings: LeagueSettings, membership: Membership, students: Sequence[Student], listen: Listen
+    settings: LeagueSettings,
+    entry: EntryOptions,
+    membership: Membership,
+    students: Sequence[Student],
+    listen: Listen,
 ) -> tuple[Membership, Hosting, int]:
     """Change the league as the settings ask, bind its port, and write the new students' links.
 
     The links are written before the caller saves the league. The league keeps only their hashes,
     so in the other order a stop in between would leave a student with no link.
     """
-    entry = EntryOptions(sandbox=settings.sandbox, share=settings.share)
     membership = Membership(readmit(membership.config, entry))
     membership = setup.with_staff(membership, settings.staff, replace(entry, share=()))
     membership = setup.with_rules(membership, settings.deadline, settings.versions_a_day)

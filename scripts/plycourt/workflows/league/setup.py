@@ -17,6 +17,7 @@ from plycourt_protocol.wire.limits import Limits
 from plycourt_server.league.membership import Membership, hash_of
 from plycourt_server.model.config import League, Member, RunConfig
 from plycourt_server.model.entrant import Student
+from plycourt_server.processes.versions import FileStore
 from plycourt_server.referee.seat import new_token
 
 DEFAULT_STAFF = ("random",)
@@ -25,7 +26,9 @@ DEFAULT_VERSIONS_A_DAY = 5
 MAX_VERSIONS_A_DAY = 1000
 
 
-def new_league(game: str, limits: Limits, openings: str | Path | None) -> Membership:
+def new_league(
+    game: str, limits: Limits, openings: str | Path | None, file_store: FileStore
+) -> Membership:
     """Make a league that has its game, limits and openings, but no staff or students yet."""
     rules = open_game(game)
     seed = secret_seed()
@@ -37,7 +40,7 @@ def new_league(game: str, limits: Limits, openings: str | Path | None) -> Member
         seed=seed,
         limits=_bounded(limits),
     )
-    return Membership(with_its_rules(config, rules))
+    return Membership(with_its_rules(config, rules, file_store))
 
 
 def require_same_terms(config: RunConfig, game: str | None, limits: Limits) -> None:
@@ -58,7 +61,7 @@ def with_staff(membership: Membership, agents: Sequence[str], entry: EntryOption
     if not agents and not staff:
         agents = DEFAULT_STAFF
     texts = [text for text in agents if text not in known]
-    game = game_of(config)
+    game = game_of(config, entry.file_store)
     terms = structs.replace(config, entrants=())
     added = enter_all((), game, config.limits, entry, staff=texts, run=terms).staff
     taken = {*staff, *(member.name for member in membership.plan.members)}

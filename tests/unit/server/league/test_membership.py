@@ -7,13 +7,14 @@ import pytest
 from plycourt.workflows.league.setup import new_league
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.wire.limits import Limits
+from plycourt_server.processes.versions import FileStore
 
 NOW = datetime(2027, 3, 1, 12, tzinfo=UTC)
 HOUR, MONTH = timedelta(hours=1), timedelta(days=30)
 
 
 def after_uploads_at(*times):
-    membership = new_league("tictactoe", Limits(), "1")
+    membership = new_league("tictactoe", Limits(), "1", FileStore())
     for time in times:
         version = membership.next_version("Ada", time)
         membership = membership.changed(versions=(*membership.plan.versions, version))
