@@ -8,8 +8,10 @@ from itertools import count
 
 from plycourt_protocol.wire.limits import Limits
 from plycourt_protocol.wire.records import GameRecord, GameResult, Usage
+from plycourt_server.league.kind import LeagueSchedule
 from plycourt_server.league.membership import Membership
-from plycourt_server.model.config import League, Member, RunConfig
+from plycourt_server.league.plan import League, Member
+from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant, Fixture, Student
 from plycourt_server.model.events import GameSaved
 from plycourt_server.stats.match import expected_score
@@ -28,6 +30,8 @@ class SimulatedLeague:
             RunConfig(game="connect4", entrants=entrants, plan=plan, seed=seed)
         )
         self.board, self.random = Scoreboard(self.membership.config, []), random.Random(seed)
+        assert isinstance(self.board.schedule, LeagueSchedule)
+        self.leaderboard = self.board.schedule.leaderboard
         self.truth, self.seconds = {ANCHOR: 0.0}, {ANCHOR: 0.0}
         self.games: Counter[str] = Counter()
         self._fixtures = self._any_pairs() if at_random else self.board.schedule.fixtures()
@@ -72,12 +76,10 @@ class SimulatedLeague:
         return x, o
 
     def fit(self) -> None:
-        assert self.board.leaderboard is not None
-        self.board.leaderboard.take(self.board.leaderboard.fitting()())
+        self.leaderboard.take(self.leaderboard.fitting()())
 
     def elo(self, version: str) -> float:
-        assert self.board.leaderboard is not None
-        return self.board.leaderboard.standing(version).elo or 0.0
+        return self.leaderboard.standing(version).elo or 0.0
 
     def _any_pairs(self) -> Iterator[Fixture | None]:
         for pair in count(1):

@@ -31,11 +31,12 @@ from plycourt_protocol.wire.limits import Limits
 from plycourt_protocol.wire.messages import SUBPROTOCOL
 from plycourt_protocol.wire.messages.playing import Move
 from plycourt_protocol.wire.records import GameRecord
-from plycourt_server.model.config import RoundRobin, RunConfig
+from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.referee.game import Cost, GameInPlay
+from plycourt_server.runs.round_robin import RoundRobin
 from plycourt_server.store.files import create_results, write_results
-from plycourt_server.tournament.plans import schedule_for
+from plycourt_server.tournament.schedule import schedule_for
 
 BOT = """
 import random, time

@@ -7,8 +7,8 @@ from serving import serving
 from shown_run import BEST, FORFEITED, GAMES, SECRET, WORST, make_shown_run
 
 from plycourt_protocol.common.text import name_order
-from plycourt_server.model.config import Sequential
 from plycourt_server.reports.table import percent
+from plycourt_server.runs.match import Sequential
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from plycourt.commands.entry_flags import TrustFlag
 from plycourt.commands.flags import NO_LIMITS, LimitFlags
 from plycourt.commands.network_flags import NO_NETWORK, NetworkFlags
 from plycourt.commands.running import check_concurrency, tell_of_removal
-from plycourt.display import show_games
+from plycourt.display import show_log
 from plycourt.terminal import say, warn
 from plycourt.workflows.league.bots import export_bots
 from plycourt.workflows.league.organising import (
@@ -86,7 +86,7 @@ def run(
     with prepare_league(file, settings, _listen) as ready:
         _introduce(ready, settings)
         try:
-            return host_league(ready, show_games)
+            return host_league(ready, show_log)
         finally:
             tell_of_removal(ready.run.results)
 

@@ -22,7 +22,8 @@ from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import counted
 from plycourt_server.hosting.terms import DEFAULT_HOUSE_GAMES
-from plycourt_server.model.config import Casual, RunConfig
+from plycourt_server.model.config import RunConfig
+from plycourt_server.runs.casual import Casual
 from plycourt_server.store.files import create_results, read_results, write_results
 from plycourt_server.tournament.run import ActiveRun
 

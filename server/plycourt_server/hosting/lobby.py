@@ -207,7 +207,7 @@ class Lobby:
             _as_entrant(seat, Limits() if seat.person else terms.limits),
             self.house.enter(agent, game, terms.limits),
         ]
-        adviser = self._referee.adviser(self.house.adviser(game), game.spec)
+        adviser = self._referee.adviser(self.house.adviser(game), game)
         rules = CasualRules(undo="own", adviser=adviser) if seat.person else CasualRules()
         for name in (agent, ADVISER):  # one slow start must not bar it from every later game
             self._referee.pool.clear_failure(name)

@@ -13,9 +13,7 @@ from plycourt_server.model.events import Event, GameSaved, Notice
 from plycourt_server.model.notice_board import NoticeBoard
 from plycourt_server.network.connection import ClientConnection
 from plycourt_server.reports.replays import brief_of
-from plycourt_server.tournament.schedule import Schedule
 from plycourt_server.tournament.scoreboard import Scoreboard
-from plycourt_server.tournament.tuning import TuningSchedule
 
 MAX_BOARDS = 12
 MAX_STANDINGS = 100
@@ -59,10 +57,9 @@ class Snapshots:
         board = self._board
         # A clock runs between moves too, and a latecomer must find it right.
         second = int(trio.current_time()) if board.boards(1) else None
-        rated, uncounted = sum(row.games for row in board.standings()), board.tally.uncounted
-        ranked = board.leaderboard.changes if board.leaderboard else 0
+        rated = sum(row.games for row in board.standings())
         snapshots = [
-            self._make(self._standings, (rated, uncounted, ranked)),
+            self._make(self._standings, (rated, board.tally.uncounted, board.schedule.revision)),
             self._make(self._live, (board.changes, second)),
         ]
         if organiser and self._notices.changes:
@@ -86,31 +83,25 @@ class Snapshots:
         )
 
     def _standings(self) -> Standings:
-        board, everyone = self._board, self._board.standings()
-        rows = everyone if board.leaderboard else everyone[:MAX_STANDINGS]
-        met = [] if board.leaderboard else rows  # most of a league have never met
+        board = self._board
+        everyone = board.standings()
+        if board.schedule.has_crosstable:
+            rows = everyone[:MAX_STANDINGS]
+            crosstable = [[board.tally.meeting(a.name, b.name) for b in rows] for a in rows]
+        else:
+            rows = everyone
+            crosstable = []
         limits = {str(entrant.limits) for entrant in board.config.entrants}
-        return Standings(
+        message = Standings(
             title=board.config.title,
             standings=rows,
-            crosstable=[[board.tally.meeting(a.name, b.name) for b in met] for a in met],
+            crosstable=crosstable,
             game=board.config.game,
             terms=limits.pop() if len(limits) == 1 else "",
-            conclusion=_so_far(board.schedule),
             agents=len(everyone),
             latest=list(self._latest),
-            league=board.leaderboard.state() if board.leaderboard else None,
         )
+        return board.schedule.for_page(message)
 
     def _all_notices(self) -> Notices:
         return Notices(notices=self._notices.lines())
-
-
-def _so_far(schedule: Schedule) -> str | None:
-    if schedule.match and schedule.match.test.pairs:
-        return schedule.match.conclusion()
-    return (
-        f"So far: {schedule.written(schedule.best)}"
-        if isinstance(schedule, TuningSchedule)
-        else None
-    )

@@ -23,13 +23,13 @@ from plycourt_protocol.wire.messages.playing import Hello, Welcome
 from plycourt_server.hosting.server import Hosting, open_server
 from plycourt_server.league.state import RunningLeague
 from plycourt_server.league.submissions import CheckSetup, SubmissionChecker
+from plycourt_server.league.tables import version_rows
 from plycourt_server.league.uploads import Upload
 from plycourt_server.model.events import LogLine
 from plycourt_server.network.connection import ClientConnection, Refusal
 from plycourt_server.processes.versions import File
 from plycourt_server.referee.referee import Referee
 from plycourt_server.referee.seat import new_token
-from plycourt_server.reports.league import version_rows
 from plycourt_server.reports.replays import brief_of
 from plycourt_server.store.files import read_results
 from plycourt_server.tournament.run import ActiveRun

@@ -8,7 +8,8 @@ from typing import Any
 from msgspec import structs
 
 from plycourt_protocol.common.errors import InputError, unknown
-from plycourt_server.model.config import League, Member, RunConfig, Version
+from plycourt_server.league.plan import League, Member, Version
+from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.processes.versions import FileStore
 

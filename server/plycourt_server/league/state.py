@@ -6,6 +6,7 @@ from typing import TypeVar
 import trio
 
 from plycourt_protocol.wire.records import GameResult
+from plycourt_server.league.kind import LeagueSchedule
 from plycourt_server.league.membership import Membership
 from plycourt_server.model.events import Event, GameSaved, LogLine
 from plycourt_server.referee.pool import Pool
@@ -29,9 +30,10 @@ class RunningLeague:
 
     def __init__(self, run: ActiveRun, pool: Pool, archive: Results) -> None:
         """`archive` is a connection to the run's file for reading, with the run's file store."""
-        assert run.scoreboard.leaderboard is not None
+        schedule = run.scoreboard.schedule
+        assert isinstance(schedule, LeagueSchedule)
         self.run = run
-        self.leaderboard = run.scoreboard.leaderboard
+        self.leaderboard = schedule.leaderboard
         self.file_store = run.results.file_store
         self._pool = pool
         self.membership = Membership(run.config)
@@ -41,7 +43,6 @@ class RunningLeague:
         self._is_stale = trio.Event()
         self._is_stale.set()
         self._faultless_staff = set(self.membership.plan.staff)
-        pool.gives_up = False  # one bad moment must not cost a bot weeks of games
         run.feed.subscribe(self._hear)
         archive.load_versions(self._digests_in_play(self.membership))
 

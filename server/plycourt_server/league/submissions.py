@@ -13,9 +13,9 @@ from plycourt_protocol.common.text import printable
 from plycourt_protocol.wire.messages.league import Checked
 from plycourt_protocol.wire.records import SIDES, Fault
 from plycourt_server.league.membership import content_of
+from plycourt_server.league.plan import Member, Version
 from plycourt_server.league.state import RunningLeague
 from plycourt_server.league.uploads import Upload
-from plycourt_server.model.config import Member, Version
 from plycourt_server.model.entrant import Entrant, Fixture, Student, seeds_for
 from plycourt_server.model.events import LogLine
 from plycourt_server.referee.referee import Referee

@@ -25,10 +25,11 @@ from plycourt_server.hosting.admission import AccessTokens
 from plycourt_server.hosting.server import Hosting
 from plycourt_server.league.api import open_league
 from plycourt_server.league.membership import Membership
+from plycourt_server.league.plan import League
 from plycourt_server.league.submissions import CheckSetup
-from plycourt_server.model.config import League
 from plycourt_server.model.entrant import Student
 from plycourt_server.processes.sandbox.bubblewrap import require_sandbox
+from plycourt_server.referee.options import RefereeOptions
 from plycourt_server.store.files import create_results, read_results, write_results
 from plycourt_server.store.results import Results
 from plycourt_server.tournament.local import LocalExecutor
@@ -111,6 +112,8 @@ def host_league(league: ReadyLeague, watcher: Watcher | None = None) -> None:
     checks = CheckSetup(partial(enter_upload, config, file_store), opponent, game.source, slots)
     executor = LocalExecutor(
         int(Membership(config).plan.served.get("concurrency", 0)) or None,
+        # One bad moment must not cost a bot weeks of games.
+        options=RefereeOptions(retries_failed_starts=True),
         open_server=partial(open_league, league.hosting, checks),
         slots=slots,
     )

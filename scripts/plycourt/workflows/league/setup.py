@@ -15,7 +15,8 @@ from plycourt.workflows.runs.tournament import secret_seed
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.wire.limits import Limits
 from plycourt_server.league.membership import Membership, hash_of
-from plycourt_server.model.config import League, Member, RunConfig
+from plycourt_server.league.plan import League, Member
+from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Student
 from plycourt_server.processes.versions import FileStore
 from plycourt_server.referee.seat import new_token

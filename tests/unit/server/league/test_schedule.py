@@ -24,13 +24,13 @@ def test_it_idles_once_the_ratings_are_known_and_wakes_for_a_newcomer():
     assert league.elo(ANCHOR) == 0
 
     new = league.submit("s0", 800)
-    assert league.board.leaderboard.is_provisional(new)
+    assert league.leaderboard.is_provisional(new)
     games = settle(league)
     assert all(new in players for players in games[:100])
     assert not any("s0 v1" in players for players in games)
     near = [players for players in games[100:] if {"s4 v1", "s5 v1"} & {*players}]
     assert len(near) > 0.7 * len(games[100:])
-    assert not league.board.leaderboard.is_provisional(new)
+    assert not league.leaderboard.is_provisional(new)
 
 
 def test_a_slow_bot_starves_nobody_and_is_not_starved():

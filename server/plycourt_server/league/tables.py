@@ -5,11 +5,11 @@ from typing import Any
 from msgspec import structs
 
 from plycourt_protocol.wire.messages.league import VersionRow, VersionState
-from plycourt_server.model.config import League, Version
+from plycourt_server.league.leaderboard import Leaderboard, LeaderboardRow
+from plycourt_server.league.pairings import MIN_GAMES
+from plycourt_server.league.plan import League, Version
 from plycourt_server.reports.table import Table, interval, number, signed, text
 from plycourt_server.stats.ratings import Rating
-from plycourt_server.tournament.leaderboard import Leaderboard, LeaderboardRow
-from plycourt_server.tournament.league import MIN_GAMES
 from plycourt_server.tournament.standings import Tally
 
 RATING = (number("Games"), number("Forfeits"), signed("Elo"), interval("95%"))

@@ -20,7 +20,8 @@ from itertools import count
 from statistics import median
 
 from plycourt_protocol.wire.records import SIDES, GameResult
-from plycourt_server.model.config import League, RunConfig
+from plycourt_server.league.plan import League
+from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Fixture, GameKey, seeds_for
 from plycourt_server.stats.match import ELO_PER_LOGIT, Z_95
 from plycourt_server.tournament.schedule import Pair, SavedGames, Schedule
@@ -58,24 +59,25 @@ class _Estimate:
         return GAME_SECONDS + self.seconds / max(1, self.games)
 
 
-class LeagueSchedule(Schedule):
+class LeaguePairings(Schedule):
     """An endless schedule, which yields games while some version is unsettled, and else None.
 
     It keeps an estimate for every entrant that has ever played, but pairs only the staff and each
     student's playing version.
     """
 
+    plan: League
     is_endless = True
+    makes_up_games = False
 
     def __init__(self, config: RunConfig, plan: League) -> None:
-        super().__init__(config)
+        super().__init__(config, plan)
         self._estimates: dict[str, _Estimate] = {}
         self._met: Counter[frozenset[str]] = Counter()  # the games of each two, those in play too
         self._out: set[int] = set()  # the ids of the games in play
         self._last_pair = 0
         self._random = random.Random(config.seed)
         self._now = 0.0  # the turn that the queue has reached
-        self.plan = plan
         self.follow(config)
 
     @property

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from plycourt_protocol.common.text import name_order
 from plycourt_protocol.wire.messages.watching import LeagueState, Place
 from plycourt_protocol.wire.records import Standing
+from plycourt_server.league.pairings import LeaguePairings
 from plycourt_server.stats.evidence import HeadToHead
 from plycourt_server.stats.ratings import Rating, fit_pairings
-from plycourt_server.tournament.league import LeagueSchedule
 from plycourt_server.tournament.standings import Tally
 
 
@@ -34,7 +34,7 @@ class Leaderboard:
     thread, and `take` adopts its result. `changes` grows whenever `rows` is made anew.
     """
 
-    def __init__(self, schedule: LeagueSchedule, tally: Tally) -> None:
+    def __init__(self, schedule: LeaguePairings, tally: Tally) -> None:
         self._schedule = schedule
         self._tally = tally
         self._ratings: Mapping[str, Rating] = {}
