@@ -1,1 +1,4 @@
-"""The referee and everything around it. It knows an agent only as a command and a connection."""
+"""The referee, and the tournaments, storage, reports and hosting around it.
+
+This package knows an agent only as a command to run and a connection to talk on.
+"""

@@ -21,7 +21,11 @@ WAKE_SECONDS = 0.2
 
 
 class BackgroundReferee:
-    """Owns the thread. When it is closed, however that comes about, no agent's process is left."""
+    """Runs a referee on its own thread, so that ordinary blocking code can use it.
+
+    It is open once it has been made, and until `close` or an error in the referee. Work that is
+    unfinished by then is cancelled, and no agent's process is left.
+    """
 
     def __init__(
         self,
@@ -29,13 +33,15 @@ class BackgroundReferee:
         options: RefereeOptions = DEFAULT_OPTIONS,
         **old: Any,
     ) -> None:
+        """Start the referee. `on_notice` is called, on the referee's thread, with each notice."""
         options = RefereeOptions(**old) if old else options
         self.referee: Referee
-        """Touch it only within `submit` or `call`."""
-        self._opened, self._closed = Future[None](), Future[None]()
+        """The referee. Use it only in work that is given to `submit` or `call`."""
+        self._opened: Future[None] = Future()
+        self._closed: Future[None] = Future()
         feed = Feed()
         feed.on_notice(on_notice)
-        threading.Thread(target=self._live, args=(feed, options), daemon=True).start()
+        threading.Thread(target=self._run_thread, args=(feed, options), daemon=True).start()
         self._opened.result()
 
     def __enter__(self) -> Self:
@@ -47,7 +53,10 @@ class BackgroundReferee:
     def submit(
         self, work: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwargs
     ) -> Future[T]:
-        """Start `work` on the referee's thread. It is cancelled if the referee ends first."""
+        """Start the async function `work` on the referee's thread, and return its future.
+
+        The future is cancelled if the referee ends first.
+        """
         outcome: Future[T] = Future()
 
         async def task() -> None:
@@ -69,6 +78,7 @@ class BackgroundReferee:
         return outcome
 
     def call(self, work: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run the async function `work` on the referee's thread, and wait for its result."""
         outcome = self.submit(work, *args, **kwargs)
         while not outcome.done():
             # An endless wait would miss a Ctrl-C that came just as it began, or any on Windows.
@@ -77,17 +87,21 @@ class BackgroundReferee:
         return outcome.result()
 
     def close(self) -> None:
-        """Raises whatever ended the referee early."""
+        """Stop the referee and wait for it. If an error had already ended it, raise that error."""
         with suppress(trio.RunFinishedError):
             self._loop.run_sync_soon(self._nursery.cancel_scope.cancel)
         self._closed.result()
 
-    def _live(self, feed: Feed, options: RefereeOptions) -> None:
+    def _run_thread(self, feed: Feed, options: RefereeOptions) -> None:
+        """The whole work of the thread."""
         self._waiting: set[Future[Any]] = set()
         try:
             self._closed.set_result(run_loop(partial(self._serve, feed, options)))
         except BaseException as error:
-            (self._closed if self._opened.done() else self._opened).set_exception(error)
+            if self._opened.done():
+                self._closed.set_exception(error)
+            else:
+                self._opened.set_exception(error)
         for outcome in self._waiting.copy():
             outcome.cancel()
 

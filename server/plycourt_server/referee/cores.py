@@ -1,4 +1,4 @@
-"""Sharing out the machine's cores, so that no two agents are ever at work on the same one.
+"""Sharing out the machine's cores, so that a sandboxed agent never works on another's core.
 
 A sandboxed agent is awake only while cores are lent for it: to load, to get ready, or to play a
 game. It cannot leave them. Other agents are not held to cores, but in a referee that has a sandbox
@@ -41,7 +41,7 @@ def cores_of(entrant: Entrant) -> int:
 
 
 def cores_for_game(players: Collection[Entrant]) -> int:
-    """Players that take turns use the same cores. One that ponders needs cores of its own."""
+    """How many cores a game needs. Its players share them, unless one of them ponders."""
     counts = [cores_of(player) for player in players]
     return sum(counts) if any(player.limits.ponder for player in players) else max(counts)
 
@@ -62,14 +62,16 @@ def _largest_pairings(entrants: Iterable[Entrant]) -> list[tuple[Entrant, Entran
 class Cores:
     """Lends this machine's cores, in the order in which they are asked for.
 
-    A core is lent only while this referee has the machine-wide claim on it. To make a new claim,
-    a referee must first hold the claim on the queue, and it keeps that while it waits. So a
-    command that is busy cannot take its cores back for ever, ahead of one that is waiting.
+    Each core is unclaimed, claimed by this referee but free, or claimed and lent. A claim is
+    machine-wide, and keeps other Plycourt commands off the core. To make a new claim, a referee
+    must first hold the claim on the queue, and it keeps that while it waits. So a command that is
+    busy cannot take its cores back for ever, ahead of one that is waiting. After waiting
+    `MAX_WAIT_SECONDS` in vain, a referee lends cores that it has not claimed.
     """
 
     def __init__(self, feed: Feed) -> None:
         self.are_lent = False
-        """Whether anybody need borrow them, which is so from the first sandboxed entrant on."""
+        """Whether cores must be borrowed at all. They must from the first sandboxed entrant on."""
         self._feed = feed
         self._count = system.usable_cores()
         # Containers cannot see one another's claims, so not every referee starts from core 0.
@@ -81,10 +83,10 @@ class Cores:
         self._place_in_queue: socket.socket | None = None
         self._borrowers = trio.Lock()
         self._given_back = trio.Event()
-        self._is_sharing = False  # having waited for another command in vain
+        self._is_sharing = False  # whether it has waited for another command in vain
 
     def expect(self, entrants: Collection[Entrant]) -> None:
-        """Get ready for games between these. Raises `HostError` if there are too few cores."""
+        """Prepare for games between these entrants. Raises `HostError` if cores are too few."""
         self.are_lent |= any(entrant.sandboxed for entrant in entrants)
         usable = f"this machine has {counted(self._count, 'usable core')}"
         for entrant in entrants:
@@ -93,7 +95,9 @@ class Cores:
                     f"{entrant.name} is to have {cores_of(entrant)} cores, but {usable}; lower "
                     "--cores or its cores=, or use a larger machine"
                 )
-        for first, second in _largest_pairings(entrants) if self.are_lent else ():
+        if not self.are_lent:
+            return
+        for first, second in _largest_pairings(entrants):
             if (needed := cores_for_game([first, second])) > self._count:
                 raise HostError(
                     f"a game of {first.name} and {second.name} needs {needed} cores, as an agent "
@@ -103,7 +107,7 @@ class Cores:
 
     @asynccontextmanager
     async def lend_to(self, entrant: Entrant) -> AsyncIterator[Sequence[int]]:
-        """Cores for one entrant alone, for the length of the block."""
+        """Borrow the cores that one entrant needs, for the length of the block."""
         self.expect([entrant])
         cores = await self.borrow(cores_of(entrant))
         try:
@@ -112,7 +116,10 @@ class Cores:
             self.give_back(cores)
 
     def try_borrow(self, count: int) -> Sequence[int] | None:
-        """Cores to `give_back` later, or None if that would mean waiting."""
+        """Borrow `count` cores to `give_back` later, or return None if that would mean waiting.
+
+        While cores need not be borrowed, the answer is an empty sequence.
+        """
         if not (self.are_lent and count):
             return ()
         if self._borrowers.locked():
@@ -123,7 +130,7 @@ class Cores:
             self._leave_queue()
 
     async def borrow(self, count: int) -> Sequence[int]:
-        """Cores to `give_back` later, as soon as that many are free."""
+        """Wait until `count` cores are free, and borrow them to `give_back` later."""
         if (cores := self.try_borrow(count)) is not None:
             return cores
         async with self._borrowers:
@@ -133,6 +140,7 @@ class Cores:
                 self._leave_queue()
 
     def give_back(self, cores: Sequence[int]) -> None:
+        """Return borrowed cores. Old claims on them end, so that other commands get their turn."""
         if not cores:
             return
         self._lent.difference_update(cores)
@@ -142,12 +150,13 @@ class Cores:
         self._given_back.set()
 
     def drop_unused_claims(self) -> None:
-        """Let other commands have the cores that are not lent, unless they are being saved up."""
+        """Let other commands have the cores that are not lent, unless a borrower is waiting."""
         if self._place_in_queue is None:
             for core in self._claims.keys() - self._lent:
                 self._claims.pop(core)[0].close()
 
     def close(self) -> None:
+        """Give up every claim."""
         self._leave_queue()
         while self._claims:
             self._claims.popitem()[1][0].close()
@@ -157,7 +166,8 @@ class Cores:
             self._given_back = trio.Event()
             await self._given_back.wait()
         # This referee has room, so whatever is still lacking is in another command's hands.
-        began, has_told = trio.current_time(), False
+        began = trio.current_time()
+        has_told = False
         while (cores := self._take(count)) is None:
             waited = trio.current_time() - began
             if waited > MAX_WAIT_SECONDS:
@@ -172,6 +182,7 @@ class Cores:
         return cores
 
     def _take(self, count: int) -> Sequence[int] | None:
+        """Mark `count` cores as lent, claiming more if need be. None if there are too few."""
         if len(self._lent) + count > self._count:
             return None
         cores = [core for core in self._claims if core not in self._lent]
@@ -190,8 +201,10 @@ class Cores:
     def _claim(self, count: int) -> list[int]:
         """Claim up to `count` more cores, if no other command is waiting for some."""
         self._place_in_queue = self._place_in_queue or try_claim("queue")
+        if self._place_in_queue is None:
+            return []
         claimed: list[int] = []
-        for core in self._numbers if self._place_in_queue else ():
+        for core in self._numbers:
             if len(claimed) == count:
                 break
             if core in self._claims or core in self._lent:

@@ -35,12 +35,12 @@ from plycourt_server.model.entrant import Entrant, Fixture
 from plycourt_server.referee.account import Account, Offence, memory_offence
 
 HOST = socket.gethostname()
-IDLE_SHARE = 0.1  # of a turn, in CPU time
+IDLE_SHARE = 0.1  # an agent that used the CPU for less of its turn than this sat idle
 
 
 @lru_cache(maxsize=64)
 def _move_names(game: Game) -> Callable[[int], str]:
-    """A table is quicker, where names do not depend on the position."""
+    """A function that names a game's moves. Where names are fixed it uses a table, for speed."""
     if not game.traits.has_fixed_move_names:
         return game.move_name
     return {move: game.move_name(move) for move in game.all_moves}.__getitem__
@@ -55,44 +55,56 @@ class Cost(NamedTuple):
 
 
 class GameInPlay:
-    """Owns the true position and both accounts. It does no I/O, so a verdict can be replayed."""
+    """The true position of one game, its moves so far, and both sides' accounts.
+
+    The game goes on while `reason` is None. It is ended by a finishing move, a forfeit or a
+    resignation, and then it has a `result`. It does no I/O and reads no clock, so the same replies
+    at the same costs always give the same verdict.
+    """
 
     def __init__(self, fixture: Fixture) -> None:
         self.fixture = fixture
         self.rules = parse_game(fixture.game, fixture.rules)
         self._name = _move_names(self.rules)
         self.moves = list(fixture.opening)
+        """The names of all moves, those of the opening included."""
         self.log: list[MoveRecord] = []
+        """The moves that the players have made since the opening, each with its cost."""
         self.accounts = {side: Account(fixture.entrant(side).limits) for side in SIDES}
         self.faults: list[Fault] = []
         self._offered: dict[str, int] = {}  # the legal moves, if they were listed for a turn
         self.winner: Side | None = None
         self.reason: Reason | None = None
-        """None while the game goes on."""
+        """Why the game ended. None while it goes on."""
         self.state: State
         self.to_move: Side
         self.last: Square | None
-        self._sides: str
+        """The square of the last move, for marking it on a board."""
+        self._sides: str  # who made each move, as in "XOXO"
         self._replay()
         self._see_if_finished()
 
     @property
     def is_over(self) -> bool:
+        """Whether the game has ended, for any reason."""
         return self.reason is not None
 
     def turn(self, turn_id: int) -> Turn:
+        """The message that asks the side to move for its move."""
         rules, side = self.rules, self.to_move
         if rules.traits.has_fixed_move_names:
             self._offered = {self._name(move): move for move in rules.legal_moves(self.state)}
         else:
             self._offered = named_moves(rules, self.state)
-        # Our own client follows the moves, and drawing a board is among the dearer parts of a turn.
-        is_ours, state = self.fixture.entrant(side).is_ours, self.state
+        # Drawing a board is slow, and our own client needs none, since it follows the moves.
+        board: list[str] = []
+        if not self.fixture.entrant(side).is_ours:
+            board = rules.grid(self.state) or rules.text(self.state).split("\n")
         return Turn(
             id=turn_id,
             side=side,
             moves=self.moves.copy(),
-            board=[] if is_ours else rules.grid(state) or rules.text(state).split("\n"),
+            board=board,
             legal_moves=list(self._offered),
             limits=self.accounts[side].turn_limits(),
             setup=self.fixture.setup,
@@ -110,13 +122,13 @@ class GameInPlay:
         return legal_move(self.rules, self.state, reply.move)
 
     def play(self, reply: Move, cost: Cost) -> None:
-        """Judge the reply of the side to move."""
+        """Judge the reply of the side to move: make its move, or have that side forfeit."""
         side = self.to_move
         account = self.accounts[side]
         offence = account.overrun(cost.seconds, cost.cpu)
-        if offence := offence or memory_offence(
-            cost.memory, self.fixture.entrant(side).memory_limit
-        ):
+        if offence is None:
+            offence = memory_offence(cost.memory, self.fixture.entrant(side).memory_limit)
+        if offence is not None:
             return self.forfeit(side, offence, cost)
         try:
             move = self.read_move(reply)
@@ -138,7 +150,10 @@ class GameInPlay:
         return self._see_if_finished()
 
     def forfeit(self, side: Side, offence: Offence, cost: Cost | None = None) -> None:
-        """`cost` is that of the turn which the offence cut short, if it was on turn."""
+        """End the game with a loss for `side`. If both sides forfeit, nobody wins.
+
+        `cost` is that of the turn which the offence cut short, if `side` was on turn.
+        """
         if cost is not None:
             self.accounts[side].charge_turn(*cost)
             offence = _explain_silence(offence, cost, self.fixture.entrant(side))
@@ -156,27 +171,33 @@ class GameInPlay:
         self.reason = self.faults[0].reason
 
     def amend_faults(self, offences: dict[Side, Offence]) -> None:
-        """Put in what the end of each offender's process has shown."""
+        """Replace each fault's offence with a fuller one, known once the process has ended."""
         earlier, self.faults = self.faults, []
         for fault in earlier:
             self.forfeit(fault.side, offences[fault.side])
             self.faults[-1] = structs.replace(self.faults[-1], seconds=fault.seconds)
 
     def resign(self, side: Side) -> None:
+        """End the game with the resignation of `side`."""
         self.winner, self.reason = other(side), "resignation"
 
     def record_so_far(self) -> GameRecord:
-        """For a server that is being stopped."""
+        """End the game as unfinished, unless it is over, and return its record.
+
+        This is for a server that is being stopped.
+        """
         self.reason = self.reason or "unfinished"
         return GameRecord(self.result(), self.log, frames=self.frames())
 
     def take_back(self, side: Side | None) -> bool:
-        """The last move of that side, or of either, and all since. Time once used stays used.
+        """Take back the last move of `side`, or of either side if None, and all moves since.
 
-        False if that would reach into the opening.
+        Time once used stays used. Returns False, and does nothing, if there is no such move after
+        the opening.
         """
         kept = len(self._sides) - 1 if side is None else self._sides.rfind(side)
-        if not 0 < (plies := len(self.moves) - kept) <= len(self.log):
+        plies = len(self.moves) - kept
+        if not 0 < plies <= len(self.log):
             return False
         del self.log[-plies:], self.moves[-plies:]
         self._offered = {}
@@ -184,6 +205,7 @@ class GameInPlay:
         return True
 
     def board(self, thinking: float = 0.0) -> Board:
+        """The message that shows the game to people. `thinking` is the time used on this turn."""
         return Board(
             game_id=self.fixture.id,
             game=self.fixture.game,
@@ -195,6 +217,7 @@ class GameInPlay:
         )
 
     def result(self) -> GameResult:
+        """The result of a game that is over."""
         assert self.reason is not None
         fixture = self.fixture
         return GameResult(
@@ -215,7 +238,11 @@ class GameInPlay:
         )
 
     def frames(self) -> list[Frame] | None:
-        """To be saved, for a game whose rules a reader must not need."""
+        """The pictures of each position, to be saved with a game that is not built in.
+
+        With them, a reader of the results needs no copy of the rules. None for any other game, and
+        for a question.
+        """
         is_wanted = not self.rules.traits.is_built_in and self.fixture.id is not None
         return watched(frames, self.rules, self.moves) if is_wanted else None
 
@@ -223,6 +250,7 @@ class GameInPlay:
         return self.accounts[side].usage(moves_of(side, self._sides, self.log))
 
     def _replay(self) -> None:
+        """Work out the position, and who made each move, by playing `moves` from the start."""
         setup = self.fixture.setup
         *earlier, (self.state, self.last) = walk(
             self.rules, self.moves, read_board(self.rules, setup) if setup else None
@@ -233,11 +261,15 @@ class GameInPlay:
     def _see_if_finished(self) -> None:
         if self.rules.is_over(self.state):
             winner = self.rules.winner(self.state)
-            self.winner = None if winner == NOBODY else "X" if winner == X else "O"
+            if winner == NOBODY:
+                self.winner = None
+            else:
+                self.winner = "X" if winner == X else "O"
             self.reason = "normal"
 
 
 def _explain_silence(offence: Offence, cost: Cost, entrant: Entrant) -> Offence:
+    """Add a likely cause to the timeout of a bridged program that used hardly any CPU time."""
     is_idle = cost.cpu is not None and cost.cpu < IDLE_SHARE * cost.seconds
     if not (entrant.is_bridged and offence.reason == "timeout" and is_idle):
         return offence

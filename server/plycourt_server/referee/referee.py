@@ -37,27 +37,32 @@ from plycourt_server.referee.turn_taking import taking_turns
 
 
 class Referee:
-    """Turns a fixture into a record. It owns no store and no schedule.
+    """Plays games: it is given a `Fixture`, and returns a `GameRecord`.
 
-    So the same one serves a tournament, a cluster's worker, a hint and a `check`, and an agent is
-    treated alike by all of them.
+    It knows nothing of schedules or results files. So the same referee serves a tournament, a
+    cluster's worker, a hint and a `check`, and an agent is treated alike by all of them. Get one
+    from `open_referee`. It can play many games at once.
     """
 
     def __init__(self, url: str, pool: Pool, clock: FairClock, feed: Feed) -> None:
         self.url = url
-        """On loopback; launched agents connect here."""
-        self.pool, self.feed, self._clock = pool, feed, clock
+        """The address on loopback to which launched agents connect."""
+        self.pool = pool
+        self.feed = feed
+        self._clock = clock
         self._inquiry = RulesInquiry()
 
     async def play(self, fixture: Fixture, casual: CasualRules | None = None) -> GameRecord:
-        """Play one game. Whatever the players do, it ends in bounded time with a record.
+        """Play one game, and return its record. Whatever the players do, it ends in bounded time.
 
-        Only this machine's own trouble or faulty rules, as `HostError`, end it without one.
+        `casual` may allow hints and taking back. If an agent forfeits because its folder was moved
+        during the game, the game is played once more. Raises `HostError` if this machine's own
+        trouble or faulty rules leave the game without a result.
         """
         try:
             with bare_errors():
-                record = await self._hold(GameInPlay(fixture), casual, may_void=True)
-                record = record or await self._hold(GameInPlay(fixture), casual, may_void=False)
+                record = await self._run_game(GameInPlay(fixture), casual, may_void=True)
+                record = record or await self._run_game(GameInPlay(fixture), casual, may_void=False)
         except HostError:
             for entrant in (fixture.first, fixture.second):
                 if entrant.is_remote:  # a person would otherwise wait for the game to go on
@@ -67,16 +72,20 @@ class Referee:
         return record
 
     async def play_guests(self, game: GameInPlay, casual: CasualRules) -> GameRecord | None:
-        """None if it was called off. The caller has `game`, to save should it be cut short."""
+        """Play a game from the lobby, and return its record, or None if it was called off.
+
+        The caller makes `game`, so that it can save the moves so far if the server is stopped.
+        """
         with bare_errors():
-            return await self._hold(game, replace(casual, may_call_off=True), may_void=False)
+            return await self._run_game(game, replace(casual, may_call_off=True), may_void=False)
 
     async def ask(
         self, entrant: Entrant, game: Game | str, moves: Sequence[str], seed: int = 0, **extras: Any
     ) -> MoveRecord | Fault:
-        """One turn outside any game, in an unfinished position, under the entrant's limits.
+        """Ask an agent for one move, outside any game but under its usual limits.
 
-        `extras` are a `Fixture`'s `setup` and `only`.
+        `moves` must lead to an unfinished position. `extras` are a `Fixture`'s `setup` and `only`.
+        Returns the move, or else the fault that the agent committed.
         """
         question = _question(entrant, game, opening=tuple(moves), seeds=(seed, seed), **extras)
         record = await self.play(question)
@@ -88,7 +97,7 @@ class Referee:
         return result.faults[0] if result.faults else resigned
 
     def adviser(self, entrant: Entrant, game: Game | str) -> Adviser:
-        """Hints for a casual game: each is a question to `entrant`."""
+        """Make the function that gives a casual game its hints, by asking `entrant` to move."""
 
         async def advise(moves: list[str]) -> MoveRecord | None:
             try:
@@ -102,7 +111,10 @@ class Referee:
         return advise
 
     async def load(self, entrant: Entrant, start: Start) -> Seat:
-        """A ready seat, where nothing can go on without one. Raises `InputError`."""
+        """Get a ready seat for an entrant, for a caller that cannot go on without one.
+
+        The caller must give the seat to `pool.release`. Raises `InputError` if it fails to start.
+        """
         with bare_errors():
             seat = await self.pool.seat(entrant, start)
         if isinstance(seat, Offence):
@@ -112,20 +124,25 @@ class Referee:
         return seat
 
     async def warm_up(self, entrant: Entrant, game: Game | str) -> None:
-        """Load an agent before anybody waits for it. Raises `InputError`."""
+        """Load an agent before any game waits for it. Raises `InputError` if it fails to start."""
         question = _question(entrant, game)
         self.pool.release(await self.load(entrant, _start(question, "X", None)))
 
-    async def _hold(
+    async def _run_game(
         self, game: GameInPlay, casual: CasualRules | None, may_void: bool
     ) -> GameRecord | None:
-        """None for a game that is called off, or void as an agent's folder was moved during it."""
-        fixture, is_question = game.fixture, game.fixture.id is None
+        """Seat the players, run the game, and release the seats.
+
+        Returns None if the game is called off. If `may_void`, it also returns None when an
+        offender's folder turns out to have been moved during the game.
+        """
+        fixture = game.fixture
+        is_question = fixture.id is None
         sides = [game.to_move] if is_question else SIDES
         seats: dict[Side, Seat] = {}
         async with self.pool.remote.reserve(map(fixture.entrant, sides)):
             try:
-                await self._gather(game, sides, casual, seats)
+                await self._seat_players(game, sides, casual, seats)
                 if casual and casual.may_call_off and (end := _calling_off(game)):
                     self._tell_of_end(game, end, casual, seats)
                     return None
@@ -141,15 +158,19 @@ class Referee:
                 for seat in seats.values():
                     self.pool.release(seat)
 
-    async def _gather(
+    async def _seat_players(
         self,
         game: GameInPlay,
         sides: Sequence[Side],
         casual: CasualRules | None,
         seats: dict[Side, Seat],
     ) -> None:
-        """Fill `seats` with the players, both loading at once. One that cannot start forfeits."""
-        fixture, failures = game.fixture, dict[Side, Offence]()
+        """Fill `seats` with the players, both loading at once. One that cannot start forfeits.
+
+        A remote player may resign while it waits for the other, which ends the wait.
+        """
+        fixture = game.fixture
+        failures: dict[Side, Offence] = {}
 
         async def fetch(side: Side) -> None:
             found = await self.pool.seat(fixture.entrant(side), _start(fixture, side, casual))
@@ -157,7 +178,8 @@ class Referee:
                 believe_built_in_agent(fixture.entrant(side), found)
                 failures[side] = found
             else:
-                seats[side], found.on_news = found, partial(hear, side)
+                seats[side] = found
+                found.on_news = partial(hear, side)
                 if found.has_resigned:
                     hear(side, Resign())
 
@@ -176,11 +198,16 @@ class Referee:
                 game.forfeit(side, failures[side])
 
     async def _look_into_faults(self, game: GameInPlay, seats: dict[Side, Seat]) -> bool:
-        """Returns whether they were the agents' own. Raises `RulesError` for faulty rules."""
-        offences, moved = {}, False
+        """End each offender's process, and add what that shows to the game's faults.
+
+        Returns False if an offender's folder was moved, so that the fault may not be its own.
+        Raises `RulesError` if the rules were at fault.
+        """
+        offences = {}
+        moved = False
         for fault in game.faults:
-            seat, offence = seats[fault.side], Offence(fault.reason, fault.detail, fault.message)
-            offence = offence._replace(signal=fault.signal)
+            seat = seats[fault.side]
+            offence = Offence(fault.reason, fault.detail, fault.message, signal=fault.signal)
             entrant = game.fixture.entrant(fault.side)
             await self._inquiry.wait_for_report(game, entrant, seat)
             offence = offences[fault.side] = await self.pool.diagnose_exit(seat, offence)
@@ -192,6 +219,7 @@ class Referee:
     def _conclude(
         self, game: GameInPlay, casual: CasualRules | None, seats: dict[Side, Seat]
     ) -> GameRecord:
+        """Tell the players how the game ended, and make its record."""
         game.reason = game.reason or "normal"  # a question outside a game ends with its answer
         fixture, result = game.fixture, game.result()
         end = End(
@@ -212,7 +240,8 @@ class Referee:
         self, game: GameInPlay, end: End, casual: CasualRules | None, seats: dict[Side, Seat]
     ) -> None:
         for side in SIDES:
-            if (entrant := game.fixture.entrant(side)).is_remote:
+            entrant = game.fixture.entrant(side)
+            if entrant.is_remote:
                 last = LastGame(
                     start=_start(game.fixture, side, casual), board=game.board(), end=end
                 )
@@ -230,14 +259,17 @@ def _question(entrant: Entrant, game: Game | str, **fields: Any) -> Fixture:
 
 
 def _unseat_those_who_have_gone(seats: dict[Side, Seat], pool: Pool) -> None:
-    """A person may have been ready long ago, and no clock should start without them."""
+    """Release the seat of any person who was ready, but has since lost the connection.
+
+    They are then waited for again, because no clock should start without them.
+    """
     for side, seat in list(seats.items()):
         if seat.person and not seat.is_ready:
             pool.release(seats.pop(side))
 
 
 def _calling_off(game: GameInPlay) -> End | None:
-    """For a game that a guest has ended before it began, by leaving or by never coming."""
+    """The message that calls a game off, if a guest left or never came before it began."""
     if game.reason is None:
         return None
     result = game.result()
@@ -258,7 +290,9 @@ def _calling_off(game: GameInPlay) -> End | None:
 
 
 def _start(fixture: Fixture, side: Side, casual: CasualRules | None) -> Start:
-    rules, entrant = parse_game(fixture.game, fixture.rules), fixture.entrant(side)
+    """The message that tells one side which game it is about to play."""
+    rules = parse_game(fixture.game, fixture.rules)
+    entrant = fixture.entrant(side)
     return Start(
         game_id=fixture.id,
         game=fixture.game,
@@ -279,10 +313,15 @@ async def open_referee(
     feed: Feed | None = None,
     options: RefereeOptions | float = DEFAULT_OPTIONS,
 ) -> AsyncIterator[Referee]:
-    """A running referee. When the block ends, however it ends, no agent's process is left."""
+    """Start a referee, which publishes its events on `feed`.
+
+    When the block ends, however it ends, no agent's process is left.
+    """
     if not isinstance(options, RefereeOptions):
         options = RefereeOptions(start_seconds=options)
-    listener, clock, feed = Listener(Address(), public=False), FairClock(), feed or Feed()
+    listener = Listener(Address(), public=False)
+    clock = FairClock()
+    feed = feed or Feed()
     gc.freeze()  # a full collection of all that is loaded would stall the loop for 100 ms
     with open_launcher(options.scratch) as launcher:
         async with trio.open_nursery() as nursery:

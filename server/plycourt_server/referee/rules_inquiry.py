@@ -1,9 +1,9 @@
-"""Whether a forfeit at a game file was really the fault of the rules.
+"""Finding out whether a forfeit was really the fault of a game's rules, where these are a user's.
 
-An agent's search calls the rules in its own process, where an error looks like the agent's crash
-and a hang like its time loss. Our client says in which position that happened. A user's code may
-lie, or have made up a state, so then the referee must find the fault itself, by legal moves from
-the start. Sound rules therefore never void a loss.
+An agent's search calls the rules in its own process. An error in them looks like the agent's crash,
+and a hang like its loss on time. Our client reports the position in which that happened. But a
+user's code may lie, or may have made up a state, so the referee must then find the fault itself, by
+legal moves from the start. Sound rules therefore never void a loss.
 """
 
 from itertools import takewhile
@@ -22,17 +22,25 @@ from plycourt_server.referee.seat import Seat
 REPORT_SECONDS = 1.0  # for an agent that is out of time to say that it is stuck in the rules
 EXPLORING_SECONDS = 5.0  # around the position, at an entrant's first complaint
 LATER_EXPLORING_SECONDS = 0.2
-MAX_PLIES_AHEAD = 1000  # of the game; at the limit on a game's length, even sound rules would fail
+# How far beyond the game a reported position may lie. At the limit on a game's length, even sound
+# rules would fail.
+MAX_PLIES_AHEAD = 1000
 
 
 class RulesInquiry:
-    """Remembers whose complaints have come to nothing, so that those cost little time again."""
+    """Checks agents' complaints about the rules.
+
+    It remembers whose complaints have come to nothing, and spends less time on their later ones.
+    """
 
     def __init__(self) -> None:
         self._complained_in_vain: set[str] = set()
 
     async def wait_for_report(self, game: GameInPlay, entrant: Entrant, seat: Seat) -> None:
-        """Before an offender's process is ended. A call may have hung just as its time ran out."""
+        """Give an agent that is out of time a moment to report that it is stuck in a game file.
+
+        Call this before its process is ended: the rules may have hung just as its time ran out.
+        """
         is_stuck = seat.is_thinking and seat.offence is None
         if game.rules.source is not None and entrant.is_ours and is_stuck:
             await trio.sleep(REPORT_SECONDS)
@@ -40,7 +48,10 @@ class RulesInquiry:
     async def clear_the_rules(
         self, game: GameInPlay, entrant: Entrant, seat: Seat, offence: Offence
     ) -> None:
-        """Raises `RulesError` if they caused the entrant's offence."""
+        """If an offender has complained of the rules, try them around the position that it named.
+
+        Raises `RulesError` if they fail there, and so caused the offence.
+        """
         rules = game.rules
         if rules.traits.is_built_in:
             return
@@ -61,13 +72,13 @@ class RulesInquiry:
 
 
 def believe_built_in_agent(entrant: Entrant, offence: Offence) -> None:
-    """Raises `RulesError` if a process that runs none of a user's code has met one."""
+    """Raise `RulesError` if the offender reported one, and runs no user's code that could lie."""
     if offence.rules_error is not None and entrant.is_ours and not entrant.has_user_code:
         raise RulesError(printable(offence.rules_error))
 
 
 def require_no_chance(game: GameInPlay) -> None:
-    """Raises `RulesError` if a game file's moves, played again, lead to another position.
+    """Raise `RulesError` if a game file's moves, played again, lead to another position.
 
     The trials before a run miss chance that comes from a library, and only in a rare position.
     """

@@ -1,4 +1,7 @@
-"""The trio shell of one game: it asks the seats, waits and measures; `GameInPlay` judges."""
+"""Running one game: asking the seats for moves, waiting for them, and measuring their cost.
+
+`GameInPlay` does the judging. Everything here that is called for each move must stay cheap.
+"""
 
 import math
 from collections.abc import Awaitable, Callable
@@ -32,7 +35,7 @@ REJOIN_SECONDS = 120.0  # how long a dropped player is waited for when it has no
 CPU_POLL_SECONDS = 0.02
 OFF_TURN_POLL_SECONDS = 0.05
 SHORTEST_WAIT = 0.001
-LARGE_DELAY = 0.25
+LARGE_DELAY = 0.25  # if a timed move is spared more than this, the organiser is told
 HELD_UP = Notice(
     "host",
     f"the referee was held up for over {format_duration(LARGE_DELAY)} during a timed move, and did "
@@ -41,34 +44,45 @@ HELD_UP = Notice(
 NOW_PAUSED = "used CPU time off its turn, so it is now paused then; ponder=true would allow it"
 
 Adviser = Callable[[list[str]], Awaitable[MoveRecord | None]]
-"""Given the moves so far, the move to suggest."""
+"""An async function that is given the moves so far, and returns a move to suggest, or None."""
 
 
 @dataclass(frozen=True)
 class CasualRules:
-    """What a casual game allows. In one, a person's illegal move is refused, and loses nothing."""
+    """What a casual game allows. In such a game, a person who moves illegally just tries again."""
 
     undo: Literal["own", "either"] | None = None
-    """Whose last move may be taken back: the asker's, or at a shared keyboard either's."""
+    """Whose last move may be taken back: the asker's own, or at a shared keyboard either side's."""
     adviser: Adviser | None = None
+    """Where hints come from. Without one, there are no hints."""
     may_call_off: bool = False
-    """Whether a remote player who never sits down to the game is spared its loss."""
+    """Whether the game is called off, instead of lost, if a remote player never begins it."""
 
     @property
     def allows(self) -> list[Literal["hint", "undo"]]:
-        offered: dict[Literal["hint", "undo"], object] = {
-            "hint": self.adviser,
-            "undo": self.undo,
-        }
-        return [aid for aid, given in offered.items() if given]
+        """The requests that a player may make, as the `start` message lists them."""
+        allowed: list[Literal["hint", "undo"]] = []
+        if self.adviser:
+            allowed.append("hint")
+        if self.undo:
+            allowed.append("undo")
+        return allowed
 
 
 class GameRunner:
-    """Owns the waiting and the measuring of one game, so that `GameInPlay` can stay pure.
+    """Does the waiting and the measuring of one game, so that `GameInPlay` can stay pure.
 
-    A reply is judged, and the next turn asked, in the very call that brings it from the socket.
-    So no task has to be woken for a move. `play` itself only sleeps until something is overdue.
-    Only when the turn cannot pass at once does a task wait for that, and no clock runs meanwhile.
+    A runner is in one of three states:
+
+    - Between turns, as it is at first. Nobody has been asked to move, and no clock runs. This lasts
+      only while one agent is being paused or the next is waiting for cores.
+    - On a turn. One seat has been sent `_turn`, and has been timed since `_began`.
+    - Done, for good: the game is over, the plies asked for have been played, or the runner's own
+      code has raised an error. Whatever the seats say is then ignored.
+
+    A reply is judged, and the next turn asked, in the very call that brings the reply from the
+    socket, so no task has to be woken for a move. `play` itself only sleeps until an alarm, which
+    is set for the next moment at which a limit needs checking.
     """
 
     def __init__(
@@ -80,11 +94,14 @@ class GameRunner:
         casual: CasualRules | None,
         turns: TurnTaking | None = None,
     ) -> None:
-        """`turns` may be left out where no player is a launched agent."""
+        """Prepare a game between ready seats. `turns` is needed only for launched agents."""
         self._turns = turns
         self._is_between_turns = True
-        self._game, self._seats, self._clock = game, seats, clock
-        self._feed, self._casual = feed, casual
+        self._game = game
+        self._seats = seats
+        self._clock = clock
+        self._feed = feed
+        self._casual = casual
         self._meters = {side: seat.process.meter for side, seat in seats.items() if seat.process}
         self._cpu_seen: dict[Side, float] = {}
         self._used_while_waiting = 0.0  # CPU time of the other side, during this turn
@@ -99,7 +116,8 @@ class GameRunner:
 
     async def play(self, plies: float = math.inf) -> None:
         """Play until the game is over, or `plies` more moves are made."""
-        game, self._plies = self._game, plies
+        game = self._game
+        self._plies = plies
         for side, seat in self._seats.items():
             seat.on_news = partial(self._hear, side)
             game.accounts[side].is_person = seat.person
@@ -131,6 +149,7 @@ class GameRunner:
         return self._game.is_over or len(self._game.log) >= self._plies or self._bug is not None
 
     def _hear(self, side: Side, news: SeatMessage) -> None:
+        """Handle what a seat passes on, and go to the next turn if the position has changed."""
         if self._is_done:
             return
         try:
@@ -138,11 +157,12 @@ class GameRunner:
             self._judge(side, news)
             if self._game.is_over or len(self._game.moves) != ply:
                 self._go_on()
-        except Exception as error:  # ours, so it must not count against the seat that called
+        except Exception as error:  # our own bug, which must not count against this seat
             self._bug = error
         self._reset_alarm()
 
     def _reset_alarm(self) -> None:
+        """Bring the alarm forward if need be. One that rings too early does no harm."""
         if self._is_done:
             self._alarm.cancel()
         elif (due := self._next_alarm()) < self._alarm.deadline:
@@ -186,7 +206,10 @@ class GameRunner:
         self._seats[side].ask(self._turn)
 
     def _charge_off_turn(self, side: Side) -> float:
-        """Charge a waiting agent for its CPU time, which this returns, and stop it if need be."""
+        """Charge an agent for the CPU time that it has used while waiting, and return that time.
+
+        An agent that has worked off its turn, and may not ponder, is paused off turn from now on.
+        """
         seat, account = self._seats[side], self._game.accounts[side]
         self._meters[side].glance()
         cpu = self._take_cpu(side)
@@ -204,7 +227,10 @@ class GameRunner:
         return not (self._seats[side].may_ponder or self._seats[side].is_paused_off_turn)
 
     def _check_the_waiting_side(self) -> None:
-        """If it is found thinking, the side to move gets back the time that this may have cost."""
+        """See whether the waiting agent is thinking.
+
+        If it is, the side to move gets back the time that this may have cost it.
+        """
         waiting = other(self._turn.side)
         if not self._needs_watching(waiting):
             return
@@ -213,10 +239,11 @@ class GameRunner:
             self._began = min(self._began + self._used_while_waiting, self._clock.now())
 
     def _next_alarm(self) -> float:
-        """By trio's clock, which runs through a suspend."""
+        """When a limit must next be checked, by trio's clock, which runs on through a suspend."""
         if self._is_between_turns:
             return math.inf
-        side, (now, suspended, _) = self._turn.side, self._clock.read()
+        side = self._turn.side
+        now, suspended, _ = self._clock.read()
         account = self._game.accounts[side]
         deadline = self._began + account.patience()
         if self._seats[side].connection is not None or account.limits.timed:
@@ -231,6 +258,7 @@ class GameRunner:
         return now + suspended + max(wait, SHORTEST_WAIT)
 
     def _judge(self, side: Side, news: SeatMessage) -> None:
+        """Apply a move, a resignation, a request or a change of connection to the game."""
         if isinstance(news, Move):
             if not self._forgive(news):
                 if self._clock.now() - self._began > OFF_TURN_POLL_SECONDS:
@@ -253,6 +281,7 @@ class GameRunner:
                 seat.send(Presence(away=away))
 
     def _rule_on_offences(self) -> None:
+        """Have a seat that has an offence, such as a crash, forfeit the game."""
         for side, seat in self._seats.items():
             if seat.offence is not None and not self._game.is_over:
                 is_on_turn = side == self._game.to_move and not self._is_between_turns
@@ -260,7 +289,10 @@ class GameRunner:
                 self._game.forfeit(side, seat.offence, cost)
 
     def _rule_on_silence(self) -> None:
-        side, (now, _, stall), cpu = self._turn.side, self._clock.read(), None
+        """Have the side to move forfeit, if its time is up or it has been away for too long."""
+        side = self._turn.side
+        now, _, stall = self._clock.read()
+        cpu = None
         if meter := self._meters.get(side):
             meter.read()
             cpu = meter.cpu - self._cpu_seen[side]
@@ -275,8 +307,13 @@ class GameRunner:
             self._go_on()
 
     def _seconds_to_reply(self, side: Side) -> float:
-        """Less the time that the reply now being read was kept waiting by the referee."""
-        (now, suspended, delay), connection = self._clock.read(), self._seats[side].connection
+        """How long the reply that is now being read took.
+
+        If the referee was busy when the reply arrived, the time that the reply waited is not
+        charged to the agent.
+        """
+        now, suspended, delay = self._clock.read()
+        connection = self._seats[side].connection
         if delay and connection is not None:
             delay = min(delay, connection.unread_seconds())
         spared = delay + suspended - self._suspended
@@ -285,6 +322,7 @@ class GameRunner:
         return now - self._began - delay
 
     def _cost(self, side: Side, seconds: float | None = None) -> Cost:
+        """Measure what the current turn has used. By default, its time is the time until now."""
         seconds = max(0.0, self._clock.now() - self._began if seconds is None else seconds)
         if side not in self._meters:
             return Cost(seconds)
@@ -292,11 +330,12 @@ class GameRunner:
         return Cost(seconds, self._take_cpu(side), self._meters[side].take_peak())
 
     def _take_cpu(self, side: Side) -> float:
+        """The CPU time that an agent has used since the last call, as its meter last read it."""
         before, self._cpu_seen[side] = self._cpu_seen[side], self._meters[side].cpu
         return self._cpu_seen[side] - before
 
     def _forgive(self, reply: Move) -> bool:
-        """Refuse a person's illegal move, and ask again on the same clock."""
+        """Refuse a person's illegal move, and ask again on the same clock. Say whether it did."""
         seat = self._seats[self._turn.side]
         if not (seat.person and (self._casual or reply.lenient)):
             return False
@@ -309,6 +348,7 @@ class GameRunner:
         return False
 
     def _grant_request(self, seat: Seat, request: Undo | Hint) -> None:
+        """Give a hint or take a move back, or tell the player why not."""
         casual = self._casual or CasualRules()
         if request.type not in casual.allows:
             seat.send(Error(message=f"this game allows no {request.type}"))
@@ -324,6 +364,7 @@ class GameRunner:
     async def _advise(
         self, seat: Seat, turn: Turn, adviser: Adviser | None, until_turn_ends: trio.CancelScope
     ) -> None:
+        """Fetch a hint and send it, unless the turn has ended meanwhile."""
         with until_turn_ends:
             advice = await adviser(turn.moves) if adviser else None
             if self._hint is not until_turn_ends:

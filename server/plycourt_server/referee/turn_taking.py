@@ -1,4 +1,4 @@
-"""Handing a game's cores from one player to the other, between their turns and on no clock."""
+"""Handing a game's cores from one player to the other between turns, while no clock runs."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -10,31 +10,31 @@ from plycourt_server.referee.seat import Seat
 
 
 class TurnTaking:
-    """Owns the cores that one game has borrowed.
+    """Holds the cores that one game has borrowed, and wakes each agent on them for its turn.
 
-    A seat pauses its agent as soon as it has moved. The turn may pass once that agent is still,
-    and the next is awake on the game's cores. While a remote player thinks, which may be for
-    half an hour, other games can have them.
+    A sandboxed agent is paused by its seat as soon as it has moved, unless it may ponder. The turn
+    may pass once that agent is still, and the next is awake on the game's cores. While a remote
+    player thinks, which may be for half an hour, the cores are given back for other games to use.
     """
 
-    def __init__(self, lender: Cores, fixture: Fixture, seats: dict[Side, Seat]) -> None:
-        self._lender, self._seats = lender, seats
+    def __init__(self, machine_cores: Cores, fixture: Fixture, seats: dict[Side, Seat]) -> None:
+        self._machine_cores, self._seats = machine_cores, seats
         self._players = {side: fixture.entrant(side) for side in seats}
         self._processes = {side: seat.process for side, seat in seats.items() if seat.process}
         self._ponderers = [side for side in self._processes if seats[side].may_ponder]
-        lender.expect(self._players.values())
+        machine_cores.expect(self._players.values())
         self._count = cores_for_game(self._players.values())
         self._cores: Sequence[int] | None = None
 
     def try_pass_to(self, side: Side) -> bool:
-        """Do all that needs no waiting. Returns whether `side` may now be asked to move."""
+        """Pass the turn as far as can be done without waiting. Say whether `side` may move now."""
         if not self._are_settled():
             return False
         if not self._needs_cores(side):
             self.give_back_cores()
             return True
         if self._cores is None:
-            self._cores = self._lender.try_borrow(self._count)
+            self._cores = self._machine_cores.try_borrow(self._count)
         if self._cores is None:
             return False
         for awake in (side, *self._ponderers):
@@ -47,7 +47,7 @@ class TurnTaking:
         while not self.try_pass_to(side):
             await self._settle()
             if self._cores is None and self._needs_cores(side):
-                self._cores = await self._lender.borrow(self._count)
+                self._cores = await self._machine_cores.borrow(self._count)
 
     async def finish(self) -> None:
         """Pause the sandboxes, so that the next game finds these cores quiet."""
@@ -59,14 +59,15 @@ class TurnTaking:
         await self._settle()
 
     def give_back_cores(self) -> None:
-        self._lender.give_back(self._cores or ())
+        """Let other games have this game's cores, if it holds any."""
+        self._machine_cores.give_back(self._cores or ())
         self._cores = None
 
     def _needs_cores(self, side: Side) -> bool:
         return side in self._processes or bool(self._ponderers)
 
     def _share_of(self, side: Side, cores: Sequence[int]) -> Sequence[int]:
-        """X takes the first ones and O the last, which overlap unless somebody ponders."""
+        """One side's cores: X gets the first and O the last. They overlap unless one ponders."""
         count = cores_of(self._players[side])
         return cores[:count] if side == "X" else cores[-count:]
 
@@ -80,10 +81,13 @@ class TurnTaking:
 
 @asynccontextmanager
 async def taking_turns(
-    lender: Cores, fixture: Fixture, seats: dict[Side, Seat]
+    machine_cores: Cores, fixture: Fixture, seats: dict[Side, Seat]
 ) -> AsyncIterator[TurnTaking]:
-    """The block must last until any offender's process has been ended, as that may still run."""
-    turns = TurnTaking(lender, fixture, seats)
+    """Make a game's `TurnTaking`, and give its cores back when the block ends.
+
+    The block must last until any offender's process has been ended, as that may still be running.
+    """
+    turns = TurnTaking(machine_cores, fixture, seats)
     try:
         yield turns
         await turns.finish()
