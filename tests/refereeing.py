@@ -9,6 +9,7 @@ from support import ROOT
 from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.entrant import Entrant, Fixture, Program
 from plycourt_server.model.events import Feed
+from plycourt_server.processes.versions import FileStore
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.options import DEFAULT_OPTIONS
 from plycourt_server.referee.pool import Pool
@@ -30,8 +31,9 @@ def referee_of_remote_players(nursery):
     """A referee that has no listener and can launch nothing."""
     clock = FairClock()
     clock.hold = lambda seat: None  # with no heartbeat, every sleep would pass for a suspend
-    pool = Pool(nursery, SimpleNamespace(scratch="."), None, clock, Feed(), DEFAULT_OPTIONS)
-    return Referee("", pool, clock, Feed())
+    launcher, file_store = SimpleNamespace(scratch="."), FileStore()
+    pool = Pool(nursery, launcher, None, clock, Feed(), DEFAULT_OPTIONS, file_store)
+    return Referee("", pool, clock, Feed(), file_store)
 
 
 def is_running(pid):

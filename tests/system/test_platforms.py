@@ -22,7 +22,8 @@ from plycourt_protocol.games import parse_game
 from plycourt_server import system
 from plycourt_server.network.address import Address
 from plycourt_server.network.listener import Listener
-from plycourt_server.processes import families, probes, versions
+from plycourt_server.processes import families, probes
+from plycourt_server.processes.versions import FileStore
 from plycourt_server.referee.account import exit_offence
 from plycourt_server.referee.referee import open_referee
 from plycourt_server.store.database import uri_of
@@ -74,7 +75,8 @@ def test_on_windows_agents_skip_the_environments_launcher(pretend):
 def test_data_is_no_code_though_windows_would_execute_anything(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "access", lambda *_: True)
     (tmp_path / "table.bin").write_bytes(b"\0")
-    (file,) = versions.files_in(versions.capture(str(tmp_path), ["table.bin"]))
+    file_store = FileStore()
+    (file,) = file_store.files_in(file_store.capture(str(tmp_path), ["table.bin"]))
     assert not file.is_code
 
 

@@ -20,7 +20,7 @@ from plycourt_server.hosting.server import Hosting, open_server
 from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Fixture
 from plycourt_server.model.events import Notice
-from plycourt_server.processes import versions
+from plycourt_server.processes.versions import File, FileStore
 from plycourt_server.referee.options import RefereeOptions
 from plycourt_server.tournament.run import ActiveRun
 
@@ -116,7 +116,7 @@ class ClusterExecutor:
         while batch := await run.take(size):
             began = trio.current_time()
             try:
-                delivery = await self._play(batch, worker)
+                delivery = await self._play(batch, worker, run.results.file_store)
             except BaseException:
                 run.give_back(batch)
                 raise
@@ -140,19 +140,22 @@ class ClusterExecutor:
             self._attempts.pop(record.result.id, None)
             await run.deliver(record)
 
-    async def _play(self, batch: list[Fixture], worker: str) -> Delivery | None:
+    async def _play(
+        self, batch: list[Fixture], worker: str, file_store: FileStore
+    ) -> Delivery | None:
         """None if the worker or the scheduler went away meanwhile."""
         self._attempts[batch[0].id] += 1
         if self._attempts[batch[0].id] > MAX_ATTEMPTS:
             players = f"{batch[0].first.name} against {batch[0].second.name}"
             raise PlycourtError(f"{MAX_ATTEMPTS} workers were lost while playing {players}")
-        needed: list[str] = []
-        while (delivery := await self._send(batch, needed, worker)) and delivery.missing:
-            needed = [*needed, *delivery.missing]
+        files: dict[str, list[File]] = {}
+        while (delivery := await self._send(batch, files, worker)) and delivery.missing:
+            files |= {digest: file_store.files_in(digest) for digest in delivery.missing}
         return delivery
 
-    async def _send(self, batch: list[Fixture], needed: list[str], worker: str) -> Delivery | None:
-        files = {digest: versions.files_in(digest) for digest in needed}
+    async def _send(
+        self, batch: list[Fixture], files: dict[str, list[File]], worker: str
+    ) -> Delivery | None:
         order = Order(
             run_id=self._run_id,
             options=self._options,

@@ -14,7 +14,7 @@ from plycourt_protocol.wire.records import GameRecord
 from plycourt_server.model.entrant import Fixture
 from plycourt_server.model.events import Notice
 from plycourt_server.model.machine import Machine
-from plycourt_server.processes import versions
+from plycourt_server.processes.versions import File, FileStore
 from plycourt_server.referee.background import BackgroundReferee
 from plycourt_server.referee.options import RefereeOptions
 from plycourt_server.system import this_machine
@@ -32,7 +32,7 @@ class Order(Struct, frozen=True, kw_only=True):
     fixtures: list[Fixture]
     rules: str | None
     """A game file's source."""
-    files: dict[str, list[versions.File]]
+    files: dict[str, list[File]]
     """By digest. Sent only when the worker has asked for them."""
 
 
@@ -75,18 +75,21 @@ class _RunOnWorker:
 
     def __init__(self, order: Order) -> None:
         self.tasks, self.last_used = 0, time.monotonic()
+        self._file_store = FileStore()
         self._machine = this_machine()
         self._notices: list[Notice] = []
         options = structs.replace(order.options, scratch=get_worker().local_directory)
-        self._background = BackgroundReferee(self._notices.append, options)
+        self._background = BackgroundReferee(
+            self._notices.append, options, file_store=self._file_store
+        )
         threading.Thread(target=self._close_when_idle, args=[order.run_id], daemon=True).start()
 
     def play(self, order: Order) -> Delivery:
         digests = set().union(*(f.first.digests | f.second.digests for f in order.fixtures))
         with _lock:  # or another task could take a version for whole while it is half kept
             for digest, files in order.files.items():
-                versions.keep(digest, files)
-            missing = {digest for digest in digests if not versions.is_kept(digest)}
+                self._file_store.keep(digest, files)
+            missing = {digest for digest in digests if not self._file_store.is_kept(digest)}
         fixtures = [] if missing else (_from_copies(f, order.rules) for f in order.fixtures)
         records = [self._background.call(self._background.referee.play, f) for f in fixtures]
         with _lock:
@@ -99,8 +102,6 @@ class _RunOnWorker:
             with _lock:
                 if not self.tasks and time.monotonic() - self.last_used > IDLE_SECONDS:
                     del _runs[run_id]
-                    if not _runs:
-                        versions.forget_all()
                     break
         self._background.close()
 

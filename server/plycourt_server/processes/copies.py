@@ -22,10 +22,10 @@ from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import HostError
 from plycourt_server import system
 from plycourt_server.model.entrant import Entrant, Files, PythonBot
-from plycourt_server.processes import versions
 from plycourt_server.processes.commands import bridge_of, command_of, modules_for
 from plycourt_server.processes.sandbox.bubblewrap import OWN_FOLDER, Contents
 from plycourt_server.processes.sandbox.view import OUR_PACKAGES, installed_program
+from plycourt_server.processes.versions import File, FileStore
 
 _Version = tuple[str, str | None, str | None]
 """An entrant's name, and the digests of its own files and of its shared ones."""
@@ -51,8 +51,9 @@ class Launch(NamedTuple):
 class Copies:
     """Owns the private copies of one referee's entrants, each made when it is first needed."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, file_store: FileStore) -> None:
         self._scratch = scratch
+        self._file_store = file_store
         self._unpacking = trio.Lock()
         self._folders: dict[_Version, str] = {}
         self._launches: dict[_Version, dict[Hashable, Launch]] = {}
@@ -93,7 +94,7 @@ class Copies:
     def _unpack(self, entrant: Entrant) -> str:
         try:
             folder = tempfile.mkdtemp(dir=self._scratch)
-            for place, file in _layout(entrant).items():
+            for place, file in _layout(entrant, self._file_store).items():
                 path = Path(folder, place)
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(file.content or b"")
@@ -117,9 +118,10 @@ class Copies:
         if program is None or not os.path.isdir(folder):
             missing = f"the program {word}" if os.path.isdir(folder) else f"the folder {folder}"
             raise HostError(f"{entrant.name} cannot be started, as {missing} is not there")
-        own = [] if entrant.files.private else versions.files_in(entrant.digest)
+        own = [] if entrant.files.private else self._file_store.files_in(entrant.digest)
         code = {os.path.normpath(Path(folder, file.name)): file for file in own if file.is_code}
-        changed = [file.name for file in versions.changed_files(entrant) if file in code.values()]
+        changed_files = self._file_store.changed_files(entrant)
+        changed = [file.name for file in changed_files if file in code.values()]
         if before and program not in code and _stamp(program) != before.get(program):
             changed.append(word)
         if changed:
@@ -134,17 +136,17 @@ def _version_of(entrant: Entrant) -> _Version:
     return entrant.name, entrant.files.digest, entrant.files.shared
 
 
-def _layout(entrant: Entrant) -> dict[Path, versions.File]:
+def _layout(entrant: Entrant, file_store: FileStore) -> dict[Path, File]:
     """The files of its copy, each by its place there. Shared ones lie beside its main file.
 
     A file of its own keeps its place, since a student may have changed a starter's helper.
     """
     files = entrant.files
-    own = {Path(_place(file.name)): file for file in versions.files_in(files.digest)}
+    own = {Path(_place(file.name)): file for file in file_store.files_in(files.digest)}
     home = Path(_place(files.names[0])).parent if files.names else Path()
     taken = {folder for place in own for folder in place.parents}
     layout = {}
-    for file in versions.files_in(files.shared):
+    for file in file_store.files_in(files.shared):
         place = home / _place(file.name)
         if place not in taken and own.keys().isdisjoint(place.parents):
             layout[place] = file

@@ -11,6 +11,7 @@ import trio
 
 from plycourt_server.loop import run_loop
 from plycourt_server.model.events import Feed, Notice
+from plycourt_server.processes.versions import FileStore
 from plycourt_server.referee.options import DEFAULT_OPTIONS, RefereeOptions
 from plycourt_server.referee.referee import Referee, open_referee
 
@@ -31,6 +32,8 @@ class BackgroundReferee:
         self,
         on_notice: Callable[[Notice], None],
         options: RefereeOptions = DEFAULT_OPTIONS,
+        *,
+        file_store: FileStore | None = None,
         **old: Any,
     ) -> None:
         """Start the referee. `on_notice` is called, on the referee's thread, with each notice."""
@@ -41,7 +44,8 @@ class BackgroundReferee:
         self._closed: Future[None] = Future()
         feed = Feed()
         feed.on_notice(on_notice)
-        threading.Thread(target=self._run_thread, args=(feed, options), daemon=True).start()
+        serve = partial(self._serve, feed, options, file_store)
+        threading.Thread(target=self._run_thread, args=[serve], daemon=True).start()
         self._opened.result()
 
     def __enter__(self) -> Self:
@@ -92,11 +96,11 @@ class BackgroundReferee:
             self._loop.run_sync_soon(self._nursery.cancel_scope.cancel)
         self._closed.result()
 
-    def _run_thread(self, feed: Feed, options: RefereeOptions) -> None:
+    def _run_thread(self, serve: Callable[[], Awaitable[None]]) -> None:
         """The whole work of the thread."""
         self._waiting: set[Future[Any]] = set()
         try:
-            self._closed.set_result(run_loop(partial(self._serve, feed, options)))
+            self._closed.set_result(run_loop(serve))
         except BaseException as error:
             if self._opened.done():
                 self._closed.set_exception(error)
@@ -105,8 +109,13 @@ class BackgroundReferee:
         for outcome in self._waiting.copy():
             outcome.cancel()
 
-    async def _serve(self, feed: Feed, options: RefereeOptions) -> None:
-        async with open_referee(feed, options) as referee, trio.open_nursery() as nursery:
+    async def _serve(
+        self, feed: Feed, options: RefereeOptions, file_store: FileStore | None
+    ) -> None:
+        async with (
+            open_referee(feed, options, file_store=file_store) as referee,
+            trio.open_nursery() as nursery,
+        ):
             self.referee, self._nursery = referee, nursery
             self._loop = trio.lowlevel.current_trio_token()
             self._opened.set_result(None)

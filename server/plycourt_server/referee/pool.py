@@ -20,6 +20,7 @@ from plycourt_server.network.connection import ClientConnection, Peer, Refusal
 from plycourt_server.network.listener import Listener
 from plycourt_server.processes.copies import Copies
 from plycourt_server.processes.launcher import Launcher
+from plycourt_server.processes.versions import FileStore
 from plycourt_server.referee.account import Offence, exit_offence, memory_offence
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.cores import Cores
@@ -62,6 +63,7 @@ class Pool:
         clock: FairClock,
         feed: Feed,
         options: RefereeOptions,
+        file_store: FileStore,
     ) -> None:
         self._clock = clock
         self._feed = feed
@@ -69,7 +71,7 @@ class Pool:
         self.remote = RemoteSeats()
         self.launched = LaunchedSeats(nursery, launcher, listener, clock, options.echo)
         self.cores = Cores(feed)
-        self._copies = Copies(launcher.scratch)
+        self._copies = Copies(launcher.scratch, file_store)
         self._failed_starts = FailedStarts(feed)
         self._first_loads: dict[Hashable, trio.Event] = {}
         self.gives_up = not options.retries_failed_starts  # OLD

@@ -21,6 +21,7 @@ from plycourt_server.model.events import Feed
 from plycourt_server.network.address import Address
 from plycourt_server.network.listener import Listener
 from plycourt_server.processes.launcher import open_launcher
+from plycourt_server.processes.versions import FileStore
 from plycourt_server.referee.account import Offence
 from plycourt_server.referee.clock import FairClock
 from plycourt_server.referee.game import GameInPlay
@@ -44,11 +45,15 @@ class Referee:
     from `open_referee`. It can play many games at once.
     """
 
-    def __init__(self, url: str, pool: Pool, clock: FairClock, feed: Feed) -> None:
+    def __init__(
+        self, url: str, pool: Pool, clock: FairClock, feed: Feed, file_store: FileStore
+    ) -> None:
         self.url = url
         """The address on loopback to which launched agents connect."""
         self.pool = pool
         self.feed = feed
+        self.file_store = file_store
+        """The store that holds the files of the entrants that it is asked to play."""
         self._clock = clock
         self._inquiry = RulesInquiry()
 
@@ -312,9 +317,12 @@ def _start(fixture: Fixture, side: Side, casual: CasualRules | None) -> Start:
 async def open_referee(
     feed: Feed | None = None,
     options: RefereeOptions | float = DEFAULT_OPTIONS,
+    *,
+    file_store: FileStore | None = None,
 ) -> AsyncIterator[Referee]:
     """Start a referee, which publishes its events on `feed`.
 
+    `file_store` must hold the files of every entrant that will play. Built-in agents need none.
     When the block ends, however it ends, no agent's process is left.
     """
     if not isinstance(options, RefereeOptions):
@@ -322,11 +330,12 @@ async def open_referee(
     listener = Listener(Address(), public=False)
     clock = FairClock()
     feed = feed or Feed()
+    file_store = file_store or FileStore()
     gc.freeze()  # a full collection of all that is loaded would stall the loop for 100 ms
     with open_launcher(options.scratch) as launcher:
         async with trio.open_nursery() as nursery:
-            pool = Pool(nursery, launcher, listener, clock, feed, options)
-            referee = Referee(listener.url, pool, clock, feed)
+            pool = Pool(nursery, launcher, listener, clock, feed, options, file_store)
+            referee = Referee(listener.url, pool, clock, feed, file_store)
             nursery.start_soon(listener.serve, pool.admit)
             nursery.start_soon(clock.beat, feed)
             nursery.start_soon(pool.monitor)
