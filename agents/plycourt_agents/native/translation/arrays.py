@@ -57,6 +57,7 @@ _KEEPING_THEIR_VALUES = (
 
 
 def array_kind(value: Value) -> Array:
+    """Return the kind of a value that must be an array, and refuse any other."""
     if not isinstance(value.kind, Array):
         raise Refused(f"it needs an array, and has {value.kind.name}")
     return value.kind
@@ -77,6 +78,7 @@ def held_dtype(item: Number) -> type:
 
 
 def dtype_code(dtype: type) -> str:
+    """Return a dtype's name as translated code writes it."""
     return "np.bool_" if dtype is np.bool_ else f"np.{dtype.__name__}"
 
 
@@ -205,11 +207,13 @@ def working_dtype(name: str, result: Number | Array) -> type:
 
 
 def as_operand(value: Value) -> Value:
+    """Prepare an operand for numpy: a number stays one, and anything else becomes an array."""
     value = present(value)
     return value if isinstance(value.kind, Number) else as_array(value)
 
 
 def widened(value: Value, dtype: type) -> str:
+    """Return the code that converts an array or a number to `dtype`."""
     if isinstance(value.kind, Array):
         is_same = held_dtype(value.kind.item) is dtype
         return value.code if is_same else f"{value}.astype({dtype_code(dtype)})"
@@ -217,6 +221,7 @@ def widened(value: Value, dtype: type) -> str:
 
 
 def finished(code: str, result: Number | Array) -> Value:
+    """Make the value of a numpy operation, converting a single number to its kind's type."""
     if isinstance(result, Array):
         return Value(code, result)
     return numbers.exactly(Value(f"{name_of(converter(numba_type(result)))}({code})", result))
@@ -240,6 +245,7 @@ def elementwise(name: str, *values: Value) -> Value:
 
 
 def matrix_product(a: Value, b: Value) -> Value:
+    """Translate `a @ b`, for vectors and matrices."""
     a, b = as_array(a), as_array(b)
     function = _PRODUCTS.get((array_kind(a).ndim, array_kind(b).ndim))
     result = result_kind("the product", np.matmul, a, b)
@@ -254,6 +260,7 @@ def matrix_product(a: Value, b: Value) -> Value:
 
 
 def writable(array: Value) -> Array:
+    """Return the kind of an array that is about to be changed, and refuse a read-only one."""
     kind = array_kind(array)
     if not kind.is_writable:
         raise Refused("it changes an array that is module-level or read-only; change a copy")
@@ -261,6 +268,7 @@ def writable(array: Value) -> Array:
 
 
 def attribute(array: Value, name: str) -> Value:
+    """Translate an array's `.T`, `.size`, `.ndim` or `.shape`."""
     kind = array_kind(array)
     kinds = {"T": kind, "size": INT, "ndim": INT, "shape": TupleOf((INT,) * kind.ndim)}
     if name not in kinds:
@@ -300,6 +308,7 @@ def _place(kind: Array, indices: list[Value]) -> tuple[str, Kind]:
 
 
 def get_item(array: Value, indices: list[Value]) -> Value:
+    """Translate `array[...]`, indexed by numbers, slices, a mask or an array of indexes."""
     kind = array_kind(array)
     if len(indices) == 1 and isinstance(indices[0].kind, Array | ListOf):
         index = as_array(indices[0])

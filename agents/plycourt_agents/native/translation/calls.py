@@ -49,6 +49,7 @@ _DTYPE_PLACES = {"full": 2, "astype": 0} | dict.fromkeys(
 
 
 def call(scope: Scope, node: ast.Call) -> Value:
+    """Translate a call of a global function, a method, an inner function or a function value."""
     function = plain_function(scope.global_value(node.func))
     if function is not NOT_GLOBAL:
         return _call_global(scope, function, node)
@@ -80,6 +81,7 @@ def closure(scope: Scope, definition: ast.FunctionDef) -> tuple[Function, list[V
 
 
 def closure_value(scope: Scope, definition: ast.FunctionDef) -> Value:
+    """Make an inner function into a value, which is a tuple of the variables that it captures."""
     kind, captured = closure(scope, definition)
     return Value(tuple_of(captured).code, kind)
 

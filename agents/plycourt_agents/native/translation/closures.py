@@ -23,6 +23,7 @@ _INNER_SCOPES = (ast.FunctionDef, ast.Lambda, Comprehension)
 
 
 def parameters_of(arguments: ast.arguments) -> list[str]:
+    """List a function's named parameters, in order."""
     return [each.arg for each in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
 
 
@@ -63,6 +64,7 @@ def _own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
 
 @cache
 def as_definition(function: ast.Lambda) -> ast.FunctionDef:
+    """Turn a lambda into a `def`."""
     body = ast.copy_location(ast.Return(function.body), function)
     definition = ast.copy_location(define("anonymous", "", [body]), function)
     definition.args = function.args

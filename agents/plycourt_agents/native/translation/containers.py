@@ -51,6 +51,7 @@ class DictIsChanged(Exception):
 
 
 def is_set(kind: Kind) -> bool:
+    """Whether this is a set, either a constant one or one that the code makes."""
     return isinstance(kind, SetOf) or (isinstance(kind, Table) and kind.cls is set)
 
 
@@ -62,6 +63,7 @@ def sequence_class(kind: Kind) -> type | None:
 
 
 def no_such(what: str, kind: Kind) -> Refused:
+    """Make the refusal of an operation that compiled code lacks for this kind."""
     if kind == TEXT:
         return Refused("compiled code can only compare text, or use it as a key; use numbers")
     return Refused(f"compiled code has no {what} for {kind.name}")
@@ -71,6 +73,7 @@ def no_such(what: str, kind: Kind) -> Refused:
 
 
 def put_in(slot: Slot, value: Value) -> Value:
+    """Widen the kind of a container's items to admit a value, and convert the value to it."""
     slot.widen(storable(known(value)).kind)
     is_tuple = isinstance(without_none(slot.kind), TupleOf)
     if is_tuple and numba_type(slot.kind) is None and value.kind != slot.kind:
@@ -79,6 +82,7 @@ def put_in(slot: Slot, value: Value) -> Value:
 
 
 def put_in_as_key(slot: Slot, value: Value) -> Value:
+    """Like `put_in`, for a set's item or a dict's key, of which fewer kinds are allowed."""
     if not _is_plain_key(known(value).kind, allows_floats=False):
         raise Refused(
             f"compiled code cannot have {value.kind.name} in a set, or as a key; use ints, "
@@ -96,6 +100,7 @@ def _is_plain_key(kind: Kind, allows_floats: bool) -> bool:
 
 
 def new_list(scope: Scope, items: list[Value]) -> Value:
+    """Translate `[a, b, ...]`."""
     kind = ListOf(scope.new_slot())
     if not items and numba_type(kind) is not None:
         return Value(f"{name_of(runtime.list_maker(numba_type(kind)))}()", kind)
@@ -103,12 +108,14 @@ def new_list(scope: Scope, items: list[Value]) -> Value:
 
 
 def new_set(scope: Scope, items: list[Value]) -> Value:
+    """Translate `{a, b, ...}`, or an empty set."""
     kind = SetOf(scope.new_slot())
     code = listed(put_in_as_key(kind.items, item) for item in items)
     return Value(f"set([{code}])" if items else "set()", kind)
 
 
 def new_dict(scope: Scope, pairs: list[tuple[Value, Value]]) -> Value:
+    """Translate `{key: value, ...}`."""
     kind = DictOf(scope.new_slot(), scope.new_slot())
     if isinstance(kind.values.kind, ListOf | SetOf | Maybe):
         raise Refused(f"compiled code cannot have {kind.values.kind.name} in a dict that it makes")
@@ -157,6 +164,7 @@ def in_any_order(value: Value) -> Value:
 
 
 def length(value: Value) -> Value:
+    """Translate `len(value)`."""
     value = present(value.unlisted or value)
     has_length = ListOf | SetOf | DictOf | Table | ConstantMap | TupleOf | Array
     if not (isinstance(value.kind, has_length) or value.kind in (RANGE, MOVES, TEXT)):
@@ -207,6 +215,7 @@ def contains(scope: Scope, container: Value, wanted: Value) -> Value:
 
 
 def get_item(scope: Scope, container: Value, indices: list[Value]) -> Value:
+    """Translate `container[...]`."""
     container = present(container)
     kind = container.kind
     if isinstance(kind, Array):

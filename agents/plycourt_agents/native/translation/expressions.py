@@ -60,6 +60,7 @@ _REFUSED: dict[type, str] = {
 
 
 def translate(scope: Scope, node: ast.expr) -> Value:
+    """Translate an expression by the rule for its type of node, or refuse it if there is none."""
     if type(node) not in _RULES:
         raise Refused(_REFUSED.get(type(node), "compiled code has no such expression"))
     return _RULES[type(node)](scope, node)
@@ -251,6 +252,7 @@ def _slice(scope: Scope, node: ast.Slice) -> Value:
 
 
 def slice_of(limits: list[Value]) -> Value:
+    """Make the value of a slice from its start, stop and step."""
     return Value(":".join(limit.code for limit in limits), SLICE, tuple(limits))
 
 

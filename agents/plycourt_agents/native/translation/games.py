@@ -41,6 +41,7 @@ _FOR_THE_INTERPRETER = (
 
 
 def attribute(game: Value, name: str) -> Value:
+    """Translate `game.name`."""
     return Value(f"{game}.{name}", kind_of(_member(game, name)))
 
 
@@ -56,6 +57,7 @@ def _member(game: Value, name: str) -> Any:
 
 
 def check_method(game: Value, name: str) -> None:
+    """Refuse `game.name(...)` unless that is a method which compiled code may call."""
     if not hasattr(_member(game, name), "__func__"):
         raise Refused(f"compiled code cannot call game.{name}")
 
@@ -63,6 +65,7 @@ def check_method(game: Value, name: str) -> None:
 def call_method(
     scope: Scope, game: Value, name: str, args: list[Value], options: dict[str, Value]
 ) -> Value:
+    """Translate `game.name(...)`, checking its arguments against the method's parameters."""
     assert isinstance(game.kind, GameOf)
     if name not in _METHODS:
         return scope.call(_member(game, name).__func__, game, *args, **options)

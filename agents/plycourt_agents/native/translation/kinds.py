@@ -25,6 +25,8 @@ class NotYetKnown(Exception):
 
 
 class Kind:
+    """What is known of a value before the code runs. Each subclass is one family of values."""
+
     name = "a value"
     """What a message calls it."""
 
@@ -51,6 +53,7 @@ class Number(Kind):
 
     @property
     def storage(self) -> type:
+        """The class that holds it in compiled code: bool, int or float."""
         if self.classes & FLOATS:
             return float
         return bool if self.classes <= BOOLS else int
@@ -62,10 +65,12 @@ class Number(Kind):
 
     @property
     def may_be_numpy(self) -> bool:
+        """Whether it may be one of numpy's numbers in the interpreter."""
         return not self.classes <= {bool, int, float}
 
     @property
     def name(self) -> str:  # type: ignore[override]
+        """What a message calls it, such as "a number (float or int)"."""
         names = sorted(
             cls.__name__ if cls.__module__ == "builtins" else f"np.{cls.__name__}"
             for cls in self.classes
@@ -77,6 +82,7 @@ class Number(Kind):
 
 
 def number(*classes: type) -> Number:
+    """Return the kind of a number that may have any of these classes."""
     return Number(frozenset(classes))
 
 
@@ -91,6 +97,7 @@ class Maybe(Kind):
 
     @property
     def name(self) -> str:  # type: ignore[override]
+        """What a message calls it, such as "a list or None"."""
         return "None" if self.present == UNKNOWN else f"{self.present.name} or None"
 
 
@@ -106,6 +113,7 @@ class TupleOf(Kind):
 
     @property
     def name(self) -> str:  # type: ignore[override]
+        """What a message calls it, such as "a tuple of 2 items"."""
         return f"a {self.cls.__name__} of {len(self.items)} items"
 
 
@@ -134,15 +142,18 @@ class Slot:
 
     @property
     def kind(self) -> Kind:
+        """The kind that covers all that has been put in so far."""
         return self.root._kind
 
     def widen(self, kind: Kind) -> None:
+        """Admit another kind. If that changes anything, the translator makes another pass."""
         wider = join(self.kind, kind)
         if wider != self.kind:
             self.root._kind = wider
             self._progress.has_changed = True
 
     def merge(self, other: "Slot") -> None:
+        """Make two slots one, since a variable may hold either's container."""
         if self.root is not other.root:
             self.widen(other.kind)
             other.root._merged_into = self.root
@@ -151,18 +162,24 @@ class Slot:
 
 @dataclass(frozen=True)
 class ListOf(Kind):
+    """A list that the code makes."""
+
     items: Slot
     name = "a list"
 
 
 @dataclass(frozen=True)
 class SetOf(Kind):
+    """A set that the code makes."""
+
     items: Slot
     name = "a set"
 
 
 @dataclass(frozen=True)
 class DictOf(Kind):
+    """A dict that the code makes."""
+
     keys: Slot
     values: Slot
     name = "a dict"
@@ -181,6 +198,7 @@ class Table(Kind):
 
     @property
     def name(self) -> str:  # type: ignore[override]
+        """What a message calls it, such as "a constant list"."""
         return f"a constant {self.cls.__name__}"
 
 
@@ -221,12 +239,15 @@ class Array(Kind):
 
     @property
     def name(self) -> str:  # type: ignore[override]
+        """What a message calls it, such as "a 2-d array of int64"."""
         dtypes = " or ".join(sorted(cls.__name__ for cls in self.item.classes))
         return f"a {self.ndim}-d array of {dtypes}"
 
 
 @dataclass(frozen=True)
 class GameOf(Kind):
+    """One game, whose fields are constants in compiled code."""
+
     game: Any
     name = "the game"
 
@@ -286,6 +307,7 @@ def join(a: Kind, b: Kind) -> Kind:
 
 
 def join_all(kinds: tuple[Kind, ...] | list[Kind]) -> Kind:
+    """Return the kind that covers all of these."""
     joined: Kind = UNKNOWN
     for kind in kinds:
         joined = join(joined, kind)
@@ -293,6 +315,7 @@ def join_all(kinds: tuple[Kind, ...] | list[Kind]) -> Kind:
 
 
 def without_none(kind: Kind) -> Kind:
+    """Return the kind that a value has when it is not None."""
     return kind.present if isinstance(kind, Maybe) else kind
 
 

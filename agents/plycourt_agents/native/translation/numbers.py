@@ -27,6 +27,8 @@ from plycourt_agents.native.translation.values import Value, converted, literal,
 
 
 class Operator(NamedTuple):
+    """One of Python's operators, with the functions that do its work for each kind of operand."""
+
     symbol: str
     function: Callable[..., Any]
     ufunc: str
@@ -88,7 +90,9 @@ def as_int(value: Value) -> Value:
 
 
 def as_float(value: Value) -> Value:
-    classes_of(value := present(value))
+    """Convert a number to a float, and refuse any other value."""
+    value = present(value)
+    classes_of(value)  # refuses what is no number
     return converted(value, FLOAT)
 
 
@@ -126,6 +130,7 @@ def within_range(value: Value, result: Number) -> Value:
 
 
 def binary(operation: Operator, a: Value, b: Value) -> Value:
+    """Translate an operator between two numbers."""
     result = result_kind(f"`{operation.symbol}`", operation.function, a, b)
     if operation.symbol == "+" and np.bool_ in result.classes:
         raise Refused("numpy adds two of its bools as `or`, so True + True is not 2; use int()")
@@ -158,6 +163,7 @@ def _for_floats(operation: Operator, a: Value, b: Value, result: Number) -> Valu
 
 
 def unary(operation: Operator, value: Value) -> Value:
+    """Translate `-`, `+` or `~` before a number."""
     result = result_kind(f"`{operation.symbol}`", operation.function, value)
     if value.literal is not None and operation.symbol == "-":
         return literal(-value.literal)
@@ -175,6 +181,7 @@ def unary(operation: Operator, value: Value) -> Value:
 
 
 def absolute(value: Value) -> Value:
+    """Translate `abs()` of a number."""
     result = result_kind("abs", abs, value)
     if result.storage is float:
         return within_range(Value(f"abs({as_float(value)})", result), result)

@@ -34,6 +34,7 @@ def _refusal(symbol: str, *operands: Value) -> Refused:
 
 
 def unary(operation: Operator, value: Value) -> Value:
+    """Translate a unary operator, for a number or an array."""
     value = present(value)
     if isinstance(value.kind, Array):
         return arrays.elementwise(operation.ufunc, value)
@@ -43,6 +44,7 @@ def unary(operation: Operator, value: Value) -> Value:
 
 
 def binary(scope: Scope, operation: Operator, a: Value, b: Value) -> Value:
+    """Translate a binary operator, for numbers, arrays, sets or sequences."""
     a, b = present(a), present(b)
     if isinstance(a.kind, Number) and isinstance(b.kind, Number):
         return numbers.binary(operation, a, b)
@@ -95,6 +97,7 @@ def in_place(scope: Scope, operation: Operator, a: Value, b: Value) -> Value:
 
 
 def compared(scope: Scope, node: ast.cmpop, a: Value, b: Value) -> Value:
+    """Translate one comparison, which may also be `in` or `is`."""
     match node:
         case ast.In():
             return containers.contains(scope, b, a)

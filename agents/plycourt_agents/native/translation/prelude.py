@@ -18,6 +18,7 @@ from plycourt_agents.native.translation.runtime import present, without_nan
 
 
 def list_of(items):
+    """`list(items)`."""
     result = []
     for item in items:
         result.append(item)
@@ -25,6 +26,7 @@ def list_of(items):
 
 
 def set_of(items):
+    """`set(items)`."""
     result = set()
     for item in items:
         result.add(item)
@@ -32,6 +34,7 @@ def set_of(items):
 
 
 def dict_of(items):
+    """`dict(items)`."""
     result = {}
     for key, value in items:
         result[key] = value
@@ -39,16 +42,19 @@ def dict_of(items):
 
 
 def extend(target, more):
+    """`target.extend(more)`."""
     for item in list_of(more):  # a copy, since a list may be extended by itself
         target.append(item)
 
 
 def extended(target, more):
+    """`target += more`, for a list."""
     extend(target, more)
     return target
 
 
 def concatenated(first, second):
+    """`first + second`, for lists."""
     return extended(list_of(first), second)
 
 
@@ -56,6 +62,7 @@ def concatenated(first, second):
 
 
 def total(items, start):
+    """`sum(items, start)`."""
     for item in items:
         start = start + item
     return start
@@ -78,6 +85,7 @@ def compensated_total(items, start):
 
 
 def any_of(items):
+    """`any(items)`."""
     for item in items:
         if item:
             return True
@@ -85,6 +93,7 @@ def any_of(items):
 
 
 def all_of(items):
+    """`all(items)`."""
     for item in items:
         if not item:
             return False
@@ -95,6 +104,7 @@ def all_of(items):
 
 
 def contains(items, wanted):
+    """`wanted in items`."""
     for item in items:
         if item == without_nan(wanted):
             return True
@@ -102,6 +112,7 @@ def contains(items, wanted):
 
 
 def count(items, wanted):
+    """`items.count(wanted)`."""
     found = 0
     for item in items:
         if item == without_nan(wanted):
@@ -110,6 +121,7 @@ def count(items, wanted):
 
 
 def index(items, wanted):
+    """`items.index(wanted)`."""
     place = 0
     for item in items:
         if item == without_nan(wanted):
@@ -119,20 +131,24 @@ def index(items, wanted):
 
 
 def remove(target, wanted):
+    """`target.remove(wanted)`, for a list."""
     target.pop(index(target, wanted))
 
 
 def get(table, key, default):
+    """`table.get(key, default)`."""
     return table[key] if key in table else default
 
 
 def setdefault(table, key, default):
+    """`table.setdefault(key, default)`."""
     if key not in table:
         table[key] = default
     return table[key]
 
 
 def equal_sequences(first, second):
+    """`first == second`, item by item."""
     if len(first) != len(second):
         return False
     for a, b in zip(first, second):  # noqa: B905
@@ -142,6 +158,7 @@ def equal_sequences(first, second):
 
 
 def equal_or_both_none(a, b):
+    """`a == b`, where either may be None."""
     if a is None or b is None:
         return a is None and b is None
     return present(a) == present(b)
@@ -153,6 +170,7 @@ def first_true(value, otherwise):
 
 
 def is_present_and_true(value):
+    """`bool(value)`, where the value may be None."""
     return value is not None and bool(present(value))
 
 
@@ -160,14 +178,17 @@ def is_present_and_true(value):
 
 
 def itself(item):
+    """The key of `min`, `max` or a sort that is given none."""
     return item
 
 
 def smaller(a, b):
+    """`min(a, b)`."""
     return b if b < a else a
 
 
 def larger(a, b):
+    """`max(a, b)`."""
     return b if b > a else a
 
 
@@ -186,6 +207,7 @@ def extreme(items, key, wants_largest):
 
 
 def extreme_or_default(listed, key, wants_largest, default):
+    """`min` or `max` of a list, with `default=`."""
     return extreme(listed, key, wants_largest) if listed else default
 
 
@@ -205,6 +227,7 @@ def sort(target, key, reverse):
 
 
 def in_order(listed, key, reverse):
+    """`sorted`, for a new list that may be sorted in place."""
     sort(listed, key, reverse)
     return listed
 
@@ -213,17 +236,20 @@ def in_order(listed, key, reverse):
 
 
 def update(target, more):
+    """`target.update(more)`, for a set."""
     for item in list_of(more):
         target.add(item)
 
 
 def union(first, second):
+    """`first | second`, for sets."""
     result = set_of(first)
     update(result, second)
     return result
 
 
 def equal_sets(first, second):
+    """`first == second`, for sets."""
     return len(first) == len(second) and not first - second
 
 
@@ -237,4 +263,5 @@ def filtered(items, other, keeps_shared):
 
 
 def quotient_and_remainder(a, b):
+    """`divmod(a, b)`."""
     return a // b, a % b

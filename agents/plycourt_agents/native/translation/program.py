@@ -94,6 +94,7 @@ class Program:
         return _define(lines, function.source.file)
 
     def expression(self, scope: Scope, node: ast.expr) -> Value:
+        """Translate an expression within a scope."""
         return expressions.translate(scope, node)
 
     def constant(self, value: Any) -> Value:
@@ -127,6 +128,7 @@ class Program:
         args: list[Value],
         options: dict[str, Value],
     ) -> Value:
+        """Translate a call, and the function itself for the kinds of these arguments."""
         self._calls += 1
         if self._calls > MAX_CALLS:
             raise Refused(f"its functions lead to more than {MAX_CALLS:,} calls in all; use loops")

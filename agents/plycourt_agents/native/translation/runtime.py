@@ -57,18 +57,21 @@ def list_maker(list_type: Any) -> Any:
 
 
 def when_set(is_set: bool, variable: Any) -> Any:
+    """Return a variable's value, or raise as Python does if it has not been given one."""
     if not is_set:
         raise UnboundLocalError
     return variable
 
 
 def deeper(depth: int) -> int:
+    """Count one more level of recursion, raising before the machine's stack can overflow."""
     if depth >= MAX_RECURSION_DEPTH:
         raise RecursionError
     return depth + 1
 
 
 def within(number: int, lowest: int, highest: int) -> int:
+    """Return a number, or raise if it is outside the range of its numpy class."""
     if not lowest <= number <= highest:
         raise OverflowError
     return number
@@ -103,6 +106,7 @@ def without_nan(value: Any) -> Any:
 
 
 def of_length(items: Any, length: int) -> Any:
+    """Return the items, or raise as Python does when too many or too few are unpacked."""
     if len(items) != length:
         raise ValueError
     return items
@@ -132,14 +136,17 @@ add, subtract, multiply = map(_checked, ("sadd", "ssub", "smul"))
 
 
 def floor_divide(a: int, b: int) -> Any:
+    """Return `a // b`. Dividing by -1 is the one case that can overflow."""
     return subtract(0, a) if b == -1 else a // b
 
 
 def absolute(number: int) -> Any:
+    """Return `abs(number)`, which overflows for the most negative int."""
     return subtract(0, number) if number < 0 else number
 
 
 def power(base: int, exponent: int) -> int:
+    """Return `base ** exponent`, by squaring, with each product checked."""
     if exponent < 0:
         raise OverflowError  # Python's answer is a float
     result = 1
@@ -151,12 +158,14 @@ def power(base: int, exponent: int) -> int:
 
 
 def shift_left(bits: int, places: int) -> int:
+    """Return `bits << places`, or raise if a bit would be lost."""
     if not 0 <= places < 64 or bits << places >> places != bits:
         raise OverflowError
     return bits << places
 
 
 def shift_right(bits: int, places: int) -> int:
+    """Return `bits >> places`, which the processor would get wrong from 64 places on."""
     if places < 0:
         raise ValueError
     return bits >> min(places, 63)
@@ -168,6 +177,7 @@ def masked_shift(mask: int, bits: int, places: int) -> int:
 
 
 def shift_masked(bits: int, places: int, mask: int) -> int:
+    """Return `(bits << places) & mask`."""
     return masked_shift(mask, bits, places)
 
 
@@ -175,6 +185,7 @@ def shift_masked(bits: int, places: int, mask: int) -> int:
 
 
 def truncated(number: float) -> int:
+    """Return `int(number)`, or raise if that does not fit in a word."""
     if not abs(number) < _BEYOND_A_WORD:
         raise OverflowError
     return int(number)
@@ -218,6 +229,7 @@ def not_empty(array: Any) -> Any:
 
 
 def all_within(array: Any, lowest: int, highest: int) -> Any:
+    """Return an array, or raise if any of its items is outside the range."""
     for item in array.flat:
         within(truncated(item * 1.0), lowest, highest)
     return array
@@ -232,12 +244,14 @@ def overwritten(array: Any, values: Any) -> Any:
 
 
 def masked(array: Any, mask: Any) -> Any:
+    """Return `array[mask]`."""
     if array.shape != mask.shape:
         raise IndexError
     return array.flatten()[mask.flatten()]
 
 
 def fill_masked(value: Any, array: Any, mask: Any) -> None:
+    """Do `array[mask] = value`."""
     if array.shape != mask.shape:
         raise IndexError
     for place in np.ndindex(array.shape):
@@ -246,6 +260,7 @@ def fill_masked(value: Any, array: Any, mask: Any) -> None:
 
 
 def taken(vector: Any, places: Any) -> Any:
+    """Return `vector[places]`, for an array of indexes."""
     items = np.empty(places.shape, vector.dtype)
     for place in np.ndindex(places.shape):
         items[place] = vector[places[place]]
@@ -269,6 +284,7 @@ def raveled(array: Any) -> Any:
 
 
 def vector_by_vector(a: Any, b: Any) -> Any:
+    """Return `a @ b`, for two vectors."""
     if not 0 < len(a) == len(b):
         raise ValueError
     total = a[0] * b[0]
@@ -278,6 +294,7 @@ def vector_by_vector(a: Any, b: Any) -> Any:
 
 
 def vector_by_matrix(a: Any, b: Any) -> Any:
+    """Return `a @ b`, for a vector and a matrix."""
     if not 0 < len(a) == len(b):
         raise ValueError
     total = a[0] * b[0]
@@ -289,10 +306,12 @@ def vector_by_matrix(a: Any, b: Any) -> Any:
 
 
 def matrix_by_vector(a: Any, b: Any) -> Any:
+    """Return `a @ b`, for a matrix and a vector."""
     return vector_by_matrix(b, a.T)
 
 
 def matrix_by_matrix(a: Any, b: Any) -> Any:
+    """Return `a @ b`, for two matrices."""
     if a.shape[1] != len(b):
         raise ValueError
     total = np.empty((len(a), b.shape[1]), a.dtype)

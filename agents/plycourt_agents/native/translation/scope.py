@@ -43,6 +43,8 @@ Variables: TypeAlias = dict[str, Binding] | None
 
 
 class Line(NamedTuple):
+    """One line of translated code."""
+
     text: str
     number: int
     """The line of the user's file that it comes from."""
@@ -85,11 +87,14 @@ class Translator(Protocol):
     looped_over: frozenset[Slot]
     unknown: list[Exception]
 
-    def expression(self, scope: "Scope", node: ast.expr) -> Value: ...
+    def expression(self, scope: "Scope", node: ast.expr) -> Value:
+        """Translate an expression within a scope."""
 
-    def constant(self, value: Any) -> Value: ...
+    def constant(self, value: Any) -> Value:
+        """Return the translated value of a constant, such as a module-level table."""
 
-    def function(self, function: FunctionType) -> Function: ...
+    def function(self, function: FunctionType) -> Function:
+        """Return the kind of a Python function."""
 
     def call(
         self,
@@ -98,7 +103,8 @@ class Translator(Protocol):
         captured: list[Value],
         args: list[Value],
         options: dict[str, Value],
-    ) -> Value: ...
+    ) -> Value:
+        """Translate a call, and the function itself for the kinds of these arguments."""
 
 
 class Scope:
@@ -130,6 +136,7 @@ class Scope:
         return Value("None", UNKNOWN)
 
     def operand(self, node: ast.expr) -> Value:
+        """Translate an expression whose kind must be known by now."""
         return known(self.value(node))
 
     def call(self, function: Any, *args: Value, **options: Value) -> Value:
@@ -172,6 +179,7 @@ class Scope:
 
     @contextmanager
     def looping_over(self, sources: frozenset[Slot]) -> Iterator[None]:
+        """Note, for the length of the block, that a loop is going through these containers."""
         outer = self.program.looped_over
         self.program.looped_over = outer | sources
         try:
@@ -180,16 +188,19 @@ class Scope:
             self.program.looped_over = outer
 
     def is_looping_over(self, slot: Slot) -> bool:
+        """Whether a loop here or in a caller is going through the container with this slot."""
         return any(source.root is slot.root for source in self.program.looped_over)
 
     # Writing code
 
     def write(self, text: str) -> None:
+        """Add a line of translated code, at the current indentation."""
         number = self.node.lineno or self.frame.definition.lineno
         self.lines.append(Line("    " * self._depth + text, number))
 
     @contextmanager
     def block(self, header: str) -> Iterator[None]:
+        """Write a header such as `if x:`, and indent the lines written within the block."""
         self.write(header)
         self._depth += 1
         try:
@@ -199,6 +210,7 @@ class Scope:
             self._depth -= 1
 
     def new_temporary(self) -> str:
+        """Return the name of a new variable for the translator's own use."""
         self._temporaries += 1
         return f"t{self._temporaries}"
 
@@ -213,6 +225,7 @@ class Scope:
     # Variables
 
     def binding(self, name: str) -> Binding:
+        """Return what is known here of a variable that is about to be read."""
         if self.variables is None or name not in self.variables:
             raise NotYetKnown(f"{name} is read before it is given a value")
         if conflict := self.variables[name].conflict:
@@ -220,9 +233,11 @@ class Scope:
         return self.variables[name]
 
     def bind(self, name: str, kind: Kind) -> None:
+        """Note that a variable has just been given a value of this kind."""
         self.variables = {**(self.variables or {}), name: Binding(kind)}
 
     def read(self, name: str) -> Value:
+        """Translate the reading of a variable, with a check if it may not have been set."""
         binding = self.binding(name)
         if binding.is_always_set:
             return Value(f"v_{name}", binding.kind)

@@ -50,6 +50,7 @@ _REFUSED: dict[type, str] = {
 
 
 def translate_body(scope: Scope) -> None:
+    """Translate a function's statements, adding `return None` if its end can be reached."""
     _translate_block(scope, scope.frame.definition.body)
     if scope.variables is not None:
         with scope.translating(scope.frame.definition):

@@ -50,6 +50,8 @@ _names_of_helpers: dict[Any, str] = {}
 
 @dataclass(frozen=True)
 class Value:
+    """A translated expression: its code, and the kind of value that it has."""
+
     code: str
     """An expression that needs no brackets round it."""
     kind: Kind
@@ -73,6 +75,7 @@ class Value:
 
 
 def new_name(prefix: str) -> str:
+    """Return a name for translated code that has not been used before."""
     return f"{prefix}_{next(_serial_numbers)}"
 
 
@@ -90,6 +93,7 @@ def listed(values: Any) -> str:
 
 
 def tuple_of(values: list[Value]) -> Value:
+    """Translate `(a, b, ...)`."""
     code = "".join(f"{value}, " for value in values)
     return Value(f"({code})", TupleOf(tuple(value.kind for value in values)), tuple(values))
 
@@ -100,6 +104,7 @@ def assigned(name: str, value: Any) -> str:
 
 
 def literal(value: bool | int) -> Value:
+    """Return the value of a bool or an int that is known before the code runs."""
     return Value(f"({value})", kind_of(value))
 
 
@@ -129,6 +134,7 @@ def kind_of(value: Any) -> Kind:
 
 
 def dtype_kind(cls: type) -> Number:
+    """Return the kind of a dtype's numbers, and refuse one that compiled code lacks."""
     if cls not in NUMBERS:
         raise Refused(f"compiled code has no {cls.__name__}; use np.int64 or np.float64")
     return number(cls)
