@@ -1,0 +1,2 @@
+import neighbour
+def choose_move(game, state, limits): return neighbour.MOVE
