@@ -10,6 +10,7 @@ from plycourt.commands.flags import NO_LIMITS, GameFlag, LimitFlags
 from plycourt.commands.running import DEFAULT_RUN, RunFlags, start
 from plycourt.commands.tournament_files import fill_from_file
 from plycourt.workflows.runs.tournament import DEFAULT_OPENINGS, configure
+from plycourt_server.model.config import TOURNAMENT_FORMATS
 
 run = App(name="tournament", config=fill_from_file)
 
@@ -21,8 +22,12 @@ def play(
     openings: str = str(DEFAULT_OPENINGS),
     rounds: int | None = None,
     seed: int | None = None,
-    format: str | None = None,
+    format: Annotated[
+        str | None, Parameter(help=f"One of {', '.join(TOURNAMENT_FORMATS)}.")
+    ] = None,
     staff: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
+    seeding: Path | None = None,
+    extra_pairs: int | None = None,
     out: Path | None = None,
     limits: LimitFlags = NO_LIMITS,
     entry: EntryFlags = NO_ENTRY_FLAGS,
@@ -36,11 +41,15 @@ def play(
             with every evaluator. A FILE.toml here supplies agents, and any flags not given.
         openings: How many each pairing plays, in both colours (0 is the empty board), or a file
             with a move list on each line.
-        rounds: How often to repeat the schedule; in a Swiss, how many opponents each meets.
+        rounds: How often to repeat the schedule, or each match of a knockout; in a Swiss, how
+            many opponents each meets.
         seed: Decides the openings, and each agent's random numbers. It is 1 unless given, but a
             class draws its own.
-        format: round-robin, gauntlet or swiss.
         staff: An opponent for every agent, or a folder of them, in a gauntlet. Can be repeated.
+        seeding: An earlier results file, whose standings seed a knockout. Unless given, the agents
+            are seeded in the order given.
+        extra_pairs: How many more pairs of games a level match of a knockout gets, before the
+            higher seed goes through; 2 unless given.
         out: The results file to create; tournament-1.db, or the next free name, unless given.
     """
     config = configure(
@@ -53,5 +62,7 @@ def play(
         seed=seed,
         format=format,
         staff=staff,
+        seeding=seeding,
+        extra_pairs=extra_pairs,
     )
     start(config, out, running, "tournament")

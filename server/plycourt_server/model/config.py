@@ -28,6 +28,7 @@ TOURNAMENT_FORMATS = {
     "round-robin": "plycourt_server.runs.round_robin",
     "gauntlet": "plycourt_server.runs.gauntlet",
     "swiss": "plycourt_server.runs.swiss",
+    "knockout": "plycourt_server.runs.knockout",
 }
 """The kinds of run that `tournament --format` offers."""
 
