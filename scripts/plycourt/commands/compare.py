@@ -42,9 +42,10 @@ def run(
             class draws its own.
         out: The results file to create; compare-1.db, or the next free name, unless given.
     """
+    options = entry.options()
     config = configure_comparison(
         agents,
-        entry=entry.options(),
+        entry=options,
         game=game,
         limits=asdict(limits),
         elo0=elo0,
@@ -55,4 +56,4 @@ def run(
         openings=openings,
         seed=seed,
     )
-    start(config, out, running, "compare")
+    start(config, out, running, "compare", options)

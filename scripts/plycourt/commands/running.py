@@ -14,6 +14,7 @@ from plycourt.commands.network_flags import NO_NETWORK, NetworkFlags
 from plycourt.display import roughly, show_progress
 from plycourt.streams import optional_stdout
 from plycourt.terminal import out, say, warn
+from plycourt.workflows.entrants import EntryOptions
 from plycourt.workflows.games import game_of
 from plycourt.workflows.play.serve import browse
 from plycourt.workflows.runs.playing import FinishedRun, Venue, start_run
@@ -21,6 +22,7 @@ from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError, RulesError
 from plycourt_protocol.common.text import counted
 from plycourt_protocol.games import long_game
+from plycourt_protocol.games.interface import Game
 from plycourt_server.hosting.server import open_server
 from plycourt_server.model.config import RunConfig
 from plycourt_server.processes.sandbox.bubblewrap import require_sandbox
@@ -94,7 +96,7 @@ class ProgressViewer:
         games = counted(left, "game")
         if config.plan.may_stop_early:
             games = f"up to {games}"
-        seconds = _longest_game(config)
+        seconds = _longest_game(config, game_of(config, run.results.file_store))
         estimate = f", at most about {roughly(seconds * left / concurrency)}" if seconds else ""
         agents = counted(len(config.entrants), "agent")
         if sandboxed:
@@ -149,9 +151,12 @@ class ResultsViewer(ProgressViewer):
         super().finished(results, summary)
 
 
-def start(config: RunConfig, path: Path | None, flags: RunFlags, stem: str) -> None:
-    """Play a new run as the flags ask, and show it."""
-    keep_page_up(start_run(config, path, stem, flags.venue, ResultsViewer(flags.json)))
+def start(
+    config: RunConfig, path: Path | None, flags: RunFlags, stem: str, entry: EntryOptions
+) -> None:
+    """Play a new run as the flags ask, and show it. `entry` is what its agents entered with."""
+    viewer = ResultsViewer(flags.json)
+    keep_page_up(start_run(config, path, stem, flags.venue, viewer, file_store=entry.file_store))
 
 
 def tell_of_removal(results: Results) -> None:
@@ -168,9 +173,9 @@ def keep_page_up(run: FinishedRun) -> None:
             browse(run.path, run.hosting.reopened())
 
 
-def _longest_game(config: RunConfig) -> float | None:
+def _longest_game(config: RunConfig, game: Game) -> float | None:
     """Return the most seconds that an average game can take, if every entrant's time is limited."""
-    moves = long_game(game_of(config)) / 2
+    moves = long_game(game) / 2
     total = 0.0
     for limits in (entrant.limits for entrant in config.entrants):
         bounds = [

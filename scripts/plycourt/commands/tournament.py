@@ -52,9 +52,10 @@ def play(
             higher seed goes through; 2 unless given.
         out: The results file to create; tournament-1.db, or the next free name, unless given.
     """
+    options = entry.options()
     config = configure(
         agents,
-        entry=entry.options(),
+        entry=options,
         game=game,
         limits=limits.parse(),
         openings=openings,
@@ -65,4 +66,4 @@ def play(
         seeding=seeding,
         extra_pairs=extra_pairs,
     )
-    start(config, out, running, "tournament")
+    start(config, out, running, "tournament", options)

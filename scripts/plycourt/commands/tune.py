@@ -37,6 +37,7 @@ def run(
         seed: Decides the openings, the trials, and the agent's random numbers; 1 unless given.
         out: The results file to create; tune-1.db, or the next free name, unless given.
     """
+    options = entry.options()
     config = configure_tuning(
         agent,
         vary=vary,
@@ -45,6 +46,6 @@ def run(
         max_games=max_games,
         openings=openings,
         seed=seed,
-        entry=entry.options(),
+        entry=options,
     )
-    start(config, out, running, "tune")
+    start(config, out, running, "tune", options)

@@ -14,7 +14,6 @@ from typing import Any, ClassVar, NamedTuple
 
 from msgspec import Struct, convert, structs
 
-from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import counted, shorten
 from plycourt_protocol.games.interface import Game
@@ -37,7 +36,7 @@ KINDS = TOURNAMENT_FORMATS | {
     "ladder": "plycourt_server.runs.sweep",
     "tuning": "plycourt_server.runs.tuning",
     "casual": "plycourt_server.runs.casual",
-    "league": "plycourt_server.runs.league",
+    "league": "plycourt_server.league.kind",
 }
 """The module of each kind of run, by the tag that its plan is stored under."""
 
@@ -184,64 +183,6 @@ def config_from_fields(fields: dict[str, Any]) -> RunConfig:
     return structs.replace(config, plan=convert(stored_plan, kind_named(tag).plan))
 
 
-class Member(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """A student of a league."""
-
-    name: str
-    id: str | None = None
-    link_hash: str
-    playing: str | None = None
-    """The name of the version that plays for them."""
-
-
-class Version(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """One submission. Unless it has a `problem`, the run has an entrant of this name."""
-
-    name: str
-    member: str
-    number: int
-    submitted: str
-    """When, in ISO 8601."""
-    content: str = ""
-    """A digest of its files' bytes, whatever they are called."""
-    problem: str | None = None
-    withdrawn: bool = False
-
-
-class League(Plan, frozen=True, kw_only=True, tag="league"):
-    """Students' latest versions play one another and the staff, for as long as it teaches much."""
-
-    staff: tuple[str, ...]
-    """The first is rated 0."""
-    members: tuple[Member, ...] = ()
-    versions: tuple[Version, ...] = ()
-    versions_a_day: int
-    deadline: str | None = None
-    """In ISO 8601, with its offset."""
-    spectator_token: str
-    served: dict[str, str | int] = {}
-    """The flags of its last start that say where it listens and how many games it plays."""
-
-    title = "league"
-    shows_seed = False
-    admits_hand_ins = True
-    can_keep_changed = False
-
-    def headline(self, config: RunConfig, games: int, scheduled: int | None) -> str:
-        """Count the students and the games. A league has no set number of games."""
-        students = counted(len(self.members), "student")
-        return f"{config.title}: {students}, {counted(games, 'game')}, {config.limits}"
-
-    def check_resume(self, config: RunConfig, path: Path) -> None:
-        """Refuse `resume`, since a league is carried on by its own command."""
-        command = f"plycourt league {shell.quote(path)}"
-        raise InputError(f"{path} holds a league; to carry it on: {command}")
-
-    @property
-    def playing(self) -> list[str]:
-        return [*self.staff, *(member.playing for member in self.members if member.playing)]
-
-
 def __getattr__(name: str) -> Any:
     tags = {
         "RoundRobin": "round-robin",
@@ -253,6 +194,7 @@ def __getattr__(name: str) -> Any:
         "SweepEntry": "ladder",
         "Tuning": "tuning",
         "Range": "tuning",
+        "League": "league",
     }
     if name not in tags:
         raise AttributeError(name)

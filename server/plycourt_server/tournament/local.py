@@ -9,6 +9,8 @@ import trio
 
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import counted
+from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.interface import Game
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Notice
 from plycourt_server.referee.cores import games_at_once
@@ -44,15 +46,17 @@ class LocalExecutor:
         """Play games until the run is over."""
         await run.note_machine(this_machine())
         async with AsyncExitStack() as stack:
-            referee = await stack.enter_async_context(open_referee(run.feed, self.options))
+            opening = open_referee(run.feed, self.options, file_store=run.results.file_store)
+            referee = await stack.enter_async_context(opening)
             referee.pool.cores.expect(run.config.entrants)
             if self.open_server is not None:
                 await stack.enter_async_context(self.open_server(run, referee))
+            game = parse_game(run.config.game, run.game_source)
             busy = Counter[str]()
             unloaded = _worth_loading_first(run)
 
             async def load_and_play() -> None:
-                await _load(unloaded, run.config.game, referee)
+                await _load(unloaded, game, referee)
                 await _play_on(run, referee, busy, deliver, self.slots)
 
             async with saving(run) as deliver, trio.open_nursery() as nursery:
@@ -91,7 +95,7 @@ def _worth_loading_first(run: ActiveRun) -> Iterator[Entrant]:
     return (e for e in entrants if e.is_ours and all_will_play and len(entrants) > BLOCK)
 
 
-async def _load(entrants: Iterator[Entrant], game: str, referee: Referee) -> None:
+async def _load(entrants: Iterator[Entrant], game: Game, referee: Referee) -> None:
     while not referee.pool.has_filled and (entrant := next(entrants, None)):
         with suppress(InputError):  # the pool has told of it, and will see that it forfeits
             await referee.warm_up(entrant, game)

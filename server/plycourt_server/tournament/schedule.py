@@ -12,7 +12,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count, product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from plycourt_protocol.wire.messages.watching import Evidence, Standings
 from plycourt_protocol.wire.records import GameResult, Standing
@@ -84,11 +84,10 @@ class Schedule(ABC):
     """Whether a game that a stop cut off is played on resuming. That needs every saved key."""
     has_crosstable = True
     """Whether the live page shows the leaders with a crosstable, or else every row without one."""
-    match: Any = None
 
-    def __init__(self, config: RunConfig, plan: Plan | None = None) -> None:
+    def __init__(self, config: RunConfig, plan: Plan) -> None:
         self.config = config
-        self.plan = plan or config.plan
+        self.plan = plan
         self._of_format_1 = {e.name for e in config.entrants[: config.format_1_entrants]}
 
     @property

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from itertools import islice
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from plycourt_protocol.wire.messages.playing import Board
 from plycourt_protocol.wire.messages.watching import Evidence
@@ -44,7 +44,6 @@ class Scoreboard:
         self._loaded: set[str] = set()
         self._pace_from: tuple[float, int] | None = None
         self._standings: _CachedStandings | None = None
-        self.leaderboard: Any = getattr(self.schedule, "leaderboard", None)
         for result in results:
             self._add(result)
 

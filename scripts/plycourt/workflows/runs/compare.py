@@ -59,7 +59,7 @@ def configure_comparison(
             seed=seed,
             entry=entry,
         )
-    return with_its_rules(config, rules)
+    return with_its_rules(config, rules, entry.file_store)
 
 
 def _configure_match(

@@ -19,6 +19,7 @@ from plycourt_server.hosting.server import Hosting
 from plycourt_server.loop import run_loop
 from plycourt_server.model.config import RunConfig
 from plycourt_server.model.events import Notice
+from plycourt_server.processes.versions import FileStore
 from plycourt_server.reports.document import Chart
 from plycourt_server.reports.run_report import report_of
 from plycourt_server.reports.summary import Summary, summarise
@@ -69,13 +70,22 @@ class FinishedRun(NamedTuple):
 
 
 def start_run(
-    config: RunConfig, out: Path | None, stem: str, choose_venue: ChooseVenue, viewer: Viewer
+    config: RunConfig,
+    out: Path | None,
+    stem: str,
+    choose_venue: ChooseVenue,
+    viewer: Viewer,
+    *,
+    file_store: FileStore,
 ) -> FinishedRun:
-    """Play a new run, and save it in `out`, or else in the first free file like `stem-1.db`."""
+    """Play a new run, and save it in `out`, or else in the first free file like `stem-1.db`.
+
+    `file_store` holds the files of its entrants, as they entered.
+    """
     venue = choose_venue(config)
     path = out or unused_path(stem, ".db")
-    create_results(path, config)
-    with write_results(path) as results:
+    create_results(path, config, file_store)
+    with write_results(path, file_store) as results:
         return _play(results, venue, viewer)
 
 
@@ -91,7 +101,7 @@ def resume_run(
     trust: bool = False,
 ) -> FinishedRun:
     """Play the games that a saved run has left. The keywords are the flags of `resume`."""
-    with write_results(file) as results:
+    with write_results(file, entry.file_store) as results:
         plan = plan_resumption(
             results, entry, add=add, replay=replay, keep_changed=keep_changed, trust=trust
         )

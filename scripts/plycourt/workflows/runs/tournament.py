@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import structs
 
 from plycourt.files import read_text
-from plycourt.workflows.entrants import NO_OPTIONS, EntryOptions, Lineup, enter_all
+from plycourt.workflows.entrants import EntryOptions, Lineup, enter_all
 from plycourt.workflows.games import open_game, with_its_rules
 from plycourt_agents.specs import default_agents
 from plycourt_protocol.common.errors import InputError, unknown
@@ -26,7 +26,7 @@ MAX_ROUNDS = 1_000_000
 def configure(
     agents: Sequence[str] = (),
     *,
-    entry: EntryOptions = NO_OPTIONS,
+    entry: EntryOptions | None = None,
     game: str = "connect4",
     limits: Limits = Limits(),  # noqa: B008
     openings: int | str | Path = DEFAULT_OPENINGS,
@@ -41,6 +41,7 @@ def configure(
     `openings` is a number, or a file of them. `format_flags` are the flags that only one format
     takes, each None if it was not given. They are passed to that format's plan.
     """
+    entry = entry or EntryOptions()
     rules = open_game(game)
     lineup = enter_all(agents or default_agents(rules), rules, limits, entry, staff=staff)
     entrants = lineup.players + lineup.staff
@@ -65,7 +66,7 @@ def configure(
         raise InputError(f"--rounds: {rounds} is not a whole number from 1 to {MAX_ROUNDS:,}")
     plan = plan_class.for_tournament(draft, rules, flags)
     config = structs.replace(draft, plan=plan, rounds=plan.choose_rounds(rounds, len(entrants)))
-    return with_its_rules(config, rules)
+    return with_its_rules(config, rules, entry.file_store)
 
 
 def choose_seed(given: int | None, lineup: Lineup) -> int:

@@ -77,7 +77,7 @@ def configure_tuning(
         sandbox=lineup.sandbox,
         shared=lineup.shared,
     )
-    return with_its_rules(config, rules)
+    return with_its_rules(config, rules, entry.file_store)
 
 
 def _read_ranges(vary: Sequence[str], spec: AgentSpec, game: Game) -> tuple[Range, ...]:

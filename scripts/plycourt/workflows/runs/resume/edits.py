@@ -19,7 +19,7 @@ from plycourt_protocol.games.interface import Game
 from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant, PythonBot
 from plycourt_server.model.events import Notice
-from plycourt_server.processes import versions
+from plycourt_server.processes.versions import FileStore
 from plycourt_server.store.results import Results
 from plycourt_server.tournament.scoreboard import Scoreboard
 
@@ -39,21 +39,24 @@ def with_changed_files(
 ) -> tuple[list[Entrant], list[Notice]]:
     """Return the run's entrants, each with the files that it goes on with, and notices of that."""
     added, resubmitted, replay, keep_changed = request
+    file_store = results.file_store
     entrants = list(config.entrants)
     notices = []
     edited = []
-    _capture_lost_versions(entrants)
+    _capture_lost_versions(entrants, file_store)
     for place, entrant in enumerate(config.entrants):
         later_ones = (*config.entrants[place + 1 :], *added)
         has_successor = any(_succeeds(later, entrant) for later in later_ones)
-        code, data = changes_to(entrant)
-        if has_successor and _can_go_on_as_entered(entrant):
+        code, data = changes_to(entrant, file_store)
+        if has_successor and _can_go_on_as_entered(entrant, file_store):
             if data:  # the folder is its successor's now, and so is any data there that differs
                 entrants[place] = entrant.from_its_copy()
         elif entrant.name in replay:
-            entrants[place] = _entered_again(entrant, config, resubmitted.get(entrant.name))
+            entrants[place] = _entered_again(
+                entrant, config, file_store, resubmitted.get(entrant.name)
+            )
         elif code and keep_changed:
-            entrants[place] = _entered_again(entrant, config)
+            entrants[place] = _entered_again(entrant, config, file_store)
             notices.append(Notice("changed", "its files changed during the run", entrant.name))
         elif code:
             edited.append(entrant)
@@ -61,17 +64,17 @@ def with_changed_files(
             notices.append(Notice("changed", "its data changed during the run", entrant.name))
     if edited or notices:
         is_over = not (added or replay) and Scoreboard(config, results.games()).complete
-        _settle_edits(edited, is_over)
+        _settle_edits(edited, is_over, file_store)
         if is_over and not keep_changed:
             notices = []
     return entrants, notices
 
 
-def _capture_lost_versions(entrants: Sequence[Entrant]) -> None:
+def _capture_lost_versions(entrants: Sequence[Entrant], file_store: FileStore) -> None:
     """Copy the entrants' files from their folders, since a file of format 1 holds no copies."""
     for entrant in entrants:
-        if not versions.is_kept(entrant.digest):
-            versions.capture(entrant.files.folder, entrant.files.names)
+        if not file_store.is_kept(entrant.digest):
+            file_store.capture(entrant.files.folder, entrant.files.names)
 
 
 def _succeeds(later: Entrant, earlier: Entrant) -> bool:
@@ -79,11 +82,11 @@ def _succeeds(later: Entrant, earlier: Entrant) -> bool:
     return same_main_file(later, earlier) and later.digest != earlier.digest
 
 
-def _can_go_on_as_entered(entrant: Entrant) -> bool:
-    return versions.is_kept(entrant.digest) and (entrant.sandboxed or not entrant.is_program)
+def _can_go_on_as_entered(entrant: Entrant, file_store: FileStore) -> bool:
+    return file_store.is_kept(entrant.digest) and (entrant.sandboxed or not entrant.is_program)
 
 
-def _settle_edits(edited: Sequence[Entrant], is_over: bool) -> None:
+def _settle_edits(edited: Sequence[Entrant], is_over: bool, file_store: FileStore) -> None:
     """Say that edited entrants go on as they entered, or raise `InputError` if they cannot.
 
     With no game left, whoever resumes after an edit must have meant something by it, so they are
@@ -91,7 +94,7 @@ def _settle_edits(edited: Sequence[Entrant], is_over: bool) -> None:
     """
     for entrant in edited:
         mended = is_over and entrant.main_file is not None and entrant.main_file.is_file()
-        if mended or not _can_go_on_as_entered(entrant):
+        if mended or not _can_go_on_as_entered(entrant, file_store):
             names = ", ".join(entrant.name for entrant in edited)
             raise InputError(
                 f"the files of {names} have changed since the run began. To play their games "
@@ -107,11 +110,13 @@ def _settle_edits(edited: Sequence[Entrant], is_over: bool) -> None:
         )
 
 
-def _entered_again(entrant: Entrant, config: RunConfig, newer: Entrant | None = None) -> Entrant:
+def _entered_again(
+    entrant: Entrant, config: RunConfig, file_store: FileStore, newer: Entrant | None = None
+) -> Entrant:
     """Return the entrant with its files as they are now, which may be other files than before."""
-    game = game_of(config)
+    game = game_of(config, file_store)
     files = entrant.files
-    newer = newer or _in_its_download(entrant, game)
+    newer = newer or _in_its_download(entrant, game, file_store)
     if newer:
         kept = ("name", "limits", "sandboxed", "trusted")
         return structs.replace(newer, **{field: getattr(entrant, field) for field in kept})
@@ -120,25 +125,32 @@ def _entered_again(entrant: Entrant, config: RunConfig, newer: Entrant | None = 
     if files.download or path is None:
         return entrant
     if not (path.is_dir() if files.is_folder else path.is_file()):
-        if _can_go_on_as_entered(entrant):
+        if _can_go_on_as_entered(entrant, file_store):
             return entrant
         raise InputError(f"{entrant.name} needs {path}, which is gone; put it back to resume")
     if entrant.is_program:
         others = filter(Path.is_file, (folder / name for name in files.names))
-        return capture_files(entrant, dict.fromkeys([*files_of(path), *others]))
+        return capture_files(entrant, dict.fromkeys([*files_of(path), *others]), file_store)
     if isinstance(entrant.agent, PythonBot):  # as in a folder, a faulty one gets a `problem`
         spec = parse_submission(path, entrant.written_options, game)
     else:
         spec = parse_agent(entrant.written_with(str(path)), game)
-    return capture_files(structs.replace(entrant, problem=spec.problem), spec.files)
+    return capture_files(structs.replace(entrant, problem=spec.problem), spec.files, file_store)
 
 
-def _in_its_download(entrant: Entrant, game: Game) -> Entrant | None:
+def _in_its_download(entrant: Entrant, game: Game, file_store: FileStore) -> Entrant | None:
     """Return the entrant as its download has it now, if that is still there."""
     download = entrant.files.download
     if not (download and Path(download).exists()):
         return None
     with open_field(download + entrant.written_options, game) as field:
-        found = (capture_entrant(submission, entrant.spec) for submission in field.submissions)
-        same = (new for new in found if not entrant.students or is_same_submission(new, entrant))
+        found = (
+            capture_entrant(submission, entrant.spec, file_store)
+            for submission in field.submissions
+        )
+        same = (
+            new
+            for new in found
+            if not entrant.students or is_same_submission(new, entrant, file_store)
+        )
         return next(same, None)

@@ -9,7 +9,7 @@ from plycourt_protocol.common import shell
 from plycourt_protocol.common.text import listed
 from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant
-from plycourt_server.processes import versions
+from plycourt_server.processes.versions import FileStore
 
 
 def find_newcomers(
@@ -19,18 +19,21 @@ def find_newcomers(
 
     Also returns what the others have handed in since in another download, by their names.
     """
+    file_store = entry.file_store
     resubmitted = {}
 
     def is_new(entrant: Entrant) -> bool:
         is_same = is_same_submission if entrant.students else _is_same_entry
-        old = next((old for old in config.entrants if is_same(entrant, old)), None)
+        old = next((old for old in config.entrants if is_same(entrant, old, file_store)), None)
         if old is None:
             return True
-        if (entrant.files.download or old.files.download) and not _has_the_same_files(entrant, old):
+        if (entrant.files.download or old.files.download) and not _has_the_same_files(
+            entrant, old, file_store
+        ):
             resubmitted[old.name] = entrant
         return False
 
-    game = game_of(config)
+    game = game_of(config, file_store)
     added = enter_all(texts, game, config.limits, entry, run=config, is_wanted=is_new).players
     names = listed(entrant.name for entrant in added)
     notify(f"adding {names}" if added else "--add names nobody who has not entered already")
@@ -44,14 +47,14 @@ def same_main_file(a: Entrant, b: Entrant) -> bool:
     return bool(a.files.names and b.files.names) and a.main_file == b.main_file
 
 
-def _has_the_same_files(new: Entrant, old: Entrant) -> bool:
+def _has_the_same_files(new: Entrant, old: Entrant, file_store: FileStore) -> bool:
     """Whether their files are equal, apart from any that a sandbox has withheld from `old`."""
     if old.sandboxed and not old.files.is_folder:
-        return versions.part_of(new.digest, old.files.names) == old.digest
+        return file_store.part_of(new.digest, old.files.names) == old.digest
     return new.digest == old.digest
 
 
-def is_same_submission(new: Entrant, old: Entrant) -> bool:
+def is_same_submission(new: Entrant, old: Entrant, file_store: FileStore) -> bool:
     """Return whether both are one student's, even if it was mended or its folder has moved."""
     if _ids(new) and _ids(old):
         return not _ids(old).isdisjoint(_ids(new))
@@ -61,7 +64,7 @@ def is_same_submission(new: Entrant, old: Entrant) -> bool:
         in_place = old.files.is_folder and new.files.folder == old.files.folder
     else:  # a file that was too large to keep has only its name
         in_place = new.files.folder == old.files.folder and new.students == old.students
-    is_copy = new.name == old.name.rpartition("/")[2] and _has_the_same_files(new, old)
+    is_copy = new.name == old.name.rpartition("/")[2] and _has_the_same_files(new, old, file_store)
     return in_place or is_copy or same_main_file(new, old)
 
 
@@ -74,20 +77,22 @@ def _ids(entrant: Entrant) -> set[tuple[str, str]]:
     return {(student.platform or "", student.id) for student in known if student.id}
 
 
-def _is_same_entry(new: Entrant, old: Entrant) -> bool:
+def _is_same_entry(new: Entrant, old: Entrant, file_store: FileStore) -> bool:
     """Whether `new` is `old` again, named singly with the same options."""
     is_alike = (new.name, new.agent, new.parameters) == (old.name, old.agent, old.parameters)
     if not (is_alike and new.limits.over(old.limits) == old.limits):
         return False
-    return _has_the_same_files(new, old) or (same_main_file(new, old) and not changes_to(old)[0])
+    return _has_the_same_files(new, old, file_store) or (
+        same_main_file(new, old) and not changes_to(old, file_store)[0]
+    )
 
 
-def changes_to(entrant: Entrant) -> tuple[list[str], list[str]]:
+def changes_to(entrant: Entrant, file_store: FileStore) -> tuple[list[str], list[str]]:
     """Return the names of the entrant's code files, and of its data files, that have changed.
 
     If there is no copy to compare with, every file counts as changed code.
     """
-    if not versions.is_kept(entrant.digest):
+    if not file_store.is_kept(entrant.digest):
         return list(entrant.files.names), []
-    files = versions.changed_files(entrant)
+    files = file_store.changed_files(entrant)
     return [f.name for f in files if f.is_code], [f.name for f in files if not f.is_code]

@@ -1,3 +1,0 @@
-from plycourt_server.tournament.schedule import schedule_for
-
-__all__ = ["schedule_for"]

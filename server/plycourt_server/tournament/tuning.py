@@ -1,3 +1,0 @@
-from plycourt_server.runs.tuning import TuningSchedule
-
-__all__ = ["TuningSchedule"]
