@@ -16,6 +16,7 @@ from msgspec import structs
 from bench.common import Targets, plycourt
 from plycourt_protocol.common.errors import HostError
 from plycourt_server.model.entrant import Entrant, Fixture
+from plycourt_server.processes.versions import FileStore
 from plycourt_server.referee.referee import Referee, open_referee
 from plycourt_server.store.files import read_results
 from plycourt_server.system import usable_cores
@@ -98,7 +99,7 @@ CASES = {
 """Each setting, with the one that it is compared with."""
 
 
-def enter_bots() -> dict[str, Entrant]:
+def enter_bots(file_store: FileStore) -> dict[str, Entrant]:
     """Sandboxed entrants by name, and `staff`: the steady bot outside the sandbox."""
     with tempfile.TemporaryDirectory() as folder:
         for name, source in BOTS.items():
@@ -107,7 +108,7 @@ def enter_bots() -> dict[str, Entrant]:
         flags = ("--move-time", "1ms", "--grace", "0s", "--openings", 0, "--out", "run.db")
         files = [f"{name}.py" for name in BOTS]
         plycourt("tournament", *files, "--staff", "random", "--sandbox", *flags, cwd=folder)
-        with read_results(Path(folder, "run.db")) as results:
+        with read_results(Path(folder, "run.db"), file_store) as results:
             results.load_versions()
             entered = [entrant for entrant in results.config.entrants if entrant.name in BOTS]
     entrants = {}
@@ -126,12 +127,14 @@ async def play_for_ever(referee: Referee, entrant: Entrant) -> None:
             raise HostError(f"{entrant.name} did not play as meant: {record.result.faults[0]}")
 
 
-async def measure(entrants: dict[str, Entrant], setting: Setting, moves: int) -> Counter[str]:
+async def measure(
+    entrants: dict[str, Entrant], file_store: FileStore, setting: Setting, moves: int
+) -> Counter[str]:
     """The player's nodes, moves and forfeits, in whole games until it has made so many moves."""
     totals = Counter[str]()
     player, opponent = entrants[setting.player], entrants[setting.opponent]
     fixture = Fixture(id=0, game="connect4", first=opponent, second=player)
-    async with open_referee() as referee, trio.open_nursery() as nursery:
+    async with open_referee(file_store=file_store) as referee, trio.open_nursery() as nursery:
         for _ in range(usable_cores() - 1):
             if setting.neighbour:
                 nursery.start_soon(play_for_ever, referee, entrants[setting.neighbour])
@@ -149,11 +152,13 @@ async def measure(entrants: dict[str, Entrant], setting: Setting, moves: int) ->
 
 def hogs(targets: Targets, moves: int) -> None:
     """Each setting is played in each round, so that a drift in the machine's speed favours none."""
-    entrants = enter_bots()
+    file_store = FileStore()
+    entrants = enter_bots(file_store)
     totals = {setting: Counter[str]() for pair in CASES.values() for setting in pair}
     for _ in range(ROUNDS):
         for setting, total in totals.items():
-            total.update(trio.run(measure, entrants, setting, max(1, moves // ROUNDS)))
+            round_moves = max(1, moves // ROUNDS)
+            total.update(trio.run(measure, entrants, file_store, setting, round_moves))
     rates = {setting: total["nodes"] / max(1, total["moves"]) for setting, total in totals.items()}
     for what, (setting, usual) in CASES.items():
         share, total = rates[setting] / rates[usual], totals[setting]

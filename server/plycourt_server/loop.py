@@ -1,4 +1,4 @@
-"""Entering trio from ordinary code."""
+"""Running trio from ordinary code, so that errors and Ctrl-C come out as they usually do."""
 
 import threading
 from collections.abc import Awaitable, Callable, Iterator
@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 
 def run_loop(main: Callable[[], Awaitable[T]]) -> T:
+    """Run `main` under trio, and return its result. Errors are raised as by `bare_errors`."""
+
     async def interruptible() -> T:
         async with trio.open_nursery() as nursery:
             if threading.current_thread() is threading.main_thread() and treated_stops():
@@ -28,7 +30,10 @@ def run_loop(main: Callable[[], Awaitable[T]]) -> T:
 
 
 async def _hear_stops(task_status: trio.TaskStatus[None]) -> None:
-    """Their usual handler would raise in the middle of trio's own code."""
+    """Turn SIGTERM and SIGHUP into Ctrl-C from within a task.
+
+    Their usual handler could raise in the middle of trio's own code.
+    """
     with trio.open_signal_receiver(*treated_stops()) as stops:
         task_status.started()
         await anext(stops)
@@ -37,7 +42,10 @@ async def _hear_stops(task_status: trio.TaskStatus[None]) -> None:
 
 @contextmanager
 def bare_errors() -> Iterator[None]:
-    """Raise Ctrl-C and our own errors as themselves, not in the groups that nurseries make."""
+    """Raise Ctrl-C, `OSError` and our own errors as themselves, not in a nursery's group.
+
+    Of several, the first is raised. A group that holds any other error is a bug, and is left whole.
+    """
     try:
         yield
     except (BaseExceptionGroup, OSError) as group:

@@ -1,4 +1,8 @@
-"""All that differs between operating systems. Linux is exact; elsewhere psutil stands in."""
+"""What Plycourt asks of the machine: its cores, its limits, its programs and its sockets.
+
+Each function here hides a difference between Linux, macOS and Windows. The differences in measuring
+and controlling agents' processes are in `processes.probes` and `processes.families`.
+"""
 
 import errno
 import math
@@ -28,6 +32,7 @@ SHORTAGES = {
     errno.ENOMEM: "the system is out of memory; close other programs",
     errno.ENOBUFS: "the system is out of network buffers; close other programs",
 }
+"""What to tell the user for each error that means that the machine has run out of something."""
 
 
 def blame_host(error: OSError) -> None:
@@ -40,19 +45,26 @@ def find_program(word: str, folder: str | None) -> str | None:
     """The file that a command's first word names, for a command that runs in `folder`."""
     is_path = os.path.dirname(word)  # noqa: PTH120 - Path would drop a leading ./
     found = shutil.which(os.path.join(folder or ".", word) if is_path else word)  # noqa: PTH118
-    return found and os.path.normpath(found)
+    return os.path.normpath(found) if found else None
 
 
 def program_to_start(word: str, folder: str | None) -> str:
-    """Windows would look in our folder, not `folder`; beside our Python; and only for an .exe."""
-    return (sys.platform == "win32" and find_program(word, folder)) or word
+    """The program to give `Popen` for a command's first word, if the command runs in `folder`.
+
+    On Windows it must be the full path. Otherwise Windows would look in our own folder and beside
+    our Python, not in `folder`, and only for an .exe.
+    """
+    if sys.platform == "win32":
+        return find_program(word, folder) or word
+    return word
 
 
 def own_python() -> tuple[str, dict[str, str]]:
-    """This Python, and the variables that it needs.
+    """The path of this Python, and the environment variables that starting it needs.
 
-    A Windows environment's python.exe only starts the real one, so it is passed over in the way
-    that multiprocessing does it. Otherwise every agent, and every bridge, would be two processes.
+    On Windows, a virtual environment's python.exe only starts the real one, so it is passed over in
+    the way that multiprocessing does it. Otherwise every agent, and every bridge, would be two
+    processes.
     """
     real = getattr(sys, "_base_executable", sys.executable)
     if sys.platform == "win32" and real != sys.executable:
@@ -61,7 +73,10 @@ def own_python() -> tuple[str, dict[str, str]]:
 
 
 def defer_to_the_referee(pid: int) -> None:
-    """Stop an agent that wakes from pushing the referee off its core. Its share stays the same."""
+    """Keep an agent that wakes from pushing the referee off its core. Linux only.
+
+    The agent's share of CPU time stays the same.
+    """
     if sys.platform == "linux":
         with suppress(OSError):
             os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))
@@ -80,6 +95,7 @@ def hold_to_cores(thread: int, cores: Collection[int]) -> bool:
 
 
 def killing_signal(status: int) -> str | None:
+    """The name of the signal that killed a process, given its exit status; None if none did."""
     with suppress(ValueError):
         return signal.Signals(-status).name
     return None
@@ -102,6 +118,7 @@ def usable_cores() -> int:
 
 
 def processor_name() -> str:
+    """The processor's model, or as much of it as the system will tell."""
     with suppress(OSError):
         for line in Path("/proc/cpuinfo").read_text().splitlines():
             if line.startswith("model name"):
@@ -126,11 +143,12 @@ def allow_open_files(wanted: int) -> int:
 
 
 def open_files() -> int:
+    """How many files this process has open. On Windows, where no such limit applies, it is 0."""
     return 0 if sys.platform == "win32" else psutil.Process().num_fds()
 
 
 def seconds_since_data(sock: socket.socket) -> float:
-    """How long ago, at the least, bytes last reached this socket. Infinity where none can tell."""
+    """A lower bound on how long ago bytes last reached a socket. Infinity except on Linux."""
     if sys.platform != "linux":
         return math.inf
     info = sock.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, 56)
@@ -148,6 +166,7 @@ def keep_alive(sock: socket.socket) -> None:
 
 
 def this_machine() -> Machine:
+    """Describe this machine, for the results file."""
     return Machine(
         host=socket.gethostname(),
         processor=processor_name(),

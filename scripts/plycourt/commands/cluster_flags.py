@@ -17,6 +17,8 @@ from plycourt_server.tournament.run import Executor
 @Parameter(name="*", group="Cluster")
 @dataclass(frozen=True, kw_only=True)
 class ClusterFlags:
+    """Whether to play on a cluster, and on which."""
+
     cluster: str | None = None
     """Play on a Dask scheduler's workers, as in tls://host:8786; "local" starts one here."""
     worker_wait: str = "10s"
@@ -26,10 +28,10 @@ class ClusterFlags:
         self,
         config: RunConfig,
         concurrency: int | None,
-        options: RefereeOptions | float,
+        options: RefereeOptions,
         hosting: Hosting | None,
     ) -> Executor | None:
-        """None without --cluster."""
+        """Connect to the cluster, and return its executor. Returns None without --cluster."""
         if self.cluster is None:
             return None
         if concurrency and self.cluster != "local":
@@ -46,9 +48,7 @@ class ClusterFlags:
             config,
             local_workers=concurrency or usable_cores(),
             worker_wait=read_duration("--worker-wait", self.worker_wait),
-            options=options
-            if isinstance(options, RefereeOptions)
-            else RefereeOptions(start_seconds=options),
+            options=options,
             hosting=hosting,
         )
 

@@ -27,16 +27,17 @@ from plycourt_server.tournament.run import ActiveRun
 T = TypeVar("T")
 
 BATCH_SECONDS = 3.0  # long enough to hide Dask's overhead, short enough to lose little
-LARGEST_BATCH = 200
+MAX_BATCH = 200
 CENSUS_SECONDS = 0.5
-SILENCE_SECONDS = 30.0  # from the scheduler, before it counts as lost
-MAX_ATTEMPTS = 5  # workers that one game may be lost with
+SILENCE_SECONDS = 30.0  # a scheduler that is silent for this long counts as lost
+MAX_ATTEMPTS = 5  # the run stops once this many workers have been lost while playing one game
 
 
 class ClusterExecutor:
-    """Plays a run's games on Dask's workers, and alone writes what they send back.
+    """Plays a run's games on Dask's workers. Only this process writes to the results file.
 
-    Making one connects and waits for a worker, so a run fails before it begins.
+    Making one connects and waits for a worker, so that a run with no cluster fails before it
+    begins. A batch whose worker is lost goes back to the run, and is played again elsewhere.
     """
 
     def __init__(
@@ -52,7 +53,8 @@ class ClusterExecutor:
         if remote := [entrant.name for entrant in config.entrants if entrant.is_remote]:
             raise InputError(f"remote:{remote[0]} cannot play on a cluster; drop --cluster")
         self.hosting = hosting
-        self._worker_wait, self._options = worker_wait, options
+        self._worker_wait = worker_wait
+        self._options = options
         self._run_id = secrets.token_hex(8)
         self._attempts: Counter[int | None] = Counter()
         self._threads = trio.CapacityLimiter(math.inf)
@@ -91,12 +93,14 @@ class ClusterExecutor:
                 employed[address] = trio.CancelScope()
                 nursery.start_soon(self._employ, run, address, workers[address], employed[address])
             if workers:
-                last_seen, self.concurrency = trio.current_time(), sum(workers.values())
+                last_seen = trio.current_time()
+                self.concurrency = sum(workers.values())
             elif trio.current_time() - last_seen > self._worker_wait:
                 raise self._scheduler.no_workers(self._worker_wait)
             await trio.sleep(CENSUS_SECONDS)
 
     async def _census(self) -> dict[str, int]:
+        """Ask the scheduler which fit workers it has, and how many threads each of them has."""
         try:
             with trio.fail_after(SILENCE_SECONDS):
                 return await self._in_thread(self._scheduler.workers)
@@ -106,12 +110,18 @@ class ClusterExecutor:
     async def _employ(
         self, run: ActiveRun, worker: str, threads: int, scope: trio.CancelScope
     ) -> None:
+        """Keep every thread of one worker busy, until `scope` is cancelled."""
         with scope:
             async with trio.open_nursery() as nursery:
                 for _ in range(threads):
                     nursery.start_soon(self._deal, run, worker)
 
     async def _deal(self, run: ActiveRun, worker: str) -> None:
+        """Send batch after batch to one thread of a worker, until the run has no games left.
+
+        The batches grow until each takes about `BATCH_SECONDS`, and shrink again near the run's
+        end, so that the workers finish together.
+        """
         size = 1
         while batch := await run.take(size):
             began = trio.current_time()
@@ -130,7 +140,7 @@ class ClusterExecutor:
             board = run.scoreboard
             at_hand = min(board.total - board.played, board.schedule.max_in_play)
             fair_share = at_hand / (2 * self.concurrency)
-            size = max(1, int(min(pace, 4 * size, fair_share, LARGEST_BATCH)))
+            size = max(1, int(min(pace, 4 * size, fair_share, MAX_BATCH)))
 
     async def _keep(self, run: ActiveRun, delivery: Delivery) -> None:
         await run.note_machine(delivery.machine)
@@ -143,7 +153,10 @@ class ClusterExecutor:
     async def _play(
         self, batch: list[Fixture], worker: str, file_store: FileStore
     ) -> Delivery | None:
-        """None if the worker or the scheduler went away meanwhile."""
+        """Have a worker play a batch, sending it any files that it asks for.
+
+        Returns None if the worker or the scheduler went away meanwhile.
+        """
         self._attempts[batch[0].id] += 1
         if self._attempts[batch[0].id] > MAX_ATTEMPTS:
             players = f"{batch[0].first.name} against {batch[0].second.name}"
@@ -156,6 +169,7 @@ class ClusterExecutor:
     async def _send(
         self, batch: list[Fixture], files: dict[str, list[File]], worker: str
     ) -> Delivery | None:
+        """Send one order, and wait for its delivery. Returns None if the worker has gone."""
         order = Order(
             run_id=self._run_id,
             options=self._options,
@@ -172,7 +186,7 @@ class ClusterExecutor:
         except RulesError:
             raise
         except Exception as error:
-            await trio.sleep(2 * CENSUS_SECONDS)  # a lost worker or scheduler is the census's news
+            await trio.sleep(2 * CENSUS_SECONDS)  # give the scheduler time to notice a lost worker
             if worker not in await self._census():
                 return None
             why = str(error) if isinstance(error, PlycourtError) else repr(error)

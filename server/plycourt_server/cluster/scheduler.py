@@ -22,7 +22,14 @@ LOCAL = "local"
 
 
 class Scheduler:
+    """A connection to a Dask scheduler, open from when it is made until `close`.
+
+    Each worker is examined once, when it is first seen. It is fit if it has the same version of
+    Plycourt as this command, and is refused otherwise.
+    """
+
     def __init__(self, address: str, local_workers: int) -> None:
+        """Connect to `address`; or if that is "local", start a cluster of `local_workers` here."""
         self.address = address
         self.refusals: dict[str, str] = {}
         """Why each unfit worker is given no games, by its address."""
@@ -49,6 +56,7 @@ class Scheduler:
         self._stack.callback(self._client.close, timeout=CONNECT_SECONDS)
 
     def close(self) -> None:
+        """Disconnect, and stop the cluster if it was started here."""
         with suppress(OSError):
             self._stack.close()
 
@@ -60,6 +68,7 @@ class Scheduler:
         return {address: threads for address, threads in present.items() if address in self._fit}
 
     def wait_for_workers(self, seconds: float) -> None:
+        """Wait until there is a fit worker. Raises `PlycourtError` if none comes in `seconds`."""
         deadline = time.monotonic() + seconds
         while not self.workers():
             if time.monotonic() > deadline:
@@ -67,16 +76,24 @@ class Scheduler:
             time.sleep(0.2)
 
     def no_workers(self, seconds: float) -> PlycourtError:
+        """The error for having had no fit worker for `seconds`, with the reasons for refusals."""
         waited = f"{self.address} had no usable worker for {format_duration(seconds)}"
         advice = f"start one with: dask worker {self.address}, or allow a longer --worker-wait"
         return PlycourtError("; ".join([waited, *self.refusals.values(), advice]))
 
     def submit(self, order: bytes, worker: str) -> Any:
-        """A future. It is pinned to the worker, so that only we decide what is played again."""
+        """Send a packed order to one worker, and return Dask's future for its delivery.
+
+        The task is pinned to that worker, so that only the executor decides what is played again.
+        """
         return self._client.submit(play_batch, order, workers=[worker], pure=False)
 
     def _examine(self, address: str) -> None:
-        """`version` is the standard library's, so it runs whatever the worker has installed."""
+        """Find out whether a worker is fit. If it gives no clear answer, it is asked again later.
+
+        The function that is sent is the standard library's, so it runs even where Plycourt is
+        missing.
+        """
         answers = self._client.run(version, "plycourt", workers=[address], on_error="return")
         theirs, ours = answers.get(address), version("plycourt")
         if theirs == ours:

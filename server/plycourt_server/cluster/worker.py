@@ -19,37 +19,41 @@ from plycourt_server.referee.background import BackgroundReferee
 from plycourt_server.referee.options import RefereeOptions
 from plycourt_server.system import this_machine
 
-IDLE_SECONDS = 10.0  # without a task, the referee closes and its agents' files are deleted
-DYING_SECONDS = 2.0
+IDLE_SECONDS = 10.0  # after this long without a task, the referee closes and its files go
+DYING_SECONDS = 2.0  # how long a worker is given to show that it too has been told to stop
 
 _lock = threading.Lock()
 _runs: dict[str, "_RunOnWorker"] = {}
 
 
 class Order(Struct, frozen=True, kw_only=True):
+    """A batch of games for a worker to play, with all that it needs for them."""
+
     run_id: str
     options: RefereeOptions
     fixtures: list[Fixture]
     rules: str | None
-    """A game file's source."""
+    """The source of the game file, if there is one. It is sent once, not in each fixture."""
     files: dict[str, list[File]]
-    """By digest. Sent only when the worker has asked for them."""
+    """Entrants' files, by digest. They are sent only when the worker has asked for them."""
 
 
 class Delivery(Struct, frozen=True, kw_only=True):
+    """A worker's answer to an order."""
+
     machine: Machine
     records: list[GameRecord]
     notices: list[Notice]
     missing: set[str]
-    """The versions that the worker needs first. If there are any, nothing was played."""
+    """The digests of the files that the worker needs first. If any, nothing was played."""
 
 
 class WorkerClosing(Exception):
-    """The batch says nothing about the agents, and must be played elsewhere."""
+    """The worker is being shut down, so the batch's results are void and it is played again."""
 
 
 def play_batch(packed_order: bytes) -> bytes:
-    """The Dask task."""
+    """Play the games of a packed `Order`, and return a packed `Delivery`. This is the Dask task."""
     order = msgspec.msgpack.decode(packed_order, type=Order)
     with _lock:
         if order.run_id not in _runs:
@@ -60,7 +64,8 @@ def play_batch(packed_order: bytes) -> bytes:
         delivery = run.play(order)
     finally:
         with _lock:
-            run.tasks, run.last_used = run.tasks - 1, time.monotonic()
+            run.tasks -= 1
+            run.last_used = time.monotonic()
     faults = (fault for record in delivery.records for fault in record.result.faults)
     if any(fault.signal in ("SIGTERM", "SIGKILL") for fault in faults):
         # A batch system ends a job by signalling all its processes, the agents perhaps first.
@@ -71,10 +76,14 @@ def play_batch(packed_order: bytes) -> bytes:
 
 
 class _RunOnWorker:
-    """One run's referee on this worker, shared by its tasks."""
+    """One run's referee and files on this worker, shared by the run's tasks.
+
+    It is made by the first task, and closes itself once no task has used it for `IDLE_SECONDS`.
+    """
 
     def __init__(self, order: Order) -> None:
-        self.tasks, self.last_used = 0, time.monotonic()
+        self.tasks = 0
+        self.last_used = time.monotonic()
         self._file_store = FileStore()
         self._machine = this_machine()
         self._notices: list[Notice] = []
@@ -107,5 +116,6 @@ class _RunOnWorker:
 
 
 def _from_copies(fixture: Fixture, rules: str | None) -> Fixture:
+    """The fixture as a worker plays it: with its rules, and with no use of users' folders."""
     first, second = fixture.first.from_its_copy(), fixture.second.from_its_copy()
     return structs.replace(fixture, first=first, second=second, rules=rules)

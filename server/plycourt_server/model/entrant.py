@@ -1,4 +1,4 @@
-"""Who plays, and in which game."""
+"""Who plays, and in which game: an `Entrant` with its parts, and a `Fixture` with its seeds."""
 
 import hashlib
 from pathlib import Path
@@ -12,28 +12,28 @@ from plycourt_protocol.wire.limits import Limits
 from plycourt_protocol.wire.records import Side
 
 PYTHON = "{python}"
-"""In a command, the interpreter that runs the referee, wherever that is."""
+"""In a command, this word stands for the interpreter that runs the referee, wherever that is."""
 
 SANDBOX_MEMORY = 10**9
-"""For a sandboxed entrant that has no memory limit."""
+"""The memory limit, in bytes, of a sandboxed entrant that was given none."""
 
 Platform = Literal["canvas", "moodle", "gradescope", "classroom"]
 
 Options = tuple[tuple[str, str], ...]
-"""Names, each with its value as the user wrote it."""
+"""Pairs of a name and its value, as the user wrote them."""
 
 
 class Student(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Whose an entrant is. Entrants with one student are versions of that student's bot."""
+    """A student who handed in an entrant. Entrants of one student are versions of one bot."""
 
     name: str
     id: str | None = None
-    """As the course's platform has it."""
+    """The student's id on the course's platform."""
     platform: Platform | None = None
     late: bool | None = None
-    """None where the platform does not say."""
+    """Whether the work was handed in late. None where the platform does not say."""
     submitted: str | None = None
-    """When, in ISO 8601."""
+    """When the work was handed in, in ISO 8601."""
 
 
 class BuiltIn(Struct, frozen=True, omit_defaults=True, tag="built-in"):
@@ -77,11 +77,11 @@ class Files(Struct, frozen=True, kw_only=True, omit_defaults=True):
     folder: str | None = None
     """The user's folder that it entered from."""
     names: tuple[str, ...] = ()
-    """Relative to `folder`, the main one first."""
+    """The files' paths relative to `folder`, the main file first."""
     digest: str | None = None
-    """Names the version of these files that was captured when it entered."""
+    """The digest of these files as they were captured at entry, which finds them in a store."""
     shared: str | None = None
-    """Likewise for the files that `--share` has given it, which lie beside its main one."""
+    """The digest of the files that `--share` has given it, which lie beside its main file."""
     is_folder: bool = False
     """Whether it entered as a whole folder, as opposed to one file and what that file needs."""
     download: str | None = None
@@ -104,23 +104,25 @@ class Entrant(Struct, frozen=True, kw_only=True, omit_defaults=True):
     parameters: Options = ()
     """The values that `set.NAME=VALUE` has given."""
     settings: Options = ()
-    """Values for its parameters that `tune` has chosen for one game. They need no new process."""
+    """Values that `tune` has chosen for its parameters in one game. They need no new process."""
     trusted: bool = True
     """Whether its code is the user's own. In a sandbox, other code sees none of our searches."""
     sandboxed: bool = False
     spec: str = ""
-    """How the user wrote it; only ever shown."""
+    """The agent as the user wrote it. This text is only ever shown, never parsed."""
     problem: str | None = None
     """Why it cannot play, if that was plain when it entered. It forfeits with these words."""
     students: tuple[Student, ...] = ()
-    """Who handed it in: several, for a team."""
+    """The students who handed it in. A team has several."""
 
     @property
     def is_remote(self) -> bool:
+        """Whether the player connects by invitation, instead of being launched."""
         return isinstance(self.agent, RemoteSeat)
 
     @property
     def is_program(self) -> bool:
+        """Whether it is a user's own command, as opposed to a Python bot or a built-in agent."""
         return isinstance(self.agent, Program)
 
     @property
@@ -135,6 +137,7 @@ class Entrant(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def has_user_code(self) -> bool:
+        """Whether its process runs any code of a user's: a bot, a program or a strategy file."""
         return isinstance(self.agent, PythonBot | Program) or bool(self.files.names)
 
     @property
@@ -149,16 +152,17 @@ class Entrant(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def digest(self) -> str | None:
-        """Names the version of its own files."""
+        """The digest of its own files, or None if it has none."""
         return self.files.digest
 
     @property
     def digests(self) -> set[str]:
-        """Those of every version that it needs in order to play."""
+        """The digests of all the files that it needs in order to play: its own, and shared ones."""
         return {digest for digest in (self.files.digest, self.files.shared) if digest}
 
     @property
     def memory_limit(self) -> int | None:
+        """The most memory that it may use, in bytes. In a sandbox there is always a limit."""
         return self.limits.memory or (SANDBOX_MEMORY if self.sandboxed else None)
 
     def with_files(self, **changes: object) -> "Entrant":
@@ -166,7 +170,10 @@ class Entrant(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return structs.replace(self, files=structs.replace(self.files, **changes))
 
     def from_its_copy(self) -> "Entrant":
-        """The same entrant, for where its user's folder is not there or must be left alone."""
+        """The same entrant, set to run wholly from its copy.
+
+        This is for where the user's folder is not there, or must be left alone.
+        """
         return self.with_files(private=True)
 
     def written_with(self, path: str) -> str:
@@ -201,11 +208,15 @@ class GameKey(NamedTuple):
 
 
 Seeds = tuple[int, int]
-"""X's and O's: 32 bits each, which every random number generator accepts."""
+"""X's seed and O's. Each has 32 bits, which every random number generator accepts."""
 
 
 def seeds_for(run_seed: int, game: GameKey | int | None) -> Seeds:
-    """A game outside any schedule has no key, and goes by its number. Never change these values."""
+    """The seeds of one game, which depend only on the run's seed and the game's key.
+
+    A game outside any schedule has no key, and goes by its number. Never change these values, or
+    saved runs would resume to different games.
+    """
     name = str(game)
     if isinstance(game, GameKey):
         name = "\0".join([game.first, game.second, *game.opening, str(game.round)])
@@ -217,11 +228,14 @@ class Fixture(Struct, frozen=True, kw_only=True):
     """A game to be played, with all that its result may depend on."""
 
     id: int | None
-    """Its number in the results file. None for a question outside any game, and 0 for a game
-    that is neither shown nor saved."""
+    """The game's number in the results file.
+
+    It is None for a question outside any game, and 0 for a game that is neither shown nor saved.
+    """
     game: str
+    """The game's spec, such as `isolation,size=7`."""
     rules: str | None = None
-    """A game file's source, for a process that has not opened the file itself."""
+    """The source of the game file that `game` names. None for any other game."""
     first: Entrant
     second: Entrant
     opening: tuple[str, ...] = ()
@@ -229,8 +243,10 @@ class Fixture(Struct, frozen=True, kw_only=True):
     round: int = 1
     seeds: Seeds = (0, 0)
     setup: str | None = None
+    """For a question, a board to start from in place of the game's usual start."""
     only: str | None = None
-    """These two are for questions, and mean what they do in a `Turn`."""
+    """For a question, the one move whose value is wanted."""
 
     def entrant(self, side: Side) -> Entrant:
+        """The entrant who plays `side`. X is `first`."""
         return self.first if side == "X" else self.second

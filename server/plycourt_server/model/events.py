@@ -12,7 +12,10 @@ MAX_REMEMBERED_NOTICES = 10_000
 
 
 class LiveGame(Protocol):
-    def board(self, thinking: float = 0.0) -> Board: ...
+    """A game in progress, as far as a display needs to know it."""
+
+    def board(self, thinking: float = 0.0) -> Board:
+        """The game as it stands. `thinking` is the time that the side to move has used so far."""
 
 
 class PositionChanged(NamedTuple):
@@ -23,6 +26,8 @@ class PositionChanged(NamedTuple):
 
 
 class GameSaved(NamedTuple):
+    """A finished game has been written to the results file."""
+
     record: GameRecord
 
 
@@ -30,7 +35,7 @@ class Notice(NamedTuple):
     """Something that the organiser should be told once."""
 
     kind: Literal["note", "failed_to_start", "changed", "host", "rules"]
-    """A `note` is in an agent's own words."""
+    """What the notice is about. Only a `note` is in an agent's own words."""
     text: str
     agent: str | None = None
 
@@ -48,9 +53,10 @@ Event = PositionChanged | GameSaved | Notice | LogLine
 
 
 class Feed:
-    """Carries events from the games to whatever shows or keeps them, unknown to the games.
+    """Carries events from the games to whatever shows or keeps them.
 
-    Readers are called on the referee's loop, so they must be quick.
+    The games need not know who reads. Readers are called on the referee's loop, so they must be
+    quick.
     """
 
     def __init__(self, *readers: Callable[[Event], None]) -> None:
@@ -59,15 +65,20 @@ class Feed:
         self._counts: Counter[tuple[str, str | None]] = Counter()  # of those, by kind and agent
 
     def subscribe(self, reader: Callable[[Event], None]) -> None:
+        """Have `reader` called with every event from now on."""
         self._readers.append(reader)
 
     def on_notice(self, reader: Callable[[Notice], None]) -> None:
-        """`reader` is given those so far too, so that it matters not who starts first."""
+        """Have `reader` called with every notice, beginning with those given so far.
+
+        It therefore does not matter whether the reader or the games start first.
+        """
         for notice in self._noticed:
             reader(notice)
         self.subscribe(lambda event: reader(event) if isinstance(event, Notice) else None)
 
     def publish(self, event: Event) -> None:
+        """Give an event to every reader. For a notice, use `notice`, which drops repeats."""
         for reader in self._readers:
             reader(event)
 
@@ -89,7 +100,11 @@ class Feed:
         self.publish(notice)
 
     def _remember(self, notice: Notice) -> None:
-        """A standing server sees ever more agents, so it forgets the oldest, and may repeat it."""
+        """Remember a notice, so that its repeats are dropped.
+
+        A standing server sees ever more agents, so the oldest notice is forgotten, and may be
+        repeated.
+        """
         self._noticed[notice] = None
         self._counts[notice.kind, notice.agent] += 1
         if len(self._noticed) > MAX_REMEMBERED_NOTICES:

@@ -7,6 +7,8 @@ from plycourt_protocol.common.units import format_size
 
 
 class Machine(Struct, frozen=True, kw_only=True):
+    """A machine's hardware and software. `cores` counts those that Plycourt may use."""
+
     host: str
     processor: str
     cores: int

@@ -15,13 +15,18 @@ class NoticeBoard:
 
     def __init__(self, notices: Iterable[Notice] = ()) -> None:
         self.changes = 0
-        """How many have been added, by which a page can tell that it is out of date."""
+        """How many notices have been added, by which a page can tell that it is out of date."""
         self._of_host: deque[Notice] = deque(maxlen=MAX_HOST_NOTICES)
         self._of_agents: dict[str, list[Notice]] = {}  # the agent heard from longest ago first
         for notice in notices:
             self.add(notice)
 
     def add(self, notice: Notice) -> None:
+        """Add a notice.
+
+        With no room left, the host's oldest notice goes, or the agent that was heard from longest
+        ago.
+        """
         self.changes += 1
         if notice.agent is None:
             self._of_host.append(notice)
@@ -32,7 +37,7 @@ class NoticeBoard:
             del self._of_agents[next(iter(self._of_agents))]
 
     def lines(self) -> list[str]:
-        """The host's; then one of each agent, then another of each, while there is room."""
+        """The texts to show: first the host's, then the agents' in turn while there is room."""
         # What the referee says of an agent comes before what the agent says itself.
         queues = [
             sorted(notices, key=lambda notice: notice.kind == "note")

@@ -14,16 +14,21 @@ from plycourt_server.processes.sandbox.bubblewrap import Sandbox
 
 OUTPUT_BYTES = 4096  # of what an agent prints in a game, this much of the end is kept
 PIPE_BYTES = 65_536
-# Between two reads of a sandbox's output. A flood of it would otherwise keep the referee at work
-# on the cores of other games.
+# The pause between two reads of a sandbox's output. A flood of output would otherwise keep the
+# referee at work on the cores of other games.
 READ_PAUSE_SECONDS = 0.002
 
 Echo = Callable[[str], None]
-"""Is given what agents print, as it comes."""
+"""A function that is given what agents print, as it comes."""
 
 
 class AgentProcess:
-    """A running agent, with its children, in a session of its own and perhaps in a sandbox."""
+    """A running agent with all its children, in a session of its own and perhaps in a sandbox.
+
+    It is awake at first, may be paused and woken any number of times, and is killed for good. In a
+    sandbox, a pause or a wake may take a moment; until it has taken effect, the process is not
+    settled. Once it has been killed, pausing and waking do nothing.
+    """
 
     def __init__(
         self, process: trio.Process, sandbox: Sandbox | None = None, bridged: bool = False
@@ -31,21 +36,26 @@ class AgentProcess:
         self.is_paused = False
         self._paused_family: list[psutil.Process] = []
         self.cores: Sequence[int] = sandbox.first_cores if sandbox else ()
-        """Those that its sandbox is held to."""
+        """The cores that its sandbox is held to."""
         self.has_run = True
-        """Is set whenever it wakes, and cleared by whoever then measures it paused."""
-        self._process, self.sandbox = process, sandbox
+        """Whether it may have run since its memory was last checked. The checker clears this."""
+        self._process = process
+        self.sandbox = sandbox
         self.max_output = OUTPUT_BYTES
         self._output = bytearray()
         self._echo: Echo | None = None
         self._killed = False
         self.pid = process.pid
-        leader, init = (sandbox.bot, sandbox.init) if sandbox else (process.pid, None)
-        self.meter = Meter(leader, init, bridged)
+        if sandbox:
+            self.meter = Meter(sandbox.bot, sandbox.init, bridged)
+        else:
+            self.meter = Meter(process.pid, None, bridged)
         self.total_memory = TotalMemory()
         self.output_ended = trio.Event()
+        """Is set once every process of the agent has closed its output, or has ended."""
 
     async def collect_output(self, echo: Echo | None) -> None:
+        """Read what the agent prints until its output closes, and keep the end of it."""
         assert self._process.stdout is not None
         self._echo = echo
         async with self._process.stdout as stream:
@@ -62,7 +72,7 @@ class AgentProcess:
         del self._output[: -self.max_output]
 
     def take_output(self, last_words: str = "") -> str:
-        """The end of what it has printed since the last call, followed by `last_words`."""
+        """The end of what the agent has printed since the last call, followed by `last_words`."""
         if self.sandbox:  # some may have come during a pause between reads
             assert isinstance(self._process.stdout, trio.lowlevel.FdStream)
             with suppress(OSError):  # there is none, or the pipe has been closed
@@ -72,7 +82,11 @@ class AgentProcess:
         return text
 
     async def wait(self) -> int:
-        """Its exit status. A wrapper that exits happily has not ended until its children have."""
+        """Wait for the agent to end, and return its exit status.
+
+        If its first process exits with status 0, as a wrapper script may, the agent has not ended
+        until its children have.
+        """
         status = await self._process.wait()
         if self.sandbox:
             return self.sandbox.control.exit_status()
@@ -81,7 +95,7 @@ class AgentProcess:
         return status
 
     def pause(self) -> None:
-        """Stop it from running. That may take a moment: see `is_settled`."""
+        """Stop the agent from running. That may take a moment: see `is_settled`."""
         if self.is_paused or self._killed:
             return
         self.is_paused = True
@@ -94,7 +108,8 @@ class AgentProcess:
         """End any pause. A sandbox is then held to `cores`; with none given, it may use any."""
         if not self.is_paused or self._killed:
             return
-        self.is_paused, self.has_run = False, True
+        self.is_paused = False
+        self.has_run = True
         if self.sandbox:
             self.cores = cores or system.core_numbers()
             self.sandbox.pauser.wake(self.cores)
@@ -115,6 +130,7 @@ class AgentProcess:
         return self.is_settled
 
     def kill(self) -> None:
+        """Kill all of the agent's processes, without waiting for them to end."""
         if self._killed:
             return
         self._killed = True

@@ -34,7 +34,7 @@ SEARCHES = {
 
 
 def command_of(entrant: Entrant) -> tuple[str, ...]:
-    """The command that starts it, from within its folder or a copy of that."""
+    """The command that starts an entrant, from within its folder or a copy of that."""
     if isinstance(entrant.agent, Program):
         return entrant.agent.command
     # Without -P, a user's random.py in the working folder would replace the standard one.
@@ -43,14 +43,17 @@ def command_of(entrant: Entrant) -> tuple[str, ...]:
 
 
 def bridge_of(entrant: Entrant) -> tuple[str, ...]:
-    """What goes before the command of a program that speaks no websocket. It is not metered."""
+    """The words that go before the command of a program that speaks no websocket.
+
+    They start the bridge, whose own use is not metered. For any other entrant there are none.
+    """
     if isinstance(entrant.agent, Program) and entrant.is_bridged:
         return PYTHON, "-P", "-m", "plycourt_client.bridge", entrant.agent.protocol
     return ()
 
 
 def describe(entrant: Entrant) -> str:
-    """A built-in agent or a Python bot, in the JSON that its command takes."""
+    """Describe a built-in agent or a Python bot, in the JSON that its command takes."""
     agent = entrant.agent
     assert isinstance(agent, BuiltIn | PythonBot)
     description = {
@@ -64,7 +67,7 @@ def describe(entrant: Entrant) -> str:
 
 
 def modules_for(entrant: Entrant) -> tuple[str, ...]:
-    """The dotted names of the packages and modules of ours that its sandbox shows."""
+    """The dotted names of our packages and modules that an entrant's sandbox shows."""
     if entrant.trusted:
         return OUR_PACKAGES
     if isinstance(entrant.agent, BuiltIn):

@@ -1,9 +1,10 @@
-"""Where an entrant runs, so that it plays as it entered.
+"""Choosing the folder that an entrant runs in, so that it plays as it was when it entered.
 
-Our own client reads a user's code from a private copy, while it works in the user's folder. With no
-such folder, as on a cluster's worker, everything runs from the copy. A `cmd:` program cannot be
-told to read its code from elsewhere, so it runs from its own files for as long as they match.
-A sandbox is filled from the copy, and so never sees the user's folder.
+The referee unpacks a private copy of the files that were captured at entry. Our own client reads a
+user's code from that copy, while it works in the user's folder. With no such folder, as on a
+cluster's worker, everything runs from the copy. A `cmd:` program cannot be told to read its code
+from elsewhere, so it runs from its own files for as long as they match. A sandbox is filled from
+the copy, and so never sees the user's folder.
 """
 
 # Unlike Path's methods, os.path takes a file that is forbidden for one that is not there.
@@ -32,24 +33,28 @@ _Version = tuple[str, str | None, str | None]
 
 
 class Launch(NamedTuple):
-    """All that decides what a process will play like."""
+    """How to start one process. Two processes with equal launches play alike."""
 
     command: tuple[str, ...]
     folder: str | None
+    """The working folder to start in. With None, it is the referee's."""
     copy: str = ""
+    """The folder from which our client reads the user's code."""
     home: str = ""
-    """The folder that code read from `copy` works in."""
+    """The folder that the code read from `copy` then works in."""
     sandbox: Contents | None = None
+    """What its sandbox holds, if it has one."""
     bridge: tuple[str, ...] = ()
+    """The words that go before `command`, for a program that speaks no websocket."""
 
     def of_tool(self, command: tuple[str, ...]) -> "Launch":
         """The launch of one of Plycourt's own tools in the entrant's place, among its files."""
-        sandbox = self.sandbox and self.sandbox._replace(modules=OUR_PACKAGES)
+        sandbox = self.sandbox._replace(modules=OUR_PACKAGES) if self.sandbox else None
         return self._replace(command=command, sandbox=sandbox)
 
 
 class Copies:
-    """Owns the private copies of one referee's entrants, each made when it is first needed."""
+    """The private copies of one referee's entrants, each made when it is first needed."""
 
     def __init__(self, scratch: Path, file_store: FileStore) -> None:
         self._scratch = scratch
@@ -60,10 +65,14 @@ class Copies:
         self._stamps: dict[_Version, dict[str, object]] = {}
 
     async def launch_for(self, entrant: Entrant) -> Launch:
-        """How to start it. Raises `HostError` for a program that has changed since it entered."""
+        """Work out how to start an entrant, making its copy if need be.
+
+        Raises `HostError` for a program that has changed since it entered.
+        """
         if entrant.sandboxed:
             launches = self._launches.setdefault(_version_of(entrant), {})
-            if (key := (entrant.agent, entrant.parameters, entrant.trusted)) not in launches:
+            key = (entrant.agent, entrant.parameters, entrant.trusted)
+            if key not in launches:
                 launches[key] = _in_sandbox(entrant, await self._copy(entrant))
             return launches[key]
         command, bridge = command_of(entrant), bridge_of(entrant)
@@ -85,7 +94,8 @@ class Copies:
             shutil.rmtree(folder, ignore_errors=True)
 
     async def _copy(self, entrant: Entrant) -> str:
-        if (key := _version_of(entrant)) not in self._folders:
+        key = _version_of(entrant)
+        if key not in self._folders:
             async with self._unpacking:
                 if key not in self._folders:
                     self._folders[key] = await trio.to_thread.run_sync(self._unpack, entrant)
@@ -109,8 +119,13 @@ class Copies:
         return folder
 
     def _check_program(self, entrant: Entrant, launch: Launch) -> None:
-        """This is done before every game, so it reads no file whose size and time are as before."""
-        key, folder, word = _version_of(entrant), launch.folder or ".", launch.command[0]
+        """Raise `HostError` if a program is gone, or its code has changed since it entered.
+
+        This is done before every game, so it reads no file while all sizes and times are as before.
+        """
+        key = _version_of(entrant)
+        folder = launch.folder or "."
+        word = launch.command[0]
         before = self._stamps.get(key)
         if before and all(_stamp(path) == stamp for path, stamp in before.items()):
             return
@@ -137,9 +152,10 @@ def _version_of(entrant: Entrant) -> _Version:
 
 
 def _layout(entrant: Entrant, file_store: FileStore) -> dict[Path, File]:
-    """The files of its copy, each by its place there. Shared ones lie beside its main file.
+    """The files of an entrant's copy, by their places there. Shared ones lie beside the main file.
 
-    A file of its own keeps its place, since a student may have changed a starter's helper.
+    Where a shared file and one of its own want the same place, its own is kept, since a student may
+    have changed a starter's helper.
     """
     files = entrant.files
     own = {Path(_place(file.name)): file for file in file_store.files_in(files.digest)}
@@ -154,6 +170,7 @@ def _layout(entrant: Entrant, file_store: FileStore) -> dict[Path, File]:
 
 
 def _in_sandbox(entrant: Entrant, copy: str) -> Launch:
+    """The launch of a sandboxed entrant whose files are in the folder `copy`."""
     modules = modules_for(entrant)
     if not entrant.is_program:
         python = entrant.agent.interpreter if isinstance(entrant.agent, PythonBot) else None
@@ -161,14 +178,18 @@ def _in_sandbox(entrant: Entrant, copy: str) -> Launch:
         return Launch(command_of(entrant), None, OWN_FOLDER, OWN_FOLDER, contents)
     word, *arguments = _command_in_copy(entrant)
     is_own = word.startswith("./")
-    if (program := word if is_own else installed_program(word)) is None:
+    program = word if is_own else installed_program(word)
+    if program is None:
         raise HostError(f"{entrant.name} cannot be started, as the program {word} is not there")
     contents = Contents(copy, () if is_own else (program,), _libraries(entrant.files), modules)
     return Launch((program, *arguments), None, sandbox=contents, bridge=bridge_of(entrant))
 
 
 def _libraries(files: Files) -> tuple[tuple[str, str], ...]:
-    """Each `node_modules`, with its place in the copy. They are installed, and so not captured."""
+    """Each `node_modules` folder, with its place in the copy.
+
+    These are installed, and so were not captured with the entrant's files.
+    """
     manifests = (Path(name) for name in files.names if Path(name).name == "package.json")
     places = (manifest.with_name("node_modules") for manifest in manifests)
     libraries = [(Path(files.folder or "", place), _place(str(place))) for place in places]
@@ -176,6 +197,7 @@ def _libraries(files: Files) -> tuple[tuple[str, str], ...]:
 
 
 def _stamp(path: str) -> object:
+    """A value that changes when the file does. None if the file is not there."""
     try:
         status = os.stat(path)  # noqa: PTH116
     except OSError:
@@ -184,11 +206,15 @@ def _stamp(path: str) -> object:
 
 
 def _own_folder(files: Files) -> str | None:
-    """None if it is not to be used, or if the agent has been moved out of it with its data."""
+    """The user's folder, for a Python agent to work in.
+
+    None if it must be left alone, or if the agent has been moved out of it together with its data.
+    """
     folder = files.folder or "."
     if files.private or files.shared:
         return None
-    if os.path.exists(main := os.path.join(folder, files.names[0])):
+    main = os.path.join(folder, files.names[0])
+    if os.path.exists(main):
         return folder
     gone = (name for name in files.names if not os.path.exists(os.path.join(folder, name)))
     data_is_gone = any(not name.lower().endswith(".py") for name in gone)
@@ -196,13 +222,16 @@ def _own_folder(files: Files) -> str | None:
 
 
 def _place(name: str) -> str:
-    """Within a copy. A file from outside the entrant's folder is named by its absolute path."""
+    """A file's path within a copy. One from outside the entrant's folder goes under `outside`."""
     path = Path(name)
     return f"./outside/{path.relative_to(path.anchor).as_posix()}" if path.anchor else f"./{name}"
 
 
 def _command_in_copy(entrant: Entrant) -> tuple[str, ...]:
-    command, folder, names = command_of(entrant), entrant.files.folder or "", entrant.files.names
+    """A program's command, with each of its own files replaced by that file's place in the copy."""
+    command = command_of(entrant)
+    folder = entrant.files.folder or ""
+    names = entrant.files.names
     places = {os.path.normpath(Path(folder, name)): _place(name) for name in names}
     if Path(command[0]).is_absolute() and Path(command[0]).as_posix() in names:
         del places[os.path.normpath(command[0])]  # it is installed, like /usr/bin/node

@@ -1,4 +1,4 @@
-"""Claims on this machine's cores, by which Plycourt's commands keep off one another's.
+"""Claims on this machine's cores, by which Plycourt's commands keep off each other's cores.
 
 A claim is a socket with an abstract name, which Linux gives to one process at a time. It needs no
 file, no sandbox can see it, and it ends with its process, however that ends.
@@ -16,7 +16,7 @@ MAX_GROUP_BYTES = 64
 
 
 def try_claim(name: str) -> socket.socket | None:
-    """A claim on `name`, which lasts until it is closed. None if somebody else has it."""
+    """Claim `name` until the returned socket is closed. Returns None if somebody else has it."""
     group = os.fsencode(os.environ.get(GROUP_VARIABLE, ""))[:MAX_GROUP_BYTES]
     claim = None
     try:

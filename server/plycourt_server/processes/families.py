@@ -28,7 +28,10 @@ PF_FORKNOEXEC = 0x40
 
 
 def popen_options(*, as_family: bool = False) -> dict[str, Any]:
-    """`Popen`'s options to keep Ctrl-C from a process. A family then waits for `enclose_family`."""
+    """`Popen`'s options for a process that Ctrl-C must not reach.
+
+    A process that is started `as_family` must then be given to `enclose_family`.
+    """
     if sys.platform == "win32":
         flags = subprocess.CREATE_NEW_PROCESS_GROUP
         if as_family:
@@ -38,6 +41,7 @@ def popen_options(*, as_family: bool = False) -> dict[str, Any]:
 
 
 def enclose_family(leader: int) -> None:
+    """On Windows, put a new process in a job and let it run. Elsewhere its session is enough."""
     if sys.platform == "win32":
         try:
             windows_jobs.enclose(leader)
@@ -50,9 +54,10 @@ def enclose_family(leader: int) -> None:
 
 
 def members_of(leaders: Collection[int]) -> dict[int, set[int]]:
-    """The live processes of each agent: its session, or on Windows its job.
+    """The live processes of each family, by its leader.
 
-    On Linux they include the descendants that have left the session, but not yet their parents.
+    On Linux they include the descendants that have left the session, for as long as their parents
+    live.
     """
     if sys.platform == "win32":
         return {leader: windows_jobs.members(leader) for leader in leaders}
@@ -69,7 +74,7 @@ def members_of(leaders: Collection[int]) -> dict[int, set[int]]:
 
 
 def descendants(ancestor: int) -> set[int]:
-    """Linux only. Each thread lists the children that it started."""
+    """The ids of a process's children, their children, and so on. Linux only."""
     found: set[int] = set()
     parents = [ancestor]
     for pid in parents:
@@ -88,7 +93,7 @@ def descendants(ancestor: int) -> set[int]:
 
 
 def is_copy_of(pid: int, parent: int) -> bool:
-    """Whether `parent` forked it, and it has yet to exec. Only Linux can tell."""
+    """Whether `parent` forked the process, and it has yet to exec. Only Linux can tell."""
     if sys.platform != "linux":
         return False
     stat = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
@@ -96,6 +101,7 @@ def is_copy_of(pid: int, parent: int) -> bool:
 
 
 def kill_family(leader: int) -> None:
+    """Kill every process in a family."""
     if sys.platform == "win32":
         windows_jobs.end(leader)
         return
@@ -112,7 +118,10 @@ def kill_family(leader: int) -> None:
 
 
 def pause_family(leader: int, members: Collection[int]) -> list[psutil.Process]:
-    """Pause an agent's process group and these `members`. Returns those for `wake_family`."""
+    """Pause a family's process group and these `members` of it.
+
+    Returns the processes that `wake_family` must be given.
+    """
     if sys.platform != "win32":
         with suppress(OSError):
             os.killpg(leader, signal.SIGSTOP)
@@ -126,6 +135,7 @@ def pause_family(leader: int, members: Collection[int]) -> list[psutil.Process]:
 
 
 def wake_family(leader: int, paused: Collection[psutil.Process]) -> None:
+    """End the pause that `pause_family` began."""
     if sys.platform != "win32":
         with suppress(OSError):
             os.killpg(leader, signal.SIGCONT)

@@ -19,6 +19,7 @@ PAUSE_SECONDS = 0.01
 
 
 def marked_processes(mark: str) -> list[int]:
+    """The processes that have the run's mark in their environment. Only Linux can tell."""
     entry = f"{MARK_VARIABLE}={mark}".encode()
     found = []
     for name in os.listdir("/proc") if sys.platform == "linux" else ():  # noqa: PTH208
@@ -29,13 +30,15 @@ def marked_processes(mark: str) -> list[int]:
 
 
 def kill(groups: set[int], mark: str) -> None:
+    """Kill these process groups, and then every marked process until none is left."""
     if sys.platform == "win32":
         return
     for group in groups:
         with suppress(OSError):
             os.killpg(group, signal.SIGKILL)
     for _ in range(SWEEPS):
-        if not (strays := marked_processes(mark)):
+        strays = marked_processes(mark)
+        if not strays:
             break
         for pid in strays:
             with suppress(OSError):
@@ -44,9 +47,11 @@ def kill(groups: set[int], mark: str) -> None:
 
 
 def main(mark: str, scratch: str) -> None:
+    """Follow the referee's messages until its pipe closes, and then clear up after it."""
     groups = set()
     for line in sys.stdin:
-        if (pid := int(line)) > 0:
+        pid = int(line)
+        if pid > 0:
             groups.add(pid)
         else:
             groups.discard(-pid)

@@ -31,15 +31,22 @@ DEFAULT_ENVIRONMENT = {
     "PYTHONUNBUFFERED": "1",
     "PYTHONUTF8": "1",
 }
-# Whatever the user or Dask has set: a bot that loops over a set of strings plays by this.
+# This overrides whatever the user or Dask has set. The order in which a bot loops over a set of
+# strings depends on it, and so may the bot's moves.
 FIXED_ENVIRONMENT = {"PYTHONHASHSEED": "0"}
 
 
 class Launcher:
-    """Owns the guardian and the scratch folder: what must be cleared up even after a SIGKILL."""
+    """Starts agents' processes, and tells the guardian of each.
+
+    The guardian is a separate program. If the referee dies, even by SIGKILL, it kills the agents
+    and deletes the `scratch` folder. Get a launcher from `open_launcher`.
+    """
 
     def __init__(self, guard: "subprocess.Popen[bytes]", mark: str, scratch: Path) -> None:
-        self._guard, self._mark, self.scratch = guard, mark, scratch
+        self._guard = guard
+        self._mark = mark
+        self.scratch = scratch
 
     async def launch(
         self, launch: Launch, url: str, token: str, cores: Sequence[int]
@@ -53,7 +60,8 @@ class Launcher:
         program, *arguments = launch.command
         if program != PYTHON:
             program = system.program_to_start(program, launch.folder)
-        words, bridged = (*launch.bridge, program, *arguments), bool(launch.bridge)
+        words = (*launch.bridge, program, *arguments)
+        bridged = bool(launch.bridge)
         command = [python if word == PYTHON else word for word in words]
         own = FIXED_ENVIRONMENT | {
             **(for_python if words[0] == PYTHON else {}),
@@ -74,7 +82,7 @@ class Launcher:
     async def _launch_in(
         self, sandbox: Sandbox, command: list[str], own: dict[str, str], bridged: bool
     ) -> AgentProcess:
-        """Raises `HostError` if the sandbox does not open. Nothing is ever run without it."""
+        """Start a command in a sandbox, and never without it. Raises `HostError` if none opens."""
         try:
             # The referee's own port is free in the sandbox's network, so one URL serves both.
             confined = sandbox.command(command, int(own[URL_VARIABLE].rpartition(":")[2]))
@@ -82,7 +90,8 @@ class Launcher:
             process = await self._start(confined, environment, pass_fds=sandbox.descriptors)
             system.hold_to_cores(process.pid, sandbox.first_cores)  # making it takes CPU time too
             if not await sandbox.opened():
-                await self.clear_up(failed := AgentProcess(process))
+                failed = AgentProcess(process)
+                await self.clear_up(failed)
                 with trio.move_on_after(1):
                     await failed.collect_output(None)
                 raise failure(failed.take_output())
@@ -108,6 +117,7 @@ class Launcher:
         return process
 
     async def clear_up(self, process: AgentProcess) -> None:
+        """Kill a process, wait for it, and close all that the referee holds open for it."""
         process.kill()
         with trio.move_on_after(5, shield=True):
             await process.wait()
@@ -118,6 +128,7 @@ class Launcher:
         self._tell_guardian(-process.pid)
 
     def _tell_guardian(self, pid: int) -> None:
+        """Put a process in the guardian's care, or with a negative `pid`, take it out again."""
         assert self._guard.stdin is not None
         with suppress(OSError):
             self._guard.stdin.write(f"{pid:+d}\n".encode())
@@ -125,11 +136,15 @@ class Launcher:
 
 @contextmanager
 def open_launcher(place: str | None = None) -> Iterator[Launcher]:
-    """Its scratch folder is made in `place`, or else among the temporary files."""
+    """Start a guardian, make a scratch folder, and yield the launcher that uses them.
+
+    The folder is made in `place`, or else among the temporary files. It is deleted when the block
+    ends.
+    """
     mark = secrets.token_hex(8)
     scratch = Path(place or tempfile.gettempdir(), f"plycourt-{secrets.token_hex(8)}").resolve()
     command = [sys.executable, "-I", "-S", guardian.__file__, mark, str(scratch)]
-    # Leaving closes its pipe.
+    # Leaving this block closes the guardian's pipe, at which it clears up.
     with subprocess.Popen(
         command,
         stdin=subprocess.PIPE,

@@ -15,37 +15,44 @@ import psutil
 from plycourt_server.system import blame_host
 
 GONE = (OSError, psutil.Error)
-"""What a probe raises once its process has ended."""
+"""The errors that a probe raises once its process has ended."""
 
 
 class PortableProbe:
-    """Reads one process's counters. It sees memory only at the moments when it looks."""
+    """Reads one process's counters through psutil. It sees memory only when it looks."""
 
     def __init__(self, pid: int, lasting: bool) -> None:
         self._process = psutil.Process(pid)
 
     def own_cpu(self) -> float:
+        """The CPU time that the process itself has used, in seconds."""
         times = self._process.cpu_times()
         return times.user + times.system
 
     def sample(self) -> tuple[float, int]:
-        """The CPU time of its children that have ended, and its peak memory since the last call."""
+        """Return `reaped_cpu()`, and the memory that the process holds now."""
         return self.reaped_cpu(), self._process.memory_info().rss
 
     def reaped_cpu(self) -> float:
+        """The CPU time of the children that the process has waited for, in seconds."""
         times = self._process.cpu_times()
         return times.children_user + times.children_system
 
     def close(self) -> None:
-        pass
+        """Do nothing, since this probe keeps no file open."""
 
 
 class LinuxProbe:
-    """The same from the kernel's exact CPU clock and its resettable high-water mark."""
+    """Reads one process's exact CPU clock, and the kernel's high-water mark of its memory."""
 
     def __init__(self, pid: int, lasting: bool) -> None:
-        """Only a `lasting` one keeps its files open, so that no agent can use up the referee's."""
-        self._pid, self._lasting = pid, lasting
+        """A `lasting` probe keeps its files open between samples, which is quicker.
+
+        The probes of an agent's children are not lasting, or it could use up the referee's files by
+        starting many.
+        """
+        self._pid = pid
+        self._lasting = lasting
         self._clock = (~pid << 3) | 2  # as clock_getcpuclockid(3) computes it
         self._files: dict[str, int] = {}  # opening costs more than reading
         self._ticks = os.sysconf("SC_CLK_TCK")
@@ -54,9 +61,11 @@ class LinuxProbe:
         self._status_size = 4096
 
     def own_cpu(self) -> float:
+        """The CPU time that the process itself has used, in seconds."""
         return time.clock_gettime(self._clock)
 
     def sample(self) -> tuple[float, int]:
+        """Return `reaped_cpu()`, and the process's peak memory since the last sample."""
         try:
             return self._sample()
         finally:
@@ -64,6 +73,7 @@ class LinuxProbe:
                 self.close()
 
     def reaped_cpu(self) -> float:
+        """The CPU time of the children that the process has waited for, in seconds."""
         return self._stat()[0]
 
     def _stat(self) -> tuple[float, list[bytes]]:
@@ -72,7 +82,7 @@ class LinuxProbe:
 
     def _sample(self) -> tuple[float, int]:
         reaped, stat = self._stat()
-        # Without a page fault nothing can have spiked, which saves the two dearest calls.
+        # Without a page fault nothing can have spiked, which saves the two slowest calls.
         activity = (stat[7], stat[9], stat[21])  # minor faults, major faults, resident pages
         if activity == self._activity:
             return reaped, self._resident
@@ -87,6 +97,7 @@ class LinuxProbe:
         return reaped, _status_bytes(status, b"VmHWM:")
 
     def close(self) -> None:
+        """Close the files that the probe has open. A later reading would open them again."""
         while self._files:
             os.close(self._files.popitem()[1])
 
@@ -101,7 +112,7 @@ class LinuxProbe:
 
 
 def _status_bytes(status: bytes, label: bytes) -> int:
-    """0 for a zombie, which has no such line."""
+    """One size from /proc/PID/status, in bytes. It is 0 for a zombie, which has no such line."""
     return int(status.partition(label)[2].partition(b"kB")[0] or 0) * 1024
 
 
@@ -109,11 +120,17 @@ Probe = PortableProbe | LinuxProbe
 
 
 def open_probe(pid: int, lasting: bool) -> Probe:
-    return (LinuxProbe if sys.platform == "linux" else PortableProbe)(pid, lasting)
+    """Make the best probe that this system has for a process."""
+    if sys.platform == "linux":
+        return LinuxProbe(pid, lasting)
+    return PortableProbe(pid, lasting)
 
 
 def shared_memory_total(pids: Collection[int]) -> int:
-    """The memory of several processes, a shared page counted once. Slow: keep it off the loop."""
+    """The memory of several processes. On Linux, a page that they share is counted once.
+
+    This is slow, so keep it off the event loop.
+    """
     total = 0
     for pid in pids:
         with suppress(*GONE):
@@ -129,7 +146,7 @@ def available_memory() -> int:
 
 
 def private_memory(pids: Collection[int]) -> int:
-    """What processes hold apart from files, such as libraries, that others map too."""
+    """The memory that processes hold, without the files that others map too, such as libraries."""
     total = 0
     for pid in pids:
         with suppress(*GONE):

@@ -1,7 +1,7 @@
 """Windows' job objects, which hold an agent's processes together as a session does elsewhere.
 
-Parentage will not do: it is lost when a parent exits, and takes a list of every process to read.
-A job also ends with the referee, however that dies.
+Following parents and children would not do: the trail is lost when a parent exits, and reading it
+takes a list of every process. A job also ends with the referee, however that dies.
 """
 
 import ctypes
@@ -56,6 +56,7 @@ def enclose(leader: int) -> None:
 
 
 def members(leader: int) -> set[int]:
+    """The ids of the live processes in the job that was made for `leader`."""
     found = _Members()
     if job := _jobs.get(leader):
         size = ctypes.sizeof(found)
@@ -64,6 +65,7 @@ def members(leader: int) -> set[int]:
 
 
 def end(leader: int) -> None:
+    """Kill every process in the job that was made for `leader`, and close the job."""
     if job := _jobs.pop(leader, None):
         _kernel.TerminateJobObject(job, 1)  # closing alone would give them the status of success
         _kernel.CloseHandle(job)

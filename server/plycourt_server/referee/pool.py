@@ -31,7 +31,6 @@ from plycourt_server.referee.options import RefereeOptions
 from plycourt_server.referee.remote_seats import RemoteSeats
 from plycourt_server.referee.seat import Seat, SeatMessage
 
-START_SECONDS = 60.0  # OLD
 PERSON_START_SECONDS = 900.0  # for a person to come back to the page, or to say that they are ready
 MAX_RELAUNCHES = 3  # for one game, after starts that did not count
 # An agent that compiles during its first load gets these on top of its limits.
@@ -74,7 +73,6 @@ class Pool:
         self._copies = Copies(launcher.scratch, file_store)
         self._failed_starts = FailedStarts(feed)
         self._first_loads: dict[Hashable, trio.Event] = {}
-        self.gives_up = not options.retries_failed_starts  # OLD
 
     # OLD {
     def seat_with(self, token: str | None) -> Seat | None:
@@ -210,7 +208,7 @@ class Pool:
         if seat.offence and entrant.is_program and not (entrant.is_bridged or seat.has_joined):
             seat.offence = _point_to_stdio(seat.offence)
         # The values that `tune` chose for one game say nothing about the entrant's other games.
-        failure_counts = self.gives_up and not entrant.settings
+        failure_counts = not (self._options.retries_failed_starts or entrant.settings)
         return await self._judge_start(seat, failure_counts=failure_counts)
 
     @asynccontextmanager

@@ -316,7 +316,7 @@ def _start(fixture: Fixture, side: Side, casual: CasualRules | None) -> Start:
 @asynccontextmanager
 async def open_referee(
     feed: Feed | None = None,
-    options: RefereeOptions | float = DEFAULT_OPTIONS,
+    options: RefereeOptions = DEFAULT_OPTIONS,
     *,
     file_store: FileStore | None = None,
 ) -> AsyncIterator[Referee]:
@@ -325,8 +325,6 @@ async def open_referee(
     `file_store` must hold the files of every entrant that will play. Built-in agents need none.
     When the block ends, however it ends, no agent's process is left.
     """
-    if not isinstance(options, RefereeOptions):
-        options = RefereeOptions(start_seconds=options)
     listener = Listener(Address(), public=False)
     clock = FairClock()
     feed = feed or Feed()

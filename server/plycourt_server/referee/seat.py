@@ -114,10 +114,6 @@ class Seat:
         self._withdrawn: deque[int] = deque(maxlen=WITHDRAWN_TURNS)
 
     @property
-    def link(self) -> ClientConnection | None:
-        return self.connection
-
-    @property
     def is_thinking(self) -> bool:
         """Whether the player has been asked for a move, and has yet to answer."""
         return self._turn is not None

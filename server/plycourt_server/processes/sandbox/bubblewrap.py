@@ -1,4 +1,4 @@
-"""One sandbox: the command that makes it, and what the referee holds of it."""
+"""One sandbox: the bubblewrap command that makes it, and what the referee keeps open to it."""
 
 import os
 import platform
@@ -33,7 +33,7 @@ START_SECONDS = 60.0
 
 OWN_FOLDER = "/tmp/bot"
 CACHE = ".compiled"
-"""Within the bot's folder. It is hidden, and so no part of the bot."""
+"""The folder for compiled code, within the bot's. It is hidden, and so is no part of the bot."""
 
 _HERE = Path(__file__).parent
 _FILES = "/run/files"
@@ -51,8 +51,9 @@ class Contents(NamedTuple):
     """What one entrant's sandboxes hold, beyond the system and Python."""
 
     files: str
-    """The referee's copy of its files. The sandbox gets a copy of that."""
+    """The folder with the referee's copy of the entrant's files. A sandbox gets a copy of that."""
     programs: tuple[str, ...] = ()
+    """The installed programs to show, each with its installation."""
     libraries: tuple[tuple[str, str], ...] = ()
     """Folders to show read-only, each with its place among the files."""
     modules: tuple[str, ...] = view.OUR_PACKAGES
@@ -63,32 +64,40 @@ class Contents(NamedTuple):
 
 
 class Sandbox:
-    """Owns the descriptors that lead into one sandbox. Closing it ends everything in there."""
+    """The referee's handle on one sandbox.
+
+    A new one is only prepared. The caller runs its `command`, and waits until it has `opened`. From
+    then on it can be paused, until `end` kills everything in it. `close` frees the descriptors in
+    any state, and also ends a sandbox that is still running.
+    """
 
     def __init__(self, contents: Contents, cores: Sequence[int], scratch: Path) -> None:
-        """It starts on `cores`, and may leave a small file in the folder `scratch`.
+        """Prepare a sandbox that starts on `cores`. It may leave a small file in `scratch`.
 
         Raises `HostError` if this system plainly has no sandbox.
         """
-        self._contents, self.first_cores, self._bwrap = contents, cores, _find_bubblewrap()
+        self._contents = contents
+        self.first_cores = cores
+        self._bwrap = _find_bubblewrap()
         self._list_of_cores = _list_of_cores(len(cores), scratch)
         self.listening_socket: socket.socket
-        """Listens within the sandbox's network."""
+        """The socket, within the sandbox's network, to which the bot connects."""
         self.pauser: Pauser
         self.init: int
         self.bot: int
-        """Process ids, as they are outside. These four are known once it has `opened`."""
+        """`init` and `bot` are process ids as seen from outside. All four are set by `opened`."""
         with ExitStack() as self._open:
-            self._lent = self._open.enter_context(ExitStack())
+            self._inherited = self._open.enter_context(ExitStack())
             self._starting = self._open.enter_context(ExitStack())
             ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-            self._lent.enter_context(theirs)
+            self._inherited.enter_context(theirs)
             self.control = ControlSocket(self._open.enter_context(ours))
             self.descriptors = (theirs.fileno(),)
-            """For `command` to inherit."""
+            """The descriptors that `command` must inherit."""
             self._open = self._open.pop_all()
 
     def close(self) -> None:
+        """Close every descriptor that leads into the sandbox, which ends it if it still runs."""
         self._open.close()
 
     def command(self, inner: list[str], port: int) -> list[str]:
@@ -100,10 +109,8 @@ class Sandbox:
         ]
         mounts += ["--ro-bind-try", _PROCESSORS, _PROCESSORS]
         mounts += ["--ro-bind", str(self._list_of_cores), f"{_PROCESSORS}/online"]
-        cores, processes = (
-            ",".join(map(str, self.first_cores)),
-            MAX_PROCESSES_A_CORE * len(self.first_cores),
-        )
+        cores = ",".join(map(str, self.first_cores))
+        processes = MAX_PROCESSES_A_CORE * len(self.first_cores)
         init = [_INIT, control, str(port), cores, str(processes), seccomp_program().hex()]
         start = [sys.executable, "-I", "-S", *init, _FILES, OWN_FOLDER, *inner]
         command = [self._bwrap, *_CONFINE, *mounts, "--remount-ro", "/", "--", *start]
@@ -114,6 +121,7 @@ class Sandbox:
         return command
 
     def _as_nobody(self, command: list[str]) -> list[str]:
+        """Change root's bubblewrap command so that the user `nobody` runs it."""
         try:
             with ThreadPoolExecutor(1) as thread:
                 staged, namespace = thread.submit(staging.stage_for_nobody, command).result()
@@ -124,6 +132,7 @@ class Sandbox:
         return staged
 
     def environment(self) -> dict[str, str]:
+        """The environment variables for `command`. It inherits none of the referee's others."""
         folders = [str(Path(program).parent) for program in self._contents.programs]
         environment = {
             "PATH": os.pathsep.join(dict.fromkeys([*folders, *view.search_path()])),
@@ -140,11 +149,15 @@ class Sandbox:
         return environment
 
     async def opened(self) -> bool:
-        """Wait until the bot is about to start. No code of its user's has run by then."""
-        self._lent.close()
+        """Wait until the bot is about to start, and return whether the sandbox got that far.
+
+        None of the user's code has run by then.
+        """
+        self._inherited.close()
         with self._starting, trio.move_on_after(START_SECONDS):
             if (init := await self.control.greeting()) and (bot := await self.control.greeting()):
-                (self.init, _), (self.bot, (listening, self._cache)) = init, bot
+                self.init, _ = init
+                self.bot, (listening, self._cache) = bot
                 self.listening_socket = self._open.enter_context(socket.socket(fileno=listening))
                 self._open.callback(os.close, self._cache)
                 self.pauser = Pauser(self.control, self.init, self.bot, self.first_cores)
@@ -153,15 +166,19 @@ class Sandbox:
         return False
 
     def end(self) -> None:
-        """From the inside out, so that bubblewrap reaps its child and leaves no zombie."""
+        """Have the first process exit, which kills everything in the sandbox.
+
+        Ended from the inside like this, bubblewrap reaps its child and leaves no zombie.
+        """
         self.control.hang_up()
 
     def keep_compiled(self) -> None:
-        """Put the code that it has compiled among its files, for its own later sandboxes alone.
+        """Copy the code that the bot has compiled to its files, for its own later sandboxes alone.
 
         The bot may have put anything there. It is copied unread, and no link is followed.
         """
-        kept, room = Path(self._contents.files, CACHE), SHARED_BYTES
+        kept = Path(self._contents.files, CACHE)
+        room = SHARED_BYTES
         with suppress(OSError), os.scandir(self._cache) as entries:
             kept.mkdir()
             kept.chmod(0o755)
@@ -180,7 +197,10 @@ class Sandbox:
 
 
 def require_sandbox() -> None:
-    """Make one, and start Plycourt's Python in it. Raises `HostError` with the way to mend it."""
+    """Check that sandboxes work here, by starting Plycourt's Python in one.
+
+    Raises `HostError`, which says how to mend the trouble, if they do not.
+    """
     cores = system.core_numbers()
     with (
         TemporaryDirectory() as files,
@@ -204,7 +224,7 @@ def require_sandbox() -> None:
 
 
 def failure(output: str) -> HostError:
-    """For a sandbox that did not open, given what bubblewrap printed."""
+    """The error for a sandbox that did not open, given what bubblewrap printed."""
     advice = (
         "It needs user namespaces, which `sysctl user.max_user_namespaces` and most containers "
         "limit. As root it also needs a Python that every user may read"
@@ -253,5 +273,5 @@ def _list_of_cores(count: int, scratch: Path) -> Path:
 
 @cache
 def _can_cap_disks(bwrap: str) -> bool:
-    """Whether it has `--size`, which came with 0.7. Ubuntu 22.04 has 0.6.1."""
+    """Whether bubblewrap has `--size`, which came with 0.7. Ubuntu 22.04 has 0.6.1."""
     return b"--size" in subprocess.run([bwrap, "--help"], capture_output=True).stdout

@@ -1,4 +1,4 @@
-"""The referee's line to a sandbox's first process, by which the sandbox is paused, woken and ended.
+"""Pausing, waking and ending a sandbox, through a socket to its first process.
 
 init.py is the other end, and lists the messages.
 """
@@ -19,17 +19,25 @@ ONE_THREAD_LINKS = 3  # /proc/PID/task has a link for each thread, and the two o
 
 
 class ControlSocket:
-    """Owns the referee's end of the line, and knows how many orders are yet to be carried out."""
+    """The referee's end of the socket to a sandbox's first process.
+
+    Two greetings come first. After them the referee sends orders, and `unfinished_orders` counts
+    those that have not been answered. It is 0 once the sandbox has ended.
+    """
 
     def __init__(self, sock: socket.socket) -> None:
         self.socket = sock
         sock.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
         sock.setblocking(False)
         self.unfinished_orders = 0
-        self._status = -signal.SIGKILL  # unless the first process lives to tell another
+        self._status = -signal.SIGKILL  # stands if the first process is killed before it reports
 
     async def greeting(self) -> tuple[int, tuple[int, ...]] | None:
-        """The sender's process id, which the kernel translates, and any descriptors."""
+        """Wait for a greeting, and return its sender's process id and any descriptors with it.
+
+        The kernel translates the id to what it is outside the sandbox. Returns None if what came
+        was no whole greeting.
+        """
         await trio.lowlevel.wait_readable(self.socket)
         greeting, extras, _, _ = self.socket.recvmsg(
             MAX_MESSAGE_BYTES, 256, socket.MSG_CMSG_CLOEXEC
@@ -56,6 +64,7 @@ class ControlSocket:
             self.read_answers()
 
     def read_answers(self) -> None:
+        """Read whatever has arrived, without waiting: answers to orders, or the exit status."""
         while True:
             try:
                 message = self.socket.recv(MAX_MESSAGE_BYTES)
@@ -75,11 +84,15 @@ class ControlSocket:
                     self._status = int(message)
 
     def exit_status(self) -> int:
-        """The bot's own, once bubblewrap has ended, which tells no signal from a status."""
+        """The bot's exit status, once bubblewrap has ended.
+
+        Bubblewrap's own status will not do, since it does not tell a signal from an exit code.
+        """
         self.read_answers()
         return self._status
 
     def hang_up(self) -> None:
+        """Tell the first process that no more orders will come, at which it exits."""
         with suppress(OSError):
             self.socket.shutdown(socket.SHUT_WR)
 
@@ -93,11 +106,13 @@ class Pauser:
     """
 
     def __init__(self, control: ControlSocket, init: int, bot: int, cores: Collection[int]) -> None:
-        self._control, self._init, self._bot = control, init, bot
+        self._control = control
+        self._init = init
+        self._bot = bot
         self._cores = cores
         self._was_paused_directly = False
         self.may_signal_directly = True
-        """Is turned off for a bot that has gone on running, as it can within a long system call."""
+        """Is turned off for a bot that ran on after a direct pause, as in a long system call."""
         self._files = ExitStack()
         try:
             self._threads = self._open(f"/proc/{bot}/task")
@@ -108,17 +123,20 @@ class Pauser:
             system.blame_host(error)
 
     def close(self) -> None:
+        """Close the files of /proc by which the bot is watched."""
         self.may_signal_directly = self._was_paused_directly = False
         self._files.close()
 
     def pause(self) -> None:
+        """Pause the bot: directly if that is enough, or else by an order to the first process."""
         self._was_paused_directly = self.may_signal_directly and self._pause_directly()
         if not self._was_paused_directly:
             self._control.order(b"pause")
 
     def wake(self, cores: Collection[int]) -> None:
         """End a pause, and hold every thread to `cores` from now on."""
-        has_moved, self._cores = cores != self._cores, cores
+        has_moved = cores != self._cores
+        self._cores = cores
         # The first process moves ahead of its order, so as not to wait on another game's cores.
         is_in_place = not has_moved or (
             system.hold_to_cores(self._init, cores)
@@ -152,7 +170,7 @@ class Pauser:
         return os.fstat(self._threads).st_nlink == ONE_THREAD_LINKS
 
     def _open(self, path: str) -> int:
-        """These stay open, since opening a file of /proc costs more than reading it."""
+        """Open a file of /proc until `close`, since opening one costs more than reading it."""
         descriptor = os.open(path, os.O_RDONLY)
         self._files.callback(os.close, descriptor)
         return descriptor

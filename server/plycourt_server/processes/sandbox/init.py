@@ -50,8 +50,10 @@ class SignalAction(ctypes.Structure):
 
 
 def copy_folder(source: str, target: str) -> None:
+    """Copy a folder with its files' modes. Importing shutil for this would slow every start."""
     for folder, _, names in os.walk(source):
-        os.makedirs(inner := target + folder.removeprefix(source), exist_ok=True)
+        inner = target + folder.removeprefix(source)
+        os.makedirs(inner, exist_ok=True)
         for name in names:
             with open(f"{folder}/{name}", "rb") as old, open(f"{inner}/{name}", "wb") as new:
                 while piece := old.read(2**20):
@@ -69,7 +71,11 @@ def restrict_this_process(program: bytes) -> None:
 
 
 def become_the_bot(referee: _socket.socket, port: int, command: list[str]) -> None:
-    """This network holds nothing else, so the referee is handed a socket to listen on within it."""
+    """Greet the referee, and replace this process with the bot's command.
+
+    The sandbox's network is cut off from the machine's, so the greeting hands the referee a socket
+    that listens within it.
+    """
     os.setsid()  # or a signal to its own group would reach bubblewrap, outside
     listening = _socket.socket()
     listening.bind(("127.0.0.1", port))
@@ -90,14 +96,18 @@ def become_the_bot(referee: _socket.socket, port: int, command: list[str]) -> No
 def listen_only_for_exits() -> None:
     """Have SIGCHLD kept for `reap`, and sent only when a child ends.
 
-    A plain `wait` is also woken by each pause and each end of one, which is twice in every move.
+    A plain `wait` would also be woken by each pause and each wake, which is twice in every move.
     """
     _signal.pthread_sigmask(_signal.SIG_BLOCK, [_signal.SIGCHLD])
     libc.sigaction(_signal.SIGCHLD, ctypes.byref(SignalAction(flags=SA_NOCLDSTOP)), None)
 
 
 def reap(referee: _socket.socket, bot: int) -> None:
-    """A wrapper that exits happily has not ended until its children have."""
+    """Wait for the bot to end, send its exit status to the referee, and exit.
+
+    If the bot's first process exits with status 0, as a wrapper script may, the bot has not ended
+    until its children have.
+    """
     status = 0
     try:
         while status == 0:
@@ -136,6 +146,7 @@ def is_running(thread: int) -> bool:
 
 
 def signal_all(number: int) -> None:
+    """Send a signal to every other process in the sandbox."""
     try:
         os.kill(-1, number)
     except ProcessLookupError:  # the bot has just ended, and its status is yet to be sent
@@ -162,6 +173,7 @@ def move_to(listed: str) -> None:
 
 
 def obey(order: str) -> None:
+    """Carry out one of the referee's orders, which are listed at the top of this file."""
     if order == "pause":
         pause()
         return
@@ -180,6 +192,11 @@ def main(
     own: str,
     *command: str,
 ) -> None:
+    """Set the sandbox's limits, start `command` as the bot, and obey the referee until it goes.
+
+    `control` is the descriptor of the socket to the referee. The bot's files are copied from the
+    folder `files` to `own`, where it may write.
+    """
     if os.getpid() != 1:  # anywhere else, a signal for all would reach the user's other programs
         sys.exit("this runs only as a sandbox's first process")
     referee = _socket.socket(fileno=int(control))
@@ -200,7 +217,8 @@ def main(
     os.chdir(own)
     referee.send(b"init")
     started, start = os.pipe()
-    if (bot := os.fork()) == 0:
+    bot = os.fork()
+    if bot == 0:
         os.read(started, 1)  # or it could leave no room for the thread below
         restrict_this_process(bytes.fromhex(seccomp))
         become_the_bot(referee, int(port), list(command))

@@ -28,9 +28,10 @@ MS_NOSUID, MS_NODEV, MS_BIND, MS_REC, MS_SLAVE = 0x2, 0x4, 0x1000, 0x4000, 0x800
 
 
 def stage_for_nobody(command: list[str]) -> tuple[list[str], int]:
-    """A command that runs bubblewrap's as `nobody`, and a descriptor to keep until it has started.
+    """Set the stage as root, for a bubblewrap command that `nobody` is to run.
 
-    Only root may call this, and only in a thread that then ends: it leaves that on the stage.
+    Returns the new command, and a descriptor to keep open until that has started. Call this only in
+    a thread that then ends, since the thread is left in the stage's mount namespace.
     """
     _call("unshare", CLONE_NEWNS)
     staged = _set_the_stage(command)
@@ -114,7 +115,7 @@ def _bind(source: str, place: str) -> None:
 
 
 def _mount(source: str, target: str, flags: int, options: str = "") -> None:
-    """Whatever the flags do not make a bind or a change of propagation is a new disk in memory."""
+    """Call mount(2). Unless the flags ask for a bind or for propagation, it makes a tmpfs."""
     paths = os.fsencode(source), os.fsencode(target)
     _call("mount", *paths, b"tmpfs", ctypes.c_ulong(flags), options.encode())
 

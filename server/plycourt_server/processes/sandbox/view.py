@@ -35,12 +35,16 @@ MAX_LINKS = 40
 
 
 def installed_program(word: str) -> str | None:
-    """As a shell would, but past the shims of pyenv and its like, which need the user's home."""
+    """Find a program as a shell would, or return None.
+
+    The shims of pyenv and its like are passed over, since they need the user's home.
+    """
     folders = [folder for folder in os.get_exec_path() if Path(folder).name != "shims"]
     return shutil.which(word, path=os.pathsep.join([*folders, *search_path()]))
 
 
 def search_path() -> list[str]:
+    """The folders of a sandbox's PATH: this Python's, and then the system's."""
     return [str(Path(sys.executable).parent), *SYSTEM_PATH]
 
 
@@ -126,7 +130,10 @@ def _site_packages() -> Iterator[Path]:
 
 
 def _shared_libraries() -> Iterator[Path]:
-    """A folder on `LD_LIBRARY_PATH` may be a home or a project. Then only its libraries show."""
+    """What to show of the folders on `LD_LIBRARY_PATH`.
+
+    A folder that is not named like `lib` may be a home or a project, so only its libraries show.
+    """
     for folder in library_path():
         if LIBRARY_FOLDERS & {folder.name, folder.parent.name}:
             yield folder
@@ -136,7 +143,10 @@ def _shared_libraries() -> Iterator[Path]:
 
 
 def _installation(program: Path) -> Iterator[Path]:
-    """It is never run to find out: an environment may be a student's."""
+    """The files and folders that an installed program needs, judged by where it lies.
+
+    The program is never run to find out, since its environment may be a student's.
+    """
     for _ in range(MAX_LINKS):
         top = program.parent.parent
         if program.parent.name == "bin" and os.path.exists(top / "lib"):
