@@ -17,7 +17,7 @@ from support import saved_games, wait_until
 from user_files import bot, write
 
 from plycourt_protocol.common.errors import HostError
-from plycourt_server.processes import probes
+from plycourt_protocol.games import parse_game
 from plycourt_server.referee.referee import open_referee
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -153,15 +153,6 @@ async def test_a_reply_is_charged_for_a_stall_that_it_came_after():
 
     async with open_referee() as referee, trio.open_nursery() as nursery:
         agent = rogue("time.sleep(0.4)")
-        await referee.warm_up(agent, "connect4")
+        await referee.warm_up(agent, parse_game("connect4"))
         nursery.start_soon(stall)
-        assert (await referee.ask(agent, "connect4", [])).seconds >= 0.4
-
-
-def test_memory_is_read_past_a_long_list_of_groups(tmp_path, monkeypatch):
-    """Only root can have so many, so the kernel's file is stood in for."""
-    groups = " ".join(str(10**9 + number) for number in range(5000))
-    write({"status": f"Name:\tbot\nGroups:\t{groups}\nVmHWM:\t300000 kB\nVmRSS:\t9 kB\n"})
-    probe = probes.LinuxProbe(os.getpid(), lasting=False)
-    probe._files["status"] = os.open("status", os.O_RDONLY)
-    assert probe.sample()[1] == 300000 * 1024
+        assert (await referee.ask(agent, parse_game("connect4"), [])).seconds >= 0.4

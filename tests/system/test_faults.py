@@ -7,6 +7,7 @@ import pytest
 import trio
 from refereeing import ROGUE, fixture, is_running, rogue
 
+from plycourt_protocol.games import parse_game
 from plycourt_protocol.wire.limits import Limits
 from plycourt_protocol.wire.records import Fault
 from plycourt_server.model.entrant import Entrant, Program
@@ -220,8 +221,9 @@ async def test_idle_processes_are_kept_within_the_budget(monkeypatch):
 
 async def test_a_question_outside_a_game_gets_a_move_or_a_fault():
     async with open_referee() as referee:
-        answer = await referee.ask(rogue("move = turn['legal_moves'][-1]"), "tictactoe", ["b2"])
-        fault = await referee.ask(rogue("move = 'b2'"), "tictactoe", ["b2"])
+        game = parse_game("tictactoe")
+        answer = await referee.ask(rogue("move = turn['legal_moves'][-1]"), game, ["b2"])
+        fault = await referee.ask(rogue("move = 'b2'"), game, ["b2"])
     assert answer.move != "b2"
     assert answer.cpu_seconds is not None
     assert isinstance(fault, Fault)

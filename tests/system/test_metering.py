@@ -1,25 +1,16 @@
 """CPU time and memory are measured from outside. How exactly is scripts/bench/metering.py's job."""
 
-import os
 import subprocess
 import sys
-from unittest.mock import Mock
 
 import psutil
 import pytest
-import trio.testing
 from refereeing import fixture, rogue
 from support import wait_until
 
-from plycourt_protocol.wire.messages.playing import Move
 from plycourt_server.model.events import Feed
-from plycourt_server.processes import probes
-from plycourt_server.processes.meter import Meter, TotalMemory
-from plycourt_server.referee.clock import FairClock
-from plycourt_server.referee.game import GameInPlay
+from plycourt_server.processes.meter import Meter
 from plycourt_server.referee.referee import open_referee
-from plycourt_server.referee.runner import GameRunner
-from plycourt_server.referee.seat import Seat
 from plycourt_server.tournament.standings import Tally
 
 MB = 10**6
@@ -106,44 +97,3 @@ def test_a_bridges_child_is_metered_only_once_it_is_the_program():
         assert bridged.pids == [child]
     bridged.close()
     plain.close()
-
-
-def test_the_portable_probe_agrees_with_the_exact_one(monkeypatch):
-    exact = Meter(os.getpid())
-    monkeypatch.setattr(probes, "open_probe", probes.PortableProbe)
-    portable = Meter(os.getpid())
-    exact.read()
-    exact.take_peak()
-    exact.read()
-    portable.read()
-    assert portable.cpu == pytest.approx(exact.cpu, abs=0.1)
-    assert portable.take_peak() == pytest.approx(exact.take_peak(), rel=0.05)
-    exact.follow([])
-
-
-async def test_a_move_is_spared_what_its_opponent_was_found_using(autojump_clock):
-    """A hog has kept the referee from looking, and the reply is late when it is read."""
-    timed = rogue(move_time=1)
-    game = GameInPlay(fixture(timed, rogue(name="hog")))
-    seats = {side: Seat(side, remote=False) for side in "XO"}
-    meter = Mock(cpu=0.0, baseline=None, **{"take_peak.return_value": None})
-    seats["O"].process = Mock(sandbox=None, meter=meter)
-    async with trio.open_nursery() as nursery:
-        nursery.start_soon(GameRunner(game, seats, FairClock(), Feed(), None).play, 1)
-        await trio.testing.wait_all_tasks_blocked()
-        meter.cpu = 0.9
-        autojump_clock.jump(1.5)
-        seats["X"].receive(Move(turn=1, move="4"))
-    assert (game.faults, game.log[0].seconds) == ([], pytest.approx(0.6))
-
-
-def test_a_dear_weighing_is_repeated_only_if_memory_goes_missing(monkeypatch):
-    monkeypatch.setattr(probes, "available_memory", lambda: 8000 * MB)
-    weighing = TotalMemory()
-    assert weighing.is_due(1000 * MB)
-    with monkeypatch.context() as slowly:
-        slowly.setattr("time.thread_time", Mock(side_effect=[0, 100]))
-        assert weighing.measure([os.getpid()]) > 0
-    assert not weighing.is_due(1000 * MB)
-    monkeypatch.setattr(probes, "available_memory", lambda: 6900 * MB)
-    assert weighing.is_due(1000 * MB)

@@ -34,10 +34,8 @@ class BackgroundReferee:
         options: RefereeOptions = DEFAULT_OPTIONS,
         *,
         file_store: FileStore | None = None,
-        **old: Any,
     ) -> None:
         """Start the referee. `on_notice` is called, on the referee's thread, with each notice."""
-        options = RefereeOptions(**old) if old else options
         self.referee: Referee
         """The referee. Use it only in work that is given to `submit` or `call`."""
         self._opened: Future[None] = Future()

@@ -1,11 +1,12 @@
-"""Clocks, rejoining and a casual game's aids, on a virtual clock."""
+"""Clocks, rejoining and a casual game's hints and undoing, on a virtual clock."""
 
 import math
+from unittest.mock import Mock
 
 import pytest
 import trio
 import trio.testing
-from refereeing import fixture
+from refereeing import fixture, rogue
 
 from plycourt_protocol.wire.limits import Limits
 from plycourt_protocol.wire.messages.playing import Hello, Hint, Move, Ready, Resign, Start, Undo
@@ -54,7 +55,7 @@ class Player:
 
 @pytest.fixture
 def sit_down(nursery):
-    async def sit(aids=None, person=False, clock=None, **limits):
+    async def sit(casual=None, person=False, clock=None, **limits):
         x = Entrant(name="x", limits=Limits(**limits, clock=clock))
         match = GameInPlay(fixture(x, Entrant(name="o", limits=Limits(watchdog=10**6))))
         players = [Player(Seat(name, remote=True), person and name == "x") for name in "xo"]
@@ -62,7 +63,7 @@ def sit_down(nursery):
             player.seat.start(Start(**dict.fromkeys(Start.__struct_fields__)))
             player.seat.receive(Ready())
         seats = {"X": players[0].seat, "O": players[1].seat}
-        nursery.start_soon(GameRunner(match, seats, sit.clock, sit.feed, aids).play)
+        nursery.start_soon(GameRunner(match, seats, sit.clock, sit.feed, casual).play)
         await trio.testing.wait_all_tasks_blocked()
         return match, *players
 
@@ -227,9 +228,25 @@ async def test_a_casual_game_forgives_hints_and_undoes(sit_down, autojump_clock)
     assert match.moves == x.last("turn").moves == x.last("board").position.moves == []
 
 
-async def test_a_rated_game_allows_no_aid_even_to_a_person(sit_down, autojump_clock):
+async def test_a_rated_game_allows_no_hint_or_undo_even_to_a_person(sit_down, autojump_clock):
     match, x, _ = await sit_down(person=True)
     await x.says(Hint(turn=1))
     assert x.last("error").message == "this game allows no hint"
     await x.moves("9")
     assert match.reason == "illegal_move"
+
+
+async def test_a_move_is_spared_what_its_opponent_was_found_using(autojump_clock):
+    """A hog has kept the referee from looking, and the reply is late when it is read."""
+    timed = rogue(move_time=1)
+    game = GameInPlay(fixture(timed, rogue(name="hog")))
+    seats = {side: Seat(side, remote=False) for side in "XO"}
+    meter = Mock(cpu=0.0, baseline=None, **{"take_peak.return_value": None})
+    seats["O"].process = Mock(sandbox=None, meter=meter)
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(GameRunner(game, seats, FairClock(), Feed(), None).play, 1)
+        await trio.testing.wait_all_tasks_blocked()
+        meter.cpu = 0.9
+        autojump_clock.jump(1.5)
+        seats["X"].receive(Move(turn=1, move="4"))
+    assert (game.faults, game.log[0].seconds) == ([], pytest.approx(0.6))
