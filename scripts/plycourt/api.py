@@ -1,12 +1,14 @@
-"""The Python API. Each function runs the command of its name, with keywords for its flags.
+"""The Python API. Each function does the job of the command of its name, with keywords for flags.
 
-The command gets a process of its own. So the caller's event loop, threads and garbage collector
+The keywords are checked here, against the command's own parameters. The job is then done in a
+process of its own, by `api_worker`. So the caller's event loop, threads and garbage collector
 neither disturb the referee's clock nor are disturbed, and a notebook needs nothing special.
 """
 
 import io
 import json
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -14,16 +16,15 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import IO, Any, cast
 
-from cyclopts import CycloptsError
+from cyclopts import App, ArgumentCollection, CycloptsError, Token
 from rich.console import Console
 
-from plycourt.cli import ERROR_FILE_VARIABLE, build_app
+from plycourt.cli import build_app
 from plycourt.commands.settings import read_settings
-from plycourt.files import unused_path
 from plycourt.terminal import PIPE_WIDTH
 from plycourt.workflows.games import open_game
 from plycourt_protocol import __version__  # noqa: F401 - the package lends it out
@@ -37,8 +38,8 @@ from plycourt_server.store.files import read_results
 
 AgentArgument = str | os.PathLike[str]
 
-HEARD_SECONDS = 1.0  # for the command to act on a Ctrl-C that reached it as well as us
-STOP_SECONDS = 30.0
+HEARD_SECONDS = 1.0  # for the worker to act on a Ctrl-C that has reached both processes
+STOP_SECONDS = 30.0  # for the worker to save its games and end its agents
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,8 +48,9 @@ class Run:
 
     path: Path
     data: dict[str, Any]
-    """The whole of `--json`."""
+    """The whole of the JSON report."""
     text: str
+    """The tables that the command prints."""
 
     @property
     def standings(self) -> list[dict[str, Any]]:
@@ -57,10 +59,12 @@ class Run:
 
     @property
     def games(self) -> list[dict[str, Any]]:
+        """A dict for each game that has been played."""
         return list(self.data["games"])
 
     @property
     def complete(self) -> bool:
+        """Whether the run has no game left to play."""
         return bool(self.data["complete"])
 
     def __repr__(self) -> str:
@@ -69,23 +73,22 @@ class Run:
 
 def tournament(*agents: AgentArgument, **flags: object) -> Run:
     """Play a tournament, and save it: `tournament("my_bot.py", "random", move_time="100ms")`."""
-    return _play("tournament", agents, flags)
+    return load(_do_job("tournament", agents, flags))
 
 
 def compare(*agents: AgentArgument, **flags: object) -> Run:
     """Find out whether the first agent is stronger: `compare("new.py", "old.py")`."""
-    return _play("compare", agents, flags)
+    return load(_do_job("compare", agents, flags))
 
 
 def tune(agent: AgentArgument, **flags: object) -> Run:
     """Find better values for an agent's numbers: `tune("bot.py", vary=["CENTRE=0..20"])`."""
-    return _play("tune", [agent], flags)
+    return load(_do_job("tune", [agent], flags))
 
 
 def resume(path: str | os.PathLike[str], **flags: object) -> Run:
     """Play the games that an interrupted run has left."""
-    _run(_command_line("resume", [path], flags))
-    return load(path)
+    return load(_do_job("resume", [path], flags))
 
 
 def load(path: str | os.PathLike[str], *, anchor: str | None = None) -> Run:
@@ -101,34 +104,36 @@ def load(path: str | os.PathLike[str], *, anchor: str | None = None) -> Run:
 
 
 def analyze(agent: AgentArgument, moves: str = "", **flags: object) -> dict[str, Any]:
-    """What an agent finds in the position after `moves`, as `plycourt analyze --json` gives it."""
-    flags |= {"agent": agent, "moves": moves, "json": True}
-    return dict(json.loads(_run(_command_line("analyze", [], flags))))
+    """Return what an agent finds after `moves`, in the form of `plycourt analyze --json`."""
+    flags |= {"agent": agent, "moves": moves or None, "json": True}
+    return dict(_do_job("analyze", [], flags))
 
 
 def game(spec: str = "connect4") -> Game:
-    """The rules that bots and evaluators are handed: `game("isolation,size=7")`."""
+    """Return the rules that bots and evaluators are handed: `game("isolation,size=7")`."""
     rules = open_game(os.fspath(spec))
     own_terms = own_terms_of(rules)
     return cast(Game, own_terms.checked_rules) if own_terms else rules
 
 
-def _play(command: str, agents: Iterable[AgentArgument], flags: Mapping[str, object]) -> Run:
-    words = _command_line(command, agents, flags)
-    try:  # a tournament file may name the results file
-        _, bound, _ = build_app().parse_args(words, exit_on_error=False, print_error=False)
-    except CycloptsError as error:
-        raise InputError(str(error)) from None
-    if (out := bound.arguments.get("out")) is None:
-        out = unused_path(command, ".db")
-        words.insert(1, f"--out={out}")
-    _run(words)
-    return load(out)
+def _do_job(command: str, given: Iterable[object], flags: Mapping[str, object]) -> Any:
+    """Do a command's job in another process, and return its result or raise its exception."""
+    request = command, _read_arguments(command, _as_words(given), flags)
+    with TemporaryDirectory() as folder:
+        request_file, outcome_file = Path(folder, "request"), Path(folder, "outcome")
+        request_file.write_bytes(pickle.dumps(request))
+        status = _run_worker(request_file, outcome_file)
+        if status != 0:
+            raise PlycourtError(f"plycourt ended with status {status}")
+        outcome = pickle.loads(outcome_file.read_bytes())
+    if isinstance(outcome, BaseException):
+        raise outcome
+    return outcome
 
 
-def _command_line(command: str, given: Iterable[object], flags: Mapping[str, object]) -> list[str]:
-    options: list[str] = []
-    positional = []
+def _as_words(given: Iterable[object]) -> list[str]:
+    """Return a call's positional arguments as text. A list among them counts as its items."""
+    words = []
     for item in given:
         for one in item if isinstance(item, list | tuple) else [item]:
             if not isinstance(one, str | os.PathLike):
@@ -136,58 +141,70 @@ def _command_line(command: str, given: Iterable[object], flags: Mapping[str, obj
                     f"{glimpse(one)} is neither text nor a path. An agent runs in a process of its "
                     "own, so save it as a file; in a notebook, with %%writefile bot.py"
                 )
-            positional.append(str(one))
-    arguments = build_app()[command].assemble_argument_collection()
-    for setting in read_settings(flags, arguments):
-        if setting.argument.is_var_positional():
-            positional += setting.words
-        else:
-            options += (f"--{setting.name}={word}" for word in setting.words)
-    return [command, *options, "--", *positional]
+            words.append(str(one))
+    return words
 
 
-def _run(words: list[str]) -> str:
-    """The command's standard output. Its progress is passed on, and its error is raised."""
-    with (
-        TemporaryDirectory() as folder,
-        TemporaryFile("w+", encoding="utf-8") as output,
-        subprocess.Popen(
-            [sys.executable, "-P", "-m", "plycourt", *words],
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-            errors="replace",
-            env=_plain_environment() | {ERROR_FILE_VARIABLE: str(error := Path(folder, "error"))},
-        ) as process,
-    ):
+def _read_arguments(command: str, words: list[str], flags: Mapping[str, object]) -> dict[str, Any]:
+    """Return the value of each of a command's parameters, with the defaults filled in.
+
+    The keywords are read just as a tournament file's settings are: as a cyclopts `config`.
+    """
+
+    def fill_from_call(app: App, commands: tuple[str, ...], arguments: ArgumentCollection) -> None:
+        for setting in read_settings(flags, arguments):
+            values = setting.words
+            if setting.argument.is_var_positional():  # given as `agents=[...]`
+                values = words + values
+            setting.argument.tokens = [
+                Token(keyword=setting.name, value=value, index=index)
+                for index, value in enumerate(values)
+            ]
+
+    app = build_app()[command]
+    reader = App(default_command=app.default_command, config=[fill_from_call, *app.config])
+    try:
+        _, bound, _ = reader.parse_args(["--", *words], exit_on_error=False, print_error=False)
+    except CycloptsError as error:
+        raise InputError(str(error)) from None
+    bound.apply_defaults()
+    return dict(bound.arguments)
+
+
+def _run_worker(request_file: Path, outcome_file: Path) -> int:
+    """Run `api_worker` to its end, pass its progress on, and return its exit status."""
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", "plycourt.api_worker", request_file, outcome_file],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+        env=_plain_environment(),
+    ) as process:
         relay = Thread(target=_relay, args=(process.stderr,), daemon=True)
         relay.start()
         try:
-            process.wait()
+            return process.wait()
         finally:
             _stop(process)
             relay.join(STOP_SECONDS)
-        if process.returncode:
-            raise _failure(process.returncode, error)
-        output.seek(0)
-        return output.read()
 
 
 def _plain_environment() -> dict[str, str]:
-    """A notebook asks its children for colours, which would make the command draw live tables."""
+    """Return the environment without a notebook's request for colours, which starts live tables."""
     forcing = ("FORCE_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE")
     return {name: value for name, value in os.environ.items() if name not in forcing}
 
 
 def _relay(stream: IO[str]) -> None:
-    """A notebook shows only what goes through its own `sys.stderr`."""
+    """Copy the worker's progress to `sys.stderr`, since a notebook shows only what goes there."""
     for line in stream:
         sys.stderr.write(line)
 
 
 def _stop(process: "subprocess.Popen[str]") -> None:
-    """Interrupt it as Ctrl-C would, so that it saves its games and ends its agents."""
+    """Interrupt the worker as Ctrl-C would, so that it saves its games and ends its agents."""
     try:
         with suppress(subprocess.TimeoutExpired):
             process.wait(HEARD_SECONDS)
@@ -196,10 +213,3 @@ def _stop(process: "subprocess.Popen[str]") -> None:
             process.wait(STOP_SECONDS)
     finally:
         process.kill()
-
-
-def _failure(status: int, error: Path) -> BaseException:
-    if status == 130:
-        return KeyboardInterrupt()
-    message = error.read_text("utf-8") if error.exists() else f"plycourt ended with status {status}"
-    return InputError(message) if status == 2 else PlycourtError(message)

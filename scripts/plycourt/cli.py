@@ -6,8 +6,7 @@ import logging
 import os
 import re
 import sys
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 from cyclopts import App, Parameter
 from cyclopts.help import DefaultFormatter, HelpPanel
@@ -21,9 +20,6 @@ from plycourt_server.signals import treat_stops_as_ctrl_c
 
 if TYPE_CHECKING:
     from rich.console import Console, ConsoleOptions
-
-ERROR_FILE_VARIABLE = "PLYCOURT_ERROR_FILE"
-"""Where the Python API has an error written, apart from all else that may be printed."""
 
 # Each is the function `run` of the module with its name, imported only when it is called.
 COMMANDS = {
@@ -100,22 +96,27 @@ class _NotePrinter(logging.Handler):
         warn(record.getMessage())
 
 
-def show_notes() -> None:
+def _show_notes() -> None:
     """Print the workflows' notes on standard error, however a user's game file sets up logging."""
     notes.LOGGER.addHandler(_NotePrinter())
     notes.LOGGER.setLevel(logging.WARNING)
     notes.LOGGER.propagate = False
 
 
-def main() -> None:
-    # Importing makes many objects and no garbage, and on exit there is none worth collecting.
+def prepare_process() -> None:
+    """Set this process up to do a job, for the command or for the Python API."""
+    # Collecting garbage would slow the start, when imports make many objects, and also the exit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, beside the games
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads take CPU from the games
     prepare_streams()
-    show_notes()
+    _show_notes()
     treat_stops_as_ctrl_c()
-    error_file = os.environ.pop(ERROR_FILE_VARIABLE, None)
+
+
+def main() -> None:
+    """Run the command that was typed, and exit with its status."""
+    prepare_process()
     try:
         status = build_app()()
         sys.stdout.flush()
@@ -125,14 +126,6 @@ def main() -> None:
         silence(sys.stdout)
         sys.exit(1)
     except (PlycourtError, OSError) as error:
-        _fail(error, error_file)
+        print("plycourt:", printable(str(error), keep="\n"), file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
     sys.exit(status)
-
-
-def _fail(error: Exception, file: str | None) -> NoReturn:
-    message = printable(str(error), keep="\n")
-    if file is None:
-        print("plycourt:", message, file=sys.stderr)
-    else:
-        Path(file).write_text(message, encoding="utf-8")
-    sys.exit(2 if isinstance(error, InputError) else 1)

@@ -148,7 +148,7 @@ def readmit(run: RunConfig, options: EntryOptions, recaptured: Collection[str] =
             changed.append(entrants[entrant.name])
     entrants |= {each.name: each for each in confine(changed, run.entrants, options.file_store)}
     sandbox = run.sandbox if options.sandbox is None else options.sandbox
-    _require_a_use_for_share(options, run.entrants, sandbox or isinstance(run.plan, League))
+    _require_a_use_for_share(options, run.entrants, sandbox or run.plan.admits_hand_ins)
     return structs.replace(run, entrants=tuple(entrants.values()), sandbox=sandbox, shared=shared)
 
 

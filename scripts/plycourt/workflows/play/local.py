@@ -21,13 +21,14 @@ from plycourt_protocol.games.notation import outcome_in_words, play_moves, read_
 from plycourt_protocol.wire.limits import Limits
 from plycourt_protocol.wire.messages.playing import End, Hello
 from plycourt_protocol.wire.records import SIDES, GameRecord, Side, other
-from plycourt_server.model.config import Casual, RunConfig
+from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant, Fixture, seeds_for
 from plycourt_server.model.events import Notice
 from plycourt_server.processes.versions import FileStore
 from plycourt_server.referee.background import BackgroundReferee
 from plycourt_server.referee.referee import Referee
 from plycourt_server.referee.runner import CasualRules
+from plycourt_server.runs.casual import Casual
 from plycourt_server.store.files import create_results, write_results
 
 SIDE_NAMES: dict[str, Side] = {"x": "X", "first": "X", "1": "X", "o": "O", "second": "O", "2": "O"}

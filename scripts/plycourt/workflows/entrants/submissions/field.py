@@ -69,6 +69,9 @@ class AgentInFolder(str):
         self.folder = folder
         return self
 
+    def __reduce__(self) -> tuple[type[Self], tuple[str, Path]]:
+        return type(self), (str(self), self.folder)  # the Python API pickles its agents
+
 
 @contextmanager
 def open_field(text: str, game: Game, shared: Sequence[Path] = ()) -> Iterator[Field]:
