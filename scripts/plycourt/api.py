@@ -162,7 +162,7 @@ def _read_arguments(command: str, words: list[str], flags: Mapping[str, object])
             ]
 
     app = build_app()[command]
-    reader = App(default_command=app.default_command, config=[fill_from_call, *app.config])
+    reader = App(default_command=app.default_command, config=[fill_from_call, *(app.config or ())])
     try:
         _, bound, _ = reader.parse_args(["--", *words], exit_on_error=False, print_error=False)
     except CycloptsError as error:

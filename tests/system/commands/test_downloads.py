@@ -8,12 +8,11 @@ from zipfile import ZIP_BZIP2, ZipInfo
 import pytest
 from user_files import bot, write, zipped
 
-from plycourt.workflows.entrants import enter_all
+from plycourt.workflows.entrants import EntryOptions, enter_all
 from plycourt.workflows.entrants.submissions import archives
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.wire.limits import Limits
-from plycourt_server.processes.versions import files_in
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -127,8 +126,8 @@ DOWNLOADS = {
 }
 
 
-def entered(text):
-    lineup = enter_all([text], parse_game("connect4"), Limits())
+def entered(text, options=None):
+    lineup = enter_all([text], parse_game("connect4"), Limits(), options)
     return {entrant.name: entrant for entrant in lineup.players}
 
 
@@ -140,8 +139,11 @@ def roll(text):
     ]
 
 
-def sources(entrant):
-    return {file.name: file.content.decode() for file in files_in(entrant.digest)}
+def sources(text, name):
+    """The text of each file of the entrant with this name."""
+    options = EntryOptions()
+    files = options.file_store.files_in(entered(text, options)[name].digest)
+    return {file.name: file.content.decode() for file in files}
 
 
 @pytest.mark.parametrize("platform", DOWNLOADS)
@@ -166,7 +168,7 @@ def test_of_two_uploads_to_canvas_the_newer_plays_and_a_number_that_is_meant_sta
     write({"c/a_1_1001_bot.py": "old", "c/a_1_1002_bot-1.py": BOT, "c/b_2_1003_bot.py": reads})
     write({"c/b_2_1004_weights-2.txt": ""})
     found = entered("c")
-    assert sources(found["a"])["bot.py"] == BOT
+    assert sources("c", "a")["bot.py"] == BOT
     assert found["b"].files.names == ("bot.py", "weights-2.txt")
 
 
@@ -192,7 +194,7 @@ def test_plain_names_with_numbers_in_them_are_not_taken_for_canvass():
 )
 def test_a_notebook_is_the_code_that_it_defines(cells, files):
     write({"c/n.ipynb": notebook(*cells), "c/other.py": BOT})
-    assert sources(entered("c")["n"]) == files
+    assert sources("c", "n") == files
 
 
 def entry(name, **fields):

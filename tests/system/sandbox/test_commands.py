@@ -121,14 +121,15 @@ def test_naming_or_linking_to_anothers_file_does_not_bring_it_in(plycourt):
 
 @pytest.mark.parametrize("sandboxed", [True, False])
 async def test_a_bot_can_take_no_seat_but_its_own(sandboxed):
-    async with open_referee() as referee:
+    entry = EntryOptions(sandbox=sandboxed)
+    async with open_referee(file_store=entry.file_store) as referee:
         other = referee.pool.remote.invite("remote")
         steals = (
             f"c = Client(os.environ['PLYCOURT_URL']); c.send(type='hello', token={other.token!r})\n"
             "sys.exit(next(iter(c)))"
         )
         shutil.copy(ROGUE[-1], "rogue.py")
-        text, entry = f"cmd:{sys.executable} -S rogue.py", EntryOptions(sandbox=sandboxed)
+        text = f"cmd:{sys.executable} -S rogue.py"
         thief = enter(text, parse_game("connect4"), Limits(), entry)
         said = await referee.pool.run_aside(thief, (*thief.agent.command, "", steals), 60)
     assert ("welcome" in said, "no seat has this token" in said) == (not sandboxed, sandboxed)

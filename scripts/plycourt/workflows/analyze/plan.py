@@ -157,7 +157,7 @@ def open_analyst(
     plan: AnalysisPlan, options: RefereeOptions, on_notice: Callable[[Notice], None]
 ) -> Iterator[Analyst]:
     """Run a private referee for as long as the block, to put positions to the plan's agent."""
-    with BackgroundReferee(on_notice, options) as background:
+    with BackgroundReferee(on_notice, options, file_store=plan.file_store) as background:
         yield Analyst(background, plan.game, plan.spec, plan.entrant, plan.seed)
 
 

@@ -186,7 +186,10 @@ class Exam:
             record(self._run_here(spec, examine))
         else:
             notices: list[Notice] = []
-            with BackgroundReferee(notices.append, self.options) as background:
+            file_store = self.entry.file_store
+            with BackgroundReferee(
+                notices.append, self.options, file_store=file_store
+            ) as background:
                 examine(ThroughReferee(background, entrant, self.game, notices))
         if self.moves is None and not self.suite:
             record(check_imports(entrant, self.entry.file_store))

@@ -31,7 +31,7 @@ from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.limits import Limits
-from plycourt_server.model.config import League, RunConfig
+from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.processes.sandbox.bubblewrap import require_sandbox
 from plycourt_server.processes.versions import FileStore

@@ -160,7 +160,8 @@ def open_session(
         if player.agent is None:
             client = _in_person(connection, games, suggest)
         else:
-            background = stack.enter_context(BackgroundReferee(on_notice))
+            background = BackgroundReferee(on_notice, file_store=player.entry.file_store)
+            stack.enter_context(background)
             client = LocalAgent(player.agent, connection, background, player.entry, games)
             if not (is_invited or player.guest.accept or connection.invitation.code):
                 client.warm_up(player.game_or_default)

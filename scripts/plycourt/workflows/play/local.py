@@ -178,7 +178,10 @@ def start_game(
     """
     if suggest is None:
         suggest = setup.suggests_by_default
-    with BackgroundReferee(on_notice) as background, ExitStack() as connections:
+    with (
+        BackgroundReferee(on_notice, file_store=setup.file_store) as background,
+        ExitStack() as connections,
+    ):
         referee = background.referee
         seats: list[Channel] = [
             connections.enter_context(join(referee.url, Hello(token=token, person=True)))

@@ -7,6 +7,7 @@ from importlib.resources import files
 from textwrap import dedent, fill
 from typing import NamedTuple
 
+from plycourt.workflows.entrants import EntryOptions
 from plycourt.workflows.play.local import whole_game_depth
 from plycourt.workflows.standalone.reach import NeededCode, Section
 from plycourt.workflows.standalone.sources import Import, attributes_in
@@ -49,7 +50,9 @@ def default_program_depth(game: Game) -> int:
     return whole_game_depth(game) or min(INTERPRETED_DEPTH, default_depth(game))
 
 
-def play_program(game: Game, depth: int, evaluator: Evaluator | None) -> OneFileProgram:
+def play_program(
+    game: Game, depth: int, evaluator: Evaluator | None, entry: EntryOptions
+) -> OneFileProgram:
     """Make the program in which a person plays against ALPHA-BETA-SEARCH, with suggestions."""
     perfect = depth >= game.max_plies and not (
         evaluator and (evaluator.is_file or evaluator.options)
@@ -63,8 +66,8 @@ def play_program(game: Game, depth: int, evaluator: Evaluator | None) -> OneFile
         "You are Player 1. Before each of your moves the program suggests one, which Enter plays, "
         f"and then it makes Player 2's. Both come from ALPHA-BETA-SEARCH, looking {reach}."
     )
-    team = Team(game)
-    search = team.search(evaluator or read_evaluator(default_evaluator(game), game))
+    team = Team(game, entry)
+    search = team.search(evaluator or read_evaluator(default_evaluator(game), game, entry))
     arguments = f"{team.name_of(ALGORITHMS[RUSSELL_NORVIG])}, {search}, depth={depth}"
     call = f"{team.name_of(play_against_computer)}({arguments})"
     return _program(game, "against the computer", about, team, call)
@@ -92,7 +95,7 @@ def isolation_program() -> OneFileProgram:
 
 
 def study_program(
-    game: Game, depth: int, evaluators: Sequence[Evaluator], reference: str
+    game: Game, depth: int, evaluators: Sequence[Evaluator], reference: str, entry: EntryOptions
 ) -> OneFileProgram:
     """Make the program that plays each algorithm with each evaluator, and prints a table.
 
@@ -104,7 +107,7 @@ def study_program(
         "and then a table of their path length, nodes generated and expanded, time, memory and "
         "result."
     )
-    team = Team(game)
+    team = Team(game, entry)
     seeds = seeds_for(StudySettings.seed, 1)
     searches = {evaluator.name: team.search(evaluator) for evaluator in evaluators}
     arguments = [

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path, PurePath
 from typing import Any
 
+from plycourt.workflows.entrants import EntryOptions
 from plycourt.workflows.entrants.probe import probe
 from plycourt.workflows.standalone.reach import Section
 from plycourt.workflows.standalone.sources import attributes_in
@@ -27,6 +28,7 @@ from plycourt_protocol.common.text import printable
 from plycourt_protocol.common.units import format_size
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.limits import Limits
+from plycourt_server.processes.versions import FileStore
 from plycourt_server.referee.background import BackgroundReferee
 
 MAX_BYTES = 5_000_000  # of one evaluator's files
@@ -40,7 +42,8 @@ class Team:
     The four public attributes start empty, and grow as expressions are written.
     """
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, entry: EntryOptions) -> None:
+        self._entry = entry
         self._game = game
         self.roots: list[Callable[..., Any]] = []
         """Plycourt's own functions and classes that the expressions name."""
@@ -89,7 +92,7 @@ class Team:
             option for option in options if option.partition("=")[0].strip().lower() != "depth"
         ]
         typed = head.partition("+")[2] or str(spec.evaluator)
-        search = self.search(read_evaluator(",".join([typed, *options]), self._game))
+        search = self.search(read_evaluator(",".join([typed, *options]), self._game, self._entry))
         parts = [quoted(text), self.name_of(ALGORITHMS[spec.kind]), search]
         parts.append(f"depth={spec.limits.depth or depth}")
         return (
@@ -101,7 +104,7 @@ class Team:
         files, sources = evaluator.files(), evaluator.sources()
         if sum(map(len, files.values())) > MAX_BYTES:
             raise InputError(f"the files of {evaluator.title} are over {format_size(MAX_BYTES)}")
-        _require_usable_functions(evaluator, self._game)
+        _require_usable_functions(evaluator, self._game, self._entry.file_store)
         self._read(sources, own={PurePath(name).parts[0].removesuffix(".py") for name in files})
         items = [
             f"    {quoted(name)}: {_as_text(sources[name]) if name in sources else repr(data)},"
@@ -126,14 +129,14 @@ class Team:
             self.packages |= set(imported_modules(tree)) - sys.stdlib_module_names - own
 
 
-def _require_usable_functions(evaluator: Evaluator, game: Game) -> None:
+def _require_usable_functions(evaluator: Evaluator, game: Game, file_store: FileStore) -> None:
     """Run the file in a process of its own, and raise `InputError` if a search would refuse it.
 
     A wrong name or parameter would otherwise show first when the program is started, perhaps by
     whoever marks it. A file that does not load here passes, since the program may be for a Python
     with other libraries.
     """
-    with BackgroundReferee(on_notice=lambda notice: None) as background:
+    with BackgroundReferee(lambda notice: None, file_store=file_store) as background:
         refusal = background.call(probe, background.referee, evaluator.entrant, game, find_refusal)
     if refusal:
         raise InputError(refusal)

@@ -9,6 +9,7 @@ from textwrap import fill, indent
 from typing import Any, Literal
 
 from plycourt.files import write_new
+from plycourt.workflows.entrants import EntryOptions
 from plycourt.workflows.games import open_game
 from plycourt.workflows.standalone.programs import (
     RULE,
@@ -50,13 +51,14 @@ def write_program(
     if program is None:
         program = "study" if rules.name == "connect4" or evaluators or reference else "play"
     plies = parse_limits({"depth": depth}).depth or default_program_depth(rules)
-    team = read_evaluators(evaluators, rules)
+    entry = EntryOptions()
+    team = read_evaluators(evaluators, rules, entry)
     if program == "study":
-        written = study_program(rules, plies, team, reference or default_reference(rules))
+        written = study_program(rules, plies, team, reference or default_reference(rules), entry)
     elif reference or (evaluators and team[1:]):
         raise InputError("--program play takes at most one evaluator, and no --reference")
     else:
-        written = play_program(rules, plies, team[0] if evaluators else None)
+        written = play_program(rules, plies, team[0] if evaluators else None, entry)
     is_script = path.suffix.lower() == ".py"
     write_new(path, _as_script(written) if is_script else _as_notebook(written))
     return path, "python" if is_script else "jupyter lab"

@@ -10,7 +10,7 @@ from plycourt_client.adapters import agent_files
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.wire.limits import Limits
-from plycourt_server.processes.versions import changed_files
+from plycourt_server.processes.versions import FileStore
 from plycourt_server.store.files import create_results
 
 GAME = parse_game("connect4")
@@ -19,9 +19,10 @@ GAME = parse_game("connect4")
 pytestmark = pytest.mark.usefixtures("here")
 
 
-def entered(*texts):
+def entered(*texts, file_store=None):
     """Outside the sandbox, where a bot keeps every file that it names."""
-    lineup = enter_all(texts, GAME, Limits(), EntryOptions(sandbox=False))
+    options = EntryOptions(sandbox=False, file_store=file_store or FileStore())
+    lineup = enter_all(texts, GAME, Limits(), options)
     return {entrant.name: entrant for entrant in lineup.players}
 
 
@@ -65,12 +66,13 @@ def test_a_folder_enters_its_files_and_subfolders_but_not_their_helpers(caplog):
 def test_an_edit_changes_only_those_who_use_the_file():
     write({"c/a.py": "import random, shared\n" + bot(), "c/b.py": bot(), "c/random.py": bot()})
     write({"c/shared.py": "", "c/d/bot.py": bot(), "c/d/data/weights.bin": "1"})
-    entrants = entered("c").values()
+    file_store = FileStore()
+    entrants = entered("c", file_store=file_store).values()
 
     def changed_by(file):
         before = Path(file).read_text()
         write({file: before + "\n"})
-        changed = [e.name for e in entrants if changed_files(e)]
+        changed = [e.name for e in entrants if file_store.changed_files(e)]
         write({file: before})
         return changed
 
