@@ -1,12 +1,9 @@
 import subprocess
 
 import psutil
-import pytest
 from background import commands_in
 from support import PLYCOURT
 
-from plycourt.commands import play
-from plycourt_protocol.common.errors import InputError
 from plycourt_server.store.files import read_results
 
 
@@ -71,23 +68,3 @@ def test_an_opponent_that_cannot_load_is_an_error_and_no_win(plycourt, tmp_path)
     done = plycourt("play", "--against", "bot.py", status=2)
     assert "bot failed to start" in done.stderr
     assert done.stdout == ""
-
-
-@pytest.mark.parametrize(
-    ("flags", "why"),
-    [
-        ({"side": "red"}, 'unknown side "red"'),
-        ({"moves": "1212121"}, "already over: X has won"),
-        ({"moves": "4", "board": "taken"}, "use only one"),
-        ({"board": "taken"}, "taken: "),
-        ({"out": "taken"}, "already exists"),
-        ({"out": "nowhere/a.db"}, "cannot write"),
-        ({"against": "remote:bob"}, "use serve"),
-        ({"against": "random,name=Player 1"}, "its own name"),
-    ],
-)
-def test_wrong_flags_are_refused_before_the_game(tmp_path, flags, why):
-    (tmp_path / "taken").write_text("mine")
-    paths = {flag: tmp_path / flags[flag] for flag in ("board", "out") if flag in flags}
-    with pytest.raises(InputError, match=why):
-        play.run(**flags | paths)

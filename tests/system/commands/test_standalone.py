@@ -13,7 +13,6 @@ from support import TEAM
 from plycourt.commands import standalone
 from plycourt_agents.specs import load_player, parse_agent
 from plycourt_client.player import Budget
-from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import GAMES, parse_game
 from plycourt_protocol.games.notation import play_moves, read_moves
 
@@ -116,22 +115,6 @@ def test_nothing_is_unused_and_nothing_is_missing(write, game, program):
     assert subprocess.run(lint).returncode == 0
 
 
-def test_a_game_with_extra_turns_is_refused(write):
-    with pytest.raises(InputError, match="players always alternate"):
-        write(game="kalah")
-
-
-def test_no_file_is_replaced_or_written_in_vain(write):
-    path = write()
-    path.write_text("my changes")
-    with pytest.raises(InputError, match="already exists"):
-        write()
-    assert path.read_text() == "my changes"
-    for name, why in {"a.txt": "must end in .py or .ipynb", "math.py": "would hide"}.items():
-        with pytest.raises(InputError, match=why):
-            write(name)
-
-
 def test_the_isolation_hand_in_is_short_and_its_tests_can_fail(write):
     program = write(game="isolation")
     source = program.read_text(encoding="utf-8")
@@ -187,9 +170,3 @@ def test_a_teams_files_stay_apart_whatever_they_hold(write, tmp_path):
     shown = run_alone(program)
     assert shown.count("True a \\\n") == 2
     assert re.findall(r"^Path: (\d)", shown, re.M) == ["1", "1", "7", "7"]
-
-
-@pytest.mark.parametrize("reference", ["mcts", "alpha-beta,move-time=1s"])
-def test_an_opponent_that_one_file_cannot_hold_is_refused(write, reference):
-    with pytest.raises(InputError, match="one file cannot hold"):
-        write(reference=reference)

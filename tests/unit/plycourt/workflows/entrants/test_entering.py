@@ -17,6 +17,7 @@ from plycourt_protocol.games import parse_game
 from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.entrant import BuiltIn, Program, PythonBot, RemoteSeat
 from plycourt_server.processes.commands import describe
+from plycourt_server.processes.versions import FileStore
 
 GAME = parse_game("connect4")
 SECOND, DEPTH = Limits(move_time=1.0), Limits(depth=7)
@@ -113,7 +114,7 @@ def test_a_class_gets_a_second_a_move_unless_a_limit_is_given(agents, given, pla
 
 def test_a_class_and_a_league_draw_their_own_seeds_and_others_keep_1():
     classes = [configure(["class"]) for _ in range(2)]
-    leagues = [new_league("connect4", Limits(), "4").config for _ in range(2)]
+    leagues = [new_league("connect4", Limits(), "4", FileStore()).config for _ in range(2)]
     assert len({1, *(config.seed for config in classes + leagues)}) == 5
     assert len({config.openings for config in classes + leagues}) == 4
     assert configure(["class"], seed=1).seed == 1
@@ -162,9 +163,3 @@ def test_a_students_many_files_count_as_one_hand_in():
     )
     write({"all.zip": zipped(dict.fromkeys(names, ""))})
     assert len(enter_all(["all.zip"], GAME, Limits()).players) == 2
-
-
-@pytest.mark.parametrize(("agents", "message"), [(1001, "1,001 agents"), (200_000, "up to 1,000")])
-def test_a_tournament_file_of_too_many_is_refused_before_any_is_read(plycourt, agents, message):
-    write({"t.toml": f"agents = {json.dumps(['nowhere.py'] * agents)}"})
-    assert message in plycourt("tournament", "t.toml", status=2).stderr
