@@ -74,21 +74,6 @@ class Pool:
         self._failed_starts = FailedStarts(feed)
         self._first_loads: dict[Hashable, trio.Event] = {}
 
-    # OLD {
-    def seat_with(self, token: str | None) -> Seat | None:
-        return self.remote.with_token(token or "")
-
-    def invite(self, name: str) -> Seat:
-        return self.remote.invite(name)
-
-    def dismiss(self, seat: Seat) -> None:
-        self.remote.dismiss(seat)
-
-    def say_goodbye(self) -> None:
-        self.remote.say_goodbye()
-
-    # OLD }
-
     # How much room there is
 
     @property

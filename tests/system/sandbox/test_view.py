@@ -19,8 +19,14 @@ PACKAGES = (
     "plycourt_protocol",
     "plycourt_server",
 )
-MODULES = ("plycourt_protocol", "plycourt_agents.specs", "plycourt_agents.native.interface")
-SHOWN_OF_THE_AGENTS = {"__init__", "specs", "native/__init__", "native/interface"}
+MODULES = ("plycourt_protocol", "plycourt_agents.search.scores", "plycourt_agents.native.interface")
+SHOWN_OF_THE_AGENTS = {
+    "__init__",
+    "search/__init__",
+    "search/scores",
+    "native/__init__",
+    "native/interface",
+}
 
 # Its arguments: the modules to show, a folder for the bot's files, a Python, and code for it.
 IN_A_SANDBOX = """
@@ -33,7 +39,7 @@ command = sandbox.command([python, "-c", code], 0)
 subprocess.run(command, env=sandbox.environment(), pass_fds=sandbox.descriptors)
 """
 LISTS_OUR_FILES = """
-import json, pathlib, plycourt_agents.specs, sys
+import json, pathlib, plycourt_agents.search.scores, sys
 packages = [package for folder in sys.path for package in pathlib.Path(folder).glob("plycourt*")]
 files = [path.relative_to(package.parent) for package in packages for path in package.rglob("*.*")]
 print(json.dumps([str(path) for path in files]))
@@ -70,4 +76,4 @@ def test_only_the_named_modules_are_shown(account, installed_for):
     modules = {name.replace("__pycache__/", "").partition(".")[0] for name in of_the_agents}
     assert modules == SHOWN_OF_THE_AGENTS
     if installed_for != "nobody":
-        assert f"__pycache__/specs.{sys.implementation.cache_tag}.pyc" in of_the_agents
+        assert f"search/__pycache__/scores.{sys.implementation.cache_tag}.pyc" in of_the_agents
