@@ -7,8 +7,6 @@ import pytest
 from leagues import STUDENTS, links_in, new_league, token_of
 from serving import serving
 
-from plycourt_server.hosting.admission import Quotas
-from plycourt_server.network.address import MAX_CONNECTIONS
 from plycourt_server.network.occupancy import SPARE_CONNECTIONS
 
 ADA, BJORN, _ = STUDENTS
@@ -73,9 +71,3 @@ def test_guests_and_their_own_tokens_leave_room_for_the_organiser(tmp_path):
         assert watching == []
         with server.client(role="spectator", token=server.organiser_pass) as organiser:
             assert organiser.welcome["organiser"]
-
-
-def test_the_default_limits_are_those_of_the_docs():
-    quotas = Quotas(MAX_CONNECTIONS)
-    kinds = (quotas.of_person("token"), quotas.of_spectators, quotas.of_guests)
-    assert [[quota.limit for quota in kind] for kind in kinds] == [[16], [1000, 1500], [1500]]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from time import monotonic
 
+from plycourt_server.runs.knockout import draw_bracket
 from rich.columns import Columns
 from rich.console import Group, RenderableType
 from rich.live import Live as LiveDisplay
@@ -25,6 +26,7 @@ from plycourt_server.reports.tables import standings_table
 TICK_SECONDS = 0.5  # for the clocks, which run between snapshots
 MIN_BOARD_WIDTH = 26
 GAP = 3
+HEADING_LINES = 3  # the title, the progress and a blank line
 OTHER_LINES = 9  # that the picture needs besides the boards and the agents' rows
 MIN_LEADERS = 4
 
@@ -41,6 +43,13 @@ class Scene:
     def title(self) -> str:
         """The run's title, or nothing before it is known."""
         return printable(self.standings.title) if self.standings else ""
+
+    @property
+    def bracket(self) -> Text:
+        """The drawing of the run's bracket, which is empty if it has none."""
+        if self.standings is None or not self.standings.bracket:
+            return Text()
+        return Text(draw_bracket(self.standings.bracket), no_wrap=True, overflow="crop")
 
     @property
     def progress(self) -> str:
@@ -67,6 +76,8 @@ def run(url: str, /, *, joining: JoiningFlags = DEFAULT_JOINING) -> None:
         finally:
             if scene.standings and scene.standings.standings:
                 out.print(Text(f"{scene.title}: {scene.progress}\n", "bold"))
+                if scene.bracket:
+                    out.print(scene.bracket, end="\n\n", soft_wrap=True)
                 out.print(render(standings_table(scene.standings.standings), out.width))
 
 
@@ -115,7 +126,10 @@ def _show_pictures(scenes: Iterator[Scene]) -> None:
 
 
 def picture(scene: Scene, width: int, height: int) -> RenderableType:
-    """The progress, one row of boards if the screen has room, and the leaders."""
+    """The progress, one row of boards if the screen has room, and the leaders.
+
+    A bracket takes the leaders' place, if the run has one and the screen is tall enough for it.
+    """
     live = scene.live
     if live is None:
         return Text(scene.progress)
@@ -127,10 +141,20 @@ def picture(scene: Scene, width: int, height: int) -> RenderableType:
     else:
         parts.append(Text(scene.progress))
     rows = scene.standings.standings if scene.standings else []
-    room = height - (OTHER_LINES + min(len(rows), MIN_LEADERS) if rows else 3)
+    bracket = scene.bracket
+    room_with_bracket = height - HEADING_LINES - len(bracket.split()) - 1
+    shows_bracket = bool(bracket) and room_with_bracket >= 0
+    if shows_bracket:
+        room = room_with_bracket
+    elif rows:
+        room = height - OTHER_LINES - min(len(rows), MIN_LEADERS)
+    else:
+        room = height - HEADING_LINES
     if boards := _boards_that_fit(live.boards, monotonic() - scene.seen_at, width, room):
         parts += [Text(), Columns(boards, padding=(0, GAP))]
-    if rows:
+    if shows_bracket:
+        parts += [Text(), bracket]
+    elif rows:
         used = max((len(board.split()) for board in boards), default=-1) + 1
         parts += [Text(), leaders(rows, height - OTHER_LINES + 1 - used)]
     return Group(*parts)

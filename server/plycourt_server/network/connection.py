@@ -44,11 +44,11 @@ class NoRoom(Refusal):
 
 
 class Transport(Protocol):
+    """What a connection needs of its socket. `BufferedSocket` is the real one."""
+
     @property
     def congested(self) -> bool:
         """Whether some of what was written is still waiting to be sent."""
-
-    """What a connection needs of its socket. `BufferedSocket` is the real one."""
 
     def unread_seconds(self) -> float:
         """How long ago the latest bytes arrived, as far as the system can tell."""

@@ -53,7 +53,7 @@ def states(server, name):
     return [version["state"] for version in page["versions"]]
 
 
-def test_a_term_from_the_roster_to_the_final(plycourt, tmp_path):
+def test_versions_pass_fail_are_limited_and_come_back(plycourt, tmp_path):
     (tmp_path / "two.py").write_text("from helper import choose_move\n")
     (tmp_path / "helper.py").write_text(SOUND)
     with new_league(tmp_path, "--versions-a-day", 2) as server:
@@ -69,7 +69,17 @@ def test_a_term_from_the_roster_to_the_final(plycourt, tmp_path):
         assert states(server, ADA) == ["playing", "failed", "earlier"]
         plycourt("league", "league.db", "--backup", "copy.db")
         assert "another plycourt" in plycourt("league", "league.db", status=2).stderr
+    backed_up = json.loads(plycourt("report", "copy.db", "--format", "json").stdout)
+    assert len(backed_up["versions"]) == 3
 
+    assert PAT in plycourt("league", "league.db", "--export", "final").stderr
+    assert (tmp_path / "final" / ADA / "sound.py").read_text() == SOUND
+
+
+def test_a_killed_league_carries_on_to_its_gradebook_and_its_final(plycourt, tmp_path):
+    with new_league(tmp_path) as server:
+        links = links_in(tmp_path)
+        assert hand_in(server, links[ADA], "sound.py", SOUND)["accepted"]
         assert hand_in(server, links[BJORN], "bot.py", SOUND)["accepted"]
         games = saved_games(tmp_path / "league.db")
         server.process.kill()
@@ -94,12 +104,8 @@ def test_a_term_from_the_roster_to_the_final(plycourt, tmp_path):
         (PAT, "002", True),
         ("Zoë", "", True),
     ]
-    assert (
-        len(json.loads(plycourt("report", "copy.db", "--format", "json").stdout)["versions"]) == 3
-    )
 
-    assert PAT in plycourt("league", "league.db", "--export", "final").stderr
-    assert (tmp_path / "final" / ADA / "sound.py").read_text() == SOUND
+    plycourt("league", "league.db", "--export", "final")
     final = json.loads(plycourt("tournament", "final", "--game", "tictactoe", "--json").stdout)
     assert (len(final["standings"]), [*final["reasons"]]) == (2, ["normal"])
 
@@ -198,12 +204,21 @@ def test_a_link_reaches_its_own_students_things_alone(tmp_path):
             with server.client(role="submitter", token=token) as client:
                 assert client.welcome["type"] == "error"
 
+
+def test_only_the_organiser_withdraws_a_version_or_replaces_a_link(tmp_path):
+    with new_league(tmp_path) as server:
+        links, version = links_in(tmp_path), f"{ADA} v1"
+        ada, bjorn, organiser = token_of(links[ADA]), token_of(links[BJORN]), server.organiser_pass
+        assert hand_in(server, links[ADA], "bot.py", SOUND)["accepted"]
+        with server.client(role="player", token=ada) as client:
+            assert "plycourt submit" in client.welcome["message"]
+
         for token in ada, bjorn:
             assert "organiser" in ask(server, token, "withdraw", version=version)["message"]
             assert "organiser" in ask(server, token, "replace_link", name=ADA)["message"]
         ask(server, organiser, "withdraw", version=version)
         assert states(server, ADA) == ["withdrawn"]
-        assert "withdrawn" in hand_in(server, links[ADA], "bot.py", crashing)["message"]
+        assert "withdrawn" in hand_in(server, links[ADA], "bot.py", SOUND)["message"]
 
         with server.client(role="spectator", token=ada) as still_open:
             new = ask(server, organiser, "replace_link", name=ADA)["token"]

@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from plycourt_protocol.wire.messages.playing import Hello
-from plycourt_server.hosting.admission import AccessTokens, Admission
+from plycourt_server.hosting.admission import AccessTokens, Admission, Quotas
+from plycourt_server.network.address import MAX_CONNECTIONS
 from plycourt_server.network.connection import Refusal
 from plycourt_server.network.occupancy import Occupancy
 
@@ -37,3 +38,9 @@ def test_a_spectators_token_leads_to_no_better_one():
 def test_a_pass_is_no_seat_in_a_tournament():
     with pytest.raises(Refusal, match="only invited players"):
         welcome_for("mine", role="player")
+
+
+def test_the_default_limits_are_those_of_the_docs():
+    quotas = Quotas(MAX_CONNECTIONS)
+    kinds = (quotas.of_person("token"), quotas.of_spectators, quotas.of_guests)
+    assert [[quota.limit for quota in kind] for kind in kinds] == [[16], [1000, 1500], [1500]]

@@ -6,7 +6,7 @@ import { gamesLink } from "./routes.js";
 
 /** @type {Record<string, {sign: string, words: string}>} How a level match is marked. */
 const TIE_BREAKS = {
-  extra_pairs: { sign: "+", words: "won after extra games" },
+  extra_pairs: { sign: "+", words: "won after extra pairs" },
   seed: { sign: "*", words: "level, so the higher seed went through" },
 };
 

@@ -7,7 +7,7 @@ from rich.console import Console
 from plycourt.commands.watch import Scene, picture
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.wire.messages.playing import Board
-from plycourt_protocol.wire.messages.watching import Live, Standings
+from plycourt_protocol.wire.messages.watching import BracketMatch, BracketRound, Live, Standings
 from plycourt_protocol.wire.positions import describe
 
 BOARD = Board(
@@ -23,9 +23,9 @@ BOARD = Board(
 )
 
 
-def shown(boards, width=80, height=24):
+def shown(boards, width=80, height=24, bracket=None):
     live = Live(played=3, total=10, seconds_left=20, finished=False, boards=boards)
-    scene = Scene(live, Standings(title="cup\x07", standings=[], crosstable=[]))
+    scene = Scene(live, Standings(title="cup\x07", standings=[], crosstable=[], bracket=bracket))
     console = Console(file=io.StringIO(), width=width)
     console.print(picture(scene, width, height))
     return console.file.getvalue()
@@ -50,3 +50,15 @@ def test_a_game_that_only_the_referee_knows_is_shown_plainly():
     text = shown([structs.replace(BOARD, game="chess", position=position)])
     assert "X  O  \\ (x) 1  b" in text
     assert "\x1b" not in text
+
+
+@pytest.mark.parametrize(("height", "has_bracket", "boards"), [(24, 1, 1), (9, 1, 0), (6, 0, 0)])
+def test_a_bracket_is_drawn_if_it_fits_and_the_boards_take_what_is_left(
+    height, has_bracket, boards
+):
+    final = BracketMatch(
+        names=("[red]cat\x1b", "dan"), seeds=(1, 2), points=(1.5, 0.5), winner=None, decided_by=None
+    )
+    text = shown([BOARD], height=height, bracket=[BracketRound(name="Final", matches=[final])])
+    assert (text.count(r"[red]cat\x1b"), text.count("(X)")) == (has_bracket, boards)
+    assert len(text.splitlines()) <= height
