@@ -115,7 +115,7 @@ class LeaguePairings(Schedule):
             if entrant.name in self._estimates:
                 continue
             last = earlier.get(entrant.students[0].name) if entrant.students else None
-            strength = self._estimates[last].strength if last else typical
+            strength = self._estimates[last].strength if last in self._estimates else typical
             self._estimates[entrant.name] = _Estimate(strength)
 
     def note(self, result: GameResult) -> None:
