@@ -22,9 +22,7 @@ from plycourt_server.model.entrant import (
 from plycourt_server.processes.versions import FileStore
 
 
-def capture_entrant(
-    submission: Submission, text: str, file_store: FileStore | None = None
-) -> Entrant:
+def capture_entrant(submission: Submission, text: str, file_store: FileStore) -> Entrant:
     """Make the entrant that the user wrote as `text`, and store a copy of its files."""
     spec = submission.spec
     folder = str(spec.folder) if spec.folder else None
@@ -48,18 +46,14 @@ def capture_entrant(
     return entrant.with_files(download=str(submission.download), folder=place, private=True)
 
 
-def capture_files(
-    entrant: Entrant, paths: Iterable[Path], file_store: FileStore | None = None
-) -> Entrant:
+def capture_files(entrant: Entrant, paths: Iterable[Path], file_store: FileStore) -> Entrant:
     """Store a copy of these files as they are now, and return the entrant that has them."""
     folder = entrant.files.folder
     names = tuple(
         (path.relative_to(folder) if folder and path.is_relative_to(folder) else path).as_posix()
         for path in paths
     )
-    return entrant.with_files(
-        names=names, digest=(file_store or FileStore()).capture(folder, names)
-    )
+    return entrant.with_files(names=names, digest=file_store.capture(folder, names))
 
 
 def _agent_of(spec: AgentSpec) -> Agent:

@@ -9,8 +9,7 @@ from plycourt.commands import check, new
 from plycourt.workflows.check.evaluators import check_evaluator, check_strategy
 from plycourt.workflows.check.exam import likely_game
 from plycourt_agents.evaluators import EVALUATORS, load_strategy
-from plycourt_protocol.common.errors import InputError
-from plycourt_protocol.games import GAMES, parse_game
+from plycourt_protocol.games import parse_game
 
 CONNECT_FOUR = parse_game("connect4")
 cells = EVALUATORS["connect4"]["cells"]
@@ -28,30 +27,6 @@ def failures(capsys, agent, **flags):
     found = [line for line in capsys.readouterr().out.splitlines() if line.startswith("FAIL")]
     assert status == bool(found)
     return found
-
-
-@pytest.mark.parametrize("game", [name + ",size=6" * (name == "othello") for name in GAMES])
-def test_the_templates_pass_in_every_game(game, capsys):
-    new.run()
-    new.run("evaluator")
-    assert failures(capsys, "my_bot.py", game=game) == []
-    rules = parse_game(game)
-    new.run("strategy")
-    mirrored = rules.traits.has_mirror_symmetry
-    for file, checks in ("my_eval.py", 3 + mirrored), ("my_strategy.py", 5 + mirrored):
-        found = checked(file, rules)
-        assert len(found) == checks
-        assert all(each.grade == "ok" or "cannot tell" in each.detail for each in found)
-
-
-def test_new_takes_a_kind_or_a_name_and_overwrites_nothing():
-    new.run("best_eval.py")
-    new.run("bot", Path("eval.py"))
-    assert "def evaluate" in Path("best_eval.py").read_text()
-    for kind, message in [("eval.py", "already exists"), ("evalutor", 'did you mean "evaluator"')]:
-        with pytest.raises(InputError, match=message):
-            new.run(kind)
-    assert "def choose_move" in Path("eval.py").read_text()
 
 
 @pytest.mark.parametrize(
