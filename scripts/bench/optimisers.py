@@ -14,9 +14,8 @@ from functools import partial
 from statistics import fmean
 
 from bench.common import Targets, use_peers
-from plycourt_server.model.config import Range
 from plycourt_server.stats.match import expected_score
-from plycourt_server.stats.spsa import DEFAULT_PACE, DEFAULT_REACH, Spsa, Trial
+from plycourt_server.stats.spsa import DEFAULT_PACE, DEFAULT_REACH, Range, Spsa, Trial
 
 PAIRS, PAIRS_AHEAD, RUNS, SHORTFALL = 1400, 16, 30, 200
 SIZES = (1, 4, 12, 50)

@@ -1,10 +1,16 @@
+"""`plycourt report`: showing, grading and exporting what a results file holds."""
+
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from plycourt.commands.flags import read_duration
 from plycourt.files import check_free, write_new
 from plycourt.terminal import out as console
 from plycourt.terminal import say, warn
-from plycourt.workflows.report.export import MARKS, Output, export, plan_outputs, write_feedback
+from plycourt.workflows.report.export import Output, export, plan_outputs, write_feedback
+from plycourt.workflows.report.formats import Subject, describe_formats, names_of_formats
 from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import counted
@@ -14,18 +20,20 @@ from plycourt_server.reports.grade_tables import grading_tables
 from plycourt_server.reports.grades import Grades
 from plycourt_server.reports.mistakes import decisive_commands, mistakes_in
 from plycourt_server.reports.summary import Summary, summarise
-from plycourt_server.reports.weaknesses import agent_document, check_agent
+from plycourt_server.reports.weaknesses import check_agent
 from plycourt_server.store.files import read_results
 from plycourt_server.store.results import Results
 
 MAX_MISTAKES_SHOWN = 20
+
+_FORMAT_HELP = f"{describe_formats()}. Unless given, it follows the suffix of --out."
 
 
 def run(
     file: Path,
     /,
     *,
-    format: str | None = None,
+    format: Annotated[str | None, Parameter(help=_FORMAT_HELP)] = None,
     rows: str | None = None,
     out: str | None = None,
     feedback: Path | None = None,
@@ -40,8 +48,6 @@ def run(
 
     Args:
         file: The run's results file.
-        format: html, md, csv, latex, json or text; gradebook, a CSV of students; or gradescope, one
-            student's results.json. Unless given, it follows the suffix of --out.
         rows: What a row of CSV stands for: agents (unless given), games, moves, or positions
             to train on.
         out: A file to create, instead of printing. A folder gets all three CSV files.
@@ -54,37 +60,44 @@ def run(
         grade_time: How long to spend on that; 60s unless given. Grading again goes on from there.
     """
     outputs = plan_outputs(format, rows, out)
-    is_marking = feedback is not None or any(output.format in MARKS for output in outputs)
+    is_marking = feedback is not None or any(output.format.has_marks for output in outputs)
     _check_subject(student, agent, outputs, is_marking=is_marking)
     if suite is not None:
-        check_free(suite := suite.expanduser(), "--suite")
+        suite = suite.expanduser()
+        check_free(suite, "--suite")
     if grade or grade_time is not None:
         _grade(file, grade_time)
     with read_results(file) as results:
         if not (outputs or feedback or agent or suite):
-            return _show(results, anchor)
+            _show(results, anchor)
+            return
         summary = summarise(results, anchor=anchor)
-        _show_agent(results, summary, agent, is_wanted=not outputs)
+        subject = Subject(results, summary, agent=agent, student=student)
+        if agent is not None:
+            _show_agent(subject, agent, is_exported=bool(outputs))
         if suite is not None:
             _write_suite(results, summary, agent, suite)
         if is_marking and summary.scheduled and not summary.complete:
             warn(f"the run is unfinished, so these are not final: {summary.headline}")
         for output in outputs:
-            for path in export(results, summary, output._replace(student=student, agent=agent)):
+            for path in export(subject, output):
                 say(f"Wrote {path}")
         if feedback is not None:
             pages = write_feedback(results, summary, feedback.expanduser(), student)
             say(f"Wrote {counted(pages, 'page')} in {feedback}")
-    return None
 
 
 def _check_subject(
     student: str | None, agent: str | None, outputs: list[Output], *, is_marking: bool
 ) -> None:
+    """Refuse a `--student` or an `--agent` that the chosen outputs would ignore."""
     if student is not None and not is_marking:
-        raise InputError("--student is for --feedback, or --format gradebook or gradescope")
-    if agent is not None and (is_marking or any(output.format == "csv" for output in outputs)):
-        raise InputError("--agent is for the terminal, html, md, latex or json")
+        formats = names_of_formats(lambda format: format.has_marks)
+        raise InputError(f"--student is for --feedback, or --format {formats}")
+    all_take_agent = not is_marking and all(output.format.takes_agent for output in outputs)
+    if agent is not None and not all_take_agent:
+        formats = names_of_formats(lambda format: format.takes_agent)
+        raise InputError(f"--agent is for the terminal, {formats}")
 
 
 def _grade(file: Path, time: str | None) -> None:
@@ -95,7 +108,7 @@ def _grade(file: Path, time: str | None) -> None:
 
 
 def _show(results: Results, anchor: str | None) -> None:
-    """The standings come first, since grades take far longer to add up."""
+    """Print the run's standings, and then its grades, which take far longer to add up."""
     print_summary(console, summarise(results, graded=False, anchor=anchor))
     for table in grading_tables(results, MAX_MISTAKES_SHOWN):
         console.print()
@@ -106,12 +119,11 @@ def _show(results: Results, anchor: str | None) -> None:
         print_blocks(console, commands)
 
 
-def _show_agent(results: Results, summary: Summary, name: str | None, *, is_wanted: bool) -> None:
-    if name is None:
-        return
-    check_agent(summary, name)
-    if is_wanted:
-        document = agent_document(results, summary, name)
+def _show_agent(subject: Subject, name: str, *, is_exported: bool) -> None:
+    """Check that the agent played, and print where it loses unless that is being exported."""
+    check_agent(subject.summary, name)
+    if not is_exported:
+        document = subject.document()
         print_blocks(console, [Heading(document.title), *document.blocks])
 
 
@@ -120,8 +132,8 @@ def _write_suite(results: Results, summary: Summary, agent: str | None, path: Pa
 
     if not summary.grades:
         raise InputError("--suite is made of graded mistakes; add --grade")
-    suite = suite_of_mistakes(mistakes_in(results.games(agent), summary.grades, agent), warn)
+    suite = suite_of_mistakes(mistakes_in(results.games(agent), summary.grades, agent))
     write_new(path, suite.text)
-    game = ["--game", suite.game] * (suite.game != "connect4")
+    game = [] if suite.game == "connect4" else ["--game", suite.game]
     check = shell.join(["plycourt", "check", "AGENT", "--positions", str(path), *game])
     say(f"Wrote {counted(suite.positions, 'position')} in {path}. To try them: {check}")

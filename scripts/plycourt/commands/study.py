@@ -11,7 +11,7 @@ from plycourt.commands.study_view import Narrator
 from plycourt.files import unused_path
 from plycourt.streams import optional_stdout
 from plycourt.terminal import out as console
-from plycourt.terminal import say, warn
+from plycourt.terminal import say
 from plycourt.workflows.study.design import Design, StudySettings, design_study
 from plycourt.workflows.study.measurements import Study
 from plycourt.workflows.study.report import overview
@@ -83,7 +83,7 @@ def run(
     )
     folder = out or unused_path("study")
     with optional_stdout():
-        study = conduct_study(design_study(settings, warn), folder)
+        study = conduct_study(design_study(settings), folder)
         console.print()
         print_blocks(console, overview(study))
     say(f"The report is {folder / REPORT_FILE}; the transcript, charts and tables are beside it.")
@@ -92,7 +92,7 @@ def run(
 def conduct_study(design: Design, folder: Path) -> Study:
     study = Study(design)
     try:
-        with closing(Narrator()) as narrator:
+        with closing(Narrator(design.game)) as narrator:
             measure_study(study, folder, narrator.read)
         if design.grade_seconds and can_solve(design.game):
             grade_in_view(folder / GAMES_FILE, design.grade_seconds)

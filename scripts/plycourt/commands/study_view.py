@@ -5,7 +5,7 @@ from rich.live import Live
 from plycourt.terminal import out, say, warn
 from plycourt.workflows.study.running import Progress, RunsBegin, Stage
 from plycourt.workflows.study.transcript import LEGEND, diagram_of, ending, run_heading
-from plycourt_protocol.games import parse_game
+from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.messages.playing import Board
 from plycourt_protocol.wire.positions import walk
 from plycourt_server.model.events import GameSaved, Notice, PositionChanged
@@ -16,7 +16,8 @@ from plycourt_server.reports.document import Boards, Diagram, Paragraph
 class Narrator:
     """Shows the games between `RunsBegin` and the next stage, and a line for all else."""
 
-    def __init__(self) -> None:
+    def __init__(self, game: Game) -> None:
+        self._game = game
         self._listening = False
         self._doing = ""
         self._live: Live | None = None
@@ -49,7 +50,7 @@ class Narrator:
             print_blocks(out, [run_heading(board.game_id or 0, board.first)])
             self._live, self._shown = Live(console=out, auto_refresh=False), []
             self._live.start()
-        game, moves = parse_game(board.game), board.position.moves
+        game, moves = self._game, board.position.moves
         *_, (state, last) = walk(game, moves)
         if diagram := diagram_of(game, state, last, len(moves), game.is_over(state)):
             self._shown.append(diagram)

@@ -1,16 +1,14 @@
 """Solving the positions of a run's games, so that its moves can be graded."""
 
-import logging
 import random
-from collections import defaultdict, deque
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
-from plycourt.workflows.entrants import Notify
+from plycourt.workflows.notes import notify
 from plycourt_agents.native import interpreted_note
 from plycourt_agents.solver.prover import Allowance
 from plycourt_agents.solver.solver import Solver
@@ -50,17 +48,20 @@ class _Line(NamedTuple):
     opening: int
 
 
-def grade_run(path: Path | str, seconds: float = DEFAULT_SECONDS) -> Grading:
-    """For programs: grade for up to `seconds`, and say how far that got."""
-    return deque(grading_steps(Path(path), seconds, logging.getLogger(__name__).warning), 1)[0]
+def grade_run(
+    path: Path | str,
+    seconds: float = DEFAULT_SECONDS,
+    *,
+    on_progress: Callable[[Grading], None] = lambda grading: None,
+) -> Grading:
+    """Grade the moves in a results file against perfect play, and return how far that got.
 
-
-def grading_steps(path: Path, seconds: float, notify: Notify) -> Generator[Grading, None, None]:
-    """Solve what `seconds` allow of the positions not yet solved, and keep them in the file.
-
-    It yields how things stand, at first and after each position. Closing it saves what is solved.
-    Raises `InputError` if the solver takes none of the games.
+    The positions that are not yet solved are solved for up to `seconds`, and kept in the file. So
+    a second call goes on where the first stopped, even if it was stopped by Ctrl-C. `on_progress`
+    is told how things stand at the start, and after each position. Raises `InputError` if the
+    solver can solve none of the file's games.
     """
+    path = Path(path)
     with read_results(path) as results:
         lines = _lines_by_game(results)
         for spec in [spec for spec in lines if not is_built_in(spec)]:
@@ -69,22 +70,23 @@ def grading_steps(path: Path, seconds: float, notify: Notify) -> Generator[Gradi
             notify(f"some games stay ungraded, because the solver cannot solve {spec}")
             del lines[spec]
         backlogs = [_Backlog(results, spec, lines[spec]) for spec in lines]
-    waiting = [b for b in _solvable(backlogs, notify) if b.graded < b.moves]
+    waiting = [b for b in _solvable(backlogs) if b.graded < b.moves]
 
     def standing() -> Grading:
         moves, graded = sum(b.moves for b in backlogs), sum(b.graded for b in backlogs)
         return Grading(moves, graded, any(b.graded < b.moves for b in waiting))
 
-    yield standing()
+    on_progress(standing())
     for place, backlog in enumerate(waiting):
         solver = Solver(backlog.game, threads=min(usable_cores(), MAX_THREADS))
         if solver.why_interpreted:
             notify(interpreted_note("the solver", solver.why_interpreted))
         started = perf_counter()
         deadline = started + seconds / (len(waiting) - place)
-        with write_results(path) as results, closing(backlog.work(solver, results, deadline)) as go:
-            yield from (standing() for _ in go)
+        with write_results(path) as results:
+            backlog.work(solver, results, deadline, lambda: on_progress(standing()))
         seconds -= perf_counter() - started
+    return standing()
 
 
 class _Backlog:
@@ -102,9 +104,9 @@ class _Backlog:
         )
 
     def work(
-        self, solver: Solver, results: Results, deadline: float
-    ) -> Generator[None, None, None]:
-        """Solve and save until the deadline, pausing after each position."""
+        self, solver: Solver, results: Results, deadline: float, on_solved: Callable[[], None]
+    ) -> None:
+        """Solve positions until the deadline. What is solved is saved, however this ends."""
         saved = perf_counter()
         try:
             for key, state, played in self._unsolved():
@@ -115,7 +117,7 @@ class _Backlog:
                 if (now := perf_counter()) - saved >= SAVE_SECONDS:
                     saved = now
                     self._save(results)
-                yield
+                on_solved()
         finally:
             self._save(results)
 
@@ -164,7 +166,7 @@ def _lines_by_game(results: Results) -> dict[str, list[_Line]]:
     return lines
 
 
-def _solvable(backlogs: Sequence[_Backlog], notify: Notify) -> list[_Backlog]:
+def _solvable(backlogs: Sequence[_Backlog]) -> list[_Backlog]:
     """A standing server's file may mix games, and then those that can be graded are."""
     solvable = [backlog for backlog in backlogs if can_solve(backlog.game)]
     for backlog in backlogs:

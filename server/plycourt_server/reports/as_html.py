@@ -9,8 +9,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from plycourt_protocol.common.text import printable
-from plycourt_protocol.games.drawing import column_labels, row_labels, text_of
-from plycourt_protocol.games.notation import moves_are_columns
+from plycourt_protocol.games.drawing import column_labels, row_labels
 from plycourt_server.reports.document import Chart, Diagram, Document, Heading
 from plycourt_server.reports.table import AtMove, Games, Table, split
 from plycourt_server.reports.viewer import Embedded, base_css, game_link, games_link
@@ -46,8 +45,6 @@ def html(document: Document, viewer: Embedded | None = None) -> str:
         "cells": _cells,
         "column_labels": column_labels,
         "row_labels": row_labels,
-        "text_of": text_of,
-        "has_columns": moves_are_columns,
     }
     style = base_css() + _resource("report.css") + (viewer.css if viewer else "")
     policy = f"{POLICY}; style-src {_hash(style)}"

@@ -18,8 +18,9 @@ from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import play_moves
 from plycourt_protocol.wire.records import Fault, GameRecord, MoveRecord
-from plycourt_server.model.config import Casual, RunConfig
+from plycourt_server.model.config import RunConfig
 from plycourt_server.reports.grades import Grades, SolvedPosition
+from plycourt_server.runs.casual import Casual
 from plycourt_server.store.files import create_results, read_results, write_results
 
 

@@ -10,7 +10,7 @@ from made_up_runs import AWKWARD, make_run, make_sweep
 
 from plycourt.commands.report import run as report
 from plycourt_protocol.common.errors import InputError
-from plycourt_server.model.config import Gauntlet
+from plycourt_server.runs.gauntlet import Gauntlet
 
 RUN = Path("run.db")
 

@@ -4,9 +4,11 @@ import csv
 import json
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
+from forking import run_plycourt
 from game_files import FILES
 
 from plycourt.workflows.check.suite import read_suite
@@ -15,6 +17,11 @@ from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import state_after
 
 FIRST = "def choose_move(game, state, limits):\n    return game.legal_moves(state)[0]\n"
+FIRST_BY_STDIO = """
+import sys
+for line in sys.stdin:
+    print(line.split()[2].split(",")[0], flush=True)
+"""
 PERFECT = "alpha-beta,compiled=false,depth=9,name=perfect"
 REPLAYS = """
 def choose_move(game, state, limits):
@@ -77,6 +84,31 @@ def test_from_losses_to_a_suite_and_to_training_data(plycourt, here):
     )
     assert (erred["agent"], erred["side"], erred["value"]) == ("my bot", mistake["side"], "")
     assert float(erred["result"]) < float(erred["exact"])
+
+
+@pytest.mark.parametrize("kind", ["python", "program"])
+@pytest.mark.parametrize("asked_from", [".", "elsewhere"])
+def test_a_long_suggested_command_runs_as_printed(plycourt, here, kind, asked_from):
+    bot = Path("a folder whose name is long " * 4 + "indeed", "first, bot.py")
+    bot.parent.mkdir()
+    bot.write_text(FIRST if kind == "python" else FIRST_BY_STDIO)
+    spec = str(bot) if kind == "python" else f"stdio:{shlex.join([sys.executable, str(bot)])}"
+    limits = ("--clock", "1min+1s", "--cpu-time", "20s")
+    game = ("--game", "tictactoe", "--openings", 2, "--out", "run.db")
+    plycourt("tournament", f"{spec},name=first", PERFECT, *game, *limits)
+    Path(asked_from).mkdir(exist_ok=True)
+
+    def output_of(*words):
+        done = run_plycourt(words, here / asked_from, "", None)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    report = ("report", here / "run.db", "--agent", "first")
+    mistake = json.loads(output_of(*report, "--grade", "--format", "json"))["mistakes"][0]
+    assert mistake["analyze"] in output_of(*report)
+    words = shlex.split(mistake["analyze"])
+    assert {"--clock", "--cpu-time"} <= set(words)
+    assert json.loads(output_of(*words[1:], "--json"))["best_move"] == mistake["move"]
 
 
 @pytest.mark.parametrize("game", ["othello,size=4", "nim.py"])

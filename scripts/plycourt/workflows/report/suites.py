@@ -5,7 +5,7 @@ from time import perf_counter
 from typing import NamedTuple
 
 from plycourt.workflows.check.suite import MAX_POSITIONS
-from plycourt.workflows.entrants import Notify
+from plycourt.workflows.notes import notify
 from plycourt_agents.solver.prover import Allowance
 from plycourt_agents.solver.solver import Solver
 from plycourt_protocol.common.errors import InputError
@@ -25,7 +25,7 @@ class Suite(NamedTuple):
     text: str
 
 
-def suite_of_mistakes(mistakes: Iterable[GradedMistake], notify: Notify) -> Suite:
+def suite_of_mistakes(mistakes: Iterable[GradedMistake]) -> Suite:
     """A grade names one better move, but a test must accept them all, so each move is solved."""
     found = list(mistakes)
     if not found:

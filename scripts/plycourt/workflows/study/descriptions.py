@@ -13,11 +13,10 @@ from plycourt_client.adapters.strategy_names import role_of
 from plycourt_protocol.common.options import split_options
 from plycourt_protocol.common.text import listed, shorten
 from plycourt_protocol.games import GAMES
-from plycourt_protocol.games.external.game import ExternalGame
 from plycourt_protocol.games.interface import Game
 from plycourt_server.reports.document import Point
 
-MAX_LINES, LONGEST_LINE = 1000, 500  # of a file's listing
+MAX_LINES, MAX_LINE_LENGTH = 1000, 500  # of a file's listing
 
 UNDESCRIBED = "Its function has no docstring, which is where this description would come from."
 
@@ -27,10 +26,11 @@ def game_title(game: Game) -> str:
 
 
 def describe_game(game: Game) -> str:
-    if isinstance(game, ExternalGame):
-        return _prose(game.rules.about or f"The rules are in {game.spec}.")
-    text = _prose(inspect.getdoc(type(game)))
-    text += f" The board has {game.cols} columns and {game.rows} rows." * bool(game.cols)
+    text = _prose(inspect.getdoc(game))
+    if not game.traits.is_built_in:
+        return text
+    if game.cols:
+        text += f" The board has {game.cols} columns and {game.rows} rows."
     _, given = split_options(game.spec)
     changes = [
         f"{option.name}={given[option.name]} ({option.help})"
@@ -93,8 +93,10 @@ def source_code(study: Study) -> dict[str, str]:
 
 def _listing(source: str) -> str:
     lines = source.expandtabs(4).rstrip().splitlines()
-    rest = [f"... and {len(lines) - MAX_LINES:,} more lines"] * (len(lines) > MAX_LINES)
-    return "\n".join([*(shorten(line, LONGEST_LINE) for line in lines[:MAX_LINES]), *rest])
+    shown = [shorten(line, MAX_LINE_LENGTH) for line in lines[:MAX_LINES]]
+    if len(lines) > MAX_LINES:
+        shown.append(f"... and {len(lines) - MAX_LINES:,} more lines")
+    return "\n".join(shown)
 
 
 def _prose(docstring: str | None) -> str:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from msgspec import structs
 
-from plycourt.workflows.entrants import EntryOptions, Notify, enter
+from plycourt.workflows.entrants import EntryOptions, enter_field_of_one
+from plycourt.workflows.entrants.submissions.field import open_field
 from plycourt.workflows.games import open_game
 from plycourt.workflows.runs.tournament import check_seed
 from plycourt.workflows.study.positions import find_positions
@@ -16,7 +17,7 @@ from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.options import split_options, take_settings
 from plycourt_protocol.common.units import parse_duration
-from plycourt_protocol.games import default_depth, source_of
+from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.limits import MAX_DEPTH, Limits, parse_limits
 from plycourt_server.model.entrant import BuiltIn, Entrant
@@ -48,19 +49,20 @@ class StudySettings:
     sandbox: bool | None = None
     share: Sequence[Path] = ()
 
-    def entry(self, notify: Notify) -> EntryOptions:
-        return EntryOptions(sandbox=self.sandbox, share=self.share, notify=notify)
-
 
 @dataclass(frozen=True, kw_only=True)
 class Design:
     settings: StudySettings
     game: Game
+    entry: EntryOptions
     evaluators: Sequence[Evaluator]
     depths: Sequence[int]
     """Rising. The runs are played at each, and the fixed positions searched at the last."""
     limits: Limits
     reference: Entrant
+    """The opponent in every run."""
+    reference_limits: Limits
+    """The limits that the reference's own spec gives, which beat the study's."""
     positions: Sequence[Opening]
     openings: Sequence[Opening]
     grade_seconds: float
@@ -72,7 +74,7 @@ class Design:
     def to_depth(self, depth: int) -> "Design":
         """With that depth alone, for the reference too, unless it has one of its own."""
         limits = structs.replace(self.limits, depth=depth)
-        reference = _enter_reference(self.settings, self.game, limits, lambda told_before: None)
+        reference = structs.replace(self.reference, limits=self.reference_limits.over(limits))
         return replace(self, depths=[depth], limits=limits, reference=reference)
 
     def agent(
@@ -84,7 +86,7 @@ class Design:
         _, given = split_options(tail(options))
         parameters = take_settings(given)
         built_in = evaluator.spec.evaluator if isinstance(evaluator.spec.evaluator, str) else None
-        own_depth = f",depth={limits.depth}" * (limits.depth != self.depth)
+        own_depth = "" if limits.depth == self.depth else f",depth={limits.depth}"
         return structs.replace(
             evaluator.entrant,
             name=f"{algorithm}+{evaluator.name}{tail(changes)}{own_depth}",
@@ -97,7 +99,7 @@ class Design:
     def command(self) -> str:
         """The command for this study, with its defaults spelt out, since they may change."""
         flags = vars(self.settings) | {
-            "game": self.settings.game if source_of(self.game.spec) else self.game.spec,
+            "game": self.settings.game if self.game.source is not None else self.game.spec,
             "depth": ",".join(map(str, self.depths)),
             "reference": _reference(self.settings, self.game),
         }
@@ -108,8 +110,11 @@ class Design:
         if self.settings.sandbox is False:
             words.append("--no-sandbox")
         for name, value in flags.items():
-            if value is not None and value is not False:
-                words += [f"--{name.replace('_', '-')}", *[str(value)] * (value is not True)]
+            flag = f"--{name.replace('_', '-')}"
+            if value is True:
+                words.append(flag)
+            elif value is not None and value is not False:
+                words += [flag, str(value)]
         return shell.join(words)
 
 
@@ -118,9 +123,10 @@ def at_depth(entrant: Entrant, depth: int) -> Entrant:
     return structs.replace(entrant, limits=structs.replace(entrant.limits, depth=depth))
 
 
-def design_study(settings: StudySettings, notify: Notify = lambda line: None) -> Design:
+def design_study(settings: StudySettings) -> Design:
     """Raises `InputError`."""
-    game, seed = open_game(settings.game), check_seed(settings.seed)
+    game = open_game(settings.game)
+    seed = check_seed(settings.seed)
     depths = _depths(settings.depth, game)
     limits = parse_limits({"depth": depths[-1], "watchdog": settings.watchdog})
     _check_range("--repeats", settings.repeats, 1, 100)
@@ -131,15 +137,18 @@ def design_study(settings: StudySettings, notify: Notify = lambda line: None) ->
         _check_range("--match-depth", settings.match_depth, 1, MAX_DEPTH)
     if settings.margin is not None:
         _check_range("--margin", settings.margin, 0, 10**12)
-    reference = _enter_reference(settings, game, limits, notify)
-    evaluators = read_evaluators(settings.evaluators, game, settings.entry(notify))
+    entry = EntryOptions(sandbox=settings.sandbox, share=settings.share)
+    reference, reference_limits = _enter_reference(_reference(settings, game), game, limits, entry)
+    evaluators = read_evaluators(settings.evaluators, game, entry)
     return Design(
         settings=settings,
         game=game,
+        entry=entry,
         evaluators=evaluators,
         depths=depths,
         limits=limits,
         reference=reference,
+        reference_limits=reference_limits,
         positions=find_positions(game, settings.positions, seed),
         openings=openings_up_to(game, openings, seed) or [()],
         grade_seconds=_grade_seconds(settings.grade_time),
@@ -147,16 +156,21 @@ def design_study(settings: StudySettings, notify: Notify = lambda line: None) ->
 
 
 def _enter_reference(
-    settings: StudySettings, game: Game, limits: Limits, notify: Notify
-) -> Entrant:
-    reference = enter(_reference(settings, game), game, limits, settings.entry(notify))
+    text: str, game: Game, limits: Limits, entry: EntryOptions
+) -> tuple[Entrant, Limits]:
+    """Enter the opponent of the runs. Returns it, and the limits that its own spec gives."""
+    with open_field(text, game, entry.share) as field:
+        reference = enter_field_of_one(field, game, limits, entry)
+        own_limits = field.submissions[0].spec.limits
     if reference.is_remote:
         raise InputError("--reference: a study starts its own opponent; name an agent, like random")
-    return structs.replace(reference, name="reference")
+    return structs.replace(reference, name="reference"), own_limits
 
 
 def _reference(settings: StudySettings, game: Game) -> str:
-    return settings.reference or default_reference(game) + ",compiled=false" * settings.interpreted
+    if settings.reference:
+        return settings.reference
+    return default_reference(game) + (",compiled=false" if settings.interpreted else "")
 
 
 def _grade_seconds(text: str) -> float:

@@ -25,8 +25,6 @@ from plycourt.workflows.study.team import (
 )
 from plycourt_agents.evaluators import default_evaluator
 from plycourt_agents.search.scores import plies_to_win_or_loss
-from plycourt_protocol.games.connect_four import ConnectFour
-from plycourt_protocol.games.interface import fills_the_board
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.system import usable_cores
 
@@ -102,10 +100,11 @@ async def sweep_depths(lab: Lab, study: Study) -> None:
 
 async def reorder_moves(lab: Lab, study: Study) -> None:
     design, evaluator = study.design, _subject(study)
-    if not fills_the_board(design.game):  # another has no second order to try
-        return
+    traits = design.game.traits
+    if not (traits.lists_centre_first or traits.has_reversal_symmetry):
+        return  # the game has no second order to try
     usual = design.agent(RUSSELL_NORVIG, evaluator)
-    if isinstance(design.game, ConnectFour):
+    if traits.lists_centre_first:
         labels = ("centre first", "left to right")
         left = design.agent(RUSSELL_NORVIG, evaluator, order="left")
         samples = await lab.sample([usual, left], design.positions)
@@ -167,7 +166,7 @@ def _subject(study: Study) -> Evaluator:
     """The first evaluator that leaves MOVE-GEN and DEEP-ENOUGH for the experiments to vary."""
     game = study.design.game
     plain = (each for each in study.evaluators if not study.procedures_of(each.name))
-    subject = next(plain, None) or read_evaluator(default_evaluator(game), game)
+    subject = next(plain, None) or read_evaluator(default_evaluator(game), game, study.design.entry)
     subject = subject._replace(
         options={k: v for k, v in subject.options.items() if k == "compiled"}
     )

@@ -33,9 +33,7 @@ class AgentForfeited(InputError):
 
 
 async def ask(referee: Referee, design: Design, agent: Entrant, moves: Opening) -> MoveRecord:
-    answer = await referee.ask(
-        agent, design.game.spec, moves, seeds_for(design.settings.seed, None)[0]
-    )
+    answer = await referee.ask(agent, design.game, moves, seeds_for(design.settings.seed, None)[0])
     if isinstance(answer, Fault):
         raise AgentForfeited(agent.name, answer)
     return answer
@@ -108,6 +106,7 @@ class Lab:
             id=next(self._ids),
             pair=pair,
             game=self.design.game.spec,
+            rules=self.design.game.source,
             first=first,
             second=second,
             opening=opening,

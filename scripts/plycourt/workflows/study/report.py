@@ -72,7 +72,7 @@ def _section(write: Callable[[Study], Sequence[Block]], study: Study) -> Sequenc
 def transcript_document(study: Study, about: About) -> Document:
     blocks: list[Block] = [Paragraph(opposition(study)), Paragraph(LEGEND)]
     for run in study.runs:
-        blocks += run_transcript(run)
+        blocks += run_transcript(study.design.game, run)
     blocks += [Heading("Results"), *(t for t in study_tables(study).values() if t.rows)]
     blocks += [Points(COUNTERS), Paragraph(f"Machine: {about.machines[0]}.")]
     blocks += [*map(Paragraph, study.notes), *_findings(study), *_reproduction(study)]
@@ -268,7 +268,7 @@ def _games(study: Study) -> list[Block]:
         names.append(result.first)
     blocks: list[Block] = [Heading("The games")]
     for names, result in shown:
-        blocks += [Heading(listed(names), minor=True), Boards(diagrams(result))]
+        blocks += [Heading(listed(names), minor=True), Boards(diagrams(study.design.game, result))]
         blocks.append(ending(structs.replace(result, first="The pairing", second="The reference")))
     return blocks
 

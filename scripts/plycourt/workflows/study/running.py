@@ -24,7 +24,7 @@ from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.solver.support import can_solve
 from plycourt_protocol.common.errors import InputError
 from plycourt_server.loop import run_loop
-from plycourt_server.model.config import Casual, RunConfig
+from plycourt_server.model.config import RunConfig
 from plycourt_server.model.events import Event, Feed, Notice
 from plycourt_server.referee.referee import Referee, open_referee
 from plycourt_server.reports.as_csv import csv_text, table_rows
@@ -34,6 +34,7 @@ from plycourt_server.reports.as_markdown import markdown
 from plycourt_server.reports.as_terminal import text_document
 from plycourt_server.reports.grades import Grades
 from plycourt_server.reports.viewer import embedded_viewer
+from plycourt_server.runs.casual import Casual
 from plycourt_server.store.files import create_results, read_results, write_results
 from plycourt_server.store.results import Results
 
@@ -100,7 +101,8 @@ async def _measure(study: Study, path: Path, show: Callable[[Progress], None]) -
             note(_whatever_the_algorithm(event))
 
     show(Stage("Starting the agents (the first time, they compile)"))
-    async with open_referee(Feed(hear)) as referee:
+    file_store = study.design.entry.file_store
+    async with open_referee(Feed(hear), file_store=file_store) as referee:
         paces = await _start_agents(study, referee, note)  # if none works, nothing is written
         study.design, cuts = fit(study.design, paces)
         for cut in cuts:
@@ -112,10 +114,9 @@ async def _measure(study: Study, path: Path, show: Callable[[Progress], None]) -
             design.reference,
         )
         seed = design.settings.seed
-        create_results(
-            path, RunConfig(game=design.game.spec, entrants=entrants, plan=Casual(), seed=seed)
-        )
-        with write_results(path) as results:
+        config = RunConfig(game=design.game.spec, entrants=entrants, plan=Casual(), seed=seed)
+        create_results(path, config, file_store)
+        with write_results(path, file_store) as results:
             lab = Lab(design, referee, results, note)
             await experiments.inspect_files(lab, study)
             await _experiment(lab, study, Forecast(design, paces), show)

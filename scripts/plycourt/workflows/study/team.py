@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from plycourt.workflows.entrants import NO_OPTIONS, EntryOptions, enter
+from plycourt.workflows.entrants import EntryOptions, enter
 from plycourt_agents.evaluators import default_evaluator, evaluators_of
 from plycourt_agents.kinds.kind import AgentSpec
 from plycourt_agents.search.algorithms import ALGORITHMS
@@ -19,7 +19,7 @@ from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.limits import Limits
 from plycourt_server.model.entrant import Entrant
-from plycourt_server.processes import versions
+from plycourt_server.processes.versions import FileStore
 
 RICH_KNIGHT, RUSSELL_NORVIG, BASELINE = "minimax-ab", "alpha-beta", "minimax"
 PRUNING = (RICH_KNIGHT, RUSSELL_NORVIG)
@@ -40,7 +40,9 @@ class Evaluator(NamedTuple):
     options: Mapping[str, str]
     spec: AgentSpec
     entrant: Entrant
-    """It with some algorithm and no option, entered once, so that a later edit changes nothing."""
+    """It as an entrant with no options, entered once so that a later edit changes nothing."""
+    file_store: FileStore
+    """Where that entrant's files are kept."""
 
     @property
     def name(self) -> str:
@@ -52,7 +54,7 @@ class Evaluator(NamedTuple):
 
     def files(self) -> dict[str, bytes]:
         """As they entered, the main one first."""
-        kept = {file.name: file.content for file in versions.files_in(self.entrant.digest)}
+        kept = {file.name: file.content for file in self.file_store.files_in(self.entrant.digest)}
         return {name: kept[name] or b"" for name in self.entrant.files.names}
 
     def sources(self) -> dict[str, str]:
@@ -70,7 +72,7 @@ def default_reference(game: Game) -> str:
 
 
 def read_evaluators(
-    texts: Sequence[str], game: Game, entry: EntryOptions = NO_OPTIONS
+    texts: Sequence[str], game: Game, entry: EntryOptions | None = None
 ) -> list[Evaluator]:
     """All of the game's own, if none is given."""
     found: dict[object, Evaluator] = {}
@@ -89,7 +91,7 @@ def read_evaluators(
     return evaluators
 
 
-def read_evaluator(word: str, game: Game, entry: EntryOptions = NO_OPTIONS) -> Evaluator:
+def read_evaluator(word: str, game: Game, entry: EntryOptions | None = None) -> Evaluator:
     # Both algorithms run with every evaluator, so alpha-beta+mine.py means mine.py.
     kind, _, rest = word.strip().partition("+")
     typed = rest if kind.lower() in ALGORITHMS and rest else word.strip()
@@ -99,5 +101,6 @@ def read_evaluator(word: str, game: Game, entry: EntryOptions = NO_OPTIONS) -> E
     head = _OPTIONS.sub("", typed, count=1)
     _, options = split_options(typed[len(head) :])
     title = spec.evaluator.name if isinstance(spec.evaluator, Path) else str(spec.evaluator)
+    entry = entry or EntryOptions()
     entrant = enter(f"{RUSSELL_NORVIG}+{head}", game, Limits(), entry)
-    return Evaluator(title, head if spec.files else title, options, spec, entrant)
+    return Evaluator(title, head if spec.files else title, options, spec, entrant, entry.file_store)

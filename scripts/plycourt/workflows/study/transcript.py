@@ -3,7 +3,7 @@
 from plycourt.workflows.study.measurements import StudyRun
 from plycourt.workflows.study.tables import moves_table
 from plycourt_protocol.common.text import counted
-from plycourt_protocol.games import long_game, parse_game
+from plycourt_protocol.games import long_game
 from plycourt_protocol.games.interface import Game, Square, State
 from plycourt_protocol.wire.positions import walk
 from plycourt_protocol.wire.records import GameResult
@@ -12,9 +12,8 @@ from plycourt_server.reports.document import Block, Boards, Diagram, Heading, Pa
 LEGEND = "(X) is the last move, [X] a stone of the winning line, and # a blocked square."
 
 
-def diagrams(result: GameResult) -> list[Diagram]:
+def diagrams(game: Game, result: GameResult) -> list[Diagram]:
     """The initial state, a few on the way, and the final one."""
-    game = parse_game(result.game)
     found = (
         diagram_of(game, state, last, ply, ply == len(result.moves))
         for ply, (state, last) in enumerate(walk(game, result.moves))
@@ -27,10 +26,10 @@ def ending(result: GameResult) -> Paragraph:
     return Paragraph(f"{result.verdict()}. Path of {plies}: {' '.join(result.moves)}")
 
 
-def run_transcript(run: StudyRun) -> list[Block]:
+def run_transcript(game: Game, run: StudyRun) -> list[Block]:
     result = run.record.result
     heading = run_heading(result.id, result.first)
-    return [heading, Boards(diagrams(result)), ending(result), moves_table(run.record)]
+    return [heading, Boards(diagrams(game, result)), ending(result), moves_table(run.record)]
 
 
 def run_heading(number: int, name: str) -> Heading:
