@@ -13,6 +13,8 @@ from plycourt_protocol.wire.limits import Limits
 
 GAME = parse_game("connect4")
 
+pytestmark = pytest.mark.usefixtures("here")
+
 
 def write(name, text=""):
     Path(name).parent.mkdir(exist_ok=True)

@@ -1,2 +1,0 @@
-import neighbour
-def choose_move(game, state, limits): return neighbour.MOVE
