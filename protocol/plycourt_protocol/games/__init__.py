@@ -70,19 +70,14 @@ GAMES = {
     ),
 }
 
-_opened: dict[str, str] = {}
-"""The source of each game file that this process's user has named. An entry never changes."""
-
 
 def parse_game(spec: str, source: str | None = None, *, watched: bool = True) -> Game:
     """The game for a spec like `isolation,size=7`. Raises `InputError`.
 
-    A spec may come from a stranger, so no file is ever read for it. A game file's name is known
-    once `open_game_file` has been given it, or if its `source` comes with it, which is then run.
-    A file that hangs raises `RulesError` if it is `watched`, which is too slow for a search.
+    A spec may come from a stranger, so no file is ever read for it. For a game file, the spec is
+    only a name, and the caller gives the file's `source`, which is then run. A file that hangs
+    raises `RulesError` if it is `watched`, which is too slow for a search.
     """
-    if source is None:
-        source = _opened.get(spec)
     return _build(spec) if source is None else _load(spec, source, watched)
 
 
@@ -92,25 +87,6 @@ def find_game(spec: str, opened: Iterable[Game]) -> Game:
         if game.spec == spec:
             return game
     return parse_game(spec)
-
-
-def open_game_file(name: str, source: str) -> Game:
-    """Run the source, and let `name` stand for it from now on. The name must be free for it."""
-    if not is_free_for(name, source):
-        raise InputError(f"another game called {name} is open already; rename one of them")
-    game = parse_game(name, source)
-    _opened[name] = source
-    return game
-
-
-def is_free_for(name: str, source: str) -> bool:
-    """Whether the name stands for no other rules in this process."""
-    return _opened.get(name, source) == source
-
-
-def source_of(spec: str) -> str | None:
-    """What another process needs beside this spec, if it is a game file's."""
-    return _opened.get(spec)
 
 
 def is_built_in(spec: str) -> bool:

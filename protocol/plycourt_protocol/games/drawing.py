@@ -30,10 +30,6 @@ def draw(
     return draw_marks(marks, column_labels(game), row_labels(game), game.text(state), colour)
 
 
-def text_of(game: Game, state: State) -> str:
-    return game.text(state)
-
-
 def column_labels(game: Game) -> list[str]:
     """The label of each column: its number if moves are numbers, and otherwise its letter."""
     if game.traits.has_numbered_moves:

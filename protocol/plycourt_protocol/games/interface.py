@@ -263,11 +263,6 @@ def left_to_right(game: Game) -> Game:
     return cast(Game, cast(Any, game).left_to_right()) if game.traits.lists_centre_first else game
 
 
-def fills_the_board(game: Game) -> bool:
-    """Whether every move uses up a square, as in the games that are won at a stroke."""
-    return game.max_plies == game.cols * game.rows
-
-
 def is_game(value: object) -> bool:
     """Whether a value is a built-in game, which the compiler treats as a constant."""
     return isinstance(value, tuple) and hasattr(value, "legal_moves")

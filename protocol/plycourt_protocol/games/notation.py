@@ -132,10 +132,6 @@ def format_moves(game: Game, names: Sequence[str]) -> str:
     return ("" if _moves_are_digits(game) else " ").join(names)
 
 
-def moves_are_columns(game: Game) -> bool:
-    return game.traits.has_numbered_moves
-
-
 def _moves_are_digits(game: Game) -> bool:
     """Whether every move is one digit, so that a list of moves needs no separators."""
     return game.traits.has_numbered_moves and len(game.move_name(game.all_moves[-1])) == 1

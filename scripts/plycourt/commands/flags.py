@@ -1,4 +1,4 @@
-"""The flags that several commands share."""
+"""The flags that several commands share: the game, the sandbox and the limits."""
 
 from dataclasses import asdict, dataclass, field, make_dataclass
 from typing import TYPE_CHECKING, Annotated, Any
