@@ -1,3 +1,5 @@
+"""`plycourt replay`: showing a saved game in the terminal, one position at a time."""
+
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -30,7 +32,8 @@ def run(file: Path, id: int, /, *, all: bool = False) -> None:
     with read_results(file) as results:
         record = results.record(id)
         result = record.result
-        graded, config = Grades.load(results, result.game), results.config
+        graded = Grades.load(results, result.game)
+        config = results.config
     grades = graded.of_game(result) if graded else []
     _print(
         f"Game {result.id}: {result.first} (X) against {result.second} (O), {result.game}", "bold"
@@ -51,7 +54,8 @@ def _print(text: str, style: str = "") -> None:
 
 def _step_through(frames: list[Text], mistakes: Sequence[int]) -> None:
     place, end = 0, len(frames) - 1
-    prompt = f"Enter: next, b: back, {'m: next mistake, ' * bool(mistakes)}e: end, q: quit > "
+    to_mistake = "m: next mistake, " if mistakes else ""
+    prompt = f"Enter: next, b: back, {to_mistake}e: end, q: quit > "
     while 0 <= place < end:
         out.print(frames[place])
         try:

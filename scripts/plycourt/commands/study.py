@@ -1,3 +1,5 @@
+"""`plycourt study`: running the algorithms x evaluators experiment, and writing its report."""
+
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -90,6 +92,10 @@ def run(
 
 
 def conduct_study(design: Design, folder: Path) -> Study:
+    """Measure, grade and write a study, showing its progress.
+
+    If the study is stopped or fails after its first run, what it has measured is still written.
+    """
     study = Study(design)
     try:
         with closing(Narrator(design.game)) as narrator:

@@ -14,7 +14,11 @@ from plycourt_server.reports.document import Boards, Diagram, Paragraph
 
 
 class Narrator:
-    """Shows the games between `RunsBegin` and the next stage, and a line for all else."""
+    """Shows a study's progress in the terminal.
+
+    Each stage gets a line. From `RunsBegin` until the next stage, the games are also drawn as they
+    are played. A game's boards are redrawn in place until it ends, or until `close` is called.
+    """
 
     def __init__(self, game: Game) -> None:
         self._game = game
@@ -24,6 +28,7 @@ class Narrator:
         self._shown: list[Diagram] = []
 
     def read(self, event: Progress) -> None:
+        """Show one event of the study."""
         match event:
             case RunsBegin(opposition):
                 print_blocks(out, [Paragraph(opposition)])
@@ -57,6 +62,7 @@ class Narrator:
             self._live.update(render_block(Boards(self._shown), out.width), refresh=True)
 
     def close(self) -> None:
+        """Stop redrawing the game that is on show, and leave its boards on the screen."""
         if self._live is not None:
             self._live.stop()
             self._live = None

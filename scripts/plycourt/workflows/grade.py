@@ -30,7 +30,7 @@ SAVE_SECONDS = 1.0
 
 @dataclass
 class Grading:
-    """How far a run is graded, in moves after the openings."""
+    """How much of a run has been graded. Only the moves after the openings are counted."""
 
     moves: int
     graded: int
@@ -41,8 +41,8 @@ class Grading:
         return f"{self.graded:,} of {counted(self.moves, 'move')}"
 
 
-class _Line(NamedTuple):
-    """The moves of one game."""
+class _GameMoves(NamedTuple):
+    """The moves of one game, and how many of them were its opening."""
 
     moves: Sequence[str]
     opening: int
@@ -90,9 +90,12 @@ def grade_run(
 
 
 class _Backlog:
-    """The positions that a file's games of one kind went through."""
+    """The positions that a file's games went through under one set of rules, to be solved.
 
-    def __init__(self, results: Results, spec: str, lines: Sequence[_Line]) -> None:
+    `graded` counts the moves whose positions are solved, and grows as `work` goes on.
+    """
+
+    def __init__(self, results: Results, spec: str, lines: Sequence[_GameMoves]) -> None:
         self.game, self._spec, self._lines = parse_game(spec), spec, lines
         self._solved = results.grades(spec, SolvedPosition)
         self._unsaved: dict[str, SolvedPosition] = {}
@@ -122,9 +125,11 @@ class _Backlog:
             self._save(results)
 
     def _unsolved(self) -> Iterator[tuple[str, State, list[Sequence[str]]]]:
-        """Each position, with the moves that lead through it and one ply on, once for each game.
+        """Yield each unsolved position: its key, its state, and how each game went on from it.
 
-        The latest come first: they are the cheapest, and a move is graded by the position after it.
+        That last is the list of moves up to and including the one made there. The latest positions
+        come first, since they are the cheapest, and since a move is graded by the position after
+        it.
         """
         for ply in range(max(len(line.moves) for line in self._lines), -1, -1):
             through: defaultdict[str, list[Sequence[str]]] = defaultdict(list)
@@ -159,15 +164,15 @@ class _Backlog:
         self._unsaved.clear()
 
 
-def _lines_by_game(results: Results) -> dict[str, list[_Line]]:
+def _lines_by_game(results: Results) -> dict[str, list[_GameMoves]]:
     lines = defaultdict(list)
     for result in results.games():
-        lines[result.game].append(_Line(result.moves, len(result.opening)))
+        lines[result.game].append(_GameMoves(result.moves, len(result.opening)))
     return lines
 
 
 def _solvable(backlogs: Sequence[_Backlog]) -> list[_Backlog]:
-    """A standing server's file may mix games, and then those that can be graded are."""
+    """Pick out the backlogs that the solver takes. A standing server's file may mix games."""
     solvable = [backlog for backlog in backlogs if can_solve(backlog.game)]
     for backlog in backlogs:
         try:

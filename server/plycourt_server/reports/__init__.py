@@ -1,1 +1,1 @@
-"""A run as tables and documents."""
+"""Turning a run's results into tables and documents, and those into each output format."""

@@ -18,7 +18,7 @@ POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:
 
 # In digits' widths, as report.css prints a table on A4.
 PAPER_WIDTH, PADDING = 84, 1.5
-LONGEST_UNFOLDED = 22
+MAX_UNFOLDED_WIDTH = 22
 
 
 class _Cell(NamedTuple):
@@ -30,12 +30,13 @@ class _Cell(NamedTuple):
 
 
 def html(document: Document, viewer: Embedded | None = None) -> str:
+    """Write a document as a web page, with the replay viewer at its end if one is given."""
     import jinja2
 
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
-    environment.globals["longest_unfolded"] = LONGEST_UNFOLDED
+    environment.globals["longest_unfolded"] = MAX_UNFOLDED_WIDTH
     environment.filters |= {
         "printable": printable,
         "kind": lambda block: type(block).__name__,
@@ -76,7 +77,7 @@ def _link(games: Games) -> str:
 
 
 def _for_paper(table: Table) -> list[Table]:
-    """Paper does not scroll, so a table that is too wide for it is printed in parts."""
+    """Split a table that is too wide to print into parts. The list is empty if the table fits."""
     widths = [
         PADDING + max(map(_printed_width, [*heading.split(), *cells]), default=0)
         for heading, *cells in zip(table.headings, *table.cells(), strict=True)
@@ -86,7 +87,7 @@ def _for_paper(table: Table) -> list[Table]:
 
 
 def _printed_width(text: str) -> int:
-    return min(cell_len(text), LONGEST_UNFOLDED)
+    return min(cell_len(text), MAX_UNFOLDED_WIDTH)
 
 
 def _source(chart: Chart) -> str:

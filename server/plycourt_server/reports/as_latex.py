@@ -70,7 +70,10 @@ _ACCENTS = dict(
 
 
 def latex(document: Document, images: Mapping[str, str]) -> str:
-    """`images` holds each chart's file by the chart's name. A chart without one is left out."""
+    """Write a document as LaTeX.
+
+    `images` holds each chart's file by the chart's name. A chart without one is left out.
+    """
     title = rf"\title{{{_escape(document.title)}}}\author{{}}\date{{{_escape(document.subtitle)}}}"
     parts = [PREAMBLE, title, r"\begin{document}\maketitle"]
     parts += (_block(block, images) for block in document.blocks)
@@ -116,7 +119,7 @@ def _typewritten(text: str, space: str) -> str:
 
 
 def _widths(table: Table) -> list[int]:
-    """A heading may stack its words, and long text wraps: sooner, if the table then fits."""
+    """Choose each column's width. Headings may stack, and long text wraps sooner if that helps."""
     words = [max(map(len, heading.split()), default=1) + 1 for heading in table.headings]
     whole = [
         max([word, *map(len, cells)]) for word, *cells in zip(words, *table.cells(), strict=True)

@@ -25,7 +25,10 @@ _STARTS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
 
 
 def markdown(document: Document, images: Mapping[str, str]) -> str:
-    """`images` holds each chart's file by the chart's name. A chart without one is left out."""
+    """Write a document as Markdown.
+
+    `images` holds each chart's file by the chart's name. A chart without one is left out.
+    """
     parts = [f"# {_escape(document.title)}", _paragraph(document.subtitle)]
     parts += (_block(block, images) for block in document.blocks)
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -1,4 +1,7 @@
-"""Documents for a terminal. All text is a `Text`, so nothing in it is read as markup."""
+"""A document for a terminal, or as plain text.
+
+All text is handed to rich as a `Text`, so that nothing in it is read as markup.
+"""
 
 import io
 from collections.abc import Iterable
@@ -32,7 +35,7 @@ FILE_WIDTH = 120
 
 
 def render(table: Table, width: int) -> RenderableType:
-    """Text folds to fit `width`, and headings stack; a number is never cut."""
+    """Lay out a table within `width` columns. Text and headings fold, but no number is cut."""
     cells = list(table.cells())
     needs, least = _widths(table)
     title = Text(printable(table.title), "bold")
@@ -56,17 +59,20 @@ def render(table: Table, width: int) -> RenderableType:
         )
     for row in cells:
         grid.add_row(*map(Text, row))
-    return Group(title, grid, *[Text(printable(table.caption), "dim")] * bool(table.caption))
+    if not table.caption:
+        return Group(title, grid)
+    return Group(title, grid, Text(printable(table.caption), "dim"))
 
 
 def print_summary(console: Console, summary: Summary) -> None:
+    """Print a run's headline, and then the overview of its results."""
     console.print(Text(printable(summary.headline), "bold"), soft_wrap=True)
     console.print()
     print_blocks(console, run_overview(summary))
 
 
 def print_blocks(console: Console, blocks: Iterable[Block]) -> None:
-    """Charts are left out: their figures are in the tables."""
+    """Print a document's blocks. Charts are left out, since their figures are in the tables."""
     for place, block in enumerate(b for b in blocks if not isinstance(b, Chart)):
         if place:
             console.print()
@@ -76,7 +82,7 @@ def print_blocks(console: Console, blocks: Iterable[Block]) -> None:
 
 
 def plain_text(blocks: Iterable[Block]) -> str:
-    """What a terminal would show, without colour."""
+    """Return what a terminal would show of these blocks, without colour."""
     file = io.StringIO()
     console = Console(file=file, width=FILE_WIDTH, color_system=None, force_jupyter=False)
     print_blocks(console, blocks)
@@ -84,12 +90,14 @@ def plain_text(blocks: Iterable[Block]) -> str:
 
 
 def text_document(document: Document) -> str:
+    """Write a document as plain text."""
     return plain_text([Heading(document.title), Paragraph(document.subtitle), *document.blocks])
 
 
 def render_block(
     block: Heading | Paragraph | Points | Verbatim | Boards | Table, width: int
 ) -> RenderableType:
+    """Lay out one block for a screen of this width. A wide table may be split into parts."""
     match block:
         case Heading(text, minor):
             line = printable(text)
@@ -114,7 +122,7 @@ def render_block(
 
 
 def _widths(table: Table) -> tuple[list[int], list[int]]:
-    """What each column needs to fold nothing but its heading, and the least that it can do with."""
+    """Return the width at which each column folds only its heading, and its least width."""
     cells = list(table.cells())
     needs = [
         max(map(cell_len, [*heading.split(), *(row[place] for row in cells)]), default=0)

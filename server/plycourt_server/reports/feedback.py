@@ -1,4 +1,4 @@
-"""One student's page. It is handed to them, so nothing in it was written by anyone else's bot."""
+"""The page of feedback that is handed to one student. It holds nothing that other bots wrote."""
 
 from plycourt_protocol.common.text import counted
 from plycourt_server.reports.as_html import html
@@ -12,6 +12,7 @@ from plycourt_server.store.results import Results
 
 
 def feedback_page(results: Results, summary: Summary, mark: Mark) -> str:
+    """Write a student's results, errors and lost games as one HTML page."""
     name = mark.entrant.name
     blocks: list[Block] = [Heading("Your results"), Paragraph(verdict(mark))]
     if any(student.late for student in mark.students):

@@ -1,4 +1,4 @@
-"""Grades as tables and as JSON. Each is empty for a run that was never graded."""
+"""Graded moves as tables and as fields of JSON. A run that was never graded has neither."""
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -13,7 +13,7 @@ MAX_MISTAKES_LISTED = 200
 
 
 def grading_tables(results: Results, max_games: int = MAX_MISTAKES_LISTED) -> list[Table]:
-    """Each agent's accuracy, and the decisive mistakes of up to `max_games` games."""
+    """Tabulate each agent's accuracy, and the decisive mistakes of up to `max_games` games."""
     if not (grades := Grades.load(results)):
         return []
     accuracies = grades.accuracies(results.games())
@@ -26,6 +26,7 @@ def grading_tables(results: Results, max_games: int = MAX_MISTAKES_LISTED) -> li
 
 
 def accuracy_table(accuracies: Sequence[Accuracy]) -> Table:
+    """Tabulate how often each agent's moves kept the true value of the position."""
     columns = [text("Agent"), number("Graded"), number("Ungraded"), percent("Kept")]
     columns += [number("At stake"), percent("Kept at stake"), number("Decisive")]
     rows = [
@@ -61,7 +62,7 @@ def _mistakes_table(grades: Grades, games: Iterable[GameResult], shown: int, tot
 
 
 def game_grade_fields(grades: Grades, result: GameResult) -> dict[str, Any]:
-    """What the JSON of each game gains."""
+    """Return the fields that grading adds to the JSON of one game."""
     if not grades:
         return {}
     moves = grades.of_game(result)

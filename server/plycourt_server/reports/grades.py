@@ -1,4 +1,8 @@
-"""Moves held against perfect play, from the solved positions that a results file keeps."""
+"""Grading moves against perfect play, from the solved positions that a results file keeps.
+
+A position's *value* is the result that perfect play gives: a win, a draw or a loss. A move either
+keeps the value for its player, or is a mistake.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,7 +22,7 @@ OPPOSITE: dict[GameValue, GameValue] = {"win": "loss", "draw": "draw", "loss": "
 
 
 class SolvedPosition(Struct, frozen=True, omit_defaults=True, gc=False):
-    """A row of the `grades` table. Old files hold these: add fields only with a default."""
+    """A position's value, as the `grades` table holds it. A new field needs a default."""
 
     value: GameValue
     """What perfect play gives the player to move."""
@@ -27,7 +31,7 @@ class SolvedPosition(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 def position_key(game: Game, moves: Sequence[str]) -> str:
-    """How the `grades` table names a position: the moves that lead to it, like `4453`."""
+    """Name a position as the `grades` table does, by the moves that lead to it: `4453`."""
     return format_moves(game, moves)
 
 
@@ -35,7 +39,7 @@ class MoveGrade(Struct, frozen=True, kw_only=True, gc=False):
     """One move against perfect play. Both values are for the player who made it."""
 
     ply: int
-    """From 1, the opening included."""
+    """The move's number, counted from 1 with the opening included."""
     side: Side
     move: str
     kept: bool
@@ -44,10 +48,13 @@ class MoveGrade(Struct, frozen=True, kw_only=True, gc=False):
     better: str | None = None
     """For a mistake, a move that would have kept the value."""
     decisive: bool = False
-    """The mistake that settled the result: the last one, with every later move graded."""
+    """Whether this mistake settled the result: it was the last, and every later move is graded."""
 
     def remark(self) -> str:
-        """`Mistake: turns a win into a draw; 4 keeps the win`, or nothing for a sound move."""
+        """Describe a mistake: `Mistake: turns a win into a draw; 4 keeps the win`.
+
+        A sound move gets the empty string.
+        """
         if self.kept:
             return ""
         kind = "Decisive mistake" if self.decisive else "Mistake"
@@ -56,13 +63,13 @@ class MoveGrade(Struct, frozen=True, kw_only=True, gc=False):
 
 
 class Accuracy(Struct, frozen=True, kw_only=True):
-    """One agent's moves after the openings. A share of no moves is None."""
+    """How well one agent played after the openings. A share is None if no move counts for it."""
 
     name: str
     graded: int
     ungraded: int
     kept_share: float | None
-    """Of the graded moves, those that kept the value."""
+    """The share of the graded moves that kept the value."""
     at_stake: int
     """Graded moves from won or drawn positions. In a lost one, no move can be a mistake."""
     at_stake_kept_share: float | None
@@ -78,7 +85,7 @@ class Grades:
 
     @classmethod
     def load(cls, results: Results, game: str = "") -> "Grades":
-        """Those of every game in the file, or of the one with this spec."""
+        """Read the solved positions of every game in the file, or of the one with this spec."""
         only = game or results.config.game
         specs = {only} if only else {result.game for result in results.games()}
         return cls({spec: results.grades(spec, SolvedPosition) for spec in specs})
@@ -87,7 +94,7 @@ class Grades:
         return any(self._solved.values())
 
     def of_game(self, result: GameResult) -> list[MoveGrade | None]:
-        """One item for each move after the opening. None is ungraded."""
+        """Grade each move after the opening. A move that cannot be graded yet gets None."""
         plies = range(len(result.opening) + 1, len(result.moves) + 1)
         if not (is_built_in(result.game) and (solved := self._solved.get(result.game))):
             return [None] * len(plies)
@@ -102,16 +109,17 @@ class Grades:
         return grades
 
     def value_after(self, spec: str, moves: Sequence[str]) -> GameValue | None:
-        """For the player to move, if that position is solved."""
+        """The value for the player to move after `moves`, or None if that is not solved."""
         solved = self._solved.get(spec)
         found = solved.get(position_key(parse_game(spec), moves)) if solved else None
         return found.value if found else None
 
     def decisive_mistake(self, result: GameResult) -> MoveGrade | None:
+        """Find the mistake that settled a game's result, if one is known."""
         return next((grade for grade in self.of_game(result) if grade and grade.decisive), None)
 
     def accuracies(self, games: Iterable[GameResult]) -> list[Accuracy]:
-        """Each agent's figures, best first by the share kept of what was at stake."""
+        """Add up each agent's grades. Those who most often kept a win or a draw come first."""
         counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for result in games:
             for ply, grade in enumerate(self.of_game(result), start=len(result.opening) + 1):
@@ -167,7 +175,7 @@ def _led_to(result: GameResult, mistake: MoveGrade) -> bool:
 
 
 def _headings(grade: MoveGrade | None) -> list[str]:
-    """What a move counts towards."""
+    """The counts of an `Accuracy` to which a move adds one."""
     if grade is None:
         return ["ungraded"]
     applies = {

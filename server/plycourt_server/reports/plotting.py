@@ -22,7 +22,7 @@ MARKERS = "os^Dv"
 DASHES = ("-", "--", "-.", ":")
 HATCHES = ("", "///", "...", "\\\\\\", "xx")
 WIDTH, HEIGHT = 9.0, 3.5  # inches
-LONGEST_LABEL = 40
+MAX_LABEL_LENGTH = 40
 MAX_LABELLED_BARS = 12
 
 STYLE: Any = {
@@ -46,6 +46,7 @@ STYLE: Any = {
 
 
 def plot(panels: Sequence[Panel], format: str) -> bytes:
+    """Draw the panels side by side, and return the contents of an image file in `format`."""
     image = io.BytesIO()
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -132,12 +133,11 @@ def _lines(axes: Axes, panel: Panel) -> dict[str, Artist]:
 
 def _curves(axes: Axes, panel: Panel) -> dict[str, Artist]:
     axes.set_ylim(-0.02, 1.02)
-    return {
-        series.name: axes.plot(panel.positions or [], _numbers(series.values), dash, color=colour)[
-            0
-        ]
-        for series, colour, dash in zip(panel.series, cycle(COLOURS), cycle(DASHES))
-    }
+    artists: dict[str, Artist] = {}
+    for series, colour, dash in zip(panel.series, cycle(COLOURS), cycle(DASHES)):
+        values = _numbers(series.values)
+        (artists[series.name],) = axes.plot(panel.positions or [], values, dash, color=colour)
+    return artists
 
 
 def _numbers(values: Iterable[float | None]) -> list[float]:
@@ -145,4 +145,4 @@ def _numbers(values: Iterable[float | None]) -> list[float]:
 
 
 def _label(text: str) -> str:
-    return shorten(printable(text), LONGEST_LABEL)
+    return shorten(printable(text), MAX_LABEL_LENGTH)

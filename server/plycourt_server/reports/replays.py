@@ -1,4 +1,4 @@
-"""Saved games as an audience sees them."""
+"""Turning saved games into the messages that the replay viewer shows."""
 
 from collections.abc import Container
 
@@ -13,10 +13,11 @@ from plycourt_protocol.wire.records import SIDES, Frame, GameRecord, GameResult,
 from plycourt_server.reports.grades import Grades
 from plycourt_server.reports.mistakes import GradedMistake
 
-LONGEST_PATH = 16  # moves of a principal path; with the counters left out, this bounds a replay
+MAX_PATH_MOVES = 16  # of a search's expected line, so that a replay's size is bounded
 
 
 def brief_of(result: GameResult) -> GameBrief:
+    """Sum up a game as one row of a list of games."""
     return GameBrief(
         id=result.id,
         game=result.game,
@@ -29,7 +30,11 @@ def brief_of(result: GameResult) -> GameBrief:
 
 
 def frames_of(record: GameRecord) -> list[Frame]:
-    """No rules but our own are ever run to show a saved game."""
+    """Return the board after each move of a saved game.
+
+    Only a built-in game's rules are ever run for this. Any other game is saved with its boards, and
+    `InputError` is raised if they are missing.
+    """
     if record.frames is not None:
         return record.frames
     if not is_built_in(spec := record.result.game):
@@ -42,7 +47,11 @@ def frames_of(record: GameRecord) -> list[Frame]:
 def replay_of(
     record: GameRecord, grades: Grades, *, organiser: bool = False, own: Container[str] = ()
 ) -> Replay:
-    """What an agent printed is left out, except for the organiser, or if it is one's `own`."""
+    """Prepare a saved game for the viewer, with its mistakes marked.
+
+    What an agent printed is left out, unless the viewer is the `organiser` or the agent is one of
+    the viewer's `own`.
+    """
     whole = record.result
     shown = [side for side in SIDES if organiser or whole.name(side) in own]
     faults = [f if f.side in shown else structs.replace(f, output=None) for f in whole.faults]
@@ -55,7 +64,7 @@ def replay_of(
         for grade in graded
         if not grade.kept
     ]
-    x, o = (text * (side in shown) for side, text in zip(SIDES, record.output, strict=True))
+    x, o = (text if side in shown else "" for side, text in zip(SIDES, record.output, strict=True))
     return Replay(
         result=result,
         verdict=result.verdict(),
@@ -70,6 +79,6 @@ def replay_of(
 def _abridged(move: MoveRecord) -> MoveRecord:
     if move.search is None:
         return move
-    path = move.search.path and move.search.path[:LONGEST_PATH]
+    path = move.search.path and move.search.path[:MAX_PATH_MOVES]
     search = structs.replace(move.search, path=path, stops=None, counters=None)
     return structs.replace(move, search=search)

@@ -10,6 +10,8 @@ MISSING = "-"
 
 
 class Column(NamedTuple):
+    """A column's heading, and the function that shows each of its values."""
+
     heading: str
     show: Callable[[Any], str] = str
     is_text: bool = False
@@ -17,6 +19,8 @@ class Column(NamedTuple):
 
 
 class AtMove(NamedTuple):
+    """One move of a saved game, which a cell of a table can link to."""
+
     game_id: int
     ply: int
 
@@ -26,19 +30,22 @@ Games = int | AtMove | tuple[str, str]
 
 
 class Table(NamedTuple):
+    """Rows of raw values, under columns that say how to show them. None is a missing value."""
+
     title: str
     columns: Sequence[Column]
     rows: Sequence[Sequence[Any]]
     caption: str = ""
     games: Mapping[tuple[int, int], Games] = {}
-    """By row and column."""
+    """The games that some cells link to, by row and column."""
 
     @property
     def headings(self) -> list[str]:
+        """The columns' headings, as printable text."""
         return [printable(column.heading) for column in self.columns]
 
     def cells(self) -> Iterable[list[str]]:
-        """Each row as plain, printable text, which a format must still escape in its own way."""
+        """Yield each row as printable text, which a format must still escape in its own way."""
         for row in self.rows:
             yield [
                 MISSING if value is None else printable(column.show(value))
@@ -47,40 +54,47 @@ class Table(NamedTuple):
 
 
 def text(heading: str) -> Column:
+    """Make a column of words, which are set to the left."""
     return Column(heading, is_text=True)
 
 
 def number(heading: str, decimals: int = 0) -> Column:
+    """Make a column of numbers, with commas between the thousands."""
     return Column(heading, lambda value: f"{value:,.{decimals}f}")
 
 
 def percent(heading: str) -> Column:
+    """Make a column that shows shares as percentages: 0.5 is `50.0%`."""
     return Column(heading, "{:.1%}".format)
 
 
 def signed(heading: str) -> Column:
+    """Make a column of rounded numbers with their signs, like `+35`."""
     return Column(heading, lambda value: f"{round(value):+d}" if round(value) else "0")
 
 
 def interval(heading: str) -> Column:
-    """Its values are pairs of bounds."""
+    """Make a column whose values are pairs of bounds, each shown as half its width."""
     return Column(heading, lambda bounds: f"±{(bounds[1] - bounds[0]) / 2:.0f}")
 
 
 def duration(heading: str) -> Column:
+    """Make a column of seconds, each shown in a unit that suits it."""
     return Column(heading, format_duration)
 
 
 def size(heading: str) -> Column:
+    """Make a column of bytes, each shown in a unit that suits it."""
     return Column(heading, format_size)
 
 
 def ratio(amount: float | None, per: float | None) -> float | None:
+    """Divide `amount` by `per`. Returns None if either is missing, or if `per` is zero."""
     return None if amount is None or not per else amount / per
 
 
 def split(table: Table, widths: Sequence[float], room: float) -> list[Table]:
-    """The table in parts no wider than `room`, each repeating the columns that name a row."""
+    """Split a table into parts no wider than `room`, each with the columns that name a row."""
     columns = table.columns
     keys = next((place + 1 for place, column in enumerate(columns) if column.is_text), 1)
     parts: list[list[int]] = [[]]

@@ -22,7 +22,7 @@ MAX_BYTES = 20_000_000  # of the games as JSON, which packing makes about eight 
 
 
 class Embedded(NamedTuple):
-    """`css` goes after `base_css()`, and `script` after `html`."""
+    """The viewer's parts of a page. `css` goes after `base_css()`, and `script` after `html`."""
 
     css: str
     html: str
@@ -31,33 +31,38 @@ class Embedded(NamedTuple):
 
 
 def base_css() -> str:
-    """The look that the page and the report share."""
+    """Return the style sheet that the live page and the reports share."""
     return static_files()["css/base.css"]
 
 
 def game_link(game_id: int, ply: int | None = None) -> str:
-    """An href that opens a game in the viewer, at that move or else the last."""
-    return f"#game={game_id}" + f"&move={ply}" * (ply is not None)
+    """Make an href that opens a game in the viewer, at move `ply` or else at its end."""
+    return f"#game={game_id}" if ply is None else f"#game={game_id}&move={ply}"
 
 
 def games_link(a: str, b: str) -> str:
-    """An href that lists the games between two agents in the viewer."""
+    """Make an href that lists the games between two agents in the viewer."""
     return f"#games&a={quote(a, safe='')}&b={quote(b, safe='')}"
 
 
 def embedded_viewer(
     results: Results, agent: str | None = None, max_games: int = MAX_GAMES
 ) -> Embedded | None:
-    """A report is made to be passed on, so it holds nothing that the agents printed."""
-    ids, grades = _by_priority(results.games(agent)), Grades.load(results)
+    """Pack the viewer with a run's games, or with one agent's. Returns None if there are none.
+
+    A report is made to be passed on, so the games hold nothing that the agents printed.
+    """
+    ids = _by_priority(results.games(agent))
+    grades = Grades.load(results)
     replays = (replay_of(results.record(game_id), grades) for game_id in ids[:max_games])
     return _embed(replays, len(ids), "Replays")
 
 
 def viewer_of_losses(results: Results, name: str) -> Embedded | None:
-    """One agent's lost games, with its own output, and of its opponents only their moves."""
+    """Pack the viewer with an agent's lost games: its own output, but only its opponents' moves."""
     lost = (game for game in results.games(name) if game.winner == other(game.side_of(name)))
-    ids, grades = _by_priority(lost), Grades.load(results)
+    ids = _by_priority(lost)
+    grades = Grades.load(results)
     records = (_as_seen_by(name, results.record(game_id)) for game_id in ids[:MAX_LOSSES])
     replays = (replay_of(record, grades, organiser=True) for record in records)
     return _embed(replays, len(ids), "Your lost games")
@@ -93,7 +98,8 @@ def _games(replays: Iterable[Replay], total: int) -> bytes:
     briefs, kept, size = [], [], 0
     for replay in replays:
         encoded = msgspec.json.encode(replay)
-        if (size := size + len(encoded)) > MAX_BYTES:
+        size += len(encoded)
+        if size > MAX_BYTES:
             break
         briefs.append(brief_of(replay.result))
         kept.append(msgspec.Raw(encoded))
@@ -102,7 +108,7 @@ def _games(replays: Iterable[Replay], total: int) -> bytes:
 
 
 def _by_priority(games: Iterable[GameResult]) -> list[int]:
-    """Each agent's first forfeit of each kind, then a game of each pairing in turn."""
+    """Order games' ids for keeping: each agent's first forfeit of a kind, then pairings in turn."""
     met: Counter[frozenset[str]] = Counter()
     forfeits: set[tuple[str, str]] = set()
     ranked = []

@@ -20,6 +20,8 @@ MAX_LISTED = 30  # openings, and mistakes; the JSON has them all
 
 
 class OpeningRow(NamedTuple):
+    """One agent's results from one opening. `first_loss` is the id of a game."""
+
     opening: tuple[str, ...]
     wins: int
     draws: int
@@ -31,6 +33,7 @@ class OpeningRow(NamedTuple):
 
 
 def agent_document(results: Results, summary: Summary, name: str) -> Document:
+    """Build the report of `report --agent`: results by colour and by opening, and mistakes."""
     rows = _openings(results, name)
     columns = [text("Opening"), *map(number, ("Wins", "Draws", "Losses")), percent("Score")]
     columns += [percent("As X"), percent("As O"), Column("First loss")]
@@ -45,6 +48,7 @@ def agent_document(results: Results, summary: Summary, name: str) -> Document:
 
 
 def agent_fields(results: Results, summary: Summary, name: str) -> dict[str, Any]:
+    """Return the same facts as `agent_document`, as the fields of a JSON object."""
     openings = [row._asdict() for row in _openings(results, name)]
     mistakes = [
         {"game_id": each.result.id, "analyze": each.command(summary.config)}
@@ -56,11 +60,13 @@ def agent_fields(results: Results, summary: Summary, name: str) -> dict[str, Any
 
 
 def colour_fields(summary: Summary, name: str) -> dict[Side, dict[str, int]]:
+    """Count an agent's wins, draws and losses as X and as O, for JSON."""
     words = ("wins", "draws", "losses")
     return {s: dict(zip(words, summary.tally.as_side(name, s), strict=True)) for s in SIDES}
 
 
 def check_agent(summary: Summary, name: str) -> None:
+    """Raise `InputError` unless an agent of this name has played in the run."""
     if name not in (names := [row.name for row in summary.standings if row.games]):
         raise unknown("--agent", name, names)
 

@@ -1,6 +1,9 @@
-"""The Bradley-Terry fit of one connected group, with errors that respect paired openings.
+"""Fitting the Bradley-Terry model to the games of one connected group of agents.
 
-Strengths are in logits. Arrays hold a value for each agent or for each pairing.
+The model gives each agent a strength, in logits. An agent's expected score against another is the
+logistic function of the difference between their strengths. The errors of the fit allow for the two
+games of an opening not being independent. Each array holds a value for each agent, or for each
+pairing.
 """
 
 from collections.abc import Mapping
@@ -31,9 +34,9 @@ TOLERANCE = 1e-8  # twice the log-likelihood that is left to gain
 def fit(
     agents: int, tallies: Mapping[tuple[int, int], HeadToHead], anchor: int | None = None
 ) -> list[tuple[float, float]]:
-    """The strength and standard error of agents 0, 1, ..., whom the tallies must connect.
+    """Return the strength and standard error of agents 0, 1, ..., whom the tallies must connect.
 
-    Both are of the distance from `anchor`, or without one from the mean.
+    Both are measured from the agent `anchor`, or from the mean if there is no anchor.
     """
     model = _Model(agents, tallies)
     strengths = model.most_likely_strengths()
@@ -58,7 +61,7 @@ class _Model:
         self.points: Floats = self.real_games * mean_scores + self.virtual_draws / 2
 
     def most_likely_strengths(self) -> Floats:
-        """Newton's method. The likelihood is concave, and the prior keeps its peak finite."""
+        """Maximise the likelihood by Newton's method. It is concave, and the prior bounds it."""
         strengths = np.zeros(self.agents)
         for _ in range(MAX_STEPS):
             expected = self._expected(strengths)
@@ -71,7 +74,7 @@ class _Model:
         return strengths
 
     def _shortened(self, strengths: Floats, step: Floats) -> Floats:
-        """A full step can overshoot to where the likelihood is flat and the next one is wild."""
+        """Shorten a step that would overshoot to where the likelihood is flat."""
         step = step / max(1.0, np.abs(self._gaps(step)).max() / MAX_STRIDE)
         to_beat = self._log_likelihood(strengths)
         while self._log_likelihood(strengths + step) < to_beat:
@@ -83,7 +86,11 @@ class _Model:
         return float(self.points @ gaps - self.games @ np.logaddexp(0, gaps))
 
     def covariance(self, strengths: Floats) -> Floats:
-        """The sandwich estimate: how far the scatter seen in the results moves each strength."""
+        """Estimate how far the scatter in the results moves each strength (a sandwich estimate).
+
+        A pairing's variance has a floor: one squared point for each virtual draw, or the variance
+        of independent games without draws if that is less.
+        """
         expected = self._expected(strengths)
         information = self._information(expected)
         inverse = self._inverse(information)
@@ -100,7 +107,9 @@ class _Model:
     def _dispersion(self, expected: Floats, independent: Floats, leverage: Floats) -> Floats:
         """Each pairing's variance, as a multiple of that of independent games without draws.
 
-        Draws and openings that favour a colour lower it; openings that suit an agent raise it.
+        Draws and openings that favour a colour lower it; openings that suit an agent raise it. Each
+        pairing's scatter around the fit is blended with the whole group's, since a handful of pairs
+        says little.
         """
         scatter = np.array(list(map(HeadToHead.scatter, self.tallies, expected.tolist())))
         samples = np.array([tally.distinct_samples for tally in self.tallies])
@@ -115,7 +124,10 @@ class _Model:
         return expected
 
     def _information(self, expected: Floats) -> Floats:
-        """Never 0, which would cut the group in two where a result is certain to the last bit."""
+        """Each pairing's Fisher information.
+
+        It is never 0, which would cut the group in two where a result is certain to the last bit.
+        """
         return np.maximum(self.games * expected * (1 - expected), MIN_INFORMATION)
 
     def _gaps(self, strengths: Floats) -> Floats:

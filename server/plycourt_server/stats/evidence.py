@@ -11,19 +11,20 @@ from dataclasses import dataclass
 from plycourt_server.stats.fingerprints import Fingerprints
 
 SCORES = (0.0, 0.5, 1.0)
-FEW = 100
+MAX_WAITING_IN_DICT = 100  # games whose partners have not arrived
 
 
 def check_score(score: float) -> None:
+    """Raise `ValueError` unless `score` is one that a game can have."""
     if score not in SCORES:
         raise ValueError(f"a game scores 0, 0.5 or 1, not {score!r}")
 
 
 @dataclass(slots=True)
 class HeadToHead:
-    """The games between two agents, scored for the one whose name sorts first.
+    """Sums over the games between two agents, scored for the one whose name sorts first.
 
-    A sample is a whole pair, or a game whose partner has not arrived.
+    A *sample* is a whole pair of games, or one game whose partner has not arrived.
     """
 
     games: int = 0
@@ -46,10 +47,11 @@ class HeadToHead:
 
     @property
     def distinct_samples(self) -> float:
+        """The number of samples, reduced in proportion to the games that were repeats."""
         return (self.games - self.whole_pairs) * self.distinct_games / self.games
 
     def scatter(self, expected: float) -> float:
-        """The samples' squared distances from `expected` points a game, discounted for repeats."""
+        """Sum the samples' squared distances from `expected` points a game, less for repeats."""
         total = (
             self.squared_points
             - 2 * expected * (self.points + self.points_in_whole_pairs)
@@ -59,7 +61,11 @@ class HeadToHead:
 
 
 class RatingData:
-    """Finished games, added one at a time in any order."""
+    """All that the ratings need to know of the finished games, which may be added in any order.
+
+    `tallies` has a `HeadToHead` for each pairing. The score of a pair's first game is remembered
+    until the second arrives, so that the two count as one sample.
+    """
 
     def __init__(self) -> None:
         self.games = 0
@@ -91,14 +97,15 @@ class RatingData:
         tally.add(score, self._meet_partner(hash((pair, names)), score), new)
 
     def _meet_partner(self, pair: int, score: float) -> float | None:
-        """The score of the pair's earlier game. With none, this game waits for the later one."""
+        """Return the score of the pair's earlier game. If there is none, this one is remembered."""
         if pair in self._waiting:
             return self._waiting.pop(pair)
-        if more := self._more_waiting:
+        more = self._more_waiting
+        if more:
             for earlier in SCORES:
                 if more.discard((pair, earlier)):
                     return earlier
-        if len(self._waiting) < FEW:
+        if len(self._waiting) < MAX_WAITING_IN_DICT:
             self._waiting[pair] = score
         else:
             self._more_waiting = more or Fingerprints()

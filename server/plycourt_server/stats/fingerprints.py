@@ -10,7 +10,7 @@ BUCKETS = 251
 
 
 class Fingerprints:
-    """Keeps only the 64-bit hash of each member, in sorted arrays.
+    """A set that keeps only the 64-bit hash of each member, in sorted arrays.
 
     The chance that any two of a million members are taken for one is below one in a million.
     """

@@ -21,7 +21,7 @@ class Advantage:
 
     @property
     def margin(self) -> float:
-        """The 95% bar: half the interval's width."""
+        """Half the width of the 95% interval, which is shown after a plus-or-minus sign."""
         return (self.high - self.low) / 2
 
 
@@ -36,12 +36,15 @@ def elo_of(score: float) -> float:
 
 
 def advantage_from_games(*, wins: float, draws: float, losses: float) -> Advantage:
-    """The advantage shown by games that are independent of each other."""
+    """Estimate an agent's advantage from games that are independent of each other."""
     return _advantage((losses, draws, wins), GAME_SCORES)
 
 
 def advantage_from_pairs(counts: Sequence[float]) -> Advantage:
-    """The advantage shown by colour-swapped pairs: five counts, from two losses to two wins."""
+    """Estimate an agent's advantage from pairs of games in which the colours were swapped.
+
+    `counts` says how many pairs gave the agent 0, 0.5, 1, 1.5 and 2 points.
+    """
     return _advantage(counts, PAIR_SCORES)
 
 
@@ -57,10 +60,10 @@ def _advantage(counts: Sequence[float], scores: Sequence[float]) -> Advantage:
 
 
 def _padded_advantage(counts: Sequence[float], scores: Sequence[float]) -> Advantage:
-    """For results so few or so alike that the usual interval is infinite or has no width.
+    """Estimate from results so few or so alike that the usual interval is infinite or empty.
 
-    Half a sample is added at each extreme, and the interval is laid out on the Elo scale, which
-    has no ends to run into.
+    Half a sample is added at each extreme, and the interval is laid out on the Elo scale, which has
+    no ends to run into.
     """
     mean, error = _mean_and_error([counts[0] + 0.5, *counts[1:-1], counts[-1] + 0.5], scores)
     elo = elo_of(mean)

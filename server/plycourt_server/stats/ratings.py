@@ -24,7 +24,7 @@ class Rating:
 def fit_ratings(
     names: Sequence[str], evidence: RatingData, anchor: str | None = None
 ) -> dict[str, Rating]:
-    """A rating for each name, in the order given, from the games among those agents."""
+    """Rate each of `names`, in the order given, from the games among those agents."""
     ratings = dict.fromkeys(names, Rating())
     tallies = {(a, b): t for (a, b), t in evidence.tallies.items() if a in ratings and b in ratings}
     return ratings | fit_pairings(tallies, anchor)
@@ -33,6 +33,7 @@ def fit_ratings(
 def fit_pairings(
     tallies: Mapping[tuple[str, str], HeadToHead], anchor: str | None
 ) -> dict[str, Rating]:
+    """Rate every agent in these pairings. Each connected group is fitted by itself."""
     ratings, pairings = {}, sorted(tallies)
     for number, group in enumerate(_groups(pairings), start=1):
         # Imported here so that a referee which rates nobody never loads numpy.

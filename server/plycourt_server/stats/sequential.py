@@ -1,8 +1,10 @@
-"""The pentanomial sequential test: is one agent stronger than another, in as few games as it takes.
+"""A sequential test of whether one agent is stronger than another, which stops once it knows.
 
-The ratio compares the best-fitting distributions of pair scores under the two hypotheses. Every
-score stays possible in both, seen or not. So a pair is worth a bounded amount, and a run of like
-results at the start cannot end the test, as it does one that divides by the variance seen so far.
+The test is *pentanomial*: it counts pairs of games, which have five possible scores. Its likelihood
+ratio compares the distributions of those scores that fit best under each of two hypotheses. Every
+score stays possible in both, whether or not it has been seen. So one pair is worth a bounded
+amount. A run of like results at the start cannot end this test, as it would end one that divides by
+the variance seen so far.
 """
 
 import math
@@ -21,6 +23,8 @@ MIN_IDENTICAL_PAIRS = 4
 
 
 class Verdict(StrEnum):
+    """What a sequential test has decided about the candidate, if anything."""
+
     STRONGER = "stronger"
     NOT_SHOWN_STRONGER = "not_shown_stronger"
     UNDECIDED = "undecided"
@@ -58,11 +62,12 @@ class SequentialTest:
 
     @property
     def pairs(self) -> int:
+        """The number of pairs counted so far, repeats included."""
         return sum(self.counts)
 
     @property
     def advantage(self) -> Advantage:
-        """The candidate's advantage so far. Stopping at a bound tends to exaggerate it."""
+        """The candidate's advantage so far. A test that has stopped tends to exaggerate it."""
         return advantage_from_pairs(self._discounted_counts())
 
     def add(self, scores: tuple[float, float], lines: tuple[Hashable, Hashable]) -> None:
@@ -101,7 +106,7 @@ class SequentialTest:
 
 
 def log_likelihood_ratio(counts: Sequence[float], elo0: float, elo1: float) -> float:
-    """How much better `elo1` explains the five pair counts than `elo0` does."""
+    """Measure how much better `elo1` explains the five counts of pairs than `elo0` does."""
     padded = [count or UNSEEN_COUNT for count in counts]
     return _misfit(padded, expected_score(elo0)) - _misfit(padded, expected_score(elo1))
 
@@ -137,7 +142,7 @@ def _tilt(terms: Sequence[tuple[float, float]], low: float, high: float) -> floa
 
 
 def describe_verdict(test: SequentialTest, candidate: str, baseline: str) -> str:
-    """The verdict as a plain sentence. The names are inserted as they are, unescaped."""
+    """Put the verdict in a plain sentence. The names are inserted as they are, unescaped."""
     if test.verdict is Verdict.IDENTICAL:
         evidence = f"in {_count_pairs(test)}, swapping colours never changed a move"
         return f"{candidate} and {baseline}: they play identically; {evidence}."

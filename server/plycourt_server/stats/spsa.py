@@ -17,7 +17,7 @@ from msgspec import Struct
 
 DEFAULT_REACH = 0.2  # of a range: how far to each side the last pair's values lie
 DEFAULT_PACE = 0.12  # the last step for each point of lead, in ranges, times the root of the pairs
-REACH_DECAY, STEP_DECAY = 0.101, 0.602  # Spall's
+REACH_DECAY, STEP_DECAY = 0.101, 0.602  # the exponents that Spall recommends
 DIGITS = 3  # of a range's width, to which a real number is rounded
 
 Values = tuple[float, ...]
@@ -33,44 +33,58 @@ class Range(Struct, frozen=True):
 
 
 class Trial(NamedTuple):
+    """The two sets of values that meet in one pair of games.
+
+    `signs` says for each number whether `plus` lies above the present value (1) or below it (-1).
+    """
+
     plus: Values
     minus: Values
     signs: tuple[int, ...]
 
 
 class Spsa:
-    """Trials may be proposed ahead of their results, which must then be given in the same order."""
+    """The optimiser, which proposes trials and moves its values by their results.
+
+    Trials may be proposed ahead of their results, but the results must then be given in the same
+    order. `path` gains one entry for each result.
+    """
 
     def __init__(
         self, ranges: Sequence[Range], pairs: int, seed: int, reach: float, pace: float
     ) -> None:
-        self._ranges, self._pairs, self._random = ranges, pairs, random.Random(seed).random
-        self._reach, self._last_step = reach, pace / math.sqrt(pairs)
+        self._ranges = ranges
+        self._pairs = pairs
+        self._random = random.Random(seed).random
+        self._reach = reach
+        self._last_step = pace / math.sqrt(pairs)
         self._proposed = 0
         self.bounds = [(each.low, each.high) for each in ranges]
-        """They may be drawn in meanwhile."""
+        """The lowest and highest value of each number. A caller may narrow them at any time."""
         self.path: list[Values] = [tuple(each.start for each in ranges)]
-        """Where it stood at first, and after each result."""
+        """The values at the start, and after each result."""
 
     @property
     def best(self) -> Values:
-        """The mean of the later half of the path, which is steadier than its end."""
+        """The values to recommend: the mean of the path's later half, steadier than its end."""
         means = map(fmean, zip(*self.path[len(self.path) // 2 :], strict=True))
         return tuple(self._settle(place, mean, 0.5) for place, mean in enumerate(means))
 
     def propose(self) -> Trial:
+        """Choose the next two sets of values to play each other."""
         self._proposed += 1
         reach = self._reach * (self._pairs / self._proposed) ** REACH_DECAY
         sides = []
         for place, centre in enumerate(self.path[-1]):
-            sign, rounding = 1 if self._random() < 0.5 else -1, self._random()
+            sign = 1 if self._random() < 0.5 else -1
+            rounding = self._random()
             away = sign * reach * self._scale(place)
             plus, minus = (self._settle(place, centre + way * away, rounding) for way in (1, -1))
             sides.append((plus, minus, sign))
         return Trial(*zip(*sides, strict=True))
 
     def update(self, trial: Trial, lead: float) -> None:
-        """`lead` is the wins of `trial.plus` less its losses."""
+        """Step towards the trial's winner. `lead` is the wins of `trial.plus` less its losses."""
         warm_up = self._pairs / 10
         decay = ((warm_up + self._pairs) / (warm_up + len(self.path))) ** STEP_DECAY
         step = self._last_step * decay * lead
@@ -81,7 +95,7 @@ class Spsa:
         self.path.append(tuple(moved))
 
     def _scale(self, place: int) -> float:
-        """Its range's width; or more, if two sides would round to the same whole number."""
+        """The width of a number's range, or more if both sides would round to the same integer."""
         each = self._ranges[place]
         return max(each.high - each.low, 0.5 / self._reach if isinstance(each.start, int) else 0)
 
@@ -90,7 +104,10 @@ class Spsa:
         return min(max(value, low), high)
 
     def _settle(self, place: int, value: float, rounding: float) -> float:
-        """Rounded by chance, a whole number is right on average, and can creep to the next."""
+        """Round a value and keep it in bounds. `rounding`, from 0 to 1, is added to an integer's.
+
+        When that is drawn at random, an integer is right on average, and so can creep to the next.
+        """
         each = self._ranges[place]
         if isinstance(each.start, int):
             return self._within(place, math.floor(value + rounding))

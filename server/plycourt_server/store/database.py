@@ -21,7 +21,7 @@ from plycourt_protocol.common.errors import HostError, InputError, PlycourtError
 from plycourt_server.system import blame_host
 
 BUSY_SECONDS = 10.0
-READERS_SECONDS = 1.0  # for them to finish, before the file is written anew around them
+READERS_SECONDS = 1.0  # to wait for readers to finish, before the file is written anew instead
 CACHE_PAGES = 100  # appending needs few, and the default would let the referee grow with the file
 LOG_SUFFIXES = ("-wal", "-shm")
 
@@ -43,7 +43,10 @@ _CAUSES = {
 
 
 def explain(path: Path, error: Exception, *, writing: bool = False) -> PlycourtError:
-    """Whatever is not the system's doing means that the file holds what it should not."""
+    """Turn an error from SQLite or from decoding into one that tells the user the cause.
+
+    Any error that is not the system's doing means that the file is damaged.
+    """
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if (cause := _CAUSES.get(code)) is None:
         return InputError(f"{path} is damaged ({error}); it was left as it is")
@@ -60,6 +63,7 @@ def explain(path: Path, error: Exception, *, writing: bool = False) -> PlycourtE
 
 @contextmanager
 def explained(path: Path, *, writing: bool = False) -> Iterator[None]:
+    """Within the block, replace errors from SQLite or from decoding by what `explain` gives."""
     try:
         yield
     except InputError:
@@ -69,20 +73,24 @@ def explained(path: Path, *, writing: bool = False) -> Iterator[None]:
 
 
 def uri_of(path: PurePath) -> str:
-    """SQLite refuses a host, so that of a network drive goes in the path: file:////host/share."""
+    """Write a path as a URI that SQLite accepts.
+
+    SQLite refuses a URI with a host, so a network drive's goes in the path: file:////host/share.
+    """
     return re.sub("^file://(?!/)", "file:////", path.as_uri())
 
 
 def connect(path: Path, mode: str) -> sqlite3.Connection:
+    """Open a connection that any thread may use. `mode` is the URI's query, like `mode=ro`."""
     uri = f"{uri_of(path.resolve())}?{mode}"
     return sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, check_same_thread=False)
 
 
 @contextmanager
 def draft_of(path: Path) -> Iterator[Path]:
-    """A new, empty, private file beside `path`, to be filled and then put in its place.
+    """Make a new, empty, private file beside `path`, to be filled and then put in its place.
 
-    If it is still there when the block ends, it is deleted.
+    If the draft is still there when the block ends, it is deleted.
     """
     descriptor, name = tempfile.mkstemp(prefix=f".{path.name}.", dir=path.parent)
     os.close(descriptor)
@@ -94,13 +102,19 @@ def draft_of(path: Path) -> Iterator[Path]:
 
 
 def remove_logs(path: Path) -> None:
-    """Those of a file that is no longer there, which SQLite would replay into its successor."""
+    """Delete the logs of a file that has gone, or SQLite would replay them into its successor."""
     for suffix in LOG_SUFFIXES:
         Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
 class Database:
-    """Owns the connection and knows where its file is, since either may have to be replaced."""
+    """The connection to one results file, which is replaced if the file has to be written anew.
+
+    A file is left exactly as it was until `prepare_to_write` is first called. From then on, commits
+    go to the write-ahead log, until `leave_whole` moves them into the file. Both methods first make
+    the file again if somebody has deleted or moved it. So `sql` and `path` may change, and callers
+    must not keep them.
+    """
 
     def __init__(self, path: Path, *, writable: bool) -> None:
         self.path = path
@@ -128,7 +142,7 @@ class Database:
             self._is_syncing = synced
 
     def leave_whole(self) -> None:
-        """Put everything into the one file, whoever is reading it. It stays open."""
+        """Move everything from the log into the file, even if it has readers. It stays open."""
         try:
             if self.sql.execute("PRAGMA journal_mode").fetchone() == ("wal",):
                 self._recover()
@@ -138,7 +152,9 @@ class Database:
             raise HostError(f"{why}; keep {self.path}-wal with it, for the last games") from None
 
     def _open(self, place: Path, writable: bool) -> None:
-        self._place, self._identity, self._is_logging = place, place.stat(), False
+        self._place = place
+        self._identity = place.stat()
+        self._is_logging = False
         self.sql = connect(place, "mode=rw" if writable else "mode=ro")
         try:
             self.sql.execute("PRAGMA schema_version")
@@ -175,14 +191,14 @@ class Database:
         self.sql.execute(f"PRAGMA busy_timeout = {READERS_SECONDS * 1000:.0f}")
         busy, pages, moved = self.sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if busy and not 0 <= pages == moved:  # a reader holds on to the file as it was
-            return self._write_anew(self._place)
+            self._write_anew(self._place)
+            return
         with suppress(sqlite3.OperationalError):  # an idle reader keeps the log there, but empty
             self.sql.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
         self.sql.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
-        return None
 
     def _recover(self) -> None:
-        """A file that has been deleted can still be read through the connection."""
+        """Make the file again if it was deleted or moved. The connection can still read it all."""
         with suppress(FileNotFoundError, NotADirectoryError):
             if os.path.samestat(self._identity, self._place.stat()):
                 return
@@ -194,7 +210,9 @@ class Database:
         with suppress(sqlite3.Error):  # if it was only moved, that file gets its last games too
             self.sql.execute("PRAGMA wal_checkpoint(PASSIVE)")
         self._write_anew(place)
-        self.path, self.was_removed = self.path if place == lost else place, True
+        self.was_removed = True
+        if place != lost:
+            self.path = place
 
     def _write_anew(self, place: Path) -> None:
         with draft_of(place) as draft:

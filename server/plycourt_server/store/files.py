@@ -43,7 +43,11 @@ OWNER_ONLY = 0o600
 
 
 def create_results(path: Path, config: RunConfig, file_store: FileStore | None = None) -> None:
-    """Make a file for a run. It appears whole or not at all, and never in another's place."""
+    """Create the results file of a new run, with the users' files that `config` names.
+
+    Those are taken from `file_store`, which a run of built-in agents does not need. The results
+    file appears whole or not at all, and never replaces another file.
+    """
     if path.is_dir():
         raise InputError(f"--out: {path} is a folder; name a new file, such as {path / 'run.db'}")
     if os.path.lexists(path):
@@ -64,7 +68,10 @@ def create_results(path: Path, config: RunConfig, file_store: FileStore | None =
 def read_results(
     path: Path, file_store: FileStore | None = None, *, snapshot: bool = True
 ) -> Iterator[Results]:
-    """Open a file to read, even during its run. A `snapshot` does not see games saved later."""
+    """Open a file to read, even during its run. A `snapshot` does not see games saved later.
+
+    `file_store` becomes `Results.file_store`. Without one, the results get a new, empty store.
+    """
     _check_identity(path)
     _check_host(path)
     database = Database(path, writable=False)
@@ -76,7 +83,10 @@ def read_results(
 
 @contextmanager
 def write_results(path: Path, file_store: FileStore | None = None) -> Iterator[Results]:
-    """Open a file as its only writer. Afterwards, the one file holds everything."""
+    """Open a file as its only writer. When the block ends, the one file holds everything.
+
+    `file_store` becomes `Results.file_store`. Without one, the results get a new, empty store.
+    """
     _check_identity(path)
     _check_host(path)
     with _writers_lock(path), _naming_this_host(path):
@@ -123,7 +133,7 @@ def _put_in_place(draft: Path, path: Path) -> None:
 
 
 def _check_identity(path: Path) -> None:
-    """Read the header alone, in a mode that can change nothing."""
+    """Refuse anything but a results file that we can read. Only its header is looked at."""
     if not path.is_file():
         raise InputError(f"{path} is {'a folder' if path.is_dir() else 'not there'}")
     with explained(path), closing(connect(path, "mode=ro&immutable=1")) as db:
@@ -156,7 +166,11 @@ def _check_soundness(database: Database) -> None:
 
 @contextmanager
 def _writers_lock(path: Path) -> Iterator[None]:
-    """An exclusive transaction on an empty database: portable, and it dies with its process."""
+    """Keep out any other writer until the block ends.
+
+    The lock is an exclusive transaction on an empty database. That works on every system, and is
+    released if this process dies.
+    """
     lock = Path(f"{path.resolve()}-lock")
     with suppress(OSError):  # SQLite then fails too, and its error is explained below
         lock.touch(OWNER_ONLY, exist_ok=False)

@@ -1,7 +1,8 @@
-"""Format 1, seen as the present one: through temporary views to read it, and for good to write it.
+"""Opening a results file of format 1 as if it had the present format.
 
-Its players always alternated, a game's round followed from its number, a notice began with its
-agent's name, and it held nobody's files.
+A reader sees it through temporary views, and the first write converts it for good. In format 1 the
+players always alternated, a game's round followed from its number, a notice began with its agent's
+name, and nobody's files were kept.
 """
 
 import sqlite3
@@ -47,7 +48,7 @@ INSERT INTO notices SELECT * FROM new_notices; DROP TABLE new_notices;
 
 
 def view_as_present(db: sqlite3.Connection, config: RunConfig) -> RunConfig:
-    """Nothing is written to the file. Returns its configuration as the present format has it."""
+    """Create the views, and return the configuration in its present form. Nothing is written."""
     views = _VIEWS.format(pairs_a_round=_pairs_a_round(config), sides="XO" * MAX_DEPTH)
     for statement in views.split(";"):  # executescript would end a reader's transaction
         db.execute(statement)
@@ -74,7 +75,7 @@ def _pairs_a_round(config: RunConfig) -> int:
 
 
 def _limits(config: RunConfig) -> Limits:
-    """The run's own were not kept, but they are those of any entrant that asked for no others."""
+    """Work out the run's own limits, which were not kept, from entrants that gave none."""
     plain = [
         entrant
         for entrant in config.entrants

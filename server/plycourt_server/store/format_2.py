@@ -1,7 +1,7 @@
-"""Format 2, seen as the present one. Its tables are the same, but its entrants were untyped.
+"""Opening a results file of format 2. Its tables are the present ones, but its entrants are not.
 
-An entrant of formats 1 and 2 held the command line that started it. What it was, and with which
-options, is read back here from that command's last word.
+An entrant of formats 1 and 2 held the command line that started it. Which agent it was, and with
+which options, is read back here from that command's last word.
 """
 
 from statistics import mode
@@ -46,7 +46,7 @@ class _OldEntrant(Struct, frozen=True, kw_only=True):
 
 
 def read_config(text: str) -> RunConfig:
-    """The configuration in a file of format 1 or 2. Raises `ValueError` if it is damaged."""
+    """Read the configuration of a format 1 or 2 file. Raises `ValueError` if it is damaged."""
     fields = msgspec.json.decode(text, type=dict[str, Any])
     old_entrants = msgspec.convert(fields.get("entrants"), list[_OldEntrant])
     config = config_from_fields(fields | {"entrants": []})
@@ -79,7 +79,7 @@ def _convert(old: _OldEntrant, *, is_staff: bool) -> Entrant:
 
 
 def _what_plays(old: _OldEntrant) -> tuple[Agent, Options]:
-    """Its agent, and the values of its parameters."""
+    """Work out an old entrant's agent, and the values of its parameters."""
     if not old.command:
         return RemoteSeat(), ()
     if old.command[:-1] != _OUR_CLIENT:
@@ -102,7 +102,10 @@ def _is_folder(text: str) -> bool:
 
 
 def _without_a_lost_name(text: str) -> str:
-    """A bot's file that was too large to keep is in no list of files, but its name ends in .py."""
+    """Take a bot's file name out of its spec, when the file was too large to be kept.
+
+    Such a file is in no list of files, but its name is known to end in .py.
+    """
     if text.startswith("./"):
         return "." + text[text.lower().rfind(".py") + len(".py") :]
     return text

@@ -1,4 +1,4 @@
-"""Reading and writing the contents of an open results file."""
+"""Reading and writing the contents of an open results file. `store.files` opens one."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -39,15 +39,16 @@ _read_log = msgspec.json.Decoder(list[MoveRecord]).decode
 
 
 class About(msgspec.Struct, frozen=True, kw_only=True):
-    """Where a run came from."""
+    """Where a run came from: the version of Plycourt, the time, and the machines."""
 
     version: str
     created: str
     machines: list[Machine]
-    """The first began the run; the others joined it or resumed it."""
+    """The first machine began the run; the others joined it or resumed it."""
 
 
 def to_json(value: object) -> str:
+    """Encode a value as the JSON text that the file's tables hold."""
     return msgspec.json.encode(value).decode()
 
 
@@ -61,7 +62,7 @@ def save_config(db: sqlite3.Connection, config: RunConfig, *, signed: bool) -> N
 
 
 def save_versions(db: sqlite3.Connection, config: RunConfig, file_store: FileStore) -> None:
-    """Make the file hold the versions that `config` names, and no others."""
+    """Make the file hold the versions of users' files that `config` names, and no others."""
     held = {digest for (digest,) in db.execute("SELECT DISTINCT digest FROM files")}
     db.executemany("DELETE FROM files WHERE digest = ?", zip(held - config.digests))
     for digest in sorted(config.digests - held):
@@ -70,9 +71,11 @@ def save_versions(db: sqlite3.Connection, config: RunConfig, file_store: FileSto
 
 
 class Results:
-    """Owns the run as its file has it. Every format looks like the present one from here.
+    """An open results file: a run's configuration, games, notices, grades and users' files.
 
-    An older file is read as it is, and upgraded by the first write.
+    A file of an older format looks like the present format from here. It is read as it is, and
+    upgraded by the first write. Each write is one transaction, and afterwards `config` and `about`
+    still match the file. A damaged file raises `InputError`, and a failed write `HostError`.
     """
 
     def __init__(self, database: Database, file_store: FileStore) -> None:
@@ -95,10 +98,12 @@ class Results:
 
     @property
     def path(self) -> Path:
+        """Where the file is. This changes if the file had to be made again in another place."""
         return self._database.path
 
     @property
     def was_removed(self) -> bool:
+        """Whether the file was deleted or moved while it was being written, and so made again."""
         return self._database.was_removed
 
     @property
@@ -106,14 +111,17 @@ class Results:
         return self._database.sql
 
     def count(self, a: str | None = None, b: str | None = None) -> int:
-        """How many games there are, of those that `a` and `b` played in."""
+        """Count the games that both `a` and `b` played in. None stands for anybody."""
         ((number,),) = self._rows(f"SELECT count(*) FROM games WHERE {_BETWEEN}", {"a": a, "b": b})
         return int(number)
 
     def games(
         self, a: str | None = None, b: str | None = None, *, skip: int = 0, most: int = -1
     ) -> Iterator[GameResult]:
-        """The games that `a` and `b` played in, in order of id, without their logs."""
+        """Yield the games that both `a` and `b` played in, in order of id, without their logs.
+
+        None stands for anybody. The first `skip` games are passed over, and at most `most` follow.
+        """
         query = (
             f"SELECT {_COLUMNS} FROM games WHERE {_BETWEEN} ORDER BY id LIMIT :most OFFSET :skip"
         )
@@ -122,11 +130,13 @@ class Results:
                 yield _result(row)
 
     def records(self) -> Iterator[GameRecord]:
+        """Yield every game with its log, in order of id."""
         with explained(self.path):
             for row in self._db.execute(f"{_RECORDS} ORDER BY id"):
                 yield _record(row)
 
     def record(self, game_id: int) -> GameRecord:
+        """Read one game with its log. Raises `InputError` if the file has no such game."""
         if abs(game_id) < 2**63 and (rows := self._rows(f"{_RECORDS} WHERE id = ?", [game_id])):
             with explained(self.path):
                 return _record(rows[0])
@@ -135,13 +145,14 @@ class Results:
         raise InputError(f"{self.path} has no game {game_id}; {there}")
 
     def latest_losses(self, name: str, most: int) -> list[GameResult]:
+        """Read up to `most` of the games that an agent lost, the latest first."""
         lost = "(first = :name AND winner = 'O') OR (second = :name AND winner = 'X')"
         query = f"SELECT {_COLUMNS} FROM games WHERE {lost} ORDER BY id DESC LIMIT :most"
         with explained(self.path):
             return [*map(_result, self._rows(query, {"name": name, "most": most}))]
 
     def latest_output(self, name: str) -> tuple[int | None, str]:
-        """The last game in which it printed anything, and the end of what that was."""
+        """Find the last game in which an agent printed anything: its id, and the output's end."""
         query = (
             "SELECT id, iif(first = :name, first_output, second_output) AS output FROM games "
             "CROSS JOIN logs ON game_id = id WHERE :name IN (first, second) AND output != '' "
@@ -150,10 +161,11 @@ class Results:
         return next(iter(self._rows(query, {"name": name})), (None, ""))
 
     def notices(self) -> list[str]:
+        """Read the text of every notice, in the order in which they were saved."""
         return [text for (text,) in self._rows("SELECT text FROM notices ORDER BY id")]
 
     def typed_notices(self) -> list[Notice]:
-        """The same as `notices`, each with its kind and its agent."""
+        """Read every notice with its kind and its agent, in the order in which they were saved."""
         rows = self._rows("SELECT kind, text, agent FROM notices ORDER BY id")
         return [
             Notice(kind, text.removeprefix(f"{agent}: ") if agent else text, agent)
@@ -161,23 +173,26 @@ class Results:
         ]
 
     def met_an_error_in_the_rules(self) -> bool:
+        """Whether a notice says that the game's own rules failed during the run."""
         return bool(self._rows("SELECT 1 FROM notices WHERE kind = 'rules'"))
 
     def notes_of(self, agent: str) -> list[str]:
-        """What it said itself, on loading."""
+        """Read the notes that an agent sent about itself while it was loading."""
         query = "SELECT text FROM notices WHERE agent = ? AND kind = 'note' ORDER BY id"
         return [text.removeprefix(f"{agent}: ") for (text,) in self._rows(query, [agent])]
 
     def count_grades(self) -> int:
+        """Count the solved positions that the file holds."""
         return int(self._rows("SELECT count(*) FROM grades")[0][0])
 
     def grades(self, game: str, kind: type[T]) -> dict[str, T]:
+        """Read the solved positions of one game, by position, each decoded as a `kind`."""
         rows = self._rows("SELECT position, grade FROM grades WHERE game = ?", [game])
         with explained(self.path):
             return {position: msgspec.json.decode(grade, type=kind) for position, grade in rows}
 
     def add(self, *records: GameRecord, notices: Iterable[Notice] = ()) -> None:
-        """One transaction, so a game is in the file whole or not at all."""
+        """Save games and notices in one transaction, so that none is ever half in the file."""
         games, logs = [_game_row(r.result) for r in records], [*map(_log_row, records)]
         with self._writing():
             self._db.executemany(f"INSERT INTO games VALUES (?{',?' * 13})", games)
@@ -185,11 +200,13 @@ class Results:
             self._add_notices(notices)
 
     def add_grades(self, game: str, grades: Mapping[str, object]) -> None:
+        """Save solved positions of one game, by position."""
         rows = [(game, position, to_json(grade)) for position, grade in grades.items()]
         with self._writing():
             self._db.executemany("INSERT OR REPLACE INTO grades VALUES (?,?,?)", rows)
 
     def add_machine(self, machine: Machine) -> None:
+        """Record that a machine took part in the run, unless that is recorded already."""
         if machine not in self.about.machines:
             self.about.machines.append(machine)
             with self._writing():
@@ -199,8 +216,9 @@ class Results:
         self, config: RunConfig, forget: Sequence[str] = (), notices: Iterable[Notice] = ()
     ) -> None:
         """Replace the configuration, and delete the games of the entrants in `forget`."""
-        for _ in self.games() if config != self.config or forget or notices else ():
-            pass  # a damaged file is refused before it is changed
+        if config != self.config or forget or notices:
+            for _ in self.games():
+                pass  # reading every game refuses a damaged file before it is changed
         with self._writing():
             save_config(self._db, config, signed=self.is_trusted)
             save_versions(self._db, config, self.file_store)
@@ -211,23 +229,28 @@ class Results:
         self.config = config
 
     def amend(self, config: RunConfig) -> None:
-        """Replace the configuration alone, so surely that even a power cut would not undo it."""
+        """Replace the configuration alone, and wait for the disk so that a power cut keeps it."""
         with self._writing(synced=True):
             save_config(self._db, config, signed=self.is_trusted)
             save_versions(self._db, config, self.file_store)
         self.config = config
 
     def back_up(self, path: Path) -> None:
+        """Write a whole copy of the file at `path`, even while the run goes on."""
         with explained(path, writing=True), closing(sqlite3.connect(path)) as copy:
             self._db.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")
 
     def add_notices(self, notices: Iterable[Notice]) -> None:
+        """Save notices. One that the file already has is not saved twice."""
         with self._writing():
             self._add_notices(notices)
 
     def load_versions(self, digests: Iterable[str | None] | None = None) -> None:
-        """Make entrants' files, as they entered, available to this process: these, or all."""
+        """Copy versions of users' files into `file_store`: these, or else all of the run's.
+
+        Raises `InputError` if a version's files are not the ones that its digest names.
+        """
         for digest in filter(None, self.config.digests if digests is None else digests):
             files = self.files(digest)
             with explained(self.path):
@@ -235,10 +258,12 @@ class Results:
             self.file_store.keep(digest, files)
 
     def files(self, digest: str | None) -> list[File]:
+        """Read the files of one version. The list is empty if the results file has none."""
         query = "SELECT name, executable, content FROM files WHERE digest = ?"
         return [File(*row) for row in self._rows(query, [digest])]
 
     def leave_whole(self) -> None:
+        """Move the latest games from SQLite's log into the file itself, which stays open."""
         self._database.leave_whole()
 
     def _add_notices(self, notices: Iterable[Notice]) -> None:
@@ -272,7 +297,7 @@ class Results:
 
 
 def _check_version(digest: str, files: Sequence[File]) -> None:
-    """Raises `ValueError` unless these are the files that entered, and each stays in its folder."""
+    """Raise `ValueError` unless these are the files that entered, and each stays in its folder."""
     if any(".." in PureWindowsPath(file.name).parts for file in files):
         raise ValueError("a bot has a file outside its folder")
     if files and digest_of(files) != digest:

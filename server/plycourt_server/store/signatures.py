@@ -20,7 +20,7 @@ KEY_BYTES = 32
 
 
 def sign(text: str) -> str | None:
-    """This account's signature of `text`. None if it has no key, and nowhere to keep a new one."""
+    """Sign `text` for this account. Returns None if it has no key, and nowhere to keep one."""
     key = _read_key() or _make_key()
     return None if key is None else _signature(key, text)
 
@@ -50,7 +50,7 @@ def _read_key() -> bytes | None:
 
 
 def _make_key() -> bytes | None:
-    """The key appears whole, and of two commands that make one at once, both get the first's."""
+    """Create the key. It appears whole, and if two commands race, both get the first one's."""
     path = _key_path()
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

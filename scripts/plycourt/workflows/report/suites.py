@@ -20,13 +20,19 @@ SOLVING_SECONDS = 60.0
 
 
 class Suite(NamedTuple):
+    """A suite that is ready to be written: its game's spec, its size, and the file's text."""
+
     game: str
     positions: int
     text: str
 
 
 def suite_of_mistakes(mistakes: Iterable[GradedMistake]) -> Suite:
-    """A grade names one better move, but a test must accept them all, so each move is solved."""
+    """Make a suite of the positions in which these mistakes were made.
+
+    A grade names only one better move, but a test must accept every right one, so each legal move
+    is solved. Raises `InputError` if there are no mistakes.
+    """
     found = list(mistakes)
     if not found:
         raise InputError("none of the graded moves was a mistake, so there is no suite to write")

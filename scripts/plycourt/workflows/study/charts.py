@@ -13,6 +13,7 @@ from plycourt_server.reports.document import Chart
 
 
 def runs_chart(study: Study) -> Chart:
+    """Chart the nodes and the time of each pairing's game against the reference."""
     runs = {(run.evaluator, run.algorithm): run for run in study.deepest_runs}
     panels = [
         _by_pairing(runs, "Nodes generated", "usage.nodes_generated", _count),
@@ -22,6 +23,7 @@ def runs_chart(study: Study) -> Chart:
 
 
 def memory_chart(study: Study) -> Chart:
+    """Chart the memory that each pairing used beyond what it had loaded."""
     runs = {(run.evaluator, run.algorithm): run for run in study.deepest_runs}
     panels = [
         _by_pairing(runs, "Growth of the process", "growth", format_size),
@@ -33,6 +35,7 @@ def memory_chart(study: Study) -> Chart:
 
 
 def fixed_chart(study: Study) -> Chart:
+    """Chart the nodes and the time of each pairing on the fixed positions."""
     samples = {(e, a): sample for e, own in study.fixed.items() for a, sample in own.items()}
     panels = [
         _by_pairing(samples, "Nodes visited", "visited", _count),
@@ -42,6 +45,7 @@ def fixed_chart(study: Study) -> Chart:
 
 
 def sweep_chart(study: Study) -> Chart:
+    """Chart the nodes and the branching factor against depth, with pruning and without."""
     depths = range(1, max(map(len, study.sweep.values())) + 1)
     nodes, branching = [], []
     for name, samples in study.sweep.items():
@@ -61,6 +65,7 @@ def sweep_chart(study: Study) -> Chart:
 
 
 def order_chart(study: Study) -> Chart:
+    """Chart the nodes that each move order visited in each fixed position."""
     ticks = [str(place) for place, _ in enumerate(study.design.positions, start=1)]
     series = [
         Series(label, [search.nodes_visited for search in sample.searches])
@@ -71,6 +76,7 @@ def order_chart(study: Study) -> Chart:
 
 
 def evaluators_chart(study: Study) -> Chart:
+    """Chart the evaluators' scores against one another, and their mistakes if graded."""
     rows = standings_of(study.contest_games)
     names = [row.name for row in rows]
     scores = Series("", [row.points / row.games for row in rows])
@@ -85,7 +91,7 @@ def evaluators_chart(study: Study) -> Chart:
 def _by_pairing(
     measured: dict[tuple[str, str], Any], title: str, figure: str, show: Callable[[float], str]
 ) -> Panel:
-    """`measured` holds runs or samples, by evaluator and algorithm."""
+    """Make bars of the attribute `figure` of runs or samples, keyed by evaluator and algorithm."""
     ticks, read = {evaluator: evaluator for evaluator, _ in measured}, attrgetter(figure)
     for (evaluator, _), each in measured.items():
         if show is format_duration and not getattr(each, "sample", each).compiled:
@@ -98,7 +104,7 @@ def _by_pairing(
 
 
 def worth_drawing(chart: Chart) -> list[Chart]:
-    """The chart without its panels of zeros; nothing if they all are."""
+    """Return a list of the chart without its panels of zeros, or an empty list if all are."""
     panels = [p for p in chart.panels if any(any(series.values) for series in p.series)]
     return [chart._replace(panels=panels)] if panels else []
 

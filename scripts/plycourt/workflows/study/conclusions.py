@@ -16,6 +16,7 @@ TO_EXTEND = (
 
 
 def conclusions(study: Study) -> list[Point]:
+    """Draw each conclusion that the study has the measurements for."""
     points = (make(study) for make in (_algorithms, _work, _evaluators, _cost, _limits))
     return [point for point in points if point]
 
@@ -60,9 +61,9 @@ def _evaluators(study: Study) -> Point | None:
     for contest in study.contests:
         other = contest.opponent if contest.name == best.name else contest.name
         if best.name in (contest.name, contest.opponent):
-            beaten += [other] * (
-                (Contest(best.name, other, contest.games).standing.elo_low or 0) > 0
-            )
+            standing = Contest(best.name, other, contest.games).standing
+            if (standing.elo_low or 0) > 0:
+                beaten.append(other)
     text = f"At depth {depth}, {best.name} scored best, with {best.points / best.games:.1%}."
     if beaten:
         text += f" The games show, with 95% confidence, that it is stronger than {listed(beaten)}."

@@ -22,10 +22,12 @@ UNDESCRIBED = "Its function has no docstring, which is where this description wo
 
 
 def game_title(game: Game) -> str:
+    """Name the game for a title, like `Connect Four`."""
     return GAMES[game.name].summary.partition(":")[0] if game.name in GAMES else game.spec
 
 
 def describe_game(game: Game) -> str:
+    """Describe the game's rules and its board, and any options that change them."""
     text = _prose(inspect.getdoc(game))
     if not game.traits.is_built_in:
         return text
@@ -41,14 +43,17 @@ def describe_game(game: Game) -> str:
 
 
 def describe_algorithms() -> list[Point]:
+    """Describe each of the two pruning algorithms."""
     return [Point(f"{name}:", _prose(inspect.getdoc(ALGORITHMS[name]))) for name in PRUNING]
 
 
 def describe_procedures() -> list[str]:
+    """Describe MOVE-GEN, STATIC and DEEP-ENOUGH, which both algorithms use."""
     return [_prose(inspect.getdoc(procedure)) for procedure in (move_gen, static, deep_enough)]
 
 
 def describe_evaluators(study: Study) -> list[Point]:
+    """Describe each evaluator, and any procedures that it brings of its own."""
     return [Point(f"{each.name}:", _describe(each, study)) for each in study.design.evaluators]
 
 
@@ -79,7 +84,7 @@ def _docstrings_by_role(module: ast.Module) -> dict[str, str | None]:
 
 
 def source_code(study: Study) -> dict[str, str]:
-    """By a title: the team's files as they entered, and the built-in evaluators' functions."""
+    """Return listings by title: the team's files as they entered, and built-in evaluators."""
     game, found = study.design.game, dict[str, str]()
     for evaluator in study.design.evaluators:
         if not evaluator.is_file:

@@ -29,7 +29,7 @@ MAX_DEPTHS = 12
 
 @dataclass(frozen=True, kw_only=True)
 class StudySettings:
-    """A study as the user asks for it. Each field but the first is the flag of its name."""
+    """A study as the user asks for it. Every field but `evaluators` is the flag of its name."""
 
     evaluators: Sequence[str] = ()
     game: str = "connect4"
@@ -52,12 +52,14 @@ class StudySettings:
 
 @dataclass(frozen=True, kw_only=True)
 class Design:
+    """A study that is ready to run: its settings are checked, and its agents have entered."""
+
     settings: StudySettings
     game: Game
     entry: EntryOptions
     evaluators: Sequence[Evaluator]
     depths: Sequence[int]
-    """Rising. The runs are played at each, and the fixed positions searched at the last."""
+    """In rising order. The runs are played at each, and the fixed positions at the last."""
     limits: Limits
     reference: Entrant
     """The opponent in every run."""
@@ -69,10 +71,11 @@ class Design:
 
     @property
     def depth(self) -> int:
+        """The greatest of the study's depths."""
         return self.depths[-1]
 
     def to_depth(self, depth: int) -> "Design":
-        """With that depth alone, for the reference too, unless it has one of its own."""
+        """Return the design with this one depth. The reference takes it too, if it has none."""
         limits = structs.replace(self.limits, depth=depth)
         reference = structs.replace(self.reference, limits=self.reference_limits.over(limits))
         return replace(self, depths=[depth], limits=limits, reference=reference)
@@ -80,6 +83,7 @@ class Design:
     def agent(
         self, algorithm: str, evaluator: Evaluator, depth: int | None = None, **changes: str
     ) -> Entrant:
+        """Make the entrant that pairs an algorithm with an evaluator, with any options changed."""
         limits = structs.replace(self.limits, depth=depth or self.depth)
         options = {key: value for key, value in evaluator.options.items() if key != "name"}
         options |= changes | ({"compiled": "false"} if self.settings.interpreted else {})
@@ -97,7 +101,7 @@ class Design:
         )
 
     def command(self) -> str:
-        """The command for this study, with its defaults spelt out, since they may change."""
+        """Write the command for this study, with its defaults spelt out, since they may change."""
         flags = vars(self.settings) | {
             "game": self.settings.game if self.game.source is not None else self.game.spec,
             "depth": ",".join(map(str, self.depths)),
@@ -119,12 +123,12 @@ class Design:
 
 
 def at_depth(entrant: Entrant, depth: int) -> Entrant:
-    """It keeps its name, so that its warm process answers."""
+    """Return the entrant with another depth. It keeps its name, so its warm process is used."""
     return structs.replace(entrant, limits=structs.replace(entrant.limits, depth=depth))
 
 
 def design_study(settings: StudySettings) -> Design:
-    """Raises `InputError`."""
+    """Check the settings and enter the agents. Raises `InputError` if anything is wrong."""
     game = open_game(settings.game)
     seed = check_seed(settings.seed)
     depths = _depths(settings.depth, game)

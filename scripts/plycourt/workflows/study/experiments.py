@@ -38,6 +38,8 @@ MAX_BASELINE_SECONDS = 15
 
 
 async def inspect_files(lab: Lab, study: Study) -> None:
+    """Find out which procedures each strategy file has, and note any that is not zero-sum."""
+
     async def inspect(evaluator: Evaluator) -> None:
         traits = Traits(*await lab.probe(evaluator.entrant, questions.traits) or ())
         study.traits[evaluator.name] = traits
@@ -49,6 +51,7 @@ async def inspect_files(lab: Lab, study: Study) -> None:
 
 
 async def play_runs(lab: Lab, study: Study) -> None:
+    """Play each pairing against the reference at each depth, and time its searches."""
     for depth in study.design.depths:
         for evaluator in study.evaluators:
             with dropping(evaluator, lab.note, study):
@@ -60,6 +63,7 @@ async def play_runs(lab: Lab, study: Study) -> None:
 
 
 async def search_fixed_positions(lab: Lab, study: Study) -> None:
+    """Time each pairing on the fixed positions."""
     design = study.design
     for evaluator in study.evaluators:
         with dropping(evaluator, lab.note, study):
@@ -69,7 +73,10 @@ async def search_fixed_positions(lab: Lab, study: Study) -> None:
 
 
 async def match_evaluators(lab: Lab, study: Study) -> None:
-    """All the matches of one that fails are left out, so that the rest meet the same opponents."""
+    """Play a match between every two evaluators.
+
+    If one fails, all of its matches are left out, so that the rest have met the same opponents.
+    """
     for a, b in combinations(study.evaluators, 2):
         if study.failed & {a.name, b.name}:
             continue
@@ -86,6 +93,7 @@ async def match_evaluators(lab: Lab, study: Study) -> None:
 
 
 async def sweep_depths(lab: Lab, study: Study) -> None:
+    """Count the nodes of both algorithms and of plain minimax at each depth from 1 on."""
     design, evaluator, sweep = study.design, _subject(study), dict[str, list[Sample]]()
     for algorithm in (*PRUNING, BASELINE):
         agent = design.agent(algorithm, evaluator)
@@ -99,6 +107,7 @@ async def sweep_depths(lab: Lab, study: Study) -> None:
 
 
 async def reorder_moves(lab: Lab, study: Study) -> None:
+    """Search the fixed positions in two move orders, if the game has a second one."""
     design, evaluator = study.design, _subject(study)
     traits = design.game.traits
     if not (traits.lists_centre_first or traits.has_reversal_symmetry):
@@ -119,6 +128,7 @@ async def reorder_moves(lab: Lab, study: Study) -> None:
 
 
 async def try_heuristics(lab: Lab, study: Study) -> None:
+    """Search and play with DEEP-ENOUGH's `margin` and `extend`, alone and together."""
     design, evaluator = study.design, _subject(study)
     plain = design.agent(RICH_KNIGHT, evaluator)
     size = design.settings.margin
@@ -135,6 +145,7 @@ async def try_heuristics(lab: Lab, study: Study) -> None:
 
 
 async def trace_allocations(lab: Lab, study: Study) -> None:
+    """Measure the memory that each run's largest search allocates."""
     evaluators = {evaluator.name: evaluator for evaluator in study.design.evaluators}
 
     async def trace(run: StudyRun) -> None:
@@ -149,7 +160,7 @@ async def trace_allocations(lab: Lab, study: Study) -> None:
 
 @contextmanager
 def dropping(evaluator: Evaluator, note: Callable[[str], None], study: Study) -> Iterator[None]:
-    """A failure within costs only this evaluator."""
+    """If an agent forfeits within the block, drop this evaluator and let the study go on."""
     try:
         yield
     except AgentForfeited as failure:
@@ -175,7 +186,7 @@ def _subject(study: Study) -> Evaluator:
 
 
 async def on_every_core(work: Callable[[T], Awaitable[object]], items: Iterable[T]) -> None:
-    """For work that is not timed."""
+    """Do `work` on each item, as many at once as there are cores. Timed work must not use this."""
     waiting = iter(items)
 
     async def worker() -> None:
@@ -192,7 +203,7 @@ async def _at_depth(lab: Lab, agent: Entrant, depth: int) -> Sample:
 
 
 async def _usual_swing(lab: Lab, agent: Entrant) -> float:
-    """How much one reply changes the value: a margin on the evaluator's own scale."""
+    """Measure how much one reply changes the value, as a margin on the evaluator's own scale."""
     one, two = [(await _at_depth(lab, agent, depth)).values for depth in (1, 2)]
     swings = [
         abs(a - b)

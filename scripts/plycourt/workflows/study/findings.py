@@ -10,7 +10,7 @@ from plycourt_protocol.common.units import format_duration, format_size
 from plycourt_server.reports.document import Point
 from plycourt_server.stats.match import Z_95
 
-FEWEST_REPEATS = 3  # to tell a difference in time from noise
+MIN_REPEATS = 3  # to tell a difference in time from noise
 
 WHY_EQUAL = (
     "They are one algorithm in two notations. MINIMAX-A-B negates values and swaps its thresholds "
@@ -21,7 +21,7 @@ WHY_EQUAL = (
 
 
 def findings(study: Study) -> list[Point]:
-    """Each is made only of a study that measured what it needs."""
+    """List every finding that the study has the measurements for."""
     found: list[Point | None] = [equal_counts(study), speed(study)] if study.fixed else []
     found.append(results(study) if study.deepest_runs else None)
     found += [pruning(study) if study.sweep else None, move_order(study)]
@@ -32,6 +32,7 @@ def findings(study: Study) -> list[Point]:
 
 
 def equal_counts(study: Study) -> Point:
+    """Say whether the two algorithms did the same work on the fixed positions, and why."""
     if unequal := unequal_work(study):
         return Point(
             f"The two algorithms searched differently with {listed(unequal)}.",
@@ -47,13 +48,15 @@ def equal_counts(study: Study) -> Point:
 
 
 def unequal_work(study: Study) -> list[str]:
+    """Name the evaluators with which the two algorithms' moves, values or counts differed."""
     return [name for name, own in study.fixed.items() if len(set(map(_work, own.values()))) > 1]
 
 
 def speed(study: Study) -> Point:
+    """Say which algorithm was faster, if the repeats show a difference beyond noise."""
     # A slow evaluator is timed less often, and would hide what the others show.
     repeats = {name: len(own[RICH_KNIGHT].timings) for name, own in study.fixed.items()}
-    names = [name for name in repeats if repeats[name] >= FEWEST_REPEATS] or list(repeats)
+    names = [name for name in repeats if repeats[name] >= MIN_REPEATS] or list(repeats)
 
     def total(algorithm: str) -> Sample:
         timings = zip(*(study.fixed[name][algorithm].timings for name in names), strict=False)
@@ -63,7 +66,7 @@ def speed(study: Study) -> Point:
     took = listed(f"{name} took {format_duration(s.seconds)}" for name, s in totals.items())
     figures = f"Over the fixed positions with {listed(names)}, {took}."
     (name, fast), (_, slow) = sorted(totals.items(), key=lambda item: item[1].seconds)
-    if len(fast.timings) < FEWEST_REPEATS:
+    if len(fast.timings) < MIN_REPEATS:
         why = "There were too few repeats to tell a difference from noise."
     elif max(fast.timings) >= min(slow.timings):
         why = "Their repeats overlap, so the difference may be noise."
@@ -77,11 +80,13 @@ def speed(study: Study) -> Point:
 
 
 def results(study: Study) -> Point:
+    """Say how the deepest runs ended against the reference."""
     runs = study.deepest_runs
     games: dict[str, dict[str, list[str]]] = {}
     for run in runs:
         how = f"{run.outcome} in {counted(len(run.record.result.moves), 'ply', 'plies')}"
-        how += " by forfeit" * bool(run.record.result.faults)
+        if run.record.result.faults:
+            how += " by forfeit"
         games.setdefault(run.evaluator, {}).setdefault(how, []).append(run.algorithm)
     parts = [
         f"With {evaluator}, "
@@ -97,6 +102,7 @@ def results(study: Study) -> Point:
 
 
 def pruning(study: Study) -> Point:
+    """Say how many of plain minimax's nodes pruning saved."""
     depth = len(study.sweep[BASELINE])
     plain, pruned = study.sweep[BASELINE][-1], study.sweep[RUSSELL_NORVIG][depth - 1]
     saved = 1 - pruned.visited / plain.visited
@@ -121,6 +127,7 @@ def pruning(study: Study) -> Point:
 
 
 def move_order(study: Study) -> Point | None:
+    """Say how much the order of the moves changed the number of nodes."""
     if not study.orders:
         return None
     best, worst = sorted(study.orders, key=lambda variant: variant.sample.visited)
@@ -137,6 +144,7 @@ def move_order(study: Study) -> Point | None:
 
 
 def stopping(study: Study) -> Point:
+    """Say how many lines stopped at the depth limit, and how many at the end of the game."""
     stops = study.heuristics[0].sample.stops
     depth, over = stops["depth"], stops["game_over"]
     return Point(
@@ -147,6 +155,7 @@ def stopping(study: Study) -> Point:
 
 
 def heuristic(variant: Variant, plain: Sample) -> Point:
+    """Say what one of DEEP-ENOUGH's heuristics changed, compared with the `plain` search."""
     sample, label = variant.sample, variant.label
     assert variant.contest is not None
     same = _of_positions(sample.same_moves(plain), plain)
@@ -158,12 +167,13 @@ def heuristic(variant: Variant, plain: Sample) -> Point:
 
 
 def evaluator_cost(study: Study) -> Point | None:
+    """Compare the evaluators' time and nodes on the fixed positions."""
     samples = {name: own[RUSSELL_NORVIG] for name, own in study.fixed.items()}
     if len(samples) < 2:
         return None
     costs = [
         f"{name} {format_duration(s.seconds)} for {counted(s.visited, 'node')}"
-        + " (interpreted)" * (not s.compiled)
+        + ("" if s.compiled else " (interpreted)")
         for name, s in sorted(samples.items(), key=lambda item: item[1].seconds)
     ]
     fewest = _leaders(samples, lambda name: -samples[name].visited)
@@ -178,6 +188,7 @@ def evaluator_cost(study: Study) -> Point | None:
 
 
 def strength(study: Study) -> Point | None:
+    """Say which evaluator scored best in the matches, and whether that is more than chance."""
     rows = {row.name: row for row in standings_of(study.contest_games)}
     if not rows:
         return None
@@ -197,6 +208,7 @@ def strength(study: Study) -> Point | None:
 
 
 def accuracy(study: Study) -> Point | None:
+    """Say which evaluator made the fewest mistakes against perfect play."""
     rows = sorted(
         (r for r in study.accuracies if r.at_stake), key=lambda r: r.mistakes / r.at_stake
     )
@@ -226,6 +238,7 @@ def accuracy(study: Study) -> Point | None:
 
 
 def memory(study: Study) -> Point | None:
+    """Say how much memory the searches used, and how much their processes did."""
     runs = study.deepest_runs
     own = [run.allocation for run in runs if run.allocation is not None]
     peaks = [peak for run in runs if (peak := run.usage.peak_memory_bytes) is not None]
@@ -267,6 +280,7 @@ def _leaders(names: Iterable[str], merit: Callable[[str], float]) -> list[str]:
 
 
 def change_in_words(new: int, old: int) -> str:
+    """Compare two counts, as in `12% fewer` or `2.5 times as many`."""
     if new == old:
         return "the same number of"
     if new >= 2 * old:
@@ -275,7 +289,7 @@ def change_in_words(new: int, old: int) -> str:
 
 
 def share_in_words(share: float) -> str:
-    """Never rounded to none or all."""
+    """Write a share as a percentage, which is never rounded to 0% or to 100%."""
     if 0 < share < 0.001 or 0.999 < share < 1:
         return "under 0.1%" if share < 0.5 else "over 99.9%"
     return f"{share:.0%}" if 0.1 <= share <= 0.9 or share in (0, 1) else f"{share:.1%}"

@@ -1,4 +1,4 @@
-"""The referee as an instrument: games that are saved, and searches that are timed."""
+"""Using the referee to measure: playing games that are saved, and timing searches."""
 
 from collections.abc import Callable, Sequence
 from itertools import count
@@ -33,6 +33,7 @@ class AgentForfeited(InputError):
 
 
 async def ask(referee: Referee, design: Design, agent: Entrant, moves: Opening) -> MoveRecord:
+    """Have an agent search one position. Raises `AgentForfeited` if it cannot."""
     answer = await referee.ask(agent, design.game, moves, seeds_for(design.settings.seed, None)[0])
     if isinstance(answer, Fault):
         raise AgentForfeited(agent.name, answer)
@@ -40,26 +41,32 @@ async def ask(referee: Referee, design: Design, agent: Entrant, moves: Opening) 
 
 
 class Lab:
-    """Only one agent thinks at a time, so that none disturbs another's timing."""
+    """Plays and times a study's agents, and saves each game under the next number.
+
+    Only one agent thinks at a time, so that none disturbs another's timing.
+    """
 
     def __init__(
         self, design: Design, referee: Referee, results: Results, note: Callable[[str], None]
     ) -> None:
         self.note = note
-        """Tells the terminal and the report."""
+        """Gives a note to the terminal and to the report."""
         self.design, self.referee, self._results = design, referee, results
         self._ids, self._pairs = count(1), count(1)
 
     async def sample(
         self, agents: Sequence[Entrant], positions: Sequence[Opening], *, timed: bool = True
     ) -> list[Sample]:
-        """The agents take turns at each repeat, so that a busy moment slows them alike."""
+        """Have each agent search the positions, several times over if they are `timed`.
+
+        The agents take turns at each repeat, so that a busy moment slows them alike.
+        """
         passes: list[list[list[MoveRecord]]] = [[] for _ in agents]
         await self._repeat(agents, positions, passes, self.design.settings.repeats if timed else 1)
         return [sample_of(own) for own in passes]
 
     async def time_again(self, agent: Entrant, record: GameRecord) -> Sample:
-        """The first player's searches in a game, which was the first of their repeats."""
+        """Repeat the first player's searches in a game, which counts as their first timing."""
         moves, sides = record.result.moves, record.result.sides
         turns = [tuple(moves[:ply]) for ply, side in enumerate(sides) if side == "X"]
         passes = [record.moves_of("X")]
@@ -80,15 +87,16 @@ class Lab:
                 own.append([await ask(self.referee, self.design, agent, p) for p in positions])
 
     async def probe(self, agent: Entrant, question: Callable[..., Any], *arguments: object) -> Any:
+        """Call a function of `questions` on the agent's code, in a process of its own."""
         return await probe(self.referee, agent, self.design.game, question, *arguments)
 
     async def run(self, agent: Entrant) -> GameRecord:
-        """A game against the reference, which has the same luck in every run."""
+        """Play the agent against the reference, which has the same luck in every run."""
         seeds = seeds_for(self.design.settings.seed, 1)
         return await self._play(agent, self.design.reference, (), next(self._pairs), seeds)
 
     async def match(self, a: Entrant, b: Entrant, depth: int) -> list[GameResult]:
-        """Every opening in both colours."""
+        """Play two agents against each other from every opening, in both colours."""
         a, b = at_depth(a, depth), at_depth(b, depth)
         games = []
         for opening, pair in zip(self.design.openings, self._pairs, strict=False):
@@ -101,7 +109,7 @@ class Lab:
     async def _play(
         self, first: Entrant, second: Entrant, opening: Opening, pair: int, seeds: Seeds
     ) -> GameRecord:
-        """Raises `AgentForfeited` at a forfeit, unless it is the reference's."""
+        """Play and save one game. A forfeit raises `AgentForfeited`, unless by the reference."""
         fixture = Fixture(
             id=next(self._ids),
             pair=pair,
@@ -122,6 +130,7 @@ class Lab:
 
 
 def sample_of(passes: Sequence[Sequence[MoveRecord]]) -> Sample:
+    """Make a sample from an agent's answers, of which there is one list for each repeat."""
     searches = [[answer.search or SearchReport() for answer in answers] for answers in passes]
     timings = [sum(search.seconds or 0 for search in repeat) for repeat in searches]
     return Sample([answer.move for answer in passes[0]], searches[0], timings)

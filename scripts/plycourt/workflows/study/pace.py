@@ -1,4 +1,4 @@
-"""How fast each evaluator searches, and so how large the experiments may be, and how long."""
+"""Timing each evaluator, in order to size the experiments and to forecast how long they take."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -37,10 +37,12 @@ class SearchSpeed(NamedTuple):
     samples: Sequence[Sample]
 
     def seconds(self, depth: int) -> float:
+        """Estimate the seconds of one search to this depth."""
         sample, factor = self._nearest(depth)
         return sample.seconds * factor
 
     def nodes(self, depth: int) -> float:
+        """Estimate the nodes that one search to this depth visits."""
         sample, factor = self._nearest(depth)
         return sample.visited * factor
 
@@ -52,6 +54,7 @@ class SearchSpeed(NamedTuple):
 
 
 async def measure_pace(referee: Referee, design: Design, evaluator: Evaluator) -> SearchSpeed:
+    """Time an evaluator on a few positions, ever deeper until that gets slow."""
     agent, samples = design.agent(RUSSELL_NORVIG, evaluator), list[Sample]()
     positions = design.positions[:: -(-len(design.positions) // TRIAL_POSITIONS)]
     while len(samples) < design.depth and not (samples and samples[-1].seconds > TRIAL_SECONDS):
@@ -61,7 +64,10 @@ async def measure_pace(referee: Referee, design: Design, evaluator: Evaluator) -
 
 
 def fit(design: Design, paces: Mapping[str, SearchSpeed]) -> tuple[Design, list[str]]:
-    """The design with all that its user left open decided, and a note for each cut."""
+    """Choose the depths and openings that the user left open, so that the study is not too slow.
+
+    Returns the new design, and notes that tell the user what was cut down.
+    """
     settings, notes = design.settings, []
     name, slowest = max(paces.items(), key=lambda item: item[1].seconds(design.depth))
     if settings.depth is None:
@@ -96,37 +102,45 @@ def fit(design: Design, paces: Mapping[str, SearchSpeed]) -> tuple[Design, list[
 
 
 class Forecast(NamedTuple):
-    """Roughly the seconds that each experiment will take."""
+    """Rough estimates of the seconds that each experiment will take."""
 
     design: Design
     paces: Mapping[str, SearchSpeed]
 
     def runs(self) -> float:
+        """Estimate the seconds of the games against the reference."""
         moves = self._plies() / 2
         searches = (p.seconds(depth) for p in self.paces.values() for depth in self.design.depths)
         return sum(2 * self._timed(moves, seconds) for seconds in searches)
 
     def fixed_positions(self) -> float:
+        """Estimate the seconds of timing the fixed positions."""
         return sum(2 * self._sample(pace) for pace in self.paces.values())
 
     def evaluators(self, depth: int | None = None) -> float:
+        """Estimate the seconds of the matches between evaluators."""
         return sum(self._match(a, b, depth) for a, b in combinations(self.paces.values(), 2))
 
     def sweep(self) -> float:
+        """Estimate the seconds of the sweep of depths."""
         return START_SECONDS + 3 * self._sample(self._first())
 
     def orders(self) -> float:
+        """Estimate the seconds of trying both move orders."""
         return START_SECONDS + 4 * self._sample(self._first())
 
     def heuristics(self) -> float:
+        """Estimate the seconds of trying DEEP-ENOUGH's heuristics."""
         first = self._first()
         each = START_SECONDS + self._sample(first) + self._match(first, first, None)
         return HEURISTIC_MATCHES * each
 
     def allocations(self) -> float:
+        """Estimate the seconds of tracing the searches' memory."""
         return START_SECONDS * len(self.paces) * len(self.design.depths)
 
     def all_matches(self, depth: int) -> float:
+        """Estimate the seconds of every match of the study, if they were played at `depth`."""
         first = self._first()
         return self.evaluators(depth) + HEURISTIC_MATCHES * self._match(first, first, depth)
 

@@ -16,7 +16,7 @@ TRIES_EACH = 10
 
 
 def find_positions(game: Game, given: str, seed: int) -> list[Opening]:
-    """`given` is how many to draw, or a file with a move list on each line."""
+    """Read `--positions`, which is how many to draw, or a file with a move list on each line."""
     if given.strip().lstrip("+-").isdecimal():
         count = int(given[:20])
         if not 1 <= count <= MAX_POSITIONS:
@@ -28,7 +28,7 @@ def find_positions(game: Game, given: str, seed: int) -> list[Opening]:
 
 
 def draw_positions(game: Game, count: int, seed: int) -> list[Opening]:
-    """From the empty board to the middle game; fewer than `count` if the game has too few.
+    """Draw positions from the empty board to the middle game: `count`, if the game has so many.
 
     They are distinct up to symmetry, and none after the first is decided by an immediate tactic.
     """
@@ -45,9 +45,9 @@ def draw_positions(game: Game, count: int, seed: int) -> list[Opening]:
 
 
 def turned_round(game: Game, moves: Opening) -> Opening | None:
-    """The same position with the moves numbered backwards, if that is a symmetry of the game.
+    """Number a position's moves backwards. Returns None if that is not a symmetry of the game.
 
-    Searching it is searching the original with every move list reversed.
+    Searching the result is the same as searching the original with every move list reversed.
     """
     line = [game.parse_move(name) for name in moves]
     turned = [game.all_moves[-1] - move for move in line]

@@ -1,7 +1,7 @@
-"""Questions about an agent that only running it interpreted can answer.
+"""Questions about an agent that can only be answered by running it interpreted.
 
-Each is put by `probe`. Tracing memory is slow and sees only Python's objects, so that is done after
-everything has been timed.
+`probe` calls each of these functions in a process of its own. Tracing memory is slow and sees only
+Python's objects, so that is done after everything has been timed.
 """
 
 import gc
@@ -24,11 +24,11 @@ MAX_SECONDS = 3
 
 
 class _Enough(Exception):
-    """Carries the peak, read before the traceback can add to it."""
+    """Ends a traced search early. It carries the peak, read before the traceback adds to it."""
 
 
 def traits(spec: AgentSpec, game: Game) -> tuple[list[str], str | None]:
-    """The procedures of its own that the search uses, and why it is not zero-sum."""
+    """Return a strategy file's own procedures, and the reason if its values are not zero-sum."""
     strategy, own = load_strategy(spec.evaluator, game, spec.settings)
     assert own is not None
     sides = check_both_sides(strategy, own, game)
@@ -38,7 +38,7 @@ def traits(spec: AgentSpec, game: Game) -> tuple[list[str], str | None]:
 
 
 def peak_allocation(spec: AgentSpec, game: Game, depth: int, moves: list[str]) -> int:
-    """The bytes of one search, by tracemalloc."""
+    """Measure with tracemalloc the most bytes that one search has allocated at once."""
     player = load_interpreted(spec, game)
     state = player.root(state_after(game, moves))
 

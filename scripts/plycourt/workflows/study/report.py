@@ -42,6 +42,7 @@ COUNTERS = [
 
 
 def study_document(study: Study, about: About) -> Document:
+    """Build the report, with a section for each part of the study that was measured."""
     sections: list[tuple[Callable[[Study], Sequence[Block]], object]] = [
         (_problem, True),
         (partial(_method, about=about), True),
@@ -70,6 +71,7 @@ def _section(write: Callable[[Study], Sequence[Block]], study: Study) -> Sequenc
 
 
 def transcript_document(study: Study, about: About) -> Document:
+    """Build the transcript: each run move by move, and then the tables and findings."""
     blocks: list[Block] = [Paragraph(opposition(study)), Paragraph(LEGEND)]
     for run in study.runs:
         blocks += run_transcript(study.design.game, run)
@@ -80,14 +82,15 @@ def transcript_document(study: Study, about: About) -> Document:
 
 
 def overview(study: Study) -> list[Block]:
-    """What the terminal ends with."""
+    """Build the findings and the table of runs, with which the terminal's output ends."""
     return [*_findings(study), tables.runs_table(study)] if study.runs else []
 
 
 def opposition(study: Study) -> str:
+    """Say in one sentence whom the pairings play against."""
     reference = study.design.reference
-    limits = f" ({reference.limits})" * (reference.limits == study.design.limits)
-    limits = "" if "depth=" in reference.spec else limits
+    has_own_limits = reference.limits != study.design.limits or "depth=" in reference.spec
+    limits = "" if has_own_limits else f" ({reference.limits})"
     return (
         "Each pairing of an algorithm and an evaluator plays X, moving first from the empty "
         f"board, against the same reference opponent: {reference.spec}{limits}."
@@ -173,7 +176,7 @@ def _source_code(study: Study) -> list[Block]:
 
 
 def _memory(study: Study) -> list[Block]:
-    compiler = " and the compiler" * any(run.sample.compiled for run in study.runs)
+    compiler = " and the compiler" if any(run.sample.compiled for run in study.runs) else ""
     text = (
         f"A process holds Python{compiler} before it searches anything, so its peak says "
         "little about the search. Growth is that peak less what it held once loaded. Search memory "
@@ -259,12 +262,13 @@ def _evaluators(study: Study) -> list[Block]:
 
 
 def _games(study: Study) -> list[Block]:
-    """Runs that played the very same game are shown once."""
+    """Show the runs' games. Runs that played the very same game share one set of boards."""
     alike: dict[tuple[object, ...], list[str]] = {}
     shown = []
     for result in (run.record.result for run in study.runs):
         names = alike.setdefault((*result.moves, result.winner, result.reason), [])
-        shown += [] if names else [(names, result)]
+        if not names:
+            shown.append((names, result))
         names.append(result.first)
     blocks: list[Block] = [Heading("The games")]
     for names, result in shown:

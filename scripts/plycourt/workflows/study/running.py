@@ -57,14 +57,16 @@ _EXPERIMENTS: tuple[_Experiment, ...] = (
 
 
 class Stage(NamedTuple):
-    """Shown as it begins, and now and then while it lasts."""
+    """The news that a stage of the study has begun, which is repeated while the stage lasts."""
 
     doing: str
     seconds_left: float | None = None
-    """Of the whole study, roughly."""
+    """Roughly how long the rest of the whole study will take."""
 
 
 class RunsBegin(NamedTuple):
+    """The news that the games against the reference are about to be played."""
+
     opposition: str
 
 
@@ -82,7 +84,7 @@ def measure_study(study: Study, folder: Path, show: Callable[[Progress], None]) 
 
 
 def write_study(study: Study, folder: Path) -> None:
-    """With whatever grades the games have been given meanwhile."""
+    """Write the reports, tables and charts in `folder`, with any grades that the games now have."""
     with read_results(folder / GAMES_FILE) as results:
         _rank_by_grades(study, Grades.load(results))
         _write_folder(study, results, folder)
@@ -97,7 +99,7 @@ async def _measure(study: Study, path: Path, show: Callable[[Progress], None]) -
     def hear(event: Event) -> None:
         if not isinstance(event, Notice):
             show(event)
-        elif event.kind != "failed_to_start":  # of which a `AgentForfeited` tells
+        elif event.kind != "failed_to_start":  # `AgentForfeited` tells of that
             note(_whatever_the_algorithm(event))
 
     show(Stage("Starting the agents (the first time, they compile)"))
@@ -125,7 +127,7 @@ async def _measure(study: Study, path: Path, show: Callable[[Progress], None]) -
 async def _start_agents(
     study: Study, referee: Referee, note: Callable[[str], None]
 ) -> dict[str, SearchSpeed]:
-    """Returns the pace of each evaluator that works. Raises `InputError` if none does."""
+    """Start the agents, and time each evaluator that works. Raises `InputError` if none does."""
     design, paces, failures = study.design, dict[str, SearchSpeed](), list[str]()
 
     async def start(pairing: tuple[str, Evaluator] | None) -> None:
@@ -170,7 +172,7 @@ async def _experiment(
 
 
 def _whatever_the_algorithm(notice: Notice) -> str:
-    """A file's note is the same under both algorithms and every option, and so is given once."""
+    """Take the algorithm and options out of a file's note, so that it is given only once."""
     if notice.agent is None or notice.agent == "reference" or notice.kind != "note":
         return str(notice)
     return re.sub(
@@ -179,7 +181,10 @@ def _whatever_the_algorithm(notice: Notice) -> str:
 
 
 def _rank_by_grades(study: Study, grades: Grades) -> None:
-    """By the games in which all meet the same opposition; a lone evaluator, by its runs."""
+    """Work out each evaluator's accuracy from the matches, where all meet the same opponents.
+
+    A lone evaluator has no matches, so its runs are used.
+    """
     games = study.contest_games or [
         structs.replace(run.record.result, first=run.evaluator) for run in study.deepest_runs
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from plycourt.workflows.study.measurements import Sample, Study, StudyRun, standings_of
+from plycourt.workflows.study.measurements import Sample, Study, standings_of
 from plycourt.workflows.study.team import BASELINE, PRUNING, RICH_KNIGHT, RUSSELL_NORVIG
 from plycourt_agents.search.scores import score_in_words
 from plycourt_protocol.common.text import counted
@@ -27,7 +27,7 @@ _NODES = [number("Nodes visited"), number("Nodes generated"), number("Nodes expa
 
 
 def study_tables(study: Study) -> dict[str, Table]:
-    """By the name of its CSV file. A table of what was not measured has no rows."""
+    """Build every table, by the name of its CSV file. One that was not measured has no rows."""
     return {
         "runs": runs_table(study),
         "memory": memory_table(study),
@@ -44,13 +44,14 @@ def study_tables(study: Study) -> dict[str, Table]:
 
 
 def runs_table(study: Study) -> Table:
+    """Tabulate each run's length, nodes, time, memory and result."""
     columns = [number("Path length"), *_NODES[1:], duration("Time")]
     columns += [_megabytes("Peak memory"), size("Search memory"), text("Result")]
     rows = [
         [
             *(len(run.record.result.moves), run.usage.nodes_generated, run.usage.nodes_expanded),
             *(run.sample.seconds, run.usage.peak_memory_bytes, run.allocation),
-            run.outcome + " by forfeit" * bool(run.record.result.faults),
+            f"{run.outcome} by forfeit" if run.record.result.faults else run.outcome,
         ]
         for run in study.runs
     ]
@@ -66,6 +67,7 @@ def runs_table(study: Study) -> Table:
 
 
 def memory_table(study: Study) -> Table:
+    """Tabulate the memory of each run's process, and of its search."""
     columns = [_megabytes("Once loaded"), _megabytes("Peak memory")]
     columns += [size("Growth"), size("Search memory")]
     rows = [
@@ -77,6 +79,7 @@ def memory_table(study: Study) -> Table:
 
 
 def positions_table(study: Study) -> Table:
+    """Tabulate the fixed positions, with the move and value that each evaluator gave."""
     columns = [number("#"), text("Moves so far"), *map(text, study.fixed)]
     samples = [by_algorithm[RUSSELL_NORVIG] for by_algorithm in study.fixed.values()]
     rows = [
@@ -91,6 +94,7 @@ def positions_table(study: Study) -> Table:
 
 
 def fixed_table(study: Study) -> Table:
+    """Tabulate each pairing's nodes and time on the fixed positions."""
     columns = [text("Pairing"), *_NODES, *map(duration, ("Time", "Fastest", "Slowest"))]
     rows = [
         [
@@ -106,6 +110,7 @@ def fixed_table(study: Study) -> Table:
 
 
 def sweep_table(study: Study) -> Table:
+    """Tabulate the nodes at each depth, with pruning and without."""
     columns = [number("Depth"), *map(number, (BASELINE, *PRUNING)), percent("Share of minimax")]
     columns += [number("Branching, minimax", 2), number("Branching, pruned", 2)]
     rows = []
@@ -127,6 +132,7 @@ def sweep_table(study: Study) -> Table:
 
 
 def order_table(study: Study) -> Table:
+    """Tabulate the nodes and time of each move order."""
     columns = [text("Order"), *_NODES, number("Branching", 2), duration("Time")]
     depth = len(study.sweep.get(RUSSELL_NORVIG, [])) or study.design.depth
     rows = [
@@ -138,6 +144,7 @@ def order_table(study: Study) -> Table:
 
 
 def stops_table(study: Study) -> Table:
+    """Tabulate why DEEP-ENOUGH stopped lines, under each setting of its heuristics."""
     columns = [text("Setting"), *(number(stop.replace("_", " ").capitalize()) for stop in STOPS)]
     rows = [[v.label, *(v.sample.stops[stop] for stop in STOPS)] for v in study.heuristics]
     caption = (
@@ -148,6 +155,7 @@ def stops_table(study: Study) -> Table:
 
 
 def heuristics_table(study: Study) -> Table:
+    """Tabulate each setting's work, and its results against the search with no heuristic."""
     columns = [text("Setting"), _NODES[0], duration("Time"), number("Same move")]
     columns += [*map(number, ("Wins", "Draws", "Losses")), percent("Score")]
     rows = []
@@ -164,12 +172,14 @@ def heuristics_table(study: Study) -> Table:
 
 
 def evaluators_table(study: Study) -> Table:
+    """Tabulate the evaluators' standings in the matches between them."""
     table = standings_table(standings_of(study.contest_games))
     caption = "Elo has mean 0, and its 95% interval respects the paired openings."
     return _of_evaluators(table)._replace(title="Evaluators by score", caption=caption)
 
 
 def contests_table(study: Study) -> Table:
+    """Tabulate the result of each match between evaluators."""
     columns = [text("Evaluator"), text("Against"), *map(number, ("Wins", "Draws", "Losses"))]
     rows = [
         [row.name, contest.opponent, row.wins, row.draws, row.losses, ratio(row.points, row.games)]
@@ -180,10 +190,12 @@ def contests_table(study: Study) -> Table:
 
 
 def grades_table(study: Study) -> Table:
+    """Tabulate each evaluator's accuracy against perfect play."""
     return _of_evaluators(accuracy_table(study.accuracies))
 
 
 def moves_table(record: GameRecord) -> Table:
+    """Tabulate one game's moves, with the figures of each search."""
     columns = [number("Ply"), text("Side"), text("Move"), Column("Value", score_in_words)]
     columns += [*_NODES[1:], duration("Time"), text("Expected path")]
     rows = [
@@ -199,25 +211,25 @@ def moves_table(record: GameRecord) -> Table:
 
 
 def timing(study: Study) -> str:
+    """Say how the times were measured, as in `the median of 5 repeats`."""
     samples = [run.sample for run in study.runs] + [v.sample for v in study.heuristics]
     samples += [sample for own in study.fixed.values() for sample in own.values()]
     repeats = {len(sample.timings) for sample in samples}
     if repeats <= {1}:
         return "measured once"
-    return f"the median of {max(repeats)} repeats" + " (fewer for slow ones)" * (len(repeats) > 1)
+    median = f"the median of {max(repeats)} repeats"
+    return f"{median} (fewer for slow ones)" if len(repeats) > 1 else median
 
 
 def _by_run(study: Study, table: Table) -> Table:
-    """The table, which has a row for each run, with the columns that name the runs."""
-    several = len(study.design.depths) > 1
-
-    def names(run: StudyRun) -> list[object]:
-        return [*[run.depth] * several, _marked(run.name, run.sample)]
-
-    return table._replace(
-        columns=[*[number("Depth")] * several, text("Pairing"), *table.columns],
-        rows=[[*names(run), *row] for run, row in zip(study.runs, table.rows, strict=True)],
-    )
+    """Put the columns that name the runs in front of a table that has a row for each run."""
+    columns = [text("Pairing"), *table.columns]
+    runs = list(zip(study.runs, table.rows, strict=True))
+    if len(study.design.depths) == 1:
+        rows = [[_marked(run.name, run.sample), *row] for run, row in runs]
+        return table._replace(columns=columns, rows=rows)
+    rows = [[run.depth, _marked(run.name, run.sample), *row] for run, row in runs]
+    return table._replace(columns=[number("Depth"), *columns], rows=rows)
 
 
 def _of_evaluators(table: Table) -> Table:
@@ -226,7 +238,7 @@ def _of_evaluators(table: Table) -> Table:
 
 
 def _megabytes(heading: str) -> Column:
-    """Processes differ only past the three figures that sizes usually have."""
+    """Make a column of sizes to 0.1 MB, since processes differ only after three figures."""
     return Column(heading, lambda size: f"{size / 1e6:,.1f}MB")
 
 

@@ -1,4 +1,4 @@
-"""The evaluators and the opponent of the six runs, which `study` and `standalone` read alike."""
+"""Reading a team's evaluators, and naming their opponent, for both `study` and `standalone`."""
 
 import os
 import re
@@ -34,9 +34,9 @@ class Evaluator(NamedTuple):
     """A built-in evaluator or a strategy file, with the options of its runs."""
 
     title: str
-    """Its name, or its file's."""
+    """The name of the built-in evaluator, or of the file."""
     head: str
-    """As it was typed, without the options."""
+    """The evaluator as it was typed, without its options."""
     options: Mapping[str, str]
     spec: AgentSpec
     entrant: Entrant
@@ -46,27 +46,32 @@ class Evaluator(NamedTuple):
 
     @property
     def name(self) -> str:
+        """What the report calls it: its `name=`, or else its title and its options."""
         return self.options.get("name") or self.title + tail(self.options)
 
     @property
     def is_file(self) -> bool:
+        """Whether it is a user's strategy file, and not built in."""
         return bool(self.spec.files)
 
     def files(self) -> dict[str, bytes]:
-        """As they entered, the main one first."""
+        """Return its files as they entered, by name, the main one first."""
         kept = {file.name: file.content for file in self.file_store.files_in(self.entrant.digest)}
         return {name: kept[name] or b"" for name in self.entrant.files.names}
 
     def sources(self) -> dict[str, str]:
+        """Return the text of its Python files, by name, the main one first."""
         code = {name: data for name, data in self.files().items() if name.lower().endswith(".py")}
         return {name: source_text(data) for name, data in code.items()}
 
 
 def tail(options: Mapping[str, str]) -> str:
+    """Write options as they follow an agent in a spec, like `,order=left`."""
     return "".join(f",{key}={value}" for key, value in options.items())
 
 
 def default_reference(game: Game) -> str:
+    """Write the spec of the opponent that the runs have unless `--reference` is given."""
     depth = min(REFERENCE_DEPTH, default_depth(game))
     return f"{RUSSELL_NORVIG}+{default_evaluator(game)},depth={depth}"
 
@@ -74,7 +79,10 @@ def default_reference(game: Game) -> str:
 def read_evaluators(
     texts: Sequence[str], game: Game, entry: EntryOptions | None = None
 ) -> list[Evaluator]:
-    """All of the game's own, if none is given."""
+    """Enter the evaluators that `texts` name, or all of the game's own if there are none.
+
+    One text may name several, with commas between them. Raises `InputError`.
+    """
     found: dict[object, Evaluator] = {}
     for text in texts or evaluators_of(game):
         is_one = os.path.lexists(_OPTIONS.sub("", text, count=1))
@@ -92,6 +100,7 @@ def read_evaluators(
 
 
 def read_evaluator(word: str, game: Game, entry: EntryOptions | None = None) -> Evaluator:
+    """Enter one evaluator, like `cells` or `mine.py,order=left`. Raises `InputError`."""
     # Both algorithms run with every evaluator, so alpha-beta+mine.py means mine.py.
     kind, _, rest = word.strip().partition("+")
     typed = rest if kind.lower() in ALGORITHMS and rest else word.strip()

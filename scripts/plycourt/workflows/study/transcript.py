@@ -13,7 +13,7 @@ LEGEND = "(X) is the last move, [X] a stone of the winning line, and # a blocked
 
 
 def diagrams(game: Game, result: GameResult) -> list[Diagram]:
-    """The initial state, a few on the way, and the final one."""
+    """Pick the positions of a game to draw: the first, a few on the way, and the last."""
     found = (
         diagram_of(game, state, last, ply, ply == len(result.moves))
         for ply, (state, last) in enumerate(walk(game, result.moves))
@@ -22,24 +22,30 @@ def diagrams(game: Game, result: GameResult) -> list[Diagram]:
 
 
 def ending(result: GameResult) -> Paragraph:
+    """Say how a game ended, and list its moves."""
     plies = counted(len(result.moves), "ply", "plies")
     return Paragraph(f"{result.verdict()}. Path of {plies}: {' '.join(result.moves)}")
 
 
 def run_transcript(game: Game, run: StudyRun) -> list[Block]:
+    """Show one run: its heading, a few boards, its ending and a table of its moves."""
     result = run.record.result
     heading = run_heading(result.id, result.first)
     return [heading, Boards(diagrams(game, result)), ending(result), moves_table(run.record)]
 
 
 def run_heading(number: int, name: str) -> Heading:
+    """Make the heading of one run."""
     return Heading(f"Run {number}: {name} (X) against the reference (O)")
 
 
 def diagram_of(
     game: Game, state: State, last: Square | None, ply: int, is_final: bool
 ) -> Diagram | None:
-    """The plies shown depend on the rules alone, since nobody knows yet how long the game is."""
+    """Make a diagram of the position, or return None if this ply is not one to be shown.
+
+    The plies shown depend on the rules alone, since a game in play has no known length yet.
+    """
     cells = long_game(game)
     if is_final:
         return Diagram(f"Final state, ply {ply}", game, state, last)
