@@ -11,6 +11,7 @@ resume a run, the results file loads them into a new store. A cluster's worker h
 
 import hashlib
 import sqlite3
+import weakref
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,8 +26,6 @@ CODE_SUFFIXES = {
 }
 
 _SCHEMA = "CREATE TABLE files (digest, name, executable, content, PRIMARY KEY (digest, name))"
-_shared = sqlite3.connect("", isolation_level=None, check_same_thread=False)
-_shared.execute(_SCHEMA)
 
 
 class File(NamedTuple):
@@ -75,7 +74,10 @@ class FileStore:
     """
 
     def __init__(self) -> None:
-        self._db = _shared
+        self._db = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        # Not at exit, when a background thread may still be using it.
+        weakref.finalize(self, self._db.close).atexit = False
+        self._execute(_SCHEMA)
 
     def capture(self, folder: str | None, names: Sequence[str]) -> str | None:
         """Read these files of `folder` now, keep them as a version, and return its digest."""
@@ -137,15 +139,3 @@ class FileStore:
         except sqlite3.OperationalError as error:
             why = f"cannot keep the agents' files in the temporary folder: {error}"
             raise HostError(why) from None
-
-
-_store = FileStore()
-capture, keep_text, part_of = _store.capture, _store.keep_text, _store.part_of
-keep_new, keep, is_kept = _store.keep_new, _store.keep, _store.is_kept
-files_in, names_in, forget = _store.files_in, _store.names_in, _store.forget
-changed_files = _store.changed_files
-
-
-def forget_all() -> None:
-    """Delete every version."""
-    _shared.execute("DELETE FROM files")

@@ -48,13 +48,16 @@ def create_results(path: Path, config: RunConfig, file_store: FileStore | None =
     Those are taken from `file_store`, which a run of built-in agents does not need. The results
     file appears whole or not at all, and never replaces another file.
     """
+    file_store = file_store or FileStore()
+    if not all(map(file_store.is_kept, config.digests)):  # or it could never be resumed
+        raise LookupError("the run's files are not in this file store; pass the one they entered")
     if path.is_dir():
         raise InputError(f"--out: {path} is a folder; name a new file, such as {path / 'run.db'}")
     if os.path.lexists(path):
         raise _exists(path)
     try:
         with draft_of(path) as draft:
-            _write_start(draft, config, file_store or FileStore())
+            _write_start(draft, config, file_store)
             remove_logs(path)
             _host_file(path).unlink(missing_ok=True)
             _put_in_place(draft, path)
