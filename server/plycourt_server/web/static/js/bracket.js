@@ -34,8 +34,9 @@ export function matchesInPlay(rounds, { boards, finished }) {
  * The card that shows a whole bracket. It scrolls sideways if the screen is too narrow for it.
  * @param {BracketRound[]} rounds
  * @param {BracketMatch[]} inPlay
+ * @param {string | null} conclusion
  */
-export function bracketCard(rounds, inPlay) {
+export function bracketCard(rounds, inPlay, conclusion) {
   const columns = rounds.map((round) => {
     const isFinal = round === rounds.at(-1);
     const items = round.matches.map((match) => {
@@ -49,6 +50,7 @@ export function bracketCard(rounds, inPlay) {
     "section",
     { class: "card" },
     h("div", attributes, h("div", { class: "bracket" }, columns)),
+    conclusion && h("p", {}, conclusion),
     h("p", { class: "note" }, legend(rounds, inPlay)),
   );
 }

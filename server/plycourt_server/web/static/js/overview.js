@@ -52,7 +52,8 @@ export function overview(spectator, signal) {
     const namesInPlay = JSON.stringify(inPlay.map((match) => match.names));
     if ((standings !== drawn || namesInPlay !== drawnInPlay) && standings.agents) {
       const board = league && leaderboardCard(standings.standings, league, spectator.welcome);
-      update(tables, bracket && bracketCard(bracket, inPlay), board ?? standingsCards(standings));
+      const tree = bracket && bracketCard(bracket, inPlay, standings.conclusion);
+      update(tables, tree, board ?? standingsCards(standings));
       tables.style.setProperty("--matches", `${bracket?.[0]?.matches.length ?? 1}`);
       tables.style.setProperty("--players", `${standings.standings.length}`);
     }
@@ -74,7 +75,7 @@ export function overview(spectator, signal) {
 }
 
 /** @param {Standings} standings */
-function title({ title, game, terms, agents, conclusion }) {
+function title({ title, game, terms, agents, conclusion, bracket }) {
   const words = game ? title.replace(game, () => gameName(game)) : capitalised(title);
   const about = [agents > 0 && counted(agents, "player"), terms].filter(Boolean).join(" · ");
   return h(
@@ -82,7 +83,8 @@ function title({ title, game, terms, agents, conclusion }) {
     {},
     h("h1", { class: "title" }, words),
     h("p", { class: "muted" }, about),
-    conclusion && h("p", {}, conclusion),
+    // A bracket needs the height of the screen, and its card gives the conclusion.
+    !bracket && conclusion && h("p", {}, conclusion),
   );
 }
 
