@@ -21,12 +21,12 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from plycourt.workflows import notes
 from plycourt.workflows.entrants.capturing import capture_entrant
 from plycourt.workflows.entrants.naming import check_count, check_field, named_apart
 from plycourt.workflows.entrants.sandboxing import confine
 from plycourt.workflows.entrants.sharing import capture_shared, give_shared, takes_shared
 from plycourt.workflows.entrants.submissions.field import Field, open_field
+from plycourt.workflows.notes import notify
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import Game
@@ -40,7 +40,6 @@ __all__ = [
     "CLASS_LIMITS",
     "EntryOptions",
     "Lineup",
-    "Notify",
     "check_field",
     "enter",
     "enter_all",
@@ -50,9 +49,6 @@ __all__ = [
 ]
 
 CLASS_LIMITS = Limits(move_time=1.0)
-
-Notify = Callable[[str], None]
-"""Is given a line that the user should see."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,10 +61,6 @@ class EntryOptions:
     """The files and folders to give to every hand-in and every sandboxed bot."""
     file_store: FileStore = dataclasses.field(default_factory=FileStore)
     """Where the copies of the agents' files are kept. A command has only this one store."""
-    notify: Notify = notes.notify
-
-
-NO_OPTIONS = EntryOptions()
 
 
 class Lineup(NamedTuple):
@@ -235,7 +227,7 @@ def _capture(
     groups = []
     for field in fields:
         for line in field.left_out:
-            notes.notify(line)
+            notify(line)
         entrants = (capture_entrant(each, field.text, file_store) for each in field.submissions)
         groups.append((list(filter(is_wanted, entrants)), field.name))
     return named_apart(groups, others)
