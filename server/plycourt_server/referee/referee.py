@@ -85,7 +85,7 @@ class Referee:
             return await self._run_game(game, replace(casual, may_call_off=True), may_void=False)
 
     async def ask(
-        self, entrant: Entrant, game: Game | str, moves: Sequence[str], seed: int = 0, **extras: Any
+        self, entrant: Entrant, game: Game, moves: Sequence[str], seed: int = 0, **extras: Any
     ) -> MoveRecord | Fault:
         """Ask an agent for one move, outside any game but under its usual limits.
 
@@ -101,7 +101,7 @@ class Referee:
         resigned = Fault(side=side, reason="resignation", detail="it resigned")
         return result.faults[0] if result.faults else resigned
 
-    def adviser(self, entrant: Entrant, game: Game | str) -> Adviser:
+    def adviser(self, entrant: Entrant, game: Game) -> Adviser:
         """Make the function that gives a casual game its hints, by asking `entrant` to move."""
 
         async def advise(moves: list[str]) -> MoveRecord | None:
@@ -128,7 +128,7 @@ class Referee:
             raise InputError(f"{entrant.name} failed to start: {why}")
         return seat
 
-    async def warm_up(self, entrant: Entrant, game: Game | str) -> None:
+    async def warm_up(self, entrant: Entrant, game: Game) -> None:
         """Load an agent before any game waits for it. Raises `InputError` if it fails to start."""
         question = _question(entrant, game)
         self.pool.release(await self.load(entrant, _start(question, "X", None)))
@@ -255,9 +255,8 @@ class Referee:
                 seats[side].send(end)
 
 
-def _question(entrant: Entrant, game: Game | str, **fields: Any) -> Fixture:
+def _question(entrant: Entrant, game: Game, **fields: Any) -> Fixture:
     """A fixture for one turn outside any game. The entrant is put on both sides of it."""
-    game = parse_game(game) if isinstance(game, str) else game  # OLD
     return Fixture(
         id=None, game=game.spec, rules=game.source, first=entrant, second=entrant, **fields
     )
