@@ -202,7 +202,7 @@ async def long_think(agent: str) -> int:
     """The agent's peak memory over a move long enough to fill its table or tree."""
     async with open_referee() as referee:
         entrant = enter(agent, CONNECT4, Limits(move_time=5.0))
-        answer = await referee.ask(entrant, CONNECT4.spec, ["2"])
+        answer = await referee.ask(entrant, CONNECT4, ["2"])
     assert isinstance(answer, MoveRecord), answer
     assert answer.memory_bytes is not None
     return answer.memory_bytes
