@@ -13,7 +13,6 @@ import trio
 from msgspec import structs
 
 from plycourt_protocol.common.errors import HostError, InputError, PlycourtError, RulesError
-from plycourt_protocol.games import parse_game
 from plycourt_server.cluster.scheduler import Scheduler
 from plycourt_server.cluster.worker import Delivery, Order, WorkerClosing
 from plycourt_server.hosting.server import Hosting, open_server
@@ -174,7 +173,7 @@ class ClusterExecutor:
             run_id=self._run_id,
             options=self._options,
             fixtures=[structs.replace(fixture, rules=None) for fixture in batch],
-            rules=parse_game(batch[0].game, batch[0].rules).source,
+            rules=batch[0].rules,
             files=files,
         )
         future: Any = None

@@ -72,7 +72,8 @@ def trespass(account, flag):
             {"class/eve/bot.py": TRESPASSER, "class/eve/targets.json": json.dumps(targets)}
         )
         account.write({"class/ann.py": bot(), "home/diary": "private", "cache/other": ""})
-        records = play(account, flag, "class")
+        records = play(account, flag, "class", "--move-time", "60s")  # one move makes every attempt
+    assert [fault for record in records for fault in record.result.faults] == []
     assert {record.result.reason for record in records} == {"normal"}
     printed = "".join(text for record in records for text in record.output)
     return json.loads(re.search("Outcomes: (.*)", printed)[1])
