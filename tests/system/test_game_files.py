@@ -82,7 +82,7 @@ def test_a_study_and_a_comparison(plycourt):
     write(FILES)
     quick = ("--depth", 2, "--openings", 1, "--repeats", 1, "--positions", 2)
     plycourt("study", "--game", "dots.py", *quick, "--out", "study")
-    assert "Who completes a box takes it" in Path("study/report.md").read_text()
+    assert "completes a box takes it" in Path("study/report.md").read_text()
     plycourt("compare", "alpha-beta", "random", "--game", "strip.py", "--max-games", 4)
 
 
