@@ -7,6 +7,8 @@ from plycourt_protocol.wire.records import Fault, GameRecord, GameResult, MoveRe
 from plycourt_protocol.wire.search_report import SearchReport
 from plycourt_server.model.config import RunConfig
 from plycourt_server.model.entrant import Entrant
+from plycourt_server.reports.as_terminal import plain_text
+from plycourt_server.reports.run_report import run_overview
 from plycourt_server.reports.summary import summarise
 from plycourt_server.runs.round_robin import RoundRobin
 from plycourt_server.runs.sweep import Sweep, SweepEntry
@@ -50,6 +52,11 @@ def alternating(moves):
 def summary_of(path):
     with read_results(path) as results:
         return summarise(results)
+
+
+def overview(path):
+    """What the terminal shows of a run, with single spaces between its words."""
+    return " ".join(plain_text(run_overview(summary_of(path))).split())
 
 
 def made_up_record(fixture, winner, crasher=None):

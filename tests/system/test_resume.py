@@ -27,6 +27,7 @@ def choose_move(game, state, limits):
 """
 FIELD = ["bot.py", "random,name=a", "random,name=b", "--openings", "10", "--concurrency", "2"]
 SWISS = [*FIELD, "random,name=c", "random,name=d", "--format", "swiss"]
+KNOCKOUT = [*FIELD, "random,name=c", "random,name=d", "--format", "knockout"]
 
 
 @contextmanager
@@ -44,7 +45,8 @@ def held_run(folder, args=FIELD):
 
 
 @pytest.mark.parametrize(
-    ("stop", "status", "args"), [(signal.SIGINT, 130, FIELD), (signal.SIGKILL, -9, SWISS)]
+    ("stop", "status", "args"),
+    [(signal.SIGINT, 130, FIELD), (signal.SIGKILL, -9, SWISS), (signal.SIGKILL, -9, KNOCKOUT)],
 )
 def test_a_stopped_run_leaves_no_process_and_resumes_to_the_same_games(
     plycourt, tmp_path, stop, status, args
@@ -60,7 +62,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes_to_the_same_games(
     assert "Traceback" not in said
     assert ("plycourt resume run.db" in said) == (stop == signal.SIGINT)
 
-    assert json.loads(plycourt("resume", "run.db", "--json").stdout)["complete"]
+    assert json.loads(plycourt("resume", "run.db", "--json", "--concurrency", 3).stdout)["complete"]
     plycourt("tournament", *args, "--out", "whole.db")
     assert saved_games(tmp_path / "run.db") == saved_games(tmp_path / "whole.db")
 

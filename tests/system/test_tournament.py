@@ -3,38 +3,59 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from forking import run_plycourt
 
 QUICK = ("random,name=a", "random,name=b", "--openings", "1")
 
 
-def test_the_main_job_gives_the_same_games_at_any_concurrency(plycourt, tmp_path):
-    done = plycourt("tournament", "--concurrency", 2)
+@pytest.fixture(scope="module")
+def main_job(tmp_path_factory):
+    """The default tournament, played once: its folder, and what the command printed."""
+    folder = tmp_path_factory.mktemp("main-job")
+    done = run_plycourt(("tournament", "--concurrency", 2), folder, "", None)
+    assert done.returncode == 0, done.stderr
+    return folder, done
+
+
+@pytest.fixture
+def main_report(plycourt, main_job):
+    path = main_job[0] / "tournament-1.db"
+    return json.loads(plycourt("report", path, "--format", "json").stdout)
+
+
+def test_the_main_job_shows_its_tables_and_leaves_one_file(main_job):
+    folder, done = main_job
     assert "Saved in tournament-1.db" in done.stderr
     for shown in ("Crosstable", "Path length", "Nodes generated", "CPU time", "Peak memory"):
         assert shown in done.stdout
     assert "visit exactly the same nodes" in done.stdout
-    two = json.loads(plycourt("report", "tournament-1.db", "--format", "json").stdout)
-    assert (len(two["games"]), two["reasons"]) == (120, {"normal": 120})
-    one = json.loads(plycourt("tournament", "--concurrency", 1, "--json").stdout)
-    assert one["games"] == two["games"]
+    assert [path.name for path in folder.iterdir()] == ["tournament-1.db"]
 
-    rows = {row["name"]: row for row in one["standings"]}
-    for evaluator in ("cells", "windows", "threats"):
-        a, b = rows[f"minimax-ab+{evaluator}"], rows[f"alpha-beta+{evaluator}"]
-        for field in ("wins", "draws", "nodes_generated", "nodes_expanded", "elo"):
-            assert a[field] == b[field]
-        assert (a["games"], a["compiled"], a["mean_depth"] > 5) == (40, True, True)
-        assert min(a["think_seconds"], a["cpu_seconds"], a["peak_memory_bytes"]) > 0
 
-    with closing(sqlite3.connect(tmp_path / "tournament-1.db")) as db:
+def test_the_main_job_gives_the_same_games_at_any_concurrency(plycourt, tmp_path, main_report):
+    (tmp_path / "tournament-1.db").touch()
+    again = json.loads(plycourt("tournament", "--concurrency", 1, "--json").stdout)
+    assert (len(again["games"]), again["reasons"]) == (120, {"normal": 120})
+    assert again["games"] == main_report["games"]
+    assert {path.name for path in tmp_path.iterdir()} == {"tournament-1.db", "tournament-2.db"}
+
+
+@pytest.mark.parametrize("evaluator", ["cells", "windows", "threats"])
+def test_the_two_textbook_searches_do_the_same_work(main_report, evaluator):
+    rows = {row["name"]: row for row in main_report["standings"]}
+    a, b = rows[f"minimax-ab+{evaluator}"], rows[f"alpha-beta+{evaluator}"]
+    for field in ("wins", "draws", "nodes_generated", "nodes_expanded", "elo"):
+        assert a[field] == b[field]
+    assert (a["games"], a["compiled"], a["mean_depth"] > 5) == (40, True, True)
+    assert min(a["think_seconds"], a["cpu_seconds"], a["peak_memory_bytes"]) > 0
+
+
+def test_every_move_is_saved_with_all_its_figures(main_job, main_report):
+    with closing(sqlite3.connect(main_job[0] / "tournament-1.db")) as db:
         figures = "seconds, cpu_seconds, memory_bytes, value, path, nodes_generated, nodes_expanded"
         moves = db.execute(f"SELECT {figures} FROM moves").fetchall()
-    assert len(moves) == sum(game["path_length"] - 4 for game in one["games"])
+    assert len(moves) == sum(game["path_length"] - 4 for game in main_report["games"])
     assert not any(None in move for move in moves)
-    assert sorted(path.name for path in tmp_path.iterdir()) == [
-        "tournament-1.db",
-        "tournament-2.db",
-    ]
 
 
 def test_random_agents_follow_the_seed(plycourt, tmp_path):

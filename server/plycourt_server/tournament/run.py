@@ -139,6 +139,5 @@ class Executor(Protocol):
     def concurrency(self) -> int | None:
         """The number of games at once, if that is settled."""
 
+    async def __call__(self, run: ActiveRun) -> None:
         """Play games until the run is over."""
-
-    async def __call__(self, run: ActiveRun) -> None: ...
