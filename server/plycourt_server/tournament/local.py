@@ -1,8 +1,14 @@
-"""Playing a run's games on this machine."""
+"""Playing a run's games on this machine, and saving them without keeping the next ones waiting."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import (
+    AbstractAsyncContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    nullcontext,
+    suppress,
+)
 from dataclasses import dataclass
 
 import trio
@@ -11,6 +17,7 @@ from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import counted
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game
+from plycourt_protocol.wire.records import GameRecord
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Notice
 from plycourt_server.referee.cores import games_at_once
@@ -18,7 +25,6 @@ from plycourt_server.referee.options import DEFAULT_OPTIONS, RefereeOptions
 from plycourt_server.referee.referee import Referee, open_referee
 from plycourt_server.system import this_machine
 from plycourt_server.tournament.run import ActiveRun
-from plycourt_server.tournament.saving import Deliver, saving
 from plycourt_server.tournament.schedule import BLOCK
 
 MAX_CONCURRENCY = 256
@@ -28,6 +34,12 @@ QUICK_CONCURRENCY = 4
 QUICK_MOVE_SECONDS = 0.001  # of CPU time
 TRIAL_GAMES = 20
 WORTH_MORE_PROCESSES = 200  # games left for each entrant
+
+# A transaction costs as much as several quick moves, so the games of a moment share one.
+SAVE_SECONDS = 0.05
+MAX_UNSAVED = 100  # games; past that, play waits for the disk
+
+Deliver = Callable[[GameRecord], Awaitable[None]]
 
 
 @dataclass(frozen=True)
@@ -72,6 +84,30 @@ class LocalExecutor:
                     for _ in range(games, min(QUICK_CONCURRENCY, room)):
                         nursery.start_soon(_play_on, run, referee, busy, deliver)
             run.scoreboard.finish()
+
+
+@asynccontextmanager
+async def saving(run: ActiveRun) -> AsyncIterator[Deliver]:
+    """Yield a function that delivers a finished game to the run.
+
+    It returns before the game is saved, unless the schedule needs that game's result to go on.
+    """
+    if run.scoreboard.schedule.is_adaptive:
+        yield run.deliver
+        return
+    finished, unsaved = trio.open_memory_channel[GameRecord](MAX_UNSAVED)
+
+    async def save() -> None:
+        with trio.CancelScope(shield=True):  # a run that is stopped keeps its finished games
+            async for first in unsaved:
+                await trio.sleep(SAVE_SECONDS)
+                more = range(unsaved.statistics().current_buffer_used)
+                await run.deliver(first, *(unsaved.receive_nowait() for _ in more))
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(save)
+        with finished:
+            yield finished.send
 
 
 def _within_file_limit(wanted: int, room: int, referee: Referee) -> int:

@@ -10,8 +10,8 @@ from plycourt_protocol.common.errors import HostError
 from plycourt_server.runs.match import Sequential
 from plycourt_server.runs.round_robin import RoundRobin
 from plycourt_server.store.files import write_results
+from plycourt_server.tournament.local import MAX_UNSAVED, saving
 from plycourt_server.tournament.run import ActiveRun
-from plycourt_server.tournament.saving import MAX_UNSAVED, saving
 
 
 @pytest.fixture
