@@ -181,21 +181,3 @@ def config_from_fields(fields: dict[str, Any]) -> RunConfig:
         raise ValueError(f'"{shorten(tag, 40)}" is no kind of run that this release knows')
     config = convert(fields | {"plan": {}}, RunConfig)
     return structs.replace(config, plan=convert(stored_plan, kind_named(tag).plan))
-
-
-def __getattr__(name: str) -> Any:
-    tags = {
-        "RoundRobin": "round-robin",
-        "Gauntlet": "gauntlet",
-        "Swiss": "swiss",
-        "Casual": "casual",
-        "Sequential": "sequential",
-        "Sweep": "ladder",
-        "SweepEntry": "ladder",
-        "Tuning": "tuning",
-        "Range": "tuning",
-        "League": "league",
-    }
-    if name not in tags:
-        raise AttributeError(name)
-    return getattr(import_module(KINDS[tags[name]]), name)

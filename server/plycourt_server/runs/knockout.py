@@ -39,6 +39,7 @@ MAX_EXTRA_PAIRS = 1000
 
 DRAWING_WIDTH = 80  # a wider bracket gives only seeds after its first column
 MAX_NAME_WIDTH = 28
+KEPT_AT_THE_END = 8  # characters of a name that is wider
 
 Names = tuple[str | None, str | None]
 DecidedBy = Literal["bye", "points", "extra_pairs", "seed"]
@@ -414,12 +415,12 @@ def draw_bracket(rounds: Sequence[BracketRound]) -> str:
     """Draw a bracket as printable text, with each entrant's seed and its points in each match.
 
     ```
-    Semi-finals      Final
-    (1) ann -- bye --- ann -- 3 -+
-                                 +- bob
-    (2) bob ---- 6 -+            |
-                    +- bob -- 5 -+
-    (3) cat ---- 2 -+
+    Semi-finals       Final
+    (1) ann - bye --- ann - 3 -+
+                               +- bob
+    (2) bob --- 6 -+           |
+                   +- bob - 5 -+
+    (3) cat --- 2 -+
     ```
     """
     lines = _drawn(rounds, with_names=True)
@@ -494,10 +495,12 @@ def _rule(label: str, points: str, width: int) -> str:
 
 
 def _short(name: str) -> str:
+    """Cut the middle out of a long name, since a class's names often differ only at the end."""
     name = printable(name)
     if cell_len(name) <= MAX_NAME_WIDTH:
         return name
-    return set_cell_size(name, MAX_NAME_WIDTH - 3) + "..."
+    end = f"...{name[-KEPT_AT_THE_END:]}"
+    return set_cell_size(name, MAX_NAME_WIDTH - cell_len(end)) + end
 
 
 KIND = Kind(Knockout, KnockoutSchedule, KnockoutReport)

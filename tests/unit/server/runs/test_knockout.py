@@ -212,9 +212,10 @@ def test_every_entrant_is_drawn_once_before_any_game(size):
 
 
 def test_users_names_stay_text_and_long_ones_leave_the_drawing_narrow(tmp_path):
-    summary = summary_of(make_run(tmp_path / "run.db", [*AWKWARD, "n" * 60], Knockout()))
+    summary = summary_of(make_run(tmp_path / "run.db", [*AWKWARD, "n" * 60 + "team1"], Knockout()))
     lines = draw_bracket(summary.schedule.bracket()).splitlines()
     assert all(line.isprintable() and len(line) <= 80 for line in lines)
+    assert any("...nnnteam1 " in line for line in lines)
     assert "(1) [red]x" in overview(tmp_path / "run.db")
 
 
