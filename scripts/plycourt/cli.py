@@ -47,7 +47,7 @@ COMMANDS = {
 
 
 class _ReflowedHelp(DefaultFormatter):
-    """The usual layout of `--help`, with each paragraph wrapped to the terminal's width.
+    """The usual layout of `--help`, with each flag's help wrapped to the terminal's width.
 
     The help comes from docstrings, and cyclopts would keep the line breaks of their source. Its
     Markdown format would join the lines too, but would take characters like `*` for markup.
@@ -57,12 +57,6 @@ class _ReflowedHelp(DefaultFormatter):
         for entry in panel.entries:
             _join_lines(entry.description)
         super().__call__(console, options, panel)
-
-    def render_description(
-        self, console: "Console", options: "ConsoleOptions", description: Any
-    ) -> None:
-        _join_lines(description)
-        super().render_description(console, options, description)
 
 
 def _join_lines(description: Any) -> None:

@@ -18,8 +18,6 @@ def test_help_breaks_no_paragraph_where_there_is_room(command):
     shown = help_of(command, width=2000)
     assert "Usage:" in shown
     assert not re.findall(r"(?m)^│ {8,}\S.*?(?=  )", shown), "a flag's help is on two lines"
-    introduction = shown.partition("╭")[0]
-    assert not re.findall(r"\S *\n\S.*", introduction), "a paragraph is on two lines"
 
 
 def test_help_is_wrapped_to_a_narrow_terminal_and_keeps_its_text():

@@ -83,7 +83,9 @@ def test_an_edit_changes_only_those_who_use_the_file():
 def test_a_submission_holds_no_results_caches_or_environments():
     clutter = ["__pycache__/x.pyc", ".git/HEAD", "env/pyvenv.cfg", "env/x.py", "a.log", "r.db-wal"]
     write({"s/bot.py": bot(), "s/book.db": "its own", **{f"s/{name}": "" for name in clutter}})
-    create_results(Path("s/results.anything"), configure(["random", "s"]))
+    entry = EntryOptions()
+    config = configure(["random", "s"], entry=entry)
+    create_results(Path("s/results.anything"), config, entry.file_store)
     os.mkfifo("s/pipe")
     assert enter("s", GAME, Limits()).files.names == ("bot.py", "book.db")
     assert files("s") == {"s": ("bot.py", "book.db")}
