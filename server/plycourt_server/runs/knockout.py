@@ -98,9 +98,11 @@ def _read_seeding(path: Path, draft: RunConfig) -> tuple[str, ...]:
     places = {name: place for place, name in enumerate(ranked)}
     students = {entrant.name: entrant.students for entrant in earlier.config.entrants}
     places_of_students: dict[str, int] = {}
+    people: list[str] = []
     for name, place in places.items():
         for alias in [student.name for student in students.get(name, ())] or [name]:
             places_of_students.setdefault(alias.casefold(), place)
+            people.append(alias)
 
     found: dict[str, int] = {}
     for entrant in draft.entrants:
@@ -112,7 +114,7 @@ def _read_seeding(path: Path, draft: RunConfig) -> tuple[str, ...]:
             found[entrant.name] = min(places_of_students[alias] for alias in known)
     if not found:
         raise InputError(
-            f"--seeding: {path} shares no name with this tournament. It ranks {_some(ranked)}, "
+            f"--seeding: {path} shares no name with this tournament. It ranks {_some(people)}, "
             f"and here are {_some([entrant.name for entrant in draft.entrants])}; "
             "enter each agent under the name that it had there, as in bot.py,name=NAME"
         )

@@ -57,10 +57,12 @@ def classes_tested_in(path):
 def test_no_code_outside_a_kind_tests_for_its_type():
     server, scripts = (Path(package.__file__).parent for package in (plycourt_server, plycourt))
     classes = {cls.__name__ for tag in KINDS for cls in kind_named(tag)} - {"RunReport"}
+    # The command `league` is the league's own, and checks that its file holds one.
+    kinds_own = (server / "runs", server / "league", scripts / "workflows" / "league")
     found = [
         (path.name, name)
         for path in (*server.rglob("*.py"), *scripts.rglob("*.py"))
-        if path.parent not in (server / "runs", server / "league")
+        if path.parent not in kinds_own
         for name in classes.intersection(classes_tested_in(path))
     ]
     assert found == []
