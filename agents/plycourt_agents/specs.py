@@ -243,7 +243,8 @@ def _parse_evaluator(kind: Kind, typed: str | None, game: Game) -> str | Path | 
         raise InputError(f'{kind.name} takes no evaluator; drop "+{typed}"')
     if typed.lower().endswith(".py"):
         return _user_file(typed, "evaluator")
-    name, choices = typed.lower(), evaluators_of(game)
+    name = typed.lower()
+    choices = evaluators_of(game)
     if name in choices:
         return name
     for other, evaluators in EVALUATORS.items():

@@ -40,7 +40,8 @@ class DirectSocket:
             f"Sec-WebSocket-Key: {b64encode(os.urandom(16)).decode()}\r\n"
             f"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Protocol: {SUBPROTOCOL}\r\n\r\n".encode()
         )
-        if b" 101 " not in (status := self._stream.readline()):
+        status = self._stream.readline()
+        if b" 101 " not in status:
             raise PlycourtError(f"the referee refused the connection: {status.decode().strip()}")
         while self._stream.readline().strip():
             pass

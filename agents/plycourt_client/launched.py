@@ -29,7 +29,7 @@ from plycourt_protocol.wire.messages import LONGEST_NOTE, MAX_NOTES, TOKEN_VARIA
 if TYPE_CHECKING:
     from plycourt_client.rules_watch import RulesWatch
 
-LONGEST_REPORT = 4096  # characters of a traceback's end, which is all that the referee keeps
+MAX_REPORT_LENGTH = 4096  # characters of a traceback's end, which is all that the referee keeps
 
 RECOMPILING = (
     "each new value makes it compile again, which is slow; read a parameter within a function, "
@@ -110,7 +110,8 @@ class AgentClient:
 
     def _follow(self, turn: MessageDict) -> State:
         """Return the turn's position, playing only the moves made since the last turn."""
-        game, moves = self._game, turn["moves"]
+        game = self._game
+        moves = turn["moves"]
         if "setup" in turn:
             from plycourt_protocol.games.boards import read_board
 
@@ -190,11 +191,11 @@ class _Session:
             self._socket.send(self._encoding.encode(message))
 
     def _fail(self, error: BaseException) -> NoReturn:
-        report = "".join(explain_failure(error, self._folder))[-LONGEST_REPORT:] + "\n"
+        report = "".join(explain_failure(error, self._folder))[-MAX_REPORT_LENGTH:] + "\n"
         failure = {"type": "failure", "report": report.encode(errors="replace").decode()}
         with suppress(OSError):
             if rules_error := _rules_error_behind(error):
-                failure["in_the_rules"] = printable(str(rules_error))[:LONGEST_REPORT]
+                failure["in_the_rules"] = printable(str(rules_error))[:MAX_REPORT_LENGTH]
                 if self._watch is not None:
                     self._watch.report_error(rules_error)
             self._send(failure)

@@ -36,7 +36,8 @@ class RulesWatch:
     ) -> None:
         self.game: Game | None = None
         """Set by the client, once the file has loaded."""
-        self._send, self._on_hang = send, on_hang
+        self._send = send
+        self._on_hang = on_hang
         threading.Thread(target=self._watch, name="game file's watch", daemon=True).start()
 
     def report_error(self, error: RulesError) -> None:
@@ -58,7 +59,8 @@ class RulesWatch:
         for thread in timers.keys() - frames.keys():
             del timers[thread]
         for thread, frame in frames.items():
-            timers[thread].tick(stack := stack_from(frame))
+            stack = stack_from(frame)
+            timers[thread].tick(stack)
             if timers[thread].seconds == TICK_SECONDS:  # it has just been seen for the second time
                 self._report(stack)
 

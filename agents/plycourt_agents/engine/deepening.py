@@ -75,9 +75,11 @@ def deepen(
 
 def _iterate(search: Searcher, engine: Engine, state: State, depth: int) -> Answer:
     """Search to one depth, and work out whether the value is proven."""
-    engine.depth_limit, estimates = depth, engine.estimates
+    engine.depth_limit = depth
+    estimates = engine.estimates
     value, path = search(engine, state, depth, -INFINITY, INFINITY)
-    value, to_the_end = _from_the_root(engine.game, state, value), engine.estimates == estimates
+    value = _from_the_root(engine.game, state, value)
+    to_the_end = engine.estimates == estimates
     plies = plies_to_win_or_loss(value)
     if plies is None and not to_the_end:
         return Answer(value, path, depth, None, "depth")

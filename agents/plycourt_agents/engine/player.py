@@ -41,7 +41,8 @@ class EnginePlayer:
 
     def choose(self, state: State, budget: Budget) -> Choice:
         """Search ever deeper within the budget, and return the best move with a report."""
-        started, moves = perf_counter(), self.settings.game.legal_moves(state)
+        started = perf_counter()
+        moves = self.settings.game.legal_moves(state)
         if self.settings.game.max_plies > MAX_DEPTH:  # so that plies fit the arrays and the scores
             state = state._replace(ply=0)
         pace = managed(budget, len(moves)) if self.pacing else steady(budget)

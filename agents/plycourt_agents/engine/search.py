@@ -21,7 +21,8 @@ def search(
     It is fail-soft: a value outside the thresholds is returned as it is, as a bound on the true
     one.
     """
-    game, is_root = engine.game, depth == engine.depth_limit
+    game = engine.game
+    is_root = depth == engine.depth_limit
     engine.visit()
     if depth == 0 or game.is_over(state):
         return engine.static(state), empty_path()
@@ -40,10 +41,12 @@ def search(
 
     best, best_move, path = -INFINITY, table.move_in(entry), empty_path()
     places = ordering.rank_moves(engine, state, depth, engine.best_move if is_root else best_move)
-    rank, estimates = ordering.ABOVE_EVERY_RANK, engine.estimates
+    rank = ordering.ABOVE_EVERY_RANK
+    estimates = engine.estimates
     for _ in places:
         rank = ordering.next_rank(engine, places, rank)
-        move, floor = ordering.move_of(rank), max(alpha, best)
+        move = ordering.move_of(rank)
+        floor = max(alpha, best)
         after = game.unchecked_result(state, move)
         # A later move need only be shown to be no better, which a null window does cheaply.
         ceiling = floor + NULL_WINDOW if engine.use_pvs and best > -INFINITY and depth > 2 else beta
@@ -75,7 +78,8 @@ def search_last_ply(engine: Engine, state: State, beta: float) -> tuple[float, M
     The table and the ranking of moves would cost more here than they save.
     """
     ply = engine.game.ply(state)
-    moves, killer = move_gen(engine, state), engine.killers[ply]
+    moves = move_gen(engine, state)
+    killer = engine.killers[ply]
     best, best_move = -INFINITY, killer
     if killer in moves:
         engine.visit()

@@ -9,7 +9,7 @@ from plycourt_agents.search.strategy import Evaluate
 from plycourt_client.adapters.parameters import Settings, apply_settings, mentions
 from plycourt_protocol.common.errors import InputError
 
-LARGEST_WEIGHT = 10**6  # so that no sum of them overflows, or passes for a win
+MAX_WEIGHT = 10**6  # so that no sum of them overflows, or passes for a win
 
 
 def source_of(evaluate: Evaluate) -> ast.Module:
@@ -29,8 +29,8 @@ def source_of(evaluate: Evaluate) -> ast.Module:
 
 def check_weight(name: str, value: float) -> None:
     """Raise `InputError` if a weight is too large."""
-    if abs(value) > LARGEST_WEIGHT:
-        raise InputError(f"set.{name}: a built-in evaluator's weights go up to {LARGEST_WEIGHT:,}")
+    if abs(value) > MAX_WEIGHT:
+        raise InputError(f"set.{name}: a built-in evaluator's weights go up to {MAX_WEIGHT:,}")
 
 
 def names_with(evaluate: Evaluate, settings: Settings) -> dict[str, Any]:

@@ -119,7 +119,8 @@ def _list_moves(own: Procedures) -> ListMoves:
             moves = [move | 0 for move in move_gen(game, state)]  # any int, but no float
         except Exception:
             moves = [-1]
-        legal, seen = game.legal_moves(state), 0
+        legal = game.legal_moves(state)
+        seen = 0
         for move in moves:
             if move in legal:
                 seen |= 1 << (move & 63)  # Othello's 65th move, the pass, is only ever alone

@@ -24,7 +24,8 @@ def evaluators_for(game: Game) -> dict[str, Evaluate]:
     rules = game.rules
     if not isinstance(rules, FileRules):
         return {"none": none}
-    if not callable(evaluate := rules.names.get("evaluate")):
+    evaluate = rules.names.get("evaluate")
+    if not callable(evaluate):
         _refuse_other_spellings(rules)
         return {"none": none}
     if not rules.can_evaluate:

@@ -38,7 +38,8 @@ def find_functions(namespace: Mapping[str, Any], file: str) -> FoundFunctions:
     if "evaluate" not in names:
         raise _no_evaluate_error(namespace, file)
 
-    in_use, notes = names_reached_from(names.values(), namespace), []
+    in_use = names_reached_from(names.values(), namespace)
+    notes = []
     for role in PARAMETER_LISTS:
         if role in names:
             _refuse_second_definition(role, names[role], namespace, in_use, file)

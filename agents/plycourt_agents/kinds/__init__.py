@@ -38,7 +38,8 @@ def launched_spec(description: Mapping[str, Any], folder: Path) -> AgentSpec:
 
     `plycourt_agents.__main__` documents the fields of the description.
     """
-    kind, options = find_kind(description["kind"]), description["options"]
+    kind = find_kind(description["kind"])
+    options = description["options"]
     strategy_file = folder / description["file"] if description["file"] else None
     evaluator = description["file"] or description["evaluator"]
     return AgentSpec(

@@ -61,7 +61,8 @@ def load(spec: AgentSpec, game: Game) -> Player:
     slow.new_game(0)
     if own and (own.move_gen or own.deep_enough):
         note = f"engine orders and stops its own search, so it uses only evaluate from {own.file}"
-        own, slow = own._replace(move_gen=None, deep_enough=None), replace(slow, notes=[note])
+        own = own._replace(move_gen=None, deep_enough=None)
+        slow = replace(slow, notes=[note])
     if not wants_compiling(spec, game):
         return slow
     try:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plycourt_agents.native.arrays import LARGEST, SMALLEST
+from plycourt_agents.native.arrays import MAX_ARRAY_BYTES, MIN_ARRAY_BYTES
 from plycourt_client.adapters.as_entered import own_place
 from plycourt_client.player import Player
 from plycourt_protocol.common.errors import InputError
@@ -83,11 +83,11 @@ def check_size(spec: AgentSpec, option: str) -> None:
     import psutil
 
     size, limit = spec.options[option], spec.limits.memory
-    most = min(LARGEST, psutil.virtual_memory().total)
+    most = min(MAX_ARRAY_BYTES, psutil.virtual_memory().total)
     refusal = f"{spec.kind} cannot have a {option} of {format_size(size)}"
-    if not SMALLEST <= size <= most:
+    if not MIN_ARRAY_BYTES <= size <= most:
         raise InputError(
-            f"{refusal}: on this machine it must be from {format_size(SMALLEST)} "
+            f"{refusal}: on this machine it must be from {format_size(MIN_ARRAY_BYTES)} "
             f"to {format_size(most)}"
         )
     if limit is not None and size >= limit:

@@ -41,7 +41,8 @@ class MctsPlayer:
 
     def choose(self, state: State, budget: Budget) -> Choice:
         """Simulate until the budget is spent or the position is proven, and play the best move."""
-        started, game = perf_counter(), self.empty_tree.game
+        started = perf_counter()
+        game = self.empty_tree.game
         tree = replace(
             self.empty_tree,
             seed=mix(mix(self.seed & WORD) ^ game.ply(state)),

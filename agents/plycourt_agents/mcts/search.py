@@ -28,7 +28,8 @@ def simulate(tree: Tree, node: int, state: State, player: int) -> int:
     elif tree.child_count[node] == 0:
         result = outcome(tree, play_out(tree, state), player)
     else:
-        child, mover = select(tree, node), game.to_move(state)
+        child = select(tree, node)
+        mover = game.to_move(state)
         sign = -1 if game.alternates or mover != player else 1
         result = sign * simulate(tree, child, game.unchecked_result(state, tree.move[child]), mover)
         if tree.proof[child] != UNPROVEN:

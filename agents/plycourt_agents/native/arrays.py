@@ -9,8 +9,8 @@ from plycourt_protocol.common.units import format_size
 Numbers: TypeAlias = Any
 """A numpy array in compiled code, and a memoryview of one in the interpreter."""
 
-SMALLEST = 10**4  # in bytes; a tree of this size holds the children of any root
-LARGEST = 32 * 10**9  # beyond this, an index would not fit in 31 bits
+MIN_ARRAY_BYTES = 10**4  # in bytes; a tree of this size holds the children of any root
+MAX_ARRAY_BYTES = 32 * 10**9  # beyond this, an index would not fit in 31 bits
 
 
 def zeros(length: int, kind: str = "int64") -> Numbers:

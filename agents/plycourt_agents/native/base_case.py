@@ -26,7 +26,8 @@ def split_base_case(function: FunctionType) -> tuple[CodeType, CodeType] | None:
     length = _base_case_length(definition.body)
     if length is None:
         return None
-    parameters, name = ", ".join(code.co_varnames[: code.co_argcount]), f"{code.co_name}_rest"
+    parameters = ", ".join(code.co_varnames[: code.co_argcount])
+    name = f"{code.co_name}_rest"
     call = ast.parse(f"return {name}({parameters})").body
     first = define(code.co_name, parameters, definition.body[:length] + call)
     rest = define(name, parameters, definition.body[length:])

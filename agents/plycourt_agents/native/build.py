@@ -27,7 +27,7 @@ from plycourt_agents.native.numba_internals import (
     save_code,
 )
 from plycourt_agents.native.objects import SharedType, array_type, built_in_type
-from plycourt_agents.native.paths import LONGEST_LINE
+from plycourt_agents.native.paths import MAX_PATH_PLIES
 from plycourt_agents.native.reach import fingerprint, plain_function
 from plycourt_agents.native.refusals import explain
 from plycourt_client.player import BEFORE_COMPILING
@@ -67,7 +67,7 @@ def _toolchain() -> str:
 def _compile(key: str, function: Callable[..., Any], parameters: Sequence[Parameter]) -> Any:
     for warn in BEFORE_COMPILING:
         warn()
-    sequences.fit_paths_to(min(_max_plies(parameters), LONGEST_LINE))
+    sequences.fit_paths_to(min(_max_plies(parameters), MAX_PATH_PLIES))
     signature = tuple(map(_passed_as, parameters))
     entry = numba.njit(signature, nogil=True, no_cfunc_wrapper=True)(_entry(function, parameters))
     result = entry.overloads[signature]
@@ -82,13 +82,14 @@ def _max_plies(parameters: Sequence[Parameter]) -> int:
     values = (
         each.value for found in within for each in found if isinstance(each, CompiledConstant)
     )
-    return max((value.max_plies for value in values if is_game(value)), default=LONGEST_LINE)
+    return max((value.max_plies for value in values if is_game(value)), default=MAX_PATH_PLIES)
 
 
 def _entry(function: Callable[..., Any], parameters: Sequence[Parameter]) -> Callable[..., Any]:
     """Make a function that calls `function`, turning ints back into shared and built-in values."""
     namespace: dict[str, Any] = {"target": compilable(plain_function(function))}
-    names, arguments = [f"a{n}" for n in range(len(parameters))], []
+    names = [f"a{n}" for n in range(len(parameters))]
+    arguments = []
     for name, parameter in zip(names, parameters, strict=True):
         if isinstance(parameter, Shared | CompiledConstant):
             namespace[f"as_{name}"] = _reinterpret_as(parameter)

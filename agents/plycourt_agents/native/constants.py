@@ -66,7 +66,8 @@ class DictType(types.IterableType):  # type: ignore[misc]
     """numba's type for a `ConstantDict`."""
 
     def __init__(self, keys: Any, values: Any) -> None:
-        self.keys, self.members = keys, [("key_list", keys), ("value_list", values)]
+        self.keys = keys
+        self.members = [("key_list", keys), ("value_list", values)]
         super().__init__(f"constant dict({keys}, {values})")
 
     @property

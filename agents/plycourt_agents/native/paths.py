@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 MovePath: TypeAlias = tuple[int, ...]
 
-LONGEST_LINE = 400
+MAX_PATH_PLIES = 400
 """The deepest search, 144 plies, with all its extensions, and a forced pass after each move."""
 
 

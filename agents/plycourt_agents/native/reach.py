@@ -83,7 +83,8 @@ class _Walk:
         self._seen: dict[int, tuple[int, object]] = {}
 
     def add(self, value: Any) -> None:
-        value, words = plain_function(value), self.words
+        value = plain_function(value)
+        words = self.words
         if isinstance(value, FunctionType) and isinstance(STAND_INS.get(value), FunctionType):
             value = STAND_INS[value]
         words.append(type(value).__name__)
@@ -142,7 +143,8 @@ def _definition(value: Any) -> list[Any]:
         }
         return [value.__name__, methods]
     reached = [*globals_read(value).values(), *(c.cell_contents for c in value.__closure__ or ())]
-    modules, attributes = list(filter(_is_own_module, reached)), []
+    modules = list(filter(_is_own_module, reached))
+    attributes = []
     for module in modules:  # it grows, for `package.module.NAME`
         attributes.append(attributes_read(value, module))
         modules += [m for m in attributes[-1].values() if _is_own_module(m) and m not in modules]

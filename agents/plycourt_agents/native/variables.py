@@ -40,7 +40,8 @@ class Variable:
     @cached_property
     def reader(self) -> Any:
         """A function that compiled code calls for its value."""
-        kind, lower = _type_of(self.layout), partial(_lower, self.layout)
+        kind = _type_of(self.layout)
+        lower = partial(_lower, self.layout)
         return intrinsic(lambda context: (kind(), lambda *call: lower(*call[:2])))
 
 
@@ -61,8 +62,10 @@ class _MustBeConstant(Exception):
 
 def variables_in(namespace: dict[str, Any]) -> dict[str, Variable]:
     """Return a module's variables by name. The first call also puts their values into memory."""
-    if isinstance(names := namespace.get(VARIABLES, {}), list):
-        found, writer = {}, _Writer()
+    names = namespace.get(VARIABLES, {})
+    if isinstance(names, list):
+        found = {}
+        writer = _Writer()
         for name in filter(namespace.__contains__, names):
             try:
                 found[name] = Variable(writer.write(as_constant(namespace[name])), namespace[name])
@@ -101,7 +104,8 @@ class _Writer:
         fits_a_word = isinstance(value, int) and value.bit_length() < 64
         if not (fits_a_word or isinstance(value, float | np.generic | np.ndarray)):
             raise _MustBeConstant
-        array, offset = np.asarray(value), self.used
+        array = np.asarray(value)
+        offset = self.used
         if array.dtype.kind not in "biuf" or offset + array.nbytes > MAX_BYTES:
             raise _MustBeConstant
         _memory[offset : offset + array.nbytes] = np.frombuffer(array.tobytes(), np.uint8)
@@ -128,13 +132,15 @@ def _lower(layout: Any, context: Any, builder: Any) -> Any:
         if isinstance(layout, _Table):
             return cgutils.make_anonymous_struct(builder, parts)
         return context.make_tuple(builder, kind, parts)
-    item, module = from_dtype(np.dtype(layout.dtype)), builder.module
+    item = from_dtype(np.dtype(layout.dtype))
+    module = builder.module
     memory = module.globals.get(_SYMBOL) or ir.GlobalVariable(module, ir.IntType(8), _SYMBOL)
     place = builder.gep(memory, [context.get_constant(types.intp, layout.offset)])
     place = builder.bitcast(place, context.get_data_type(item).as_pointer())
     if not layout.shape:
         return context.unpack_value(builder, item, place)
-    model, array = np.empty(layout.shape, layout.dtype), context.make_array(kind)(context, builder)
+    model = np.empty(layout.shape, layout.dtype)
+    array = context.make_array(kind)(context, builder)
     shape, strides = (
         [context.get_constant(types.intp, size) for size in sizes]
         for sizes in (model.shape, model.strides)

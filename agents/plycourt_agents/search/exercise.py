@@ -11,9 +11,9 @@ from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import printable, shorten
 from plycourt_protocol.games.interface import Game, O, State, X
 
-DEEPEST_TREE = 20
-LARGEST_TREE = 2000
-LARGEST_LEAF = 10**9
+MAX_TREE_DEPTH = 20
+MAX_TREE_NODES = 2000
+MAX_LEAF_VALUE = 10**9
 
 _EXAMPLE = "write it like [[3,12,8],[2,4,6],[14,5,2]]"
 
@@ -58,8 +58,8 @@ class _ExerciseSearch(TracedSearch):
 def search_exercise(algorithm: Algorithm, text: str) -> TracedSearch:
     """Search the whole tree in `text`. The result holds the counters, and the trace's root."""
     game = cast(Game, ExerciseTree())
-    search = _ExerciseSearch(game, for_the_mover(_leaf_value), max_nodes=LARGEST_TREE)
-    search.depth_limit = DEEPEST_TREE + 1
+    search = _ExerciseSearch(game, for_the_mover(_leaf_value), max_nodes=MAX_TREE_NODES)
+    search.depth_limit = MAX_TREE_DEPTH + 1
     algorithm(search, Subtree(_read_tree(text), 0))
     return search
 
@@ -78,20 +78,20 @@ def _read_tree(text: str) -> list[Any]:
         raise InputError(f"{shown} is too large") from None
     if not isinstance(tree, list):
         raise InputError(f"{shown} has no branches; {_EXAMPLE}")
-    if _checked_size(tree, ()) > LARGEST_TREE:
-        raise InputError(f"{shown} has more than {LARGEST_TREE:,} nodes")
+    if _checked_size(tree, ()) > MAX_TREE_NODES:
+        raise InputError(f"{shown} has more than {MAX_TREE_NODES:,} nodes")
     return tree
 
 
 def _checked_size(node: object, route: tuple[int, ...]) -> int:
-    if len(route) > DEEPEST_TREE:
-        raise InputError(f"the tree is more than {DEEPEST_TREE} plies deep")
+    if len(route) > MAX_TREE_DEPTH:
+        raise InputError(f"the tree is more than {MAX_TREE_DEPTH} plies deep")
     if isinstance(node, list) and node:
         return 1 + sum(_checked_size(child, (*route, n)) for n, child in enumerate(node, start=1))
-    if isinstance(node, int | float) and not isinstance(node, bool) and abs(node) <= LARGEST_LEAF:
+    if isinstance(node, int | float) and not isinstance(node, bool) and abs(node) <= MAX_LEAF_VALUE:
         return 1
     place = f"branch {'.'.join(map(str, route))} of the tree" if route else "the tree"
     raise InputError(
         f"{place} is {shorten(json.dumps(node), 20)}; it must be a list of branches, "
-        f"or a number up to {LARGEST_LEAF:,} either way"
+        f"or a number up to {MAX_LEAF_VALUE:,} either way"
     )

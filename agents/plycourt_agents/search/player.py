@@ -59,7 +59,8 @@ class TextbookPlayer:
 
     def rate(self, state: State, move: int, depth: int) -> SearchReport:
         """Find one move's exact value at this depth, by a search of its own."""
-        search, started = replace(self.settings), perf_counter()
+        search = replace(self.settings)
+        started = perf_counter()
         answer = value_of_move(self.algorithm, search, self.root(state), move, depth)
         return self._report(search, state, answer, perf_counter() - started)
 

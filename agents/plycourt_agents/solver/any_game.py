@@ -33,7 +33,8 @@ def bound(worker: Worker, state: State, alpha: int) -> int:
         replies = game.legal_moves(game.unchecked_result(state, move))
         worker.insert(start, end, -len(replies), move)
         end += 2
-    nodes_before, best = worker.nodes, -BEYOND
+    nodes_before = worker.nodes
+    best = -BEYOND
     for place in range(start, end, 2):
         after = game.unchecked_result(state, worker.lists[place + 1])
         best = max(best, -bound(worker, after, -alpha - 1))

@@ -61,7 +61,8 @@ class Node(NamedTuple):
 
 def bound(worker: Worker, state: ConnectFourState, alpha: int) -> int:
     """Find out whether the player to move scores more than `alpha`. Raises `OutOfBudget`."""
-    game, filled = worker.game, state.mine | state.theirs
+    game = worker.game
+    filled = state.mine | state.theirs
     threats = threats_of(game, state.mine, filled)
     left = plies_left(game, state)
     if threats & playable(game, filled):

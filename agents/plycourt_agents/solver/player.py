@@ -51,7 +51,8 @@ class SolverPlayer:
         allowance = Allowance(nodes - nodes // GUESS_SHARE, started + seconds)
         proof = self.solver.prove(state, allowance)
         stopped = "nodes" if allowance.nodes >= allowance.max_nodes else "time"
-        move, report = proof.best_move(), SearchReport()
+        move = proof.best_move()
+        report = SearchReport()
         path = [move]
         allowance.max_nodes, allowance.deadline = nodes, deadline
         if proof.score is not None:

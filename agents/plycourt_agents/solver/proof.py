@@ -8,7 +8,7 @@ from plycourt_agents.solver.scores import Outcome, final_score, outcome_of, plie
 from plycourt_protocol.games.interface import Game, State
 
 GLANCE = 200  # nodes: enough to find an answer that the table all but holds
-LONGEST_LOOK_AHEAD = 300_000
+MAX_LOOK_AHEAD_NODES = 300_000
 
 
 class Proof:
@@ -77,7 +77,7 @@ class Proof:
         A search for the outcome alone can lose itself in a slow win beside a quick one.
         """
         # About a tenth of what the outcome usually costs, which grows by half with each ply left.
-        last = self._allowance.nodes + min(int(1.5**self._left / 15), LONGEST_LOOK_AHEAD)
+        last = self._allowance.nodes + min(int(1.5**self._left / 15), MAX_LOOK_AHEAD_NODES)
         for score in range(self._left - 4, 0, -4):
             for move in self._after:
                 for alpha in (-score, score - 1):

@@ -76,7 +76,8 @@ class Prover:
         if allowance.used_up():
             return None
         nodes = min(nodes, allowance.max_nodes - allowance.nodes)
-        first, threads = self._workers[0], len(self._workers)
+        first = self._workers[0]
+        threads = len(self._workers)
         here = min(nodes, TEAM_AFTER if threads > 1 else HAND_OVER_AFTER)
         _set_limits(first, here, allowance.deadline, in_team=False)
         try:

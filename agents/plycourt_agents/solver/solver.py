@@ -89,7 +89,8 @@ class Solver:
         The limits are for all the moves together. The distances count the move itself, and are
         sought only once every outcome is known.
         """
-        deadline, last = perf_counter() + seconds, self.nodes + nodes
+        deadline = perf_counter() + seconds
+        last = self.nodes + nodes
         found: dict[int, Solution | None] = dict.fromkeys(self.game.legal_moves(state))
         rounds = [(EASY_MOVE, False), (nodes, False), (nodes, True)]
         for most, exact in rounds if distance else rounds[:2]:

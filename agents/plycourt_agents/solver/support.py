@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from plycourt_agents.native.arrays import LARGEST
+from plycourt_agents.native.arrays import MAX_ARRAY_BYTES
 from plycourt_agents.native.words import WORD_BITS
 from plycourt_agents.solver.table import fewest_words
 from plycourt_protocol.common.errors import InputError
@@ -48,8 +48,8 @@ def check_game(game: Game) -> None:
 def check_table(game: Game, size: int) -> None:
     """Raise `InputError` if a table of `size` bytes is too small for the game, or too large."""
     least = MEGABYTE * ceil(8 * fewest_words(key_bits(game)) / MEGABYTE)
-    if not least <= size <= LARGEST:
+    if not least <= size <= MAX_ARRAY_BYTES:
         raise InputError(
             f"solver cannot have a table of {format_size(size)}: for {game.spec} "
-            f"it must be from {format_size(least)} to {format_size(LARGEST)}"
+            f"it must be from {format_size(least)} to {format_size(MAX_ARRAY_BYTES)}"
         )

@@ -27,7 +27,7 @@ COMMANDS = {
     "quit": "stop playing",
     "help": "show this again",
 }
-LONGEST_LIST = 400
+MAX_LIST_LENGTH = 400
 WINDOWS_TERMINALS = ("WT_SESSION", "TERM_PROGRAM", "TERM")
 SHORT_FORMS = {"h": "hint", "u": "undo", "q": "quit", "exit": "quit", "?": "help"}
 
@@ -159,14 +159,16 @@ class Dialogue:
 
     def _show(self, moves: Sequence[int]) -> None:
         game = self.game
-        self.moves, self.state, self.suggestion = list(moves), play_moves(game, moves), None
+        self.moves = list(moves)
+        self.state = play_moves(game, moves)
+        self.suggestion = None
         last = game.square(play_moves(game, moves[:-1]), moves[-1]) if moves else None
         asking = game.to_move(self.state) in self.people
         board = draw(game, self.state, last=last, show_legal=asking, colour=colour_is_wanted())
         print(board, flush=True)
         legal = game.legal_moves(self.state)
         if asking and any(game.square(self.state, move) == NOWHERE for move in legal):
-            say(shorten(f"Legal moves: {' '.join(map(game.move_name, legal))}", LONGEST_LIST))
+            say(shorten(f"Legal moves: {' '.join(map(game.move_name, legal))}", MAX_LIST_LENGTH))
 
     def _help(self) -> None:
         legal = sorted(self.game.legal_moves(self.state))

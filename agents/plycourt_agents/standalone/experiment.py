@@ -71,7 +71,8 @@ def run_experiment(
     print(f"The initial state:\n{draw(game, game.initial())}")
     rows = []
     for evaluator, algorithm in product(evaluators, algorithms):
-        name, settings = f"{algorithm}+{evaluator}", evaluators[evaluator]
+        name = f"{algorithm}+{evaluator}"
+        settings = evaluators[evaluator]
         random.seed(seed)  # for an evaluator that draws random numbers
         contestant = Contestant(name, algorithms[algorithm], settings, depth)
         rows.append(play_and_measure(game, contestant, reference))
@@ -84,8 +85,12 @@ def run_experiment(
 def play_and_measure(game: Game, contestant: Contestant, reference: Any) -> list[str]:
     """Play one game, showing it as it goes. Returns its row of the table."""
     print(f"\n{contestant.name} (X) against {reference.name} (O)")
-    search, reply = replace(contestant.settings), reference.new_game()
-    state, path, searched, seconds = game.initial(), [], [], 0.0
+    search = replace(contestant.settings)
+    reply = reference.new_game()
+    state = game.initial()
+    path = []
+    searched = []
+    seconds = 0.0
     while not game.is_over(state):
         if game.to_move(state) == X:
             started = perf_counter()
@@ -94,7 +99,8 @@ def play_and_measure(game: Game, contestant: Contestant, reference: Any) -> list
             searched.append(state)
         else:
             move = reply(state)
-        last, state = game.square(state, move), game.result(state, move)
+        last = game.square(state, move)
+        state = game.result(state, move)
         path.append(game.move_name(move))
         if game.is_over(state) or len(path) % PLIES_BETWEEN_BOARDS == 0:
             heading = "The final state" if game.is_over(state) else f"After {len(path)} plies"

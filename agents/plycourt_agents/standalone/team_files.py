@@ -22,7 +22,8 @@ def team_strategy(files: Mapping[str, str | bytes]) -> Strategy:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         data = content.removeprefix("\n").encode() if isinstance(content, str) else content
         (folder / name).write_bytes(data)
-    main, earlier = next(iter(files)), set(sys.modules)
+    main = next(iter(files))
+    earlier = set(sys.modules)
     module = sys.modules[folder.name] = ModuleType(folder.name)
     module.__file__ = str(folder / main)
     sys.path.insert(0, str(folder))

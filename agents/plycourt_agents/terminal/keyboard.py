@@ -9,7 +9,7 @@ from queue import Empty, Queue
 
 from plycourt_agents.standalone.dialogue import say
 
-LONGEST_LINE = 1000
+MAX_LINE_LENGTH = 1000
 _STANDARD_INPUT = 0
 
 
@@ -47,10 +47,10 @@ class Keyboard:
                     return  # a terminal tells of Ctrl-D only once
                 wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
                 text = io.TextIOWrapper(stream, "utf-16" if wide else "utf-8-sig", "replace")
-                while line := text.readline(LONGEST_LINE):
+                while line := text.readline(MAX_LINE_LENGTH):
                     self._lines.put(line)
                     while line and not line.endswith("\n"):  # the rest is no move of its own
-                        line = text.readline(LONGEST_LINE)
+                        line = text.readline(MAX_LINE_LENGTH)
         except OSError:
             pass  # input that cannot be read has ended
         finally:

@@ -151,7 +151,9 @@ class Person:
     def _act_on_message(self, message: FromReferee | None) -> None:
         match message:
             case Welcome():  # after a dropped connection; the turn is asked again if it stands
-                self._turn, self._asking, self._readies_due = None, False, 0
+                self._turn = None
+                self._asking = False
+                self._readies_due = 0
                 if message.last_game and message.last_game.start == self._start:
                     self._act_on_message(message.last_game.end)
             case Start():
@@ -173,12 +175,16 @@ class Person:
                 self._asking = self._turn is not None
             case End() if self._start:
                 self._follow(self._start, message.moves).conclude(message.verdict)
-                self._start, self._turn, self._asking = None, None, False
+                self._start = None
+                self._turn = None
+                self._asking = False
                 self._say_ready()  # every `Start` must be answered, even if its game is over
 
     def _get_ready(self, start: Start) -> None:
         if start != self._start:  # the same one comes again after a dropped connection
-            self._start, self._dialogue, self._opponent_is_away = start, None, False
+            self._start = start
+            self._dialogue = None
+            self._opponent_is_away = False
             if start.number:
                 say(f"Game {start.number} of {start.total}.")
         self._turn, self._asking = None, False

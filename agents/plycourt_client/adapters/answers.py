@@ -9,8 +9,8 @@ from typing import Any
 from plycourt_client.player import NotAMove
 from plycourt_protocol.games.interface import Game, State, own_terms_of
 
-LARGEST_INT = 2**63
-LONGEST_WORD = 32
+MAX_INT = 2**63
+MAX_WORD_LENGTH = 32
 MAX_ITEMS = 200  # of a report, a path or a map of counters
 
 # The fields of `SearchReport`. That class needs msgspec, which a bot's own Python may lack.
@@ -69,9 +69,9 @@ def _counts(counts: Mapping[Any, Any]) -> dict[str, Any]:
 def _plain(value: object) -> Any:
     """Convert numpy's numbers to Python's, and any value that a report cannot hold to None."""
     if isinstance(value, str):
-        return str(value) if len(value) <= LONGEST_WORD and value.isprintable() else None
+        return str(value) if len(value) <= MAX_WORD_LENGTH and value.isprintable() else None
     if isinstance(value, bool):
         return value
     if isinstance(value, Integral):
-        return int(value) if abs(int(value)) < LARGEST_INT else None
+        return int(value) if abs(int(value)) < MAX_INT else None
     return float(value) if isinstance(value, Real) else None

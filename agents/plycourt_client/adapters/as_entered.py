@@ -31,7 +31,8 @@ def own_place(path: Path) -> Path:
 
 def compile_file(path: Path, settings: Settings = NO_SETTINGS) -> CodeType:
     """Compile a user's file with its parameters set, under the name of the user's own path."""
-    source, name = read_source(path), str(own_place(path))
+    source = read_source(path)
+    name = str(own_place(path))
     linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
     tree = apply_settings(ast.parse(source, name), settings, path.name) if settings else None
     return compile(tree or source, name, "exec", dont_inherit=True)

@@ -19,7 +19,8 @@ class ChooseMove:
     def __init__(self, file: UserFile, game: Game) -> None:
         self._game = game
         self._own_terms = own_terms_of(game)
-        path, module = file.path, import_file(file)
+        path = file.path
+        module = import_file(file)
         if not hasattr(module, "choose_move") and is_evaluator(path):
             raise InputError(
                 f"{path.name} has no function choose_move; an evaluator needs an algorithm, "

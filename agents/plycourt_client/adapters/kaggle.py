@@ -34,7 +34,9 @@ class Kaggle:
 
     def __init__(self, file: UserFile, game: Game) -> None:
         assert isinstance(game, ConnectFour)
-        self._source, self._path, self._game = file, file.path, game
+        self._source = file
+        self._path = file.path
+        self._game = game
         self.notes = list(_surprises(self._load(), self._agent, file.path.name))
 
     def new_game(self) -> None:
@@ -63,7 +65,8 @@ class Kaggle:
         callables = [value for value in vars(module).values() if callable(value)]
         if not callables:
             raise InputError(f"{self._path.name} defines no function to be its agent")
-        self._agent, self._has_played = callables[-1], False
+        self._agent = callables[-1]
+        self._has_played = False
         self._file = module.__file__
         self._arity = _arity(self._agent, self._path)
         return module

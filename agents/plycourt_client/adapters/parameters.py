@@ -17,7 +17,7 @@ Settings = Mapping[str, str]
 """New values for parameters, by name, each as the user wrote it."""
 
 NO_SETTINGS: Settings = {}
-LARGEST_WHOLE = 2**63
+MAX_WHOLE_NUMBER = 2**63
 
 _KINDS = {kind.__name__: kind for kind in (int, float, bool, str)}
 
@@ -40,12 +40,12 @@ class Parameter(NamedTuple):
             is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
             return text[1:-1] if is_quoted else text
         with suppress(ValueError):
-            if self.kind is int and abs(int(text)) < LARGEST_WHOLE:
+            if self.kind is int and abs(int(text)) < MAX_WHOLE_NUMBER:
                 return int(text)
         number = math.nan
         with suppress(ValueError):
             number = float(text)
-        if math.isnan(number) or (self.kind is int and abs(number) >= LARGEST_WHOLE):
+        if math.isnan(number) or (self.kind is int and abs(number) >= MAX_WHOLE_NUMBER):
             raise InputError(f'"{text}" is not a number that {self.name} can hold')
         if self.kind is int and not number.is_integer():
             raise InputError(
@@ -70,7 +70,8 @@ def parameters_of(tree: ast.Module) -> dict[str, Parameter]:
 
 def parameter_named(name: str, tree: ast.Module, owner: str) -> Parameter:
     """Find a parameter of the file called `owner`, or raise `InputError` to say why not."""
-    if name in (found := parameters_of(tree)):
+    found = parameters_of(tree)
+    if name in found:
         return found[name]
     imports = (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom))
     if any(name == (alias.asname or alias.name) for node in imports for alias in node.names):
@@ -111,7 +112,8 @@ def affected_by(tree: ast.Module, names: Collection[str]) -> set[str]:
     In doubt, a name is included.
     """
     statements = [(mentions(statement), set(_changed_by(statement))) for statement in tree.body]
-    affected, before = set(names), 0
+    affected = set(names)
+    before = 0
     while len(affected) > before:
         before = len(affected)
         affected.update(*(changed for read, changed in statements if read & affected))

@@ -100,7 +100,8 @@ class Board:
 
         As in the course it is not checked, since searches apply (-1, -1) when they have no move.
         """
-        slot, place = self._slot(self._active_player), move[0] + move[1] * self.height
+        slot = self._slot(self._active_player)
+        place = move[0] + move[1] * self.height
         if self._trail and (start := self.get_player_location(self._active_player)):
             end = move[0], move[1]
             for line in (list(self._slide(start, *way)) for way in _DIRECTIONS):
@@ -149,7 +150,8 @@ class Board:
             return 1000 * (deadline - perf_counter())
 
         while True:
-            legal, deadline = self.get_legal_moves(), perf_counter() + time_limit / 1000
+            legal = self.get_legal_moves()
+            deadline = perf_counter() + time_limit / 1000
             given = [self.get_legal_moves()] if takes_moves(self._active_player) else []
             move = self._active_player.get_move(self.copy(), *given, time_left)
             if time_left() < 0:

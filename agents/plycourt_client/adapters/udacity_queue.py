@@ -80,7 +80,8 @@ class UdacityQueue:
             return Choice(self._game.legal_moves(state)[0])
         if budget.seconds is None:
             budget = replace(budget, seconds=min(COURSE_SECONDS, budget.max_wait))
-        player, queue = self._players[theirs.player()], Queue(budget)
+        player = self._players[theirs.player()]
+        queue = Queue(budget)
         player.queue = queue
         try:
             with _cut_off_in(budget.time_left() - SPARE_SECONDS, queue):

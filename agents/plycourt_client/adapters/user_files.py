@@ -110,7 +110,8 @@ def required_function(
     module: ModuleType, name: str, parameters: Sequence[str]
 ) -> Callable[..., Any]:
     """Return the module's function `name`, or raise `InputError` unless it takes `parameters`."""
-    file, wanted = Path(module.__file__ or "").name, f"def {name}({', '.join(parameters)})"
+    file = Path(module.__file__ or "").name
+    wanted = f"def {name}({', '.join(parameters)})"
     function: Callable[..., Any] | None = getattr(module, name, None)
     if not callable(function):
         raise InputError(f"{file} has no function {name}; it needs `{wanted}`")

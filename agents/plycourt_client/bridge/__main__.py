@@ -21,7 +21,8 @@ def main(kind: str, *command: str) -> None:
     `kind` is the protocol that the program speaks: "stdio" or "gtp".
     """
     token = os.environ.pop(TOKEN_VARIABLE)  # the program does not inherit it
-    program, socket = ProgramProcess(command), DirectSocket(TEXT)
+    program = ProgramProcess(command)
+    socket = DirectSocket(TEXT)
     speaker = Gtp(program) if kind == "gtp" else Stdio(program)
 
     def send(**message: Any) -> None:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from plycourt_protocol.common.errors import PlycourtError
 from plycourt_protocol.common.exits import describe_status
 
-LONGEST_LINE = 65_536
+MAX_LINE_LENGTH = 65_536
 MAX_UNREAD_LINES = 1000
 QUIET_SECONDS = 0.04  # a program that uses no CPU for this long is taken to have loaded
 MAX_LOADING_SECONDS = 20.0
@@ -41,7 +41,8 @@ class ProgramProcess:
         Loading must not be charged to the first move, and the program has no way to say that it is
         ready. A program that has stopped computing is taken to be waiting for its first line.
         """
-        deadline, before = time.monotonic() + MAX_LOADING_SECONDS, None
+        deadline = time.monotonic() + MAX_LOADING_SECONDS
+        before = None
         while self._process.poll() is None and time.monotonic() < deadline:
             if (now := self._cpu_time_if_idle()) == before and now is not None:
                 return
@@ -77,7 +78,7 @@ class ProgramProcess:
     def _listen(self) -> None:
         assert self._process.stdout is not None
         is_comment = False  # kept across the pieces of a line that is too long to read at once
-        while data := self._process.stdout.readline(LONGEST_LINE):
+        while data := self._process.stdout.readline(MAX_LINE_LENGTH):
             line = data.decode("utf-8-sig", errors="replace").strip()
             is_comment = is_comment or line.startswith("#")
             if is_comment:

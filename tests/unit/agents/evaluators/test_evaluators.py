@@ -3,15 +3,17 @@
 from collections import Counter
 
 import pytest
+import user_files
 from naive_games import random_games
 
+from plycourt_agents import evaluators
 from plycourt_agents.evaluators import EVALUATORS
 from plycourt_agents.native import compile_function
 from plycourt_agents.search.scores import STRONGEST_ESTIMATE
 from plycourt_agents.specs import load_player, parse_agent
 from plycourt_client.player import Budget
 from plycourt_protocol.common.errors import InputError
-from plycourt_protocol.games import parse_game
+from plycourt_protocol.games import GameEntry, parse_game
 from plycourt_protocol.games.notation import play_moves
 
 CONNECT_FOUR = parse_game("connect4")
@@ -203,3 +205,11 @@ def test_what_happens_only_in_rare_positions_is_the_same_in_both_modes(load, cap
 def test_an_evaluator_must_return_a_number(load, options, body, message):
     with pytest.raises(InputError, match=message):
         search(load(body, options))
+
+
+def test_a_built_in_game_with_no_evaluators_of_its_own_compiles_with_none(monkeypatch):
+    assert evaluators._module_for(GameEntry(lambda: None, (), "a game from elsewhere")) is None
+    monkeypatch.setitem(EVALUATORS, "tictactoe", {"none": evaluators.none})
+    player = user_files.load("alpha-beta", "tictactoe")
+    report = user_files.choice(player, game="tictactoe", depth=2).search
+    assert (report.value, report.compiled) == (0, True)
