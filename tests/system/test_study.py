@@ -1,3 +1,5 @@
+"""`plycourt study`, run as a user runs it."""
+
 import csv
 import json
 import re
@@ -6,8 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 
 import pytest
+from forking import run_plycourt
 from support import TEAM
 
 from plycourt.cli import build_app
@@ -27,39 +31,62 @@ def sheet(path):
         return list(csv.DictReader(file))
 
 
-def test_a_study_with_a_users_evaluator(plycourt, tmp_path, monkeypatch):
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    """One study of a built-in evaluator and a user's, which several tests read."""
+    tmp_path = tmp_path_factory.mktemp("study")
     (tmp_path / "my_eval.py").write_text(EVALUATOR)
     (tmp_path / "positions.txt").write_text("4453\n44\n")
     flags = ["--depth", 3, "--positions", "positions.txt", "--reference", "random", *QUICK]
     flags += ["--author", "Zoë <b>", "--author", "Al"]
-    shown = plycourt("study", "cells", "alpha-beta+my_eval.py", *flags).stdout
+    done = run_plycourt(["study", "cells", "alpha-beta+my_eval.py", *flags], tmp_path, "", None)
+    assert done.returncode == 0, done.stderr
     folder = tmp_path / "study-1"
-    transcript = (folder / "transcript.txt").read_text(encoding="utf-8")
-    games = json.loads(plycourt("report", folder / "games.db", "--format", "json").stdout)["games"]
-    runs = sheet(folder / "tables/runs.csv")
+    report = run_plycourt(["report", folder / "games.db", "--format", "json"], tmp_path, "", None)
+    return SimpleNamespace(
+        folder=folder,
+        shown=done.stdout,
+        transcript=(folder / "transcript.txt").read_text(encoding="utf-8"),
+        games=json.loads(report.stdout)["games"],
+    )
+
+
+def test_every_game_of_a_study_is_saved(study):
+    games = study.games
     assert [game["second"] for game in games[:4]] == ["reference"] * 4
     assert games[0]["moves"] == games[1]["moves"]  # it has the same luck in every run
     assert len(games) == 4 + 2 + 3 * 2  # the runs, the evaluators' match, the heuristics' matches
 
-    for run, game in zip(runs, games[:4], strict=True):
+
+def test_the_table_and_the_transcript_agree_with_the_games(study):
+    for run, game in zip(sheet(study.folder / "tables/runs.csv"), study.games[:4], strict=True):
         assert run["Pairing"] == f"{game['first']} (interpreted)"
         assert int(run["Path length"]) == game["path_length"]
         assert int(run["Nodes generated"]) > int(run["Nodes expanded"]) > 0
         assert int(run["Peak memory"]) > 10**7 > int(run["Search memory"]) > 0
-        for text in (shown, transcript):
+        for text in (study.shown, study.transcript):
             assert f"Path of {game['path_length']} plies: {' '.join(game['moves'])}\n" in text
+
+
+def test_the_terminal_shows_each_run_and_the_findings(study):
+    shown = study.shown
     assert shown.count("Initial state") == shown.count("Final state") == 4
     assert "After ply 6" in shown
     assert "Run 4: alpha-beta+my_eval.py (X)" in shown
     assert "[O]" in shown or "[X]" in shown
     assert "The two algorithms do exactly the same work." in shown
 
+
+def test_the_sweep_counts_the_whole_tree(study):
     # Neither position can end within two plies: 1 + 7 + 49 nodes each.
-    sweep = sheet(folder / "tables/depth-sweep.csv")
+    sweep = sheet(study.folder / "tables/depth-sweep.csv")
     assert [row["minimax"] for row in sweep[:2]] == ["16", "114"]
     assert all(row["minimax-ab"] == row["alpha-beta"] for row in sweep)
     assert float(sweep[1]["Branching, minimax"]) == pytest.approx(7)
 
+
+def test_the_report_has_its_parts_and_users_text_stays_text(study):
+    folder = study.folder
     page = (folder / "report.html").read_text(encoding="utf-8")
     assert "Likes &lt;b&gt;the centre&lt;/b&gt; 100%." in page
     assert "Pass-Thresh is the best" in page
@@ -73,14 +100,15 @@ def test_a_study_with_a_users_evaluator(plycourt, tmp_path, monkeypatch):
         assert chart.read_bytes().startswith(b"\x89PNG")
         assert f"charts/{chart.name}" in (folder / "report.tex").read_text()
 
-    # The printed command asks for the very same study.
-    monkeypatch.chdir(tmp_path)
+
+def test_the_printed_command_asks_for_the_very_same_study(study, monkeypatch):
+    monkeypatch.chdir(study.folder.parent)
 
     def stop(design, folder):
         raise StopIteration(design.command())
 
     monkeypatch.setattr(command, "conduct_study", stop)
-    printed = transcript.splitlines()[-1]
+    printed = study.transcript.splitlines()[-1]
     with pytest.raises(StopIteration) as again:
         build_app()(shlex.split(printed)[1:])
     assert again.value.value == printed

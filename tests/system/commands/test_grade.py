@@ -94,13 +94,13 @@ def test_a_second_call_goes_on_from_the_latest_positions_back(tmp_path, monkeypa
     assert grade_in_view(path, 1000) == second
 
 
-def test_a_game_beyond_the_solver_is_refused_or_left_ungraded(tmp_path, capsys):
+def test_a_game_beyond_the_solver_is_refused_or_left_ungraded(tmp_path, caplog):
     (tmp_path / "mixed").mkdir()
     with pytest.raises(InputError, match=r"cannot grade this run.*isolation,size=7"):
         grade_in_view(random_run(tmp_path, ["isolation,size=7"]), 60)
     grading = grade_in_view(random_run(tmp_path / "mixed", ["isolation,size=7", "tictactoe"]), 60)
     assert 5 <= grading.graded <= 9 < grading.moves
-    assert "some games stay ungraded" in capsys.readouterr().err
+    assert "some games stay ungraded" in caplog.text
 
 
 def test_ctrl_c_keeps_what_was_solved(tmp_path):

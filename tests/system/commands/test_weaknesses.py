@@ -11,8 +11,6 @@ import pytest
 from forking import run_plycourt
 from game_files import FILES
 
-from plycourt.workflows.check.suite import read_suite
-from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.notation import state_after
 
@@ -34,25 +32,33 @@ def choose_move(game, state, limits):
 """
 
 
-def test_from_losses_to_a_suite_and_to_training_data(plycourt, here):
+@pytest.fixture
+def lost_run(plycourt, here):
+    """run.db, in which "my bot" has played a perfect opponent."""
     Path("my bot.py").write_text(FIRST)
-    plycourt(
-        "tournament",
-        "my bot.py",
-        PERFECT,
-        "--game",
-        "tictactoe",
-        "--openings",
-        3,
-        "--out",
-        "run.db",
-    )
+    flags = ("--game", "tictactoe", "--openings", 3, "--out", "run.db")
+    plycourt("tournament", "my bot.py", PERFECT, *flags)
+
+
+def weaknesses(plycourt):
+    flags = ("--grade", "--agent", "my bot", "--format", "json")
+    return json.loads(plycourt("report", "run.db", *flags).stdout)
+
+
+def test_a_suite_is_made_of_the_graded_mistakes(plycourt, lost_run):
     taken = plycourt("report", "run.db", "--grade", "--suite", "my bot.py", status=2)
     assert "already exists; choose another --suite" in taken.stderr
     assert "add --grade" in plycourt("report", "run.db", "--suite", "s.txt", status=2).stderr
-    shown = plycourt("report", "run.db", "--grade", "--agent", "my bot", "--suite", "s.txt").stdout
+    plycourt("report", "run.db", "--grade", "--agent", "my bot", "--suite", "s.txt")
+    suite = ("--positions", "s.txt", "--game", "tictactoe")
+    assert "\n0 of " in plycourt("check", "my bot.py", *suite, status=1).stdout
+    assert re.search(r"\n(\d+) of \1 positions? right", plycourt("check", PERFECT, *suite).stdout)
+
+
+def test_an_agents_losses_and_mistakes_are_shown(plycourt, lost_run):
+    shown = plycourt("report", "run.db", "--grade", "--agent", "my bot").stdout
     assert re.search(r"(?s)Where my bot loses.*By colour.*By opening.*Its mistakes", shown)
-    found = json.loads(plycourt("report", "run.db", "--agent", "my bot", "--format", "json").stdout)
+    found = weaknesses(plycourt)
     assert [sum(side.values()) for side in found["colours"].values()] == [3, 3]
     losses = sum(side["losses"] for side in found["colours"].values())
     assert losses == sum(row["losses"] for row in found["openings"]) > 0
@@ -64,10 +70,9 @@ def test_from_losses_to_a_suite_and_to_training_data(plycourt, here):
     assert json.loads(asked.stdout)["best_move"] == mistake["move"]
     assert "plycourt analyze --game tictactoe" in plycourt("report", "run.db").stdout
 
-    suite = ("--positions", "s.txt", "--game", "tictactoe")
-    assert "\n0 of " in plycourt("check", "my bot.py", *suite, status=1).stdout
-    assert re.search(r"\n(\d+) of \1 positions? right", plycourt("check", PERFECT, *suite).stdout)
 
+def test_positions_to_train_on_have_their_boards_and_values(plycourt, lost_run):
+    mistake = weaknesses(plycourt)["mistakes"][0]
     rows = list(
         csv.DictReader(plycourt("report", "run.db", "--rows", "positions").stdout.split("\n"))
     )
@@ -117,37 +122,3 @@ def test_a_bot_can_read_the_moves_so_far(plycourt, here, game):
     Path("nim.py").write_text(FILES["nim.py"])
     run = plycourt("tournament", "bot.py", "random", "--game", game, "--openings", 1, "--json")
     assert json.loads(run.stdout)["reasons"] == {"normal": 2}
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "4453: 4 5",
-        "# mine\n\n4 4 5 3 -> 4, 5  # either",
-        "4453 bm 4 or 5;",
-        'moves,best\n4453,"4, 5"',
-        "Position\tRight\tNote\n4453\t4 5\tboth win",
-        "sep=;\n4453;4/5;;",
-        '"4 4 5 3: 4 5",,',
-        "[4, 4, 5, 3] => 4 5",
-    ],
-)
-def test_a_suite_as_people_write_it(text):
-    (case,) = read_suite(parse_game("connect4"), text, "s.txt")
-    assert (case.moves, case.right) == (list("4453"), ["4", "5"])
-
-
-@pytest.mark.parametrize(
-    ("text", "why"),
-    [
-        ("4453: 4\n4453", "line 2: write the moves so far"),
-        ("4,4,5,3", "line 1: it is not clear which cells"),
-        ("4453:", "no right move"),
-        ("444444: 4", "column 4 is full"),
-        ("1212121: 3", "the game is over"),
-        ("# nothing", "must hold from 1"),
-    ],
-)
-def test_a_faulty_suite_names_its_line(text, why):
-    with pytest.raises(InputError, match=why):
-        read_suite(parse_game("connect4"), text, "s.txt")

@@ -1,3 +1,5 @@
+"""`plycourt report`: what each of its flags writes."""
+
 import csv
 import io
 import json
@@ -46,8 +48,9 @@ def test_the_suffix_gives_the_format_and_nothing_is_overwritten(out, start):
     assert Path(out).read_text(encoding="utf-8") == written
 
 
-def test_json_keeps_every_name_exactly(plycourt):
-    standings = json.loads(plycourt("report", RUN, "--format", "JSON").stdout)["standings"]
+def test_json_keeps_every_name_exactly(capsys):
+    report(RUN, format="JSON")
+    standings = json.loads(capsys.readouterr().out)["standings"]
     assert sorted(row["name"] for row in standings) == sorted(AWKWARD)
 
 
