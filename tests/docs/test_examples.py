@@ -34,6 +34,7 @@ PAGES = [
 ]
 # Any other page fails if it has blocks and runs none.
 NOTHING_TO_RUN = {
+    "docs/architecture.md": "its one block is a diagram",
     "docs/benchmarks.md": "its commands take minutes each, and time things",
     "docs/league.md": "its commands need a server; see tests/system/league/test_hosting.py",
     "docs/platforms.md": "its commands need Windows",
