@@ -12,6 +12,7 @@ import subprocess
 import zipfile
 
 import pytest
+from game_files import NIM
 from leagues import BROKEN, SOUND, STUDENTS, links_in, new_league, token_of
 from serving import serving
 from support import ROOT, saved_games, wait_until
@@ -298,3 +299,15 @@ def test_the_guides_commands(plycourt, tmp_path):
         assert "must now be https://lab.example.edu/plycourt" in server.log.read_text()
         server.process.terminate()
         assert f"SuccessExitStatus={server.process.wait()}" in guide
+
+
+def test_a_league_of_a_game_file_checks_and_plays_after_the_file_has_gone(tmp_path):
+    (tmp_path / "nim.py").write_text(NIM)
+    (tmp_path / "roster.csv").write_text("name\nAda\n")
+    flags = ("--game", "nim.py", "--roster", "roster.csv", "--links", "links.csv")
+    with serving(tmp_path, "league", "league.db", *flags, "--concurrency", 1) as server:
+        assert server.url
+    (tmp_path / "nim.py").unlink()
+    with serving(tmp_path, "league", "league.db") as server:
+        assert hand_in(server, links_in(tmp_path)["Ada"], "bot.py", SOUND)["accepted"]
+        assert wait_until(lambda: saved_games(tmp_path / "league.db"))[0][4] == "normal"

@@ -1,6 +1,7 @@
 """The limits on a connection, over real sockets."""
 
 import json
+import socket
 from contextlib import suppress
 from functools import partial
 
@@ -10,6 +11,7 @@ import trio
 import trio.testing
 from rogue import frame, handshake
 
+from plycourt_agents.remote.connection import open_websocket
 from plycourt_client.direct_socket import BINARY
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.wire.messages.playing import Error
@@ -196,3 +198,17 @@ def test_a_port_in_use_is_named():
     with pytest.raises(InputError, match="already in use"):
         Listener(Address(port=int(taken.url.rpartition(":")[2])))
     taken.close()
+
+
+@pytest.mark.parametrize(("host", "is_probed"), [("127.0.0.1", False), ("127.1", True)])
+async def test_only_a_referee_that_may_be_distant_is_probed(nursery, monkeypatch, host, is_probed):
+    """127.1 is loopback too, but the client does not know it by that name."""
+    monkeypatch.setenv("no_proxy", "*")
+    listener = Listener(Address(public_name=host))
+    nursery.start_soon(listener.serve, None)
+
+    def keeps_alive():
+        with open_websocket(listener.url, None, 30) as websocket:
+            return websocket.socket.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+
+    assert bool(await trio.to_thread.run_sync(keeps_alive)) == is_probed

@@ -1,5 +1,6 @@
 // What the page remembers. A browser may forbid storage; then it lasts only until a reload.
 
+/** One value that is kept in the browser's storage, if the browser allows that. */
 class Remembered {
   #storage;
   #key;

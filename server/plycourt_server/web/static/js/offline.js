@@ -18,6 +18,7 @@ function unpack(base64) {
   return new Response(stream).json();
 }
 
+/** The report's list of games and its replays, of which it shows what the address asks for. */
 class Viewer {
   #card = new GamesCard();
   #leaving = new AbortController();
