@@ -15,6 +15,7 @@ from websockets.sync.server import serve
 import plycourt as api
 from plycourt.commands import check, new
 from plycourt_protocol.wire.limits import Limits
+from plycourt_protocol.wire.messages import GOODBYE
 from plycourt_protocol.wire.messages.playing import Start, Welcome
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -144,6 +145,7 @@ def test_a_player_runs_its_own_copy_and_never_a_referees(plycourt, here):
         for message in (welcome, start):
             socket.send(msgpack.encode(message))
         heard.append(msgpack.decode(socket.recv())["type"])
+        socket.close(reason=GOODBYE)
 
     with serve(referee, "127.0.0.1", 0, subprotocols=["plycourt.v1"]) as server:
         Thread(target=server.serve_forever, daemon=True).start()
