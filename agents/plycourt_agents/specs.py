@@ -17,9 +17,9 @@ from pathlib import Path
 from plycourt_agents.evaluators import EVALUATORS, evaluators_of
 from plycourt_agents.evaluators.built_in import check_weight, source_of
 from plycourt_agents.kinds import MODULES, find_kind
-from plycourt_agents.kinds.kind import AgentSpec, Kind
+from plycourt_agents.kinds.kind import AgentKind, AgentSpec
 from plycourt_client.adapters.agent_files import (
-    LARGEST_SCRIPT,
+    MAX_SCRIPT_BYTES,
     files_of,
     files_of_submission,
     is_storable,
@@ -117,7 +117,7 @@ def parse_submission(path: Path, options: str, game: Game, problem: str | None =
             problem = printable(str(error))
     # Its code is kept, so that `resume` can tell when it has been mended.
     files = python_files(path) if path.is_dir() else [path]
-    kept = (f for f in files if is_storable(str(f)) and f.stat().st_size < LARGEST_SCRIPT)
+    kept = (f for f in files if is_storable(str(f)) and f.stat().st_size < MAX_SCRIPT_BYTES)
     return replace(spec, files=tuple(kept), problem=problem)
 
 
@@ -179,7 +179,7 @@ def _head(text: str) -> str:
     return paths[0] if paths and "=" not in paths[0][len(first) :] else first
 
 
-def _split_kind(head: str) -> tuple[Kind | None, str | None]:
+def _split_kind(head: str) -> tuple[AgentKind | None, str | None]:
     """Split `KIND+EVALUATOR`. Each part is None if the head does not have it."""
     name, plus, evaluator = head.partition("+")
     kind = KINDS.get(name.strip().lower())
@@ -224,7 +224,9 @@ def _with_files(spec: AgentSpec, path: Path, game: Game) -> AgentSpec:
     return check_settings(replace(spec, files=files), game)
 
 
-def _parse_built_in(text: str, head: str, kind: Kind, typed: str | None, game: Game) -> AgentSpec:
+def _parse_built_in(
+    text: str, head: str, kind: AgentKind, typed: str | None, game: Game
+) -> AgentSpec:
     evaluator = _parse_evaluator(kind, typed, game)
     file = evaluator if isinstance(evaluator, Path) else None
     spec = _with_options(kind.name, text, head, kind.options, text)
@@ -236,7 +238,7 @@ def _parse_built_in(text: str, head: str, kind: Kind, typed: str | None, game: G
     return check_settings(spec, game)
 
 
-def _parse_evaluator(kind: Kind, typed: str | None, game: Game) -> str | Path | None:
+def _parse_evaluator(kind: AgentKind, typed: str | None, game: Game) -> str | Path | None:
     if typed is None:
         return kind.default_evaluator(game) if kind.default_evaluator else None
     if kind.default_evaluator is None:

@@ -24,7 +24,7 @@ from plycourt_protocol.common.text import printable, shorten
 from plycourt_protocol.games import parse_game
 from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.games.notation import move_named, names_along
-from plycourt_protocol.wire.messages import LONGEST_NOTE, MAX_NOTES, TOKEN_VARIABLE
+from plycourt_protocol.wire.messages import MAX_NOTE_LENGTH, MAX_NOTES, TOKEN_VARIABLE
 
 if TYPE_CHECKING:
     from plycourt_client.rules_watch import RulesWatch
@@ -87,7 +87,7 @@ class AgentClient:
             self._game = self._open_game(spec, source)
             self._player = self._load(self._game, settings)
             self._loaded = (spec, source, settings)
-            notes = [shorten(printable(note), LONGEST_NOTE) for note in self._player.notes]
+            notes = [shorten(printable(note), MAX_NOTE_LENGTH) for note in self._player.notes]
             if self.compiles > MAX_COMPILES:
                 notes.append(RECOMPILING)
         self._go_to(self._game.initial())
@@ -105,7 +105,7 @@ class AgentClient:
             else:
                 choice = self._player.choose(state, budget)
         except NotAMove as error:
-            return {"problem": shorten(printable(str(error)), LONGEST_NOTE)}
+            return {"problem": shorten(printable(str(error)), MAX_NOTE_LENGTH)}
         return {"move": names_along(self._game, state, [choice.move])[0], "search": choice.search}
 
     def _follow(self, turn: MessageDict) -> State:

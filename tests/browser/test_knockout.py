@@ -5,8 +5,9 @@ import re
 import pytest
 from made_up_runs import make_run
 from playwright.sync_api import expect
-from plycourt_server.runs.knockout import Knockout
 from serving import serving
+
+from plycourt_server.runs.knockout import Knockout
 
 MARKUP = '<img src=x onerror="alert(1)">'
 PAGE_WIDTH = "document.documentElement.scrollWidth"

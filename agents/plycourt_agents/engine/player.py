@@ -17,7 +17,7 @@ from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import State
 from plycourt_protocol.games.notation import names_along
 from plycourt_protocol.wire.limits import MAX_DEPTH
-from plycourt_protocol.wire.search_report import LONGEST_PATH, SearchReport
+from plycourt_protocol.wire.search_report import MAX_REPORTED_PLIES, SearchReport
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class EnginePlayer:
     def _report(self, engine: Engine, state: State, answer: Answer, seconds: float) -> SearchReport:
         return SearchReport(
             value=answer.value,
-            path=names_along(engine.game, state, answer.path[:LONGEST_PATH]),
+            path=names_along(engine.game, state, answer.path[:MAX_REPORTED_PLIES]),
             depth=answer.depth,
             proven=answer.proven,
             plies_to_end=_plies_to_end(answer),

@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from plycourt_agents.kinds.kind import AgentSpec, Kind
+from plycourt_agents.kinds.kind import AgentKind, AgentSpec
 from plycourt_protocol.common.errors import unknown
 from plycourt_protocol.common.options import read_options
 
@@ -25,11 +25,11 @@ MODULES = {
 """The name of each kind, with the module of this package whose `KINDS` has it."""
 
 
-def find_kind(name: str) -> Kind:
+def find_kind(name: str) -> AgentKind:
     """Return the kind with this name, importing its module, or raise `InputError`."""
     if name not in MODULES:
         raise unknown("agent", name, MODULES)
-    kinds: tuple[Kind, ...] = import_module(f"{__name__}.{MODULES[name]}").KINDS
+    kinds: tuple[AgentKind, ...] = import_module(f"{__name__}.{MODULES[name]}").KINDS
     return next(kind for kind in kinds if kind.name == name)
 
 

@@ -8,7 +8,7 @@ from plycourt_agents.engine.search import search
 from plycourt_agents.engine.table import hash_of, numbering
 from plycourt_agents.evaluators import default_evaluator, load_strategy
 from plycourt_agents.evaluators.compiling import WithFallback, compilable_strategy
-from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, check_size, wants_compiling
+from plycourt_agents.kinds.kind import COMPILED, AgentKind, AgentSpec, check_size, wants_compiling
 from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
 from plycourt_agents.native.arrays import for_interpreter, zeros
 from plycourt_agents.search.player import nodes_per_clock_reading
@@ -98,4 +98,4 @@ def _new_engine(spec: AgentSpec, game: Game, estimate: Estimate) -> Engine:
 
 
 SUMMARY = "alpha-beta with a table, move ordering and more"
-KINDS = (Kind("engine", SUMMARY, load, OPTIONS, default_evaluator, check),)
+KINDS = (AgentKind("engine", SUMMARY, load, OPTIONS, default_evaluator, check),)

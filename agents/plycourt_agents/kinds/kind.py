@@ -59,7 +59,7 @@ class AgentSpec:
         return replace(self, settings={**self.settings, **settings}, varied=frozenset(settings))
 
 
-class Kind(NamedTuple):
+class AgentKind(NamedTuple):
     """A kind of built-in agent, such as `engine`: its options, and how to check and load it."""
 
     name: str

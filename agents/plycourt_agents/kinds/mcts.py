@@ -3,7 +3,7 @@
 from dataclasses import replace
 from math import nan
 
-from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, check_size, wants_compiling
+from plycourt_agents.kinds.kind import COMPILED, AgentKind, AgentSpec, check_size, wants_compiling
 from plycourt_agents.mcts.player import MAX_SIMULATIONS, MctsPlayer
 from plycourt_agents.mcts.search import grow
 from plycourt_agents.mcts.tree import new_tree
@@ -54,4 +54,4 @@ def load(spec: AgentSpec, game: Game) -> MctsPlayer:
     return replace(player, grow=fast, empty_tree=tree, compiled=True)
 
 
-KINDS = (Kind("mcts", "Monte Carlo tree search, with proofs", load, OPTIONS, check=check),)
+KINDS = (AgentKind("mcts", "Monte Carlo tree search, with proofs", load, OPTIONS, check=check),)

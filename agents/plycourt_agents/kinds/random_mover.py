@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
-from plycourt_agents.kinds.kind import Kind
+from plycourt_agents.kinds.kind import AgentKind
 from plycourt_client.player import Budget, Choice
 from plycourt_protocol.games.interface import Game, State
 
@@ -26,4 +26,6 @@ class RandomMover:
         return Choice(self._random.choice(self._game.legal_moves(state)))
 
 
-KINDS = (Kind("random", "any legal move, by the game's seed", lambda _, game: RandomMover(game)),)
+KINDS = (
+    AgentKind("random", "any legal move, by the game's seed", lambda _, game: RandomMover(game)),
+)

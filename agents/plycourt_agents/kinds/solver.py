@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from plycourt_agents.kinds import engine, textbook
-from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, check_size
+from plycourt_agents.kinds.kind import COMPILED, AgentKind, AgentSpec, check_size
 from plycourt_agents.solver.support import DEFAULT_TABLE, MAX_THREADS, check_game, check_table
 from plycourt_client.player import Player
 from plycourt_protocol.common.options import Option, read_options, true_or_false, whole_number
@@ -46,4 +46,6 @@ def load(spec: AgentSpec, game: Game) -> Player:
     return SolverPlayer(solver, guesser, [interpreted_note(spec.name, reason)] if reason else [])
 
 
-KINDS = (Kind("solver", "perfect play, with the distance to the end", load, OPTIONS, check=check),)
+KINDS = (
+    AgentKind("solver", "perfect play, with the distance to the end", load, OPTIONS, check=check),
+)

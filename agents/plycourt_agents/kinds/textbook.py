@@ -6,7 +6,7 @@ from typing import cast
 
 from plycourt_agents.evaluators import default_evaluator, load_strategy
 from plycourt_agents.evaluators.compiling import WithFallback, compilable_strategy
-from plycourt_agents.kinds.kind import COMPILED, AgentSpec, Kind, wants_compiling
+from plycourt_agents.kinds.kind import COMPILED, AgentKind, AgentSpec, wants_compiling
 from plycourt_agents.native import CannotCompile, compile_function, interpreted_note
 from plycourt_agents.search.algorithms import ALGORITHMS
 from plycourt_agents.search.alternating import Alternating, for_alternating
@@ -84,7 +84,7 @@ def load(spec: AgentSpec, game: Game) -> Player:
 
 
 KINDS = tuple(
-    Kind(name, summary, load, OPTIONS, default_evaluator, check)
+    AgentKind(name, summary, load, OPTIONS, default_evaluator, check)
     for name, summary in {
         "minimax-ab": "Rich & Knight's MINIMAX-A-B",
         "alpha-beta": "Russell & Norvig's ALPHA-BETA-SEARCH",

@@ -13,7 +13,7 @@ from plycourt_client.player import Budget, Choice
 from plycourt_protocol.games import DEFAULT_DEPTH, default_depth
 from plycourt_protocol.games.interface import State
 from plycourt_protocol.games.notation import names_along
-from plycourt_protocol.wire.search_report import LONGEST_PATH, SearchReport
+from plycourt_protocol.wire.search_report import MAX_REPORTED_PLIES, SearchReport
 
 MAX_SIMULATIONS = 2 * 10**9  # a node counts its visits in 31 bits
 MAX_SIMULATIONS_BY_DEPTH = 10**7
@@ -55,7 +55,7 @@ class MctsPlayer:
         path = [int(tree.move[node]) for node in line] or [game.legal_moves(state)[0]]
         report = SearchReport(
             value=round(_mean(tree, line[0]), 3) if line else None,
-            path=names_along(game, state, path[:LONGEST_PATH]),
+            path=names_along(game, state, path[:MAX_REPORTED_PLIES]),
             depth=len(line),
             proven=_FOR_THE_MOVER[tree.proof[ROOT]],
             nodes_visited=tree.visited,

@@ -24,7 +24,7 @@ from plycourt_agents.native.numba_internals import (
 from plycourt_agents.native.reach import fingerprint, plain_function
 from plycourt_agents.native.translation.arguments import kind_of_type
 from plycourt_agents.native.translation.kinds import FLOAT, GameOf, Kind, Record, number
-from plycourt_agents.native.translation.program import Program
+from plycourt_agents.native.translation.program import Translation
 from plycourt_protocol.games.interface import is_game
 
 _SCALAR_TYPES = {int: types.int64, float: types.float64, bool: types.boolean}
@@ -108,17 +108,17 @@ register_model(MethodType)(lambda manager, kind: manager[kind.this])
 
 
 @kind_of_type.register
-def _game_kind(game: ConstantType, program: Program) -> Kind:
+def _game_kind(game: ConstantType, program: Translation) -> Kind:
     return GameOf(game.value)
 
 
 @kind_of_type.register
-def _function_kind(function: CallableType, program: Program) -> Kind:
+def _function_kind(function: CallableType, program: Translation) -> Kind:
     return program.function(function.function)
 
 
 @kind_of_type.register
-def _record_kind(record: SharedType, program: Program) -> Kind:
+def _record_kind(record: SharedType, program: Translation) -> Kind:
     kinds = {name: kind_of_type(field, program) for name, field in record.fields.items()}
     # A field that is annotated `float` may be given ints too.
     kinds |= {name: number(int, float) for name, kind in kinds.items() if kind == FLOAT}

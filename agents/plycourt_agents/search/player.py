@@ -14,7 +14,7 @@ from plycourt_protocol.games import default_depth
 from plycourt_protocol.games.interface import Game, State
 from plycourt_protocol.games.notation import names_along
 from plycourt_protocol.wire.limits import MAX_DEPTH
-from plycourt_protocol.wire.search_report import LONGEST_PATH, SearchReport
+from plycourt_protocol.wire.search_report import MAX_REPORTED_PLIES, SearchReport
 
 # Time kept back for the reply's way to the referee.
 RESERVED_SECONDS = 0.001
@@ -68,7 +68,7 @@ class TextbookPlayer:
         path = [move for move in answer.path if move in self.game.all_moves]
         return SearchReport(
             value=answer.value,
-            path=names_along(self.game, state, path[:LONGEST_PATH]),
+            path=names_along(self.game, state, path[:MAX_REPORTED_PLIES]),
             depth=answer.depth,
             proven=answer.proven,
             plies_to_end=len(path) if answer.proven else None,

@@ -18,7 +18,7 @@ from plycourt_protocol.common.units import format_size
 
 MAX_FILES = 1000
 MAX_BYTES = 100_000_000
-LARGEST_SCRIPT = 1_000_000  # a larger file in another language is not searched for imports
+MAX_SCRIPT_BYTES = 1_000_000  # a larger file in another language is not searched for imports
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 _CLUTTER = re.compile(
@@ -142,7 +142,7 @@ def _names_in(tree: ast.Module) -> Iterator[Path]:
 def _imported_by_script(file: Path) -> Iterator[Path]:
     """Yield the files that a JavaScript or TypeScript file names, and its package.json."""
     try:
-        text = file.read_text(errors="replace") if file.stat().st_size < LARGEST_SCRIPT else ""
+        text = file.read_text(errors="replace") if file.stat().st_size < MAX_SCRIPT_BYTES else ""
     except OSError:
         return
     for name in [*_RELATIVE_PATH.findall(text), "package.json"]:

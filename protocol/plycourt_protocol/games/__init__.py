@@ -18,8 +18,8 @@ from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.setups import SetUp, TakeBacks
 
 DEFAULT_DEPTH = 7
-LARGEST_DEFAULT_TREE = 10**6  # leaves without pruning; Connect Four at depth 7 has 823,536
-LARGEST_INTERPRETED_TREE = 10**4
+MAX_DEFAULT_LEAVES = 10**6  # leaves without pruning; Connect Four at depth 7 has 823,536
+MAX_INTERPRETED_LEAVES = 10**4
 SAMPLE_GAMES = 5
 
 
@@ -126,7 +126,7 @@ def default_depth(game: Game) -> int:
     if game.traits.is_slow:
         width = max(2, _sample(game)[1])
         depths = range(1, DEFAULT_DEPTH + 1)
-        return max((d for d in depths if width**d <= LARGEST_INTERPRETED_TREE), default=1)
+        return max((d for d in depths if width**d <= MAX_INTERPRETED_LEAVES), default=1)
     state = game.initial()
     leaves = 1
     for depth in range(DEFAULT_DEPTH):
@@ -134,7 +134,7 @@ def default_depth(game: Game) -> int:
         if not moves:
             break
         leaves *= len(moves)
-        if leaves > LARGEST_DEFAULT_TREE:
+        if leaves > MAX_DEFAULT_LEAVES:
             return depth
         state = game.result(state, moves[len(moves) // 2])
     return DEFAULT_DEPTH

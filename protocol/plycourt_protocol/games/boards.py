@@ -13,7 +13,7 @@ from plycourt_protocol.common.text import counted, printable, shorten
 from plycourt_protocol.games import GAMES
 from plycourt_protocol.games.interface import MARKS, Game, O, State, X
 
-LONGEST_BOARD_TEXT = 20_000
+MAX_BOARD_TEXT_LENGTH = 20_000
 MAX_POSITIONS_TRIED = 200_000
 
 _MOVER = re.compile(
@@ -43,8 +43,8 @@ def read_board(game: Game, text: str) -> State:
     entry = GAMES.get(game.name)
     if entry is None or entry.set_up is None:
         raise InputError(f"{game.name} cannot be set up from a board; give its moves")
-    if len(text) > LONGEST_BOARD_TEXT:
-        raise InputError(f"a board may take up to {LONGEST_BOARD_TEXT:,} characters")
+    if len(text) > MAX_BOARD_TEXT_LENGTH:
+        raise InputError(f"a board may take up to {MAX_BOARD_TEXT_LENGTH:,} characters")
     minus_one = "#" if game.traits.blocks_squares else "O"
     grid = _read_grid(text, game.cols, game.rows, minus_one=minus_one)
     mover = None

@@ -45,15 +45,15 @@ from plycourt_protocol.games.setups import (
     set_up_stones,
     squares_marked,
 )
-from plycourt_protocol.games.squares import LONGEST_SIDE
+from plycourt_protocol.games.squares import MAX_BOARD_SIDE
 
 CONNECT_FOUR_OPTIONS = (
-    Option("cols", whole_number(2, LONGEST_SIDE), 7, "columns"),
-    Option("rows", whole_number(2, LONGEST_SIDE), 6, "rows"),
-    Option("connect", whole_number(2, LONGEST_SIDE), 4, "stones in a winning line"),
+    Option("cols", whole_number(2, MAX_BOARD_SIDE), 7, "columns"),
+    Option("rows", whole_number(2, MAX_BOARD_SIDE), 6, "rows"),
+    Option("connect", whole_number(2, MAX_BOARD_SIDE), 4, "stones in a winning line"),
 )
 
-_COLUMNS_BY_NAME = {str(col + 1): col for col in range(LONGEST_SIDE)}
+_COLUMNS_BY_NAME = {str(col + 1): col for col in range(MAX_BOARD_SIDE)}
 
 CONNECT_FOUR_TRAITS = Traits(
     has_numbered_moves=True,

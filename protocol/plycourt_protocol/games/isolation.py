@@ -28,7 +28,7 @@ from plycourt_protocol.games.interface import (
 )
 from plycourt_protocol.games.setups import bitboard_of, squares_marked
 from plycourt_protocol.games.squares import (
-    LONGEST_SIDE,
+    MAX_BOARD_SIDE,
     least_rotation,
     parse_square,
     square_grid,
@@ -37,9 +37,9 @@ from plycourt_protocol.games.squares import (
 )
 
 ISOLATION_OPTIONS = (
-    Option("size", whole_number(2, LONGEST_SIDE), 3, "squares along a side"),
-    Option("cols", whole_number(2, LONGEST_SIDE), None, "columns, if not as many as size"),
-    Option("rows", whole_number(2, LONGEST_SIDE), None, "rows, likewise"),
+    Option("size", whole_number(2, MAX_BOARD_SIDE), 3, "squares along a side"),
+    Option("cols", whole_number(2, MAX_BOARD_SIDE), None, "columns, if not as many as size"),
+    Option("rows", whole_number(2, MAX_BOARD_SIDE), None, "rows, likewise"),
     Option("piece", one_of("queen", "knight"), "queen", "how the pieces move: queen or knight"),
     Option("trail", true_or_false, False, "whether squares that a queen slides over block too"),
 )

@@ -5,12 +5,12 @@ from plycourt_protocol.games.checks import checked_move_text
 from plycourt_protocol.games.interface import MalformedMove, Square
 
 COLUMN_LETTERS = "abcdefghijkl"
-LONGEST_SIDE = len(COLUMN_LETTERS)
+MAX_BOARD_SIDE = len(COLUMN_LETTERS)
 
 _SQUARES_BY_NAME = {
     f"{letter}{row + 1}": (col, row)
     for col, letter in enumerate(COLUMN_LETTERS)
-    for row in range(LONGEST_SIDE)
+    for row in range(MAX_BOARD_SIDE)
 }
 
 

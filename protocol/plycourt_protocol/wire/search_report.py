@@ -6,7 +6,7 @@ from msgspec import Meta, Struct, convert
 
 LARGEST = 10**15  # beyond any real search, yet exact in JavaScript and summable in SQLite
 MAX_COUNTERS = 16
-LONGEST_PATH = 144
+MAX_REPORTED_PLIES = 144
 
 Count = Annotated[int, Meta(ge=0, le=LARGEST)]
 Plies = Annotated[int, Meta(ge=0, le=1000)]
@@ -25,7 +25,7 @@ class SearchReport(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """
 
     value: Value | None = None
-    path: Annotated[list[MoveName], Meta(max_length=LONGEST_PATH)] | None = None
+    path: Annotated[list[MoveName], Meta(max_length=MAX_REPORTED_PLIES)] | None = None
     """The principal path in the game's notation, starting with the move played."""
     depth: Plies | None = None
     proven: Literal["win", "draw", "loss"] | None = None

@@ -50,7 +50,7 @@ def run(
         suggest: Ask for a hint before each of your moves, where the game allows hints.
     """
     player = prepare_player(agent, name, guest, asdict(limits), entry.options())
-    connection = joining.line(url, player.hello)
+    connection = joining.client(url, player.hello)
     player.requests(connection)  # refuses wrong flags now, before anything connects
     with connection:
         say(f"Joined {connection.invitation.url} as {printable(connection.name or 'a guest')}.")

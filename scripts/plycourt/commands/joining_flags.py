@@ -24,7 +24,7 @@ class JoiningFlags:
     rejoin_time: str = "2m"
     """How long to keep trying after a dropped connection."""
 
-    def line(self, url: str, hello: Hello) -> ReconnectingClient:
+    def client(self, url: str, hello: Hello) -> ReconnectingClient:
         """Make a client for this link, which has yet to connect. Raises `InputError`."""
         try:
             patience = parse_duration(self.rejoin_time, allow_zero=True)

@@ -3,7 +3,7 @@
 from rich.live import Live
 
 from plycourt.terminal import out, say, warn
-from plycourt.workflows.study.running import Progress, RunsBegin, Stage
+from plycourt.workflows.study.running import Progress, RunsBegin, StageBegun
 from plycourt.workflows.study.transcript import LEGEND, diagram_of, ending, run_heading
 from plycourt_protocol.games.interface import Game
 from plycourt_protocol.wire.messages.playing import Board
@@ -34,7 +34,7 @@ class Narrator:
                 print_blocks(out, [Paragraph(opposition)])
                 print_blocks(out, [Paragraph(LEGEND)])
                 self._listening = True
-            case Stage(doing, seconds_left):
+            case StageBegun(doing, seconds_left):
                 if doing != self._doing:
                     self.close()
                     out.line(self._listening)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from time import monotonic
 
-from plycourt_server.runs.knockout import draw_bracket
 from rich.columns import Columns
 from rich.console import Group, RenderableType
 from rich.live import Live as LiveDisplay
@@ -22,6 +21,7 @@ from plycourt_protocol.wire.positions import draw_frame
 from plycourt_protocol.wire.records import SIDES, Side
 from plycourt_server.reports.as_terminal import render
 from plycourt_server.reports.tables import standings_table
+from plycourt_server.runs.knockout import draw_bracket
 
 TICK_SECONDS = 0.5  # for the clocks, which run between snapshots
 MIN_BOARD_WIDTH = 26
@@ -69,7 +69,7 @@ def run(url: str, /, *, joining: JoiningFlags = DEFAULT_JOINING) -> None:
             the token is in PLYCOURT_TOKEN.
     """
     scene = Scene()
-    with joining.line(url, Hello(role="spectator")) as client:
+    with joining.client(url, Hello(role="spectator")) as client:
         try:
             show = _show_pictures if out.is_interactive else _print_lines
             show(_follow(client, scene))

@@ -22,7 +22,7 @@ from plycourt_server.league.tables import (
     version_rows,
     versions_table,
 )
-from plycourt_server.model.config import Kind, RunConfig
+from plycourt_server.model.config import RunConfig, RunKind
 from plycourt_server.model.entrant import Entrant, Student
 from plycourt_server.reports.document import Block
 from plycourt_server.reports.run_report import Graded, RunReport
@@ -126,4 +126,4 @@ class LeagueReport(RunReport):
         return found
 
 
-KIND = Kind(League, LeagueSchedule, LeagueReport)
+KIND = RunKind(League, LeagueSchedule, LeagueReport)

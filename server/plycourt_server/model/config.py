@@ -2,7 +2,7 @@
 
 The results file holds the configuration, so that `resume` can go on with it.
 
-Each kind of run is one module, which ends with `KIND = Kind(plan, schedule, report)` and has a
+Each kind of run is one module, which ends with `KIND = RunKind(plan, schedule, report)` and has a
 line in `KINDS`. Other code never asks which kind a run is. It calls the methods of the three base
 classes: `Plan`, which is here, `tournament.schedule.Schedule` and `reports.run_report.RunReport`.
 """
@@ -109,7 +109,7 @@ class Plan(Struct, frozen=True, tag_field="format"):
         """Raise `InputError` if `resume --replay` cannot play one entrant's games again."""
 
 
-class Kind(NamedTuple):
+class RunKind(NamedTuple):
     """The three classes that make up a kind of run.
 
     Two have base classes in higher layers, so `schedule_for` and `report_class` give their types.
@@ -120,9 +120,9 @@ class Kind(NamedTuple):
     report: type[Any]
 
 
-def kind_named(tag: str) -> Kind:
+def kind_named(tag: str) -> RunKind:
     """Return a kind of run. Its module is imported only now, so a command loads no other kind."""
-    kind: Kind = import_module(KINDS[tag]).KIND
+    kind: RunKind = import_module(KINDS[tag]).KIND
     return kind
 
 

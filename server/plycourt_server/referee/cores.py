@@ -3,8 +3,14 @@
 A sandboxed agent is awake only while cores are lent for it: to load, to get ready, or to play a
 game. It cannot leave them. Other agents are not held to cores, but in a referee that has a sandbox
 they borrow some all the same, and so there are always that many on which no sandbox is running.
+
+Commands keep off each other's cores by *claims*. A claim is a socket with an abstract name, which
+Linux gives to one process at a time. It needs no file, no sandbox can see it, and it ends with its
+process, however that ends.
 """
 
+import errno
+import os
 import random
 import socket
 from collections.abc import AsyncIterator, Collection, Iterable, Sequence
@@ -20,12 +26,15 @@ from plycourt_protocol.wire.limits import DEFAULT_CORES
 from plycourt_server import system
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Feed, LogLine, Notice
-from plycourt_server.processes.core_claims import try_claim
 
 CLAIM_SECONDS = 0.25  # a claim is renewed this seldom, since quick games borrow many times a second
 RETRY_SECONDS = 0.02
 TELL_SECONDS = 10.0
 MAX_WAIT_SECONDS = 300.0  # for another command's cores, since it may have been suspended
+
+GROUP_VARIABLE = "PLYCOURT_CORE_GROUP"
+"""Commands take turns only with those that have the same value of this, which is usually none."""
+MAX_GROUP_BYTES = 64
 
 WAITING = LogLine("Waiting for a core that another Plycourt command is using.")
 SHARING = Notice(
@@ -33,6 +42,23 @@ SHARING = Notice(
     f"another Plycourt command kept its cores for {format_duration(MAX_WAIT_SECONDS)}, so games "
     "here shared them, and agents may have had less than their time",
 )
+
+
+def try_claim(name: str) -> socket.socket | None:
+    """Claim `name` until the returned socket is closed. Returns None if somebody else has it."""
+    group = os.fsencode(os.environ.get(GROUP_VARIABLE, ""))[:MAX_GROUP_BYTES]
+    claim = None
+    try:
+        claim = socket.socket(socket.AF_UNIX)
+        claim.bind(b"\0plycourt/%s/%s" % (group, name.encode()))
+    except OSError as error:
+        if claim is not None:
+            claim.close()
+        if error.errno == errno.EADDRINUSE:
+            return None
+        system.blame_host(error)
+        raise
+    return claim
 
 
 def cores_of(entrant: Entrant) -> int:

@@ -12,7 +12,7 @@ from plycourt_protocol.common.text import printable
 from plycourt_protocol.games.drawing import column_labels, row_labels
 from plycourt_server.reports.document import Chart, Diagram, Document, Heading
 from plycourt_server.reports.table import AtMove, Games, Table, split
-from plycourt_server.reports.viewer import Embedded, base_css, game_link, games_link
+from plycourt_server.reports.viewer import EmbeddedViewer, base_css, game_link, games_link
 
 POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:"
 
@@ -29,7 +29,7 @@ class _Cell(NamedTuple):
     winning: bool
 
 
-def html(document: Document, viewer: Embedded | None = None) -> str:
+def html(document: Document, viewer: EmbeddedViewer | None = None) -> str:
     """Write a document as a web page, with the replay viewer at its end if one is given."""
     import jinja2
 

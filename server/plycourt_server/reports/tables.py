@@ -19,7 +19,7 @@ from plycourt_server.reports.table import (
     text,
 )
 
-LARGEST_CROSSTABLE = 100  # agents
+MAX_CROSSTABLE_AGENTS = 100  # agents
 
 
 def standings_table(standings: Sequence[Standing], staff: Sequence[str] = ()) -> Table:
@@ -48,7 +48,7 @@ def standings_table(standings: Sequence[Standing], staff: Sequence[str] = ()) ->
 
 def crosstable(summary: Summary) -> Table:
     """Return the table of each agent's record against each other agent."""
-    names = [row.name for row in summary.standings[:LARGEST_CROSSTABLE]]
+    names = [row.name for row in summary.standings[:MAX_CROSSTABLE_AGENTS]]
     places = range(1, len(names) + 1)
     columns = [Column(str(place), show_record) for place in places]
     rows = [

@@ -21,7 +21,7 @@ MAX_LOSSES = 100
 MAX_BYTES = 20_000_000  # of the games as JSON, which packing makes about eight times smaller
 
 
-class Embedded(NamedTuple):
+class EmbeddedViewer(NamedTuple):
     """The viewer's parts of a page. `css` goes after `base_css()`, and `script` after `html`."""
 
     css: str
@@ -47,7 +47,7 @@ def games_link(a: str, b: str) -> str:
 
 def embedded_viewer(
     results: Results, agent: str | None = None, max_games: int = MAX_GAMES
-) -> Embedded | None:
+) -> EmbeddedViewer | None:
     """Pack the viewer with a run's games, or with one agent's. Returns None if there are none.
 
     A report is made to be passed on, so the games hold nothing that the agents printed.
@@ -58,7 +58,7 @@ def embedded_viewer(
     return _embed(replays, len(ids), "Replays")
 
 
-def viewer_of_losses(results: Results, name: str) -> Embedded | None:
+def viewer_of_losses(results: Results, name: str) -> EmbeddedViewer | None:
     """Pack the viewer with an agent's lost games: its own output, but only its opponents' moves."""
     lost = (game for game in results.games(name) if game.winner == other(game.side_of(name)))
     ids = _by_priority(lost)
@@ -78,7 +78,7 @@ def _as_seen_by(name: str, record: GameRecord) -> GameRecord:
     return GameRecord(result, log, (x, o), record.frames)
 
 
-def _embed(replays: Iterable[Replay], total: int, title: str) -> Embedded | None:
+def _embed(replays: Iterable[Replay], total: int, title: str) -> EmbeddedViewer | None:
     if not total:
         return None
     files = static_files()
@@ -86,7 +86,7 @@ def _embed(replays: Iterable[Replay], total: int, title: str) -> Embedded | None
     # Base64 also keeps every name in the games away from the HTML parser.
     packed = base64.b64encode(gzip.compress(_games(replays, total), 6, mtime=0)).decode()
     needs = "<noscript>Replaying the games needs JavaScript.</noscript>"
-    return Embedded(
+    return EmbeddedViewer(
         css=files["css/board.css"] + files["css/replay.css"],
         html=f'<div id="viewer" data-games="{packed}">{needs}</div>',
         script=bundle("offline.js", modules),

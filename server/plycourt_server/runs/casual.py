@@ -7,7 +7,7 @@ from plycourt_protocol.common import shell
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import counted
 from plycourt_protocol.wire.records import GameResult
-from plycourt_server.model.config import Kind, Plan, RunConfig
+from plycourt_server.model.config import Plan, RunConfig, RunKind
 from plycourt_server.reports.run_report import RunReport
 from plycourt_server.tournament.schedule import FixedSchedule, Pairing
 
@@ -56,4 +56,4 @@ class CasualReport(RunReport):
         return [f"The standings leave out {games}, unfinished or from a set-up position."]
 
 
-KIND = Kind(Casual, CasualSchedule, CasualReport)
+KIND = RunKind(Casual, CasualSchedule, CasualReport)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import counted, listed
 from plycourt_protocol.games.interface import Game
-from plycourt_server.model.config import Kind, Plan, RunConfig
+from plycourt_server.model.config import Plan, RunConfig, RunKind
 from plycourt_server.model.entrant import GameKey
 from plycourt_server.reports.run_report import RunReport
 from plycourt_server.reports.table import Column, Table, number, text
@@ -79,4 +79,4 @@ class GauntletReport(RunReport):
         return [Table("Against the staff", columns, rows, caption, meeting_links(rows, self.staff))]
 
 
-KIND = Kind(Gauntlet, GauntletSchedule, GauntletReport)
+KIND = RunKind(Gauntlet, GauntletSchedule, GauntletReport)

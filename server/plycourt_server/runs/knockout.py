@@ -24,7 +24,7 @@ from plycourt_protocol.games.interface import Game
 from plycourt_protocol.games.notation import state_after
 from plycourt_protocol.wire.messages.watching import BracketMatch, BracketRound, Standings
 from plycourt_protocol.wire.records import GameResult, Standing
-from plycourt_server.model.config import Kind, Plan, RunConfig
+from plycourt_server.model.config import Plan, RunConfig, RunKind
 from plycourt_server.reports.document import Block, Heading, Verbatim
 from plycourt_server.reports.run_report import RunReport, report_of
 from plycourt_server.reports.summary import summarise
@@ -505,4 +505,4 @@ def _short(name: str) -> str:
     return set_cell_size(name, MAX_NAME_WIDTH - cell_len(end)) + end
 
 
-KIND = Kind(Knockout, KnockoutSchedule, KnockoutReport)
+KIND = RunKind(Knockout, KnockoutSchedule, KnockoutReport)

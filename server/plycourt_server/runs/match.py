@@ -9,7 +9,7 @@ from msgspec import structs
 from plycourt_protocol.common.text import counted, listed
 from plycourt_protocol.wire.messages.watching import Evidence, Standings
 from plycourt_protocol.wire.records import GameResult
-from plycourt_server.model.config import Kind, Plan, RunConfig
+from plycourt_server.model.config import Plan, RunConfig, RunKind
 from plycourt_server.model.entrant import GameKey
 from plycourt_server.reports.run_report import RunReport
 from plycourt_server.stats.sequential import SequentialTest, Verdict, describe_verdict
@@ -147,4 +147,4 @@ def comparison_fields(match: MatchSchedule) -> dict[str, Any]:
     }
 
 
-KIND = Kind(Sequential, MatchSchedule, MatchReport)
+KIND = RunKind(Sequential, MatchSchedule, MatchReport)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations, combinations_with_replacement, product
 from pathlib import Path
 
-from plycourt_server.model.config import Kind, Plan, RunConfig
+from plycourt_server.model.config import Plan, RunConfig, RunKind
 from plycourt_server.reports.run_report import RunReport
 from plycourt_server.tournament.schedule import FixedSchedule, Pairing, in_blocks
 
@@ -27,4 +27,4 @@ class RoundRobinSchedule(FixedSchedule):
             yield list(combinations(ours, 2) if ours is theirs else product(ours, theirs))
 
 
-KIND = Kind(RoundRobin, RoundRobinSchedule, RunReport)
+KIND = RunKind(RoundRobin, RoundRobinSchedule, RunReport)

@@ -11,9 +11,8 @@ from msgspec import Struct, field
 
 from plycourt_protocol.common.text import listed
 from plycourt_protocol.common.units import format_duration, format_size
-from plycourt_server.model.config import Kind, Plan, RunConfig
-from plycourt_server.reports.chart import Panel, Series
-from plycourt_server.reports.document import Block, Chart
+from plycourt_server.model.config import Plan, RunConfig, RunKind
+from plycourt_server.reports.document import Block, Chart, Panel, Series
 from plycourt_server.reports.run_report import RunReport
 from plycourt_server.reports.summary import Summary
 from plycourt_server.reports.table import (
@@ -188,4 +187,4 @@ def _strength_chart(steps: Sequence[SweepRow], varied: str) -> Chart:
     return Chart("strength", caption, panels)
 
 
-KIND = Kind(Sweep, SweepSchedule, SweepReport)
+KIND = RunKind(Sweep, SweepSchedule, SweepReport)

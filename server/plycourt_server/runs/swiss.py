@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from plycourt_protocol.common.errors import InputError
 from plycourt_protocol.common.text import counted
 from plycourt_protocol.wire.records import GameResult
-from plycourt_server.model.config import Kind, Plan, RunConfig
+from plycourt_server.model.config import Plan, RunConfig, RunKind
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.reports.run_report import RunReport
 from plycourt_server.reports.summary import Summary
@@ -193,4 +193,4 @@ def pair_off(ranking: list[str], met: set[frozenset[str]]) -> list[tuple[str, st
     return pairs
 
 
-KIND = Kind(Swiss, SwissSchedule, SwissReport)
+KIND = RunKind(Swiss, SwissSchedule, SwissReport)

@@ -9,8 +9,16 @@ from numba import types
 from numba.np.numpy_support import as_dtype
 
 from plycourt_agents.native.refusals import refusal
-from plycourt_agents.native.translation.kinds import BOOL, FLOAT, INT, Array, Kind, Refused, TupleOf
-from plycourt_agents.native.translation.program import Program
+from plycourt_agents.native.translation.kinds import (
+    BOOL,
+    FLOAT,
+    INT,
+    Array,
+    Kind,
+    NotCompilable,
+    TupleOf,
+)
+from plycourt_agents.native.translation.program import Translation
 from plycourt_agents.native.translation.values import dtype_kind
 
 _NUMBERS = {types.boolean: BOOL, types.int64: INT, types.float64: FLOAT}
@@ -18,16 +26,16 @@ _NUMBERS = {types.boolean: BOOL, types.int64: INT, types.float64: FLOAT}
 
 def translate(function: FunctionType, argument_types: tuple[Any, ...]) -> FunctionType:
     """The function's translation for such arguments. Raises `CannotCompile`."""
-    program, code = Program(), inspect.unwrap(function).__code__
+    program, code = Translation(), inspect.unwrap(function).__code__
     try:
         kinds = [kind_of_type(each, program) for each in argument_types]
         return program.translate(program.function(function), kinds)
-    except Refused as cause:
+    except NotCompilable as cause:
         raise refusal(code.co_filename, code.co_firstlineno, str(cause)) from None
 
 
 @singledispatch
-def kind_of_type(given: Any, program: Program) -> Kind:
+def kind_of_type(given: Any, program: Translation) -> Kind:
     """The kind of an argument. `objects` registers the types that it defines."""
     if given in _NUMBERS:
         return _NUMBERS[given]
@@ -36,4 +44,4 @@ def kind_of_type(given: Any, program: Program) -> Kind:
         return TupleOf(items, getattr(given, "instance_class", tuple))
     if isinstance(given, types.Array):
         return Array(dtype_kind(as_dtype(given.dtype).type), given.ndim, given.mutable)
-    raise Refused(f"compiled code cannot be given a value of type {given}")
+    raise NotCompilable(f"compiled code cannot be given a value of type {given}")

@@ -19,12 +19,12 @@ from plycourt_agents.native.translation.kinds import (
     SLICE,
     SMALL_INTS,
     Array,
+    ConstantTable,
     Kind,
     ListOf,
+    NotCompilable,
     Number,
-    Refused,
     Stream,
-    Table,
     TupleOf,
     join_all,
     number,
@@ -59,14 +59,14 @@ _KEEPING_THEIR_VALUES = (
 def array_kind(value: Value) -> Array:
     """Return the kind of a value that must be an array, and refuse any other."""
     if not isinstance(value.kind, Array):
-        raise Refused(f"it needs an array, and has {value.kind.name}")
+        raise NotCompilable(f"it needs an array, and has {value.kind.name}")
     return value.kind
 
 
 def dtype_of(kind: Array) -> type:
-    """Its one dtype. Raises `Refused` if that depends on the values."""
+    """Its one dtype. Raises `NotCompilable` if that depends on the values."""
     if len(kind.item.classes) > 1:
-        raise Refused(
+        raise NotCompilable(
             f"it has {kind.name}, depending on the values; give np.array a dtype, such as float"
         )
     return next(iter(kind.item.classes))
@@ -95,7 +95,7 @@ def as_array(value: Value, may_be_empty: bool = False) -> Value:
     dtype = dtype_code(held_dtype(kind.item))
     if value.kind == RANGE:
         code = f"np.array(list({value}), {dtype})"
-    elif isinstance(value.kind, Table):
+    elif isinstance(value.kind, ConstantTable):
         code = f"np.asarray({value}).astype({dtype})"
     else:
         code = f"np.array({value}, {dtype})"
@@ -113,14 +113,14 @@ def leaves(kind: Kind) -> tuple[Number, int]:
             return item, ndim
         case ListOf(slot):
             inner = slot.kind
-        case Table(inner, cls) if cls is not set:
+        case ConstantTable(inner, cls) if cls is not set:
             pass
         case TupleOf(items) if items:
             inner = join_all(items)
         case _ if kind == RANGE:
             inner = INT
         case _:
-            raise Refused(f"compiled code cannot make an array of {kind.name}")
+            raise NotCompilable(f"compiled code cannot make an array of {kind.name}")
     item, ndim = leaves(inner)
     return item, ndim + 1
 
@@ -128,8 +128,8 @@ def leaves(kind: Kind) -> tuple[Number, int]:
 def _dtypes(value: Value, item: Number) -> frozenset[type]:
     """The dtypes that numpy may choose for a sequence of such items."""
     if isinstance(value.kind, Number):
-        raise Refused("it needs an array or a list, and has a single number")
-    if isinstance(value.kind, Table) and value.kind.dtypes:
+        raise NotCompilable("it needs an array or a list, and has a single number")
+    if isinstance(value.kind, ConstantTable) and value.kind.dtypes:
         return value.kind.dtypes
     parts = value.kind.items if isinstance(value.kind, TupleOf) else [p.kind for p in value.parts]
     dtypes: set[type] = {np.bool_}
@@ -178,7 +178,7 @@ def result_kind(name: str, function: Callable[..., Any], *operands: Value) -> Nu
             result = function(*samples)
         except (TypeError, ValueError):
             kinds = " and ".join(operand.kind.name for operand in operands)
-            raise Refused(f"{name} does not work for {kinds}") from None
+            raise NotCompilable(f"{name} does not work for {kinds}") from None
         cls = result.dtype.type if isinstance(result, np.ndarray) else type(result)
         classes |= dtype_kind(cls).classes
         ndim = np.ndim(result)
@@ -195,11 +195,11 @@ def working_dtype(name: str, result: Number | Array) -> type:
     """The dtype in which to compute a result of this kind."""
     item = result.item if isinstance(result, Array) else result
     for cls in item.classes & SMALL_INTS:
-        raise Refused(f"{name} gives np.{cls.__name__} here, which wraps round; use np.int64")
+        raise NotCompilable(f"{name} gives np.{cls.__name__} here, which wraps round; use np.int64")
     if isinstance(result, Number) and name in _KEEPING_THEIR_VALUES:
         return held_dtype(item)
     if len(item.classes) > 1:
-        raise Refused(
+        raise NotCompilable(
             f"{name} gives {result.name}, depending on the values; convert its arguments with "
             "float() or dtype=float"
         )
@@ -231,7 +231,7 @@ def elementwise(name: str, *values: Value) -> Value:
     """A call of the numpy ufunc with this name."""
     ufunc = getattr(np, name)
     if len(values) != ufunc.nin:
-        raise Refused(f"compiled code has np.{name} only with {ufunc.nin} plain arguments")
+        raise NotCompilable(f"compiled code has np.{name} only with {ufunc.nin} plain arguments")
     operands = [as_operand(value) for value in values]
     result = result_kind(f"np.{name}", ufunc, *operands)
     dtype = working_dtype(f"np.{name}", result)
@@ -252,7 +252,9 @@ def matrix_product(a: Value, b: Value) -> Value:
     dtype = working_dtype("the product", result)
     item = leaves(result)[0]
     if function is None or np.bool_ in item.classes:
-        raise Refused("compiled code multiplies only vectors and matrices, and not two of bools")
+        raise NotCompilable(
+            "compiled code multiplies only vectors and matrices, and not two of bools"
+        )
     return finished(f"{function}({widened(a, dtype)}, {widened(b, dtype)})", result)
 
 
@@ -263,7 +265,7 @@ def writable(array: Value) -> Array:
     """Return the kind of an array that is about to be changed, and refuse a read-only one."""
     kind = array_kind(array)
     if not kind.is_writable:
-        raise Refused("it changes an array that is module-level or read-only; change a copy")
+        raise NotCompilable("it changes an array that is module-level or read-only; change a copy")
     return kind
 
 
@@ -272,7 +274,7 @@ def attribute(array: Value, name: str) -> Value:
     kind = array_kind(array)
     kinds = {"T": kind, "size": INT, "ndim": INT, "shape": TupleOf((INT,) * kind.ndim)}
     if name not in kinds:
-        raise Refused(f"compiled code has no .{name} for an array")
+        raise NotCompilable(f"compiled code has no .{name} for an array")
     return Value(f"{array}.{name}", kinds[name])
 
 
@@ -282,7 +284,7 @@ def attribute(array: Value, name: str) -> Value:
 def item_kind(kind: Array, dropped: int = 1) -> Kind:
     """What is left of an array after so many int indices."""
     if dropped > kind.ndim:
-        raise Refused(f"it has too many indices for {kind.name}")
+        raise NotCompilable(f"it has too many indices for {kind.name}")
     return kind.item if dropped == kind.ndim else replace(kind, ndim=kind.ndim - dropped)
 
 
@@ -298,7 +300,9 @@ def _place(kind: Array, indices: list[Value]) -> tuple[str, Kind]:
     whole = [each for each in kinds if each != SLICE]
     for each in whole:
         if isinstance(each, Number) and bool in each.classes:
-            raise Refused("numpy takes a bool index for a mask, and not for 0 or 1; use int()")
+            raise NotCompilable(
+                "numpy takes a bool index for a mask, and not for 0 or 1; use int()"
+            )
         numbers.as_index(Value("index", each))
     item_kind(kind, len(kinds))
     if is_tuple:
@@ -317,7 +321,7 @@ def get_item(array: Value, indices: list[Value]) -> Value:
             return Value(f"masked({array}, {index})", Array(kind.item, 1))
         if kind.ndim == 1 and index_kind.item.classes <= {np.int64, *SMALL_INTS}:
             return Value(f"taken({array}, {index})", Array(kind.item, index_kind.ndim))
-        raise Refused("compiled code indexes by an array only with a whole mask, or in 1-d")
+        raise NotCompilable("compiled code indexes by an array only with a whole mask, or in 1-d")
     place, selected = _place(kind, indices)
     return Value(f"{array}[{place}]", selected)
 
@@ -338,5 +342,5 @@ def set_item(array: Value, indices: list[Value], value: Value) -> str:
 def updated(array: Value, result: Value) -> Value:
     """The array after an operator such as `+=`, whose plain form gives `result`."""
     if array_kind(result).item.classes != {dtype_of(writable(array))}:
-        raise Refused(f"it puts {result.kind.name} into {array.kind.name}; write a = a + b")
+        raise NotCompilable(f"it puts {result.kind.name} into {array.kind.name}; write a = a + b")
     return Value(f"overwritten({array}, {result})", array.kind)

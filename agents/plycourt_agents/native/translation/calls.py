@@ -25,9 +25,9 @@ from plycourt_agents.native.translation.kinds import (
     Function,
     GameOf,
     InnerFunction,
+    NotCompilable,
     Number,
     Record,
-    Refused,
     TupleOf,
 )
 from plycourt_agents.native.translation.scope import NOT_GLOBAL, Scope
@@ -63,7 +63,7 @@ def call(scope: Scope, node: ast.Call) -> Value:
             return scope.program.call(scope, kind, captured, *_arguments(scope, node))
     value = scope.operand(node.func)
     if not isinstance(value.kind, Function):
-        raise Refused(f"it calls {value.kind.name}")
+        raise NotCompilable(f"it calls {value.kind.name}")
     kinds = [kind for _, kind in value.kind.captured if not isinstance(kind, InnerFunction)]
     captured = [Value(f"{value}[{place}]", kind) for place, kind in enumerate(kinds)]
     return scope.program.call(scope, value.kind, captured, *_arguments(scope, node))
@@ -93,7 +93,7 @@ def _constant_defaults(definition: ast.FunctionDef) -> dict[str, Any]:
     try:
         return {name: ast.literal_eval(default) for name, default in given.items()}
     except ValueError:
-        raise Refused("an inner function's defaults must be plain constants") from None
+        raise NotCompilable("an inner function's defaults must be plain constants") from None
 
 
 def consume(
@@ -139,7 +139,7 @@ def _arguments(
     options: dict[str, Any] = {}
     for option in node.keywords:
         if option.arg is None:
-            raise Refused("compiled code has no ** in a call; name each argument")
+            raise NotCompilable("compiled code has no ** in a call; name each argument")
         is_dtype = option.arg == "dtype" and dtype_place is not None
         options[option.arg] = (_dtype if is_dtype else Scope.operand)(scope, option.value)
     return args, options
@@ -151,7 +151,9 @@ def expanded(scope: Scope, node: ast.expr) -> list[Value]:
         return [scope.operand(node)]
     whole = present(scope.value(node.value))
     if not (isinstance(whole.kind, TupleOf) and whole.kind.items):
-        raise Refused(f"compiled code has `*` only for a tuple, and this is {whole.kind.name}")
+        raise NotCompilable(
+            f"compiled code has `*` only for a tuple, and this is {whole.kind.name}"
+        )
     name = scope.new_temporary()
     codes = [assigned(name, whole), *[name] * (len(whole.kind.items) - 1)]
     return [Value(f"{codes[n]}[{n}]", kind) for n, kind in enumerate(whole.kind.items)]
@@ -162,7 +164,7 @@ def _dtype(scope: Scope, node: ast.expr) -> type:
     try:
         dtype: type = np.dtype(value).type
     except TypeError:
-        raise Refused("the dtype must be written out, such as np.int64 or float") from None
+        raise NotCompilable("the dtype must be written out, such as np.int64 or float") from None
     dtype_kind(dtype)
     return dtype
 
@@ -185,7 +187,7 @@ def _apply(rule: Callable[..., Value], name: str, args: list[Any], options: Any)
     try:
         inspect.signature(rule).bind(*args, **options)
     except TypeError:
-        raise Refused(f"compiled code has no {name} with these arguments") from None
+        raise NotCompilable(f"compiled code has no {name} with these arguments") from None
     return rule(*args, **options)
 
 
@@ -195,7 +197,7 @@ def _apply(rule: Callable[..., Value], name: str, args: list[Any], options: Any)
 def _call_global(scope: Scope, function: Any, node: ast.Call) -> Value:
     name = ast.unparse(node.func).removeprefix(closures.PRELUDE_MARK)
     if not callable(function):
-        raise Refused(f"{name} is not a function")
+        raise NotCompilable(f"{name} is not a function")
     if function in library.CONSUMERS or function is dict:
         return _call_consumer(scope, function, name, node)
     if function in library.FUNCTIONS:
@@ -219,15 +221,23 @@ def _is_users_named_tuple(cls: Any) -> bool:
     return is_named_tuple and not is_ours(cls)
 
 
-def _no_rule(function: Any, name: str) -> Refused:
+def _no_rule(function: Any, name: str) -> NotCompilable:
     module = getattr(function, "__module__", None) or ""
     if "random" in (*name.split("."), *module.split(".")):
-        return Refused("compiled code would draw other random numbers; draw them as the file loads")
+        return NotCompilable(
+            "compiled code would draw other random numbers; draw them as the file loads"
+        )
     if function in (map, filter):
-        return Refused(f"compiled code cannot keep what {name} gives; use a list comprehension")
+        return NotCompilable(
+            f"compiled code cannot keep what {name} gives; use a list comprehension"
+        )
     if is_library(function) or isinstance(function, np.ufunc):
-        return Refused(f"compiled code has no {name}; write it with loops over lists or arrays")
-    return Refused(f"compiled code cannot call {name}; use functions, with no class or decorator")
+        return NotCompilable(
+            f"compiled code has no {name}; write it with loops over lists or arrays"
+        )
+    return NotCompilable(
+        f"compiled code cannot call {name}; use functions, with no class or decorator"
+    )
 
 
 def _call_consumer(scope: Scope, function: Any, name: str, node: ast.Call) -> Value:
@@ -235,7 +245,7 @@ def _call_consumer(scope: Scope, function: Any, name: str, node: ast.Call) -> Va
         makers: Any = {list: containers.new_list, set: containers.new_set}
         return makers.get(function, containers.new_dict)(scope, [])  # type: ignore[no-any-return]
     if not node.args or function is dict:
-        raise Refused(f"compiled code has no {name} with these arguments")
+        raise NotCompilable(f"compiled code has no {name} with these arguments")
     rule = library.CONSUMERS[function]
     if generator := generator_in(scope, node.args[0]):
         args, options = _library_arguments(scope, node, name, skipped=1)

@@ -12,7 +12,7 @@ from types import FunctionType
 from typing import Any
 
 from plycourt_agents.native.syntax import define, definition_of
-from plycourt_agents.native.translation.kinds import Refused
+from plycourt_agents.native.translation.kinds import NotCompilable
 
 PRELUDE_MARK = "_plycourt_"
 """Begins each name in a function of the prelude, so that none can clash with a user's."""
@@ -145,7 +145,7 @@ def check_assignments_within(comprehension: Comprehension, function: ast.Functio
         if isinstance(node, ast.NamedExpr):
             name = node.target.id
             if _mentions(name, function) > _mentions(name, comprehension):
-                raise Refused(f"{name} is also used outside the comprehension; write a loop")
+                raise NotCompilable(f"{name} is also used outside the comprehension; write a loop")
 
 
 def _mentions(name: str, tree: ast.AST) -> int:

@@ -16,16 +16,16 @@ from plycourt_agents.native.translation.kinds import (
     TEXT,
     Array,
     ConstantMap,
+    ConstantTable,
     DictOf,
     Kind,
     ListOf,
     Maybe,
+    NotCompilable,
     Number,
-    Refused,
     SetOf,
     Slot,
     Stream,
-    Table,
     TupleOf,
     join_all,
     without_none,
@@ -52,21 +52,21 @@ class DictIsChanged(Exception):
 
 def is_set(kind: Kind) -> bool:
     """Whether this is a set, either a constant one or one that the code makes."""
-    return isinstance(kind, SetOf) or (isinstance(kind, Table) and kind.cls is set)
+    return isinstance(kind, SetOf) or (isinstance(kind, ConstantTable) and kind.cls is set)
 
 
 def sequence_class(kind: Kind) -> type | None:
     """`list` or `tuple`, if that is what it is in the interpreter."""
     if isinstance(kind, ListOf | TupleOf):
         return list if isinstance(kind, ListOf) else tuple
-    return kind.cls if isinstance(kind, Table) and kind.cls is not set else None
+    return kind.cls if isinstance(kind, ConstantTable) and kind.cls is not set else None
 
 
-def no_such(what: str, kind: Kind) -> Refused:
+def no_such(what: str, kind: Kind) -> NotCompilable:
     """Make the refusal of an operation that compiled code lacks for this kind."""
     if kind == TEXT:
-        return Refused("compiled code can only compare text, or use it as a key; use numbers")
-    return Refused(f"compiled code has no {what} for {kind.name}")
+        return NotCompilable("compiled code can only compare text, or use it as a key; use numbers")
+    return NotCompilable(f"compiled code has no {what} for {kind.name}")
 
 
 # Making containers
@@ -77,14 +77,14 @@ def put_in(slot: Slot, value: Value) -> Value:
     slot.widen(storable(known(value)).kind)
     is_tuple = isinstance(without_none(slot.kind), TupleOf)
     if is_tuple and numba_type(slot.kind) is None and value.kind != slot.kind:
-        raise Refused("the tuples in one container differ in their kinds; keep them alike")
+        raise NotCompilable("the tuples in one container differ in their kinds; keep them alike")
     return converted(value, slot.kind)
 
 
 def put_in_as_key(slot: Slot, value: Value) -> Value:
     """Like `put_in`, for a set's item or a dict's key, of which fewer kinds are allowed."""
     if not _is_plain_key(known(value).kind, allows_floats=False):
-        raise Refused(
+        raise NotCompilable(
             f"compiled code cannot have {value.kind.name} in a set, or as a key; use ints, "
             "or tuples of ints"
         )
@@ -118,7 +118,9 @@ def new_dict(scope: Scope, pairs: list[tuple[Value, Value]]) -> Value:
     """Translate `{key: value, ...}`."""
     kind = DictOf(scope.new_slot(), scope.new_slot())
     if isinstance(kind.values.kind, ListOf | SetOf | Maybe):
-        raise Refused(f"compiled code cannot have {kind.values.kind.name} in a dict that it makes")
+        raise NotCompilable(
+            f"compiled code cannot have {kind.values.kind.name} in a dict that it makes"
+        )
     code = listed(
         f"({put_in_as_key(kind.keys, key)}, {put_in(kind.values, value)})" for key, value in pairs
     )
@@ -137,8 +139,8 @@ def stream(value: Value, needs_order: bool = True) -> tuple[str, Stream]:
     """The code and the kind of what a loop goes over."""
     value = present(value.unlisted or value)
     kind, code = value.kind, value.code
-    if needs_order and is_set(kind) and not (isinstance(kind, Table) and kind.has_order):
-        raise Refused("a set has another order in compiled code; use a list, or sorted()")
+    if needs_order and is_set(kind) and not (isinstance(kind, ConstantTable) and kind.has_order):
+        raise NotCompilable("a set has another order in compiled code; use a list, or sorted()")
     match kind:
         case Stream():
             return code, kind
@@ -146,7 +148,7 @@ def stream(value: Value, needs_order: bool = True) -> tuple[str, Stream]:
             return code, Stream(keys.kind, sources=frozenset({keys}))
         case ListOf(slot) | SetOf(slot):
             item = slot.kind
-        case Table(item) | ConstantMap(item):
+        case ConstantTable(item) | ConstantMap(item):
             pass
         case Array():
             item = arrays.item_kind(kind)
@@ -166,7 +168,7 @@ def in_any_order(value: Value) -> Value:
 def length(value: Value) -> Value:
     """Translate `len(value)`."""
     value = present(value.unlisted or value)
-    has_length = ListOf | SetOf | DictOf | Table | ConstantMap | TupleOf | Array
+    has_length = ListOf | SetOf | DictOf | ConstantTable | ConstantMap | TupleOf | Array
     if not (isinstance(value.kind, has_length) or value.kind in (RANGE, MOVES, TEXT)):
         raise no_such("len()", value.kind)
     return Value(f"len({value})", INT)
@@ -184,7 +186,7 @@ def truth(scope: Scope, value: Value) -> Value:
             return Value(f"({value} is not None)", BOOL)
         return scope.call(prelude.is_present_and_true, value)
     if isinstance(kind, Array):
-        raise Refused("an array is neither true nor false; use .any() or .all()")
+        raise NotCompilable("an array is neither true nor false; use .any() or .all()")
     return Value(f"({length(value)} != 0)", BOOL)
 
 
@@ -192,7 +194,9 @@ def _as_constant_key(table: ConstantMap, key: Value) -> Value:
     key = present(key)
     is_tuple = sequence_class(table.key) is tuple
     if not _is_plain_key(key.kind, allows_floats=True) or is_tuple != isinstance(key.kind, TupleOf):
-        raise Refused(f"it looks for {key.kind.name} in a dict whose keys are {table.key.name}")
+        raise NotCompilable(
+            f"it looks for {key.kind.name} in a dict whose keys are {table.key.name}"
+        )
     return numbers.exactly(key) if isinstance(key.kind, Number) else key
 
 
@@ -208,7 +212,7 @@ def contains(scope: Scope, container: Value, wanted: Value) -> Value:
             equal = arrays.elementwise("equal", container, wanted)
             return Value(f"np.any({equal})", BOOL)
     if is_set(container.kind) and sequence_class(wanted.kind) is list:
-        raise Refused("a list cannot be looked for in a set; use a tuple")
+        raise NotCompilable("a list cannot be looked for in a set; use a tuple")
     items = in_any_order(container)
     arguments = {"wanted": wanted, "items": items}  # in the order in which Python evaluates them
     return scope.call(prelude.contains, **arguments)
@@ -233,7 +237,7 @@ def get_item(scope: Scope, container: Value, indices: list[Value]) -> Value:
         return _slice(scope, container, index)
     if isinstance(kind, TupleOf) and type(index.literal) is int:
         if not -len(kind.items) <= index.literal < len(kind.items):
-            raise Refused(f"index {index.literal} is beyond {kind.name}")
+            raise NotCompilable(f"index {index.literal} is beyond {kind.name}")
         return Value(f"{container}[{index.literal}]", kind.items[index.literal])
     code, items = stream(container)
     return Value(f"{code}[{numbers.as_index(index)}]", items.item)
@@ -250,11 +254,11 @@ def _slice(scope: Scope, sequence: Value, index: Value) -> Value:
     if isinstance(kind, TupleOf):
         limits = [None if part.kind == NONE else part.literal for part in index.parts]
         if limits.count(None) > [part.kind for part in index.parts].count(NONE) or limits[2] == 0:
-            raise Refused("a tuple's length must be plain to see; slice a list instead")
+            raise NotCompilable("a tuple's length must be plain to see; slice a list instead")
         return Value(f"{sequence}[{index}]", TupleOf(kind.items[slice(*limits)]))
     if sequence_class(kind) is tuple:
-        raise Refused("compiled code cannot slice a tuple from a large table; make it a list")
-    if isinstance(kind, Table):
+        raise NotCompilable("compiled code cannot slice a tuple from a large table; make it a list")
+    if isinstance(kind, ConstantTable):
         sequence = scope.call(prelude.list_of, sequence)
     return Value(f"{sequence}[{index}]", sequence.kind)
 
@@ -269,10 +273,14 @@ def changed(scope: Scope, container: Value) -> Value:
         case ConstantMap(display=ast.Dict() as display):
             scope.program.changed_dicts.add(display)
             raise DictIsChanged
-        case ConstantMap() | Table():
-            raise Refused("it changes a module-level table; make the table inside the function")
+        case ConstantMap() | ConstantTable():
+            raise NotCompilable(
+                "it changes a module-level table; make the table inside the function"
+            )
         case ListOf(slot) if scope.is_looping_over(slot):
-            raise Refused("the loop changes the list that it goes over; loop over items[::-1]")
+            raise NotCompilable(
+                "the loop changes the list that it goes over; loop over items[::-1]"
+            )
     return container
 
 
@@ -289,7 +297,9 @@ def set_item(scope: Scope, container: Value, indices: list[Value], value: Value)
             return f"{container}[{key}] = {put_in(values, value)}"
         case ListOf(slot) if indices[0].kind == SLICE:
             if not (isinstance(value.kind, ListOf) and indices[0].parts[2].kind == NONE):
-                raise Refused("compiled code can put only a list in a slice, and with no step")
+                raise NotCompilable(
+                    "compiled code can put only a list in a slice, and with no step"
+                )
             slot.merge(value.kind.items)
             return f"{container}[{_one_index(indices)}] = {value}.copy()"
         case ListOf(slot):

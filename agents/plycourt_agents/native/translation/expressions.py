@@ -24,13 +24,13 @@ from plycourt_agents.native.translation.kinds import (
     UNKNOWN,
     Array,
     ConstantMap,
+    ConstantTable,
     GameOf,
     InnerFunction,
     Maybe,
+    NotCompilable,
     Number,
     Record,
-    Refused,
-    Table,
     TupleOf,
     join,
     join_all,
@@ -62,7 +62,7 @@ _REFUSED: dict[type, str] = {
 def translate(scope: Scope, node: ast.expr) -> Value:
     """Translate an expression by the rule for its type of node, or refuse it if there is none."""
     if type(node) not in _RULES:
-        raise Refused(_REFUSED.get(type(node), "compiled code has no such expression"))
+        raise NotCompilable(_REFUSED.get(type(node), "compiled code has no such expression"))
     return _RULES[type(node)](scope, node)
 
 
@@ -90,7 +90,7 @@ def _name(scope: Scope, node: ast.Name) -> Value:
 def _attribute(scope: Scope, node: ast.Attribute) -> Value:
     if (value := scope.global_value(node)) is not NOT_GLOBAL:
         if is_library(scope.global_value(node.value)) and not isinstance(value, int | float):
-            raise Refused(f"compiled code cannot use {ast.unparse(node)} as a value")
+            raise NotCompilable(f"compiled code cannot use {ast.unparse(node)} as a value")
         return scope.program.constant(value)
     owner, name = present(scope.value(node.value)), node.attr
     match owner.kind:
@@ -163,7 +163,7 @@ def _and_or(
             return scope.call(prelude.first_true, first, last)
     kind = join_all([value.kind for value in values])
     if not (kind == UNKNOWN or isinstance(kind, Number)):
-        raise Refused(f"compiled code has `and` and `or` for {kind.name} only within a test")
+        raise NotCompilable(f"compiled code has `and` and `or` for {kind.name} only within a test")
     word = " and " if isinstance(node.op, ast.And) else " or "
     return Value(f"({word.join(converted(value, kind).code for value in values)})", kind)
 
@@ -181,7 +181,7 @@ def _comparison(scope: Scope, node: ast.Compare) -> Value:
         with scope.sometimes():
             operands.append(scope.value(later))
     if not all(type(each) in OPERATORS for each in node.ops):
-        raise Refused("compiled code cannot chain `in` or `is`; join the tests with `and`")
+        raise NotCompilable("compiled code cannot chain `in` or `is`; join the tests with `and`")
     operations = [OPERATORS[type(each)] for each in node.ops]
     return numbers.compared(operations, [present(operand) for operand in operands])
 
@@ -218,21 +218,21 @@ def _written_constant(scope: Scope, node: ast.expr) -> Value | None:
     """A dict of literals as a constant, which need not be built at each call."""
     try:
         return scope.program.constant(ast.literal_eval(node))
-    except (ValueError, TypeError, Refused):
+    except (ValueError, TypeError, NotCompilable):
         return None
 
 
 def _dict(scope: Scope, node: ast.Dict) -> Value:
     table = None if node in scope.program.changed_dicts else _written_constant(scope, node)
     match table:
-        case Value(kind=ConstantMap(value=Table() | ConstantMap())):
+        case Value(kind=ConstantMap(value=ConstantTable() | ConstantMap())):
             pass  # its values might be changed
         case Value(code, ConstantMap() as kind):
             return Value(code, replace(kind, display=node))
     pairs = []
     for key, value in zip(node.keys, node.values, strict=True):
         if key is None:
-            raise Refused("compiled code has no ** in a dict; copy it with a loop")
+            raise NotCompilable("compiled code has no ** in a dict; copy it with a loop")
         pairs.append((scope.operand(key), scope.operand(value)))
     return containers.new_dict(scope, pairs)
 

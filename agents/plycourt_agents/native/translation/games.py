@@ -8,7 +8,7 @@ from types import FunctionType
 from typing import Any
 
 from plycourt_agents.native.translation import containers, numbers, prelude
-from plycourt_agents.native.translation.kinds import BOOL, INT, GameOf, Kind, Refused, TupleOf
+from plycourt_agents.native.translation.kinds import BOOL, INT, GameOf, Kind, NotCompilable, TupleOf
 from plycourt_agents.native.translation.scope import Scope
 from plycourt_agents.native.translation.values import Value, kind_of, listed, name_of, present
 
@@ -48,18 +48,18 @@ def attribute(game: Value, name: str) -> Value:
 def _member(game: Value, name: str) -> Any:
     assert isinstance(game.kind, GameOf)
     if name == "grid":
-        raise Refused("game.grid() makes text; read game.cell(state, col, row)")
+        raise NotCompilable("game.grid() makes text; read game.cell(state, col, row)")
     if name in _FOR_THE_INTERPRETER:
-        raise Refused(f"game.{name}() is for the interpreter; work with the moves' numbers")
+        raise NotCompilable(f"game.{name}() is for the interpreter; work with the moves' numbers")
     if not hasattr(game.kind.game, name):
-        raise Refused(f"{game.kind.game.name} has no game.{name}")
+        raise NotCompilable(f"{game.kind.game.name} has no game.{name}")
     return getattr(game.kind.game, name)
 
 
 def check_method(game: Value, name: str) -> None:
     """Refuse `game.name(...)` unless that is a method which compiled code may call."""
     if not hasattr(_member(game, name), "__func__"):
-        raise Refused(f"compiled code cannot call game.{name}")
+        raise NotCompilable(f"compiled code cannot call game.{name}")
 
 
 def call_method(
@@ -71,14 +71,14 @@ def call_method(
         return scope.call(_member(game, name).__func__, game, *args, **options)
     parameters, result = _METHODS[name]
     if len(args) > len(parameters) or set(options) != set(parameters[len(args) :]):
-        raise Refused(f"the call must be game.{name}({', '.join(parameters)})")
+        raise NotCompilable(f"the call must be game.{name}({', '.join(parameters)})")
     state = kind_of(game.kind.game.initial())
     given = dict(zip(parameters, args, strict=False)) | options
     codes = []
     for parameter in parameters:
         value = present(given[parameter])
         if parameter == "state" and value.kind != state:
-            raise Refused(f"game.{name} needs a state, and has {value.kind.name}")
+            raise NotCompilable(f"game.{name} needs a state, and has {value.kind.name}")
         codes.append(value if parameter == "state" else numbers.as_index(value))
     call = Value(f"{game}.{name}({listed(codes)})", result or state)
     if result != containers.MOVES:

@@ -16,7 +16,7 @@ FLOATS = frozenset({float, np.float64})
 NUMBERS = frozenset({int, np.int64}) | SMALL_INTS | BOOLS | FLOATS
 
 
-class Refused(Exception):
+class NotCompilable(Exception):
     """The construct is not compiled. The message gives the cause and, if there is one, a remedy."""
 
 
@@ -186,7 +186,7 @@ class DictOf(Kind):
 
 
 @dataclass(frozen=True)
-class Table(Kind):
+class ConstantTable(Kind):
     """A constant list, set or tuple. Compiled code holds it as an array or as a tuple."""
 
     item: Kind
@@ -261,7 +261,7 @@ class Record(Kind):
     name = "a dataclass"
 
 
-class Source(NamedTuple):
+class Origin(NamedTuple):
     """Where a function was written."""
 
     file: str
@@ -275,7 +275,7 @@ class Function(Kind):
     """A function. Its value in compiled code is a tuple of the variables that it captures."""
 
     definition: ast.FunctionDef
-    source: Source = field(compare=False)
+    source: Origin = field(compare=False)
     defaults: dict[str, Any] = field(default_factory=dict, compare=False)
     captured: tuple[tuple[str, Kind], ...] = ()
     name = "a function"
@@ -290,7 +290,7 @@ class InnerFunction(Kind):
 
 
 def join(a: Kind, b: Kind) -> Kind:
-    """The kind of a value that may be of either kind. Raises `Refused` if there is none."""
+    """The kind of a value that may be of either kind. Raises `NotCompilable` if there is none."""
     if b in (a, UNKNOWN):
         return a
     if a == UNKNOWN:
@@ -299,7 +299,7 @@ def join(a: Kind, b: Kind) -> Kind:
         return Maybe(join(without_none(a), without_none(b)))
     joined = _join_containers(a, b) or _join_values(a, b)
     if joined is None:
-        raise Refused(
+        raise NotCompilable(
             f"a value is {a.name} at one time and {b.name} at another; keep each variable, "
             "result and container to one kind of value"
         )
@@ -328,10 +328,10 @@ def _join_containers(a: Kind, b: Kind) -> Kind | None:
             keys.merge(other_keys)
             values.merge(other_values)
             return a
-        case Table() as x, Table() as y if x.cls is y.cls:
+        case ConstantTable() as x, ConstantTable() as y if x.cls is y.cls:
             has_order = x.has_order and y.has_order
             dtypes = x.dtypes if x.dtypes == y.dtypes else frozenset()
-            return Table(join(x.item, y.item), x.cls, dtypes, has_order)
+            return ConstantTable(join(x.item, y.item), x.cls, dtypes, has_order)
         case ConstantMap() as x, ConstantMap() as y:
             return ConstantMap(join(x.key, y.key), join(x.value, y.value), x.display or y.display)
     return None

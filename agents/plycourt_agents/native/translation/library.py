@@ -31,8 +31,8 @@ from plycourt_agents.native.translation.kinds import (
     UNKNOWN,
     Array,
     ListOf,
+    NotCompilable,
     Number,
-    Refused,
     Stream,
     TupleOf,
     number,
@@ -153,14 +153,14 @@ def _reversed(scope: Scope, items: Value, /) -> Value:
 def _tuple(scope: Scope, items: Value, /) -> Value:
     if isinstance(items.kind, TupleOf) and items.kind.cls is tuple:
         return items
-    raise Refused("a tuple's length must be plain to see; write its items out, or use a list")
+    raise NotCompilable("a tuple's length must be plain to see; write its items out, or use a list")
 
 
 def _print(scope: Scope, /, *values: Value) -> Value:
     for value in values:
         is_plain_number = isinstance(value.kind, Number) and len(value.kind.classes) == 1
         if not (is_plain_number or value.kind == TEXT):
-            raise Refused(f"compiled code cannot print {value.kind.name}")
+            raise NotCompilable(f"compiled code cannot print {value.kind.name}")
     return Value(f"print({listed(values)})", NONE)
 
 

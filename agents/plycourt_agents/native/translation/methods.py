@@ -23,7 +23,7 @@ from plycourt_agents.native.translation.kinds import (
     ConstantMap,
     DictOf,
     ListOf,
-    Refused,
+    NotCompilable,
     SetOf,
     Slot,
     Stream,
@@ -86,7 +86,9 @@ def _view(method: str) -> Rule:
 def _pop_key(scope: Scope, table: Value, key: Value, /) -> Value:
     assert isinstance(table.kind, DictOf)
     if scope.is_looping_over(table.kind.keys):
-        raise Refused("the loop removes from the dict that it goes over; loop over list(table)")
+        raise NotCompilable(
+            "the loop removes from the dict that it goes over; loop over list(table)"
+        )
     return Value(f"{table}.pop({put_in_as_key(table.kind.keys, key)})", table.kind.values.kind)
 
 

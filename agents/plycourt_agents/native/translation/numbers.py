@@ -19,8 +19,8 @@ from plycourt_agents.native.translation.kinds import (
     INT,
     NUMBERS,
     SMALL_INTS,
+    NotCompilable,
     Number,
-    Refused,
     number,
 )
 from plycourt_agents.native.translation.values import Value, converted, literal, present
@@ -66,7 +66,7 @@ OPERATORS: dict[type, Operator] = {
 def classes_of(value: Value) -> Number:
     """The kind of a value that must be a number."""
     if not isinstance(value.kind, Number):
-        raise Refused(f"it needs a number, and has {value.kind.name}")
+        raise NotCompilable(f"it needs a number, and has {value.kind.name}")
     return value.kind
 
 
@@ -78,9 +78,11 @@ def result_kind(name: str, function: Callable[..., Any], *operands: Value) -> Nu
             classes.add(type(function(*(cls(1) for cls in given))))
         except (TypeError, AttributeError):
             kinds = " and ".join(operand.kind.name for operand in operands)
-            raise Refused(f"{name} does not work for {kinds}; convert with int()") from None
+            raise NotCompilable(f"{name} does not work for {kinds}; convert with int()") from None
     for cls in classes - NUMBERS:
-        raise Refused(f"{name} gives a {cls.__name__} here; convert with int() or float() first")
+        raise NotCompilable(
+            f"{name} gives a {cls.__name__} here; convert with int() or float() first"
+        )
     return Number(frozenset(classes))
 
 
@@ -101,7 +103,7 @@ def as_index(value: Value) -> Value:
     value = present(value)
     kind = value.kind
     if not isinstance(kind, Number) or kind.classes & {np.bool_, *FLOATS}:
-        raise Refused(f"it needs an int, and has {kind.name}; use int(), or // to divide")
+        raise NotCompilable(f"it needs an int, and has {kind.name}; use int(), or // to divide")
     return as_int(value)
 
 
@@ -133,7 +135,9 @@ def binary(operation: Operator, a: Value, b: Value) -> Value:
     """Translate an operator between two numbers."""
     result = result_kind(f"`{operation.symbol}`", operation.function, a, b)
     if operation.symbol == "+" and np.bool_ in result.classes:
-        raise Refused("numpy adds two of its bools as `or`, so True + True is not 2; use int()")
+        raise NotCompilable(
+            "numpy adds two of its bools as `or`, so True + True is not 2; use int()"
+        )
     if operation.symbol == "**" and (b.literal or 0) < 0 and result == INT:
         result = FLOAT
     if result.storage is float:
@@ -169,7 +173,9 @@ def unary(operation: Operator, value: Value) -> Value:
         return literal(-value.literal)
     if np.bool_ in result.classes:
         if len(result.classes) > 1:
-            raise Refused("`~` means `not` for numpy's bools alone; write `not`, or use int()")
+            raise NotCompilable(
+                "`~` means `not` for numpy's bools alone; write `not`, or use int()"
+            )
         return Value(f"(not {value})", result)
     if result.storage is float:
         code = f"({operation.symbol}{as_float(value)})"

@@ -36,8 +36,8 @@ from plycourt_agents.native.translation.kinds import (
     SMALL_INTS,
     Array,
     ListOf,
+    NotCompilable,
     Number,
-    Refused,
     TupleOf,
     number,
 )
@@ -130,7 +130,9 @@ def _on_whole_array(name: str, a: Value, axis: Value | None = None) -> Value:
     function, option = getattr(np, name), ""
     if axis is not None:
         if name not in ("sum", "count_nonzero") or axis.literal is None:
-            raise Refused("compiled code has `axis` only as a constant, in sum and count_nonzero")
+            raise NotCompilable(
+                "compiled code has `axis` only as a constant, in sum and count_nonzero"
+            )
         function = partial(function, axis=axis.literal)
         option = f", axis={axis.literal % kind.ndim}"
     result = result_kind(f"np.{name}", function, a)
@@ -143,7 +145,7 @@ def _where(condition: Value, x: Value | None = None, y: Value | None = None) -> 
     if x is None and y is None:
         return _nonzero(condition)
     if x is None or y is None:
-        raise Refused("np.where needs one argument, or three")
+        raise NotCompilable("np.where needs one argument, or three")
     condition = elementwise("not_equal", as_array(condition), literal(0))
     x, y = as_operand(x), as_operand(y)
     result = result_kind("np.where", np.where, condition, x, y)
@@ -162,7 +164,7 @@ def _array_equal(a1: Value, a2: Value) -> Value:
 def _rounded(a: Value) -> Value:
     a = as_operand(a)
     if leaves(a.kind)[0].may_be_whole:
-        raise Refused(f"compiled code has np.round only for floats, and it has {a.kind.name}")
+        raise NotCompilable(f"compiled code has np.round only for floats, and it has {a.kind.name}")
     return elementwise("rint", a)
 
 
@@ -172,20 +174,22 @@ def _of_vectors(name: str, *values: Value) -> Value:
     result = result_kind(f"np.{name}", getattr(np, name), *vectors)
     dtype = working_dtype(f"np.{name}", result)
     if dtype is np.bool_ or (name == "unique" and dtype is np.float64):
-        raise Refused(f"compiled code has no np.{name} for {result.name}")
+        raise NotCompilable(f"compiled code has no np.{name} for {result.name}")
     return Value(f"np.{name}({listed(widened(vector, dtype) for vector in vectors)})", result)
 
 
 def _vector(value: Value) -> Value:
     value = as_array(value)
     if array_kind(value).ndim != 1:
-        raise Refused(f"compiled code has this only for 1-d arrays, and it has {value.kind.name}")
+        raise NotCompilable(
+            f"compiled code has this only for 1-d arrays, and it has {value.kind.name}"
+        )
     return value
 
 
 def _concatenate(arrays: Value, /) -> Value:
     if not arrays.parts:
-        raise Refused("compiled code has np.concatenate only with the arrays written out")
+        raise NotCompilable("compiled code has np.concatenate only with the arrays written out")
     vectors = [_vector(part) for part in arrays.parts]
     result = result_kind("np.concatenate", lambda *each: np.concatenate(each), *vectors)
     dtype = working_dtype("np.concatenate", result)
@@ -209,7 +213,7 @@ def _flipped(name: str, m: Value) -> Value:
 def _diagonal(a: Value, offset: Value | None = None) -> Value:
     kind = array_kind(a := as_array(a))
     if kind.ndim != 2:
-        raise Refused("compiled code takes diagonals only of 2-d arrays")
+        raise NotCompilable("compiled code takes diagonals only of 2-d arrays")
     code = f"diagonal({a}, {numbers.as_index(offset or literal(0))})"
     return Value(code, Array(kind.item, 1, is_writable=False))
 

@@ -14,8 +14,8 @@ from plycourt_agents.native.translation.kinds import (
     Kind,
     ListOf,
     Maybe,
+    NotCompilable,
     Number,
-    Refused,
     SetOf,
     TupleOf,
     join,
@@ -26,11 +26,11 @@ from plycourt_agents.native.translation.scope import Scope
 from plycourt_agents.native.translation.values import Value, converted, known, literal, present
 
 
-def _refusal(symbol: str, *operands: Value) -> Refused:
+def _refusal(symbol: str, *operands: Value) -> NotCompilable:
     if any(operand.kind == TEXT for operand in operands):
         return containers.no_such(symbol, TEXT)
     kinds = " and ".join(operand.kind.name for operand in operands)
-    return Refused(f"compiled code has no `{symbol}` for {kinds}")
+    return NotCompilable(f"compiled code has no `{symbol}` for {kinds}")
 
 
 def unary(operation: Operator, value: Value) -> Value:
@@ -131,7 +131,7 @@ def _identical(a: Value, b: Value) -> Value:
         return Value(f"({a} is {b})", BOOL)
     if a.kind == b.kind == BOOL:
         return Value(f"({a} == {b})", BOOL)
-    raise Refused("compiled code has `is` only for None and Python's bools; use ==")
+    raise NotCompilable("compiled code has `is` only for None and Python's bools; use ==")
 
 
 def _equal_containers(scope: Scope, a: Value, b: Value) -> Value | None:
@@ -148,7 +148,7 @@ def _equal_containers(scope: Scope, a: Value, b: Value) -> Value | None:
     if cls is None or sequence_class(b.kind) is None or _are_comparable(a.kind, b.kind):
         return None
     if cls is not sequence_class(b.kind):
-        raise Refused("a list never equals a tuple; compare two lists, or two tuples")
+        raise NotCompilable("a list never equals a tuple; compare two lists, or two tuples")
     return scope.call(prelude.equal_sequences, a, b)
 
 
@@ -175,7 +175,7 @@ def _comparison_classes(kind: Kind) -> frozenset[type]:
 def without_nan(value: Value) -> Value:
     """The value, guarded if it may be a NaN or a tuple with one."""
     if isinstance(value.kind, Array | SetOf):
-        raise Refused(f"compiled code cannot look for {value.kind.name}, or sort by one")
+        raise NotCompilable(f"compiled code cannot look for {value.kind.name}, or sort by one")
     if any(each.storage is float for each in _numbers_in(without_none(value.kind))):
         return Value(f"without_nan({value})", value.kind)
     return value

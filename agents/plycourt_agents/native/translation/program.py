@@ -26,14 +26,14 @@ from plycourt_agents.native.translation.kinds import (
     Function,
     InnerFunction,
     Kind,
+    NotCompilable,
+    Origin,
     Progress,
-    Refused,
     Slot,
-    Source,
     Stream,
     join,
 )
-from plycourt_agents.native.translation.scope import Frame, Line, Scope
+from plycourt_agents.native.translation.scope import CallSite, Line, Scope
 from plycourt_agents.native.translation.values import (
     GLOBALS,
     Value,
@@ -54,7 +54,7 @@ _translations: dict[tuple[str, tuple[Line, ...]], str] = {}
 """The name of each function made so far. Calls with the same translation share its machine code."""
 
 
-class Program:
+class Translation:
     """The passes over one function of a user's, and what they have learnt."""
 
     def __init__(self) -> None:
@@ -70,13 +70,13 @@ class Program:
         self._constants: dict[int, Value] = {}
 
     def translate(self, function: Function, kinds: list[Kind]) -> FunctionType:
-        """Raises `CannotCompile`, or `Refused` for what belongs to no one line."""
+        """Raises `CannotCompile`, or `NotCompilable` for what belongs to no one line."""
         args = [Value(f"a{place}", kind) for place, kind in enumerate(kinds)]
         memory: dict[Any, Any] = {}
         for _ in range(MAX_PASSES):
             self.progress.has_changed, self.unknown = False, []
             self.looped_over, self._calls = frozenset(), 0
-            entry = Frame(function.definition, None, "", is_entry=True, memory=memory)
+            entry = CallSite(function.definition, None, "", is_entry=True, memory=memory)
             try:
                 call = self.call(Scope(self, entry, function.source), function, [], args, {})
             except DictIsChanged:
@@ -85,10 +85,12 @@ class Program:
             if not self.progress.has_changed:
                 break
         else:
-            raise Refused("the kinds of its values never settle; keep each variable to one kind")
+            raise NotCompilable(
+                "the kinds of its values never settle; keep each variable to one kind"
+            )
         if self.unknown:
             first = self.unknown[0]
-            raise first if isinstance(first, CannotCompile) else Refused(str(first))
+            raise first if isinstance(first, CannotCompile) else NotCompilable(str(first))
         line = function.definition.lineno
         lines = [Line(f"def entry({listed(args)}):", line), Line(f"    return {call}", line)]
         return _define(lines, function.source.file)
@@ -131,7 +133,9 @@ class Program:
         """Translate a call, and the function itself for the kinds of these arguments."""
         self._calls += 1
         if self._calls > MAX_CALLS:
-            raise Refused(f"its functions lead to more than {MAX_CALLS:,} calls in all; use loops")
+            raise NotCompilable(
+                f"its functions lead to more than {MAX_CALLS:,} calls in all; use loops"
+            )
         given = self._bound(function, captured, args, options)
         kinds = {name: known(value).kind for name, value in given.items()}
         inner = {name: kind for name, kind in function.captured if isinstance(kind, InnerFunction)}
@@ -143,7 +147,7 @@ class Program:
                 self.progress.has_changed = True
             name = frame.name
         else:
-            new = Frame(function.definition, scope.frame, new_name("recursive"))
+            new = CallSite(function.definition, scope.frame, new_name("recursive"))
             frame = scope.frame.memory.setdefault(scope.memory_key(function.definition), new)
             self._widen_parameters(frame, kinds | inner)
             name = self._translate_function(frame, function.source)
@@ -163,7 +167,7 @@ class Program:
         """The value of each variable that it captures, and of each parameter, in a call's order."""
         arguments, name = function.definition.args, function.definition.name
         if arguments.vararg or arguments.kwarg:
-            raise Refused(f"{name} has *args or **kwargs; name each of its parameters")
+            raise NotCompilable(f"{name} has *args or **kwargs; name each of its parameters")
         parameters = parameters_of(arguments)
         is_prelude = bool(parameters) and parameters[0].startswith(PRELUDE_MARK)
         if is_prelude:
@@ -179,10 +183,10 @@ class Program:
             if each not in given and each in function.defaults:
                 given[each] = self.constant(function.defaults[each])
         if is_too_many or is_repeated or set(given) != set(parameters):
-            raise Refused(f"the arguments do not fit {name}({', '.join(parameters)})")
+            raise NotCompilable(f"the arguments do not fit {name}({', '.join(parameters)})")
         return dict(zip(names, captured, strict=True)) | given
 
-    def _widen_parameters(self, frame: Frame, kinds: dict[str, Kind]) -> None:
+    def _widen_parameters(self, frame: CallSite, kinds: dict[str, Kind]) -> None:
         for name, kind in kinds.items():
             old = frame.parameters.get(name)
             # Only a recursive function must take, in one translation, all that it is ever given.
@@ -191,15 +195,15 @@ class Program:
                 frame.parameters[name] = new
                 self.progress.has_changed = True
 
-    def _mark_cycle(self, last: Frame, first: Frame) -> None:
+    def _mark_cycle(self, last: CallSite, first: CallSite) -> None:
         """Have each function in a cycle of calls count how deep the recursion is."""
-        frame: Frame | None = last
+        frame: CallSite | None = last
         while frame is not None and frame is not first.caller:
             if not frame.is_recursive:
                 frame.is_recursive = self.progress.has_changed = True
             frame = frame.caller
 
-    def _translate_function(self, frame: Frame, source: Source) -> str:
+    def _translate_function(self, frame: CallSite, source: Origin) -> str:
         """The name of its translation."""
         scope = Scope(self, frame, source)
         parameters = [
@@ -233,11 +237,11 @@ def _check_passable(value: Value) -> None:
         storable(value)
 
 
-def _recursion_into(function: Function, caller: Frame) -> Frame | None:
+def _recursion_into(function: Function, caller: CallSite) -> CallSite | None:
     """The frame of `function`, if a call of it is already under way."""
     if function.source.names is vars(prelude):
         return None  # `min` within the key of a `min` is another call, with other kinds
-    frame: Frame | None = caller
+    frame: CallSite | None = caller
     while frame is not None and not frame.is_entry:
         if frame.definition is function.definition:
             return frame
@@ -248,13 +252,13 @@ def _recursion_into(function: Function, caller: Frame) -> Frame | None:
 def _read(function: FunctionType) -> Function:
     code = function.__code__
     if function.__globals__ is vars(prelude):
-        source = Source(code.co_filename, vars(prelude), is_users=False)
+        source = Origin(code.co_filename, vars(prelude), is_users=False)
         return Function(prelude_definition(function), source)
     if hasattr(function, "__wrapped__"):
-        raise Refused(f"{function.__name__} has a decorator, and compiled code has none")
+        raise NotCompilable(f"{function.__name__} has a decorator, and compiled code has none")
     definition = definition_of(code)
     if definition is None:
-        raise Refused(
+        raise NotCompilable(
             f"the source of {function.__name__} is missing, has changed, or shares its line; "
             "give it a `def` of its own in a file"
         )
@@ -267,7 +271,7 @@ def _read(function: FunctionType) -> Function:
         if parameter.default is not parameter.empty
     }
     is_users = not is_ours(function)
-    return Function(definition, Source(code.co_filename, names, is_users), defaults)
+    return Function(definition, Origin(code.co_filename, names, is_users), defaults)
 
 
 def _define(lines: Any, file: str) -> FunctionType:

@@ -17,11 +17,11 @@ from plycourt_agents.native.translation.kinds import (
     Function,
     InnerFunction,
     Kind,
+    NotCompilable,
     NotYetKnown,
+    Origin,
     Progress,
-    Refused,
     Slot,
-    Source,
     join,
 )
 from plycourt_agents.native.translation.values import Value, known
@@ -59,11 +59,11 @@ class Loop:
 
 
 @dataclass(eq=False)
-class Frame:
+class CallSite:
     """What earlier passes have learnt of one function, as it is called from one place."""
 
     definition: ast.FunctionDef
-    caller: "Frame | None"
+    caller: "CallSite | None"
     name: str
     """What its translation is called, if it is recursive."""
     parameters: dict[str, Kind] = field(default_factory=dict)
@@ -113,7 +113,7 @@ class Scope:
     A user's variable `x` is called `v_x` in translated code, so it can hide no name of ours.
     """
 
-    def __init__(self, program: Translator, frame: Frame, source: Source) -> None:
+    def __init__(self, program: Translator, frame: CallSite, source: Origin) -> None:
         self.program = program
         self.frame = frame
         self.source = source
@@ -153,7 +153,7 @@ class Scope:
         is_users = self.source.is_users and node.lineno > 0
         try:
             yield
-        except Refused as cause:
+        except NotCompilable as cause:
             if is_users:
                 raise refusal(self.source.file, node.lineno, str(cause)) from None
             raise
@@ -229,7 +229,7 @@ class Scope:
         if self.variables is None or name not in self.variables:
             raise NotYetKnown(f"{name} is read before it is given a value")
         if conflict := self.variables[name].conflict:
-            raise Refused(conflict)
+            raise NotCompilable(conflict)
         return self.variables[name]
 
     def bind(self, name: str, kind: Kind) -> None:
@@ -242,7 +242,9 @@ class Scope:
         if binding.is_always_set:
             return Value(f"v_{name}", binding.kind)
         if isinstance(binding.kind, InnerFunction):
-            raise Refused(f"{name} is not always defined; move its `def` out of the `if` or loop")
+            raise NotCompilable(
+                f"{name} is not always defined; move its `def` out of the `if` or loop"
+            )
         if name not in self.frame.may_be_unset:
             self.frame.may_be_unset.add(name)
             self.program.progress.has_changed = True
@@ -264,7 +266,7 @@ class Scope:
         while pending:
             name = pending.pop()
             if name in local_names(definition):
-                raise Refused(f"{name} is a variable of two functions, one within the other")
+                raise NotCompilable(f"{name} is a variable of two functions, one within the other")
             value = captured[name] = known(self.read(name))
             if isinstance(value.kind, InnerFunction):
                 needed = free_names(value.kind.definition) & self.local_names
@@ -278,13 +280,13 @@ class Scope:
                 names = vars(prelude) if name.startswith(PRELUDE_MARK) else self.source.names
                 name = name.removeprefix(PRELUDE_MARK)
                 if name not in names and not hasattr(builtins, name):
-                    raise Refused(f"{name} is not defined")
+                    raise NotCompilable(f"{name} is not defined")
                 return names[name] if name in names else getattr(builtins, name)
             case ast.Attribute(owner, name):
                 module = self.global_value(owner)
                 if isinstance(module, ModuleType):
                     if not hasattr(module, name):
-                        raise Refused(f"{module.__name__} has no {name}")
+                        raise NotCompilable(f"{module.__name__} has no {name}")
                     return getattr(module, name)
         return NOT_GLOBAL
 
@@ -302,5 +304,5 @@ def _merged_binding(a: Binding, b: Binding) -> Binding:
         return a if a.conflict else b
     try:
         return Binding(join(a.kind, b.kind), a.is_always_set and b.is_always_set)
-    except Refused as conflict:
+    except NotCompilable as conflict:
         return Binding(UNKNOWN, conflict=str(conflict))

@@ -20,8 +20,8 @@ from plycourt_agents.native.translation.kinds import (
     UNKNOWN,
     Array,
     InnerFunction,
+    NotCompilable,
     Record,
-    Refused,
     Stream,
     TupleOf,
     join,
@@ -63,7 +63,7 @@ def _translate_block(scope: Scope, statements: list[ast.stmt]) -> None:
             return
         with scope.translating(node):
             if type(node) not in _RULES:
-                raise Refused(_REFUSED.get(type(node), "compiled code has no such statement"))
+                raise NotCompilable(_REFUSED.get(type(node), "compiled code has no such statement"))
             _RULES[type(node)](scope, node)
 
 
@@ -90,14 +90,14 @@ def _assign(scope: Scope, target: ast.expr, value: Value) -> None:
         case ast.Attribute(owner_node, name):
             _set_field(scope, scope.operand(owner_node), name, known(value))
         case _:
-            raise Refused("compiled code has no `*` in an assignment; take a slice")
+            raise NotCompilable("compiled code has no `*` in an assignment; take a slice")
 
 
 def _unpacked(scope: Scope, value: Value, length: int) -> list[Value]:
     value = present(value)
     if isinstance(value.kind, TupleOf):
         if len(value.kind.items) != length:
-            raise Refused(f"it unpacks {value.kind.name} into {length} variables")
+            raise NotCompilable(f"it unpacks {value.kind.name} into {length} variables")
     else:
         if not (containers.sequence_class(value.kind) or isinstance(value.kind, Array)):
             value = known(scope.call(prelude.list_of, value))
@@ -108,10 +108,10 @@ def _unpacked(scope: Scope, value: Value, length: int) -> list[Value]:
 
 def _set_field(scope: Scope, owner: Value, name: str, value: Value) -> None:
     if not (isinstance(owner.kind, Record) and name in dict(owner.kind.fields)):
-        raise Refused(f"compiled code cannot set .{name} of {owner.kind.name}")
+        raise NotCompilable(f"compiled code cannot set .{name} of {owner.kind.name}")
     field = dict(owner.kind.fields)[name]
     if join(field, value.kind) != field:
-        raise Refused(f"it puts {value.kind.name} in a field that holds {field.name}")
+        raise NotCompilable(f"it puts {value.kind.name} in a field that holds {field.name}")
     scope.write(f"{owner}.{name} = {converted(value, field)}")
 
 
@@ -159,7 +159,7 @@ def _kept_index(scope: Scope, index: Value) -> Value:
 def _deletion(scope: Scope, node: ast.Delete) -> None:
     for target in node.targets:
         if not isinstance(target, ast.Subscript):
-            raise Refused("compiled code has `del` only for an item of a list or a dict")
+            raise NotCompilable("compiled code has `del` only for an item of a list or a dict")
         owner = present(scope.value(target.value))
         pop = methods.rule_for(scope, owner, "pop")
         scope.write(pop(scope, owner, scope.operand(target.slice)).code)
@@ -167,13 +167,13 @@ def _deletion(scope: Scope, node: ast.Delete) -> None:
 
 def _inner_function(scope: Scope, node: ast.FunctionDef) -> None:
     if node.decorator_list:
-        raise Refused("compiled code has no decorators")
+        raise NotCompilable("compiled code has no decorators")
     scope.bind(node.name, InnerFunction(node))
 
 
 def _global(scope: Scope, node: ast.Global) -> None:
     if scope.local_names.intersection(node.names):
-        raise Refused("compiled code cannot set a global; return the value instead")
+        raise NotCompilable("compiled code cannot set a global; return the value instead")
 
 
 # Branches and loops
@@ -288,7 +288,7 @@ def _raise(scope: Scope, node: ast.Raise) -> None:
     raised = node.exc.func if isinstance(node.exc, ast.Call) else node.exc
     cls = raised and scope.global_value(raised)
     if not (isinstance(cls, type) and issubclass(cls, Exception)):
-        raise Refused("compiled code can raise only a class of error, such as ValueError")
+        raise NotCompilable("compiled code can raise only a class of error, such as ValueError")
     built_in = next(base for base in cls.__mro__ if getattr(builtins, base.__name__, None) is base)
     _leave(scope, f"raise {built_in.__name__}")
 

@@ -25,15 +25,15 @@ from plycourt_agents.native.translation.kinds import (
     UNKNOWN,
     Array,
     ConstantMap,
+    ConstantTable,
     Function,
     Kind,
     ListOf,
     Maybe,
+    NotCompilable,
     NotYetKnown,
     Number,
-    Refused,
     Stream,
-    Table,
     TupleOf,
     join_all,
     number,
@@ -112,7 +112,7 @@ def literal(value: bool | int) -> Value:
 
 
 def kind_of(value: Any) -> Kind:
-    """The kind of a constant. Raises `Refused` for one that compiled code cannot hold."""
+    """The kind of a constant. Raises `NotCompilable` for one that compiled code cannot hold."""
     if value is None:
         return NONE
     if isinstance(value, int | float | np.generic):
@@ -127,7 +127,7 @@ def kind_of(value: Any) -> Kind:
         return RANGE
     if type(value) in (list, set, frozenset, dict):
         return _kind_of_collection(value)
-    raise Refused(
+    raise NotCompilable(
         f"compiled code cannot use a value of type {type(value).__name__}; keep to numbers, "
         "tuples, lists, sets, dicts, numpy arrays, and your own functions without decorators"
     )
@@ -136,25 +136,25 @@ def kind_of(value: Any) -> Kind:
 def dtype_kind(cls: type) -> Number:
     """Return the kind of a dtype's numbers, and refuse one that compiled code lacks."""
     if cls not in NUMBERS:
-        raise Refused(f"compiled code has no {cls.__name__}; use np.int64 or np.float64")
+        raise NotCompilable(f"compiled code has no {cls.__name__}; use np.int64 or np.float64")
     return number(cls)
 
 
 def _kind_of_number(value: Any) -> Number:
     if isinstance(value, int) and not -(2**63) <= value < 2**63:
-        raise Refused("the number has more than 63 bits; use a float, or math.inf")
+        raise NotCompilable("the number has more than 63 bits; use a float, or math.inf")
     return dtype_kind(type(value))
 
 
 def _kind_of_collection(value: Any) -> Kind:
     if not value:
-        raise Refused(
+        raise NotCompilable(
             f"compiled code cannot fill a module-level {type(value).__name__}; fill it as the "
             "file loads, or make it inside the function"
         )
     if isinstance(value, dict):
         if len(value) > MAX_KEYS:
-            raise Refused(f"the dict has more than {MAX_KEYS:,} keys; use a list or an array")
+            raise NotCompilable(f"the dict has more than {MAX_KEYS:,} keys; use a list or an array")
         return ConstantMap(_table_kind(list(value)).item, _table_kind(list(value.values())).item)
     if isinstance(value, list):
         return _table_kind(value)
@@ -163,20 +163,20 @@ def _kind_of_collection(value: Any) -> Kind:
     return replace(_table_kind(list(value)), cls=set, has_order=has_order)
 
 
-def _table_kind(items: Any) -> Table:
+def _table_kind(items: Any) -> ConstantTable:
     """The kind of a list, as `as_constant` holds it."""
     held = as_constant(items)
     if isinstance(held, np.ndarray):
         return replace(_rows_kind(items), dtypes=frozenset({held.dtype.type}))
-    return Table(join_all([kind_of(item) for item in items]), list)
+    return ConstantTable(join_all([kind_of(item) for item in items]), list)
 
 
-def _rows_kind(rows: Any) -> Table:
+def _rows_kind(rows: Any) -> ConstantTable:
     """Within an array, a row that was a tuple is no longer one in compiled code."""
     kinds = [_rows_kind(row) if type(row) in (list, tuple) else kind_of(row) for row in rows]
     if any(isinstance(kind, TupleOf | Stream) for kind in kinds):
-        raise Refused(f"compiled code has no table of {type(rows[0]).__name__}s; use lists")
-    return Table(join_all(kinds), type(rows))
+        raise NotCompilable(f"compiled code has no table of {type(rows[0]).__name__}s; use lists")
+    return ConstantTable(join_all(kinds), type(rows))
 
 
 # Conversions
@@ -238,7 +238,9 @@ def present(value: Value) -> Value:
 def storable(value: Value) -> Value:
     """The value, for a variable, a container or a `return`."""
     if isinstance(value.kind, Stream) and value.kind != RANGE:
-        raise Refused(f"compiled code cannot keep {value.kind.name}; put it in list()")
+        raise NotCompilable(f"compiled code cannot keep {value.kind.name}; put it in list()")
     if isinstance(value.kind, Function) and value.kind.captured:
-        raise Refused("compiled code can only call an inner function, or pass it as an argument")
+        raise NotCompilable(
+            "compiled code can only call an inner function, or pass it as an argument"
+        )
     return value

@@ -23,8 +23,8 @@ from plycourt_protocol.games.interface import (
 from plycourt_protocol.games.notation import illegal_move_error
 
 MAX_MOVES = 4000
-LONGEST_NAME = 100
-LONGEST_TEXT = 10_000
+MAX_MOVE_NAME_LENGTH = 100
+MAX_TEXT_LENGTH = 10_000
 
 _BETWEEN_NAMES = re.compile(r"""[\s,;"']*""")
 
@@ -204,10 +204,10 @@ class ExternalGame:
             move = self.legal_moves(state)[move]
         assert isinstance(move, ExternalMove)
         name = self.rules.move_name(move.own, move.state.own).strip()
-        if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
+        if not (0 < len(name) <= MAX_MOVE_NAME_LENGTH and name.isprintable()):
             raise self.failure(
-                f"a move is written {shorten(name, LONGEST_NAME)!r}; a name must be one line of 1 "
-                f"to {LONGEST_NAME} characters"
+                f"a move is written {shorten(name, MAX_MOVE_NAME_LENGTH)!r}; "
+                f"a name must be one line of 1 to {MAX_MOVE_NAME_LENGTH} characters"
             )
         return name
 
@@ -265,7 +265,7 @@ class ExternalGame:
     def text(self, state: ExternalState) -> str:
         """The rules' drawing of a position, shortened and made safe to print."""
         text = self.rules.text(state.own).expandtabs().replace("\r\n", "\n")
-        return shorten(printable(text, keep="\n"), LONGEST_TEXT).strip("\n")
+        return shorten(printable(text, keep="\n"), MAX_TEXT_LENGTH).strip("\n")
 
     def winning_line(self, state: ExternalState) -> list[Square]:
         """No squares, since such rules cannot say which ones won."""

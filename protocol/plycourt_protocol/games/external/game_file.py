@@ -20,8 +20,8 @@ from plycourt_protocol.games.external.rules import Rules
 from plycourt_protocol.games.interface import MARKS, NOBODY, NOWHERE, O, Square, X
 
 MAX_PLIES = 10_000
-LONGEST_SOURCE = 64_000  # characters; it is handed to a probe as one argument of a command
-LONGEST_SIDE = 26
+MAX_SOURCE_LENGTH = 64_000  # characters; it is handed to a probe as one argument of a command
+MAX_GRID_SIDE = 26
 
 REQUIRED = {
     "initial": (),
@@ -143,8 +143,8 @@ class FileRules(Rules):
             rows = []
         cols = self.cols or len(rows[0] if rows else "")
         is_even = len(rows) == (self.rows or len(rows)) and all(len(row) == cols for row in rows)
-        if not (is_even and cols and max(cols, len(rows)) <= LONGEST_SIDE):
-            wanted = f'up to {LONGEST_SIDE} equal rows, each cell 0 to 3 or one of "{MARKS}"'
+        if not (is_even and cols and max(cols, len(rows)) <= MAX_GRID_SIDE):
+            wanted = f'up to {MAX_GRID_SIDE} equal rows, each cell 0 to 3 or one of "{MARKS}"'
             raise self._wrong("grid", given, wanted, state)
         return rows
 
@@ -215,8 +215,10 @@ def _run(name: str, source: str) -> dict[str, Any]:
     Python finds a class's module and a traceback's lines by name, in tables of the whole process.
     So two files of one name are told apart there by a checksum of their sources.
     """
-    if len(source) > LONGEST_SOURCE:
-        raise InputError(f"{name} is longer than the {LONGEST_SOURCE:,} characters of a game file")
+    if len(source) > MAX_SOURCE_LENGTH:
+        raise InputError(
+            f"{name} is longer than the {MAX_SOURCE_LENGTH:,} characters of a game file"
+        )
     checksum = f"{zlib.crc32(source.encode()):08x}"
     lines = source.splitlines(keepends=True)
     module = ModuleType(f"plycourt_game_{checksum}")

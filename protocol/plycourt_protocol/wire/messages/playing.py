@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from plycourt_protocol.wire.limits import Limits, TurnLimits
-from plycourt_protocol.wire.messages import GOODBYE, LONGEST_NOTE, MAX_NOTES
+from plycourt_protocol.wire.messages import GOODBYE, MAX_NOTE_LENGTH, MAX_NOTES
 from plycourt_protocol.wire.messages.base import Message, Name, Number
 from plycourt_protocol.wire.records import Position, Reason, Side
 from plycourt_protocol.wire.search_report import SearchReport
@@ -29,7 +29,7 @@ class Ready(Message, frozen=True, kw_only=True):
     """Answers `start`, once the player has loaded. Its `notes` are for the organiser."""
 
     notes: Annotated[
-        list[Annotated[str, Meta(max_length=LONGEST_NOTE)]], Meta(max_length=MAX_NOTES)
+        list[Annotated[str, Meta(max_length=MAX_NOTE_LENGTH)]], Meta(max_length=MAX_NOTES)
     ] = []  # noqa: RUF012
 
 

@@ -17,7 +17,7 @@ from plycourt_server.processes.sandbox.bubblewrap import require_sandbox
 from plycourt_server.store.results import Results
 
 MAX_LISTED = 20
-LONGEST_LINE = 200
+MAX_LINE_LENGTH = 200
 
 
 def safe_config(
@@ -65,7 +65,7 @@ def _why_not_sandboxed(
 
 
 def _refusal(results: Results, coded: Sequence[Entrant], why: str) -> InputError:
-    lines = [f"  {shorten(line, LONGEST_LINE)}" for line in _code_in(results.config, coded)]
+    lines = [f"  {shorten(line, MAX_LINE_LENGTH)}" for line in _code_in(results.config, coded)]
     if len(lines) > MAX_LISTED:
         lines[MAX_LISTED:] = [f"  and {len(lines) - MAX_LISTED:,} more"]
     head = f"{results.path} was not signed by this account, and {why}. It would run:"

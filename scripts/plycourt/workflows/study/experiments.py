@@ -12,7 +12,14 @@ from msgspec import structs
 from plycourt.workflows.study import questions
 from plycourt.workflows.study.design import at_depth
 from plycourt.workflows.study.lab import AgentForfeited, Lab
-from plycourt.workflows.study.measurements import Contest, Sample, Study, StudyRun, Traits, Variant
+from plycourt.workflows.study.measurements import (
+    Contest,
+    Sample,
+    StrategyTraits,
+    Study,
+    StudyRun,
+    Variant,
+)
 from plycourt.workflows.study.positions import turned_round
 from plycourt.workflows.study.team import (
     BASELINE,
@@ -41,12 +48,12 @@ async def inspect_files(lab: Lab, study: Study) -> None:
     """Find out which procedures each strategy file has, and note any that is not zero-sum."""
 
     async def inspect(evaluator: Evaluator) -> None:
-        traits = Traits(*await lab.probe(evaluator.entrant, questions.traits) or ())
+        traits = StrategyTraits(*await lab.probe(evaluator.entrant, questions.traits) or ())
         study.traits[evaluator.name] = traits
 
     await on_every_core(inspect, [each for each in study.evaluators if each.is_file])
     for evaluator in study.evaluators:
-        if why := study.traits.get(evaluator.name, Traits()).one_sided:
+        if why := study.traits.get(evaluator.name, StrategyTraits()).one_sided:
             lab.note(f"{evaluator.name}: {why}.")
 
 

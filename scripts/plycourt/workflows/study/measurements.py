@@ -140,7 +140,7 @@ class Variant(NamedTuple):
     """Its match against the same search unchanged."""
 
 
-class Traits(NamedTuple):
+class StrategyTraits(NamedTuple):
     """What was learnt about a strategy file by running it."""
 
     procedures: Sequence[str] = ()
@@ -158,7 +158,7 @@ class Study:
     """
 
     design: Design
-    traits: dict[str, Traits] = field(default_factory=dict)
+    traits: dict[str, StrategyTraits] = field(default_factory=dict)
     failed: set[str] = field(default_factory=set)
     """The evaluators that take no further part. A note says why."""
     runs: list[StudyRun] = field(default_factory=list)
@@ -199,7 +199,7 @@ class Study:
 
     def procedures_of(self, evaluator: str) -> Sequence[str]:
         """Name the procedures that an evaluator brings of its own, such as `move_gen`."""
-        return self.traits.get(evaluator, Traits()).procedures
+        return self.traits.get(evaluator, StrategyTraits()).procedures
 
 
 def standings_of(games: Iterable[GameResult]) -> list[Standing]:

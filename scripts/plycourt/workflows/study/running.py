@@ -56,7 +56,7 @@ _EXPERIMENTS: tuple[_Experiment, ...] = (
 )
 
 
-class Stage(NamedTuple):
+class StageBegun(NamedTuple):
     """The news that a stage of the study has begun, which is repeated while the stage lasts."""
 
     doing: str
@@ -70,7 +70,7 @@ class RunsBegin(NamedTuple):
     opposition: str
 
 
-Progress = Stage | RunsBegin | Event
+Progress = StageBegun | RunsBegin | Event
 
 
 def measure_study(study: Study, folder: Path, show: Callable[[Progress], None]) -> None:
@@ -102,7 +102,7 @@ async def _measure(study: Study, path: Path, show: Callable[[Progress], None]) -
         elif event.kind != "failed_to_start":  # `AgentForfeited` tells of that
             note(_whatever_the_algorithm(event))
 
-    show(Stage("Starting the agents (the first time, they compile)"))
+    show(StageBegun("Starting the agents (the first time, they compile)"))
     file_store = study.design.entry.file_store
     async with open_referee(Feed(hear), file_store=file_store) as referee:
         paces = await _start_agents(study, referee, note)  # if none works, nothing is written
@@ -154,12 +154,12 @@ async def _experiment(
     async def tick(doing: str, expected: float, later: float) -> None:
         for spent in count(TICK_SECONDS, TICK_SECONDS):
             await trio.sleep(TICK_SECONDS)
-            show(Stage(doing, max(expected - spent, spent / 4) + later))
+            show(StageBegun(doing, max(expected - spent, spent / 4) + later))
 
     seconds = [estimate(forecast) for _, _, estimate in _EXPERIMENTS]
     for place, (doing, experiment, _) in enumerate(_EXPERIMENTS):
         later = sum(seconds[place + 1 :]) + study.design.grade_seconds
-        show(Stage(doing, seconds[place] + later))
+        show(StageBegun(doing, seconds[place] + later))
         if place == 0:
             show(RunsBegin(opposition(study)))
         async with trio.open_nursery() as nursery:

@@ -14,8 +14,13 @@ from plycourt_protocol.wire.limits import Limits
 from plycourt_server import system
 from plycourt_server.model.entrant import Entrant
 from plycourt_server.model.events import Feed
-from plycourt_server.processes.core_claims import GROUP_VARIABLE
-from plycourt_server.referee.cores import MAX_WAIT_SECONDS, SHARING, Cores, games_at_once
+from plycourt_server.referee.cores import (
+    GROUP_VARIABLE,
+    MAX_WAIT_SECONDS,
+    SHARING,
+    Cores,
+    games_at_once,
+)
 from plycourt_server.referee.seat import Seat
 from plycourt_server.referee.turn_taking import TurnTaking
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from plycourt_client.adapters.agent_files import LARGEST_SCRIPT, contents
+from plycourt_client.adapters.agent_files import MAX_SCRIPT_BYTES, contents
 from plycourt_client.adapters.sources import read_source
 from plycourt_client.adapters.submissions import holds_a_bot
 from plycourt_protocol.common.errors import InputError
@@ -88,7 +88,7 @@ def _as_named(files: dict[Path, str]) -> dict[str, Path]:
     Canvas adds a number to a name that it has seen before, as browsers do. The number stays only if
     the student's code uses it, or a newer file has taken the plain name.
     """
-    code = (p for p in files if p.suffix.lower() == ".py" and p.stat().st_size < LARGEST_SCRIPT)
+    code = (p for p in files if p.suffix.lower() == ".py" and p.stat().st_size < MAX_SCRIPT_BYTES)
     source = "".join(map(read_source, code))
     parts: dict[str, Path] = {}
     for path, name in files.items():
