@@ -67,9 +67,22 @@ def test_typing_hints_undo_and_a_reload(server, visit):
     expect(page.locator(".winning")).to_have_count(4)
 
 
-def test_two_people_by_invitation(server, visit):
+def invite(server, visit, name):
+    """Return the page of a host who has asked for a game with a friend, and the friend's link."""
     host = visit(f"{server.url}&play")
-    start(host, "Tic-Tac-Toe", "friend", name="<b>host</b>", limit=("clock", "soon"))
+    start(host, "Tic-Tac-Toe", "friend", name=name, limit=("clock", "3+2"))
+    return host, invitation(host)
+
+
+def join(friend, name):
+    friend.get_by_label("Your name").fill(name)
+    friend.get_by_role("button", name="Join the game").click()
+    expect(friend.locator(".seat:not(.to-move)")).to_contain_text(name)
+
+
+def test_a_mended_form_gives_one_invitation_which_outlasts_a_reload(server, visit):
+    host = visit(f"{server.url}&play")
+    start(host, "Tic-Tac-Toe", "friend", name="host", limit=("clock", "soon"))
     expect(host.locator(".refusal")).to_contain_text('Clock: "soon" is not')
     host.get_by_label("Amount").fill("3+2")
     expect(host.locator(".refusal")).to_be_hidden()
@@ -78,11 +91,13 @@ def test_two_people_by_invitation(server, visit):
     host.reload()
     expect(host.get_by_label("Invitation link", exact=True)).to_have_value(link)
 
+
+def test_a_friend_on_a_phone_sees_the_terms_the_clocks_and_why_a_move_is_refused(server, visit):
+    host, link = invite(server, visit, "<b>host</b>")
     friend = visit(link, width=360, has_touch=True)
     terms = ["<b>host</b>", "Tic-Tac-Toe", "Second", "3 min each, plus 2 s a move"]
     expect(friend.locator(".terms dd")).to_have_text(terms)
-    friend.get_by_label("Your name").fill("friend")
-    friend.get_by_role("button", name="Join the game").click()
+    join(friend, "friend")
     expect(friend.locator(".seat.to-move")).to_contain_text("<b>host</b>")
     expect(friend.locator(".seat:not(.to-move) .clock")).to_have_text("3:00")
     expect(friend.locator(".to-move .clock")).not_to_have_text("3:00")
@@ -95,13 +110,19 @@ def test_two_people_by_invitation(server, visit):
     expect(friend.locator(".refusal")).to_be_hidden()
     friend.locator("[data-move=a1]").tap(force=True)
     expect(friend.locator(".refusal")).to_contain_text("a1 is taken")
-    for page, move in [(friend, "a2"), (host, "b1"), (friend, "b2"), (host, "c1")]:
-        click(page, move)
+
+
+def test_two_people_play_and_have_a_rematch_and_the_invitation_is_spent(server, visit):
+    host, link = invite(server, visit, "<i>ann</i>")
+    friend = visit(link)
+    join(friend, "bob")
+    for place, move in enumerate(["a1", "a2", "b1", "b2", "c1"]):
+        click(friend if place % 2 else host, move)
     expect(host.locator(".status h2")).to_have_text("You win")
     expect(friend.locator(".status h2")).to_have_text("You lose")
 
     press(host, "Rematch")
-    expect(friend.locator(".follows")).to_contain_text("<b>host</b> offers a rematch")
+    expect(friend.locator(".follows")).to_contain_text("<i>ann</i> offers a rematch")
     press(friend, "Rematch")
     for place, move in enumerate(["b2", "a1", "a3", "c1", "b1", "b3", "c2", "a2", "c3"]):
         click(host if place % 2 else friend, move)
