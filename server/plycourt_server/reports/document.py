@@ -3,11 +3,12 @@
 Its text is plain, with no markup, because each format escapes text in its own way.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from plycourt_protocol.games.drawing import draw
 from plycourt_protocol.games.interface import Game, Square, State
+from plycourt_server.reports.chart import Panel
 from plycourt_server.reports.table import Table
 
 
@@ -60,31 +61,6 @@ class Boards(NamedTuple):
     """Several positions, shown side by side."""
 
     diagrams: Sequence[Diagram]
-
-
-class Series(NamedTuple):
-    """One named line, or one set of bars."""
-
-    name: str
-    values: Sequence[float | None]
-    """There is one value for each of the panel's ticks."""
-    errors: Sequence[float | None] | None = None
-    """Half the width of each value's interval."""
-
-
-class Panel(NamedTuple):
-    """One pair of axes, with the series that are drawn on it."""
-
-    kind: Literal["bars", "lines", "curves"]
-    """Curves are lines of many points, which have positions but no ticks."""
-    title: str
-    ticks: Sequence[str]
-    series: Sequence[Series]
-    show: Callable[[float], str] = "{:,.10g}".format
-    x_label: str = ""
-    log: bool = False
-    positions: Sequence[float] | None = None
-    """Where the ticks of a line chart stand; evenly spaced unless given."""
 
 
 class Chart(NamedTuple):

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from plycourt_protocol.common.text import printable, shorten
-from plycourt_server.reports.document import Panel
+from plycourt_server.reports.chart import Panel
 
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#555555")  # Okabe-Ito
 MARKERS = "os^Dv"

@@ -12,7 +12,8 @@ from msgspec import Struct, field
 from plycourt_protocol.common.text import listed
 from plycourt_protocol.common.units import format_duration, format_size
 from plycourt_server.model.config import Plan, RunConfig, RunKind
-from plycourt_server.reports.document import Block, Chart, Panel, Series
+from plycourt_server.reports.chart import Panel, Series
+from plycourt_server.reports.document import Block, Chart
 from plycourt_server.reports.run_report import RunReport
 from plycourt_server.reports.summary import Summary
 from plycourt_server.reports.table import (

@@ -20,15 +20,8 @@ from plycourt_protocol.wire.messages.watching import Evidence, Standings
 from plycourt_protocol.wire.records import Fault, GameResult
 from plycourt_server.model.config import Plan, RunConfig, RunKind
 from plycourt_server.model.entrant import Entrant
-from plycourt_server.reports.document import (
-    Block,
-    Chart,
-    Heading,
-    Panel,
-    Paragraph,
-    Series,
-    Verbatim,
-)
+from plycourt_server.reports.chart import Panel, Series
+from plycourt_server.reports.document import Block, Chart, Heading, Paragraph, Verbatim
 from plycourt_server.reports.run_report import Graded, RunReport
 from plycourt_server.reports.table import Column, Table, text
 from plycourt_server.reports.tables import standings_table, what_happened

@@ -8,7 +8,8 @@ from plycourt.workflows.study.measurements import Study, standings_of
 from plycourt.workflows.study.team import PRUNING
 from plycourt_protocol.common.text import shorten
 from plycourt_protocol.common.units import format_duration, format_size
-from plycourt_server.reports.document import Chart, Panel, Series
+from plycourt_server.reports.chart import Panel, Series
+from plycourt_server.reports.document import Chart
 
 
 def runs_chart(study: Study) -> Chart:

@@ -15,17 +15,16 @@ from plycourt_server.reports.as_html import html
 from plycourt_server.reports.as_latex import latex
 from plycourt_server.reports.as_markdown import markdown
 from plycourt_server.reports.as_terminal import print_blocks, text_document
+from plycourt_server.reports.chart import Panel, Series
 from plycourt_server.reports.document import (
     Boards,
     Chart,
     Diagram,
     Document,
     Heading,
-    Panel,
     Paragraph,
     Point,
     Points,
-    Series,
     Verbatim,
 )
 from plycourt_server.reports.table import Table, number, split, text
