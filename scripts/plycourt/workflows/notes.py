@@ -6,9 +6,14 @@ error, after "note: ". A program that calls a workflow itself gets them through 
 
 import logging
 
+from plycourt_protocol.common.text import printable
+
 LOGGER = logging.getLogger("plycourt")
 
 
 def notify(message: str) -> None:
-    """Tell the user something that they should know, but that does not stop the work."""
-    LOGGER.warning(message)
+    """Tell the user something that they should know, but that does not stop the work.
+
+    A note may quote a user's file name, so what a log could not safely hold is spelt out.
+    """
+    LOGGER.warning(printable(message, keep="\n"))

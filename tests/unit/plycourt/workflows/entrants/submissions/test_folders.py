@@ -114,6 +114,7 @@ def test_faulty_entries_enter_beside_the_others_but_are_refused_alone(monkeypatc
     assert list(entered("c")) == ["big", "fine", "knight", "two"]
     assert "(a.py, b.py); name one" in entered("c")["two"].problem
     assert "its name is not UTF-8" in caplog.text
+    assert r"Jos\udce9.py" in caplog.text
     for text, message in [("c/big", "over the limit"), ("c/two", "holds 2 bots")]:
         with pytest.raises(InputError, match=message):
             enter(text, GAME, Limits())
