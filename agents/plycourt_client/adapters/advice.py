@@ -12,6 +12,7 @@ PYTHON_2_MODULES = ("Tkinter", "cPickle", "Queue", "StringIO", "cStringIO", "Con
 PYTHON_2_NAMES = ("xrange", "raw_input", "unicode", "long", "unichr", "basestring", "execfile")
 PYTHON_2_ATTRIBUTES = ("iteritems", "iterkeys", "itervalues", "has_key", "maxint")
 WINDOW_MODULES = ("tkinter", "_tkinter", "turtle", "pygame")
+PACKAGES_HIDDEN_BY_THE_SANDBOX = ("plycourt", "plycourt_agents", "plycourt_server")
 LOOK_SECONDS = 1.0
 
 GUARD = 'put that under `if __name__ == "__main__":`'
@@ -32,6 +33,8 @@ def advice_on(error: BaseException) -> str:
         or (isinstance(error, AttributeError) and name in PYTHON_2_ATTRIBUTES)
     ):
         return ". It is written for Python 2, and needs converting to Python 3"
+    if isinstance(error, ModuleNotFoundError) and name in PACKAGES_HIDDEN_BY_THE_SANDBOX:
+        return ". In the sandbox a bot gets Plycourt's rules, but none of its searches"
     if isinstance(error, ModuleNotFoundError) and name and "." not in name:
         return f". The library {name} is not installed, nor among its files; see the option python="
     return ""

@@ -162,7 +162,7 @@ def test_a_bot_cannot_borrow_a_search_but_the_staff_can(plycourt):
         "ann": 0,
         "eve": 2,
     }
-    assert "plycourt_agents.specs" in problems(plycourt)["eve"]
+    assert "none of its searches" in problems(plycourt)["eve"]
 
 
 @pytest.mark.parametrize("kind", [None, "alpha-beta", "minimax-ab", "minimax", "engine"])
