@@ -75,3 +75,13 @@ def test_a_match_is_marked_while_it_is_played_and_then_has_a_winner(tmp_path, vi
         expect(page.locator(".bracket .out .name")).to_have_text(names[2])
         expect(page.locator(".champion")).to_have_count(0)
         page.close()
+
+
+def test_on_a_phone_a_reports_bracket_scrolls_and_does_not_wrap(tmp_path, plycourt, visit):
+    report = tmp_path / "cup.html"
+    plycourt("report", make_knockout(tmp_path, 8), "--out", report)
+    page = visit(report.as_uri(), width=360, height=700)
+    bracket = page.locator("pre", has_text="Semi")
+    assert bracket.evaluate("pre => pre.scrollWidth > pre.clientWidth")
+    assert page.evaluate(PAGE_WIDTH) == 360
+    page.close()
