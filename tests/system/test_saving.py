@@ -96,10 +96,10 @@ def test_under_nohup_a_hang_up_stops_nothing():
     ("harm", "place"),
     [
         ("rm d/run.db", "d/run.db"),
-        ("rm d/run.db*", "d/run.db"),
+        ("rm -f d/run.db*", "d/run.db"),  # the run may clear its own -wal file first
         ("mv d/run.db d/other.db", "d/run.db"),
         ("rm d/run.db; echo mine > d/run.db", "{}/d/run-1.db"),
-        ("rm -r d", "{}/run.db"),
+        ("rm -rf d", "{}/run.db"),
     ],
 )
 def test_a_file_that_is_removed_is_written_again(here, harm, place):
