@@ -20,8 +20,8 @@ from plycourt_protocol.wire.messages.watching import Live, Standings
 from plycourt_protocol.wire.positions import draw_frame
 from plycourt_protocol.wire.records import SIDES, Side
 from plycourt_server.reports.as_terminal import render
+from plycourt_server.reports.bracket import draw_bracket
 from plycourt_server.reports.tables import standings_table
-from plycourt_server.runs.knockout import draw_bracket
 
 TICK_SECONDS = 0.5  # for the clocks, which run between snapshots
 MIN_BOARD_WIDTH = 26

@@ -18,8 +18,9 @@ from plycourt_protocol.wire.messages.watching import Standings
 from plycourt_protocol.wire.records import Fault
 from plycourt_server.model.entrant import Entrant, Student
 from plycourt_server.reports.as_json import json_report
+from plycourt_server.reports.bracket import draw_bracket
 from plycourt_server.reports.marks import gradebook
-from plycourt_server.runs.knockout import Knockout, KnockoutReport, draw_bracket
+from plycourt_server.runs.knockout import Knockout, KnockoutReport
 from plycourt_server.store.files import write_results
 from plycourt_server.tournament.openings import choose_openings
 from plycourt_server.tournament.schedule import SavedGames, schedule_for
